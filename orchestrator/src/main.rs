@@ -1,0 +1,4 @@
+fn main() -> std::process::ExitCode {
+    eprintln!("not implemented");
+    std::process::ExitCode::FAILURE
+}

@@ -1,0 +1,1 @@
+//! Compiles Java bytecode through an SSA graph and Cranelift.

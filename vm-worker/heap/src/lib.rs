@@ -1,0 +1,1 @@
+//! The Java object layout and the MMTk binding.

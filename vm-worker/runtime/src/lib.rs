@@ -1,0 +1,1 @@
+//! Classes, threads, the interpreter and the tiers of vm-worker.
