@@ -1,0 +1,190 @@
+//! What compiled code may assume about memory and calls.
+//!
+//! Every compiled method is a System V function `(method, receiver?, arguments...) -> result` with frame pointers.
+//! `method` is the callee's own [`MethodId`](crate::vm::MethodId) as an `i32`, which lets one adapter serve every
+//! interpreted or native callee. The pinned register holds the thread. References in registers, in frames and in root
+//! tables are plain 64-bit addresses; only heap fields and elements are compressed.
+//!
+//! Nothing unwinds. A method that throws sets the thread's pending exception and returns, and its caller tests that
+//! word. No reference stays in a register across a call that may collect.
+//!
+//! An OSR entry is `(method, locals: *const u64) -> i64`, returning the result's bits. It has one slot for each local,
+//! a long or double in the first of its two, and after them the object that a synchronized method has locked. It reads
+//! them before its first safepoint, and does not lock on entry.
+
+/// Offset of the 32-bit lock word: zero when free, and the thread's `lock_token` when held once. Anything else, such
+/// as a recursive or contended lock, takes the runtime call. Both lock and unlock are a compare-and-swap.
+pub const LOCK_OFFSET: i32 = 0;
+/// Offset of the 32-bit identity hash: zero until it is first asked for.
+pub const HASH_OFFSET: i32 = 4;
+/// Offset of the 32-bit class address.
+pub const CLASS_OFFSET: i32 = 8;
+pub const ARRAY_LENGTH_OFFSET: i32 = 12;
+pub const ARRAY_BASE_OFFSET: i32 = 16;
+pub const OBJECT_ALIGNMENT: u32 = 8;
+/// Larger objects are allocated by the runtime.
+pub const MAX_INLINE_ALLOCATION: u32 = 4096;
+/// A compressed reference is the address shifted right by this.
+pub const COMPRESSION_SHIFT: u32 = 3;
+/// How many 64-bit values the thread's exit buffer holds.
+pub const EXIT_BUFFER_SLOTS: usize = 4096;
+
+/// The addresses and offsets of one running VM.
+#[derive(Clone, Debug)]
+pub struct Abi {
+    pub compressed_references: bool,
+    /// With a generational collector: after storing a reference into `object`, call [`RuntimeCall::WriteBarrier`] if bit
+    /// `(object >> 3) & 7` of the byte at `base + (object >> 6)` is set. An object allocated since the last safepoint
+    /// needs no barrier.
+    pub log_bit_base: Option<u64>,
+    pub thread: ThreadOffsets,
+    pub class: ClassOffsets,
+    /// In a method: the 64-bit address to call. It changes as the method is compiled and invalidated.
+    pub method_entry: i32,
+    /// In a method: two 32-bit counters, invocations and then back edges.
+    pub method_counters: i32,
+    /// In a method: its 32-bit offset in the receiver's class, when it is dispatched virtually.
+    pub method_dispatch_offset: i32,
+    pub fields: LibraryOffsets,
+}
+
+#[derive(Clone, Debug)]
+pub struct ThreadOffsets {
+    /// A reference, or zero. A handler loads it and stores zero.
+    pub pending_exception: i32,
+    /// Prologues and loops call the runtime when the stack pointer is below this. A safepoint request raises it.
+    pub stack_limit: i32,
+    /// The bump allocator's next free byte. Its memory is zeroed already.
+    pub allocation_cursor: i32,
+    pub allocation_limit: i32,
+    /// 32 bits.
+    pub lock_token: i32,
+    /// The `java.lang.Thread`.
+    pub java_thread: i32,
+    /// 64 bits, where a [`Convention::Slow`] call leaves its result.
+    pub result: i32,
+    /// The address of the exit buffer.
+    pub exit_buffer: i32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClassOffsets {
+    /// The 32-bit address of the root slot that holds the `java.lang.Class`.
+    pub mirror_slot: i32,
+    /// The 32-bit address of an array's component class, or zero.
+    pub component: i32,
+    /// 32 bits: this class's [`ClassInfo::check_offset`](crate::vm::ClassInfo::check_offset).
+    pub check_offset: i32,
+    /// 32 bits: what `Class.getModifiers` returns.
+    pub modifiers: i32,
+    /// 32 bits: what `Reflection.getClassAccessFlags` returns.
+    pub access_flags: i32,
+    /// 8 bits: 0 for an instance class, 1 for an array, 2 for a primitive type.
+    pub category: i32,
+    /// 8 bits: not zero once the class is initialized.
+    pub initialized: i32,
+}
+
+/// Fields of library classes that the VM gives a meaning.
+#[derive(Clone, Debug)]
+pub struct LibraryOffsets {
+    /// In a `java.lang.Class`: the 32-bit class address.
+    pub mirror_class: i32,
+    /// `MethodHandle.form`, a reference.
+    pub handle_form: i32,
+    /// `LambdaForm.vmentry`, a reference to a `MemberName`.
+    pub form_entry: i32,
+    /// In a resolved `MemberName`: the 32-bit method address.
+    pub member_method: i32,
+    /// `Reference.referent`. The collector clears it, so a load never moves or merges across a safepoint.
+    pub referent: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// `preserve_all`, with the result in the thread. It may collect and walk the stack, so it needs a
+    /// [`Site`](crate::output::Site). The stub supplies the thread.
+    Slow,
+    /// `preserve_all`, with no result and no safepoint.
+    SlowLeaf,
+    /// System V, with no safepoint.
+    Leaf,
+}
+
+/// Runtime entry points. Classes, methods and indices are `i32` arguments, and objects `i64`. One marked "throws" may
+/// set the pending exception.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RuntimeCall {
+    /// `()`, in a loop.
+    Poll,
+    /// `()`, in a prologue, before the method's lock is taken: a poll or a stack overflow. Throws.
+    StackCheck,
+    /// `(class) -> object`. Throws.
+    NewInstance,
+    /// `(array class, length) -> array`. Throws, for a negative length too.
+    NewArray,
+    /// `(array class, dimensions) -> array`, with the lengths in the exit buffer. Throws.
+    NewMultiArray,
+    /// `(class)`. Throws.
+    InitializeClass,
+    /// `(object)`, for an object whose class has a finalizer, on return from `Object.<init>`. Throws.
+    RegisterFinalizer,
+    /// `(object)`.
+    MonitorEnter,
+    /// `(object)`. Throws.
+    MonitorExit,
+    /// `()`. Throws, as do the next four.
+    ThrowNullPointer,
+    /// `()`.
+    ThrowDivisionByZero,
+    /// `(index, length)`.
+    ThrowIndexOutOfBounds,
+    /// `(object's class, wanted class)`.
+    ThrowClassCast,
+    /// `(value's class)`.
+    ThrowArrayStore,
+    /// `(receiver's class, interface method) -> method`, after a miss in the class's interface cache. Throws.
+    SelectInterfaceMethod,
+    /// `(object) -> hash`.
+    IdentityHash,
+    /// `(object) -> object`. Throws.
+    Clone,
+    /// `()`, when the invocation counter reaches a multiple of the request's interval.
+    InvocationEvent,
+    /// `(bci of the loop header) -> bool`, likewise. If true, leave by an exit for
+    /// [`Reason::Promote`](crate::output::Reason::Promote) at that header.
+    BackEdgeEvent,
+    /// `(exit index) -> result's bits`, with the exit's values in the exit buffer. The interpreter finishes the
+    /// method, unlocking included; the compiled code then only returns. Its site has no references.
+    Deoptimize,
+    /// `(object)`.
+    WriteBarrier,
+    /// `(class, supertype) -> i32`.
+    IsSubtype,
+    /// `(source, position, destination, position, length) -> i32`: `System.arraycopy`, barrier included. Zero means
+    /// that nothing was copied and the native method must be called, to throw or to check each element.
+    ArrayCopy,
+    /// `(address, address, byte count: i64) -> i64`: the index of the first byte that differs, or -1.
+    Mismatch,
+    /// `() -> i64`.
+    NanoTime,
+    /// `(f32, f32) -> f32`.
+    FloatRemainder,
+    /// `(f64, f64) -> f64`.
+    DoubleRemainder,
+}
+
+impl RuntimeCall {
+    pub fn convention(self) -> Convention {
+        match self {
+            Self::WriteBarrier => Convention::SlowLeaf,
+            Self::IsSubtype
+            | Self::ArrayCopy
+            | Self::Mismatch
+            | Self::NanoTime
+            | Self::FloatRemainder
+            | Self::DoubleRemainder => Convention::Leaf,
+            _ => Convention::Slow,
+        }
+    }
+}

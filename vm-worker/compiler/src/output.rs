@@ -1,0 +1,142 @@
+//! What a compilation produces: machine code, and the tables that let the runtime walk and leave its frames.
+
+use vm_classfile::{BasicType, Kind};
+
+use crate::vm::{ClassId, MethodId, ObjectId};
+
+#[derive(Debug, thiserror::Error)]
+pub enum CompileError {
+    #[error("too large to compile: {0}")]
+    Limit(String),
+    #[error("cannot be compiled: {0}")]
+    Unsupported(String),
+    #[error("compiler bug: {0}")]
+    Bug(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Compiled {
+    /// Entered at its first byte, and placed at a multiple of 32 below 2 GiB.
+    pub code: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+    pub scopes: Vec<Scope>,
+    /// One for every call that may collect, sorted by `return_offset`.
+    pub sites: Vec<Site>,
+    pub exits: Vec<Exit>,
+    pub dependencies: Vec<Dependency>,
+    pub inlining_log: String,
+    /// The graph and the machine code, as text.
+    pub listing: String,
+}
+
+/// The 32-bit word at `offset` becomes `target` minus the word's own address.
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    pub offset: u32,
+    pub target: i64,
+}
+
+/// A position in a method, and the call that it is inlined at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub method: MethodId,
+    pub bci: u32,
+    /// An index into [`Compiled::scopes`].
+    pub caller: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub return_offset: u32,
+    /// An index into [`Compiled::scopes`]. `None` for a call that deoptimizes: its frame is no longer a Java frame.
+    pub scope: Option<u32>,
+    /// The frame's live references, as offsets from its frame pointer.
+    pub references: Box<[i32]>,
+}
+
+/// A way out of compiled code and into the interpreter.
+#[derive(Clone, Debug)]
+pub struct Exit {
+    pub reason: Reason,
+    pub resume: Resume,
+    /// Outermost first. All but the last are waiting in the call at their `bci`, whose arguments are off the stack.
+    pub frames: Vec<ExitFrame>,
+    /// Objects whose allocation was removed.
+    pub objects: Vec<VirtualObject>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ExitFrame {
+    pub method: MethodId,
+    pub bci: u32,
+    /// One for each slot: a long or double is followed by a dead one.
+    pub locals: Vec<ExitValue>,
+    pub stack: Vec<ExitValue>,
+    /// The object that a synchronized method holds.
+    pub lock: Option<ExitValue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExitValue {
+    Dead,
+    /// At this index of the exit buffer; an int or float is in the low half.
+    Buffered(u16, Kind),
+    /// A primitive's bits, or null.
+    Bits(u64),
+    /// In the root slot at this address.
+    Root(u32),
+    /// An index into [`Exit::objects`].
+    Virtual(u16),
+}
+
+#[derive(Clone, Debug)]
+pub struct VirtualObject {
+    pub class: ClassId,
+    pub array_length: Option<u32>,
+    /// By offset. The rest is zero.
+    pub fields: Vec<(i32, BasicType, ExitValue)>,
+    /// How many times the thread has locked it.
+    pub locks: u32,
+}
+
+/// How the innermost frame goes on. If an exception is pending, it is thrown at the frame's `bci` instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// Execute the instruction at `bci`.
+    Before,
+    /// The instruction at `bci` is done and its result is on the stack: execute the next one.
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    /// The instruction was not linked at compile time.
+    Unlinked,
+    /// The profile said that this is never reached.
+    Unreached,
+    NullCheck,
+    RangeCheck,
+    /// A cast or an array store failed.
+    TypeCheck,
+    DivisionByZero,
+    /// The receiver or operand is not of a class in the profile.
+    UnexpectedClass,
+    /// A check that was hoisted out of a loop failed.
+    LoopPredicate,
+    /// An intrinsic met a case that it does not cover.
+    Intrinsic,
+    /// An exception arrived at a handler that was left out.
+    Exception,
+    /// The code was invalidated while this frame waited.
+    Invalidated,
+    /// Level 4 code is ready for this loop.
+    Promote,
+}
+
+/// An assumption that the runtime checks when it installs the code, and watches from then on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dependency {
+    UniqueTarget { bound: ClassId, method: MethodId, target: MethodId },
+    Leaf(ClassId),
+    CallSiteTarget { site: ObjectId, target: ObjectId },
+}
