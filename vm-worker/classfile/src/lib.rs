@@ -1,6 +1,26 @@
 //! Parses, analyses and verifies Java class files. Does no I/O and never panics on bad input.
 #![forbid(unsafe_code)]
 
+pub mod bytecode;
+mod class;
+mod code;
+pub mod descriptor;
+mod flags;
+mod parse;
+mod pool;
+mod reader;
+pub mod text;
 mod types;
 
+pub use class::{
+    Annotations, BootstrapMethod, ClassFile, EnclosingMethod, FieldInfo, InnerClass, MethodInfo, MethodParameter,
+    RecordComponent, Version,
+};
+pub use code::{Bci, Code, Handler, LineNumber, LocalVariable};
+pub use flags::{AccessFlags, Hints};
+pub use parse::{FormatError, ParseOptions};
+pub use pool::{Constant, ConstantPool, MemberRef, MemberTag, ReferenceKind};
 pub use types::{BasicType, Kind, Signature};
+
+/// The text of a Utf8 constant, encoded as [`text`] describes. The names of one class share a buffer, so a clone is cheap.
+pub type Name = arcstr::Substr;

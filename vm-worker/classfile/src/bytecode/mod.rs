@@ -1,0 +1,8 @@
+//! Opcodes, and a decoder to instructions in which short forms and `wide` are folded and branch targets are absolute.
+
+mod decode;
+mod instruction;
+pub mod op;
+
+pub use decode::{DecodeError, Instructions, decode};
+pub use instruction::{BinaryOp, Comparands, Condition, Instruction, InvokeKind, Literal, StackOp, Switch};
