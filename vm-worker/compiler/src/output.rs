@@ -99,7 +99,8 @@ pub struct VirtualObject {
     pub locks: u32,
 }
 
-/// How the innermost frame goes on. If an exception is pending, it is thrown at the frame's `bci` instead.
+/// How the innermost frame goes on. If an exception is pending, it is thrown at the frame's `bci` instead, and the
+/// values on that frame's operand stack must not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resume {
     /// Execute the instruction at `bci`.
@@ -125,12 +126,15 @@ pub enum Reason {
     LoopPredicate,
     /// An intrinsic met a case that it does not cover.
     Intrinsic,
-    /// An exception arrived at a handler that was left out.
+    /// An exception arrived at a handler that was left out. If none is pending, this stands for `Invalidated`.
     Exception,
     /// The code was invalidated while this frame waited.
     Invalidated,
     /// Level 4 code is ready for this loop.
     Promote,
+    /// A rare case that is always left to the interpreter, such as an allocation that throws inside a `try`. Compiling
+    /// again would change nothing, so the code stays valid.
+    Rare,
 }
 
 /// An assumption that the runtime checks when it installs the code, and watches from then on.

@@ -91,7 +91,9 @@ pub enum Constancy {
     /// Always: a static final, or a final that reflection cannot change.
     Final,
     /// When it is not the default value; likewise the elements, to this many array dimensions.
-    Stable { dimensions: u8 },
+    Stable {
+        dimensions: u8,
+    },
     /// `CallSite.target`: under a [`Dependency::CallSiteTarget`](crate::output::Dependency::CallSiteTarget).
     CallSiteTarget,
 }
