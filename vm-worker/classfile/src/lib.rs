@@ -6,9 +6,12 @@ mod class;
 mod code;
 pub mod descriptor;
 mod flags;
+pub mod flow;
+pub mod null_message;
 mod parse;
 mod pool;
 mod reader;
+pub mod subroutines;
 pub mod text;
 mod types;
 

@@ -5,6 +5,7 @@ use super::{BinaryOp, Comparands, Condition, Instruction, InvokeKind, Literal, S
 use crate::reader::{Reader, Truncated};
 use crate::{BasicType, Bci, Kind};
 
+/// What is wrong with a method's code, and where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{problem} at bytecode index {bci}")]
 pub struct DecodeError {

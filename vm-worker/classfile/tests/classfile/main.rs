@@ -1,0 +1,5 @@
+//! Checks the crate against the installed JDK: its class library as valid input, and HotSpot as the oracle.
+
+mod jdk;
+mod library;
+mod null_message;
