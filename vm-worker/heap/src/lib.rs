@@ -1,1 +1,22 @@
 //! The Java object layout and the MMTk binding.
+//!
+//! Collections stop the world and move objects. The heap reaches threads and roots only through [`Host`].
+
+mod binding;
+mod collector;
+mod mutator;
+mod object;
+mod references;
+mod shape;
+mod sizing;
+mod slot;
+mod verify;
+
+pub use collector::{Collection, Collector, Config, Host, Usage, initialize, log_bit_base, prepare_to_fork, usage};
+pub use collector::{MAX_COMPRESSED_HEAP, restart_after_fork};
+pub use mutator::Mutator;
+pub use object::{Object, Primitive, layout};
+pub use references::{ReferenceOffsets, set_reference_offsets};
+pub use shape::{Scan, Shape, Strength};
+pub use sizing::set_maximum;
+pub use slot::{Slot, compressed_references, reference_size};

@@ -1,0 +1,232 @@
+//! The heap's life: start-up, the collector's threads, and the start and end of each collection.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use mmtk::scheduler::GCWorker;
+use mmtk::util::heap::vm_layout::VMLayout;
+use mmtk::util::metadata::side_metadata::global_side_metadata_vm_base_address;
+use mmtk::util::options::{GCTriggerSelector, NurserySize, PlanSelector};
+use mmtk::util::{Address, OpaquePointer, VMThread, VMWorkerThread};
+use mmtk::{BarrierSelector, MMTK, MMTKBuilder, memory_manager};
+use parking_lot::Mutex;
+
+use crate::binding::Binding;
+use crate::{Mutator, Object, Slot, mutator, sizing, slot, verify};
+
+const GIB: usize = 1 << 30;
+/// With compressed references each of MMTk's spaces has 4 GiB of addresses, and some go to its own bookkeeping.
+pub const MAX_COMPRESSED_HEAP: usize = 4 * GIB - GIB / 8;
+
+/// What the heap needs from the runtime. A thread is the `owner` that its mutator was attached with.
+pub trait Host: Sync {
+    /// Returns once every Java thread is at a safepoint.
+    fn stop_the_world(&self);
+    fn resume_the_world(&self, collection: &Collection);
+    /// Waits, at a safepoint, for the end of the collection that this thread has asked for.
+    fn wait_for_collection(&self, thread: usize);
+    fn thread_roots(&self, thread: usize, roots: &mut Vec<Slot>);
+    /// With `young`, a root that has not changed since the last collection may be left out.
+    fn global_roots(&self, young: bool, roots: &mut Vec<Slot>);
+    /// Updates or clears the weak roots. `survivor` gives an object's new address, if it is alive.
+    fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>);
+    /// Makes `first` the head of the list for the reference handler thread, and returns the head that it had.
+    fn swap_pending_references(&self, first: Object) -> Option<Object>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collector {
+    GenImmix,
+    StickyImmix,
+    Immix,
+    SemiSpace,
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub collector: Collector,
+    pub initial_bytes: usize,
+    pub maximum_bytes: usize,
+    /// By default it is a share of the heap's current size.
+    pub nursery_bytes: Option<usize>,
+    pub compressed_references: bool,
+    pub threads: usize,
+    pub huge_pages: bool,
+    /// Check every reachable object before and after each collection.
+    pub verify: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Collection {
+    pub full: bool,
+    pub requested: bool,
+    pub used_before: usize,
+    pub used_after: usize,
+    pub pause: Duration,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    pub used: usize,
+    pub committed: usize,
+    pub maximum: usize,
+    /// Young collections, then full ones.
+    pub collections: [u64; 2],
+    pub pauses: [Duration; 2],
+}
+
+pub(crate) struct Heap {
+    pub(crate) mmtk: &'static MMTK<Binding>,
+    pub(crate) host: &'static dyn Host,
+    pub(crate) bump_pointer_offset: usize,
+    verify: bool,
+}
+
+static HEAP: OnceLock<Heap> = OnceLock::new();
+static LOG_BIT_BASE: AtomicUsize = AtomicUsize::new(0);
+/// Most short programs never collect, so a worker gets its thread at the first collection.
+static UNSTARTED_WORKERS: Mutex<Vec<Box<GCWorker<Binding>>>> = Mutex::new(Vec::new());
+static WORKER_THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+static PAUSE_START: Mutex<Option<(Instant, usize)>> = Mutex::new(None);
+static COLLECTIONS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+static PAUSE_NANOS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+
+#[inline]
+pub(crate) fn heap() -> &'static Heap {
+    HEAP.get().expect("the heap is initialized at start-up")
+}
+
+/// Call once in a process.
+pub fn initialize(config: &Config, host: &'static dyn Host) {
+    slot::set_compressed_references(config.compressed_references);
+    sizing::set_maximum(config.initial_bytes, config.maximum_bytes);
+    let mmtk = &*Box::leak(memory_manager::mmtk_init(&builder(config)));
+    if mmtk.get_plan().constraints().barrier == BarrierSelector::ObjectBarrier {
+        LOG_BIT_BASE.store(global_side_metadata_vm_base_address().as_usize(), Relaxed);
+    }
+    let heap = Heap { mmtk, host, bump_pointer_offset: mutator::bump_pointer_offset(mmtk), verify: config.verify };
+    assert!(HEAP.set(heap).is_ok(), "the heap is initialized twice");
+    mmtk.initialize_collection(VMThread::UNINITIALIZED);
+}
+
+fn builder(config: &Config) -> MMTKBuilder {
+    let mut builder = MMTKBuilder::new_no_env_vars();
+    let options = &mut builder.options;
+    options.plan.set(match config.collector {
+        Collector::GenImmix => PlanSelector::GenImmix,
+        Collector::StickyImmix => PlanSelector::StickyImmix,
+        Collector::Immix => PlanSelector::Immix,
+        Collector::SemiSpace => PlanSelector::SemiSpace,
+    });
+    options.gc_trigger.set(GCTriggerSelector::Delegated);
+    options.nursery.set(match config.nursery_bytes {
+        Some(bytes) => NurserySize::Fixed(bytes),
+        None => NurserySize::ProportionalBounded { min: 0.125, max: 0.25 },
+    });
+    options.threads.set(config.threads);
+    options.transparent_hugepages.set(config.huge_pages);
+    // `references` does both jobs, by Java's rules.
+    options.no_finalizer.set(true);
+    options.no_reference_types.set(true);
+    if config.compressed_references {
+        // SAFETY: these are bounds for MMTk to map within, and are not dereferenced.
+        let (heap_start, heap_end) = unsafe { (Address::from_usize(4 * GIB), Address::from_usize(32 * GIB)) };
+        builder.set_vm_layout(VMLayout {
+            log_address_space: 36,
+            heap_start,
+            heap_end,
+            log_space_extent: 32,
+            force_use_contiguous_spaces: true,
+        });
+    }
+    builder
+}
+
+/// Where the write barrier finds its bits; `None` if the collector needs no barrier.
+#[inline]
+pub fn log_bit_base() -> Option<usize> {
+    Some(LOG_BIT_BASE.load(Relaxed)).filter(|&base| base != 0)
+}
+
+pub fn usage() -> Usage {
+    let used = memory_manager::used_bytes(heap().mmtk);
+    let (committed, maximum) = sizing::current_and_maximum_bytes();
+    Usage {
+        used: used.min(committed),
+        committed,
+        maximum,
+        collections: COLLECTIONS.each_ref().map(|count| count.load(Relaxed)),
+        pauses: PAUSE_NANOS.each_ref().map(|nanos| Duration::from_nanos(nanos.load(Relaxed))),
+    }
+}
+
+/// Ends the collector's threads, since only the forking thread survives a fork.
+pub fn prepare_to_fork() {
+    start_workers();
+    heap().mmtk.prepare_to_fork();
+    for thread in std::mem::take(&mut *WORKER_THREADS.lock()) {
+        thread.join().expect("a collector thread that panics ends the process");
+    }
+}
+
+/// Undoes [`prepare_to_fork`], and starts the statistics again.
+pub fn restart_after_fork() {
+    heap().mmtk.after_fork(VMThread::UNINITIALIZED);
+    COLLECTIONS.iter().chain(&PAUSE_NANOS).for_each(|counter| counter.store(0, Relaxed));
+}
+
+pub(crate) fn add_worker(worker: Box<GCWorker<Binding>>) {
+    UNSTARTED_WORKERS.lock().push(worker);
+}
+
+pub(crate) fn start_workers() {
+    for worker in std::mem::take(&mut *UNSTARTED_WORKERS.lock()) {
+        let run = move || {
+            memory_manager::start_worker(heap().mmtk, VMWorkerThread(VMThread(worker_marker())), worker);
+        };
+        let thread = std::thread::Builder::new().name("GC worker".into()).spawn(run);
+        WORKER_THREADS.lock().push(thread.expect("the collector cannot start its threads"));
+    }
+}
+
+/// What stands for a collector thread where MMTk wants a thread.
+pub(crate) fn worker_marker() -> OpaquePointer {
+    OpaquePointer::from_address(Address::from_ref(&HEAP))
+}
+
+pub(crate) fn is_young_collection() -> bool {
+    heap().mmtk.get_plan().generational().is_some_and(|plan| plan.is_current_gc_nursery())
+}
+
+pub(crate) fn begin_pause() {
+    let heap = heap();
+    heap.host.stop_the_world();
+    *PAUSE_START.lock() = Some((Instant::now(), memory_manager::used_bytes(heap.mmtk)));
+    Mutator::all().into_iter().for_each(Mutator::retire_buffer);
+    if heap.verify {
+        verify::reachable_objects("before a collection");
+    }
+}
+
+pub(crate) fn end_pause() {
+    let heap = heap();
+    if heap.verify {
+        verify::reachable_objects("after a collection");
+    }
+    let full = !is_young_collection();
+    sizing::resize_after_collection(heap.mmtk.get_plan().get_reserved_pages(), full);
+    let (start, used_before) = PAUSE_START.lock().take().expect("a pause has begun");
+    let pause = start.elapsed();
+    COLLECTIONS[usize::from(full)].fetch_add(1, Relaxed);
+    PAUSE_NANOS[usize::from(full)].fetch_add(pause.as_nanos() as u64, Relaxed);
+    heap.host.resume_the_world(&Collection {
+        full,
+        requested: heap.mmtk.is_user_triggered_collection(),
+        used_before,
+        used_after: memory_manager::used_bytes(heap.mmtk),
+        pause,
+    });
+}

@@ -1,0 +1,171 @@
+//! A thread's access to the heap: allocation and the write barrier.
+
+use std::cell::Cell;
+use std::ptr;
+
+use mmtk::util::alloc::{AllocatorInfo, BumpPointer};
+use mmtk::util::{Address, OpaquePointer, VMMutatorThread, VMThread};
+use mmtk::{AllocationSemantics, memory_manager};
+use parking_lot::Mutex;
+
+use crate::binding::{Binding, to_mmtk};
+use crate::collector::{heap, log_bit_base};
+use crate::{Object, Slot, layout};
+
+/// The addresses of the attached mutators. It changes only while the world runs.
+static ATTACHED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+
+/// Used by its own thread, and by the collector while that thread is stopped.
+#[repr(C)]
+pub struct Mutator {
+    /// MMTk's bump pointer, cached where compiled code reaches it.
+    cursor: Cell<usize>,
+    limit: Cell<usize>,
+    inner: Cell<*mut mmtk::Mutator<Binding>>,
+    owner: Cell<usize>,
+}
+
+impl Default for Mutator {
+    fn default() -> Self {
+        Mutator { cursor: Cell::new(0), limit: Cell::new(0), inner: Cell::new(ptr::null_mut()), owner: Cell::new(0) }
+    }
+}
+
+impl Mutator {
+    pub const CURSOR_OFFSET: usize = std::mem::offset_of!(Mutator, cursor);
+    pub const LIMIT_OFFSET: usize = std::mem::offset_of!(Mutator, limit);
+
+    /// `owner` is what the [`Host`](crate::Host) gets to identify the thread.
+    ///
+    /// # Safety
+    /// No collection is running, and the mutator stays where it is until it is detached.
+    pub unsafe fn attach(&self, owner: usize) {
+        self.owner.set(owner);
+        self.inner.set(Box::into_raw(memory_manager::bind_mutator(heap().mmtk, self.tls())));
+        ATTACHED.lock().push(ptr::from_ref(self) as usize);
+    }
+
+    /// # Safety
+    /// The mutator is attached, no collection is running, and it is not used again.
+    pub unsafe fn detach(&self) {
+        ATTACHED.lock().retain(|&address| address != ptr::from_ref(self) as usize);
+        // SAFETY: `attach` made the box, and nothing refers to it now.
+        let mut inner = unsafe { Box::from_raw(self.inner.replace(ptr::null_mut())) };
+        memory_manager::destroy_mutator(&mut inner);
+    }
+
+    pub(crate) fn all() -> Vec<&'static Mutator> {
+        // SAFETY: the collector calls this with the world stopped, when no mutator can detach.
+        ATTACHED.lock().iter().map(|&address| unsafe { &*(address as *const Mutator) }).collect()
+    }
+
+    fn tls(&self) -> VMMutatorThread {
+        VMMutatorThread(VMThread(OpaquePointer::from_address(Address::from_ref(self))))
+    }
+
+    pub(crate) fn of(tls: VMMutatorThread) -> &'static Mutator {
+        // SAFETY: MMTk hands back only what `tls` made, while that mutator is attached.
+        unsafe { tls.0.0.to_address().as_ref() }
+    }
+
+    pub(crate) fn owner(&self) -> usize {
+        self.owner.get()
+    }
+
+    pub(crate) fn inner(&self) -> &'static mut mmtk::Mutator<Binding> {
+        // SAFETY: it is attached, and its thread and the collector take turns.
+        unsafe { &mut *self.inner.get() }
+    }
+
+    /// A collection resets MMTk's allocator, so the cached copy must go too.
+    pub(crate) fn retire_buffer(&self) {
+        self.cursor.set(0);
+        self.limit.set(0);
+    }
+
+    /// Allocates from the thread's buffer, with no safepoint. The object is zeroed but for its class.
+    #[inline]
+    pub fn try_allocate(&self, class_address: u32, size: usize) -> Option<Object> {
+        let start = self.cursor.get();
+        if size > SMALL_OBJECT || start + size > self.limit.get() {
+            return None;
+        }
+        self.cursor.set(start + size);
+        // SAFETY: the range was just taken from the buffer.
+        unsafe { stamp(start, class_address) }
+    }
+
+    /// May collect. `None` means that the heap is full. The caller sets an array's length before its next safepoint.
+    pub fn allocate(&self, class_address: u32, size: usize) -> Option<Object> {
+        let large = size > heap().mmtk.get_plan().constraints().max_non_los_default_alloc_bytes;
+        let semantics = if large { AllocationSemantics::Los } else { AllocationSemantics::Default };
+        // SAFETY: the cache holds the addresses that this bump pointer gave out, or zeros.
+        unsafe {
+            (*self.bump_pointer()).reset(Address::from_usize(self.cursor.get()), Address::from_usize(self.limit.get()));
+        }
+        let start = memory_manager::alloc(self.inner(), size, layout::ALIGNMENT, 0, semantics);
+        // SAFETY: the pointer is into this thread's own mutator.
+        let buffer = unsafe { *self.bump_pointer() };
+        self.cursor.set(buffer.cursor.as_usize());
+        self.limit.set(buffer.limit.as_usize());
+        if start.is_zero() {
+            return None;
+        }
+        // SAFETY: MMTk just allocated the range.
+        let object = unsafe { stamp(start.as_usize(), class_address) }?;
+        memory_manager::post_alloc(self.inner(), to_mmtk(object), size, semantics);
+        Some(object)
+    }
+
+    fn bump_pointer(&self) -> *mut BumpPointer {
+        self.inner.get().wrapping_byte_add(heap().bump_pointer_offset).cast()
+    }
+
+    /// Call after storing references into an object.
+    #[inline]
+    pub fn write_barrier(&self, object: Object) {
+        let Some(base) = log_bit_base() else { return };
+        let address = object.address();
+        // SAFETY: MMTk maps the log bits of every page that it gives out.
+        let bits: u8 = unsafe { crate::Primitive::load(base + (address >> 6)) };
+        if bits >> ((address >> 3) & 7) & 1 != 0 {
+            self.remember(object);
+        }
+    }
+
+    /// The write barrier's slow path.
+    #[cold]
+    pub fn remember(&self, object: Object) {
+        // SAFETY: the barrier remembers whole objects and never reads the slot.
+        let unused = unsafe { Slot::root(ptr::null()) };
+        self.inner().barrier.object_reference_write_slow(to_mmtk(object), unused, None);
+    }
+
+    /// Blocks until a collection has run.
+    pub fn collect(&self, full: bool) {
+        heap().mmtk.handle_user_collection_request(self.tls(), true, full);
+    }
+}
+
+/// Below every plan's threshold for the large object space.
+const SMALL_OBJECT: usize = 4096;
+
+pub(crate) fn bump_pointer_offset(mmtk: &mmtk::MMTK<Binding>) -> usize {
+    let selector = memory_manager::get_allocator_mapping(mmtk, AllocationSemantics::Default);
+    match AllocatorInfo::new::<Binding>(selector) {
+        AllocatorInfo::BumpPointer { bump_pointer_offset } => bump_pointer_offset,
+        _ => unreachable!("every supported plan allocates by bumping a pointer"),
+    }
+}
+
+/// # Safety
+/// `start` is fresh, zeroed heap memory.
+#[inline]
+unsafe fn stamp(start: usize, class_address: u32) -> Option<Object> {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let object = Object::from_bits(start)?;
+        object.store(layout::CLASS, class_address);
+        Some(object)
+    }
+}

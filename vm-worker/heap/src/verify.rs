@@ -1,0 +1,45 @@
+//! `-XX:+VerifyHeap`: finds a stale or wild reference close to where it was made.
+
+use std::collections::HashSet;
+
+use mmtk::memory_manager;
+
+use crate::binding::to_mmtk;
+use crate::collector::heap;
+use crate::{Mutator, Object, layout};
+
+/// The lock word's bits that say that an object has moved.
+const FORWARDING_BITS: u32 = 3;
+
+/// Panics unless every strongly reachable object is a well-formed one inside the heap. The world is stopped.
+pub(crate) fn reachable_objects(when: &str) {
+    let mut roots = Vec::new();
+    heap().host.global_roots(false, &mut roots);
+    for mutator in Mutator::all() {
+        heap().host.thread_roots(mutator.owner(), &mut roots);
+    }
+    let mut unchecked: Vec<(Object, Option<Object>)> =
+        roots.into_iter().filter_map(|root| Some((root.get()?, None))).collect();
+    let mut seen = HashSet::new();
+    while let Some((object, holder)) = unchecked.pop() {
+        if !seen.insert(object) {
+            continue;
+        }
+        if let Some(fault) = fault(object) {
+            panic!("heap verification {when}: {object:x?}, held by {holder:x?}, {fault}");
+        }
+        object.for_each_strong_slot(|slot| unchecked.extend(slot.get().map(|child| (child, Some(object)))));
+    }
+}
+
+fn fault(object: Object) -> Option<&'static str> {
+    if !object.address().is_multiple_of(layout::ALIGNMENT) || !memory_manager::is_in_mmtk_spaces(to_mmtk(object)) {
+        Some("is outside the heap")
+    } else if object.lock_word().load(std::sync::atomic::Ordering::Relaxed) & FORWARDING_BITS != 0 {
+        Some("has moved")
+    } else if object.class_address() == 0 {
+        Some("has no class")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,232 @@
+//! Handles: how Rust and C code hold an object across a safepoint.
+//!
+//! A handle points at a slot that the collector updates, and lasts until the scope or the native call that made it ends.
+//! It is not `Send`, which keeps it out of shared structures and out of a scope's result.
+
+use std::cell::Cell;
+use std::io;
+use std::ptr::NonNull;
+
+use vm_classfile::BasicType;
+use vm_heap::{Object, Primitive, Slot, layout, reference_size};
+
+use super::mapping::Mapping;
+use crate::{Class, ClassRef, Field, Thread, Value};
+
+const AREA_SIZE: usize = 64 << 20;
+
+/// A thread's stack of handle slots.
+pub(crate) struct HandleArea {
+    memory: Mapping,
+    top: Cell<usize>,
+}
+
+/// A height of the handle stack.
+#[derive(Clone, Copy)]
+pub struct HandleMark(usize);
+
+impl HandleArea {
+    pub(crate) fn new() -> io::Result<HandleArea> {
+        let memory = Mapping::anywhere(AREA_SIZE)?;
+        Ok(HandleArea { top: Cell::new(memory.start()), memory })
+    }
+
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
+        // SAFETY: every slot below the top holds null or an object.
+        (self.memory.start()..self.top.get()).step_by(size_of::<usize>()).map(|at| unsafe { Slot::root(at as _) })
+    }
+}
+
+impl Thread {
+    #[inline]
+    pub fn handle(&self, object: Object) -> Handle {
+        let top = self.handles.top.get();
+        assert!(top < self.handles.memory.end(), "too many local references");
+        self.handles.top.set(top + size_of::<usize>());
+        // SAFETY: the slot is inside the area, whose address is not zero.
+        unsafe {
+            (top as *mut Object).write(object);
+            Handle(NonNull::new_unchecked(top as *mut Object))
+        }
+    }
+
+    /// Runs `body`, then frees the handles that it made.
+    #[inline]
+    pub fn scope<R: Send>(&self, body: impl FnOnce() -> R) -> R {
+        let mark = self.handle_mark();
+        let result = body();
+        // SAFETY: the result is `Send`, so it holds no handle.
+        unsafe { self.release_handles(mark) };
+        result
+    }
+
+    #[inline]
+    pub fn handle_mark(&self) -> HandleMark {
+        HandleMark(self.handles.top.get())
+    }
+
+    /// # Safety
+    /// No handle made since the mark is used again.
+    #[inline]
+    pub unsafe fn release_handles(&self, mark: HandleMark) {
+        self.handles.top.set(mark.0.min(self.handles.top.get()));
+    }
+
+    /// JNI's `DeleteLocalRef`. Does nothing unless `slot` is one of this thread's handles.
+    ///
+    /// # Safety
+    /// The handle is not used again.
+    pub unsafe fn delete_handle(&self, slot: usize) {
+        if (self.handles.memory.start()..self.handles.top.get()).contains(&slot) {
+            // SAFETY: the slot is in the area.
+            unsafe { (slot as *mut usize).write(0) };
+            if slot + size_of::<usize>() == self.handles.top.get() {
+                self.handles.top.set(slot);
+            }
+        }
+    }
+
+    /// Turns any JNI reference into a new handle: `None` for null and for a cleared weak reference.
+    ///
+    /// # Safety
+    /// `reference` is zero or a live local, global or weak reference.
+    #[inline]
+    pub unsafe fn resolve_reference(&self, reference: usize) -> Option<Handle> {
+        // SAFETY: every kind of reference is a slot's address.
+        let object = (reference != 0).then(|| unsafe { Slot::root(reference as _) }.get())??;
+        Some(self.handle(object))
+    }
+}
+
+/// An object that is not null. `Option<Handle>` has the representation of a `jobject`.
+///
+/// The accessors panic if the object lacks the field or element: that is a VM bug.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Handle(NonNull<Object>);
+
+impl PartialEq for Handle {
+    fn eq(&self, other: &Handle) -> bool {
+        self.object() == other.object()
+    }
+}
+
+impl Handle {
+    /// The object's present address.
+    #[inline]
+    pub fn object(self) -> Object {
+        // SAFETY: a live handle's slot holds an object.
+        unsafe { self.0.read() }
+    }
+
+    /// The handle as a JNI local reference.
+    pub fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    #[inline]
+    pub fn class(self) -> ClassRef {
+        Class::of(self.object())
+    }
+
+    pub fn is_instance_of(self, class: &Class) -> bool {
+        self.class().is_subtype_of(class)
+    }
+
+    /// For a static field, the handle is the holder's mirror.
+    #[inline]
+    fn offset_of(self, field: &Field, size: usize, is_reference: bool) -> usize {
+        let has_field = if field.is_static() {
+            field.holder.mirror.object() == Some(self.object())
+        } else {
+            self.is_instance_of(&field.holder)
+        };
+        let has_type = field.size() == size && is_reference == (field.basic_type() == BasicType::Reference);
+        assert!(has_field && has_type, "{field} does not fit this access to a {}", self.class());
+        field.offset as usize
+    }
+
+    pub fn get<T: Primitive>(self, field: &Field) -> T {
+        // SAFETY: `offset_of` checks the field.
+        unsafe { self.object().load(self.offset_of(field, size_of::<T>(), false)) }
+    }
+
+    pub fn set<T: Primitive>(self, field: &Field, value: T) {
+        // SAFETY: `offset_of` checks the field.
+        unsafe { self.object().store(self.offset_of(field, size_of::<T>(), false), value) }
+    }
+
+    pub fn get_reference(self, thread: &Thread, field: &Field) -> Option<Handle> {
+        // SAFETY: `offset_of` checks the field.
+        let slot = unsafe { self.object().slot(self.offset_of(field, reference_size(), true)) };
+        slot.get().map(|object| thread.handle(object))
+    }
+
+    pub fn set_reference(self, thread: &Thread, field: &Field, value: impl Into<Option<Handle>>) {
+        let offset = self.offset_of(field, reference_size(), true);
+        // SAFETY: `offset_of` checks the field.
+        unsafe { thread.store_reference(self.object(), offset, value.into().map(Handle::object)) }
+    }
+
+    /// Reads a field of any type.
+    pub fn get_value(self, thread: &Thread, field: &Field) -> Value {
+        let offset = self.offset_of(field, field.size(), field.basic_type() == BasicType::Reference);
+        // SAFETY: `offset_of` checks the field.
+        unsafe { Value::load(thread, self.object(), offset, field.basic_type()) }
+    }
+
+    pub fn set_value(self, thread: &Thread, field: &Field, value: Value) {
+        let offset = self.offset_of(field, field.size(), field.basic_type() == BasicType::Reference);
+        // SAFETY: `offset_of` checks the field.
+        unsafe { value.store(thread, self.object(), offset, field.basic_type()) }
+    }
+
+    pub fn length(self) -> usize {
+        assert!(self.class().is_array(), "a {} is not an array", self.class());
+        self.object().array_length()
+    }
+
+    fn element_offset(self, index: usize) -> (usize, BasicType) {
+        assert!(index < self.length(), "element {index} is outside the array");
+        let class = self.class();
+        (layout::ARRAY_BASE + (index << class.shape.element_shift), class.element_type().expect("it is an array"))
+    }
+
+    /// Reads an element of any type.
+    pub fn element(self, thread: &Thread, index: usize) -> Value {
+        let (offset, basic_type) = self.element_offset(index);
+        // SAFETY: `element_offset` checks the index, and gives the type.
+        unsafe { Value::load(thread, self.object(), offset, basic_type) }
+    }
+
+    /// Makes no array store check.
+    pub fn set_element(self, thread: &Thread, index: usize, value: impl Into<Value>) {
+        let (offset, basic_type) = self.element_offset(index);
+        // SAFETY: `element_offset` checks the index, and gives the type.
+        unsafe { value.into().store(thread, self.object(), offset, basic_type) }
+    }
+
+    /// The elements of an array of references.
+    pub fn references(self, thread: &Thread) -> Vec<Option<Handle>> {
+        (0..self.length()).map(|index| self.element(thread, index).reference()).collect()
+    }
+
+    /// A primitive array's elements. The pointer is good until the next safepoint.
+    pub fn elements<T: Primitive>(self) -> *mut [T] {
+        let shape = &self.class().shape;
+        let fits = shape.scan == vm_heap::Scan::PrimitiveArray && 1 << shape.element_shift == size_of::<T>();
+        assert!(fits, "a {} does not hold elements of {} bytes", self.class(), size_of::<T>());
+        std::ptr::slice_from_raw_parts_mut((self.object().address() + layout::ARRAY_BASE) as *mut T, self.length())
+    }
+
+    pub fn to_vec<T: Primitive>(self) -> Vec<T> {
+        // SAFETY: there is no safepoint before the copy ends.
+        unsafe { &*self.elements::<T>() }.to_vec()
+    }
+
+    pub fn write_elements<T: Primitive>(self, start: usize, values: &[T]) {
+        // SAFETY: there is no safepoint before the copy ends.
+        let elements = unsafe { &mut *self.elements::<T>() };
+        elements[start..start + values.len()].copy_from_slice(values);
+    }
+}

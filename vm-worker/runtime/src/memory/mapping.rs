@@ -1,0 +1,53 @@
+//! Address space. Metadata, root slots and code lie below 2 GiB, so that 32 bits name them.
+
+use std::io;
+use std::ops::Range;
+
+const MIB: usize = 1 << 20;
+pub(crate) const STRONG_ROOTS: Range<usize> = 64 * MIB..192 * MIB;
+pub(crate) const WEAK_ROOTS: Range<usize> = 192 * MIB..256 * MIB;
+pub(crate) const METASPACE: Range<usize> = 256 * MIB..768 * MIB;
+pub const CODE: Range<usize> = 768 * MIB..2048 * MIB;
+
+/// Zeroed, private memory that costs nothing until it is touched.
+pub struct Mapping {
+    start: usize,
+    size: usize,
+}
+
+impl Mapping {
+    pub fn anywhere(size: usize) -> io::Result<Mapping> {
+        Mapping::new(0, size, 0)
+    }
+
+    fn new(address: usize, size: usize, flags: i32) -> io::Result<Mapping> {
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: an anonymous mapping that replaces no other.
+        let start = unsafe { libc::mmap(address as _, size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Mapping { start: start as usize, size })
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
+    pub fn end(&self) -> usize {
+        self.start + self.size
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the range is this value's own.
+        unsafe { libc::munmap(self.start as _, self.size) };
+    }
+}
+
+/// Maps the roots and the metaspace, for the life of the process.
+pub(crate) fn reserve_low_memory() -> io::Result<()> {
+    let size = METASPACE.end - STRONG_ROOTS.start;
+    Mapping::new(STRONG_ROOTS.start, size, libc::MAP_FIXED_NOREPLACE).map(std::mem::forget)
+}

@@ -1,0 +1,12 @@
+//! Memory as the runtime sees it: metadata, roots and handles, and the allocation and copying of Java objects.
+
+pub mod allocate;
+pub mod arrays;
+pub mod boxing;
+pub mod collection;
+pub(crate) mod handle;
+pub mod mapping;
+pub mod metaspace;
+pub(crate) mod roots;
+pub mod strings;
+pub(crate) mod value;

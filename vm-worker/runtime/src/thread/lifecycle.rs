@@ -1,0 +1,218 @@
+//! Starting, attaching and ending threads.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::{CURRENT, Role, Status, Thread, monitor, registry};
+use crate::jdk17::{class, error, field, method};
+use crate::memory::{allocate, strings};
+use crate::{Handle, JavaResult, Root, flags};
+
+/// What the runtime and native code may use beyond the limit that Java code sees.
+const STACK_RESERVE: usize = 256 << 10;
+const MIN_STACK_SIZE: usize = 128 << 10;
+const MAX_STACK_SIZE: usize = 1 << 30;
+const SERVICE_STACK_SIZE: usize = 16 << 20;
+const NORMAL_PRIORITY: i32 = 5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub live: usize,
+    pub daemons: usize,
+    pub peak: usize,
+    pub started: usize,
+}
+
+static COUNTS: Mutex<Counts> = Mutex::new(Counts { live: 0, daemons: 0, peak: 0, started: 0 });
+static THREAD_ENDED: Condvar = Condvar::new();
+
+/// Of threads that have a `java.lang.Thread`.
+pub fn counts() -> Counts {
+    *COUNTS.lock()
+}
+
+pub fn reset_peak() {
+    let mut counts = COUNTS.lock();
+    counts.peak = counts.live;
+}
+
+/// What Java code gets when it asks for `requested` bytes, or with zero for the default.
+fn java_stack_size(requested: usize) -> usize {
+    let size = if requested == 0 { flags::THREAD_STACK_SIZE.get() as usize * 1024 } else { requested };
+    size.clamp(MIN_STACK_SIZE, MAX_STACK_SIZE)
+}
+
+/// The stack for an OS thread that will [`attach`] itself.
+pub fn os_stack_size() -> usize {
+    java_stack_size(0) + STACK_RESERVE
+}
+
+/// Makes the calling OS thread a running VM thread, as yet with no `java.lang.Thread`.
+pub fn attach(role: Role) -> io::Result<Arc<Thread>> {
+    let stack_size = java_stack_size(0);
+    let thread = registry::add(role, stack_size)?;
+    bind(&thread, stack_size);
+    Ok(thread)
+}
+
+fn bind(thread: &Thread, stack_size: usize) {
+    let here = crate::x86_64::stack_pointer();
+    let bottom = stack_bottom();
+    // A thread that C code made may have a small stack.
+    let reserve = STACK_RESERVE.min((here - bottom) / 2);
+    thread.native_stack_limit.set((bottom + reserve).max(here.saturating_sub(stack_size)));
+    // SAFETY: `gettid` has no preconditions.
+    thread.os_id.store(unsafe { libc::gettid() } as u32, Relaxed);
+    CURRENT.set(thread);
+    thread.become_running();
+    thread.poll();
+    // SAFETY: the thread runs, so no collection does. The registry keeps it in place until `detach`.
+    unsafe { thread.mutator.attach(std::ptr::from_ref(thread) as usize) };
+}
+
+fn stack_bottom() -> usize {
+    let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    // SAFETY: the first call initializes the attributes, or the assertion fails.
+    unsafe {
+        assert_eq!(libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()), 0);
+        libc::pthread_attr_getstack(attributes.as_ptr(), &mut bottom, &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    bottom as usize
+}
+
+/// Ends the calling thread's life in the VM, reporting a pending exception as uncaught. It has no Java frames.
+pub fn detach(thread: &Thread) {
+    if let Some(java_thread) = thread.java_thread(thread) {
+        if let Some(exception) = thread.take_exception()
+            && method::THREAD_DISPATCH_UNCAUGHT.call(thread, &[java_thread.into(), exception.into()]).is_err()
+            && let Some(second) = thread.take_exception()
+        {
+            let (class, name) = (second.class(), name_of(thread, java_thread));
+            eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
+        }
+        // As in HotSpot, a thread ends whether or not its clean-up throws.
+        let _ = method::THREAD_EXIT.call(thread, &[java_thread.into()]);
+        thread.take_exception();
+        retire(thread, java_thread);
+    }
+    thread.asynchronous_exception.lock().take();
+    thread.java_thread.set(None);
+    // SAFETY: the thread runs, so no collection does, and it touches no object after this.
+    unsafe { thread.mutator.detach() };
+    CURRENT.set(std::ptr::null());
+    thread.become_safe();
+    registry::remove(thread.id);
+}
+
+pub fn name_of(thread: &Thread, java_thread: Handle) -> String {
+    java_thread.get_reference(thread, &field::THREAD_NAME).map(|name| strings::to_text(thread, name)).unwrap_or_default()
+}
+
+fn is_daemon(java_thread: Handle) -> bool {
+    java_thread.get::<u8>(&field::THREAD_DAEMON) != 0
+}
+
+/// From here on, `isAlive` is true.
+fn enlist(id: u32, java_thread: Handle) {
+    java_thread.set(&field::THREAD_ID_IN_VM, i64::from(id));
+    java_thread.set(&field::THREAD_STATUS, Status::Runnable as i32);
+    let mut counts = COUNTS.lock();
+    counts.live += 1;
+    counts.daemons += usize::from(is_daemon(java_thread));
+    counts.started += 1;
+    counts.peak = counts.peak.max(counts.live);
+}
+
+fn retire(thread: &Thread, java_thread: Handle) {
+    monitor::synchronized(thread, java_thread, || {
+        let mut counts = COUNTS.lock();
+        counts.live -= 1;
+        counts.daemons -= usize::from(is_daemon(java_thread));
+        java_thread.set(&field::THREAD_STATUS, Status::Terminated as i32);
+        java_thread.set(&field::THREAD_ID_IN_VM, 0_i64);
+        std::sync::atomic::fence(SeqCst);
+        monitor::notify(thread, java_thread, true).expect("the lock is held");
+        THREAD_ENDED.notify_all();
+    });
+}
+
+/// Gives an attached thread its `java.lang.Thread`.
+pub fn adopt(thread: &Thread, group: Handle, name: &str, daemon: bool) -> JavaResult<Handle> {
+    let java_thread = allocate::instantiate(thread, &class::THREAD)?;
+    // The constructor takes these from the current thread, which is the one being made.
+    java_thread.set(&field::THREAD_PRIORITY, NORMAL_PRIORITY);
+    java_thread.set(&field::THREAD_DAEMON, u8::from(daemon));
+    thread.java_thread.set(Some(java_thread.object()));
+    let name = strings::new(thread, name)?;
+    let made = method::THREAD_INIT.call(thread, &[java_thread.into(), group.into(), name.into()]);
+    made.inspect_err(|_| thread.java_thread.set(None))?;
+    enlist(thread.id, java_thread);
+    method::THREAD_GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
+    Ok(java_thread)
+}
+
+/// `Thread.start`.
+pub fn start(thread: &Thread, java_thread: Handle) -> JavaResult<()> {
+    start_with(thread, java_thread, |thread, java_thread| {
+        method::THREAD_RUN.call_virtual(thread, &[java_thread.into()]).map(drop)
+    })
+}
+
+/// Starts a daemon in the system group that runs Rust code, which may call Java code.
+pub fn start_daemon(thread: &Thread, name: &str, body: fn(&Thread) -> JavaResult<()>) -> JavaResult<()> {
+    let group = crate::boot::system_group(thread);
+    let java_thread = method::THREAD_INIT.construct(thread, &[group.into(), strings::new(thread, name)?.into()])?;
+    java_thread.set(&field::THREAD_DAEMON, 1_u8);
+    method::THREAD_GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
+    start_with(thread, java_thread, move |thread, _| body(thread))
+}
+
+fn start_with(
+    parent: &Thread,
+    java_thread: Handle,
+    body: impl FnOnce(&Thread, Handle) -> JavaResult<()> + Send + 'static,
+) -> JavaResult<()> {
+    let stack_size = java_stack_size(java_thread.get::<i64>(&field::THREAD_STACK_SIZE).max(0) as usize);
+    let refused = |cause| parent.throw(&error::OUT_OF_MEMORY, format!("unable to create native thread: {cause}"));
+    let thread = registry::add(Role::Java, stack_size).map_err(refused)?;
+    let (id, root) = (thread.id, Root::new(java_thread));
+    enlist(id, java_thread);
+    let run = move || {
+        bind(&thread, stack_size);
+        let java_thread = root.get(&thread).expect("the root holds the thread");
+        drop(root);
+        thread.java_thread.set(Some(java_thread.object()));
+        // `detach` reports the exception, which is still pending.
+        let _ = body(&thread, java_thread);
+        detach(&thread);
+    };
+    let builder = std::thread::Builder::new().name(name_of(parent, java_thread).replace('\0', ""));
+    builder.stack_size(stack_size + STACK_RESERVE).spawn(run).map(drop).map_err(|cause| {
+        retire(parent, java_thread);
+        registry::remove(id);
+        refused(cause)
+    })
+}
+
+/// Starts a thread of the VM's own, which Java code cannot see.
+pub fn start_service(name: &str, body: impl FnOnce(&Thread) + Send + 'static) -> io::Result<()> {
+    let thread = registry::add(Role::Service, MIN_STACK_SIZE)?;
+    let id = thread.id;
+    let run = move || {
+        bind(&thread, SERVICE_STACK_SIZE);
+        body(&thread);
+        detach(&thread);
+    };
+    let spawned = std::thread::Builder::new().name(name.into()).stack_size(SERVICE_STACK_SIZE).spawn(run);
+    spawned.map(drop).inspect_err(|_| registry::remove(id))
+}
+
+/// Waits until the caller is the only thread that is not a daemon.
+pub fn wait_for_other_threads(thread: &Thread) {
+    thread.blocking(|| THREAD_ENDED.wait_while(&mut COUNTS.lock(), |counts| counts.live - counts.daemons > 1));
+}

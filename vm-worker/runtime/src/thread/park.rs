@@ -1,0 +1,104 @@
+//! Parking, sleeping and interrupts.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::fence;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::{Status, Thread};
+use crate::jdk17::{error, field};
+use crate::{Handle, JavaResult, Root};
+
+/// One permit, which `unpark` gives and `park` takes.
+#[derive(Default)]
+pub(crate) struct Parker {
+    permit: Mutex<bool>,
+    given: Condvar,
+}
+
+impl Parker {
+    fn take_permit(&self) -> bool {
+        std::mem::take(&mut *self.permit.lock())
+    }
+
+    /// May return early for no reason.
+    pub(crate) fn park(&self, deadline: Option<Instant>) {
+        let mut permit = self.permit.lock();
+        match deadline {
+            _ if *permit => {}
+            Some(deadline) => drop(self.given.wait_until(&mut permit, deadline)),
+            None => self.given.wait(&mut permit),
+        }
+        *permit = false;
+    }
+
+    pub(crate) fn unpark(&self) {
+        *self.permit.lock() = true;
+        self.given.notify_one();
+    }
+}
+
+/// `None` for no timeout, and for one too far off to represent.
+pub(crate) fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
+    Instant::now().checked_add(timeout?)
+}
+
+pub(crate) fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
+}
+
+impl Thread {
+    /// `LockSupport.park`.
+    pub fn park(&self, timeout: Option<Duration>) {
+        if self.parker.take_permit() || self.is_interrupted() {
+            return;
+        }
+        self.waited_count.fetch_add(1, Relaxed);
+        let status = if timeout.is_some() { Status::TimedParked } else { Status::Parked };
+        self.with_status(status, || self.blocking(|| self.parker.park(deadline_after(timeout))));
+    }
+
+    pub fn unpark(&self) {
+        self.parker.unpark();
+    }
+
+    /// `Thread.sleep`.
+    pub fn sleep(&self, duration: Duration) -> JavaResult<()> {
+        let deadline = deadline_after(Some(duration));
+        self.waited_count.fetch_add(1, Relaxed);
+        self.with_status(Status::Sleeping, || {
+            while !self.is_interrupted() && !has_passed(deadline) {
+                self.blocking(|| self.alarm.park(deadline));
+            }
+        });
+        if self.take_interrupt() { Err(self.throw(&error::INTERRUPTED, "sleep interrupted")) } else { Ok(()) }
+    }
+
+    /// Wakes the thread after its `interrupted` field was set.
+    pub fn wake_for_interrupt(&self) {
+        self.parker.unpark();
+        self.alarm.unpark();
+    }
+
+    /// `Thread.stop`: the thread throws `exception` at its next poll that can throw.
+    pub fn stop(&self, java_thread: Handle, exception: Handle) {
+        *self.asynchronous_exception.lock() = Some(Root::new(exception));
+        self.request_poll();
+        java_thread.set(&field::THREAD_INTERRUPTED, 1_u8);
+        self.wake_for_interrupt();
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.scope(|| self.java_thread(self).is_some_and(|thread| thread.get::<u8>(&field::THREAD_INTERRUPTED) != 0))
+    }
+
+    pub(crate) fn take_interrupt(&self) -> bool {
+        let interrupted = self.is_interrupted();
+        if interrupted {
+            self.scope(|| self.java_thread(self).map(|thread| thread.set(&field::THREAD_INTERRUPTED, 0_u8)));
+            fence(SeqCst);
+        }
+        interrupted
+    }
+}
