@@ -1,4 +1,5 @@
+//! The `stressctl` binary.
+
 fn main() -> std::process::ExitCode {
-    eprintln!("not implemented");
-    std::process::ExitCode::FAILURE
+    stressctl::cli::main()
 }

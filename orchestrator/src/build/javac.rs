@@ -1,0 +1,141 @@
+//! The JDK's compiler, in one long-lived process: `java/compiler/CompileServer.java` describes the protocol.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+
+use super::cache::Cache;
+use crate::error::{Error, IoContext, Result};
+use crate::vm::Jdk;
+
+/// For every compilation, here or in a `compile` step.
+pub const OPTIONS: [&str; 4] = ["-g", "-proc:none", "-nowarn", "-Xprefer:source"];
+
+/// One call of the compiler, whose output becomes a cache entry.
+pub struct Unit {
+    pub entry: PathBuf,
+    /// Searched for sources as well as classes.
+    pub class_path: Vec<PathBuf>,
+    pub options: Vec<String>,
+    pub sources: Vec<PathBuf>,
+}
+
+pub struct Javac<'a> {
+    jdk: &'a Jdk,
+    cache: &'a Cache,
+    threads: usize,
+    server: Option<Server>,
+}
+
+struct Server {
+    process: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+impl<'a> Javac<'a> {
+    pub fn new(jdk: &'a Jdk, cache: &'a Cache, threads: usize) -> Self {
+        Javac { jdk, cache, threads, server: None }
+    }
+
+    /// Fills the units' cache entries, and returns the compiler's messages for those that it could not.
+    pub async fn compile(&mut self, units: &[Unit], mut on_each: impl FnMut()) -> Result<HashMap<PathBuf, String>> {
+        let (cache, in_flight) = (self.cache, self.threads + 1);
+        let mut failures = HashMap::new();
+        let mut waiting = units.iter().enumerate();
+        let mut drafts = HashMap::<usize, TempDir>::new();
+        loop {
+            // Few requests are outstanding, so neither side can fill a pipe while the other is not reading.
+            for (number, unit) in waiting.by_ref().take(in_flight - drafts.len()) {
+                let draft = cache.draft()?;
+                let request = encode(number, unit, draft.path());
+                drafts.insert(number, draft);
+                let server = self.server()?;
+                if server.requests.write_all(&request).await.is_err() {
+                    return Err(server.last_words().await);
+                }
+            }
+            if drafts.is_empty() {
+                return Ok(failures);
+            }
+            let server = self.server()?;
+            let reply = server.reply().await.ok().and_then(|(number, messages)| Some((drafts.remove_entry(&number)?, messages)));
+            let Some(((number, draft), messages)) = reply else { return Err(server.last_words().await) };
+            match messages {
+                None => cache.publish(draft, &units[number].entry)?,
+                Some(messages) => {
+                    crate::store::check_space(draft.path())?;
+                    failures.insert(units[number].entry.clone(), messages);
+                }
+            }
+            on_each();
+        }
+    }
+
+    /// A run whose classes are all in the cache never starts it.
+    fn server(&mut self) -> Result<&mut Server> {
+        match self.server {
+            Some(ref mut running) => Ok(running),
+            None => Ok(self.server.insert(Server::start(self.jdk, self.cache, self.threads)?)),
+        }
+    }
+}
+
+impl Server {
+    fn start(jdk: &Jdk, cache: &Cache, threads: usize) -> Result<Server> {
+        let java = jdk.tool("java");
+        let mut command = Command::new(&java);
+        // It lives for seconds: the quick compiler and the simple collector serve it best.
+        command.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"]);
+        // Standard output carries the replies alone.
+        command.args(["-XX:+DisplayVMOutputToStderr", "-Xlog:disable"]);
+        command.arg(cache.unpack(super::embedded("compiler")?)?.join("CompileServer.java")).arg(threads.to_string());
+        for name in crate::slot::UNSET_VARIABLES {
+            command.env_remove(name);
+        }
+        // The JVM decodes file names by the locale. In a group of its own, Ctrl-C reaches it only through us.
+        command.env("LC_ALL", "C.UTF-8").process_group(0).kill_on_drop(true);
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().cannot("start", &java)?;
+        let (requests, replies) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
+        Ok(Server { process, requests, replies: BufReader::new(replies) })
+    }
+
+    /// A request's number, and the messages if it failed.
+    async fn reply(&mut self) -> std::io::Result<(usize, Option<String>)> {
+        let number = self.replies.read_u32().await? as usize;
+        let compiled = self.replies.read_u8().await? != 0;
+        let length = self.replies.read_u32().await?;
+        let mut messages = String::new();
+        (&mut self.replies).take(length.into()).read_to_string(&mut messages).await?;
+        Ok((number, (!compiled).then_some(messages)))
+    }
+
+    async fn last_words(&mut self) -> Error {
+        let _ = self.process.start_kill();
+        let mut said = String::new();
+        if let Some(stderr) = &mut self.process.stderr {
+            let _ = stderr.read_to_string(&mut said).await;
+        }
+        Error::Fault(format!("the Java compiler stopped before it was done\n{said}").trim_end().to_owned())
+    }
+}
+
+fn encode(number: usize, unit: &Unit, output: &Path) -> Vec<u8> {
+    fn bytes_of(paths: &[PathBuf]) -> Vec<&[u8]> {
+        paths.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect()
+    }
+    let options = OPTIONS.into_iter().chain(unit.options.iter().map(String::as_str)).map(str::as_bytes).collect();
+    let mut request = Vec::from((number as u32).to_be_bytes());
+    for list in [bytes_of(&[output.to_owned()]), bytes_of(&unit.class_path), options, bytes_of(&unit.sources)] {
+        request.extend((list.len() as u32).to_be_bytes());
+        for string in list {
+            request.extend((string.len() as u32).to_be_bytes());
+            request.extend(string);
+        }
+    }
+    request
+}

@@ -1,0 +1,104 @@
+//! Finds the catalog files under the paths that the user gave, and names them.
+//!
+//! A file's name depends on where the file is, not on how the path to it was typed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::{Error, Result};
+use crate::store::JOURNAL_FILE;
+
+/// An empty file that makes its folder the root from which catalogs are named.
+const ROOT_MARKER: &str = ".stressctl-root";
+
+pub struct CatalogFile {
+    /// As the user would write it.
+    pub shown: PathBuf,
+    pub absolute: PathBuf,
+    /// `mlvm/call-sites`: how its tests' names begin.
+    pub name: String,
+}
+
+pub fn catalog_files(paths: &[PathBuf]) -> Result<Vec<CatalogFile>> {
+    let mut found = BTreeMap::new();
+    for path in paths {
+        let files = files_under(path)?;
+        if files.is_empty() {
+            return Err(Error::Usage(format!("{} holds no catalog (*.yaml or *.yml)", path.display())));
+        }
+        for shown in files {
+            let absolute = shown.canonicalize().map_err(|error| unreadable(&shown, error))?;
+            if absolute.to_str().is_none() {
+                return Err(Error::Usage(format!("the path {} is not valid UTF-8", absolute.display())));
+            }
+            found.entry(absolute).or_insert(shown);
+        }
+    }
+    let names = distinct_names(found.keys());
+    Ok(found.into_iter().zip(names).map(|((absolute, shown), name)| CatalogFile { shown, absolute, name }).collect())
+}
+
+fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::Usage(format!("cannot read {}: {error}", path.display()))
+}
+
+fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.metadata().map_err(|error| unreadable(path, error))?.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let is_searched = |entry: &DirEntry| {
+        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let run_folder = entry.file_type().is_dir() && entry.path().join(JOURNAL_FILE).exists();
+        entry.depth() == 0 || !(hidden || run_folder)
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_yaml(entry.path()) => files.push(entry.into_path()),
+            Ok(_) => {}
+            // A link that loops or dangles hides no catalog, unless it is named like one.
+            Err(error) if error.path().is_some_and(|link| link.is_symlink() && !is_yaml(link)) => {}
+            Err(error) => return Err(unreadable(path, error)),
+        }
+    }
+    Ok(files)
+}
+
+fn is_yaml(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
+}
+
+/// Files that would share a name take more of their folders into it, and at last their extension.
+fn distinct_names<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<String> {
+    let mut depths: Vec<(&Path, usize)> = files.map(|file| (file.as_path(), depth_below_root(file))).collect();
+    loop {
+        let names: Vec<String> = depths.iter().map(|&(file, depth)| name_at(file, depth)).collect();
+        let mut uses = HashMap::<&str, usize>::new();
+        names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+        if uses.len() == names.len() {
+            return names;
+        }
+        depths.iter_mut().zip(&names).filter(|(_, name)| uses[name.as_str()] > 1).for_each(|((_, depth), _)| *depth += 1);
+    }
+}
+
+/// How many of the path's last components make the name. Outside any root they are the file and its folder.
+fn depth_below_root(file: &Path) -> usize {
+    let is_root = |folder: &Path| {
+        folder.ends_with("yaml") || folder.join(ROOT_MARKER).exists() || folder.join(".git").exists()
+    };
+    file.ancestors().skip(1).position(is_root).map_or(2, |folders| folders + 1)
+}
+
+fn name_at(file: &Path, depth: usize) -> String {
+    let parts: Vec<_> = file.iter().skip(1).map(|part| part.to_string_lossy()).collect();
+    let name = parts[parts.len().saturating_sub(depth)..].join("/");
+    let twin = file.with_extension("yaml");
+    let keeps_extension = depth > parts.len() || !is_yaml(file) || (twin != file && twin.exists());
+    match name.rsplit_once('.') {
+        Some((stem, _)) if !keeps_extension => stem.to_owned(),
+        _ => name,
+    }
+}

@@ -1,0 +1,208 @@
+//! A test as a list of actions. Every catalog format is read into these types, and nothing after that knows which it was.
+//!
+//! Paths are absolute. Flags, arguments and environment values may still hold the [`super::variables`] that are known
+//! only at launch. The journal stores these types, so their serialized form is part of the run folder's format.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Test {
+    /// `mlvm/call-sites/relink[site=mutable]`: unique among the loaded tests.
+    pub name: String,
+    pub id: String,
+    /// The file that declares it.
+    pub file: PathBuf,
+    #[serde(skip_serializing_if = "is_default")]
+    pub summary: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub bugs: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tags: Vec<String>,
+    /// Its values on the axes of its own `matrix`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameters: IndexMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub requires: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignore: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub resources: Resources,
+    /// The limit for all steps together. Without one, each step has its own, or [`DEFAULT_TIMEOUT_MS`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub timeout_ms: Option<u64>,
+    pub classes: Classes,
+    pub steps: Vec<Step>,
+}
+
+/// What is compiled before the test starts, and what its programs can load.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Classes {
+    pub sources: Vec<PathBuf>,
+    /// Source roots, class folders and jars.
+    #[serde(skip_serializing_if = "is_default")]
+    pub libraries: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub modules: Vec<ModuleUse>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub whitebox: bool,
+}
+
+/// One entry of jtreg's `@modules`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ModuleUse {
+    pub module: String,
+    pub package: Option<String>,
+    pub export: bool,
+    pub open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Resources {
+    pub cpus: usize,
+    /// Bytes of resident memory that are reserved for the test, and that it may not exceed.
+    pub memory: Option<u64>,
+    pub exclusive: bool,
+    pub numa: Numa,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Numa {
+    Local,
+    Interleave,
+    Node(usize),
+}
+
+/// One process of a test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flags: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub args: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub env: IndexMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timeout_ms: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expect: Expect,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Runs a class on the VM under test, with the cell's flags.
+    Main(String),
+    /// Runs a class that prepares or checks: of the cell's flags it gets only the system properties.
+    Driver(String),
+    /// Runs `javac` on files, into the test's own class folder.
+    Compile(Vec<String>),
+    /// Runs a command line with `sh -c`.
+    Shell(String),
+    /// Runs a file with `sh`.
+    Script(PathBuf),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Expect {
+    pub exit: Option<i32>,
+    pub stdout: Vec<String>,
+    pub stderr: Vec<String>,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Resources { cpus: 1, memory: None, exclusive: false, numa: Numa::Local }
+    }
+}
+
+impl Test {
+    /// The folder of the file that declares the test: `test.src`.
+    pub fn folder(&self) -> PathBuf {
+        self.file.with_file_name("").components().collect()
+    }
+}
+
+impl Action {
+    /// `main mlvm.Relink`: what a report calls the step.
+    pub fn title(&self) -> String {
+        let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+        match self {
+            Action::Main(class) => format!("main {class}"),
+            Action::Driver(class) => format!("driver {class}"),
+            Action::Compile(files) => {
+                format!("compile {}", files.iter().map(|file| file_name(file)).collect::<Vec<_>>().join(" "))
+            }
+            Action::Shell(command) => {
+                format!("shell {}", console::truncate_str(command.lines().next().unwrap_or_default(), 40, "..."))
+            }
+            Action::Script(file) => format!("shell {}", file_name(&file.to_string_lossy())),
+        }
+    }
+}
+
+impl Classes {
+    /// The options that `modules` stands for, as `javac` takes them.
+    pub fn compile_options(&self) -> Vec<String> {
+        self.modules.iter().flat_map(|module| module.options(false)).collect()
+    }
+
+    /// The options that `modules` stands for, as `java` takes them.
+    pub fn run_options(&self) -> Vec<String> {
+        self.modules.iter().flat_map(|module| module.options(true)).collect()
+    }
+}
+
+impl ModuleUse {
+    /// Reads `module`, `module/package`, `module/package:open` or `module/package:+open`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mistake = || format!("`{text}` is not MODULE, MODULE/PACKAGE, MODULE/PACKAGE:open or MODULE/PACKAGE:+open");
+        let (name, export, open) = match text.split_once(':') {
+            None => (text, true, false),
+            Some((name, "open")) => (name, false, true),
+            Some((name, "+open")) => (name, true, true),
+            Some(_) => return Err(mistake()),
+        };
+        let (module, package) = name.split_once('/').map_or((name, None), |(module, package)| (module, Some(package)));
+        if !is_dotted_name(module) || !package.map_or(!open, is_dotted_name) {
+            return Err(mistake());
+        }
+        Ok(ModuleUse { module: module.to_owned(), package: package.map(str::to_owned), export, open })
+    }
+
+    fn options(&self, at_run_time: bool) -> Vec<String> {
+        let module = &self.module;
+        let mut options = Vec::new();
+        if module != "java.base" {
+            options.push(format!("--add-modules={module}"));
+        }
+        if let Some(package) = &self.package {
+            options.extend(self.export.then(|| format!("--add-exports={module}/{package}=ALL-UNNAMED")));
+            options.extend((self.open && at_run_time).then(|| format!("--add-opens={module}/{package}=ALL-UNNAMED")));
+        }
+        options
+    }
+}
+
+/// Whether `text` has the form of a Java class, package or module name.
+pub fn is_dotted_name(text: &str) -> bool {
+    text.split('.').all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$'))
+}
+
+/// Compiles a pattern of `expect`. `^` and `$` match at each line.
+pub fn output_pattern(pattern: &str) -> Result<regex::bytes::Regex, regex::Error> {
+    regex::bytes::RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
+}

@@ -1,0 +1,17 @@
+//! A runner for JVM stress tests.
+//!
+//! Data flows one way: [`catalog`] → [`plan`] → [`build`] → [`schedule`] → [`execute`] → [`store`] → [`report`].
+//! `docs/orchestrator.md` maps the modules and states their invariants.
+
+pub mod build;
+pub mod catalog;
+pub mod cli;
+pub mod error;
+pub mod execute;
+pub mod plan;
+pub mod report;
+pub mod schedule;
+pub mod slot;
+pub mod store;
+pub mod units;
+pub mod vm;

@@ -1,0 +1,142 @@
+//! Decides what a run consists of: each selected test in each cell, and for each of those whether and where it can run.
+//!
+//! Planning starts no process and writes nothing, so `list` and `run` share it.
+
+mod properties;
+pub mod requires;
+mod select;
+mod settings;
+pub mod tags;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use self::properties::Properties;
+use self::requires::Expression;
+pub use self::select::{LeftOut, Whole};
+pub use self::settings::*;
+use crate::catalog::{Resources, Test};
+use crate::error::{Error, Result};
+use crate::schedule::{Demand, Domain, Machine};
+use crate::vm::{Jdk, Vm};
+
+/// One way to run every test: a VM and its flags.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    /// Unique in a run. A case's name ends in `@` and this.
+    pub name: String,
+    pub vm: Vm,
+    pub flags: Vec<String>,
+    /// Its values on the axes of the run's matrix.
+    #[serde(default)]
+    pub axes: IndexMap<String, String>,
+}
+
+/// A test in a cell: the thing that gets a verdict.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// `mlvm/call-sites/relink[site=mutable]@vm-worker`
+    pub name: String,
+    pub test: Arc<Test>,
+    pub cell: Arc<Cell>,
+}
+
+pub enum Disposition {
+    Run(Demand),
+    Skip(String),
+}
+
+pub struct Plan {
+    pub cells: Vec<Cell>,
+    pub cases: Vec<(Case, Disposition)>,
+    pub left_out: Vec<LeftOut>,
+    /// The selection before it was cut into shards.
+    pub whole: Whole,
+}
+
+impl Cell {
+    pub fn new(vm: Vm, flags: Vec<String>) -> Cell {
+        Cell { name: vm.name.clone(), vm, flags, axes: IndexMap::new() }
+    }
+}
+
+impl Case {
+    pub fn new(test: Arc<Test>, cell: Arc<Cell>) -> Case {
+        Case { name: format!("{}@{}", test.name, cell.name), test, cell }
+    }
+}
+
+impl Plan {
+    pub fn new(tests: Vec<Test>, cells: Vec<Cell>, selection: &Selection, machine: &Machine) -> Result<Plan> {
+        let select::Selected { cases, left_out, whole } = select::select(tests, &cells, selection)?;
+        let mut judge = Judge { machine, decided: HashMap::new() };
+        let dispositions = cases.iter().map(|case| judge.disposition(case)).collect::<Result<Vec<_>>>()?;
+        Ok(Plan { cells, cases: cases.into_iter().zip(dispositions).collect(), left_out, whole })
+    }
+}
+
+/// Where a test may run, or why it may not.
+type Decision = Result<Vec<Domain>, String>;
+
+struct Judge<'a> {
+    machine: &'a Machine,
+    /// By cell, resources and condition: a large catalog has few distinct ones.
+    decided: HashMap<(&'a str, Resources, Option<&'a str>), Decision>,
+}
+
+impl<'a> Judge<'a> {
+    fn disposition(&mut self, case: &'a Case) -> Result<Disposition> {
+        let Case { test, cell, .. } = case;
+        if let Some(reason) = &test.ignore {
+            return Ok(Disposition::Skip(format!("ignored: {reason}")));
+        }
+        let jdk = Jdk { home: cell.vm.home.clone(), version: cell.vm.version.clone() };
+        if let Some(missing) = test.classes.modules.iter().find(|used| !jdk.has_module(&used.module)) {
+            return Ok(Disposition::Skip(format!("needs the module {}, which the JDK lacks", missing.module)));
+        }
+        let key = (cell.name.as_str(), test.resources, test.requires.as_deref());
+        if !self.decided.contains_key(&key) {
+            let decision = self.decide(test, cell).map_err(|cause| {
+                Error::Usage(format!("{}: in `requires` of the test `{}`: {cause}", test.file.display(), test.id))
+            })?;
+            self.decided.insert(key, decision);
+        }
+        Ok(match self.decided[&key].clone() {
+            Ok(domains) => Disposition::Run(Demand { resources: test.resources, domains }),
+            Err(reason) => Disposition::Skip(reason),
+        })
+    }
+
+    /// `requires` is evaluated under each mask that the test could get, and it may run where that is true.
+    fn decide(&self, test: &Test, cell: &Cell) -> Result<Decision, String> {
+        let (domains, condition) = match (self.machine.domains(&test.resources), &test.requires) {
+            (Ok(domains), Some(condition)) => (domains, condition),
+            (decision, _) => return Ok(decision),
+        };
+        let expression = Expression::parse(condition)?;
+        let (mut fitting, mut values) = (Vec::new(), IndexMap::new());
+        for domain in domains {
+            let properties = Properties {
+                cell,
+                processors: self.machine.processors_seen(&test.resources, domain),
+                memory: self.machine.memory_of(domain),
+                nodes: self.machine.topology.nodes.len(),
+            };
+            if expression.holds(&|name| properties.get(name))? {
+                fitting.push(domain);
+            }
+            for name in expression.names() {
+                values.insert(name, format!("{name} is {}", properties.get(name)?));
+            }
+        }
+        let values = values.into_values().collect::<Vec<_>>().join(", ");
+        Ok(match fitting.is_empty() {
+            false => Ok(fitting),
+            true if values.is_empty() => Err(format!("requires {condition}")),
+            true => Err(format!("requires {condition} ({values})")),
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! `requires` expressions, in the grammar of jtreg's `@requires`.
+//!
+//! Every value is a string. Loosest first, the operators are `|`, `&`, `== != ~=`, `< <= > >=`, `+ -`, `* / %` and `!`.
+//! Both sides of `&` and `|` are always evaluated, so one evaluation finds every misspelt name.
+
+use super::properties::Properties;
+
+/// Bounds the recursion of parsing and evaluation.
+pub const MAX_TOKENS: usize = 500;
+
+const LEVELS: [&[&str]; 6] = [&["|"], &["&"], &["==", "!=", "~="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
+
+#[derive(Debug)]
+pub enum Expression {
+    Literal(String),
+    Name(String),
+    Not(Box<Expression>),
+    Binary(Box<Expression>, &'static str, Box<Expression>),
+}
+
+/// The value of a name, or why it has none.
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Result<String, String>;
+
+/// Checks the grammar and the names.
+pub fn check(text: &str) -> Result<(), String> {
+    let known = |name: &str| Properties::check_name(name);
+    Expression::parse(text).and_then(|expression| expression.names().into_iter().try_for_each(known))
+}
+
+impl Expression {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let tokens = tokens(text)?;
+        let mut rest = &tokens[..];
+        let expression = binary(&mut rest, 0)?;
+        rest.first().map_or(Ok(expression), |extra| Err(format!("expected an operator before `{extra}`")))
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Literal(_) => Vec::new(),
+            Self::Name(name) => vec![name],
+            Self::Not(inner) => inner.names(),
+            Self::Binary(left, _, right) => [left.names(), right.names()].concat(),
+        }
+    }
+
+    pub fn holds(&self, lookup: Lookup) -> Result<bool, String> {
+        boolean(&self.value(lookup)?)
+    }
+
+    fn value(&self, lookup: Lookup) -> Result<String, String> {
+        match self {
+            Self::Literal(text) => Ok(text.clone()),
+            Self::Name(name) => lookup(name),
+            Self::Not(inner) => Ok((!inner.holds(lookup)?).to_string()),
+            Self::Binary(left, operator, right) => apply(&left.value(lookup)?, operator, &right.value(lookup)?),
+        }
+    }
+}
+
+fn apply(left: &str, operator: &str, right: &str) -> Result<String, String> {
+    let truth = match operator {
+        "|" => boolean(left)? | boolean(right)?,
+        "&" => boolean(left)? & boolean(right)?,
+        "==" => left.eq_ignore_ascii_case(right),
+        "!=" => !left.eq_ignore_ascii_case(right),
+        "~=" => regex::Regex::new(&format!("^(?:{right})$"))
+            .map_err(|_| format!("`{right}` is not a regular expression"))?
+            .is_match(left),
+        "<" => number(left)? < number(right)?,
+        "<=" => number(left)? <= number(right)?,
+        ">" => number(left)? > number(right)?,
+        ">=" => number(left)? >= number(right)?,
+        _ => return arithmetic(number(left)?, operator, number(right)?),
+    };
+    Ok(truth.to_string())
+}
+
+fn arithmetic(left: i64, operator: &str, right: i64) -> Result<String, String> {
+    let result = match operator {
+        "+" => left.checked_add(right),
+        "-" => left.checked_sub(right),
+        "*" => left.checked_mul(right),
+        "/" => left.checked_div(right),
+        _ => left.checked_rem(right),
+    };
+    result.map(|value| value.to_string()).ok_or_else(|| format!("{left} {operator} {right} has no value"))
+}
+
+fn boolean(text: &str) -> Result<bool, String> {
+    text.to_ascii_lowercase().parse().map_err(|_| format!("expected true or false, found `{text}`"))
+}
+
+fn number(text: &str) -> Result<i64, String> {
+    let with_suffix = || crate::units::parse_bytes(text).ok().and_then(|bytes| i64::try_from(bytes).ok());
+    text.parse().ok().or_else(with_suffix).ok_or_else(|| format!("expected a number, found `{text}`"))
+}
+
+fn tokens(text: &str) -> Result<Vec<&str>, String> {
+    let is_word = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '$');
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        if rest.starts_with("&&") || rest.starts_with("||") {
+            return Err(format!("write `{first}`, not `{first}{first}`"));
+        }
+        let mut operators = LEVELS.iter().copied().flatten().chain(&["!", "(", ")"]);
+        let length = match operators.find(|operator| rest.starts_with(**operator)) {
+            Some(operator) => operator.len(),
+            None if first == '"' || first == '\'' => rest[1..].find(first).ok_or("a quote is not closed")? + 2,
+            None if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
+            None if first == '=' => return Err("write `==`, not `=`".into()),
+            None => return Err(format!("unexpected `{first}`")),
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    if tokens.len() > MAX_TOKENS { Err(format!("an expression may have {MAX_TOKENS} parts at most")) } else { Ok(tokens) }
+}
+
+fn binary(rest: &mut &[&str], level: usize) -> Result<Expression, String> {
+    let Some(operators) = LEVELS.get(level) else { return operand(rest) };
+    let mut left = binary(rest, level + 1)?;
+    while let Some(operator) = operators.iter().find(|&operator| rest.first() == Some(operator)) {
+        rest.split_off_first();
+        left = Expression::Binary(Box::new(left), operator, Box::new(binary(rest, level + 1)?));
+    }
+    Ok(left)
+}
+
+fn operand(rest: &mut &[&str]) -> Result<Expression, String> {
+    match *rest.split_off_first().ok_or("the expression ends too early")? {
+        "!" => Ok(Expression::Not(Box::new(operand(rest)?))),
+        "(" => {
+            let inner = binary(rest, 0)?;
+            if rest.split_off_first() == Some(&")") { Ok(inner) } else { Err("a `(` is not closed".into()) }
+        }
+        word @ ("true" | "false" | "null") => Ok(Expression::Literal(word.to_owned())),
+        quoted if quoted.starts_with(['"', '\'']) => Ok(Expression::Literal(quoted[1..quoted.len() - 1].to_owned())),
+        digits if digits.starts_with(|c: char| c.is_ascii_digit()) => Ok(Expression::Literal(number(digits)?.to_string())),
+        name if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(Expression::Name(name.to_owned())),
+        other => Err(format!("expected a value before `{other}`")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn evaluate(text: &str) -> Result<bool, String> {
+        let lookup = |name: &str| match name {
+            "mode" => Ok("Xint".to_owned()),
+            "memory" => Ok((2u64 << 30).to_string()),
+            _ => Ok("null".to_owned()),
+        };
+        Expression::parse(text)?.holds(&lookup)
+    }
+
+    #[test]
+    fn follows_jtregs_grammar() {
+        let truths = [
+            r#"mode == "xint""#,
+            r#"mode ~= "X.*" & !(mode ~= "in")"#,
+            r#"unset == null & unset == "null""#,
+            "memory >= 2g & memory < 2049M & memory == 2G",
+            "true | false & false",
+            "1 + 2 * 3 == 7 & 10 - 4 - 3 == 3 & 7 % 4 == 3 & 1 - 2 < 0",
+        ];
+        for text in truths {
+            assert_eq!(evaluate(text), Ok(true), "{text}");
+            assert_eq!(evaluate(&format!("!({text})")), Ok(false), "{text}");
+        }
+    }
+
+    #[test]
+    fn names_each_mistake() {
+        let table = [("a && b", "write `&`"), ("a = 1", "write `==`"), ("mode", "true or false"), ("mode > 1", "a number"), ("1 / 0 == 1", "no value"), ("(true", "not closed"), ("true true", "an operator")];
+        for (text, cause) in table {
+            assert!(evaluate(text).unwrap_err().contains(cause), "{text}");
+        }
+    }
+}

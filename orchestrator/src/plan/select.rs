@@ -1,0 +1,108 @@
+//! Picks the cases that `--tags`, `--filter`, `--rerun-failed` and `--shard` ask for.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use globset::{GlobBuilder, GlobMatcher};
+use serde::{Deserialize, Serialize};
+
+use super::tags::TagExpression;
+use super::{Case, Cell, Selection};
+use crate::catalog::Test;
+use crate::error::{Error, Result, did_you_mean};
+
+pub struct Selected {
+    pub cases: Vec<Case>,
+    pub left_out: Vec<LeftOut>,
+    pub whole: Whole,
+}
+
+pub struct LeftOut {
+    pub case: Case,
+    pub reason: &'static str,
+}
+
+/// Identifies a set of cases, so that shards can be checked to be parts of the same one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Whole {
+    pub count: usize,
+    /// Of the sorted names.
+    pub digest: String,
+}
+
+pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result<Selected> {
+    let expressions = selection.tags.iter().map(|text| tag_expression(text, &tests)).collect::<Result<Vec<_>>>()?;
+    let filters = selection.filters.iter().map(|text| Filter::new(text)).collect::<Result<Vec<_>>>()?;
+    let only: Option<HashSet<&String>> = selection.only.as_ref().map(|names| names.iter().collect());
+    let objection = |case: &Case| {
+        if !expressions.iter().all(|expression| expression.matches(&case.test.tags)) {
+            Some("does not match --tags")
+        } else if !filters.is_empty() && !filters.iter().any(|filter| filter.matches(case)) {
+            Some("does not match --filter")
+        } else if only.as_ref().is_some_and(|only| !only.contains(&case.name) && !only.contains(&case.test.name)) {
+            Some("did not fail in the earlier run")
+        } else {
+            None
+        }
+    };
+
+    let cells: Vec<_> = cells.iter().cloned().map(Arc::new).collect();
+    let (mut cases, mut left_out) = (Vec::new(), Vec::new());
+    for test in tests.into_iter().map(Arc::new) {
+        for case in cells.iter().map(|cell| Case::new(test.clone(), cell.clone())) {
+            match objection(&case) {
+                Some(reason) => left_out.push(LeftOut { case, reason }),
+                None => cases.push(case),
+            }
+        }
+    }
+
+    let mut names: Vec<String> = cases.iter().map(|case| case.name.clone()).collect();
+    names.sort_unstable();
+    if let Some(twins) = names.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Error::Usage(format!("two tests have the name {}; change the id of one", twins[0])));
+    }
+    let whole = Whole { count: names.len(), digest: blake3::hash(names.join("\0").as_bytes()).to_hex()[..16].to_owned() };
+    if let Some(shard) = selection.shard {
+        // Dealt out in the order of their names, so that the shards are even and every host deals alike.
+        let elsewhere = |case: &mut Case| names.binary_search(&case.name).is_ok_and(|at| at % shard.count != shard.index - 1);
+        left_out.extend(cases.extract_if(.., elsewhere).map(|case| LeftOut { case, reason: "is in another shard" }));
+    }
+    Ok(Selected { cases, left_out, whole })
+}
+
+fn tag_expression(text: &str, tests: &[Test]) -> Result<TagExpression> {
+    let expression = TagExpression::parse(text).map_err(|cause| Error::Usage(format!("--tags '{text}': {cause}")))?;
+    let known: BTreeSet<&str> = tests.iter().flat_map(|test| &test.tags).map(String::as_str).collect();
+    let Some(unknown) = expression.tags().into_iter().find(|tag| !known.contains(tag)) else { return Ok(expression) };
+    let mut advice = did_you_mean(unknown, known.iter().copied());
+    if advice.is_empty() && !known.is_empty() {
+        advice = format!("; the tags are {}", Vec::from_iter(known).join(", "));
+    }
+    Err(Error::Usage(format!("no test has the tag `{unknown}`{advice}")))
+}
+
+/// Matches a case by its name, with or without the cell and the catalog, or by its id. Names hold brackets, so those are
+/// tried as they stand as well as for a character class.
+struct Filter(Vec<GlobMatcher>);
+
+impl Filter {
+    fn new(text: &str) -> Result<Filter> {
+        let plain = text.split_inclusive(['*', '?']).map(|part| {
+            let stem = part.trim_end_matches(['*', '?']);
+            globset::escape(stem) + &part[stem.len()..]
+        });
+        let compile = |glob: &str| GlobBuilder::new(glob).backslash_escape(false).build().map(|glob| glob.compile_matcher());
+        match (compile(&plain.collect::<String>()), compile(text)) {
+            (Err(error), Err(_)) => Err(Error::Usage(format!("--filter: {error}"))),
+            (plain, glob) => Ok(Filter(plain.into_iter().chain(glob).collect())),
+        }
+    }
+
+    fn matches(&self, case: &Case) -> bool {
+        let test = &case.test;
+        let with_parameters = test.name.rfind(&format!("/{}[", test.id)).map_or(&test.id[..], |at| &test.name[at + 1..]);
+        let names = [&case.name, &test.name, &test.id, with_parameters];
+        self.0.iter().any(|glob| names.iter().any(|name| glob.is_match(name)))
+    }
+}

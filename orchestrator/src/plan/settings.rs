@@ -1,0 +1,129 @@
+//! The choices that make a run, with defaults filled in. The journal stores them, so that a run can be resumed or repeated.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::schedule::Pin;
+use crate::units;
+
+pub const DEFAULT_OUTPUT_LIMIT: u64 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub selection: Selection,
+    /// How many rounds of each test to run.
+    pub repeat: Option<u32>,
+    pub until_fail: bool,
+    /// How often a round that failed is tried again.
+    pub retries: u32,
+    /// The first round's seed. Each later round's is one more.
+    pub seed: i64,
+    pub timeout_factor: f64,
+    pub stress_time_ms: Option<u64>,
+    pub iteration_factor: Option<f64>,
+    pub thread_factor: Option<f64>,
+    pub conduct: Conduct,
+}
+
+/// Which tests are in the run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Selection {
+    pub paths: Vec<PathBuf>,
+    pub tags: Vec<String>,
+    pub filters: Vec<String>,
+    /// Only the cases of these names: the failures of an earlier run.
+    pub only: Option<Vec<String>>,
+    pub shard: Option<Shard>,
+}
+
+/// How the run is carried out. These may change when it is resumed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conduct {
+    /// CPUs to use; by default, all that we were given.
+    pub jobs: Option<usize>,
+    pub pin: Pin,
+    pub no_fork: bool,
+    pub fail_fast: bool,
+    pub budget_ms: Option<u64>,
+    /// Bytes kept of each stream of each step.
+    pub output_limit: u64,
+}
+
+/// Part `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            selection: Selection::default(),
+            repeat: None,
+            until_fail: false,
+            retries: 0,
+            seed: 0,
+            timeout_factor: 1.0,
+            stress_time_ms: None,
+            iteration_factor: None,
+            thread_factor: None,
+            conduct: Conduct::default(),
+        }
+    }
+}
+
+impl Default for Conduct {
+    fn default() -> Self {
+        Conduct {
+            jobs: None,
+            pin: Pin::Node,
+            no_fork: false,
+            fail_fast: false,
+            budget_ms: None,
+            output_limit: DEFAULT_OUTPUT_LIMIT,
+        }
+    }
+}
+
+impl Settings {
+    pub fn rounds(&self) -> u32 {
+        self.repeat.unwrap_or(if self.until_fail { u32::MAX } else { 1 })
+    }
+
+    /// The seed of a round, counted from 1.
+    pub fn seed_of(&self, round: u32) -> i64 {
+        self.seed.wrapping_add(i64::from(round) - 1)
+    }
+
+    /// A catalog's timeout as it applies in this run: time that the test is told to spend does not count against it.
+    pub fn limit(&self, timeout_ms: u64) -> Duration {
+        let millis = timeout_ms as f64 * self.timeout_factor + self.stress_time_ms.unwrap_or(0) as f64;
+        Duration::from_millis(millis as u64).min(units::LONGEST)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+        match parts {
+            Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
+            _ => Err("a shard is K/N, with K from 1 to N".into()),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}

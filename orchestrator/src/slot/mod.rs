@@ -1,0 +1,52 @@
+//! A slot: a small process between the runner and the programs that it runs, one at a time.
+//!
+//! The slot is a subreaper in a session of its own, so every process that a test starts stays its descendant. It enforces
+//! the limits, writes the logs, and replies only when no descendant is left. When its pipe from the runner closes, however
+//! the runner ended, it kills them all and exits. A test's output never passes through the runner.
+
+mod capture;
+mod dump;
+mod launch;
+mod patterns;
+pub mod protocol;
+mod supervise;
+pub mod tree;
+
+use std::io::{BufRead, Write};
+use std::os::fd::AsFd;
+
+use nix::sys::prctl;
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
+
+pub use self::launch::{UNSET_VARIABLES, bindable_nodes};
+use self::protocol::{Launch, Reply};
+use crate::error::{Exit, IoContext, Result};
+
+/// The hidden subcommand that makes this program a slot.
+pub const SUBCOMMAND: &str = "internal-slot";
+
+pub fn serve() -> Result<Exit> {
+    let child_exits = become_supervisor().cannot_do("set up a slot")?;
+    let (requests, mut replies) = (std::io::stdin(), std::io::stdout());
+    for line in requests.lock().lines() {
+        // A line that is cut short means that the runner died while writing it.
+        let Ok(launch) = serde_json::from_str::<Launch>(&line.cannot_do("read from the runner")?) else { break };
+        let Some(outcome) = supervise::run(&launch, requests.as_fd(), &child_exits).transpose() else { break };
+        let reply: Reply = outcome.map_err(|error| error.to_string());
+        let line = serde_json::to_string(&reply).cannot_do("encode a reply")?;
+        if writeln!(replies, "{line}").is_err() {
+            break;
+        }
+    }
+    Ok(Exit::Success)
+}
+
+fn become_supervisor() -> nix::Result<SignalFd> {
+    nix::unistd::setsid()?;
+    prctl::set_child_subreaper(true)?;
+    prctl::set_name(c"stress-slot")?;
+    // Only the runner decides when a slot ends.
+    SigSet::all().thread_block()?;
+    SignalFd::with_flags(&SigSet::from(Signal::SIGCHLD), SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)
+}

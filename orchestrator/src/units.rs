@@ -1,0 +1,87 @@
+//! Durations, sizes and instants, as users write them and as we show them.
+
+use std::time::{Duration, SystemTime};
+
+/// Longer than any run, and short enough that no arithmetic on it overflows.
+pub const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// `90`, `1.5`, `500ms`, `4m` or `1h 30m`, in milliseconds. A bare number is seconds.
+pub fn parse_millis(text: &str) -> Result<u64, String> {
+    let duration = match text.trim().parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    match duration {
+        Some(duration) if duration <= LONGEST => Ok(duration.as_millis() as u64),
+        Some(_) => Err(format!("`{text}` is longer than a year")),
+        None => Err(format!("`{text}` is not a duration; write it like 90, 500ms, 30s, 4m or 1h")),
+    }
+}
+
+/// `512m` or `2GiB`, in bytes. As in the JVM's flags, every suffix is a power of 1024.
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
+    let parsed = parse_size::Config::new().with_binary().parse_size(text.trim());
+    parsed.map_err(|_| format!("`{text}` is not a size; write it like 64k, 512m or 2g"))
+}
+
+pub fn show_bytes(bytes: u64) -> String {
+    indicatif::BinaryBytes(bytes).to_string()
+}
+
+pub fn show_millis(millis: f64) -> String {
+    let seconds = (millis / 1000.0).round() as u64;
+    match millis {
+        ..999.5 => format!("{millis:.0} ms"),
+        ..59_950.0 => format!("{:.1} s", millis / 1000.0),
+        _ if seconds < 3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        _ => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
+    }
+}
+
+/// "1 test", "2 tests".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// To the microsecond.
+pub fn millis(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}
+
+/// Milliseconds since the Unix epoch.
+pub fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+}
+
+/// An instant given in milliseconds since the Unix epoch, as RFC 3339 in UTC.
+pub fn show_instant(epoch_ms: u64) -> String {
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(epoch_ms)).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_durations() {
+        for (text, expected) in [("90", 90_000), ("1.5", 1500), ("250ms", 250), ("4m", 240_000), ("1h 1s", 3_601_000)] {
+            assert_eq!(parse_millis(text), Ok(expected), "{text}");
+        }
+        for text in ["-1", "soon", "NaN", "inf", "", "1e30", "9999years"] {
+            assert!(parse_millis(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn reads_sizes_in_powers_of_1024() {
+        assert_eq!(parse_bytes("512m"), Ok(512 << 20));
+        assert_eq!(parse_bytes("2 GB"), Ok(2 << 30));
+        assert!(parse_bytes("lots").is_err());
+    }
+
+    #[test]
+    fn shows_durations_in_a_fitting_unit() {
+        let shown = [12.3, 1520.4, 59_990.0, 3_725_000.0].map(show_millis);
+        assert_eq!(shown, ["12 ms", "1.5 s", "1 min 0 s", "1 h 2 min"]);
+    }
+}
