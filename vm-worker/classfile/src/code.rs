@@ -62,4 +62,9 @@ impl Handler {
     pub fn covers(&self, bci: Bci) -> bool {
         (self.start..self.end).contains(&bci)
     }
+
+    /// Whether an analysis that walks forward has anything new for this handler at `bci`.
+    pub(crate) fn needs_locals(&self, bci: Bci, locals_changed: bool) -> bool {
+        self.start == bci || (locals_changed && self.covers(bci))
+    }
 }

@@ -89,7 +89,7 @@ impl Analysis<'_> {
         for position in self.listing.position(self.kinds.block_starts[block]).. {
             let ((bci, instruction), (_, effect)) = (self.listing.instructions[position], self.kinds.effects[position]);
             for handler in &self.code.handlers {
-                if handler.start == bci || (locals_changed && handler.covers(bci)) {
+                if handler.needs_locals(bci, locals_changed) {
                     self.flow_to(handler.handler, &frame.locals, &[Some(Kind::Reference)])?;
                 }
             }

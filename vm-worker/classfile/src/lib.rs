@@ -14,6 +14,7 @@ mod reader;
 pub mod subroutines;
 pub mod text;
 mod types;
+mod verify;
 
 pub use class::{
     Annotations, BootstrapMethod, ClassFile, EnclosingMethod, FieldInfo, InnerClass, MethodInfo, MethodParameter,
@@ -24,6 +25,7 @@ pub use flags::{AccessFlags, Hints};
 pub use parse::{FormatError, ParseOptions};
 pub use pool::{Constant, ConstantPool, MemberRef, MemberTag, ReferenceKind};
 pub use types::{BasicType, Kind, Signature};
+pub use verify::{ClassView, Hierarchy, VerifyFailure, verify};
 
 /// The text of a Utf8 constant, encoded as [`text`] describes. The names of one class share a buffer, so a clone is cheap.
 pub type Name = arcstr::Substr;

@@ -1,7 +1,7 @@
 //! Reads the Code attribute and its tables (JVMS 4.7.3, 4.7.12 to 4.7.14). The instructions are left to the verifier.
 
 use super::attribute::{self, Attribute};
-use super::{Context, Result, list, require};
+use super::{Context, Result, legality, list, require};
 use crate::reader::Reader;
 use crate::{Code, Handler, LineNumber, LocalVariable};
 
@@ -24,6 +24,9 @@ pub(super) fn read(context: Context, reader: &mut Reader, argument_slots: usize)
         }
         Ok(())
     })?;
+    if context.strict {
+        legality::check_variables(context, &variables, &generic_variables)?;
+    }
     let (lines, local_variables) = (lines.into(), variables.into());
     Ok(Code { max_stack, max_locals, bytes, handlers, lines, local_variables, stack_map })
 }

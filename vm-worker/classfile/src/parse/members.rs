@@ -1,7 +1,7 @@
 //! Reads fields and methods (JVMS 4.5, 4.6).
 
 use super::attribute::{self, Attribute};
-use super::{Context, FormatError, Result, code, list, require};
+use super::{Context, Result, code, list, require};
 use crate::reader::Reader;
 use crate::{AccessFlags, BasicType, Constant, FieldInfo, MethodInfo, MethodParameter, Signature, descriptor};
 
@@ -98,12 +98,4 @@ pub(super) fn read_method(context: Context, reader: &mut Reader) -> Result<Metho
         generic_signature: declaration.generic_signature,
         annotations: declaration.annotations,
     })
-}
-
-impl Context<'_> {
-    #[cold]
-    pub(super) fn illegal_signature(&self, sort: &str, name: &str, descriptor: &str) -> FormatError {
-        let class = self.class_name;
-        FormatError::Malformed(format!("{sort} \"{name}\" in class {class} has illegal signature \"{descriptor}\""))
-    }
 }

@@ -7,7 +7,9 @@ mod annotations;
 mod attribute;
 mod class_attributes;
 mod code;
+mod legality;
 mod members;
+mod names;
 mod pool;
 
 use crate::reader::{Reader, Truncated};
@@ -112,6 +114,9 @@ impl ClassFile {
         class_attributes::read(context, reader, &mut class)?;
         if !reader.rest().is_empty() {
             return Err(FormatError::Malformed(format!("Extra bytes at the end of class file {name}")));
+        }
+        if context.strict {
+            legality::check_class(context, &class)?;
         }
         class.pool = pool;
         Ok(class)

@@ -1,15 +1,15 @@
 //! Everything in java.base is valid input.
 
 use vm_classfile::flow::FrameKinds;
-use vm_classfile::{Bci, ClassFile, descriptor};
+use vm_classfile::{Bci, ClassFile, ClassView, Constant, MemberTag, Version, descriptor, verify};
 
-use crate::jdk;
+use crate::verdict::{LIBRARY, Loader};
 
 #[test]
 fn frame_kinds_agree_with_the_declared_variables() {
     let mut instructions = 0;
-    for class in jdk::JAVA_BASE.values().map(|bytes| jdk::parse(bytes)) {
-        instructions += check_frame_kinds(&class);
+    for class in LIBRARY.values() {
+        instructions += check_frame_kinds(class);
     }
     assert!(instructions > 1_000_000);
 }
@@ -27,4 +27,29 @@ fn check_frame_kinds(class: &ClassFile) -> usize {
         instructions += code.instructions().count();
     }
     instructions
+}
+
+#[test]
+fn every_class_passes_type_checking() {
+    for class in LIBRARY.values() {
+        assert_eq!(verify(&class.view(), &mut Loader::new(class)), Ok(()));
+    }
+}
+
+#[test]
+fn every_class_that_java_5_could_have_written_passes_inference() {
+    let is_new = |entry: &Constant| matches!(entry, Constant::Member { tag: MemberTag::InterfaceMethod, .. });
+    let mut inferred = 0;
+    for class in LIBRARY.values() {
+        let view = ClassView { version: Version { major: 49, minor: 0 }, ..class.view() };
+        match verify(&view, &mut Loader::new(class)) {
+            Ok(()) => inferred += 1,
+            // Static and special calls of interface methods came with Java 8.
+            Err(error) => assert!(
+                error.to_string().ends_with("at constant pool entry") && class.pool.iter().any(|(_, it)| is_new(it)),
+                "{error}"
+            ),
+        }
+    }
+    assert!(inferred > LIBRARY.len() * 9 / 10);
 }

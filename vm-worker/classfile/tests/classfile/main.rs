@@ -2,4 +2,6 @@
 
 mod jdk;
 mod library;
+mod mutation;
 mod null_message;
+mod verdict;

@@ -1,0 +1,203 @@
+//! The bytecode verifier (JVMS 4.10).
+//!
+//! Two drivers share the rules for instructions (`step`): `checking` holds code to its StackMapTable, and `inference`
+//! finds the types of older code by dataflow. Other classes are known by name, and loaded only to settle an assignment
+//! between two different names, since programs rely on unused classes being allowed to be absent.
+
+mod checking;
+mod frame;
+mod inference;
+mod members;
+mod operands;
+mod stack_map;
+mod step;
+mod types;
+
+use crate::bytecode::{DecodeError, Listing, op};
+use crate::{Bci, ClassFile, Code, ConstantPool, FieldInfo, MemberRef, MethodInfo, Name, Version};
+use types::{Type, Types};
+
+/// The first major version with stack maps. It alone may fall back on inference.
+const STACK_MAPS_MAJOR: u16 = 50;
+
+/// The parts of a class that verification reads. The code must be as the file has it, with its subroutines.
+#[derive(Clone, Debug)]
+pub struct ClassView<'a> {
+    /// As the constant pool spells it, for a hidden class too.
+    pub name: &'a str,
+    pub super_name: Option<&'a str>,
+    /// The direct ones.
+    pub interfaces: Vec<&'a str>,
+    pub version: Version,
+    pub pool: &'a ConstantPool,
+    pub fields: Vec<&'a FieldInfo>,
+    pub methods: Vec<&'a MethodInfo>,
+}
+
+impl ClassFile {
+    pub fn view(&self) -> ClassView<'_> {
+        ClassView {
+            name: &self.name,
+            super_name: self.super_name.as_deref(),
+            interfaces: self.interfaces.iter().map(Name::as_str).collect(),
+            version: self.version,
+            pool: &self.pool,
+            fields: self.fields.iter().collect(),
+            methods: self.methods.iter().collect(),
+        }
+    }
+}
+
+/// Answers questions about classes, which it loads, without linking them, through the loader of the class being
+/// verified. That class's own name means that class, even if it is hidden. No name is an array's.
+pub trait Hierarchy {
+    type Error;
+
+    fn is_interface(&mut self, class: &str) -> Result<bool, Self::Error>;
+
+    /// From the direct superclass up to `java/lang/Object`.
+    fn superclasses(&mut self, class: &str) -> Result<Vec<Name>, Self::Error>;
+
+    /// Asked only of two different names. A VM should compare the classes themselves, since two loaders may use one name.
+    fn is_subclass(&mut self, class: &str, ancestor: &str) -> Result<bool, Self::Error> {
+        Ok(self.superclasses(class)?.iter().any(|name| name == ancestor))
+    }
+
+    /// Looks the member up from its class, a superclass of the one being verified. Is it protected, and declared in
+    /// another run-time package than that one's? `false` if there is no such member.
+    fn is_protected_elsewhere(&mut self, member: MemberRef) -> Result<bool, Self::Error>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum VerifyFailure<E> {
+    /// The message of a VerifyError.
+    #[error("{0}")]
+    Rejected(String),
+    /// The message of a ClassFormatError: a table that only verification reads is malformed.
+    #[error("{0}")]
+    Malformed(String),
+    #[error(transparent)]
+    Hierarchy(E),
+}
+
+pub fn verify<H: Hierarchy>(class: &ClassView, hierarchy: &mut H) -> Result<(), VerifyFailure<H::Error>> {
+    let types = &mut Types::new(class.name, hierarchy);
+    if class.version.major >= STACK_MAPS_MAJOR {
+        match verify_methods(class, types, Mode::Checking) {
+            Err(VerifyFailure::Rejected(_) | VerifyFailure::Malformed(_))
+                if class.version.major == STACK_MAPS_MAJOR => {}
+            verdict => return verdict,
+        }
+    }
+    verify_methods(class, types, Mode::Inference)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Checking,
+    Inference,
+}
+
+/// Why a method fails. Its place is added when it becomes a [`VerifyFailure`].
+enum Fault<E> {
+    Rejected { problem: String, reason: Option<String> },
+    Undecodable(DecodeError),
+    Malformed(String),
+    Hierarchy(E),
+}
+
+type Verdict<T, H> = Result<T, Box<Fault<<H as Hierarchy>::Error>>>;
+
+impl<E> From<DecodeError> for Box<Fault<E>> {
+    fn from(error: DecodeError) -> Self {
+        Box::new(Fault::Undecodable(error))
+    }
+}
+
+#[cold]
+fn rejected<E>(problem: impl Into<String>) -> Box<Fault<E>> {
+    Box::new(Fault::Rejected { problem: problem.into(), reason: None })
+}
+
+#[cold]
+fn malformed<E>(problem: impl Into<String>) -> Box<Fault<E>> {
+    Box::new(Fault::Malformed(problem.into()))
+}
+
+#[inline]
+fn require<E>(condition: bool, problem: &str) -> Result<(), Box<Fault<E>>> {
+    if condition { Ok(()) } else { Err(rejected(problem)) }
+}
+
+/// The verification of one method.
+struct Verifier<'v, 'a, H> {
+    class: &'v ClassView<'a>,
+    method: &'a MethodInfo,
+    code: &'a Code,
+    mode: Mode,
+    types: &'v mut Types<'a, H>,
+    /// The state before the current instruction, or after it once it has been stepped over.
+    frame: frame::Frame,
+    bci: Bci,
+    /// Reused for each call's parameters.
+    parameters: Vec<Type>,
+}
+
+fn verify_methods<'a, H: Hierarchy>(
+    class: &ClassView<'a>,
+    types: &mut Types<'a, H>,
+    mode: Mode,
+) -> Result<(), VerifyFailure<H::Error>> {
+    let (mut frame, mut parameters) = Default::default();
+    for &method in &class.methods {
+        let Some(code) = &method.code else { continue };
+        let mut verifier = Verifier { class, method, code, mode, types, frame, bci: 0, parameters };
+        verifier.run().map_err(|fault| verifier.failure(*fault))?;
+        Verifier { frame, parameters, .. } = verifier;
+    }
+    Ok(())
+}
+
+impl<H: Hierarchy> Verifier<'_, '_, H> {
+    fn run(&mut self) -> Verdict<(), H> {
+        let listing = Listing::new(self.code)?;
+        for (bci, instruction) in &listing.instructions {
+            self.bci = *bci;
+            self.check_operands(instruction)?;
+        }
+        self.bci = 0;
+        self.enter_method()?;
+        match self.mode {
+            Mode::Checking => self.check_types(&listing),
+            Mode::Inference => self.infer_types(listing),
+        }
+    }
+
+    /// Words the message as HotSpot's verifier of the same mode does.
+    fn failure(&self, fault: Fault<H::Error>) -> VerifyFailure<H::Error> {
+        let (class, MethodInfo { name, descriptor, .. }) = (self.class.name, self.method);
+        let (bci, problem, reason) = match fault {
+            Fault::Hierarchy(error) => return VerifyFailure::Hierarchy(error),
+            Fault::Malformed(problem) => {
+                return VerifyFailure::Malformed(format!("{problem} in method {class}.{name}{descriptor}"));
+            }
+            Fault::Undecodable(error) if error.problem.starts_with("Illegal exception table") => {
+                return self.failure(Fault::Malformed(error.to_string()));
+            }
+            Fault::Undecodable(error) => (error.bci, error.problem.into(), None),
+            Fault::Rejected { problem, reason } => (self.bci, problem, reason),
+        };
+        VerifyFailure::Rejected(match self.mode {
+            Mode::Inference => {
+                let reason = reason.map_or(String::new(), |reason| format!(": {reason}"));
+                format!("(class: {class}, method: {name} signature: {descriptor}) {problem}{reason}")
+            }
+            Mode::Checking => {
+                let opcode = self.code.bytes.get(usize::from(bci)).and_then(|&opcode| op::mnemonic(opcode));
+                let place = format!("{class}.{name}{descriptor} @{bci}: {}", opcode.as_deref().unwrap_or("<illegal>"));
+                let reason = reason.map_or(String::new(), |reason| format!("  Reason:\n    {reason}\n"));
+                format!("{problem}\nException Details:\n  Location:\n    {place}\n{reason}")
+            }
+        })
+    }
+}

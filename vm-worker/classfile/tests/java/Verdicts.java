@@ -1,0 +1,31 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Defines and links the class files named 0, 1, 2 and so on, each in a loader of its own, and prints what happened. */
+public final class Verdicts extends ClassLoader {
+    private Verdicts() {}
+
+    public static void main(String[] args) throws Exception {
+        StringBuilder verdicts = new StringBuilder();
+        for (int number = 0; Files.exists(Path.of("" + number)); number++) {
+            verdicts.append(new Verdicts().judge(Files.readAllBytes(Path.of("" + number)), args)).append('\n');
+        }
+        System.out.print(verdicts);
+    }
+
+    /** Also calls the static methods named, which take nothing, and adds their results. */
+    private String judge(byte[] bytes, String[] methods) throws ReflectiveOperationException {
+        try {
+            Class<?> defined = defineClass(null, bytes, 0, bytes.length);
+            // This links the class, and runs none of its code.
+            defined.getConstructors();
+            StringBuilder verdict = new StringBuilder("Accepted");
+            for (String method : methods) {
+                verdict.append(' ').append(defined.getMethod(method).invoke(null));
+            }
+            return verdict.toString();
+        } catch (LinkageError | SecurityException e) {
+            return e.getClass().getSimpleName() + " " + String.valueOf(e.getMessage()).replaceAll("\\p{Cntrl}+", " ");
+        }
+    }
+}
