@@ -79,7 +79,8 @@ public class Handles {
 
         MethodHandle listOf = LOOKUP.findStatic(List.class, "of", methodType(List.class, Object[].class));
         System.out.println(listOf.invokeWithArguments(1, 'b', 3.0) + " " + LOOKUP.revealDirect(SPECIAL) + " " + LOOKUP.revealDirect(SET));
-        System.out.println(LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[1]).getClass());
+        System.out.println(MethodHandles.publicLookup().findVirtual(int[].class, "clone", methodType(Object.class))
+                .invoke(new int[1]).getClass());
         try {
             System.out.println((long) DIVIDE.invokeExact(1, 1));
         } catch (WrongMethodTypeException e) {

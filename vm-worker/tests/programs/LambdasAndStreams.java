@@ -46,7 +46,9 @@ public class LambdasAndStreams {
 
         List<String> cities = List.of("Oslo", "Lima", "Pune", "Kobe", "Graz");
         List<Order> orders = IntStream.range(0, 2000).mapToObj(i -> new Order(i, cities.get(i * i % 7 % 5), i * 7919L % 10_007)).toList();
-        System.out.println(orders.stream().collect(Collectors.groupingBy(Order::city, TreeMap::new, Collectors.summingLong(Order::cents))));
+        TreeMap<String, Long> totals = orders.stream()
+                .collect(Collectors.groupingBy(Order::city, TreeMap::new, Collectors.summingLong(Order::cents)));
+        System.out.println(totals);
         System.out.println(orders.stream().sorted(Comparator.comparing(Order::city).thenComparingLong(Order::cents).reversed())
                 .skip(10).limit(5).map(Order::id).toList());
         System.out.println(orders.stream().flatMap(order -> order.city().chars().boxed()).distinct().reduce(0, Integer::sum));

@@ -43,7 +43,7 @@ public class RangeChecks {
     }
 
     static void hugeStride(int[] array, int from, int to) {
-        for (int i = from + to; i < array.length; i += MAX - 4) {
+        for (int i = from + to; i < array.length; i += MAX - 5) {
             array[i]++;
         }
     }
