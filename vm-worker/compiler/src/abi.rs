@@ -83,6 +83,8 @@ pub struct ClassOffsets {
     pub category: i32,
     /// 8 bits: not zero once the class is initialized.
     pub initialized: i32,
+    /// 8 bits: not zero if instances must be registered for finalization.
+    pub has_finalizer: i32,
 }
 
 /// Fields of library classes that the VM gives a meaning.
