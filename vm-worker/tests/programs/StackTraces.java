@@ -31,7 +31,8 @@ public class StackTraces {
     static String own(StackTraceElement[] trace) {
         StringBuilder text = new StringBuilder();
         for (StackTraceElement frame : trace) {
-            if (frame.getClassName().startsWith("StackTraces")) {
+            // HotSpot shows hidden frames in another thread's trace, and their names hold an address.
+            if (frame.getClassName().startsWith("StackTraces") && !frame.getClassName().contains("/")) {
                 text.append(frame).append(' ');
             }
         }
