@@ -1,0 +1,31 @@
+defaults:
+  library: [../../java]
+  tags: [mlvm, indy]
+  modules: [java.base/jdk.internal.org.objectweb.asm]
+
+tests:
+  - id: racing-bootstraps
+    summary: Threads that link one site at once agree on the outcome
+    main: mlvm.RacingBootstraps
+    tags: [stress]
+
+  - id: bootstrap-errors
+    summary: A failed bootstrap gives the specified error, then and ever after
+    main: mlvm.BootstrapErrors
+
+  - id: bootstrap-arguments
+    summary: Static arguments of every kind arrive in order
+    main: mlvm.BootstrapArguments
+
+  - id: dynamic-constants
+    summary: Dynamic constants resolve lazily, once and through each other
+    main: mlvm.DynamicConstants
+
+  - id: lambda-factories
+    summary: Lambdas made in parallel capture and adapt their arguments
+    main: mlvm.LambdaFactories
+    tags: [stress]
+
+  - id: concatenation-recipes
+    summary: Random concatenation recipes agree with a StringBuilder
+    main: mlvm.ConcatenationRecipes
