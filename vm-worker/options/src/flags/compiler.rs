@@ -1,0 +1,120 @@
+//! The flags of the tiers, the compiler and the code cache.
+
+use std::ops::RangeInclusive;
+
+const COUNT: RangeInclusive<i64> = 0..=i32::MAX as i64;
+const SEGMENT: RangeInclusive<i64> = 0..=2 << 30;
+
+implemented! {
+    /// Interpret a method until it is hot. `-Xcomp` turns this off.
+    USE_INTERPRETER: bool UseInterpreter = true;
+    /// Compile methods. `-Xint` turns this off.
+    USE_COMPILER: bool UseCompiler = true;
+    /// Use levels 1 to 3 on the way to level 4.
+    TIERED_COMPILATION: bool TieredCompilation = true;
+    /// The highest level to compile at.
+    TIERED_STOP_AT_LEVEL: intx TieredStopAtLevel = 4, 0..=4;
+    /// Keep running while a method compiles. `-Xbatch` turns this off.
+    BACKGROUND_COMPILATION: bool BackgroundCompilation = true;
+    /// The number of compiler threads.
+    CI_COMPILER_COUNT: intx CICompilerCount = 2, 1..=1024;
+    /// Move a running loop into compiled code.
+    USE_ON_STACK_REPLACEMENT: bool UseOnStackReplacement = true;
+
+    /// The interpreter consults the tier policy every 2^n calls of a method.
+    TIER0_INVOKE_NOTIFY_FREQ_LOG: intx Tier0InvokeNotifyFreqLog = 7, 0..=30;
+    /// The interpreter consults the tier policy every 2^n back edges.
+    TIER0_BACKEDGE_NOTIFY_FREQ_LOG: intx Tier0BackedgeNotifyFreqLog = 10, 0..=30;
+    /// Level 2 consults the tier policy every 2^n calls of a method.
+    TIER2_INVOKE_NOTIFY_FREQ_LOG: intx Tier2InvokeNotifyFreqLog = 11, 0..=30;
+    /// Level 2 consults the tier policy every 2^n back edges.
+    TIER2_BACKEDGE_NOTIFY_FREQ_LOG: intx Tier2BackedgeNotifyFreqLog = 14, 0..=30;
+    /// Level 3 consults the tier policy every 2^n calls of a method.
+    TIER3_INVOKE_NOTIFY_FREQ_LOG: intx Tier3InvokeNotifyFreqLog = 10, 0..=30;
+    /// Level 3 consults the tier policy every 2^n back edges.
+    TIER3_BACKEDGE_NOTIFY_FREQ_LOG: intx Tier3BackedgeNotifyFreqLog = 13, 0..=30;
+    /// Calls after which a method is compiled at level 3.
+    TIER3_INVOCATION_THRESHOLD: intx Tier3InvocationThreshold = 200, COUNT;
+    /// The fewest calls with which Tier3CompileThreshold applies.
+    TIER3_MIN_INVOCATION_THRESHOLD: intx Tier3MinInvocationThreshold = 100, COUNT;
+    /// Calls plus back edges after which a method is compiled at level 3.
+    TIER3_COMPILE_THRESHOLD: intx Tier3CompileThreshold = 2000, COUNT;
+    /// Back edges after which a running loop is compiled at level 3.
+    TIER3_BACK_EDGE_THRESHOLD: intx Tier3BackEdgeThreshold = 60_000, COUNT;
+    /// Queued methods for each compiler thread that add level 3's thresholds once more.
+    TIER3_LOAD_FEEDBACK: intx Tier3LoadFeedback = 5, COUNT;
+    /// Calls after which a method is compiled at level 4.
+    TIER4_INVOCATION_THRESHOLD: intx Tier4InvocationThreshold = 5000, COUNT;
+    /// The fewest calls with which Tier4CompileThreshold applies.
+    TIER4_MIN_INVOCATION_THRESHOLD: intx Tier4MinInvocationThreshold = 600, COUNT;
+    /// Calls plus back edges after which a method is compiled at level 4.
+    TIER4_COMPILE_THRESHOLD: intx Tier4CompileThreshold = 15_000, COUNT;
+    /// Back edges after which a running loop is compiled at level 4.
+    TIER4_BACK_EDGE_THRESHOLD: intx Tier4BackEdgeThreshold = 40_000, COUNT;
+    /// Queued methods for each compiler thread that add level 4's thresholds once more.
+    TIER4_LOAD_FEEDBACK: intx Tier4LoadFeedback = 3, COUNT;
+    /// Methods queued for level 4, for each thread, above which level 2 stands in for level 3.
+    TIER3_DELAY_ON: intx Tier3DelayOn = 5, COUNT;
+    /// Methods queued for level 4, for each thread, at which level 3 is used again.
+    TIER3_DELAY_OFF: intx Tier3DelayOff = 2, COUNT;
+    /// Sets the thresholds when tiers are off or stop below level 4.
+    COMPILE_THRESHOLD: intx CompileThreshold = 10_000, COUNT;
+    /// Multiplies the thresholds. 0 means `-Xint`.
+    COMPILE_THRESHOLD_SCALING: double CompileThresholdScaling = 1.0;
+    /// Let the call counts of interpreted methods fade over time.
+    USE_COUNTER_DECAY: bool UseCounterDecay = true;
+
+    /// Inline calls.
+    INLINE: bool Inline = true;
+    /// Recompilations after which a method stays out of level 4. -1 means no limit.
+    PER_METHOD_RECOMPILATION_CUTOFF: intx PerMethodRecompilationCutoff = 400, -1..=i64::MAX;
+    /// Traps at one bytecode after which the compiler stops speculating there.
+    PER_BYTECODE_TRAP_LIMIT: intx PerBytecodeTrapLimit = 4, COUNT;
+    /// Leave methods of over 8,000 bytes to the interpreter.
+    DONT_COMPILE_HUGE_METHODS: bool DontCompileHugeMethods = true;
+    /// A command for the methods that match a pattern. May be repeated.
+    COMPILE_COMMAND: ccstrlist CompileCommand = "";
+    /// A file of compile commands, one on each line.
+    COMPILE_COMMAND_FILE: ccstr CompileCommandFile = "";
+    /// Compile only these classes or methods, joined by commas.
+    COMPILE_ONLY: ccstrlist CompileOnly = "";
+
+    /// The most memory for compiled code, up to 2 GB.
+    RESERVED_CODE_CACHE_SIZE: uintx ReservedCodeCacheSize = 240 << 20, 4096..=i64::MAX;
+    /// The code cache's size at start-up.
+    INITIAL_CODE_CACHE_SIZE: uintx InitialCodeCacheSize = 2496 << 10, 4096..=i64::MAX;
+    /// Keep stubs, profiled code and other code apart. On with tiers and a cache of 240 MB or more.
+    SEGMENTED_CODE_CACHE: bool SegmentedCodeCache = false;
+    /// The size of the segment for stubs.
+    NON_N_METHOD_CODE_HEAP_SIZE: uintx NonNMethodCodeHeapSize = 5 << 20, SEGMENT;
+    /// The size of the segment for levels 2 and 3. Unless set, half of what is left.
+    PROFILED_CODE_HEAP_SIZE: uintx ProfiledCodeHeapSize = 0, SEGMENT;
+    /// The size of the segment for levels 1 and 4. Unless set, what is left.
+    NON_PROFILED_CODE_HEAP_SIZE: uintx NonProfiledCodeHeapSize = 0, SEGMENT;
+    /// Free cold code when the cache fills.
+    USE_CODE_CACHE_FLUSHING: bool UseCodeCacheFlushing = true;
+    /// The code cache's unit of allocation, in bytes.
+    CODE_CACHE_SEGMENT_SIZE: [Experimental] uintx CodeCacheSegmentSize = 128, 1..=1024;
+    /// The fewest units in a block of the code cache.
+    CODE_CACHE_MIN_BLOCK_LENGTH: [Diagnostic] uintx CodeCacheMinBlockLength = 6, 1..=100;
+
+    /// Print a line for each compilation.
+    PRINT_COMPILATION: bool PrintCompilation = false;
+    /// Print each inlining decision.
+    PRINT_INLINING: [Diagnostic] bool PrintInlining = false;
+    /// Print the code cache's use at exit.
+    PRINT_CODE_CACHE: bool PrintCodeCache = false;
+    /// Name compiled code for `perf`, in `/tmp/perf-PID.map`.
+    PERF_MAP: bool PerfMap = false;
+
+    /// Deoptimize running frames again and again.
+    DEOPTIMIZE_A_LOT: bool DeoptimizeALot = false;
+    /// Chances to deoptimize that pass between two of DeoptimizeALot's rounds.
+    DEOPTIMIZE_A_LOT_INTERVAL: intx DeoptimizeALotInterval = 5, 1..=i64::MAX;
+    /// Choose when to compile, and at which level, at random.
+    STRESS_TIERS: bool StressTiers = false;
+    /// Choose what to inline at random.
+    STRESS_INLINING: bool StressInlining = false;
+    /// The seed of the random choices. Unless set, each run has its own.
+    STRESS_SEED: [Diagnostic] uint StressSeed = 0;
+}

@@ -1,0 +1,64 @@
+//! The flags of the heap and its collectors.
+
+implemented! {
+    /// GenImmix, StickyImmix, Immix or SemiSpace.
+    COLLECTOR: ccstr Collector = "GenImmix";
+    /// Selects GenImmix.
+    USE_G1_GC: bool UseG1GC = false;
+    /// Selects GenImmix with one collector thread.
+    USE_SERIAL_GC: bool UseSerialGC = false;
+    /// Selects StickyImmix.
+    USE_PARALLEL_GC: bool UseParallelGC = false;
+    /// Selects Immix.
+    USE_ZGC: bool UseZGC = false;
+    /// Selects Immix.
+    USE_SHENANDOAH_GC: bool UseShenandoahGC = false;
+    /// The number of collector threads. 0 goes by the number of CPUs.
+    PARALLEL_GC_THREADS: uint ParallelGCThreads = 0;
+
+    /// The largest heap (`-Xmx`). 0 means MaxRAMPercentage of the memory.
+    MAX_HEAP_SIZE: size_t MaxHeapSize = 0;
+    /// The share of the memory that the heap may take when MaxHeapSize is 0.
+    MAX_RAM_PERCENTAGE: double MaxRAMPercentage = 25.0, 0..=100;
+    /// The heap's size at start-up (`-Xms`). 0 leaves it to the VM.
+    INITIAL_HEAP_SIZE: size_t InitialHeapSize = 0;
+    /// The smallest nursery (`-Xmn`). 0 leaves it to the VM.
+    NEW_SIZE: size_t NewSize = 0;
+    /// The largest nursery (`-Xmn`). 0 leaves it to the VM.
+    MAX_NEW_SIZE: size_t MaxNewSize = 0;
+    /// Store references in 32 bits.
+    USE_COMPRESSED_OOPS: bool UseCompressedOops = true;
+    /// The most memory for class metadata.
+    MAX_METASPACE_SIZE: size_t MaxMetaspaceSize = i64::MAX;
+    /// The most memory for direct buffers. Unless set, as much as the heap.
+    MAX_DIRECT_MEMORY_SIZE: uint64_t MaxDirectMemorySize = 0;
+    /// Free the classes of unreachable loaders. `-Xnoclassgc` turns this off.
+    CLASS_UNLOADING: bool ClassUnloading = true;
+    /// Ignore `System.gc()`.
+    DISABLE_EXPLICIT_GC: bool DisableExplicitGC = false;
+    /// Exit at the first OutOfMemoryError.
+    EXIT_ON_OUT_OF_MEMORY_ERROR: bool ExitOnOutOfMemoryError = false;
+
+    /// Print a line for each collection (`-verbose:gc`, `-Xlog:gc`).
+    PRINT_GC: bool PrintGC = false;
+    /// Sets PrintGC.
+    PRINT_GC_DETAILS: bool PrintGCDetails = false;
+    /// Collect again and again.
+    GC_A_LOT: bool GCALot = false;
+    /// Allocations between two of GCALot's collections.
+    GC_A_LOT_INTERVAL: intx GCALotInterval = 1000, 1..=i64::MAX;
+    /// Check the heap at each collection.
+    VERIFY_HEAP: bool VerifyHeap = false;
+    /// Sets VerifyHeap.
+    VERIFY_BEFORE_GC: [Diagnostic] bool VerifyBeforeGC = false;
+    /// Sets VerifyHeap.
+    VERIFY_AFTER_GC: [Diagnostic] bool VerifyAfterGC = false;
+}
+
+/// The largest heap in bytes, on a machine with this much memory.
+pub fn heap_limit(memory: u64) -> u64 {
+    match MAX_HEAP_SIZE.get() {
+        0 => ((memory as f64 * MAX_RAM_PERCENTAGE.get() / 100.0) as u64).max(INITIAL_HEAP_SIZE.get() as u64),
+        size => size as u64,
+    }
+}

@@ -1,0 +1,44 @@
+//! The flags of threads, classes, exceptions and diagnostics.
+
+implemented! {
+    /// A thread's stack in KB (`-Xss`).
+    THREAD_STACK_SIZE: intx ThreadStackSize = 1024, 0..=1 << 20;
+    /// The number of CPUs to report and plan for. -1 asks the system.
+    ACTIVE_PROCESSOR_COUNT: int ActiveProcessorCount = -1;
+    /// Leave the termination signals and SIGQUIT alone (`-Xrs`).
+    REDUCE_SIGNAL_USAGE: bool ReduceSignalUsage = false;
+    /// Verify the boot loader's classes (`-Xverify:all`).
+    BYTECODE_VERIFICATION_LOCAL: [Diagnostic] bool BytecodeVerificationLocal = false;
+    /// Verify other loaders' classes. `-Xverify:none` turns this off.
+    BYTECODE_VERIFICATION_REMOTE: [Diagnostic] bool BytecodeVerificationRemote = true;
+    /// If set, the largest value that `Integer.valueOf` caches.
+    AUTO_BOX_CACHE_MAX: intx AutoBoxCacheMax = 128, 0..=i32::MAX as i64;
+
+    /// Say what was null in a NullPointerException.
+    SHOW_CODE_DETAILS_IN_EXCEPTION_MESSAGES: [Manageable] bool ShowCodeDetailsInExceptionMessages = true;
+    /// Record a stack trace in each exception.
+    STACK_TRACE_IN_THROWABLE: bool StackTraceInThrowable = true;
+    /// The most frames in an exception's stack trace. 0 means all.
+    MAX_JAVA_STACK_TRACE_DEPTH: intx MaxJavaStackTraceDepth = 1024, 0..=i32::MAX as i64 / 2;
+    /// Keep the frames of lambda forms and hidden classes in stack traces.
+    SHOW_HIDDEN_FRAMES: [Diagnostic] bool ShowHiddenFrames = false;
+    /// Where a crash report goes; `%p` is the process ID. Unless set, `hs_err_pid%p.log`.
+    ERROR_FILE: ccstr ErrorFile = "";
+
+    /// Start a recording with these options.
+    START_FLIGHT_RECORDING: ccstr StartFlightRecording = "";
+    /// The flight recorder's own options.
+    FLIGHT_RECORDER_OPTIONS: ccstr FlightRecorderOptions = "";
+    /// Let classes on the boot class path use the WhiteBox API.
+    WHITE_BOX_API: [Diagnostic] bool WhiteBoxAPI = false;
+    /// Print every flag's value at start-up.
+    PRINT_FLAGS_FINAL: bool PrintFlagsFinal = false;
+    /// Print the VM's warnings.
+    PRINT_WARNINGS: bool PrintWarnings = true;
+    /// Allow the diagnostic flags that follow it.
+    UNLOCK_DIAGNOSTIC_VM_OPTIONS: bool UnlockDiagnosticVMOptions = false;
+    /// Allow the experimental flags that follow it.
+    UNLOCK_EXPERIMENTAL_VM_OPTIONS: bool UnlockExperimentalVMOptions = false;
+    /// Skip unknown options.
+    IGNORE_UNRECOGNIZED_VM_OPTIONS: bool IgnoreUnrecognizedVMOptions = false;
+}

@@ -1,0 +1,27 @@
+//! What the VM is started with: the command line of `java`, the `-XX` flags, and the installed JDK.
+//!
+//! Parsing has three stages, as in `java`. `launcher` finds the main class and leaves the VM's options, `vm_arguments`
+//! applies those in order, and `ergonomics` settles the flags that depend on others.
+#![forbid(unsafe_code)]
+
+mod assertions;
+mod class_path;
+mod compile_commands;
+mod ergonomics;
+mod error;
+pub mod flags;
+mod jdk;
+mod launcher;
+mod modules;
+mod options;
+mod vm_arguments;
+mod words;
+
+pub use assertions::Assertions;
+pub use compile_commands::{CompileCommands, Directives};
+pub use error::OptionError;
+pub use jdk::{Jdk, JdkError};
+pub use options::{Action, Environment, Main, Options};
+
+/// What [`Action::Help`] and [`Action::Usage`] print.
+pub const HELP: &str = include_str!("help.txt");

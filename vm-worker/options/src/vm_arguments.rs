@@ -1,0 +1,183 @@
+//! Gathers the VM's options from every source and applies them in order, so that the last one wins.
+
+use crate::error::{OptionError, Result};
+use crate::flags::{self, Flag, Mode, Origin, Setting, Value};
+use crate::{Environment, Options, class_path, modules, words};
+
+/// Options that change nothing here, by prefix.
+const WITHOUT_EFFECT: [&str; 6] =
+    ["-Xshare:", "-Xcheck:jni", "-Xdebug", "-Xnoagent", "-verbose:jni", "-verbose:module"];
+const AGENTS: [&str; 4] = ["-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"];
+
+pub fn apply(command_line: Vec<String>, environment: Environment, options: &mut Options) -> Result<()> {
+    let before = from_variable("JAVA_TOOL_OPTIONS", environment, options)?;
+    let after = from_variable("_JAVA_OPTIONS", environment, options)?;
+    let mut all = Vec::new();
+    for (group, origin) in
+        [(before, Origin::Environment), (command_line, Origin::CommandLine), (after, Origin::Environment)]
+    {
+        for option in group {
+            all.extend(expand_options_file(option)?.into_iter().map(|option| (option, origin)));
+        }
+    }
+
+    // These two hold wherever they stand.
+    let last =
+        |prefix: &str, suffix: &str| all.iter().rev().find_map(|it| it.0.strip_prefix(prefix)?.strip_suffix(suffix));
+    let ignores_unknown = last("-XX:", "IgnoreUnrecognizedVMOptions") == Some("+");
+    let settings_file = last("-XX:Flags=", "");
+
+    let mut applier = Applier { options, origin: Origin::ConfigFile, ignores_unknown };
+    if let Some(file) = settings_file {
+        let text = words::read(file).map_err(|cause| error(format!("Could not open settings file {file}: {cause}")))?;
+        for setting in words::split_argument_file(&text) {
+            applier.set_flag(&setting)?;
+            applier.options.vm_arguments.push(setting);
+        }
+    }
+    for (option, origin) in all {
+        applier.origin = origin;
+        applier.apply(&option)?;
+        if !["-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"].iter().any(|it| option.starts_with(it)) {
+            applier.options.vm_arguments.push(option);
+        }
+    }
+    Ok(())
+}
+
+fn error(message: String) -> OptionError {
+    OptionError::Vm(message)
+}
+
+fn from_variable(name: &str, environment: Environment, options: &mut Options) -> Result<Vec<String>> {
+    let Some(text) = environment(name).filter(|text| !text.is_empty()) else { return Ok(Vec::new()) };
+    options.notices.push(format!("Picked up {name}: {text}"));
+    words::split_quoted(&text).ok_or_else(|| error(format!("Unmatched quote in {name}")))
+}
+
+fn expand_options_file(option: String) -> Result<Vec<String>> {
+    const OPTION: &str = "-XX:VMOptionsFile=";
+    let Some(file) = option.strip_prefix(OPTION) else { return Ok(vec![option]) };
+    let text = words::read(file).map_err(|cause| error(format!("Could not open options file '{file}': {cause}")))?;
+    let options = words::split_quoted(&text).ok_or_else(|| error(format!("Unmatched quote in {file}")))?;
+    if options.iter().any(|option| option.starts_with(OPTION)) {
+        return Err(error(format!("The VM options file '{file}' may not refer to a VM options file.")));
+    }
+    Ok(options)
+}
+
+struct Applier<'a> {
+    options: &'a mut Options,
+    origin: Origin,
+    ignores_unknown: bool,
+}
+
+impl Applier<'_> {
+    fn apply(&mut self, option: &str) -> Result<()> {
+        let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| option.starts_with(prefix));
+        match option {
+            "-Xint" => Mode::Interpreted.select(self.origin),
+            "-Xmixed" => Mode::Mixed.select(self.origin),
+            "-Xcomp" => Mode::Compiled.select(self.origin),
+            "-Xbatch" => self.set_flag("-BackgroundCompilation")?,
+            "-Xrs" => self.set_flag("+ReduceSignalUsage")?,
+            "-Xnoclassgc" => self.set_flag("-ClassUnloading")?,
+            "-verbose:gc" => self.set_flag("+PrintGC")?,
+            "-verbose" | "-verbose:class" => self.options.verbose_class = true,
+            "--enable-preview" => self.options.enable_preview = true,
+            "-Xverify" | "-Xverify:all" | "-Xverify:remote" | "-Xverify:none" => {
+                let is_all = matches!(option, "-Xverify" | "-Xverify:all");
+                flags::BYTECODE_VERIFICATION_LOCAL.set_from(is_all, self.origin);
+                flags::BYTECODE_VERIFICATION_REMOTE.set_from(option != "-Xverify:none", self.origin);
+            }
+            _ if let Some(property) = option.strip_prefix("-D") => self.define(property),
+            _ if option.starts_with("-XX:Flags=") => {}
+            _ if let Some(setting) = option.strip_prefix("-XX:") => self.set_flag(setting)?,
+            _ if option.starts_with("-Xmx") => self.set_size(option, "maximum heap", &[&flags::MAX_HEAP_SIZE])?,
+            _ if option.starts_with("-Xms") => self.set_size(option, "initial heap", &[&flags::INITIAL_HEAP_SIZE])?,
+            _ if option.starts_with("-Xmn") => {
+                self.set_size(option, "initial young generation", &[&flags::NEW_SIZE, &flags::MAX_NEW_SIZE])?;
+            }
+            _ if let Some(size) = option.strip_prefix("-Xss") => self.set_stack_size(size)?,
+            _ if let Some(path) = option.strip_prefix("-Xbootclasspath/a:") => {
+                self.options.boot_class_path.extend(class_path::split(path));
+            }
+            _ if option.starts_with("-Xbootclasspath") => {
+                return Err(error(format!(
+                    "{} is no longer a supported option.",
+                    option.split(':').next().unwrap_or(option)
+                )));
+            }
+            _ if option == "-Xlog" || option.starts_with("-Xlog:") || option.starts_with("-Xloggc:") => {
+                self.log(option)
+            }
+            _ if option.starts_with("--illegal-access=") => {
+                self.options.warn(format_args!("Ignoring option {option}; support was removed in 17.0"));
+            }
+            _ if starts_with_any(&AGENTS) => {
+                return Err(error(format!(
+                    "Unsupported option: {option}\nvm-worker has no agents, JVMTI or debugger."
+                )));
+            }
+            _ if self.options.assertions.apply(option) || modules::apply(option, self.options)? => {}
+            _ if starts_with_any(&WITHOUT_EFFECT) || self.ignores_unknown => {}
+            _ => return Err(error(format!("Unrecognized option: {option}"))),
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, property: &str) {
+        let (name, value) = property.split_once('=').unwrap_or((property, ""));
+        if modules::is_reserved(name) {
+            self.options.warn(format_args!("Ignoring system property {name}, which only a module option may set"));
+        } else {
+            self.options.set_property(name, value);
+        }
+    }
+
+    fn set_flag(&mut self, text: &str) -> Result<()> {
+        let setting = Setting::parse(text);
+        match flags::find(setting.name) {
+            Some(flag) => setting.apply(flag, self.origin).map_err(error),
+            None if self.ignores_unknown => Ok(()),
+            None => Err(error(setting.unrecognized())),
+        }
+    }
+
+    fn set_size(&self, option: &str, what: &str, targets: &[&Flag<i64>]) -> Result<()> {
+        let size = flags::parse_size(&option["-Xmx".len()..]).filter(|&size| size > 0 || option.starts_with("-Xms"));
+        let size = size.ok_or_else(|| error(format!("Invalid {what} size: {option}")))?;
+        targets.iter().for_each(|flag| flag.set_from(size, self.origin));
+        Ok(())
+    }
+
+    fn set_stack_size(&self, size: &str) -> Result<()> {
+        let kilobytes = flags::parse_size(size).map(|bytes| Value::Integer(bytes.saturating_add(1023) / 1024));
+        let set = kilobytes.and_then(|kilobytes| flags::THREAD_STACK_SIZE.erased().set(kilobytes, self.origin).ok());
+        set.ok_or_else(|| error(format!("Invalid thread stack size: -Xss{size}")))
+    }
+
+    /// Of unified logging there are two topics, on stdout.
+    fn log(&mut self, option: &str) {
+        let mut parts = option.split(':').skip(1);
+        let (selections, output) = (parts.next().unwrap_or("all"), parts.next().unwrap_or(""));
+        let on_stdout = option.starts_with("-Xlog:") && matches!(output, "" | "stdout");
+        let mut is_honoured = on_stdout;
+        for selection in selections.split(',').filter(|_| on_stdout) {
+            let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
+            let is_on = matches!(level, "info" | "debug" | "trace");
+            match tags.trim_end_matches('*') {
+                "gc" => flags::PRINT_GC.set_from(is_on, self.origin),
+                "class+load" => self.options.verbose_class = is_on,
+                "disable" => {
+                    flags::PRINT_GC.set_from(false, self.origin);
+                    self.options.verbose_class = false;
+                }
+                _ => is_honoured &= !is_on,
+            }
+        }
+        if !is_honoured {
+            self.options.warn(format_args!("{option}: only gc and class+load are logged, and only to stdout"));
+        }
+    }
+}
