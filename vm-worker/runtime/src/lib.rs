@@ -1,1 +1,30 @@
 //! Classes, threads, the interpreter and the tiers of vm-worker.
+//!
+//! A Java exception is an `Err(Thrown)` with the exception pending in the thread; a panic is a VM bug. Whatever takes a
+//! `&Thread` and returns a [`JavaResult`] may reach a safepoint, where objects move: hold them in a [`Handle`].
+
+pub mod boot;
+pub mod class;
+pub mod exception;
+mod interpreter;
+pub mod jdk17;
+pub mod jit;
+pub mod link;
+pub mod loader;
+pub mod memory;
+pub mod native;
+pub mod stack;
+pub mod thread;
+pub mod tier;
+pub mod x86_64;
+
+pub use class::{Class, ClassRef, Field, FieldRef, Method, MethodRef};
+pub use exception::{JavaResult, Thrown};
+pub use loader::module::{Module, ModuleRef, Package, PackageRef};
+pub use loader::{Loader, LoaderRef};
+pub use memory::handle::{Handle, HandleMark};
+pub use memory::metaspace::Meta;
+pub use memory::roots::{Root, WeakRoot};
+pub use memory::value::{Value, narrow, size_of_type};
+pub use thread::Thread;
+pub use vm_options::flags;

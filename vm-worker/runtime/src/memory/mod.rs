@@ -8,5 +8,6 @@ pub(crate) mod handle;
 pub mod mapping;
 pub mod metaspace;
 pub(crate) mod roots;
+pub mod sizing;
 pub mod strings;
 pub(crate) mod value;

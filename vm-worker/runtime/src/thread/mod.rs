@@ -2,7 +2,6 @@
 //!
 //! Its `Cell`s belong to that OS thread. Others read them only while the world is stopped.
 
-pub mod dump;
 pub mod lifecycle;
 pub mod monitor;
 pub mod park;
@@ -23,7 +22,6 @@ use crate::interpreter::frame::Frame;
 use crate::jdk17::field;
 use crate::memory::handle::HandleArea;
 use crate::memory::mapping::Mapping;
-use crate::stack::Activation;
 use crate::{Handle, LoaderRef, Root};
 
 thread_local! {
@@ -44,11 +42,10 @@ pub struct Thread {
     pub(crate) call_result: Cell<u64>,
     pub(crate) exit_buffer: *mut u64,
 
-    /// If the newest activation is compiled: the frame pointer of the stub that it has called.
+    /// If the newest frame is compiled: the frame pointer of the stub that it has called. Otherwise zero.
     pub(crate) exit_frame: Cell<usize>,
-    /// If the newest activation is interpreted: its newest frame.
+    /// The newest frame on the interpreter's stack.
     pub(crate) frame: Cell<*mut Frame>,
-    pub(crate) activation: Cell<*const Activation>,
     /// Where the interpreter goes on after OSR code has left to it.
     pub(crate) resume_frame: Cell<*mut Frame>,
     pub(crate) interpreter_stack: Mapping,
@@ -58,6 +55,7 @@ pub struct Thread {
 
     pub(crate) is_running: AtomicBool,
     pub(crate) critical_regions: Cell<u32>,
+    pub(crate) in_foreign_code: Cell<bool>,
     /// Small, and used again after the thread ends.
     pub id: u32,
     pub role: Role,
@@ -74,7 +72,7 @@ pub struct Thread {
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     random: Cell<u64>,
-    exit_buffer_memory: Mapping,
+    _exit_buffer_memory: Mapping,
 }
 
 // SAFETY: see the module's invariant.
@@ -104,13 +102,13 @@ impl Thread {
             exit_buffer: exit_buffer_memory.start() as *mut u64,
             exit_frame: Cell::new(0),
             frame: Cell::new(ptr::null_mut()),
-            activation: Cell::new(ptr::null()),
             resume_frame: Cell::new(ptr::null_mut()),
             interpreter_stack: Mapping::anywhere(stack_size)?,
             handles: HandleArea::new()?,
             native_stack_limit: Cell::new(0),
             is_running: AtomicBool::new(false),
             critical_regions: Cell::new(0),
+            in_foreign_code: Cell::new(false),
             id,
             role,
             os_id: AtomicU32::new(0),
@@ -123,7 +121,7 @@ impl Thread {
             asynchronous_exception: Mutex::new(None),
             defining: RefCell::default(),
             random: Cell::new(RandomState::new().hash_one(id) | 1),
-            exit_buffer_memory,
+            _exit_buffer_memory: exit_buffer_memory,
         })
     }
 

@@ -1,0 +1,115 @@
+//! The classes that have no file: arrays and primitive types.
+
+use std::sync::OnceLock;
+
+use vm_classfile::{AccessFlags, BasicType, descriptor};
+use vm_heap::{Scan, Shape};
+
+use super::build::{self, Identity};
+use super::{Category, mirror};
+use crate::jdk17::{class, error};
+use crate::{Class, ClassRef, JavaResult, Loader, Meta, Thread, size_of_type};
+
+const MAX_DIMENSIONS: usize = 255;
+/// In the order of `BasicType`, with `void` in the place of `Reference`.
+const LETTERS: &str = "ZBCSIJFDV";
+
+static PRIMITIVES: OnceLock<Vec<ClassRef>> = OnceLock::new();
+
+fn position(basic_type: Option<BasicType>) -> usize {
+    basic_type.unwrap_or(BasicType::Reference) as usize
+}
+
+pub(super) fn descriptor_letter(primitive: Option<BasicType>) -> &'static str {
+    &LETTERS[position(primitive)..][..1]
+}
+
+fn unextendable(visibility: i32) -> i32 {
+    let kept = AccessFlags::PUBLIC | AccessFlags::PRIVATE | AccessFlags::PROTECTED;
+    visibility & i32::from(kept.bits()) | i32::from((AccessFlags::ABSTRACT | AccessFlags::FINAL).bits())
+}
+
+pub(crate) fn create_primitives(thread: &Thread) -> JavaResult<()> {
+    let primitives = PRIMITIVES.get_or_init(|| (0..LETTERS.len()).map(|at| primitive(&LETTERS[at..][..1])).collect());
+    for class in primitives {
+        mirror::create(thread, class, None)?;
+        if class.primitive_type.is_some() {
+            class.array_class(thread)?;
+        }
+    }
+    Ok(())
+}
+
+fn primitive(letter: &str) -> ClassRef {
+    let identity = Identity {
+        name: descriptor::java_name(letter).into(),
+        loader: Loader::boot(),
+        package: class::OBJECT.package,
+        superclass: None,
+        interfaces: Box::default(),
+    };
+    let shape = Shape { scan: Scan::Instance, element_shift: 0, instance_size: 0, reference_offsets: Box::default() };
+    let modifiers = unextendable(i32::from(AccessFlags::PUBLIC.bits()));
+    // SAFETY: `blank` only takes the address, and there is no table.
+    unsafe {
+        let this = Meta::reserve(0);
+        let blank = build::blank(this, identity, Category::Primitive, shape, None, Vec::new());
+        let primitive_type = descriptor::basic_type(letter);
+        build::finish(this, Class { modifiers, access_flags: modifiers, primitive_type, ..blank }, &[])
+    }
+}
+
+impl Class {
+    /// `None` stands for `void`.
+    pub fn primitive(basic_type: Option<BasicType>) -> ClassRef {
+        PRIMITIVES.get().expect("primitive types are made at start-up")[position(basic_type)]
+    }
+
+    pub fn primitive_array(element: BasicType) -> ClassRef {
+        *Class::primitive(Some(element)).array.get().expect("primitive arrays are made at start-up")
+    }
+
+    /// The class of arrays of this class.
+    pub fn array_class(&self, thread: &Thread) -> JavaResult<ClassRef> {
+        if let Some(&array) = self.array.get() {
+            return Ok(array);
+        }
+        if descriptor::dimensions(&self.name) >= MAX_DIMENSIONS || self.to_ref() == Class::primitive(None) {
+            return Err(thread.throw_without_message(&error::ILLEGAL_ARGUMENT));
+        }
+        let array = self.new_array_class(thread)?;
+        mirror::create(thread, &array, None)?;
+        Ok(*self.array.get_or_init(|| array))
+    }
+
+    fn new_array_class(&self, thread: &Thread) -> JavaResult<ClassRef> {
+        let object = class::OBJECT.to_ref();
+        let interfaces = [class::CLONEABLE.load(thread)?, class::SERIALIZABLE.load(thread)?];
+        let mut supertypes = Vec::from(interfaces);
+        for supertype in &self.supertypes {
+            supertypes.push(supertype.array_class(thread)?);
+        }
+        let identity = Identity {
+            name: format!("[{}", self.descriptor()).into(),
+            loader: self.loader,
+            package: self.package,
+            superclass: Some(object),
+            interfaces: interfaces.into(),
+        };
+        let shape = Shape {
+            scan: if self.is_primitive() { Scan::PrimitiveArray } else { Scan::ReferenceArray },
+            element_shift: size_of_type(self.basic_type()).trailing_zeros() as u8,
+            instance_size: 0,
+            reference_offsets: Box::default(),
+        };
+        let depth = if self.is_primitive() { object.depth_below() } else { self.depth_below() };
+        let (modifiers, access_flags) = (unextendable(self.modifiers), unextendable(self.access_flags));
+        // SAFETY: `blank` only takes the address, and there is room for the table.
+        unsafe {
+            let this = Meta::reserve(size_of_val(object.vtable()));
+            let blank = build::blank(this, identity, Category::Array, shape, depth, supertypes);
+            let class = Class { component: Some(self.to_ref()), modifiers, access_flags, ..blank };
+            Ok(build::finish(this, class, object.vtable()))
+        }
+    }
+}

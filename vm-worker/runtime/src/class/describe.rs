@@ -1,0 +1,31 @@
+//! Says where classes come from, in the words of HotSpot's error messages.
+
+use crate::jdk17::error;
+use crate::{Class, Thread, Thrown};
+
+fn home(thread: &Thread, class: &Class) -> String {
+    let module = class.module().name.as_ref().map_or("unnamed module".into(), |name| format!("module {name}"));
+    format!("{module} of loader {}", class.loader.name_and_id(thread))
+}
+
+/// `A and B are in module m of loader 'app'`.
+pub fn homes(thread: &Thread, first: &Class, second: &Class) -> String {
+    if first.module() == second.module() {
+        format!("{first} and {second} are in {}", home(thread, first))
+    } else {
+        format!("{first} is in {}; {second} is in {}", home(thread, first), home(thread, second))
+    }
+}
+
+pub fn kind(class: &Class) -> &'static str {
+    match class.is_interface() {
+        true => "interface",
+        false if class.flags().is_abstract() && !class.is_array() => "abstract class",
+        false => "class",
+    }
+}
+
+pub(crate) fn failed_cast(thread: &Thread, actual: &Class, wanted: &Class) -> Thrown {
+    let homes = homes(thread, actual, wanted);
+    thread.throw(&error::CLASS_CAST, format!("class {actual} cannot be cast to class {wanted} ({homes})"))
+}

@@ -1,0 +1,57 @@
+//! Which linked classes extend which, for class hierarchy analysis.
+//!
+//! A class is added before it can have an instance, and the code that assumed otherwise is invalidated by then.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use parking_lot::Mutex;
+
+use super::Behaviour;
+use crate::jit::dependencies;
+use crate::link::select;
+use crate::{Class, ClassRef, MethodRef, Thread};
+
+/// A hierarchy larger than this hardly ever has one implementation.
+const MAX_SEARCHED: usize = 200;
+
+#[derive(Default)]
+pub(crate) struct Family {
+    is_added: AtomicBool,
+    /// The direct ones.
+    subtypes: Mutex<Vec<ClassRef>>,
+}
+
+pub(super) fn add(thread: &Thread, class: &Class) {
+    dependencies::change_hierarchy(thread, class, || {
+        if !class.family.is_added.swap(true, Relaxed) {
+            for supertype in class.superclass.iter().chain(&class.interfaces) {
+                supertype.family.subtypes.lock().push(class.to_ref());
+            }
+        }
+    });
+}
+
+pub(crate) fn is_leaf(class: &Class) -> bool {
+    !class.is_array() && class.superclass.is_some() && class.family.subtypes.lock().is_empty()
+}
+
+/// The one method that every instantiable subtype of `bound` selects.
+pub(crate) fn unique_target(bound: ClassRef, method: MethodRef) -> Option<MethodRef> {
+    // Arrays are subtypes of `Object`, `Cloneable` and `Serializable`, but are not listed.
+    if bound.is_array() || method.holder.superclass.is_none() && (bound.is_interface() || bound == method.holder) {
+        return None;
+    }
+    let (mut waiting, mut target) = (vec![bound], None);
+    for _ in 0..MAX_SEARCHED {
+        let Some(class) = waiting.pop() else { return target };
+        if class.is_instantiable() {
+            let selected = select::try_select(&class, method).filter(|found| found.behaviour != Behaviour::Abstract)?;
+            if *target.get_or_insert(selected) != selected {
+                return None;
+            }
+        }
+        waiting.extend(class.family.subtypes.lock().iter());
+    }
+    None
+}

@@ -1,0 +1,157 @@
+//! Linking and initialization (JVMS 5.4, 5.5).
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::{Behaviour, hierarchy};
+use crate::jdk17::{error, field};
+use crate::memory::strings;
+use crate::thread::lifecycle;
+use crate::{Class, Handle, JavaResult, Root, Thread, Thrown, exception, link};
+
+#[derive(Default)]
+pub(crate) struct Lifecycle {
+    linked: AtomicBool,
+    phase: Mutex<Phase>,
+    changed: Condvar,
+    /// The cause of every later `NoClassDefFoundError`.
+    failure: OnceLock<Root>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Fresh,
+    /// By the thread with this id.
+    Running(u32),
+    Done,
+    Failed,
+}
+
+impl Class {
+    #[inline]
+    pub fn is_initialized(&self) -> bool {
+        self.initialized.load(Acquire)
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.state.linked.load(Acquire) || self.is_initialized()
+    }
+
+    pub fn is_being_initialized_by(&self, thread: &Thread) -> bool {
+        *self.state.phase.lock() == Phase::Running(thread.id)
+    }
+
+    /// Verifies the class and its supertypes, and lets compiled code know of them. Threads may race to do it.
+    pub fn link(&self, thread: &Thread) -> JavaResult<()> {
+        if self.is_linked() {
+            return Ok(());
+        }
+        thread.check_stack()?;
+        for supertype in self.superclass.iter().chain(&self.interfaces) {
+            supertype.link(thread)?;
+        }
+        link::verify::verify(thread, self)?;
+        hierarchy::add(thread, self);
+        self.state.linked.store(true, Release);
+        Ok(())
+    }
+
+    /// Returns once the class is initialized, or at once if this thread is initializing it.
+    #[inline]
+    pub fn initialize(&self, thread: &Thread) -> JavaResult<()> {
+        if self.is_initialized() { Ok(()) } else { thread.scope(|| self.initialize_once(thread)) }
+    }
+
+    #[cold]
+    fn initialize_once(&self, thread: &Thread) -> JavaResult<()> {
+        thread.require_java()?;
+        self.link(thread)?;
+        match self.claim(thread) {
+            Phase::Fresh => {}
+            Phase::Running(_) | Phase::Done => return Ok(()),
+            Phase::Failed => return Err(self.throw_earlier_failure(thread)),
+        }
+        let outcome = self.run_initializers(thread).map_err(|_| self.record_failure(thread));
+        self.initialized.store(outcome.is_ok(), Release);
+        *self.state.phase.lock() = if outcome.is_ok() { Phase::Done } else { Phase::Failed };
+        self.state.changed.notify_all();
+        outcome
+    }
+
+    /// Waits for another thread's attempt. `Fresh` means that the job is now this thread's.
+    fn claim(&self, thread: &Thread) -> Phase {
+        let is_another_threads = |phase: &mut Phase| matches!(*phase, Phase::Running(id) if id != thread.id);
+        thread.blocking(|| {
+            let mut phase = self.state.phase.lock();
+            self.state.changed.wait_while(&mut phase, is_another_threads);
+            match *phase {
+                Phase::Fresh => std::mem::replace(&mut *phase, Phase::Running(thread.id)),
+                other => other,
+            }
+        })
+    }
+
+    fn run_initializers(&self, thread: &Thread) -> JavaResult<()> {
+        for field in &self.fields {
+            if let Some(index) = field.info.constant_value {
+                let value = link::constants::load(thread, self, index)?;
+                self.java_class(thread).set_value(thread, field, value);
+            }
+        }
+        if !self.is_interface() {
+            self.superclass.map_or(Ok(()), |class| class.initialize(thread))?;
+            self.initialize_interfaces(thread)?;
+        }
+        match self.declared_method("<clinit>", "()V").filter(|method| method.is_static()) {
+            Some(initializer) => initializer.invoke(thread, &[]).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// Only those that declare a default or private instance method are initialized along with a class.
+    fn initialize_interfaces(&self, thread: &Thread) -> JavaResult<()> {
+        for interface in &self.interfaces {
+            interface.initialize_interfaces(thread)?;
+            if !interface.is_initialized()
+                && interface.methods.iter().any(|method| !method.is_static() && method.behaviour != Behaviour::Abstract)
+            {
+                interface.initialize(thread)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn record_failure(&self, thread: &Thread) -> Thrown {
+        let thrown = thread.take_exception().expect("an initializer has thrown");
+        match summarize(thread, thrown) {
+            Ok(summary) => drop(self.state.failure.set(Root::new(summary))),
+            Err(_) => drop(thread.take_exception()),
+        }
+        if error::ERROR.is_supertype_of(&thrown.class()) {
+            return thread.throw_object(thrown);
+        }
+        let descriptor = "(Ljava/lang/Throwable;)V";
+        thread.throw_built(exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, descriptor, &[thrown.into()]))
+    }
+
+    fn throw_earlier_failure(&self, thread: &Thread) -> Thrown {
+        let cause = self.state.failure.get().and_then(|root| root.get(thread));
+        thread.throw_with_cause(&error::NO_CLASS_DEF_FOUND, format!("Could not initialize class {self}"), cause)
+    }
+}
+
+/// Stands in for the exception, so that what it refers to is not kept alive.
+fn summarize(thread: &Thread, thrown: Handle) -> JavaResult<Handle> {
+    let message = exception::message(thread, thrown).map(|text| format!(": {text}")).unwrap_or_default();
+    let name = thread.java_thread(thread).map(|object| lifecycle::name_of(thread, object)).unwrap_or_default();
+    let text = strings::new(thread, &format!("Exception {}{message} [in thread \"{name}\"]", thrown.class()))?;
+    let summary = exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, "(Ljava/lang/String;)V", &[text.into()])?;
+    for part in [&field::THROWABLE_BACKTRACE, &field::THROWABLE_DEPTH] {
+        summary.set_value(thread, part, thrown.get_value(thread, part));
+    }
+    Ok(summary)
+}

@@ -1,0 +1,187 @@
+//! A method of a loaded class.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::{Arc, OnceLock};
+
+use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, subroutines};
+
+use crate::interpreter::body::Body;
+use crate::{ClassRef, JavaResult, Meta, Thread, Value, interpreter, link, tier, x86_64};
+
+pub type MethodRef = Meta<Method>;
+
+/// Class files from this version on have no `jsr`.
+const NO_SUBROUTINES_MAJOR: u16 = 51;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Behaviour {
+    Bytecode,
+    Native,
+    Abstract,
+    Intrinsic(Intrinsic),
+}
+
+/// A method that the VM made up. It has no frame: it only picks the method that runs in its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intrinsic {
+    InvokeBasic,
+    /// `linkToStatic` and `linkToSpecial`.
+    LinkToDirect,
+    /// `linkToVirtual` and `linkToInterface`.
+    LinkToSelected,
+    /// Calls what the receiver selects for this method.
+    Forward(MethodRef),
+}
+
+#[repr(C)]
+pub struct Method {
+    /// What compiled code calls: the method's own code, or the adapter into the interpreter.
+    pub(crate) entry: AtomicUsize,
+    pub(crate) invocations: AtomicU32,
+    pub(crate) back_edges: AtomicU32,
+    /// In the receiver's class: a slot of the virtual table or of the interface cache. Zero if calls are direct.
+    pub(crate) dispatch_offset: u32,
+    pub holder: ClassRef,
+    /// With the receiver.
+    pub argument_slots: u16,
+    /// In the holder's `methods`.
+    pub index: u16,
+    pub behaviour: Behaviour,
+    pub(crate) body: OnceLock<Body>,
+    /// Its code has no subroutines.
+    pub info: Arc<MethodInfo>,
+    /// As the file has it, if that differs.
+    pub(crate) original: Option<Box<MethodInfo>>,
+    /// Of each argument, the receiver first.
+    pub argument_kinds: Box<[Kind]>,
+    /// The C function of a native method, once it is bound.
+    pub(crate) native_function: AtomicUsize,
+    pub(crate) tier: tier::MethodState,
+}
+
+impl Method {
+    pub(crate) fn new(holder: ClassRef, index: u16, major_version: u16, mut info: MethodInfo) -> Method {
+        let old_code = info.code.as_ref().filter(|_| major_version < NO_SUBROUTINES_MAJOR);
+        // Code that cannot be inlined is not valid either, and is refused when it is verified or first run.
+        let original = old_code.and_then(|code| subroutines::inline(code).ok()?).map(|inlined| {
+            let original = Box::new(info.clone());
+            info.code = Some(inlined);
+            original
+        });
+        let behaviour = match info.code {
+            Some(_) => Behaviour::Bytecode,
+            None if info.flags.is_native() => Behaviour::Native,
+            None => Behaviour::Abstract,
+        };
+        let receiver = (!info.flags.is_static()).then_some(Kind::Reference);
+        Method {
+            entry: AtomicUsize::new(x86_64::interpreter_adapter()),
+            invocations: AtomicU32::new(0),
+            back_edges: AtomicU32::new(0),
+            dispatch_offset: 0,
+            holder,
+            argument_slots: info.argument_slots() as u16,
+            index,
+            behaviour,
+            body: OnceLock::new(),
+            argument_kinds: receiver.into_iter().chain(info.signature.parameters.iter().map(|p| p.kind())).collect(),
+            info: Arc::new(info),
+            original,
+            native_function: AtomicUsize::new(0),
+            tier: tier::MethodState::default(),
+        }
+    }
+
+    #[inline]
+    pub fn address(&self) -> u32 {
+        std::ptr::from_ref(self) as usize as u32
+    }
+
+    #[inline]
+    pub fn to_ref(&self) -> MethodRef {
+        // SAFETY: a method is reachable only once it is in the metaspace.
+        unsafe { Meta::at(self.address()) }
+    }
+
+    pub fn name(&self) -> &Name {
+        &self.info.name
+    }
+
+    pub fn descriptor(&self) -> &Name {
+        &self.info.descriptor
+    }
+
+    #[inline]
+    pub fn is_named(&self, name: &str, descriptor: &str) -> bool {
+        self.info.name == name && self.info.descriptor == descriptor
+    }
+
+    #[inline]
+    pub fn flags(&self) -> AccessFlags {
+        self.info.flags
+    }
+
+    #[inline]
+    pub fn is_static(&self) -> bool {
+        self.flags().is_static()
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name() == "<init>"
+    }
+
+    /// Only a privileged class's methods have hints.
+    pub fn has_hint(&self, hint: Hints) -> bool {
+        self.info.hints.intersects(hint)
+    }
+
+    /// Stack traces leave its frames out.
+    pub fn is_hidden(&self) -> bool {
+        self.holder.is_hidden || self.has_hint(Hints::HIDDEN)
+    }
+
+    pub fn code(&self) -> Option<&Code> {
+        self.info.code.as_ref()
+    }
+
+    pub fn line_at(&self, bci: Bci) -> Option<u16> {
+        self.code()?.line_at(bci)
+    }
+
+    #[inline]
+    pub fn result_kind(&self) -> Option<Kind> {
+        self.info.signature.result.map(|result| result.kind())
+    }
+
+    /// Whether a virtual call of it always runs this very method.
+    pub fn is_statically_bound(&self) -> bool {
+        self.dispatch_offset == 0 || self.flags().is_final() || self.holder.flags().is_final()
+    }
+
+    /// Runs this very method. A receiver comes first among the arguments, and the caller has initialized the holder.
+    pub fn invoke(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Value> {
+        let kinds = arguments.iter().map(|argument| argument.kind());
+        assert!(kinds.eq(self.argument_kinds.iter().copied().map(Some)), "these are not the arguments of {self}");
+        interpreter::call(thread, self.to_ref(), arguments)
+    }
+
+    /// Runs the method that the receiver selects.
+    pub fn invoke_virtual(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Value> {
+        let receiver = thread.non_null(arguments[0].reference())?;
+        link::select::select(thread, &receiver.class(), self.to_ref())?.invoke(thread, arguments)
+    }
+}
+
+/// As Java source spells it, for error messages: `void java.lang.Object.wait(long, int)`.
+pub(crate) fn signature_text(prefix: &str, name: &str, method_descriptor: &str) -> String {
+    let parameters: Vec<String> = descriptor::parameters(method_descriptor).map(descriptor::java_name).collect();
+    let result = descriptor::java_name(descriptor::result(method_descriptor));
+    format!("{result} {prefix}{name}({})", parameters.join(", "))
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&signature_text(&format!("{}.", self.holder), self.name(), self.descriptor()))
+    }
+}

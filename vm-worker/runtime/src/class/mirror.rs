@@ -1,0 +1,50 @@
+//! `java.lang.Class` objects, which also hold the static fields.
+
+use vm_heap::{Object, Scan, layout};
+
+use crate::jdk17::{class, field};
+use crate::memory::allocate;
+use crate::{Class, ClassRef, Handle, JavaResult, Meta, Thread};
+
+/// Does nothing until `Class` itself is loaded: start-up calls it again for the classes that came first.
+pub(crate) fn create(thread: &Thread, class: &Class, protection_domain: Option<Handle>) -> JavaResult<()> {
+    let Some(mirror_class) = class::CLASS.if_loaded() else { return Ok(()) };
+    let size = (mirror_class.shape.instance_size as usize + class.layout.statics_size).next_multiple_of(layout::ALIGNMENT);
+    let object = allocate::raw(thread, &mirror_class, size)?;
+    // SAFETY: a mirror starts with these words.
+    unsafe {
+        object.store(layout::MIRROR_CLASS, class.address());
+        object.store(layout::MIRROR_SIZE, size as u32);
+        object.store(layout::MIRROR_STATIC_REFERENCES, class.layout.static_references as u32);
+    }
+    class.mirror.set(Some(object));
+    thread.scope(|| {
+        let mirror = thread.handle(object);
+        mirror.set_reference(thread, &field::CLASS_LOADER, class.loader.object(thread));
+        mirror.set_reference(thread, &field::CLASS_MODULE, class.module().object(thread));
+        mirror.set_reference(thread, &field::CLASS_COMPONENT, class.component.map(|class| class.java_class(thread)));
+        mirror.set_reference(thread, &field::CLASS_PROTECTION_DOMAIN, protection_domain);
+    });
+    Ok(())
+}
+
+impl Class {
+    /// The `java.lang.Class`.
+    pub fn java_class(&self, thread: &Thread) -> Handle {
+        self.mirror.get(thread).expect("a class has a mirror")
+    }
+
+    /// The class that a `java.lang.Class` stands for; `None` for any other object.
+    #[inline]
+    pub fn mirrored_by(object: Object) -> Option<ClassRef> {
+        // SAFETY: a mirror holds its class's address in this word.
+        (object.shape().scan == Scan::Mirror).then(|| unsafe { Meta::at(object.load(layout::MIRROR_CLASS)) })
+    }
+}
+
+impl Handle {
+    /// The class that this `java.lang.Class` stands for.
+    pub fn mirrored_class(self) -> ClassRef {
+        Class::mirrored_by(self.object()).unwrap_or_else(|| panic!("a {} is not a Class", self.class()))
+    }
+}

@@ -1,0 +1,150 @@
+//! Throwing. An exception in flight is the thread's pending exception, and Rust code carries a [`Thrown`].
+
+use std::sync::OnceLock;
+
+use crate::jdk17::{KnownClass, class, error, field};
+use crate::memory::{allocate, strings};
+use crate::stack::trace;
+use crate::{Handle, Root, Thread, Value, boot, flags};
+
+/// Says that an exception is pending, or on a service thread that the operation needs a Java thread.
+#[derive(Debug)]
+#[must_use]
+pub struct Thrown(());
+
+pub type JavaResult<T> = Result<T, Thrown>;
+
+/// Thrown when there is no room even for an error. It has no stack trace.
+static LAST_RESORT: OnceLock<Root> = OnceLock::new();
+
+thread_local! {
+    /// Set while an error is made without running Java code, which must not recurse.
+    static IS_IMPROVISING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+impl Thread {
+    pub fn throw(&self, class: &KnownClass, message: impl AsRef<str>) -> Thrown {
+        self.throw_with_cause(class, message, None)
+    }
+
+    pub fn throw_with_cause(&self, class: &KnownClass, message: impl AsRef<str>, cause: Option<Handle>) -> Thrown {
+        let Ok(()) = self.require_java() else { return Thrown(()) };
+        boot::check_can_throw(class.name, message.as_ref());
+        self.scope(|| {
+            self.throw_built(strings::new(self, message.as_ref()).and_then(|message| {
+                let exception = construct(self, class, "(Ljava/lang/String;)V", &[message.into()])?;
+                if cause.is_some() {
+                    exception.set_reference(self, &field::THROWABLE_CAUSE, cause);
+                }
+                Ok(exception)
+            }))
+        })
+    }
+
+    pub fn throw_without_message(&self, class: &KnownClass) -> Thrown {
+        let Ok(()) = self.require_java() else { return Thrown(()) };
+        boot::check_can_throw(class.name, "");
+        self.scope(|| self.throw_built(construct(self, class, "()V", &[])))
+    }
+
+    pub fn throw_object(&self, exception: Handle) -> Thrown {
+        self.pending_exception.set(Some(exception.object()));
+        Thrown(())
+    }
+
+    /// Throws the exception, or what was thrown while it was made.
+    pub fn throw_built(&self, exception: JavaResult<Handle>) -> Thrown {
+        exception.map_or_else(|thrown| thrown, |exception| self.throw_object(exception))
+    }
+
+    /// Throws `NullPointerException` for `None`.
+    #[inline]
+    pub fn non_null<T>(&self, value: Option<T>) -> JavaResult<T> {
+        value.ok_or_else(|| self.throw_without_message(&error::NULL_POINTER))
+    }
+
+    /// Leaves the exception pending.
+    pub fn exception(&self) -> Option<Handle> {
+        self.pending_exception.get().map(|exception| self.handle(exception))
+    }
+
+    pub fn take_exception(&self) -> Option<Handle> {
+        self.pending_exception.take().map(|exception| self.handle(exception))
+    }
+
+    /// Takes the pending exception if it is an instance of the class.
+    pub fn catch(&self, class: &KnownClass) -> Option<Handle> {
+        self.exception().filter(|exception| class.is_supertype_of(&exception.class()))?;
+        self.take_exception()
+    }
+
+    /// For use after compiled or C code, which gives no other sign.
+    #[inline]
+    pub fn check_exception(&self) -> JavaResult<()> {
+        if self.pending_exception.get().is_none() { Ok(()) } else { Err(Thrown(())) }
+    }
+
+    /// Fails quietly on a service thread.
+    pub(crate) fn require_java(&self) -> JavaResult<()> {
+        if self.can_run_java() { Ok(()) } else { Err(Thrown(())) }
+    }
+}
+
+/// Makes an exception with the constructor that has this descriptor.
+pub fn construct(thread: &Thread, class: &KnownClass, descriptor: &str, arguments: &[Value]) -> JavaResult<Handle> {
+    thread.take_exception();
+    let class = class.load(thread)?;
+    let exception = allocate::instantiate(thread, &class)?;
+    let constructor = class.declared_method("<init>", descriptor);
+    let constructor = constructor.unwrap_or_else(|| panic!("{class} has no constructor {descriptor}"));
+    constructor.invoke(thread, &[&[exception.into()], arguments].concat())?;
+    Ok(exception)
+}
+
+pub fn message(thread: &Thread, exception: Handle) -> Option<String> {
+    exception.get_reference(thread, &field::THROWABLE_MESSAGE).map(|message| strings::to_text(thread, message))
+}
+
+/// Loads what throwing needs when there is no memory or no stack.
+pub(crate) fn prepare(thread: &Thread) -> JavaResult<()> {
+    error::STACK_OVERFLOW.load(thread)?.initialize(thread)?;
+    let error = allocate::instantiate(thread, &*error::OUT_OF_MEMORY.load(thread)?)?;
+    error.set_reference(thread, &field::THROWABLE_MESSAGE, strings::new(thread, "Java heap space")?);
+    LAST_RESORT.get_or_init(|| Root::new(error));
+    Ok(())
+}
+
+pub fn out_of_memory(thread: &Thread, message: &str) -> Thrown {
+    if flags::EXIT_ON_OUT_OF_MEMORY_ERROR.get() {
+        println!("Terminating due to java.lang.OutOfMemoryError: {message}");
+        boot::halt(3);
+    }
+    improvise(thread, &error::OUT_OF_MEMORY, Some(message))
+}
+
+pub(crate) fn stack_overflow(thread: &Thread) -> Thrown {
+    improvise(thread, &error::STACK_OVERFLOW, None)
+}
+
+/// Throws an error without running its constructor.
+fn improvise(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thrown {
+    let Ok(()) = thread.require_java() else { return Thrown(()) };
+    let last_resort = || match LAST_RESORT.get().and_then(|root| root.get(thread)) {
+        Some(error) => thread.throw_object(error),
+        None => boot::fail(&format!("{} at start-up: the heap or the stack is too small", class.name)),
+    };
+    if LAST_RESORT.get().is_none() || IS_IMPROVISING.replace(true) {
+        return last_resort();
+    }
+    let build = || {
+        let error = allocate::instance(thread, class)?;
+        let message = message.map(|message| strings::new(thread, message)).transpose()?;
+        error.set_reference(thread, &field::THROWABLE_MESSAGE, message);
+        let unassigned = class::THROWABLE.java_class(thread).get_value(thread, &field::THROWABLE_UNASSIGNED_STACK);
+        error.set_value(thread, &field::THROWABLE_STACK_TRACE, unassigned);
+        trace::fill_in(thread, error).map(|()| error)
+    };
+    let thrown = thread.scope(|| thread.throw_built(build()));
+    IS_IMPROVISING.set(false);
+    thrown
+}

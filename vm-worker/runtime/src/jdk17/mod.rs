@@ -1,0 +1,209 @@
+//! What the runtime knows about version 17 of the class library.
+
+mod known;
+
+pub use known::{KnownClass, KnownField, KnownMethod};
+use vm_classfile::BasicType;
+use vm_heap::Strength;
+
+pub mod class {
+    crate::known_classes! {
+        OBJECT = "java/lang/Object";
+        CLASS = "java/lang/Class";
+        STRING = "java/lang/String";
+        SYSTEM = "java/lang/System";
+        CLONEABLE = "java/lang/Cloneable";
+        SERIALIZABLE = "java/io/Serializable";
+        CLASS_LOADER = "java/lang/ClassLoader";
+        PLATFORM_LOADER = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+        REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader";
+        MODULE = "java/lang/Module";
+        THREAD = "java/lang/Thread";
+        THREAD_GROUP = "java/lang/ThreadGroup";
+        THROWABLE = "java/lang/Throwable";
+        REFERENCE = "java/lang/ref/Reference";
+        FINALIZER = "java/lang/ref/Finalizer";
+        REFLECT_METHOD = "java/lang/reflect/Method";
+        MAGIC_ACCESSOR = "jdk/internal/reflect/MagicAccessorImpl";
+        METHOD_ACCESSOR = "jdk/internal/reflect/MethodAccessorImpl";
+        UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants";
+        METHOD_HANDLE = "java/lang/invoke/MethodHandle";
+        VAR_HANDLE = "java/lang/invoke/VarHandle";
+        METHOD_HANDLE_NATIVES = "java/lang/invoke/MethodHandleNatives";
+        LAMBDA_FORM = "java/lang/invoke/LambdaForm";
+        MEMBER_NAME = "java/lang/invoke/MemberName";
+        CALL_SITE = "java/lang/invoke/CallSite";
+        BOOLEAN = "java/lang/Boolean";
+        BYTE = "java/lang/Byte";
+        CHARACTER = "java/lang/Character";
+        SHORT = "java/lang/Short";
+        INTEGER = "java/lang/Integer";
+        LONG = "java/lang/Long";
+        FLOAT = "java/lang/Float";
+        DOUBLE = "java/lang/Double";
+    }
+}
+
+pub mod error {
+    crate::known_classes! {
+        ABSTRACT_METHOD = "java/lang/AbstractMethodError";
+        ARITHMETIC = "java/lang/ArithmeticException";
+        ARRAY_INDEX_OUT_OF_BOUNDS = "java/lang/ArrayIndexOutOfBoundsException";
+        ARRAY_STORE = "java/lang/ArrayStoreException";
+        BOOTSTRAP_METHOD = "java/lang/BootstrapMethodError";
+        CLASS_CAST = "java/lang/ClassCastException";
+        CLASS_CIRCULARITY = "java/lang/ClassCircularityError";
+        CLASS_FORMAT = "java/lang/ClassFormatError";
+        CLASS_NOT_FOUND = "java/lang/ClassNotFoundException";
+        CLONE_NOT_SUPPORTED = "java/lang/CloneNotSupportedException";
+        ERROR = "java/lang/Error";
+        EXCEPTION_IN_INITIALIZER = "java/lang/ExceptionInInitializerError";
+        ILLEGAL_ACCESS = "java/lang/IllegalAccessError";
+        ILLEGAL_ARGUMENT = "java/lang/IllegalArgumentException";
+        ILLEGAL_MONITOR_STATE = "java/lang/IllegalMonitorStateException";
+        ILLEGAL_STATE = "java/lang/IllegalStateException";
+        INCOMPATIBLE_CLASS_CHANGE = "java/lang/IncompatibleClassChangeError";
+        INDEX_OUT_OF_BOUNDS = "java/lang/IndexOutOfBoundsException";
+        INSTANTIATION_ERROR = "java/lang/InstantiationError";
+        INSTANTIATION_EXCEPTION = "java/lang/InstantiationException";
+        INTERNAL = "java/lang/InternalError";
+        INTERRUPTED = "java/lang/InterruptedException";
+        LINKAGE = "java/lang/LinkageError";
+        NEGATIVE_ARRAY_SIZE = "java/lang/NegativeArraySizeException";
+        NO_CLASS_DEF_FOUND = "java/lang/NoClassDefFoundError";
+        NO_SUCH_FIELD = "java/lang/NoSuchFieldError";
+        NO_SUCH_METHOD = "java/lang/NoSuchMethodError";
+        NULL_POINTER = "java/lang/NullPointerException";
+        OUT_OF_MEMORY = "java/lang/OutOfMemoryError";
+        SECURITY = "java/lang/SecurityException";
+        STACK_OVERFLOW = "java/lang/StackOverflowError";
+        UNSATISFIED_LINK = "java/lang/UnsatisfiedLinkError";
+        UNSUPPORTED_CLASS_VERSION = "java/lang/UnsupportedClassVersionError";
+        UNSUPPORTED_OPERATION = "java/lang/UnsupportedOperationException";
+        VERIFY = "java/lang/VerifyError";
+    }
+}
+
+pub mod field {
+    use super::class::*;
+
+    crate::known_fields! {
+        STRING_VALUE = STRING, "value";
+        STRING_CODER = STRING, "coder";
+        CLASS_LOADER = CLASS, "classLoader";
+        CLASS_MODULE = CLASS, "module";
+        CLASS_COMPONENT = CLASS, "componentType";
+        CLASS_DATA = CLASS, "classData";
+        CLASS_PROTECTION_DOMAIN = CLASS, "vm.protectionDomain";
+        CLASS_SIGNERS = CLASS, "vm.signers";
+        LOADER_ADDRESS = super::class::CLASS_LOADER, "vm.loader";
+        LOADER_PARENT = super::class::CLASS_LOADER, "parent";
+        LOADER_NAME_AND_ID = super::class::CLASS_LOADER, "nameAndId";
+        LOADER_UNNAMED_MODULE = super::class::CLASS_LOADER, "unnamedModule";
+        LOADER_LOCK_MAP = super::class::CLASS_LOADER, "parallelLockMap";
+        MODULE_ADDRESS = MODULE, "vm.module";
+        MODULE_NAME = MODULE, "name";
+        MODULE_LOADER = MODULE, "loader";
+        THREAD_STATUS = THREAD, "threadStatus";
+        THREAD_ID_IN_VM = THREAD, "eetop";
+        THREAD_INTERRUPTED = THREAD, "interrupted";
+        THREAD_NAME = THREAD, "name";
+        THREAD_DAEMON = THREAD, "daemon";
+        THREAD_PRIORITY = THREAD, "priority";
+        THREAD_STACK_SIZE = THREAD, "stackSize";
+        THROWABLE_MESSAGE = THROWABLE, "detailMessage";
+        THROWABLE_CAUSE = THROWABLE, "cause";
+        THROWABLE_BACKTRACE = THROWABLE, "backtrace";
+        THROWABLE_DEPTH = THROWABLE, "depth";
+        THROWABLE_STACK_TRACE = THROWABLE, "stackTrace";
+        THROWABLE_UNASSIGNED_STACK = THROWABLE, "UNASSIGNED_STACK";
+        REFERENT = REFERENCE, "referent";
+        REFERENCE_NEXT = REFERENCE, "next";
+        REFERENCE_DISCOVERED = REFERENCE, "discovered";
+        HANDLE_FORM = METHOD_HANDLE, "form";
+        FORM_ENTRY = LAMBDA_FORM, "vmentry";
+        MEMBER_METHOD = MEMBER_NAME, "vm.method";
+        MEMBER_FIELD = MEMBER_NAME, "vm.field";
+        CALL_SITE_TARGET = CALL_SITE, "target";
+        ADDRESS_SIZE = UNSAFE_CONSTANTS, "ADDRESS_SIZE0";
+        PAGE_SIZE = UNSAFE_CONSTANTS, "PAGE_SIZE";
+        UNALIGNED_ACCESS = UNSAFE_CONSTANTS, "UNALIGNED_ACCESS";
+    }
+}
+
+pub mod method {
+    use super::class::*;
+
+    crate::known_methods! {
+        INIT_PHASE_1 = SYSTEM, "initPhase1", "()V";
+        INIT_PHASE_2 = SYSTEM, "initPhase2", "(ZZ)I";
+        INIT_PHASE_3 = SYSTEM, "initPhase3", "()V";
+        SYSTEM_GROUP_INIT = THREAD_GROUP, "<init>", "()V";
+        THREAD_GROUP_INIT = THREAD_GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+        THREAD_GROUP_ADD = THREAD_GROUP, "add", "(Ljava/lang/Thread;)V";
+        THREAD_INIT = THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+        THREAD_RUN = THREAD, "run", "()V";
+        THREAD_EXIT = THREAD, "exit", "()V";
+        THREAD_DISPATCH_UNCAUGHT = THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V";
+        FINALIZER_REGISTER = FINALIZER, "register", "(Ljava/lang/Object;)V";
+        LOAD_CLASS = CLASS_LOADER, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;";
+        ADD_CLASS = CLASS_LOADER, "addClass", "(Ljava/lang/Class;)V";
+        FIND_NATIVE = CLASS_LOADER, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J";
+        FIND_METHOD_TYPE = METHOD_HANDLE_NATIVES, "findMethodHandleType",
+            "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;";
+        LINK_HANDLE_CONSTANT = METHOD_HANDLE_NATIVES, "linkMethodHandleConstant",
+            "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
+        LINK_METHOD = METHOD_HANDLE_NATIVES, "linkMethod",
+            "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)\
+             Ljava/lang/invoke/MemberName;";
+        LINK_CALL_SITE = METHOD_HANDLE_NATIVES, "linkCallSite",
+            "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;\
+             [Ljava/lang/Object;)Ljava/lang/invoke/MemberName;";
+        LINK_DYNAMIC_CONSTANT = METHOD_HANDLE_NATIVES, "linkDynamicConstant",
+            "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)\
+             Ljava/lang/Object;";
+    }
+}
+
+/// Each primitive type with the `value` field of its box.
+pub static BOXES: [(BasicType, KnownField); 8] = [
+    (BasicType::Int, KnownField::new(&class::INTEGER, "value")),
+    (BasicType::Long, KnownField::new(&class::LONG, "value")),
+    (BasicType::Boolean, KnownField::new(&class::BOOLEAN, "value")),
+    (BasicType::Double, KnownField::new(&class::DOUBLE, "value")),
+    (BasicType::Float, KnownField::new(&class::FLOAT, "value")),
+    (BasicType::Char, KnownField::new(&class::CHARACTER, "value")),
+    (BasicType::Byte, KnownField::new(&class::BYTE, "value")),
+    (BasicType::Short, KnownField::new(&class::SHORT, "value")),
+];
+
+/// The names and descriptors of the fields that the VM adds to a boot class. No class file can spell such a name.
+pub(crate) fn injected_fields(class_name: &str) -> &'static [(&'static str, &'static str)] {
+    match class_name {
+        "java/lang/Class" => &[("vm.protectionDomain", "Ljava/lang/Object;"), ("vm.signers", "Ljava/lang/Object;")],
+        "java/lang/ClassLoader" => &[("vm.loader", "I")],
+        "java/lang/Module" => &[("vm.module", "I")],
+        "java/lang/invoke/MemberName" => &[("vm.method", "I"), ("vm.field", "I")],
+        _ => &[],
+    }
+}
+
+/// The boot classes at which the collector's treatment of a referent is decided.
+pub(crate) fn reference_strength(class_name: &str) -> Option<Strength> {
+    match class_name.strip_prefix("java/lang/ref/")? {
+        "SoftReference" => Some(Strength::Soft),
+        "WeakReference" => Some(Strength::Weak),
+        "FinalReference" => Some(Strength::Final),
+        "PhantomReference" => Some(Strength::Phantom),
+        _ => None,
+    }
+}
+
+/// Whether nothing changes the final instance fields of a boot class after construction.
+pub(crate) fn has_trusted_finals(class_name: &str) -> bool {
+    const PREFIXES: [&str; 4] =
+        ["java/lang/invoke/", "sun/invoke/", "java/util/concurrent/atomic/Atomic", "jdk/internal/foreign/"];
+    class_name == "java/lang/String"
+        || BOXES.iter().any(|(_, field)| field.class.name == class_name)
+        || PREFIXES.iter().any(|prefix| class_name.starts_with(prefix))
+}

@@ -1,0 +1,126 @@
+//! Access control (JVMS 5.4.4).
+
+use vm_classfile::AccessFlags;
+
+use crate::class::describe;
+use crate::jdk17::{class, error};
+use crate::{Class, ClassRef, JavaResult, Module, Thread};
+
+/// Why a class is out of reach.
+enum Barrier {
+    NotPublic,
+    NotRead,
+    NotExported,
+}
+
+fn is_exempt(accessor: &Class) -> bool {
+    class::MAGIC_ACCESSOR.is_supertype_of(accessor)
+}
+
+fn barrier(accessor: &Class, class: &Class) -> Option<Barrier> {
+    let class = class.innermost_element();
+    let (from, to) = (accessor.module(), class.module());
+    let barrier = if accessor.package == class.package || class.is_primitive() {
+        None
+    } else if !class.flags().is_public() {
+        Some(Barrier::NotPublic)
+    } else if from == to {
+        None
+    } else if !from.can_read(to) {
+        Some(Barrier::NotRead)
+    } else {
+        (!class.package.is_exported_to(from)).then_some(Barrier::NotExported)
+    };
+    barrier.filter(|_| !is_exempt(accessor))
+}
+
+pub fn can_access_class(accessor: &Class, class: &Class) -> bool {
+    barrier(accessor, class).is_none()
+}
+
+fn module_text(thread: &Thread, module: &Module) -> String {
+    let hash = |object: crate::Handle| crate::memory::allocate::identity_hash(thread, object.object());
+    let unnamed = || format!("unnamed module @0x{:x}", module.object(thread).map_or(0, hash));
+    module.name.as_ref().map_or_else(unnamed, |name| format!("module {name}"))
+}
+
+/// `None` for a barrier that has nothing to do with modules.
+fn module_message(thread: &Thread, accessor: &Class, class: &Class, barrier: Barrier) -> Option<String> {
+    let (from, to) = (module_text(thread, &accessor.module()), module_text(thread, &class.module()));
+    let reason = match barrier {
+        Barrier::NotPublic => return None,
+        Barrier::NotRead => format!("{from} does not read {to}"),
+        Barrier::NotExported => format!("{to} does not export {} to {from}", class.package.name.replace('/', ".")),
+    };
+    Some(format!("class {accessor} (in {from}) cannot access class {class} (in {to}) because {reason}"))
+}
+
+pub fn check_class(thread: &Thread, accessor: &Class, class: &Class) -> JavaResult<()> {
+    let Some(barrier) = barrier(accessor, class) else { return Ok(()) };
+    let class = class.innermost_element();
+    let message = module_message(thread, accessor, &class, barrier).unwrap_or_else(|| {
+        format!("failed to access class {class} from class {accessor} ({})", describe::homes(thread, &class, accessor))
+    });
+    Err(thread.throw(&error::ILLEGAL_ACCESS, message))
+}
+
+pub(crate) fn check_supertype(thread: &Thread, class: &Class, supertype: &Class) -> JavaResult<()> {
+    let Some(barrier) = barrier(class, supertype) else { return Ok(()) };
+    let role = if supertype.is_interface() { "superinterface" } else { "superclass" };
+    let message = match module_message(thread, class, supertype, barrier) {
+        Some(message) => format!("{role} {}check failed: {message}", if supertype.is_interface() { "" } else { "access " }),
+        None => {
+            let prefix = if describe::kind(supertype) == "abstract class" { "abstract " } else { "" };
+            let homes = describe::homes(thread, class, supertype);
+            format!("class {class} cannot access its {prefix}{role} {supertype} ({homes})")
+        }
+    };
+    Err(thread.throw(&error::ILLEGAL_ACCESS, message))
+}
+
+/// `named` is the class that the reference names, and `holder` the one that declares the member.
+pub fn can_access_member(
+    thread: &Thread,
+    accessor: &Class,
+    named: &Class,
+    holder: &Class,
+    flags: AccessFlags,
+) -> JavaResult<bool> {
+    if flags.is_public() || accessor.address() == holder.address() || is_exempt(accessor) {
+        return Ok(true);
+    }
+    if flags.is_private() {
+        return Ok(accessor.package == holder.package && accessor.nest_host(thread)? == holder.nest_host(thread)?);
+    }
+    let is_related = flags.is_static() || named.is_subtype_of(accessor) || accessor.is_subtype_of(named);
+    let is_inherited = flags.is_protected() && accessor.is_subtype_of(holder) && !accessor.is_interface() && is_related;
+    Ok(accessor.package == holder.package || is_inherited)
+}
+
+impl Class {
+    /// A class whose claimed host cannot be loaded, or does not list it, is its own host.
+    pub fn nest_host(&self, thread: &Thread) -> JavaResult<ClassRef> {
+        if let Some(&host) = self.nest_host.get() {
+            return Ok(host);
+        }
+        let claimed = match self.file.nest_host.map(|index| self.resolve_class(thread, index)) {
+            None => None,
+            Some(Ok(host)) => Some(host),
+            Some(Err(thrown)) => {
+                let is_absorbed = thread.scope(|| {
+                    let is_fatal = |class: ClassRef| error::STACK_OVERFLOW.is(&class) || error::OUT_OF_MEMORY.is(&class);
+                    thread.exception().filter(|error| !is_fatal(error.class())).and_then(|_| thread.take_exception()).is_some()
+                });
+                if !is_absorbed {
+                    return Err(thrown);
+                }
+                None
+            }
+        };
+        let lists_this = |host: &ClassRef| {
+            let mut members = host.file.nest_members.iter().filter_map(|&index| host.file.pool.class_name(index));
+            host.package == self.package && members.any(|name| *name == self.name)
+        };
+        Ok(*self.nest_host.get_or_init(|| claimed.filter(lists_this).unwrap_or(self.to_ref())))
+    }
+}

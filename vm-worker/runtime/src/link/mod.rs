@@ -1,0 +1,13 @@
+//! Linking (JVMS 5.4): verification, the resolution of symbolic references, access control and method selection.
+//!
+//! On a service thread, whatever would load a class, run Java code or throw fails with no exception, and records nothing.
+
+pub mod access;
+pub(crate) mod call;
+pub mod constants;
+pub(crate) mod dynamic;
+pub mod handles;
+pub mod members;
+pub mod pool;
+pub mod select;
+pub(crate) mod verify;

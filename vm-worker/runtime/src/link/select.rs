@@ -1,0 +1,126 @@
+//! Picks the method that a call runs (JVMS 5.4.6, and 6.5 for `invokespecial`).
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use vm_classfile::AccessFlags;
+
+use super::members::maximally_specific;
+use crate::class::{Behaviour, describe, signature_text};
+use crate::jdk17::error;
+use crate::{Class, JavaResult, Meta, MethodRef, Thread, Thrown};
+
+enum Failure {
+    NotImplemented,
+    NotPublic(MethodRef),
+    Missing,
+    Conflict(MethodRef, MethodRef),
+}
+
+impl Class {
+    #[inline]
+    fn cache_slot(&self, interface_method: MethodRef) -> &AtomicU64 {
+        let first = std::mem::offset_of!(Class, interface_cache);
+        let slot = (interface_method.dispatch_offset as usize).wrapping_sub(first) / size_of::<u64>();
+        &self.interface_cache[slot % self.interface_cache.len()]
+    }
+
+    #[inline]
+    pub(crate) fn cached_selection(&self, interface_method: MethodRef) -> Option<MethodRef> {
+        let entry = self.cache_slot(interface_method).load(Relaxed);
+        // SAFETY: the high half of an entry that is in use is a method's address.
+        (entry as u32 == interface_method.address()).then(|| unsafe { Meta::at((entry >> 32) as u32) })
+    }
+}
+
+/// What a virtual or interface call runs for a receiver of this class. It may be abstract, and then throws when called.
+pub fn select(thread: &Thread, receiver: &Class, method: MethodRef) -> JavaResult<MethodRef> {
+    search(receiver, method).map_err(|failure| throw(thread, receiver, method, failure))
+}
+
+/// `None` where [`select`] throws. There is no safepoint.
+pub(crate) fn try_select(receiver: &Class, method: MethodRef) -> Option<MethodRef> {
+    search(receiver, method).ok()
+}
+
+fn search(receiver: &Class, method: MethodRef) -> Result<MethodRef, Failure> {
+    if !receiver.is_subtype_of(&method.holder) {
+        return Err(Failure::NotImplemented);
+    }
+    if method.dispatch_offset == 0 {
+        return Ok(method);
+    }
+    if !method.holder.is_interface() {
+        // SAFETY: the receiver is a subclass of the holder.
+        return Ok(unsafe { receiver.virtual_method(method.dispatch_offset) });
+    }
+    let known = receiver.cached_selection(method).or_else(|| receiver.selections.read().get(&method).copied());
+    let selected = known.map_or_else(|| search_implementation(receiver, method), Ok)?;
+    if known.is_none() {
+        receiver.selections.write().insert(method, selected);
+    }
+    receiver.cache_slot(method).store(u64::from(selected.address()) << 32 | u64::from(method.address()), Relaxed);
+    Ok(selected)
+}
+
+fn search_implementation(receiver: &Class, method: MethodRef) -> Result<MethodRef, Failure> {
+    let overrides = |found: &MethodRef| !found.flags().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE);
+    let mut declared = receiver.ancestry().filter_map(|class| class.declared_method(method.name(), method.descriptor()));
+    match declared.find(overrides) {
+        Some(found) if found.flags().is_public() => Ok(found),
+        Some(found) => Err(Failure::NotPublic(found)),
+        None => default_method(receiver, method),
+    }
+}
+
+fn default_method(class: &Class, method: MethodRef) -> Result<MethodRef, Failure> {
+    let mut defaults = maximally_specific(class, method.name(), method.descriptor());
+    defaults.retain(|candidate| candidate.behaviour != Behaviour::Abstract);
+    match defaults[..] {
+        [] => Err(Failure::Missing),
+        [only] => Ok(only),
+        [first, second, ..] => Err(Failure::Conflict(first, second)),
+    }
+}
+
+/// What `invokespecial` in `caller` runs for a reference to `named` that resolved to `method`.
+pub fn select_special(thread: &Thread, caller: &Class, named: &Class, method: MethodRef) -> JavaResult<MethodRef> {
+    let is_super_call = !named.is_interface() && caller.address() != named.address() && caller.is_subtype_of(named);
+    let start = caller.superclass.filter(|_| is_super_call).unwrap_or(named.to_ref());
+    if method.is_constructor() || method.holder == start || matches!(method.behaviour, Behaviour::Intrinsic(_)) {
+        return Ok(method);
+    }
+    let mut declared = start.ancestry().filter_map(|class| class.declared_method(method.name(), method.descriptor()));
+    let found = declared.find(|found| !found.is_static() && (!start.is_interface() || found.flags().is_public()));
+    found.map_or_else(|| default_method(&start, method), Ok).map_err(|failure| throw(thread, &start, method, failure))
+}
+
+fn throw(thread: &Thread, receiver: &Class, method: MethodRef, failure: Failure) -> Thrown {
+    match failure {
+        Failure::NotImplemented => not_implemented(thread, receiver, &method.holder),
+        Failure::NotPublic(found) => thread.throw(&error::ILLEGAL_ACCESS, format!("'{found}'")),
+        Failure::Missing => abstract_method(thread, receiver, method),
+        Failure::Conflict(first, second) => {
+            let (name, first, second) = (method.name(), &first.holder.name, &second.holder.name);
+            let message = format!("Conflicting default methods: {first}.{name} {second}.{name}");
+            thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message)
+        }
+    }
+}
+
+pub(crate) fn not_implemented(thread: &Thread, receiver: &Class, interface: &Class) -> Thrown {
+    let message = format!("Class {receiver} does not implement the requested interface {interface}");
+    thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message)
+}
+
+pub(crate) fn abstract_method(thread: &Thread, receiver: &Class, method: MethodRef) -> Thrown {
+    let modifier = if method.behaviour == Behaviour::Abstract { "abstract " } else { "" };
+    let signature = signature_text("", method.name(), method.descriptor());
+    let message = format!(
+        "Receiver class {receiver} does not define or inherit an implementation of the resolved method \
+         '{modifier}{signature}' of {} {}.",
+        describe::kind(&method.holder),
+        method.holder
+    );
+    thread.throw(&error::ABSTRACT_METHOD, message)
+}

@@ -1,0 +1,63 @@
+//! Runs the bytecode verifier on a loaded class.
+
+use vm_classfile::{ClassView, Hierarchy, MemberRef, MemberTag, Name, VerifyFailure};
+
+use super::members;
+use crate::jdk17::{class, error};
+use crate::{Class, ClassRef, JavaResult, Thread, Thrown, flags};
+
+struct Surroundings<'a> {
+    thread: &'a Thread,
+    class: &'a Class,
+}
+
+pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
+    let flag = if class.loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
+    // Reflection's accessors break the rules on purpose, and start-up cannot load classes in the verifier's order.
+    if !flag.get() || class::MAGIC_ACCESSOR.is_supertype_of(class) || !crate::boot::is_complete() {
+        return Ok(());
+    }
+    thread.require_java()?;
+    let view = ClassView {
+        fields: class.fields.iter().map(|field| &field.info).collect(),
+        methods: class.methods.iter().map(|method| method.original.as_deref().unwrap_or(&method.info)).collect(),
+        ..class.file.view()
+    };
+    vm_classfile::verify(&view, &mut Surroundings { thread, class }).map_err(|failure| match failure {
+        VerifyFailure::Rejected(message) => thread.throw(&error::VERIFY, message),
+        VerifyFailure::Malformed(message) => thread.throw(&error::CLASS_FORMAT, message),
+        VerifyFailure::Hierarchy(thrown) => thrown,
+    })
+}
+
+impl Surroundings<'_> {
+    fn load(&self, name: &str) -> JavaResult<ClassRef> {
+        if self.class.file.name == name { Ok(self.class.to_ref()) } else { self.class.loader.resolve(self.thread, name) }
+    }
+}
+
+impl Hierarchy for Surroundings<'_> {
+    type Error = Thrown;
+
+    fn is_interface(&mut self, class: &str) -> JavaResult<bool> {
+        Ok(self.load(class)?.is_interface())
+    }
+
+    fn superclasses(&mut self, class: &str) -> JavaResult<Vec<Name>> {
+        Ok(self.load(class)?.ancestry().skip(1).map(|class| class.name.clone()).collect())
+    }
+
+    fn is_subclass(&mut self, class: &str, ancestor: &str) -> JavaResult<bool> {
+        let ancestor = self.load(ancestor)?;
+        Ok(self.load(class)?.is_subtype_of(&ancestor))
+    }
+
+    fn is_protected_elsewhere(&mut self, member: MemberRef) -> JavaResult<bool> {
+        let class = self.load(member.class_name)?;
+        let found = match member.tag {
+            MemberTag::Field => members::find_field(&class, member.name, member.descriptor).map(|f| (f.holder, f.flags())),
+            _ => members::find_method(&class, member.name, member.descriptor).map(|m| (m.holder, m.flags())),
+        };
+        Ok(found.is_some_and(|(holder, flags)| flags.is_protected() && holder.package != self.class.package))
+    }
+}

@@ -1,0 +1,172 @@
+//! Derives a class from its file (JVMS 5.3.5).
+
+use vm_classfile::{ClassFile, FormatError, Hints, Name, ParseOptions};
+
+use super::module::package_name;
+use crate::class::build::{self, Identity};
+use crate::class::mirror;
+use crate::jdk17::{error, field, method};
+use crate::link::access;
+use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, PackageRef, Thread, Thrown};
+use crate::{boot, flags};
+
+#[derive(Default)]
+pub struct Definition<'a> {
+    /// The internal name that the file must have. A hidden class is given this name instead.
+    pub name: Option<&'a str>,
+    pub protection_domain: Option<Handle>,
+    pub class_data: Option<Handle>,
+    /// Where the bytes came from, for `-verbose:class`.
+    pub origin: Option<&'a str>,
+    pub hidden: Option<Hidden>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Hidden {
+    /// The nest that the class joins; with `None` it is its own host.
+    pub nest_host: Option<ClassRef>,
+    /// Its annotations speak to the VM, whatever its loader.
+    pub is_privileged: bool,
+}
+
+pub fn define(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
+    thread.scope(|| {
+        let class = create(thread, loader, bytes, definition, loader.unnamed_module)?;
+        if !class.is_hidden && loader.record(class) != class {
+            let (loader, homes) = (loader.name_and_id(thread), crate::class::describe::kind(&class));
+            let message = format!("loader {loader} attempted duplicate {homes} definition for {class}.");
+            return Err(thread.throw(&error::LINKAGE, message));
+        }
+        announce(&class, definition);
+        if let Some(object) = loader.object(thread).filter(|_| !class.is_hidden) {
+            method::ADD_CLASS.call(thread, &[object.into(), class.java_class(thread).into()])?;
+        }
+        Ok(class)
+    })
+}
+
+/// Threads may race to load a boot class: all get the first one's.
+pub(super) fn define_for_boot(
+    thread: &Thread,
+    bytes: &[u8],
+    definition: &Definition,
+    module: ModuleRef,
+) -> JavaResult<ClassRef> {
+    let class = create(thread, Loader::boot(), bytes, definition, module)?;
+    let winner = Loader::boot().record(class);
+    if winner == class {
+        class.package.origin.get_or_init(|| definition.origin.unwrap_or_default().into());
+        announce(&class, definition);
+    }
+    Ok(winner)
+}
+
+fn announce(class: &Class, definition: &Definition) {
+    class.loader.defined.lock().push(class.to_ref());
+    if boot::options().verbose_class {
+        let (uptime, origin) = (boot::uptime().as_secs_f64(), definition.origin.unwrap_or("__JVM_DefineClass__"));
+        println!("[{uptime:.3}s][info][class,load] {class} source: {origin}");
+    }
+}
+
+/// `module` takes the class's package if no module has that yet.
+fn create(
+    thread: &Thread,
+    loader: LoaderRef,
+    bytes: &[u8],
+    definition: &Definition,
+    module: ModuleRef,
+) -> JavaResult<ClassRef> {
+    let file = parse(thread, &loader, bytes, definition)?;
+    let name = definition.name.map_or_else(|| file.name.clone(), Name::from);
+    if name != file.name && definition.hidden.is_none() {
+        return Err(thread.throw(&error::NO_CLASS_DEF_FOUND, format!("{name} (wrong name: {})", file.name)));
+    }
+    if name.starts_with("java/") && !loader.is_privileged() {
+        let package = package_name(&name).replace('/', ".");
+        return Err(thread.throw(&error::SECURITY, format!("Prohibited package name: {package}")));
+    }
+    let (superclass, interfaces) = load_supertypes(thread, loader, &file)?;
+    let package = loader.add_package(package_name(&name), module);
+    let identity = Identity { name, loader, package, superclass, interfaces };
+    let class = build::instance_class(thread, file, identity, definition.hidden.is_some())?;
+    for &supertype in class.superclass.iter().chain(&class.interfaces) {
+        check_supertype(thread, &class, supertype, package)?;
+    }
+    if let Some(hidden) = definition.hidden {
+        class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class));
+    }
+    mirror::create(thread, &class, definition.protection_domain)?;
+    if definition.class_data.is_some() {
+        class.java_class(thread).set_reference(thread, &field::CLASS_DATA, definition.class_data);
+    }
+    Ok(class)
+}
+
+fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
+    let checked = if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
+    let options = ParseOptions { trusted: !checked.get(), preview: boot::options().enable_preview };
+    let mut file = ClassFile::parse_named(bytes, definition.name, options).map_err(|cause| {
+        let class = match cause {
+            FormatError::Malformed(_) => &error::CLASS_FORMAT,
+            FormatError::UnsupportedVersion(_) => &error::UNSUPPORTED_CLASS_VERSION,
+            FormatError::NotAClass(_) => &error::NO_CLASS_DEF_FOUND,
+        };
+        thread.throw(class, cause.to_string())
+    })?;
+    if !loader.is_privileged() && !definition.hidden.is_some_and(|hidden| hidden.is_privileged) {
+        file.hints = Hints::empty();
+        file.fields.iter_mut().for_each(|field| field.hints = Hints::empty());
+        file.methods.iter_mut().for_each(|method| method.hints = Hints::empty());
+    }
+    Ok(file)
+}
+
+fn load_supertypes(
+    thread: &Thread,
+    loader: LoaderRef,
+    file: &ClassFile,
+) -> JavaResult<(Option<ClassRef>, Box<[ClassRef]>)> {
+    let this = (loader, file.name.clone());
+    if thread.defining.borrow().contains(&this) {
+        return Err(thread.throw(&error::CLASS_CIRCULARITY, &*file.name));
+    }
+    let load = |name: &Name, wants_interface: bool| {
+        let supertype = loader.resolve(thread, name)?;
+        let class = file.name.replace('/', ".");
+        let message = match (supertype.is_interface(), wants_interface) {
+            (true, false) => format!("class {class} has interface {supertype} as super class"),
+            (false, true) => format!("class {class} can not implement {supertype}, because it is not an interface"),
+            _ if supertype.flags().is_final() => format!("class {class} cannot inherit from final class {supertype}"),
+            _ => return Ok(supertype),
+        };
+        Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message))
+    };
+    thread.defining.borrow_mut().push(this);
+    let interfaces: JavaResult<_> = file.interfaces.iter().map(|name| load(name, true)).collect();
+    let superclass = || file.super_name.as_ref().map(|name| load(name, false)).transpose();
+    let supertypes = interfaces.and_then(|interfaces| Ok((superclass()?, interfaces)));
+    thread.defining.borrow_mut().pop();
+    supertypes
+}
+
+fn check_supertype(thread: &Thread, class: &Class, supertype: ClassRef, package: PackageRef) -> Result<(), Thrown> {
+    if let Some(permitted) = &supertype.file.permitted_subclasses {
+        let is_listed = permitted.iter().any(|&index| supertype.file.pool.class_name(index) == Some(&class.name));
+        let is_near = class.module() == supertype.module() && (class.flags().is_public() || package == supertype.package);
+        if !is_listed || !is_near {
+            let relation = match (class.is_interface(), supertype.is_interface()) {
+                (true, _) => "extend sealed interface",
+                (false, true) => "implement sealed interface",
+                (false, false) => "inherit from sealed class",
+            };
+            let message = format!("class {class} cannot {relation} {supertype}");
+            return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
+        }
+    }
+    // Reflection's accessors extend package-private classes of java.base.
+    if class.loader.is_for_reflection() {
+        return Ok(());
+    }
+    access::check_supertype(thread, class, &supertype)
+}

@@ -1,0 +1,138 @@
+//! Run-time modules and packages (JVMS 5.3.6). The library decides what reads and exports what; this records it.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{LazyLock, OnceLock};
+
+use parking_lot::RwLock;
+use rustc_hash::FxHashSet;
+use vm_classfile::Name;
+
+use crate::jdk17::field;
+use crate::{Class, ClassRef, Handle, Loader, LoaderRef, Meta, Root, Thread};
+
+pub type ModuleRef = Meta<Module>;
+pub type PackageRef = Meta<Package>;
+
+static JAVA_BASE: LazyLock<ModuleRef> = LazyLock::new(|| Module::create(Loader::boot(), Some("java.base".into())));
+
+pub struct Module {
+    /// `None` for a loader's unnamed module.
+    pub name: Option<String>,
+    pub loader: LoaderRef,
+    pub version: OnceLock<String>,
+    pub location: OnceLock<String>,
+    /// Every package is exported.
+    pub is_open: AtomicBool,
+    pub reads: RwLock<Audience>,
+    object: Root,
+}
+
+/// A run-time package: two classes are in the same one if they have the same [`PackageRef`].
+pub struct Package {
+    /// In internal form, and empty for the unnamed package.
+    pub name: Name,
+    pub module: ModuleRef,
+    pub exports: RwLock<Audience>,
+    /// For the boot loader: where the first class that it defined here came from.
+    pub origin: OnceLock<String>,
+}
+
+/// A set of modules.
+#[derive(Default)]
+pub struct Audience {
+    pub everyone: bool,
+    pub all_unnamed: bool,
+    pub modules: FxHashSet<ModuleRef>,
+}
+
+impl Audience {
+    fn includes(&self, module: ModuleRef) -> bool {
+        self.everyone || (self.all_unnamed && module.name.is_none()) || self.modules.contains(&module)
+    }
+}
+
+impl Module {
+    /// It has no object until [`Module::bind`], and no packages until [`Loader::add_package`].
+    pub fn create(loader: LoaderRef, name: Option<String>) -> ModuleRef {
+        Meta::new(Module {
+            name,
+            loader,
+            version: OnceLock::new(),
+            location: OnceLock::new(),
+            is_open: AtomicBool::new(false),
+            reads: RwLock::default(),
+            object: Root::empty(),
+        })
+    }
+
+    /// It exists before the library defines it, and holds every class until then.
+    pub fn java_base() -> ModuleRef {
+        *JAVA_BASE
+    }
+
+    /// The VM's side of a `java.lang.Module`; `None` for a named one that was never defined.
+    pub fn of(thread: &Thread, object: Handle) -> Option<ModuleRef> {
+        // SAFETY: only `bind` sets the field.
+        let bound = unsafe { Meta::from_address(object.get(&field::MODULE_ADDRESS)) };
+        let loader = || Loader::of(thread, object.get_reference(thread, &field::MODULE_LOADER));
+        bound.or_else(|| object.get_reference(thread, &field::MODULE_NAME).is_none().then(|| loader().unnamed_module))
+    }
+
+    pub fn bind(&self, object: Handle) {
+        self.object.set(Some(object.object()));
+        object.set(&field::MODULE_ADDRESS, std::ptr::from_ref(self) as usize as u32);
+    }
+
+    /// Gives the classes that were defined before the module had an object their `Class.module`.
+    pub fn adopt_early_classes(&self, thread: &Thread) {
+        let primitives = "ZBCSIJFDV".as_bytes().chunks(1).filter_map(|letter| str::from_utf8(letter).ok());
+        let primitives = primitives.map(|letter| Class::primitive(vm_classfile::descriptor::basic_type(letter)));
+        let elements = self.loader.defined_classes().into_iter().chain(primitives);
+        let classes = elements.flat_map(|class| std::iter::successors(Some(class), |class: &ClassRef| class.array.get().copied()));
+        for class in classes.filter(|class| std::ptr::eq(&*class.module(), self)) {
+            thread.scope(|| class.java_class(thread).set_reference(thread, &field::CLASS_MODULE, self.object(thread)));
+        }
+    }
+
+    pub fn is_bound(&self) -> bool {
+        self.object.object().is_some()
+    }
+
+    pub fn object(&self, thread: &Thread) -> Option<Handle> {
+        self.object.get(thread)
+    }
+
+    pub(crate) fn can_read(&self, other: ModuleRef) -> bool {
+        self.name.is_none() || other == Module::java_base() || self.reads.read().includes(other)
+    }
+}
+
+impl Package {
+    pub(crate) fn is_exported_to(&self, module: ModuleRef) -> bool {
+        self.module.name.is_none() || self.module.is_open.load(Relaxed) || self.exports.read().includes(module)
+    }
+}
+
+pub(crate) fn package_name(class_name: &str) -> &str {
+    class_name.rsplit_once('/').map_or("", |(package, _)| package)
+}
+
+impl Loader {
+    /// By internal name.
+    pub fn find_package(&self, name: &str) -> Option<PackageRef> {
+        self.packages.read().get(name).copied()
+    }
+
+    pub fn packages(&self) -> Vec<PackageRef> {
+        self.packages.read().values().copied().collect()
+    }
+
+    /// If the loader has the package already, returns that one, which may be in another module.
+    pub fn add_package(&self, name: &str, module: ModuleRef) -> PackageRef {
+        let create = |name: &Name| {
+            Meta::new(Package { name: name.clone(), module, exports: RwLock::default(), origin: OnceLock::new() })
+        };
+        self.find_package(name).unwrap_or_else(|| *self.packages.write().entry(name.into()).or_insert_with_key(create))
+    }
+}

@@ -1,0 +1,58 @@
+//! Chooses the heap's collector and sizes from the flags and the machine.
+
+use vm_heap::{Collector, Config, MAX_COMPRESSED_HEAP};
+
+use crate::flags;
+
+const MIB: usize = 1 << 20;
+const MIN_HEAP: usize = 2 * MIB;
+const DEFAULT_INITIAL_HEAP: usize = 192 * MIB;
+const MAX_DEFAULT_GC_THREADS: usize = 8;
+
+/// What `Runtime.availableProcessors` returns.
+pub fn processors() -> usize {
+    let forced = usize::try_from(flags::ACTIVE_PROCESSOR_COUNT.get()).ok().filter(|&count| count > 0);
+    forced.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// The machine's memory, within the control group's limit.
+pub fn physical_memory() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    let installed = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse().ok());
+    installed.min(limit.unwrap_or(usize::MAX))
+}
+
+/// Also sets the flags that were left to the VM, so that they report what is in use.
+pub(crate) fn heap_config() -> Result<Config, String> {
+    let given = |bytes: i64| usize::try_from(bytes).ok().filter(|&bytes| bytes > 0);
+    let initial = given(flags::INITIAL_HEAP_SIZE.get());
+    let share = (physical_memory() as f64 * flags::MAX_RAM_PERCENTAGE.get() / 100.0) as usize;
+    let maximum = given(flags::MAX_HEAP_SIZE.get()).unwrap_or(share.min(MAX_COMPRESSED_HEAP).max(initial.unwrap_or(0)));
+    if maximum < MIN_HEAP {
+        return Err("Too small maximum heap".into());
+    }
+    if initial.is_some_and(|initial| initial > maximum) {
+        return Err("Initial heap size set to a larger value than the maximum heap size".into());
+    }
+    let config = Config {
+        collector: match flags::COLLECTOR.get().as_str() {
+            "StickyImmix" => Collector::StickyImmix,
+            "Immix" => Collector::Immix,
+            "SemiSpace" => Collector::SemiSpace,
+            _ => Collector::GenImmix,
+        },
+        initial_bytes: initial.unwrap_or(DEFAULT_INITIAL_HEAP).min(maximum),
+        maximum_bytes: maximum,
+        nursery_bytes: given(flags::NEW_SIZE.get()).filter(|_| !flags::NEW_SIZE.is_default()).map(|n| n.min(maximum / 3)),
+        compressed_references: flags::USE_COMPRESSED_OOPS.get() && maximum <= MAX_COMPRESSED_HEAP,
+        threads: given(flags::PARALLEL_GC_THREADS.get()).unwrap_or(processors().min(MAX_DEFAULT_GC_THREADS)),
+        huge_pages: false,
+        verify: flags::VERIFY_HEAP.get(),
+    };
+    flags::MAX_HEAP_SIZE.set(maximum as i64);
+    flags::INITIAL_HEAP_SIZE.set(config.initial_bytes as i64);
+    flags::USE_COMPRESSED_OOPS.set(config.compressed_references);
+    flags::PARALLEL_GC_THREADS.set(config.threads as i64);
+    Ok(config)
+}

@@ -1,0 +1,91 @@
+//! Finds the C function of a native method, by JNI's naming rules.
+
+use std::ffi::CString;
+use std::fmt::Write;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+
+use vm_classfile::{descriptor, text};
+
+use super::library::Library;
+use super::natives;
+use crate::jdk17::{error, method};
+use crate::memory::strings;
+use crate::{JavaResult, Method, Thread};
+
+static JAVA_LIBRARY: OnceLock<Library> = OnceLock::new();
+
+pub(crate) fn open_java_library() -> Result<(), String> {
+    let library = Library::of_jdk("java")?;
+    JAVA_LIBRARY.get_or_init(|| library);
+    Ok(())
+}
+
+/// JNI's `RegisterNatives`. The VM's own implementation of a method stays in place.
+pub fn register(method: &Method, function: usize) {
+    method.native_function.store((natives().find)(method).map_or(function, |own| own.0 as usize), Relaxed);
+}
+
+pub fn unregister(method: &Method) {
+    method.native_function.store(0, Relaxed);
+}
+
+#[inline]
+pub(super) fn function_of(thread: &Thread, method: &Method) -> JavaResult<usize> {
+    match method.native_function.load(Relaxed) {
+        0 => bind(thread, method),
+        function => Ok(function),
+    }
+}
+
+#[cold]
+fn bind(thread: &Thread, method: &Method) -> JavaResult<usize> {
+    let function = match (natives().find)(method) {
+        Some(own) => own.0 as usize,
+        None => thread.scope(|| search_libraries(thread, method))?,
+    };
+    method.native_function.store(function, Relaxed);
+    Ok(function)
+}
+
+fn search_libraries(thread: &Thread, method: &Method) -> JavaResult<usize> {
+    let short = format!("Java_{}_{}", mangle(&method.holder.name), mangle(method.name()));
+    let long = format!("{short}__{}", mangle(&descriptor::parameters(method.descriptor()).collect::<String>()));
+    let names = [short, long];
+    let built_in = JAVA_LIBRARY.get().filter(|_| method.holder.loader.is_boot());
+    if let Some(function) = names.iter().find_map(|name| built_in?.symbol(&CString::new(name.as_str()).ok()?)) {
+        return Ok(function);
+    }
+    for name in names {
+        let arguments = [method.holder.loader.object(thread).into(), strings::new(thread, &name)?.into()];
+        match method::FIND_NATIVE.call(thread, &arguments)?.long() {
+            0 => {}
+            function => return Ok(function as usize),
+        }
+    }
+    Err(thread.throw(&error::UNSATISFIED_LINK, format!("'{method}'")))
+}
+
+fn mangle(name: &str) -> String {
+    let mut mangled = String::new();
+    for unit in text::to_utf16(name) {
+        match u8::try_from(unit) {
+            Ok(b'/') => mangled.push('_'),
+            Ok(b'_') => mangled.push_str("_1"),
+            Ok(b';') => mangled.push_str("_2"),
+            Ok(b'[') => mangled.push_str("_3"),
+            Ok(byte) if byte.is_ascii_alphanumeric() => mangled.push(byte.into()),
+            _ => write!(mangled, "_0{unit:04x}").expect("a string takes any text"),
+        }
+    }
+    mangled
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn mangles_as_jni_specifies() {
+        assert_eq!(super::mangle("p/Outer$In_ner"), "p_Outer_00024In_1ner");
+        assert_eq!(super::mangle("[Ljava/lang/String;é"), "_3Ljava_lang_String_2_000e9");
+    }
+}

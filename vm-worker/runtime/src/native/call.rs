@@ -1,0 +1,64 @@
+//! Calls a native method's C function.
+
+use vm_classfile::{BasicType, Kind};
+use vm_heap::{Object, Slot};
+
+use super::bind;
+use crate::thread::monitor;
+use crate::x86_64::Arguments;
+use crate::{JavaResult, Method, Thread, narrow};
+
+unsafe extern "C" {
+    static __executable_start: u8;
+    static etext: u8;
+}
+
+#[inline]
+fn is_ours(function: usize) -> bool {
+    (&raw const __executable_start as usize..&raw const etext as usize).contains(&function)
+}
+
+/// Returns the result's bits.
+///
+/// # Safety
+/// `slots` are the arguments in the method's frame, which is the thread's newest.
+#[inline]
+pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -> JavaResult<u64> {
+    let function = bind::function_of(thread, method)?;
+    thread.scope(|| {
+        // SAFETY: the frame holds a value of each argument's kind.
+        let object_at = |slot: usize| unsafe { Object::from_bits(*slots.add(slot) as usize) };
+        let this = if method.is_static() { method.holder.mirror.object() } else { object_at(0) };
+        let this = thread.handle(this.expect("the caller checked the receiver"));
+        let mut arguments = Arguments::new();
+        arguments.push_integer(std::ptr::from_ref(thread) as u64);
+        arguments.push_integer(this.address() as u64);
+        let mut slot = usize::from(!method.is_static());
+        for parameter in &method.info.signature.parameters {
+            match parameter.kind() {
+                Kind::Reference => arguments.push_integer(object_at(slot).map_or(0, |o| thread.handle(o).address() as u64)),
+                // SAFETY: as above.
+                kind => arguments.push(kind, unsafe { *slots.add(slot) }),
+            }
+            slot += parameter.kind().slots();
+        }
+        let run = || {
+            if !is_ours(function) {
+                thread.leave_vm();
+            }
+            // SAFETY: by JNI's rules the function has the method's signature.
+            let bits = unsafe { arguments.call(thread, function, method.result_kind()) };
+            thread.enter_vm();
+            bits
+        };
+        let bits = if method.flags().is_synchronized() { monitor::synchronized(thread, this, run) } else { run() };
+        thread.check_exception()?;
+        Ok(match method.info.signature.result {
+            // SAFETY: a reference that C returns is a slot's address.
+            Some(BasicType::Reference) if bits != 0 => Object::bits(unsafe { Slot::root(bits as _) }.get()) as u64,
+            Some(BasicType::Boolean) => u64::from(bits as u8 != 0),
+            Some(basic_type) => narrow(basic_type, bits),
+            None => 0,
+        })
+    })
+}

@@ -1,0 +1,109 @@
+//! Walks a thread's Java frames, newest first.
+//!
+//! Interpreted and native frames are chained on the interpreter's stack, and compiled ones by their frame pointers.
+//! `Thread::exit_frame` is not zero exactly when the newest frame is compiled. Each entry into the interpreter or into
+//! compiled code saves the value that it found, which puts the two chains in order.
+//!
+//! Walk only the current thread, or another while the world is stopped.
+
+pub(crate) mod roots;
+pub mod trace;
+
+use std::marker::PhantomData;
+
+use vm_classfile::{Bci, Hints};
+use vm_compiler::output::Site;
+
+use crate::interpreter::frame::Frame;
+use crate::jdk17::class;
+use crate::jit::code::Code;
+use crate::x86_64::FramePointer;
+use crate::{Meta, MethodRef, Thread};
+
+#[derive(Clone, Copy)]
+pub struct JavaFrame {
+    pub method: MethodRef,
+    /// Zero in a native method.
+    pub bci: Bci,
+    /// The tier of the code that runs it: 0 for the interpreter and for natives.
+    pub level: u8,
+    pub is_inlined: bool,
+}
+
+impl JavaFrame {
+    /// Whether it belongs to the machinery of reflection or of method handles, which a search for a caller skips.
+    pub fn is_plumbing(&self) -> bool {
+        let holder = self.method.holder;
+        (class::REFLECT_METHOD.is(&holder) && self.method.name() == "invoke")
+            || class::METHOD_ACCESSOR.is_supertype_of(&holder)
+            || self.method.has_hint(Hints::LAMBDA_FORM_COMPILED)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum PhysicalFrame<'a> {
+    Interpreted(&'a Frame),
+    Compiled { code: &'a Code, site: &'a Site, pointer: FramePointer },
+}
+
+pub(crate) struct PhysicalFrames<'a> {
+    /// The frame that the next compiled one has called, or zero if an interpreted one is next.
+    callee: usize,
+    interpreted: *const Frame,
+    thread: PhantomData<&'a Thread>,
+}
+
+pub(crate) fn physical_frames(thread: &Thread) -> PhysicalFrames<'_> {
+    PhysicalFrames { callee: thread.exit_frame.get(), interpreted: thread.frame.get(), thread: PhantomData }
+}
+
+impl<'a> Iterator for PhysicalFrames<'a> {
+    type Item = PhysicalFrame<'a>;
+
+    fn next(&mut self) -> Option<PhysicalFrame<'a>> {
+        // SAFETY: the frames are live while the thread stays in the runtime, and they keep their code alive.
+        unsafe {
+            loop {
+                if self.callee != 0 {
+                    let (pointer, return_address) = FramePointer(self.callee).caller();
+                    if let Some(code) = Code::containing(return_address) {
+                        self.callee = pointer.0;
+                        return Some(PhysicalFrame::Compiled { code, site: code.site(return_address), pointer });
+                    }
+                    self.callee = pointer.earlier_exit_frame();
+                    continue;
+                }
+                let frame = self.interpreted.as_ref()?;
+                self.interpreted = frame.caller;
+                match frame.method {
+                    Some(_) => return Some(PhysicalFrame::Interpreted(frame)),
+                    None => self.callee = frame.earlier_exit_frame(),
+                }
+            }
+        }
+    }
+}
+
+/// Inlined frames are included, and so are hidden ones.
+pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
+    physical_frames(thread).flat_map(|physical| {
+        let (interpreted, compiled) = match physical {
+            PhysicalFrame::Interpreted(frame) => {
+                (Some(JavaFrame { method: frame.method(), bci: frame.bci(), level: 0, is_inlined: false }), None)
+            }
+            PhysicalFrame::Compiled { code, site, .. } => (None, Some(inlined_frames(code, site))),
+        };
+        interpreted.into_iter().chain(compiled.into_iter().flatten())
+    })
+}
+
+fn inlined_frames<'a>(code: &'a Code, site: &Site) -> impl Iterator<Item = JavaFrame> + use<'a> {
+    let scope_at = |index: Option<u32>| Some(code.scopes[index? as usize]);
+    std::iter::successors(scope_at(site.scope), move |scope| scope_at(scope.caller)).map(|scope| JavaFrame {
+        // SAFETY: the compiler got the id from a live method.
+        method: unsafe { Meta::at(scope.method.0) },
+        bci: scope.bci as Bci,
+        level: code.level,
+        is_inlined: scope.caller.is_some(),
+    })
+}
