@@ -26,7 +26,8 @@ impl Cache {
     pub fn location() -> Result<PathBuf> {
         let chosen = std::env::var_os(VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from);
         let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("stressctl")));
-        let root = root.ok_or_else(|| Error::Usage(format!("there is no home folder for the build cache; set {VARIABLE}")))?;
+        let root =
+            root.ok_or_else(|| Error::Usage(format!("there is no home folder for the build cache; set {VARIABLE}")))?;
         std::path::absolute(&root).cannot("find", &root)
     }
 
@@ -57,7 +58,9 @@ impl Cache {
         let entry = self.entry(Key::default().add_embedded(embedded));
         if !entry.is_dir() {
             let draft = self.draft()?;
-            std::fs::create_dir_all(draft.path().join(embedded.path())).and_then(|()| embedded.extract(&draft)).cannot("write", draft.path())?;
+            std::fs::create_dir_all(draft.path().join(embedded.path()))
+                .and_then(|()| embedded.extract(&draft))
+                .cannot("write", draft.path())?;
             self.publish(draft, &entry)?;
         }
         Ok(entry.join(embedded.path()))
@@ -98,7 +101,8 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
         let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         entry.depth() == 0 || !entry.file_type().is_dir() || !(hidden || entry.path().join(JOURNAL_FILE).exists())
     };
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_package).flatten();
+    let entries =
+        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_package).flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
     files.filter(|file| file.extension().is_some_and(|end| extensions.iter().any(|wanted| end == *wanted))).collect()
 }

@@ -63,7 +63,11 @@ impl<'a> Javac<'a> {
                 return Ok(failures);
             }
             let server = self.server()?;
-            let reply = server.reply().await.ok().and_then(|(number, messages)| Some((drafts.remove_entry(&number)?, messages)));
+            let reply = server
+                .reply()
+                .await
+                .ok()
+                .and_then(|(number, messages)| Some((drafts.remove_entry(&number)?, messages)));
             let Some(((number, draft), messages)) = reply else { return Err(server.last_words().await) };
             match messages {
                 None => cache.publish(draft, &units[number].entry)?,
@@ -99,7 +103,12 @@ impl Server {
         }
         // The JVM decodes file names by the locale. In a group of its own, Ctrl-C reaches it only through us.
         command.env("LC_ALL", "C.UTF-8").process_group(0).kill_on_drop(true);
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().cannot("start", &java)?;
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .cannot("start", &java)?;
         let (requests, replies) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         Ok(Server { process, requests, replies: BufReader::new(replies) })
     }

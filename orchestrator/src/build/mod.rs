@@ -35,7 +35,12 @@ pub struct Built {
 pub type Build = Result<Arc<Built>, Arc<str>>;
 
 /// Builds each of `wanted`. `progress` hears how many compilations are done, and of how many.
-pub async fn build(wanted: &[&Classes], jdk: &Jdk, threads: usize, mut progress: impl FnMut(usize, usize)) -> Result<Vec<Build>> {
+pub async fn build(
+    wanted: &[&Classes],
+    jdk: &Jdk,
+    threads: usize,
+    mut progress: impl FnMut(usize, usize),
+) -> Result<Vec<Build>> {
     let cache = Cache::open()?;
     let mut javac = Javac::new(jdk, &cache, threads);
     let mut base = Key::default();
@@ -86,7 +91,12 @@ async fn own_library(name: &str, base: &Key, cache: &Cache, javac: &mut Javac<'_
     }
     // Concatenation through invokedynamic would add its bootstrap to the start-up of every test.
     let options = vec!["-XDstringConcat=inline".to_owned()];
-    let unit = Unit { entry: entry.clone(), class_path: Vec::new(), options, sources: cache::files_under(&sources, &["java"]) };
+    let unit = Unit {
+        entry: entry.clone(),
+        class_path: Vec::new(),
+        options,
+        sources: cache::files_under(&sources, &["java"]),
+    };
     match javac.compile(&[unit], || ()).await?.into_values().next() {
         Some(messages) => Err(Error::Fault(format!("the {name} library does not compile:\n{messages}"))),
         None => Ok(entry),
@@ -125,7 +135,8 @@ impl Planner<'_> {
             key.add(digest.map_err(|error| format!("error: cannot read {}: {error}", input.display()))?.as_bytes());
         }
         let ours = || built.whitebox.iter().chain([&built.support]);
-        let entry = self.cache.entry(ours().fold(&mut key, |key, library| key.add(entry_name(library))));
+        ours().for_each(|library| _ = key.add(entry_name(library)));
+        let entry = self.cache.entry(&key);
         let class_path = ours().chain(&classes.libraries).cloned().collect();
         let unit = Unit { entry: entry.clone(), class_path, options, sources: classes.sources.clone() };
         Ok((Built { classes: Some(entry), ..built }, Some(unit)))

@@ -80,15 +80,18 @@ fn distinct_names<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<String> {
         if uses.len() == names.len() {
             return names;
         }
-        depths.iter_mut().zip(&names).filter(|(_, name)| uses[name.as_str()] > 1).for_each(|((_, depth), _)| *depth += 1);
+        depths
+            .iter_mut()
+            .zip(&names)
+            .filter(|(_, name)| uses[name.as_str()] > 1)
+            .for_each(|((_, depth), _)| *depth += 1);
     }
 }
 
 /// How many of the path's last components make the name. Outside any root they are the file and its folder.
 fn depth_below_root(file: &Path) -> usize {
-    let is_root = |folder: &Path| {
-        folder.ends_with("yaml") || folder.join(ROOT_MARKER).exists() || folder.join(".git").exists()
-    };
+    let is_root =
+        |folder: &Path| folder.ends_with("yaml") || folder.join(ROOT_MARKER).exists() || folder.join(".git").exists();
     file.ancestors().skip(1).position(is_root).map_or(2, |folders| folders + 1)
 }
 

@@ -137,6 +137,11 @@ impl Test {
 }
 
 impl Action {
+    /// Whether the step is a VM that runs a class through the wrapper.
+    pub fn runs_a_class(&self) -> bool {
+        matches!(self, Action::Main(_) | Action::Driver(_))
+    }
+
     /// `main mlvm.Relink`: what a report calls the step.
     pub fn title(&self) -> String {
         let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();

@@ -69,7 +69,24 @@ impl Case {
     }
 }
 
+impl Disposition {
+    pub fn skip(&self) -> Option<&str> {
+        if let Disposition::Skip(reason) = self { Some(reason) } else { None }
+    }
+}
+
 impl Plan {
+    /// A shard may be empty, so that a script need not know how many tests there are.
+    pub fn check_not_empty(&self) -> Result<()> {
+        match self.left_out.first() {
+            _ if self.whole.count > 0 => Ok(()),
+            Some(LeftOut { case, reason }) => {
+                Err(Error::Usage(format!("no test is selected; for example, {} {reason}", case.name)))
+            }
+            None => Err(Error::Usage("no test is selected: the catalogs hold none".into())),
+        }
+    }
+
     pub fn new(tests: Vec<Test>, cells: Vec<Cell>, selection: &Selection, machine: &Machine) -> Result<Plan> {
         let select::Selected { cases, left_out, whole } = select::select(tests, &cells, selection)?;
         let mut judge = Judge { machine, decided: HashMap::new() };

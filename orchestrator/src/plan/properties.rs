@@ -79,10 +79,12 @@ impl Properties<'_> {
     }
 
     fn option(&self, name: &str) -> Option<&str> {
-        self.flags().filter_map(|flag| flag.strip_prefix("-XX:")).find_map(|option| match option.split_at_checked(1)? {
-            ("+", rest) => (rest == name).then_some("true"),
-            ("-", rest) => (rest == name).then_some("false"),
-            _ => option.strip_prefix(name)?.strip_prefix('='),
+        self.flags().filter_map(|flag| flag.strip_prefix("-XX:")).find_map(|option| {
+            match option.split_at_checked(1)? {
+                ("+", rest) => (rest == name).then_some("true"),
+                ("-", rest) => (rest == name).then_some("false"),
+                _ => option.strip_prefix(name)?.strip_prefix('='),
+            }
         })
     }
 

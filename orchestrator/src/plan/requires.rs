@@ -8,7 +8,8 @@ use super::properties::Properties;
 /// Bounds the recursion of parsing and evaluation.
 pub const MAX_TOKENS: usize = 500;
 
-const LEVELS: [&[&str]; 6] = [&["|"], &["&"], &["==", "!=", "~="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
+const LEVELS: [&[&str]; 6] =
+    [&["|"], &["&"], &["==", "!=", "~="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
 
 #[derive(Debug)]
 pub enum Expression {
@@ -115,7 +116,11 @@ fn tokens(text: &str) -> Result<Vec<&str>, String> {
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
     }
-    if tokens.len() > MAX_TOKENS { Err(format!("an expression may have {MAX_TOKENS} parts at most")) } else { Ok(tokens) }
+    if tokens.len() > MAX_TOKENS {
+        Err(format!("an expression may have {MAX_TOKENS} parts at most"))
+    } else {
+        Ok(tokens)
+    }
 }
 
 fn binary(rest: &mut &[&str], level: usize) -> Result<Expression, String> {
@@ -137,7 +142,9 @@ fn operand(rest: &mut &[&str]) -> Result<Expression, String> {
         }
         word @ ("true" | "false" | "null") => Ok(Expression::Literal(word.to_owned())),
         quoted if quoted.starts_with(['"', '\'']) => Ok(Expression::Literal(quoted[1..quoted.len() - 1].to_owned())),
-        digits if digits.starts_with(|c: char| c.is_ascii_digit()) => Ok(Expression::Literal(number(digits)?.to_string())),
+        digits if digits.starts_with(|c: char| c.is_ascii_digit()) => {
+            Ok(Expression::Literal(number(digits)?.to_string()))
+        }
         name if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(Expression::Name(name.to_owned())),
         other => Err(format!("expected a value before `{other}`")),
     }
@@ -174,7 +181,15 @@ mod tests {
 
     #[test]
     fn names_each_mistake() {
-        let table = [("a && b", "write `&`"), ("a = 1", "write `==`"), ("mode", "true or false"), ("mode > 1", "a number"), ("1 / 0 == 1", "no value"), ("(true", "not closed"), ("true true", "an operator")];
+        let table = [
+            ("a && b", "write `&`"),
+            ("a = 1", "write `==`"),
+            ("mode", "true or false"),
+            ("mode > 1", "a number"),
+            ("1 / 0 == 1", "no value"),
+            ("(true", "not closed"),
+            ("true true", "an operator"),
+        ];
         for (text, cause) in table {
             assert!(evaluate(text).unwrap_err().contains(cause), "{text}");
         }

@@ -62,10 +62,12 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
     if let Some(twins) = names.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(Error::Usage(format!("two tests have the name {}; change the id of one", twins[0])));
     }
-    let whole = Whole { count: names.len(), digest: blake3::hash(names.join("\0").as_bytes()).to_hex()[..16].to_owned() };
+    let whole =
+        Whole { count: names.len(), digest: blake3::hash(names.join("\0").as_bytes()).to_hex()[..16].to_owned() };
     if let Some(shard) = selection.shard {
         // Dealt out in the order of their names, so that the shards are even and every host deals alike.
-        let elsewhere = |case: &mut Case| names.binary_search(&case.name).is_ok_and(|at| at % shard.count != shard.index - 1);
+        let elsewhere =
+            |case: &mut Case| names.binary_search(&case.name).is_ok_and(|at| at % shard.count != shard.index - 1);
         left_out.extend(cases.extract_if(.., elsewhere).map(|case| LeftOut { case, reason: "is in another shard" }));
     }
     Ok(Selected { cases, left_out, whole })
@@ -92,7 +94,8 @@ impl Filter {
             let stem = part.trim_end_matches(['*', '?']);
             globset::escape(stem) + &part[stem.len()..]
         });
-        let compile = |glob: &str| GlobBuilder::new(glob).backslash_escape(false).build().map(|glob| glob.compile_matcher());
+        let compile =
+            |glob: &str| GlobBuilder::new(glob).backslash_escape(false).build().map(|glob| glob.compile_matcher());
         match (compile(&plain.collect::<String>()), compile(text)) {
             (Err(error), Err(_)) => Err(Error::Usage(format!("--filter: {error}"))),
             (plain, glob) => Ok(Filter(plain.into_iter().chain(glob).collect())),
@@ -101,7 +104,8 @@ impl Filter {
 
     fn matches(&self, case: &Case) -> bool {
         let test = &case.test;
-        let with_parameters = test.name.rfind(&format!("/{}[", test.id)).map_or(&test.id[..], |at| &test.name[at + 1..]);
+        let with_parameters =
+            test.name.rfind(&format!("/{}[", test.id)).map_or(&test.id[..], |at| &test.name[at + 1..]);
         let names = [&case.name, &test.name, &test.id, with_parameters];
         self.0.iter().any(|glob| names.iter().any(|name| glob.is_match(name)))
     }

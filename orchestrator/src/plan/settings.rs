@@ -94,6 +94,20 @@ impl Default for Conduct {
 }
 
 impl Settings {
+    /// The seed is small, to be easy to type and exact in any reader of JSON.
+    pub fn with_random_seed() -> Settings {
+        Settings { seed: fastrand::i64(0..1_000_000_000), ..Settings::default() }
+    }
+
+    /// What a run that repeats some of this one's tests takes over: all but its share of the work and of the machine.
+    pub fn for_another_run(&self) -> Settings {
+        Settings {
+            selection: Selection { shard: None, ..self.selection.clone() },
+            conduct: Conduct { jobs: None, fail_fast: false, budget_ms: None, ..self.conduct.clone() },
+            ..self.clone()
+        }
+    }
+
     pub fn rounds(&self) -> u32 {
         self.repeat.unwrap_or(if self.until_fail { u32::MAX } else { 1 })
     }
@@ -107,6 +121,13 @@ impl Settings {
     pub fn limit(&self, timeout_ms: u64) -> Duration {
         let millis = timeout_ms as f64 * self.timeout_factor + self.stress_time_ms.unwrap_or(0) as f64;
         Duration::from_millis(millis as u64).min(units::LONGEST)
+    }
+}
+
+impl Shard {
+    /// How many of `whole` cases it is dealt.
+    pub fn size(&self, whole: usize) -> usize {
+        (whole + 1).saturating_sub(self.index).div_ceil(self.count.max(1))
     }
 }
 

@@ -89,7 +89,9 @@ fn joined(
 fn operand(rest: &mut &[&str]) -> Result<TagExpression, String> {
     match rest.split_off_first().copied() {
         Some("!") => Ok(TagExpression::Not(Box::new(operand(rest)?))),
-        Some("(") => any(rest).and_then(|inner| if take(rest, ")") { Ok(inner) } else { Err("a `(` is not closed".into()) }),
+        Some("(") => {
+            any(rest).and_then(|inner| if take(rest, ")") { Ok(inner) } else { Err("a `(` is not closed".into()) })
+        }
         Some(operator) if operator.starts_with(OPERATORS) => Err(format!("expected a tag before `{operator}`")),
         Some(tag) => Ok(TagExpression::Tag(tag.to_owned())),
         None => Err("expected a tag at the end".into()),
@@ -103,7 +105,15 @@ mod tests {
     #[test]
     fn and_binds_tighter_than_or() {
         let tags = ["a".to_owned(), "é".to_owned()];
-        let table = [("a", true), ("!a", false), ("b & c | é", true), ("b & (c | é)", false), ("b,a", true), ("a and not b", true), ("a&&!é", false)];
+        let table = [
+            ("a", true),
+            ("!a", false),
+            ("b & c | é", true),
+            ("b & (c | é)", false),
+            ("b,a", true),
+            ("a and not b", true),
+            ("a&&!é", false),
+        ];
         for (text, expected) in table {
             assert_eq!(TagExpression::parse(text).unwrap().matches(&tags), expected, "{text}");
         }

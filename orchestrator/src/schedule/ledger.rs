@@ -142,15 +142,26 @@ impl Ledger {
         }
         cpus.sort_unstable();
 
-        let bindable: Vec<usize> = nodes.map(|node| self.node(node)).filter(|node| node.memory.is_some()).map(|node| node.id).collect();
+        let bindable: Vec<usize> =
+            nodes.map(|node| self.node(node)).filter(|node| node.memory.is_some()).map(|node| node.id).collect();
         let policy = match (bindable.first(), confined_to) {
             (Some(&id), Some(_)) => MemoryPolicy::Bind(id),
-            (Some(_), None) if wanted.numa == Numa::Interleave && self.machine.pin != Pin::None => MemoryPolicy::Interleave(bindable),
+            (Some(_), None) if wanted.numa == Numa::Interleave && self.machine.pin != Pin::None => {
+                MemoryPolicy::Interleave(bindable)
+            }
             _ => MemoryPolicy::Inherit,
         };
         let placement = Placement { cpus, node: confined_to.map(|node| self.node(node).id), memory: policy };
         let jobs = self.jobs_of(wanted);
-        (missing == 0).then_some(Reservation { placement, exclusive: wanted.exclusive, owns_cpus, domain, jobs, memory, load })
+        (missing == 0).then_some(Reservation {
+            placement,
+            exclusive: wanted.exclusive,
+            owns_cpus,
+            domain,
+            jobs,
+            memory,
+            load,
+        })
     }
 
     /// Best first: SMT siblings slow each other down, so a core is shared only when every core is in use.

@@ -73,7 +73,9 @@ impl<J> Scheduler<J> {
         let (_, head) = self.queue.front()?;
         let may_overtake = !head.resources.exclusive && self.overtaken < self.ledger.capacity();
         let mut candidates = self.queue.iter().take(if may_overtake { LOOKAHEAD } else { 1 }).enumerate();
-        candidates.find_map(|(position, (_, demand))| Some(Offer { position, reservation: self.ledger.fit(demand, foreign)? }))
+        candidates.find_map(|(position, (_, demand))| {
+            Some(Offer { position, reservation: self.ledger.fit(demand, foreign)? })
+        })
     }
 
     pub fn accept(&mut self, offer: Offer) -> (J, Reservation) {

@@ -56,7 +56,11 @@ impl Topology {
 fn usable_memory() -> Result<u64, sysinfo::Error> {
     let (mut system, us) = (sysinfo::System::new()?, sysinfo::get_current_pid()?);
     system.refresh_memory();
-    system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::Some(&[us]), false, sysinfo::ProcessRefreshKind::nothing());
+    system.refresh_processes_specifics(
+        sysinfo::ProcessesToUpdate::Some(&[us]),
+        false,
+        sysinfo::ProcessRefreshKind::nothing(),
+    );
     let limits = system.process(us).and_then(sysinfo::Process::cgroup_limits);
     Ok(limits.map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory()))
 }

@@ -78,7 +78,10 @@ mod tests {
             if span.cut == 0 {
                 assert_eq!(kept, stream);
             } else {
-                assert!(kept.starts_with(&stream[..limit - limit / 2]) && kept.ends_with(&stream[stream.len() - limit / 2..]));
+                assert!(
+                    kept.starts_with(&stream[..limit - limit / 2])
+                        && kept.ends_with(&stream[stream.len() - limit / 2..])
+                );
                 assert!(String::from_utf8_lossy(&kept).contains(&format!(" {} bytes cut", span.cut)));
             }
         }

@@ -41,7 +41,8 @@ impl ThreadDump {
         let is_vm = |stat: &&Stat| {
             (launch.is_vm && stat.pid == root.as_raw()) || ["java", crate::vm::VM_WORKER].contains(&stat.comm.as_str())
         };
-        let asked = processes.iter().filter(is_vm).filter(|vm| kill(Pid::from_raw(vm.pid), Signal::SIGQUIT).is_ok()).count();
+        let asked =
+            processes.iter().filter(is_vm).filter(|vm| kill(Pid::from_raw(vm.pid), Signal::SIGQUIT).is_ok()).count();
         Ok(ThreadDump {
             log: Log::append_to(&launch.thread_dump, LIMIT)?,
             kernels_view,
@@ -85,7 +86,14 @@ fn threads_of(process: &Stat) -> String {
     for thread in tasks.filter_map(|task| task.ok()?.stat().ok()) {
         let waits_in = std::fs::read_to_string(format!("/proc/{}/wchan", thread.pid)).unwrap_or_default();
         let cpu_ms = (thread.utime + thread.stime) * 1000 / procfs::ticks_per_second();
-        let _ = writeln!(text, "  {:>7} {:<16} state {} cpu {cpu_ms} ms {}", thread.pid, thread.comm, thread.state, waits_in.trim_start_matches('0'));
+        let _ = writeln!(
+            text,
+            "  {:>7} {:<16} state {} cpu {cpu_ms} ms {}",
+            thread.pid,
+            thread.comm,
+            thread.state,
+            waits_in.trim_start_matches('0')
+        );
     }
     text
 }

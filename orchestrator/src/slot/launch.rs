@@ -17,8 +17,9 @@ use super::protocol::Launch;
 use crate::schedule::MemoryPolicy;
 use crate::store::LaunchMode;
 
-/// These would add flags or classes that no record of the run shows.
-pub const UNSET_VARIABLES: [&str; 4] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"];
+/// These would add flags or classes, or change the encoding, in ways that no record of the run shows.
+pub const UNSET_VARIABLES: [&str; 6] =
+    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "LC_ALL", "LC_CTYPE"];
 
 /// The most that the kernel can be built for.
 const MAX_NODES: usize = 1024;
@@ -48,7 +49,11 @@ pub fn start(launch: &Launch) -> io::Result<Started> {
     for name in UNSET_VARIABLES {
         command.env_remove(name);
     }
-    command.args(&launch.command.args).env("PWD", &launch.directory).envs(&launch.command.env).current_dir(&launch.directory);
+    command
+        .args(&launch.command.args)
+        .env("PWD", &launch.directory)
+        .envs(&launch.command.env)
+        .current_dir(&launch.directory);
     command.stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
     // SAFETY: between fork and exec the closure only makes system calls, on values that were built before the fork.
     unsafe { command.pre_exec(move || Ok(enter(&cpus, policy.as_ref())?)) };
@@ -85,6 +90,8 @@ pub fn bindable_nodes() -> BTreeSet<usize> {
     let mut mask = NodeMask::default();
     // SAFETY: the kernel writes at most `MAX_NODES` bits to `mask`, and no mode, for which we pass a null pointer.
     // A failure leaves the mask empty.
-    unsafe { libc::syscall(libc::SYS_get_mempolicy, 0usize, mask.as_mut_ptr(), MAX_NODES, 0usize, MPOL_F_MEMS_ALLOWED) };
+    unsafe {
+        libc::syscall(libc::SYS_get_mempolicy, 0usize, mask.as_mut_ptr(), MAX_NODES, 0usize, MPOL_F_MEMS_ALLOWED)
+    };
     (0..MAX_NODES).filter(|node| mask[node / WORD_BITS] >> (node % WORD_BITS) & 1 == 1).collect()
 }

@@ -12,6 +12,7 @@ pub mod protocol;
 mod supervise;
 pub mod tree;
 
+use std::ffi::CString;
 use std::io::{BufRead, Write};
 use std::os::fd::AsFd;
 
@@ -25,6 +26,9 @@ use crate::error::{Exit, IoContext, Result};
 
 /// The hidden subcommand that makes this program a slot.
 pub const SUBCOMMAND: &str = "internal-slot";
+
+/// Not the runner's name, so that killing the runner by name leaves the slots to clean up.
+pub const PROCESS_NAME: &str = "stress-slot";
 
 pub fn serve() -> Result<Exit> {
     let child_exits = become_supervisor().cannot_do("set up a slot")?;
@@ -43,10 +47,10 @@ pub fn serve() -> Result<Exit> {
 }
 
 fn become_supervisor() -> nix::Result<SignalFd> {
-    nix::unistd::setsid()?;
-    prctl::set_child_subreaper(true)?;
-    prctl::set_name(c"stress-slot")?;
     // Only the runner decides when a slot ends.
     SigSet::all().thread_block()?;
+    prctl::set_name(&CString::new(PROCESS_NAME).expect("the name holds no NUL"))?;
+    nix::unistd::setsid()?;
+    prctl::set_child_subreaper(true)?;
     SignalFd::with_flags(&SigSet::from(Signal::SIGCHLD), SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)
 }

@@ -20,7 +20,11 @@ pub struct Patterns {
 impl Patterns {
     pub fn new(patterns: &[String]) -> Result<Patterns> {
         let unmatched = patterns.iter().map(|pattern| output_pattern(pattern)).collect::<Result<_, _>>();
-        Ok(Patterns { unmatched: unmatched.map_err(|error| Error::Fault(error.to_string()))?, window: Vec::new(), start: 0 })
+        Ok(Patterns {
+            unmatched: unmatched.map_err(|error| Error::Fault(error.to_string()))?,
+            window: Vec::new(),
+            start: 0,
+        })
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -31,7 +35,8 @@ impl Patterns {
         if self.window.len() >= WINDOW {
             // A match that reaches the end of the window may owe a `$` to that end, so it waits for the next window.
             let (window, start) = (&self.window, self.start);
-            self.unmatched.retain(|pattern| pattern.shortest_match_at(window, start).is_none_or(|end| end == window.len()));
+            self.unmatched
+                .retain(|pattern| pattern.shortest_match_at(window, start).is_none_or(|end| end == window.len()));
             self.window.drain(..self.window.len() - OVERLAP - 1);
             self.start = 1;
         }

@@ -57,6 +57,8 @@ pub enum End {
     Signalled(i32),
     TimedOut,
     OverMemory,
+    /// The slot died under the program. The runner says this on its behalf.
+    SlotKilled,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -64,4 +66,12 @@ pub struct Output {
     pub span: Span,
     /// The expected patterns that never appeared.
     pub unmatched: Vec<String>,
+}
+
+impl Outcome {
+    /// With nothing measured yet.
+    pub fn new(end: End) -> Outcome {
+        let (pid, wall, cpu, peak_memory, stdout, stderr, leaked) = Default::default();
+        Outcome { end, pid, launch: LaunchMode::Cold, wall, cpu, peak_memory, stdout, stderr, leaked }
+    }
 }

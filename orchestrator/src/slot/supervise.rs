@@ -21,7 +21,6 @@ use super::patterns::Patterns;
 use super::protocol::{End, Launch, Outcome, Output};
 use super::tree::{self, Reaped, Usage};
 use crate::error::{IoContext, Result};
-use crate::store::LaunchMode;
 
 const MEMORY_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -36,17 +35,7 @@ pub fn run(launch: &Launch, runner: BorrowedFd, child_exits: &SignalFd) -> Resul
     let mut stdout = Stream::new(&launch.stdout, launch.output_limit, &launch.expect.stdout)?;
     let mut stderr = Stream::new(&launch.stderr, launch.output_limit, &launch.expect.stderr)?;
     let began = Instant::now();
-    let mut outcome = Outcome {
-        end: End::TimedOut,
-        pid: 0,
-        launch: LaunchMode::Cold,
-        wall: Duration::ZERO,
-        cpu: Duration::ZERO,
-        peak_memory: 0,
-        stdout: Output::default(),
-        stderr: Output::default(),
-        leaked: Vec::new(),
-    };
+    let mut outcome = Outcome::new(End::TimedOut);
     match launch::start(launch) {
         Err(error) => outcome.end = End::NotStarted(error.to_string()),
         Ok(started) => {

@@ -18,18 +18,24 @@ impl Jdk {
     pub fn find() -> Result<Jdk> {
         let from_variable = std::env::var_os("JAVA_HOME").map(PathBuf::from);
         let on_path = which::which_all("javac").into_iter().flatten().filter_map(|javac| home_of(&javac));
-        let mut installed: Vec<_> =
-            Path::new(DISTRIBUTION_FOLDER).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let mut installed: Vec<_> = Path::new(DISTRIBUTION_FOLDER)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         installed.sort();
         let homes = from_variable.into_iter().chain(on_path).chain(installed);
-        homes.filter_map(|home| Jdk::at(&home)).find(|jdk| major(&jdk.version) == MAJOR && jdk.tool("javac").is_file()).ok_or_else(
-            || {
+        homes
+            .filter_map(|home| Jdk::at(&home))
+            .find(|jdk| major(&jdk.version) == MAJOR && jdk.tool("javac").is_file())
+            .ok_or_else(|| {
                 Error::Usage(format!(
                     "no JDK {MAJOR} in JAVA_HOME, on PATH or in {DISTRIBUTION_FOLDER}; \
                      on Debian or Ubuntu, install openjdk-{MAJOR}-jdk-headless"
                 ))
-            },
-        )
+            })
     }
 
     /// The JDK or JRE in a folder, of any version.

@@ -10,7 +10,7 @@ pub use self::jdk::Jdk;
 use crate::error::{Error, Result};
 
 pub const VM_WORKER: &str = "vm-worker";
-const HOTSPOT: &str = "hotspot";
+pub const HOTSPOT: &str = "hotspot";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vm {
@@ -29,7 +29,9 @@ impl Vm {
     /// Reads `NAME`, `PATH` or `LABEL=PATH`. Whether the launcher exists is left to [`Vm::check`], since listing tests
     /// does not need it.
     pub fn resolve(text: &str, jdk: &Jdk) -> Result<Vm> {
-        if let Some((label, target)) = text.split_once('=').filter(|(label, _)| !label.is_empty() && !label.contains('/')) {
+        if let Some((label, target)) =
+            text.split_once('=').filter(|(label, _)| !label.is_empty() && !label.contains('/'))
+        {
             return Ok(Vm { name: label.to_owned(), ..Vm::resolve(target, jdk)? });
         }
         let launcher = match text {
@@ -73,7 +75,11 @@ impl Vm {
         if which::which(&self.launcher).is_ok() {
             return Ok(());
         }
-        let advice = if self.kind == VM_WORKER { "; build it with `cargo build --release`, or name another VM with --vm" } else { "" };
+        let advice = if self.kind == VM_WORKER {
+            "; build it with `cargo build --release`, or name another VM with --vm"
+        } else {
+            ""
+        };
         Err(Error::Usage(format!("the VM {} is not an executable file{advice}", self.launcher.display())))
     }
 }
@@ -88,6 +94,8 @@ fn find_launcher(text: &str) -> Result<PathBuf> {
     let in_home = Path::new(text).join("bin/java");
     let found = which::which(text).ok().or_else(|| [in_home, text.into()].into_iter().find(|path| path.is_file()));
     found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
-        Error::Usage(format!("--vm {text}: not {VM_WORKER}, {HOTSPOT}, a program on PATH, a launcher or a JDK's folder"))
+        Error::Usage(format!(
+            "--vm {text}: not {VM_WORKER}, {HOTSPOT}, a program on PATH, a launcher or a JDK's folder"
+        ))
     })
 }

@@ -63,7 +63,9 @@ impl File {
         if malformed {
             let before = file.text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
             let (line, text) = before.split('\n').enumerate().last().unwrap_or_default();
-            return Err(file.mistake_at(Some((line + 1, text.chars().count() + 1)), "not UTF-8; save it as UTF-8".into()));
+            return Err(
+                file.mistake_at(Some((line + 1, text.chars().count() + 1)), "not UTF-8; save it as UTF-8".into())
+            );
         }
         file.documents = parse(&file.text).map_err(|error| file.syntax_mistake(&error))?;
         Ok(file)
@@ -92,15 +94,18 @@ impl File {
         }
         if cause.contains("repetition limit") {
             cause = "aliases expand past the limit of 100 uses for each value in the file".into();
-        } else if position.and_then(|(line, _)| self.text.lines().nth(line - 1)).is_some_and(|at| at.starts_with('\t')) {
+        } else if position.and_then(|(line, _)| self.text.lines().nth(line - 1)).is_some_and(|at| at.starts_with('\t'))
+        {
             cause.push_str("; YAML is indented with spaces, not tabs");
         }
         self.mistake_at(position, cause)
     }
 
     fn mistake_at(&self, position: Option<(usize, usize)>, cause: String) -> Mistake {
-        let position = position.map(|(line, column)| {
-            Position { line, column, text: self.text.lines().nth(line - 1).unwrap_or_default().to_owned() }
+        let position = position.map(|(line, column)| Position {
+            line,
+            column,
+            text: self.text.lines().nth(line - 1).unwrap_or_default().to_owned(),
         });
         Mistake { file: self.path.clone(), position, cause }
     }
@@ -135,7 +140,9 @@ impl Tally {
             Err(E::custom("here"))
         } else if place.0 >= MAX_NODES || self.text_bytes.get() > MAX_TEXT_BYTES {
             let megabytes = MAX_TEXT_BYTES >> 20;
-            Err(E::custom(format!("with its aliases expanded, the file is past the limit of {MAX_NODES} values or {megabytes} MiB")))
+            Err(E::custom(format!(
+                "with its aliases expanded, the file is past the limit of {MAX_NODES} values or {megabytes} MiB"
+            )))
         } else {
             Ok(place)
         }
@@ -169,7 +176,14 @@ impl<'de> Visitor<'de> for Shape<'_> {
         f.write_str("a value, a list or a mapping")
     }
 
-    visit_as_scalar!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128), visit_f64(f64));
+    visit_as_scalar!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_i128(i128),
+        visit_u128(u128),
+        visit_f64(f64)
+    );
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Node, E> {
         Ok(Node { place: self.0.next(text.len())?, value: Value::Scalar(String::new()) })
@@ -208,7 +222,9 @@ impl<'de> DeserializeSeed<'de> for Spelling<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         match &mut self.0.value {
-            Value::Null(text) | Value::Scalar(text) => de::Deserialize::deserialize(deserializer).map(|read| *text = read),
+            Value::Null(text) | Value::Scalar(text) => {
+                de::Deserialize::deserialize(deserializer).map(|read| *text = read)
+            }
             Value::List(_) | Value::Map(_) => deserializer.deserialize_any(self),
         }
     }

@@ -22,7 +22,8 @@ pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> 
         summary: scope.optional(fields.one("summary"), |text| Ok(text.trim().to_owned()))?,
         bugs: list(fields, "bug", |node| scope.text(node))?,
         tags: list(fields, "tags", |node| scope.parse(node, tags::check_tag))?,
-        requires: scope.optional(fields.one("requires"), |text| requires::check(text).map(|()| text.trim().to_owned()))?,
+        requires: scope
+            .optional(fields.one("requires"), |text| requires::check(text).map(|()| text.trim().to_owned()))?,
         ignore: scope.optional(fields.one("ignore"), |text| Ok(ignore_reason(text)))?.flatten(),
         resources: resources(&Fields::new(fields.each("resources"), keys::RESOURCES)?, scope)?,
         timeout_ms: scope.timeout(fields.one("timeout"))?,
@@ -73,7 +74,10 @@ fn ignore_reason(text: &str) -> Option<String> {
 
 fn resources(fields: &Fields, scope: &Scope) -> Result<Resources, Fault> {
     let cpus = |text: &str| {
-        text.parse().ok().filter(|&cpus| cpus > 0).ok_or_else(|| format!("`cpus` is a whole number from 1, not `{text}`"))
+        text.parse()
+            .ok()
+            .filter(|&cpus| cpus > 0)
+            .ok_or_else(|| format!("`cpus` is a whole number from 1, not `{text}`"))
     };
     let memory = |text: &str| match units::parse_bytes(text)? {
         ..0x10_0000 => Err(format!("`{text}` is less than 1 MiB; give a unit, as in 512m")),

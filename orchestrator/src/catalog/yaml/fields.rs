@@ -19,7 +19,9 @@ impl Node {
 
     pub fn text(&self) -> Result<&str, Fault> {
         match &self.value {
-            Value::Null(text) | Value::Scalar(text) if text.contains('\0') => Err(self.fault("a value cannot hold NUL")),
+            Value::Null(text) | Value::Scalar(text) if text.contains('\0') => {
+                Err(self.fault("a value cannot hold NUL"))
+            }
             Value::Null(text) | Value::Scalar(text) => Ok(text),
             Value::List(_) => Err(self.fault("expected one value, found a list; if it is text, put it in quotes")),
             Value::Map(_) => Err(self.fault("expected one value, found a mapping; if it is text, put it in quotes")),

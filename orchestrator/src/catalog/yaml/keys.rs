@@ -26,7 +26,11 @@ pub const fn key(name: &'static str, form: Form, meaning: &'static str) -> Key {
 }
 
 pub const FILE: &[Key] = &[
-    key("defaults", Form::Mapping(DEFAULTS), "For every test of the file: lists add to a test's own, single values yield"),
+    key(
+        "defaults",
+        Form::Mapping(DEFAULTS),
+        "For every test of the file: lists add to a test's own, single values yield",
+    ),
     key("tests", Form::Mappings(TEST), "The tests"),
 ];
 

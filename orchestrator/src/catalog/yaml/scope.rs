@@ -45,7 +45,8 @@ impl Scope<'_> {
         let Some(unknown) = variables::names(&text).find(|name| !later.contains(name)).map(str::to_owned) else {
             return Ok(text);
         };
-        let mut advice = did_you_mean(&unknown, self.parameters.keys().map(String::as_str).chain(later.iter().copied()));
+        let mut advice =
+            did_you_mean(&unknown, self.parameters.keys().map(String::as_str).chain(later.iter().copied()));
         if advice.is_empty() {
             advice = format!("; for the text itself write `$${{{unknown}}}`");
         }

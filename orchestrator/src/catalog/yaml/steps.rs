@@ -92,7 +92,8 @@ impl Reader<'_> {
             let mut files = self.classes.libraries.iter().map(|root| root.join(format!("{outermost}.{extension}")));
             files.find(|file| file.is_file())
         };
-        let has_own_source = self.classes.sources.iter().any(|source| source.file_stem() == Path::new(&outermost).file_name());
+        let has_own_source =
+            self.classes.sources.iter().any(|source| source.file_stem() == Path::new(&outermost).file_name());
         if has_own_source {
             return Ok(class);
         }
@@ -103,7 +104,9 @@ impl Reader<'_> {
             && in_library("class").is_none()
             && self.classes.libraries.iter().all(|library| library.is_dir())
         {
-            return Err(node.fault(format!("the class `{class}` has no `source`, and no `library` holds {outermost}.java")));
+            return Err(
+                node.fault(format!("the class `{class}` has no `source`, and no `library` holds {outermost}.java"))
+            );
         }
         Ok(class)
     }
@@ -137,9 +140,12 @@ impl Reader<'_> {
         };
         // So that an axis can have "no flag" among its values.
         flags.retain(|flag| !flag.is_empty());
-        let sets_class_path = |flag: &&String| matches!(flag.split('=').next(), Some("-cp" | "-classpath" | "--class-path"));
+        let sets_class_path =
+            |flag: &&String| matches!(flag.split('=').next(), Some("-cp" | "-classpath" | "--class-path"));
         match flags.iter().find(sets_class_path) {
-            Some(flag) => Err(node.fault(format!("`{flag}` would hide the test's classes; list its entries under `library`"))),
+            Some(flag) => {
+                Err(node.fault(format!("`{flag}` would hide the test's classes; list its entries under `library`")))
+            }
             None => Ok(flags),
         }
     }

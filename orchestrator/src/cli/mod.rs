@@ -1,0 +1,71 @@
+//! The command line. Each command has a file of its own, with its options and an `execute` that returns the exit status.
+
+mod completions;
+mod doctor;
+mod list;
+mod repro;
+mod run;
+mod schema;
+mod selection;
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Exit, IoContext, Result};
+use crate::slot;
+
+/// Runs JVM stress tests across cores, NUMA nodes and hosts
+#[derive(Parser)]
+#[command(name = "stressctl", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build and run the tests of catalogs
+    Run(Box<run::Options>),
+    /// Show what `run` would select and why the rest is left out, and check the catalogs
+    List(list::Options),
+    /// Run one test of a run again, as it was recorded
+    Repro(repro::Options),
+    /// Show the JDK, the VMs, the topology and the limits that were found
+    Doctor(doctor::Options),
+    /// Print the JSON Schema of a catalog file
+    Schema,
+    /// Print a shell's completions
+    Completions(completions::Options),
+}
+
+pub fn main() -> ExitCode {
+    let is_slot = std::env::args_os().nth(1).is_some_and(|word| word == slot::SUBCOMMAND);
+    let result = if is_slot { slot::serve() } else { execute(Cli::parse().command) };
+    let exit = result.unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "{} {error}", console::style("error:").for_stderr().red().bold());
+        error.exit()
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn execute(command: Command) -> Result<Exit> {
+    match command {
+        Command::Run(options) => options.execute(),
+        Command::List(options) => options.execute(),
+        Command::Repro(options) => options.execute(),
+        Command::Doctor(options) => options.execute(),
+        Command::Schema => schema::execute(),
+        Command::Completions(options) => options.execute(),
+    }
+}
+
+/// Writes a command's result to standard output. A reader that has seen enough, as `head` has, is no error.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.cannot_do("write to standard output"),
+    }
+}

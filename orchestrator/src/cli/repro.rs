@@ -1,0 +1,85 @@
+//! `stressctl repro`
+
+use std::path::PathBuf;
+
+use crate::build;
+use crate::error::{Error, Exit, IoContext, Result};
+use crate::execute::command::Stage;
+use crate::execute::{self, Execution};
+use crate::plan::{Case, Plan, Selection, Settings};
+use crate::report::summary;
+use crate::schedule::{Machine, Pin, Topology, show_list};
+use crate::store::{CaseResult, Run, RunFolder, shell_word};
+use crate::vm::Jdk;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A run folder
+    run: PathBuf,
+    /// The test's name, or its id if that is unique
+    name: String,
+    /// Print a command line for the shell in place of running it
+    #[arg(long)]
+    print: bool,
+    /// The new run's folder [default: a temporary one, kept if the test fails]
+    #[arg(long, value_name = "DIR", conflicts_with = "print")]
+    out: Option<PathBuf>,
+}
+
+impl Options {
+    /// The definition, flags and seed are the recorded ones. The sources and the VM are what is at their paths now, so
+    /// this also shows whether a fix works.
+    pub fn execute(self) -> Result<Exit> {
+        let (run, jdk) = (Run::load(&self.run)?, Jdk::find()?);
+        let result = run.find(&self.name)?;
+        let mut settings =
+            Settings { selection: Selection::default(), retries: 0, ..run.header.settings.for_another_run() };
+        (settings.repeat, settings.until_fail) = (None, false);
+        settings.seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
+        settings.selection.paths = vec![result.case.test.file.clone()];
+        if self.print { print_command(result, &settings, &jdk) } else { self.run_again(&result.case, settings, jdk) }
+    }
+
+    fn run_again(&self, case: &Case, settings: Settings, jdk: Jdk) -> Result<Exit> {
+        case.cell.vm.check()?;
+        let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
+        let plan = Plan::new(vec![(*case.test).clone()], vec![(*case.cell).clone()], &settings.selection, &machine)?;
+        let mut temporary = temporary_folder()?;
+        let folder = RunFolder::create(&self.out.clone().unwrap_or_else(|| temporary.path().join("run")))?;
+        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }.run()?;
+        let exit = super::run::conclude(&folder, stop, |run| {
+            super::print(|out| run.cases.values().try_for_each(|result| summary::print_case(run, result, true, out)))
+        })?;
+        temporary.disable_cleanup(self.out.is_none() && exit == Exit::TestsFailed);
+        Ok(exit)
+    }
+}
+
+/// One line, which enters a new scratch folder and runs the steps.
+fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<Exit> {
+    let case = &result.case;
+    let builds = execute::runtime()?.block_on(build::build(&[&case.test.classes], jdk, 1, |_, _| ()))?;
+    let built =
+        builds[0].as_ref().map_err(|messages| Error::Usage(format!("the test does not compile:\n{messages}")))?;
+    let folder = temporary_folder()?.keep();
+    let stage = Stage { case, built, settings, jdk, seed: settings.seed, folder: &folder };
+    stage.set_up().cannot("write to", &folder)?;
+
+    // The number of CPUs changes what a VM does.
+    let pinned =
+        result.telling_attempt().filter(|attempt| settings.conduct.pin == Pin::Core && !attempt.cpus.is_empty());
+    let prefix = pinned.map(|attempt| format!("taskset -c {} ", show_list(&attempt.cpus))).unwrap_or_default();
+    let mut parts = vec![format!("cd {}", shell_word(&stage.scratch().to_string_lossy()))];
+    for (number, step) in (1..).zip(&case.test.steps) {
+        let command = format!("{prefix}{}", stage.command(step, false).to_shell());
+        parts.push(match step.expect.exit {
+            Some(status @ 1..) if number < case.test.steps.len() => format!("{{ {command}; [ $? = {status} ]; }}"),
+            _ => command,
+        });
+    }
+    super::print(|out| writeln!(out, "{}", parts.join(" && "))).map(|()| Exit::Success)
+}
+
+fn temporary_folder() -> Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("stressctl-repro-").tempdir().cannot_do("create a temporary folder")
+}

@@ -1,0 +1,152 @@
+//! `stressctl run`
+
+use std::path::{Path, PathBuf};
+
+use super::selection::Request;
+use crate::error::{Error, Exit, Result};
+use crate::execute::Execution;
+use crate::plan::{Plan, Settings};
+use crate::report;
+use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, Stop};
+use crate::units::{parse_bytes, parse_millis};
+use crate::vm::Jdk;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The run folder [default: a new one under reports/, which reports/latest points at]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Go on with the run in --out, or with reports/latest
+    #[arg(long)]
+    resume: bool,
+    /// Run each test N times, each round with the next seed
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: Option<u32>,
+    /// Repeat until a test fails, --repeat is reached or --budget runs out
+    #[arg(long)]
+    until_fail: bool,
+    /// Try a failure again up to N times; a test that then passes is flaky
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+    /// Stop at the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Stop after this long; --resume runs the rest
+    #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
+    budget: Option<u64>,
+    /// The seed that tests draw their random numbers from [default: a new one]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// Multiply every timeout
+    #[arg(long, value_name = "F", value_parser = factor)]
+    timeout_factor: Option<f64>,
+    /// How long each stress test keeps going; added to its timeout
+    #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
+    stress_time: Option<u64>,
+    /// Multiply the iterations of stress tests
+    #[arg(long, value_name = "F", value_parser = factor)]
+    iteration_factor: Option<f64>,
+    /// Multiply the threads of stress tests
+    #[arg(long, value_name = "F", value_parser = factor)]
+    thread_factor: Option<f64>,
+    /// How much of each step's stdout and stderr to keep, head and tail together [default: 1m]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    output_limit: Option<u64>,
+    /// Start every test as a new process, never forked from a warm VM
+    #[arg(long)]
+    no_fork: bool,
+    #[command(flatten)]
+    selection: super::selection::Options,
+}
+
+impl Options {
+    pub fn execute(self) -> Result<Exit> {
+        let jdk = Jdk::find()?;
+        let (resumed, earlier) = if self.resume { self.reopen()? } else { (None, None) };
+        let mut request = self.selection.request(&jdk, earlier.as_ref())?;
+        self.lay_over(&mut request.settings);
+        let (plan, machine) = self.selection.plan(&request)?;
+        plan.check_not_empty()?;
+        plan.cells.iter().try_for_each(|cell| cell.vm.check())?;
+        earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
+        let folder = match (resumed, &self.out) {
+            (Some(folder), _) => folder,
+            (None, Some(out)) => RunFolder::create(out)?,
+            (None, None) => RunFolder::create_under(Path::new(REPORTS))?,
+        };
+        let stop = Execution { folder: &folder, plan, settings: request.settings, machine, jdk, earlier }.run()?;
+        conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
+    }
+
+    /// With paths to run, a run that never began is begun, so that a script can always pass `--resume`.
+    fn reopen(&self) -> Result<(Option<RunFolder>, Option<Run>)> {
+        let path = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join(LATEST));
+        let can_begin = !self.selection.paths.is_empty();
+        if !path.join(JOURNAL_FILE).exists() {
+            let nothing = || Error::Usage(format!("{} holds no run to resume", path.display()));
+            return can_begin.then_some((None, None)).ok_or_else(nothing);
+        }
+        let folder = RunFolder::lock(&path)?;
+        let earlier = if can_begin { Run::load_if_begun(&path)? } else { Some(Run::load(&path)?) };
+        Ok((Some(folder), earlier))
+    }
+
+    fn lay_over(&self, settings: &mut Settings) {
+        settings.repeat = self.repeat.or(settings.repeat);
+        settings.until_fail |= self.until_fail;
+        settings.retries = self.retries.unwrap_or(settings.retries);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.timeout_factor = self.timeout_factor.unwrap_or(settings.timeout_factor);
+        settings.stress_time_ms = self.stress_time.or(settings.stress_time_ms);
+        settings.iteration_factor = self.iteration_factor.or(settings.iteration_factor);
+        settings.thread_factor = self.thread_factor.or(settings.thread_factor);
+        let conduct = &mut settings.conduct;
+        conduct.no_fork |= self.no_fork;
+        conduct.output_limit = self.output_limit.unwrap_or(conduct.output_limit);
+        // What stopped one sitting is not meant for the next.
+        (conduct.fail_fast, conduct.budget_ms) = (self.fail_fast, self.budget);
+    }
+}
+
+/// Writes the reports of a sitting that has ended, lets `show` print it, and gives the exit status.
+pub fn conclude(folder: &RunFolder, stop: Stop, show: impl FnOnce(&Run) -> Result<()>) -> Result<Exit> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let nearby = folder.path().strip_prefix(&here).ok().filter(|relative| *relative != Path::new(""));
+    let run = Run::load(nearby.unwrap_or(folder.path()))?;
+    let (written, shown) = (report::write_all(&run), show(&run));
+    if let Stop::Fault(cause) = stop {
+        let folder = run.folder.display();
+        return Err(Error::Fault(format!(
+            "{cause}\nThe finished tests are kept in {folder}, and --resume runs the rest."
+        )));
+    }
+    written.and(shown)?;
+    Ok(match stop {
+        Stop::Interrupted => Exit::Interrupted,
+        _ if run.has_failures() => Exit::TestsFailed,
+        _ => Exit::Success,
+    })
+}
+
+/// Results from different options, or of different sets of tests, would not be one run.
+fn check_same_run(earlier: &Run, request: &Request, plan: &Plan) -> Result<()> {
+    let recorded = &earlier.header;
+    let settings = Settings { conduct: recorded.settings.conduct.clone(), ..request.settings.clone() };
+    let difference = if settings.selection != recorded.settings.selection {
+        "other paths, tags, filters or shard"
+    } else if request.cells != recorded.cells {
+        "other VMs or VM flags"
+    } else if settings != recorded.settings {
+        "another seed, other factors or other repeats"
+    } else if plan.whole != recorded.whole {
+        "other tests than its catalogs hold now"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Usage(format!("cannot resume {}: it was started with {difference}", earlier.folder.display())))
+}
+
+fn factor(text: &str) -> Result<f64, String> {
+    let factor = text.parse().ok().filter(|factor: &f64| factor.is_finite() && *factor > 0.0);
+    factor.ok_or_else(|| "a factor is a number above zero".to_owned())
+}

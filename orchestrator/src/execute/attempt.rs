@@ -1,0 +1,208 @@
+//! One attempt at one case: its folder, its steps in order, and the record of what they did.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::command::{STATUS_FILE, Stage};
+use super::slot_handle::SlotHandle;
+use super::verdict::{self, Verdict};
+use crate::build::Built;
+use crate::catalog::{DEFAULT_TIMEOUT_MS, Step};
+use crate::error::{IoContext, Result};
+use crate::plan::{Case, Settings};
+use crate::schedule::Placement;
+use crate::slot::protocol::{End, Launch, Outcome};
+use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
+use crate::units;
+use crate::vm::Jdk;
+
+const THREAD_DUMP: &str = "thread-dump.txt";
+
+/// What all attempts of a sitting share.
+pub struct Context {
+    pub folder: PathBuf,
+    pub settings: Settings,
+    pub jdk: Jdk,
+    pub host: String,
+}
+
+pub struct Order {
+    pub context: Arc<Context>,
+    pub case: Case,
+    pub built: Arc<Built>,
+    pub fingerprint: String,
+    pub turn: Turn,
+    pub placement: Placement,
+}
+
+impl Context {
+    /// The attempt of a test that did not compile.
+    pub fn unbuilt(&self, turn: Turn, fingerprint: String, messages: &str) -> Result<Attempt> {
+        let folder = self.folder.join(store::attempt_folder(&turn));
+        let attempt = self.blank(turn, fingerprint);
+        let write = || {
+            store::remove_tree(&folder)?;
+            std::fs::create_dir_all(&folder)?;
+            std::fs::write(self.folder.join(&attempt.stdout), "")?;
+            std::fs::write(self.folder.join(&attempt.stderr), messages)
+        };
+        write().cannot("write to", &folder)?;
+        let Verdict { status, reason, signature, .. } = verdict::not_compiled(messages);
+        Ok(Attempt { status, reason, signature, ..attempt })
+    }
+
+    fn blank(&self, turn: Turn, fingerprint: String) -> Attempt {
+        let folder = store::attempt_folder(&turn);
+        Attempt {
+            status: Status::Passed,
+            reason: None,
+            signature: None,
+            seed: self.settings.seed_of(turn.round),
+            fingerprint,
+            host: self.host.clone(),
+            cpus: Vec::new(),
+            numa_node: None,
+            started_ms: units::now_ms(),
+            duration_ms: 0.0,
+            cpu_ms: 0.0,
+            peak_memory_bytes: 0,
+            launch: LaunchMode::Cold,
+            stdout: format!("{folder}/stdout.log"),
+            stderr: format!("{folder}/stderr.log"),
+            thread_dump: None,
+            crash_file: None,
+            scratch: None,
+            notes: Vec::new(),
+            steps: Vec::new(),
+            turn,
+        }
+    }
+
+    fn relative(&self, path: &Path) -> Option<String> {
+        Some(path.strip_prefix(&self.folder).ok()?.to_str()?.to_owned())
+    }
+}
+
+impl Order {
+    /// None if the run stopped first. An attempt that gets no record leaves no files, which also frees a full disk.
+    pub async fn carry_out(self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
+        let folder = self.context.folder.join(store::attempt_folder(&self.turn));
+        let attempt = self.run_steps(&folder, slot).await;
+        if !matches!(attempt, Ok(Some(_))) {
+            remove(folder).await;
+        }
+        attempt
+    }
+
+    async fn run_steps(&self, folder: &Path, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
+        let Context { settings, jdk, .. } = &*self.context;
+        let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
+        (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
+        let stage = Stage { case: &self.case, built: &self.built, settings, jdk, seed: attempt.seed, folder };
+        // A runner that was killed may have left this attempt's files.
+        store::remove_tree(folder).and_then(|()| stage.set_up()).cannot("write to", folder)?;
+
+        let (steps, mut spent) = (&self.case.test.steps, Duration::ZERO);
+        for (number, step) in (1..).zip(steps) {
+            let (limit, left) = self.time_for(step, spent);
+            let launch = self.launch(&stage, step, &attempt, left);
+            let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
+            let verdict = verdict::judge(step, &launch, &outcome, limit);
+            let _ = std::fs::remove_file(launch.directory.join(STATUS_FILE));
+            spent += outcome.wall;
+            add_step(&mut attempt, step, launch, outcome, verdict.status);
+            if verdict.status != Status::Passed {
+                let place =
+                    if steps.len() > 1 { format!("step {number} ({}): ", step.action.title()) } else { String::new() };
+                attempt.reason = verdict.reason.map(|reason| place + &reason);
+                attempt.crash_file = verdict.crash_file.and_then(|file| self.context.relative(&file));
+                (attempt.status, attempt.signature) = (verdict.status, verdict.signature);
+                break;
+            }
+        }
+        attempt.duration_ms = units::millis(spent);
+        self.clear_up(&stage, &mut attempt).await?;
+        Ok(Some(attempt))
+    }
+
+    /// The limit that will run out first, the step's or the test's, and how much of it is left.
+    fn time_for(&self, step: &Step, spent: Duration) -> (Duration, Duration) {
+        let limit = |millis| self.context.settings.limit(millis);
+        let of_step = step.timeout_ms.map(limit).map(|limit| (limit, limit));
+        let of_test = self.case.test.timeout_ms.map(limit).map(|limit| (limit, limit.saturating_sub(spent)));
+        let default = limit(DEFAULT_TIMEOUT_MS);
+        of_step.into_iter().chain(of_test).min_by_key(|&(_, left)| left).unwrap_or((default, default))
+    }
+
+    fn launch(&self, stage: &Stage, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
+        let Context { folder, settings, .. } = &*self.context;
+        Launch {
+            command: stage.command(step, true),
+            is_vm: step.action.runs_a_class(),
+            no_fork: settings.conduct.no_fork,
+            directory: stage.scratch(),
+            placement: self.placement.clone(),
+            timeout,
+            memory_limit: self.case.test.resources.memory,
+            stdout: folder.join(&attempt.stdout),
+            stderr: folder.join(&attempt.stderr),
+            thread_dump: stage.folder.join(THREAD_DUMP),
+            output_limit: settings.conduct.output_limit,
+            expect: step.expect.clone(),
+        }
+    }
+
+    /// What a test wrote is kept only if it helps to explain a failure.
+    async fn clear_up(&self, stage: &Stage<'_>, attempt: &mut Attempt) -> Result<()> {
+        let scratch = stage.scratch();
+        if attempt.status.is_failure() {
+            store::check_space(&self.context.folder)?;
+            let kept = |path: PathBuf| self.context.relative(&path).filter(|_| path.exists());
+            let _ = std::fs::remove_dir(&scratch);
+            (attempt.scratch, attempt.thread_dump) = (kept(scratch), kept(stage.folder.join(THREAD_DUMP)));
+        } else {
+            for folder in [scratch].into_iter().chain(stage.private_classes()) {
+                remove(folder).await;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn add_step(attempt: &mut Attempt, step: &Step, launch: Launch, outcome: Outcome, status: Status) {
+    if !outcome.leaked.is_empty() {
+        attempt.notes.push(format!("leaked processes, which were killed: {}", outcome.leaked.join(", ")));
+    }
+    for (name, output) in [("stdout", &outcome.stdout), ("stderr", &outcome.stderr)] {
+        let cut = output.span.cut;
+        attempt
+            .notes
+            .extend((cut > 0).then(|| format!("{} of {name} was cut; see --output-limit", units::show_bytes(cut))));
+    }
+    attempt.cpu_ms += units::millis(outcome.cpu);
+    attempt.peak_memory_bytes = attempt.peak_memory_bytes.max(outcome.peak_memory);
+    if outcome.launch == LaunchMode::Forked {
+        attempt.launch = LaunchMode::Forked;
+    }
+    attempt.steps.push(StepResult {
+        title: step.action.title(),
+        command: launch.command,
+        status,
+        exit_code: if let End::Exited(code) = outcome.end { Some(code) } else { None },
+        signal: if let End::Signalled(signal) = outcome.end { Some(signal) } else { None },
+        launch: outcome.launch,
+        duration_ms: units::millis(outcome.wall),
+        cpu_ms: units::millis(outcome.cpu),
+        peak_memory_bytes: outcome.peak_memory,
+        stdout: outcome.stdout.span,
+        stderr: outcome.stderr.span,
+    });
+}
+
+/// Most scratch folders are empty. A full one is removed off the runner's thread, and what cannot be removed stays.
+async fn remove(folder: PathBuf) {
+    if std::fs::remove_dir(&folder).is_err() {
+        let _ = tokio::task::spawn_blocking(move || store::remove_tree(&folder)).await;
+    }
+}

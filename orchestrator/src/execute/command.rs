@@ -1,0 +1,156 @@
+//! Turns a test's steps into command lines. `run` and `repro --print` share this, so they cannot disagree.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use walkdir::WalkDir;
+
+use crate::build::{Built, JAVAC_OPTIONS};
+use crate::catalog::{Action, Step, variables};
+use crate::plan::{Case, Settings};
+use crate::store::{CommandLine, shell_word};
+use crate::vm::Jdk;
+
+const WRAPPER: &str = "stressctl.MainWrapper";
+
+/// Where the wrapper reports, from the scratch folder. Being relative, it is the same for every test, and in any locale.
+pub const STATUS_FILE: &str = "../status";
+
+/// What one attempt's processes are given.
+pub struct Stage<'a> {
+    pub case: &'a Case,
+    pub built: &'a Built,
+    pub settings: &'a Settings,
+    pub jdk: &'a Jdk,
+    pub seed: i64,
+    /// Absolute. It holds the scratch folder and any private classes.
+    pub folder: &'a Path,
+}
+
+impl Stage<'_> {
+    pub fn scratch(&self) -> PathBuf {
+        self.folder.join("scratch")
+    }
+
+    /// A test that may write to its class folder gets a copy, since the cache is shared.
+    pub fn private_classes(&self) -> Option<PathBuf> {
+        let only_reads = |step: &Step| {
+            let mut texts = step.flags.iter().chain(&step.args).chain(step.env.values());
+            matches!(step.action, Action::Main(_)) && !texts.any(|text| text.contains("${test.classes}"))
+        };
+        let shares = matches!(&self.case.test.steps[..], [only] if only_reads(only));
+        (!shares).then(|| self.folder.join("classes"))
+    }
+
+    /// Makes the folders that the steps expect.
+    pub fn set_up(&self) -> io::Result<()> {
+        std::fs::create_dir_all(self.scratch())?;
+        let Some(private) = self.private_classes() else { return Ok(()) };
+        let Some(shared) = &self.built.classes else { return std::fs::create_dir(private) };
+        for entry in WalkDir::new(shared) {
+            let entry = entry?;
+            let copy = private.join(entry.path().strip_prefix(shared).unwrap_or(entry.path()));
+            if entry.file_type().is_dir() { std::fs::create_dir(copy)? } else { _ = std::fs::copy(entry.path(), copy)? }
+        }
+        Ok(())
+    }
+
+    /// With `reports`, the wrapper writes how the test ended to [`STATUS_FILE`].
+    pub fn command(&self, step: &Step, reports: bool) -> CommandLine {
+        let test = &self.case.test;
+        let values =
+            [test.folder(), self.classes(), self.scratch(), self.case.cell.vm.home.clone()].map(|path| text(&path));
+        let value_of =
+            |name: &str| Some(values[variables::AT_LAUNCH.iter().position(|known| *known == name)?].as_str());
+        let finish = |text: &String| variables::finish(text, value_of);
+        let flags = step.flags.iter().map(finish);
+
+        // Without a UTF-8 locale a JVM cannot open a path that is not ASCII.
+        let mut env = IndexMap::from([("LANG".to_owned(), "C.UTF-8".to_owned())]);
+        let (program, mut args): (PathBuf, Vec<String>) = match &step.action {
+            Action::Main(class) | Action::Driver(class) => {
+                let is_main = matches!(step.action, Action::Main(_));
+                let cell_flags = self.case.cell.flags.iter().filter(|flag| is_main || flag.starts_with("-D")).cloned();
+                let status = reports.then(|| format!("-Dstressctl.status={STATUS_FILE}"));
+                let options = self.java_options().into_iter().chain(status).chain(cell_flags).chain(flags);
+                (self.case.cell.vm.launcher.clone(), options.chain([WRAPPER.to_owned(), class.clone()]).collect())
+            }
+            Action::Compile(files) => (
+                self.jdk.tool("javac"),
+                self.javac_options().into_iter().chain(flags).chain(files.iter().map(finish)).collect(),
+            ),
+            Action::Shell(line) => {
+                env.extend(self.shell_variables());
+                ("/bin/sh".into(), vec!["-c".to_owned(), finish(line), "sh".to_owned()])
+            }
+            Action::Script(file) => {
+                env.extend(self.shell_variables());
+                ("/bin/sh".into(), vec![text(file)])
+            }
+        };
+        args.extend(step.args.iter().map(finish));
+        env.extend(step.env.iter().map(|(name, value)| (name.clone(), finish(value))));
+        CommandLine { program, args, env }
+    }
+
+    fn classes(&self) -> PathBuf {
+        self.private_classes().or_else(|| self.built.classes.clone()).unwrap_or_else(|| self.scratch())
+    }
+
+    fn class_path(&self) -> String {
+        let own = self.private_classes().or_else(|| self.built.classes.clone());
+        let entries = own.iter().chain([&self.built.support]).chain(&self.case.test.classes.libraries);
+        entries.map(|entry| text(entry)).collect::<Vec<_>>().join(":")
+    }
+
+    fn java_options(&self) -> Vec<String> {
+        let Settings { stress_time_ms, iteration_factor, thread_factor, timeout_factor, .. } = self.settings;
+        let properties = [
+            ("test.src", Some(text(&self.case.test.folder()))),
+            ("test.classes", Some(text(&self.classes()))),
+            ("test.jdk", Some(text(&self.case.cell.vm.home))),
+            ("test.timeout.factor", (*timeout_factor != 1.0).then(|| timeout_factor.to_string())),
+            ("stressctl.seed", Some(self.seed.to_string())),
+            ("stressctl.stressTime", stress_time_ms.map(|millis| millis.to_string())),
+            ("stressctl.iterationFactor", iteration_factor.map(|factor| factor.to_string())),
+            ("stressctl.threadFactor", thread_factor.map(|factor| factor.to_string())),
+        ];
+        let mut options = vec!["-cp".to_owned(), self.class_path()];
+        options.extend(properties.into_iter().filter_map(|(name, value)| Some(format!("-D{name}={}", value?))));
+        options.extend(self.case.test.classes.run_options());
+        if let Some(whitebox) = &self.built.whitebox {
+            options.push(format!("-Xbootclasspath/a:{}", text(whitebox)));
+            options.extend(["-XX:+UnlockDiagnosticVMOptions", "-XX:+WhiteBoxAPI"].map(String::from));
+        }
+        options
+    }
+
+    fn javac_options(&self) -> Vec<String> {
+        let whitebox = self.built.whitebox.iter().map(|whitebox| format!(":{}", text(whitebox)));
+        let class_path = [self.class_path()].into_iter().chain(whitebox).collect();
+        let quick_start = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-encoding", "UTF-8"];
+        let mut options: Vec<String> = quick_start.into_iter().chain(JAVAC_OPTIONS).map(String::from).collect();
+        options.extend(["-d".to_owned(), text(&self.classes()), "-cp".to_owned(), class_path]);
+        options.extend(self.case.test.classes.compile_options());
+        options
+    }
+
+    fn shell_variables(&self) -> impl Iterator<Item = (String, String)> {
+        let cell = &self.case.cell;
+        let variables = [
+            ("TESTSRC", text(&self.case.test.folder())),
+            ("TESTCLASSES", text(&self.classes())),
+            ("TESTCLASSPATH", self.class_path()),
+            ("TESTJAVA", text(&cell.vm.home)),
+            ("TESTVMOPTS", cell.flags.iter().map(|flag| shell_word(flag)).collect::<Vec<_>>().join(" ")),
+            ("STRESSCTL_VM", text(&cell.vm.launcher)),
+            ("STRESSCTL_SEED", self.seed.to_string()),
+        ];
+        variables.into_iter().map(|(name, value)| (name.to_owned(), value))
+    }
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}

@@ -1,0 +1,197 @@
+//! The run's main loop: starts what fits, records what ends, and decides when to stop.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use super::HostLock;
+use super::attempt::{Context, Order};
+use super::slot_handle::{self, SlotHandle};
+use super::stop::StopSignals;
+use super::work::Work;
+use crate::error::{IoContext, Result};
+use crate::report::progress::Progress;
+use crate::schedule::{Machine, Pin, Reservation, Scheduler};
+use crate::store::{Attempt, Entry, Journal, Stop, Turn};
+use crate::units;
+
+/// How often to look again while another runner on the host is in the way.
+const HOST_POLL: Duration = Duration::from_millis(25);
+
+struct Job {
+    work: usize,
+    turn: Turn,
+    /// A case's next round is queued when this one starts, so rounds run in parallel and the queue stays short.
+    leads_to_next_round: bool,
+}
+
+struct Ended {
+    work: usize,
+    reservation: Reservation,
+    slot: SlotHandle,
+    /// None if it was stopped.
+    attempt: Result<Option<Attempt>>,
+}
+
+pub struct Dispatcher<'a> {
+    context: Arc<Context>,
+    works: Vec<Work>,
+    scheduler: Scheduler<Job>,
+    /// The CPUs that another runner's tests could own, if that matters to ours.
+    contested_cpus: Vec<usize>,
+    host: HostLock,
+    has_waited_for_host: bool,
+    journal: &'a mut Journal,
+    progress: Progress,
+    running: JoinSet<Ended>,
+    idle_slots: Vec<SlotHandle>,
+    stopping: watch::Sender<bool>,
+}
+
+impl<'a> Dispatcher<'a> {
+    pub fn new(
+        context: Arc<Context>,
+        works: Vec<Work>,
+        machine: Machine,
+        journal: &'a mut Journal,
+        progress: Progress,
+    ) -> Result<Self> {
+        slot_handle::adopt_orphans()?;
+        let cpus = machine.topology.nodes.iter().flat_map(|node| node.cpus());
+        Ok(Dispatcher {
+            context,
+            works,
+            contested_cpus: cpus.filter(|_| machine.pin == Pin::Core).collect(),
+            scheduler: Scheduler::new(machine),
+            host: HostLock::open()?,
+            has_waited_for_host: false,
+            journal,
+            progress,
+            running: JoinSet::new(),
+            idle_slots: Vec::new(),
+            stopping: watch::Sender::new(false),
+        })
+    }
+
+    /// No test's process is left when this returns.
+    pub async fn run(mut self, signals: &mut StopSignals) -> Result<Stop> {
+        let mut stop = self.dispatch(signals).await;
+        self.stopping.send_replace(true);
+        while let Some(ended) = self.running.join_next().await {
+            let recorded = ended.cannot_do("run a test").and_then(|ended| self.take_back(ended));
+            stop = stop.and_then(|stop| recorded.map(|_| stop));
+        }
+        for slot in &mut self.idle_slots {
+            slot.close().await;
+        }
+        stop
+    }
+
+    async fn dispatch(&mut self, signals: &mut StopSignals) -> Result<Stop> {
+        let settings = &self.context.settings;
+        let rounds = self.works.iter().map(|work| work.rounds_left(settings)).sum();
+        self.progress.begin((settings.repeat.is_some() || !settings.until_fail).then_some(rounds));
+        for work in 0..self.works.len() {
+            if let Some(stop) = self.enter(work)? {
+                return Ok(stop);
+            }
+        }
+        while self.scheduler.has_waiting() || !self.running.is_empty() {
+            let held_up_by_host = self.start_what_fits()?;
+            tokio::select! {
+                biased;
+                stop = signals.next() => return Ok(stop),
+                Some(ended) = self.running.join_next() => {
+                    if let Some(stop) = self.take_back(ended.cannot_do("run a test")?)? {
+                        return Ok(stop);
+                    }
+                }
+                () = tokio::time::sleep(HOST_POLL), if held_up_by_host => {}
+            }
+        }
+        Ok(Stop::Done)
+    }
+
+    /// Queues a case's next round. One that did not build gets its verdict at once.
+    fn enter(&mut self, index: usize) -> Result<Option<Stop>> {
+        let work = &mut self.works[index];
+        let Some(turn) = work.next_round(&self.context.settings) else { return Ok(None) };
+        if let Err(messages) = &work.build {
+            let attempt = self.context.unbuilt(turn, work.fingerprint.clone(), messages)?;
+            return self.record(index, attempt);
+        }
+        self.scheduler.push(Job { work: index, turn, leads_to_next_round: true }, work.demand.clone());
+        Ok(None)
+    }
+
+    /// Says whether another runner may be what keeps the next job waiting, since no event tells when it is done.
+    fn start_what_fits(&mut self) -> Result<bool> {
+        while self.scheduler.has_waiting() && !self.scheduler.is_full() {
+            let foreign: BTreeSet<usize> = self.host.foreign_cpus(&self.contested_cpus)?;
+            match self.scheduler.offer(&foreign) {
+                Some(offer) if self.host.try_admit(&offer.reservation)? => {
+                    let (job, reservation) = self.scheduler.accept(offer);
+                    self.start(job, reservation)?;
+                }
+                None if foreign.is_empty() => return Ok(false),
+                _ => return self.wait_for_host().map(|()| true),
+            }
+        }
+        Ok(false)
+    }
+
+    fn wait_for_host(&mut self) -> Result<()> {
+        if self.scheduler.is_idle() {
+            self.host.take_turn()?;
+            if !std::mem::replace(&mut self.has_waited_for_host, true) {
+                self.progress.say("Waiting for another stressctl on this host to free its CPUs");
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, job: Job, reservation: Reservation) -> Result<()> {
+        self.journal.append([Entry::Started { turn: job.turn.clone(), at_ms: units::now_ms() }])?;
+        self.progress.started(&job.turn);
+        let work = &self.works[job.work];
+        let order = Order {
+            context: self.context.clone(),
+            case: work.case.clone(),
+            built: work.build.clone().expect("only what was built is queued"),
+            fingerprint: work.fingerprint.clone(),
+            turn: job.turn,
+            placement: reservation.placement.clone(),
+        };
+        let mut slot = self.idle_slots.pop().unwrap_or_else(|| SlotHandle::new(self.stopping.subscribe()));
+        self.running.spawn(async move {
+            let attempt = order.carry_out(&mut slot).await;
+            Ended { work: job.work, reservation, slot, attempt }
+        });
+        if job.leads_to_next_round {
+            self.enter(job.work)?;
+        }
+        Ok(())
+    }
+
+    fn take_back(&mut self, ended: Ended) -> Result<Option<Stop>> {
+        self.idle_slots.push(ended.slot);
+        self.scheduler.release(&ended.reservation);
+        self.host.release(&ended.reservation, self.scheduler.is_idle())?;
+        ended.attempt?.map_or(Ok(None), |attempt| self.record(ended.work, attempt))
+    }
+
+    fn record(&mut self, index: usize, attempt: Attempt) -> Result<Option<Stop>> {
+        let (work, settings) = (&mut self.works[index], &self.context.settings);
+        let retry = work.note(&attempt, settings);
+        let has_failed = attempt.status.is_failure() && retry.is_none();
+        self.journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
+        self.progress.finished(&attempt, retry.is_none());
+        if let Some(turn) = retry {
+            self.scheduler.push(Job { work: index, turn, leads_to_next_round: false }, work.demand.clone());
+        }
+        Ok((has_failed && (settings.conduct.fail_fast || settings.until_fail)).then_some(Stop::Failure))
+    }
+}

@@ -1,0 +1,137 @@
+//! Carries out a plan: builds its classes, runs each attempt in a slot, and records what happened.
+//!
+//! The dispatcher alone holds the scheduler and the journal. An attempt is a task that owns its slot and shares nothing;
+//! it hands back an [`Attempt`](crate::store::Attempt).
+
+mod attempt;
+pub mod command;
+mod crash;
+mod dispatch;
+mod host_lock;
+mod slot_handle;
+mod stop;
+mod verdict;
+mod work;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use self::attempt::Context;
+use self::dispatch::Dispatcher;
+pub use self::host_lock::HostLock;
+use self::stop::StopSignals;
+use self::work::Work;
+use crate::error::{IoContext, Result};
+use crate::plan::{Case, Disposition, Plan, Settings};
+use crate::report::progress::Progress;
+use crate::schedule::Machine;
+use crate::store::{Ending, Entry, Header, Journal, Run, RunFolder, Sitting, Stop};
+use crate::vm::Jdk;
+use crate::{build, report, units};
+
+/// One sitting of a run.
+pub struct Execution<'a> {
+    pub folder: &'a RunFolder,
+    pub plan: Plan,
+    pub settings: Settings,
+    pub machine: Machine,
+    pub jdk: Jdk,
+    /// What the folder holds, if the run is being resumed.
+    pub earlier: Option<Run>,
+}
+
+impl Execution<'_> {
+    /// Runs until the plan is done or something stops it. What has finished is in the journal either way.
+    pub fn run(self) -> Result<Stop> {
+        runtime()?.block_on(self.sit())
+    }
+
+    async fn sit(mut self) -> Result<Stop> {
+        let mut signals = StopSignals::listen(self.settings.conduct.budget_ms)?;
+        let host = nix::unistd::gethostname().cannot_do("read the host's name")?.to_string_lossy().into_owned();
+        let mut journal = Journal::open(self.folder.path())?;
+        self.record_start(&mut journal, &host)?;
+        let cause =
+            self.work(&mut journal, &mut signals, host).await.unwrap_or_else(|error| Stop::Fault(error.to_string()));
+        let ending = Entry::End(Ending { at_ms: units::now_ms(), cause: cause.clone() });
+        match journal.append([ending]).and_then(|()| journal.sync()) {
+            Err(error) if !matches!(cause, Stop::Fault(_)) => Ok(Stop::Fault(error.to_string())),
+            _ => Ok(cause),
+        }
+    }
+
+    /// From here on the folder's reports speak of this run, even if it is killed.
+    fn record_start(&mut self, journal: &mut Journal, host: &str) -> Result<()> {
+        let Plan { cells, cases, whole, .. } = &self.plan;
+        if self.earlier.is_none() {
+            let header = Header::new(self.settings.clone(), cells.clone(), whole.clone());
+            journal.append([Entry::Run(Box::new(header))])?;
+        }
+        journal.append([Entry::Sitting(Box::new(Sitting {
+            host: host.to_owned(),
+            topology: self.machine.topology.clone(),
+            command: std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect(),
+            conduct: self.settings.conduct.clone(),
+            started_ms: units::now_ms(),
+            end: None,
+        }))])?;
+        if let Some(earlier) = &mut self.earlier {
+            let planned: HashMap<_, _> =
+                cases.iter().map(|(case, how)| (&case.name, (&case.test, how.skip()))).collect();
+            earlier.cases.retain(|name, was| planned.get(name) == Some(&(&was.case.test, was.skip.as_deref())));
+        }
+        let is_new = |case: &Case| self.earlier.as_ref().is_none_or(|earlier| !earlier.cases.contains_key(&case.name));
+        let new = cases.iter().filter(|(case, _)| is_new(case)).map(|(case, how)| (case, how.skip()));
+        journal.append(declarations(new))?;
+        report::write_all(&Run::load(self.folder.path())?)
+    }
+
+    async fn work(self, journal: &mut Journal, signals: &mut StopSignals, host: String) -> Result<Stop> {
+        let Execution { folder, plan, settings, machine, jdk, earlier } = self;
+        let progress = Progress::new(settings.rounds() > 1);
+        let cells: Vec<_> = plan.cells.iter().map(|cell| cell.name.as_str()).collect();
+        let (tests, cpus) = (units::count(plan.cases.len(), "test"), units::count(machine.jobs, "CPU"));
+        progress.say(&format!("Running {tests} on {} with {cpus}, seed {}", cells.join(", "), settings.seed));
+
+        let runnable = plan.cases.into_iter().filter_map(|(case, how)| match how {
+            Disposition::Run(demand) => Some((case, demand)),
+            Disposition::Skip(_) => None,
+        });
+        let runnable: Vec<_> = runnable.collect();
+        let classes: Vec<_> = runnable.iter().map(|(case, _)| &case.test.classes).collect();
+        let threads = machine.jobs.min(machine.topology.cpu_limit);
+        let builds = tokio::select! {
+            builds = build::build(&classes, &jdk, threads, |done, total| progress.compiled(done, total)) => builds?,
+            stop = signals.next() => return Ok(stop),
+        };
+        let mut works: Vec<_> =
+            runnable.into_iter().zip(builds).map(|((case, demand), build)| Work::new(case, demand, build)).collect();
+        if let Some(earlier) = earlier {
+            let outdated = work::resume(&mut works, &earlier, &settings);
+            if !outdated.is_empty() {
+                progress.say(&format!("Running {} again: the code has changed", units::count(outdated.len(), "test")));
+                journal.append(declarations(outdated.into_iter().map(|case| (case, None))))?;
+                report::write_all(&Run::load(folder.path())?)?;
+            }
+        }
+        work::order(&mut works, folder.path());
+        let context = Arc::new(Context { folder: folder.path().to_owned(), settings, jdk, host });
+        Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await
+    }
+}
+
+/// One thread is enough: the runner only waits, and the slots do the work.
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().cannot_do("start the runner")
+}
+
+/// The entries that put cases into a journal, each with the reason that it is skipped.
+pub fn declarations<'a>(cases: impl Iterator<Item = (&'a Case, Option<&'a str>)>) -> impl Iterator<Item = Entry> {
+    let mut last_test = None;
+    cases.flat_map(move |(Case { test, cell, .. }, skip)| {
+        let definition =
+            (last_test.replace(Arc::as_ptr(test)) != Some(Arc::as_ptr(test))).then(|| Entry::Test(test.clone()));
+        let case = Entry::Case { test: test.name.clone(), cell: cell.name.clone(), skip: skip.map(str::to_owned) };
+        definition.into_iter().chain([case])
+    })
+}

@@ -1,0 +1,101 @@
+//! The runner's end of a [slot](crate::slot). The slot's process is started when it is first needed, and again if a test
+//! has killed it.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use nix::sys::wait::{WaitPidFlag, waitpid};
+use nix::unistd::{Pid, getsid};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
+
+use crate::error::{Error, IoContext, Result};
+use crate::slot::protocol::{End, Launch, Outcome, Reply};
+use crate::slot::{self, tree};
+
+/// A slot that is this late with a verdict, or with exiting, has been stopped by its test.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct SlotHandle {
+    process: Option<Process>,
+    stopping: watch::Receiver<bool>,
+}
+
+struct Process {
+    child: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+/// Makes the processes of a slot that dies our children, so that we can find them.
+pub fn adopt_orphans() -> Result<()> {
+    nix::sys::prctl::set_child_subreaper(true).cannot_do("become a subreaper")
+}
+
+impl SlotHandle {
+    pub fn new(stopping: watch::Receiver<bool>) -> SlotHandle {
+        SlotHandle { process: None, stopping }
+    }
+
+    /// None if the run is stopping. Either way, none of the program's processes is left.
+    pub async fn run(&mut self, launch: &Launch) -> Result<Option<Outcome>> {
+        let request = serde_json::to_string(launch).cannot_do("encode a command line")? + "\n";
+        self.process.take_if(|process| !matches!(process.child.try_wait(), Ok(None)));
+        let process = match self.process {
+            Some(ref mut running) => running,
+            None => self.process.insert(Process::start()?),
+        };
+        let began = std::time::Instant::now();
+        let reply = tokio::select! {
+            biased;
+            _ = self.stopping.changed() => None,
+            reply = tokio::time::timeout(launch.timeout + PATIENCE, process.exchange(&request)) => Some(reply),
+        };
+        let end = match reply {
+            Some(Ok(Some(reply))) => return reply.map(Some).map_err(Error::Fault),
+            Some(Ok(None)) => Some(End::SlotKilled),
+            Some(Err(_)) => process.child.start_kill().cannot_do("kill a slot").map(|()| Some(End::TimedOut))?,
+            None => None,
+        };
+        self.close().await;
+        Ok(end.map(|end| Outcome { wall: began.elapsed(), ..Outcome::new(end) }))
+    }
+
+    pub async fn close(&mut self) {
+        let Some(Process { mut child, requests, .. }) = self.process.take() else { return };
+        drop(requests);
+        if !tokio::time::timeout(PATIENCE, child.wait()).await.is_ok_and(|exit| exit.is_ok_and(|exit| exit.success())) {
+            let _ = child.kill().await;
+            kill_orphans();
+        }
+    }
+}
+
+impl Process {
+    fn start() -> Result<Process> {
+        // This path still leads to our own code after the file has been rebuilt.
+        let mut command = Command::new("/proc/self/exe");
+        command.arg0(slot::PROCESS_NAME).arg(slot::SUBCOMMAND).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().cannot_do("start a slot")?;
+        let (requests, replies) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        Ok(Process { child, requests, replies: BufReader::new(replies) })
+    }
+
+    /// None if the slot has died.
+    async fn exchange(&mut self, request: &str) -> Option<Reply> {
+        self.requests.write_all(request.as_bytes()).await.ok()?;
+        let mut line = String::new();
+        self.replies.read_line(&mut line).await.ok()?;
+        serde_json::from_str(&line).ok()
+    }
+}
+
+/// A slot takes its name before it leaves our session, and no test is ever in our session.
+fn kill_orphans() {
+    let our_session = getsid(None).map_or(0, Pid::as_raw);
+    tree::kill_all(
+        |child| child.session != our_session && child.comm != slot::PROCESS_NAME,
+        |killed| killed.iter().for_each(|process| _ = waitpid(Pid::from_raw(process.pid), Some(WaitPidFlag::WNOHANG))),
+    );
+}

@@ -1,0 +1,80 @@
+//! What is left to do for one case: which rounds and retries it is still owed.
+
+use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use crate::build::Build;
+use crate::plan::{Case, Settings};
+use crate::schedule::{self, Demand};
+use crate::store::{Attempt, Run, Turn, history};
+
+pub struct Work {
+    pub case: Case,
+    pub demand: Demand,
+    pub build: Build,
+    pub fingerprint: String,
+    /// The last round that has been handed out.
+    round: u32,
+    /// The rounds of earlier sittings: the retry that each is owed, or None if it is settled.
+    recorded: HashMap<u32, Option<u32>>,
+    concluded: bool,
+}
+
+impl Work {
+    pub fn new(case: Case, demand: Demand, build: Build) -> Work {
+        let classes = build.as_ref().map(|built| built.classes.as_deref().and_then(Path::file_name));
+        let launcher = case.cell.vm.launcher.metadata().ok().map(|file| (file.len(), file.mtime()));
+        let fingerprint = blake3::hash(format!("{classes:?} {launcher:?}").as_bytes()).to_hex()[..16].to_owned();
+        Work { case, demand, build, fingerprint, round: 0, recorded: HashMap::new(), concluded: false }
+    }
+
+    /// The next try of the next round that is not settled.
+    pub fn next_round(&mut self, settings: &Settings) -> Option<Turn> {
+        while !self.concluded && self.round < settings.rounds() {
+            self.round += 1;
+            if let Some(retry) = self.recorded.remove(&self.round).unwrap_or(Some(0)) {
+                return Some(Turn { case: self.case.name.clone(), round: self.round, retry });
+            }
+        }
+        None
+    }
+
+    pub fn rounds_left(&self, settings: &Settings) -> u64 {
+        let settled = self.recorded.values().filter(|owed| owed.is_none()).count() as u64;
+        let rounds = if self.build.is_ok() { settings.rounds() } else { 1 };
+        if self.concluded { 0 } else { u64::from(rounds).saturating_sub(settled) }
+    }
+
+    /// Takes note of an attempt, and returns the retry that it calls for.
+    pub fn note(&mut self, attempt: &Attempt, settings: &Settings) -> Option<Turn> {
+        self.concluded |= attempt.is_conclusive();
+        (!attempt.settles_round(settings)).then(|| Turn { retry: attempt.turn.retry + 1, ..attempt.turn.clone() })
+    }
+}
+
+/// Credits each case with its earlier attempts. Returns the cases whose attempts were at other classes or another VM.
+pub fn resume<'a>(works: &mut [Work], earlier: &'a Run, settings: &Settings) -> Vec<&'a Case> {
+    let mut outdated = Vec::new();
+    for work in works {
+        let Some(result) = earlier.cases.get(&work.case.name) else { continue };
+        if result.attempts.iter().any(|attempt| attempt.fingerprint != work.fingerprint) {
+            outdated.push(&result.case);
+            continue;
+        }
+        for attempt in &result.attempts {
+            let owed = work.note(attempt, settings).map(|turn| turn.retry);
+            work.recorded.insert(attempt.turn.round, owed);
+        }
+    }
+    outdated
+}
+
+/// Sorts the cases into the order in which they should start.
+pub fn order(works: &mut Vec<Work>, folder: &Path) {
+    let durations = history::durations(folder, works.iter().map(|work| work.case.name.as_str()));
+    let expected: Vec<_> = works.iter().map(|work| durations.get(work.case.name.as_str()).copied()).collect();
+    let mut ranked: Vec<_> = works.drain(..).zip(expected).collect();
+    ranked.sort_by_key(|(work, expected_ms)| schedule::priority(&work.demand, *expected_ms));
+    works.extend(ranked.into_iter().map(|(work, _)| work));
+}

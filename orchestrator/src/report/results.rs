@@ -1,0 +1,107 @@
+//! `results.json`: each case's verdict, with the facts of the attempt that explains it, and all its attempts.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::plan::{Cell, Shard};
+use crate::store::{self, Attempt, CaseResult, Counts, FailureRate, LaunchMode, Run, Status};
+use crate::units;
+
+#[derive(Serialize)]
+struct Results<'a> {
+    format: u32,
+    complete: bool,
+    id: &'a str,
+    started: String,
+    duration_ms: u64,
+    seed: i64,
+    shard: Option<Shard>,
+    cells: &'a [Cell],
+    counts: Counts,
+    tests: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    id: &'a str,
+    vm: &'a str,
+    cell: &'a str,
+    host: Option<&'a str>,
+    status: Status,
+    reason: Option<&'a str>,
+    signature: Option<&'a str>,
+    finished: bool,
+    duration_ms: f64,
+    cpu_ms: f64,
+    peak_memory_bytes: u64,
+    cpus: &'a [usize],
+    numa_node: Option<usize>,
+    launch: Option<LaunchMode>,
+    seed: Option<i64>,
+    stdout: Option<&'a str>,
+    stderr: Option<&'a str>,
+    thread_dump: Option<&'a str>,
+    crash_file: Option<&'a str>,
+    notes: &'a [String],
+    summary: Option<&'a str>,
+    tags: &'a [String],
+    bugs: &'a [String],
+    parameters: &'a IndexMap<String, String>,
+    failure_rate: Option<FailureRate>,
+    attempts: &'a [Attempt],
+}
+
+pub fn write(run: &Run) -> Result<()> {
+    let header = &run.header;
+    let results = Results {
+        format: store::FORMAT,
+        complete: run.is_complete(),
+        id: &header.id,
+        started: units::show_instant(header.started_ms),
+        duration_ms: run.duration_ms(),
+        seed: header.settings.seed,
+        shard: header.settings.selection.shard,
+        cells: &header.cells,
+        counts: run.counts(),
+        tests: run.cases.values().map(row).collect(),
+    };
+    store::replace_file(&run.folder.join(store::RESULTS_FILE), |out| {
+        serde_json::to_writer_pretty(&mut *out, &results)?;
+        writeln!(out)
+    })
+}
+
+fn row(result: &CaseResult) -> Row<'_> {
+    let (case, attempt) = (&result.case, result.telling_attempt());
+    Row {
+        name: &case.name,
+        id: &case.test.id,
+        vm: &case.cell.vm.name,
+        cell: &case.cell.name,
+        host: attempt.map(|attempt| attempt.host.as_str()),
+        status: result.status,
+        reason: result.reason.as_deref(),
+        signature: attempt.and_then(|attempt| attempt.signature.as_deref()),
+        finished: result.finished,
+        duration_ms: attempt.map_or(0.0, |attempt| attempt.duration_ms),
+        cpu_ms: attempt.map_or(0.0, |attempt| attempt.cpu_ms),
+        peak_memory_bytes: attempt.map_or(0, |attempt| attempt.peak_memory_bytes),
+        cpus: attempt.map_or(&[], |attempt| &attempt.cpus),
+        numa_node: attempt.and_then(|attempt| attempt.numa_node),
+        launch: attempt.map(|attempt| attempt.launch),
+        seed: attempt.map(|attempt| attempt.seed),
+        stdout: attempt.map(|attempt| attempt.stdout.as_str()),
+        stderr: attempt.map(|attempt| attempt.stderr.as_str()),
+        thread_dump: attempt.and_then(|attempt| attempt.thread_dump.as_deref()),
+        crash_file: attempt.and_then(|attempt| attempt.crash_file.as_deref()),
+        notes: attempt.map_or(&[], |attempt| &attempt.notes),
+        summary: case.test.summary.as_deref(),
+        tags: &case.test.tags,
+        bugs: &case.test.bugs,
+        parameters: &case.test.parameters,
+        failure_rate: result.failure_rate(),
+        attempts: &result.attempts,
+    }
+}

@@ -1,0 +1,164 @@
+//! The end of a run as the terminal shows it: the failures with their output, the slowest tests and the counts.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use console::{StyledObject, style};
+
+use crate::store::{Attempt, CaseResult, FailureRate, Run, Status, shell_word};
+use crate::units::{count, show_bytes, show_millis};
+
+const FAILURES_WITH_OUTPUT: usize = 20;
+const SLOWEST: usize = 5;
+const LISTED: usize = 20;
+const LINES_AT_EACH_END: usize = 20;
+const BYTES_AT_EACH_END: u64 = 16 << 10;
+const LONGEST_LINE: usize = 1000;
+
+pub fn label(status: Status) -> StyledObject<String> {
+    let label = style(status.name().to_uppercase()).bold();
+    match status {
+        Status::Passed => label.green(),
+        Status::Flaky | Status::Skipped => label.yellow(),
+        _ => label.red(),
+    }
+}
+
+/// One line of a test's text, bounded, in a form that cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut chars = text.chars();
+    let mut line = String::new();
+    for c in chars.by_ref().take(LONGEST_LINE) {
+        if c.is_control() && c != '\t' { line.extend(c.escape_debug()) } else { line.push(c) }
+    }
+    line + if chars.next().is_some() { " ..." } else { "" }
+}
+
+/// The command that runs a case again.
+pub fn repro_command(folder: &Path, case: &str) -> String {
+    format!("stressctl repro {} {}", shell_word(&folder.to_string_lossy()), shell_word(case))
+}
+
+pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let troubled = run.cases.values().filter(|result| result.status.is_failure() || result.status == Status::Flaky);
+    for (number, result) in troubled.enumerate() {
+        print_case(run, result, number < FAILURES_WITH_OUTPUT, out)?;
+    }
+    let note = |result: &CaseResult| Some(result.attempts.iter().find_map(|attempt| attempt.notes.first())?.clone());
+    section(run, "Notes", note, out)?;
+    let is_skipped = |result: &CaseResult| result.status == Status::Skipped && result.was_reached();
+    section(run, "Skipped", |result| result.reason.clone().filter(|_| is_skipped(result)), out)?;
+    section(run, "Failure rates", |result| result.failure_rate().map(show_rate), out)?;
+    print_slowest(run, out)?;
+    print_counts(run, out)
+}
+
+pub fn print_case(run: &Run, result: &CaseResult, with_output: bool, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n{} {}", label(result.status), style(printable(&result.case.name)).bold())?;
+    for line in result.reason.iter().flat_map(|reason| reason.lines()) {
+        writeln!(out, "  {}", printable(line))?;
+    }
+    let Some(attempt) = result.telling_attempt().filter(|_| with_output) else { return Ok(()) };
+    for log in [&attempt.stdout, &attempt.stderr].map(|log| run.folder.join(log)) {
+        // A test can delete its own log.
+        let lines = excerpt(&log).unwrap_or_default();
+        if !lines.is_empty() {
+            writeln!(out, "  {}", style(format!("--- {}", log.display())).dim())?;
+            lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+        }
+    }
+    for (what, file) in [("thread dump", &attempt.thread_dump), ("crash file", &attempt.crash_file)] {
+        if let Some(file) = file {
+            writeln!(out, "  {what}: {}", run.folder.join(file).display())?;
+        }
+    }
+    writeln!(
+        out,
+        "  seed {}; to run it again: {}",
+        attempt.seed,
+        printable(&repro_command(&run.folder, &result.case.name))
+    )
+}
+
+/// The first and last lines of a log of any size.
+fn excerpt(log: &Path) -> io::Result<Vec<String>> {
+    let (mut file, mut bytes) = (File::open(log)?, Vec::new());
+    (&file).take(BYTES_AT_EACH_END).read_to_end(&mut bytes)?;
+    let tail_start = file.metadata()?.len().saturating_sub(BYTES_AT_EACH_END);
+    if tail_start > BYTES_AT_EACH_END {
+        file.seek(SeekFrom::Start(tail_start))?;
+        bytes.extend(b"\n...\n");
+    }
+    file.take(BYTES_AT_EACH_END).read_to_end(&mut bytes)?;
+    let mut lines: Vec<String> = String::from_utf8_lossy(&bytes).lines().map(printable).collect();
+    if lines.len() > 2 * LINES_AT_EACH_END + 1 {
+        lines.splice(LINES_AT_EACH_END..lines.len() - LINES_AT_EACH_END, ["...".to_owned()]);
+    }
+    Ok(lines)
+}
+
+fn section(
+    run: &Run,
+    title: &str,
+    remark: impl Fn(&CaseResult) -> Option<String>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut remarks: Vec<_> = run.cases.values().filter_map(|result| Some((result, remark(result)?))).collect();
+    remarks.sort_by_key(|(result, _)| result.status == Status::Passed);
+    if !remarks.is_empty() {
+        writeln!(out, "\n{}", style(title).bold())?;
+    }
+    for (result, remark) in remarks.iter().take(LISTED) {
+        writeln!(out, "  {}: {}", printable(&result.case.name), printable(remark))?;
+    }
+    if remarks.len() > LISTED {
+        writeln!(out, "  and {} more", remarks.len() - LISTED)?;
+    }
+    Ok(())
+}
+
+pub fn show_rate(FailureRate { failures, attempts, rate, low, high }: FailureRate) -> String {
+    let [rate, low, high] = [rate, low, high].map(|share| share * 100.0);
+    format!("{failures} of {attempts} attempts failed, {rate:.1}% (95% interval {low:.1}% to {high:.1}%)")
+}
+
+fn print_slowest(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let ran = run.cases.values().filter_map(CaseResult::telling_attempt).filter(|attempt| !attempt.steps.is_empty());
+    let mut attempts: Vec<&Attempt> = ran.collect();
+    attempts.sort_by(|a, b| b.duration_ms.total_cmp(&a.duration_ms));
+    if !attempts.is_empty() {
+        writeln!(out, "\n{}", style(format!("{:<9}{:>5}{:>12}{:>12}", "Slowest", "wall", "CPU", "memory")).bold())?;
+    }
+    attempts.iter().take(SLOWEST).try_for_each(|attempt| {
+        let [wall, cpu] = [attempt.duration_ms, attempt.cpu_ms].map(show_millis);
+        let (memory, name) = (show_bytes(attempt.peak_memory_bytes), printable(&attempt.turn.case));
+        writeln!(out, "{wall:>14}{cpu:>12}{memory:>12}  {name}")
+    })
+}
+
+fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let counts = run.counts();
+    let shown = counts.by_status.iter().filter(|&(&status, &number)| number > 0 || status == Status::Passed);
+    let mut parts: Vec<_> = shown.map(|(status, number)| format!("{number} {}", status.name())).collect();
+    parts.extend((counts.not_run > 0).then(|| format!("{} not run", counts.not_run)));
+    let (tests, time) = (count(run.cases.len(), "test"), show_millis(run.duration_ms() as f64));
+    let line = style(format!("{tests} in {time}: {}", parts.join(", "))).bold();
+    let complete = run.is_complete();
+    writeln!(
+        out,
+        "\n{}",
+        if run.has_failures() {
+            line.red()
+        } else if complete {
+            line.green()
+        } else {
+            line.yellow()
+        }
+    )?;
+    if let Some(stop) = run.stop().filter(|_| !complete) {
+        let folder = shell_word(&run.folder.to_string_lossy());
+        writeln!(out, "Incomplete: {}. To go on: stressctl run --resume --out {folder}", stop.describe())?;
+    }
+    writeln!(out, "Results: {}", run.folder.display())
+}

@@ -1,0 +1,155 @@
+//! Where a run's files go, and the lock that keeps two runners out of one folder.
+
+use std::fs::{File, TryLockError};
+use std::io::{BufWriter, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use nix::errno::Errno;
+
+use super::{JOURNAL_FILE, Turn};
+use crate::error::{Error, IoContext, Result};
+use crate::units;
+
+/// Where runs go unless `--out` says otherwise.
+pub const REPORTS: &str = "reports";
+pub const LATEST: &str = "latest";
+pub const RESULTS_FILE: &str = "results.json";
+
+/// A run folder that this process alone may write to. The kernel frees it when the process ends, however it does.
+pub struct RunFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl RunFolder {
+    /// A new folder under `reports`, named after the time, with `latest` pointing at it.
+    pub fn create_under(reports: &Path) -> Result<RunFolder> {
+        std::fs::create_dir_all(reports).cannot("create", reports)?;
+        let time = units::show_instant(units::now_ms()).replace(':', "-");
+        let mut name = time.clone();
+        for number in 2.. {
+            match std::fs::create_dir(reports.join(&name)) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => name = format!("{time}-{number}"),
+                created => {
+                    created.cannot("create a folder in", reports)?;
+                    break;
+                }
+            }
+        }
+        let folder = RunFolder::lock(&reports.join(&name))?;
+        let (draft, latest) = (reports.join(format!(".{name}")), reports.join(LATEST));
+        let linked = std::os::unix::fs::symlink(&name, &draft).and_then(|()| std::fs::rename(&draft, &latest));
+        linked.cannot("replace", &latest)?;
+        Ok(folder)
+    }
+
+    /// A folder for a new run: one that is missing or empty.
+    pub fn create(path: &Path) -> Result<RunFolder> {
+        let folder = RunFolder::lock(path)?;
+        folder.check_unused()?;
+        Ok(folder)
+    }
+
+    /// The folder, whatever it holds. It is made if it is missing.
+    pub fn lock(path: &Path) -> Result<RunFolder> {
+        if path.exists() && !path.is_dir() {
+            return Err(Error::Usage(format!("{} is a file, and a run needs a folder", path.display())));
+        }
+        std::fs::create_dir_all(path).cannot("create", path)?;
+        let absolute = path.canonicalize().cannot("find", path)?;
+        if absolute.to_str().is_none_or(|text| text.contains(':')) {
+            return Err(Error::Usage(format!("a run folder's path must be UTF-8 without `:`: {}", absolute.display())));
+        }
+        let lock = File::open(path).cannot("open", path)?;
+        // `is_live` holds the lock for an instant.
+        for _ in 0..5 {
+            match lock.try_lock() {
+                Ok(()) => return Ok(RunFolder { path: absolute, _lock: lock }),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+                Err(TryLockError::Error(error)) => return Err(error).cannot("lock", path),
+            }
+        }
+        Err(Error::Usage(format!("another stressctl is running in {}", path.display())))
+    }
+
+    /// Refuses a folder that holds a run, or files that a run would replace. Other files can stay.
+    pub fn check_unused(&self) -> Result<()> {
+        let shown = self.path.display();
+        if self.path.join(JOURNAL_FILE).exists() {
+            return Err(Error::Usage(format!("{shown} holds another run; name a new folder, or add --resume")));
+        }
+        let ours = [RESULTS_FILE, "junit.xml", "index.html", "tests"];
+        match ours.into_iter().find(|name| self.path.join(name).exists()) {
+            Some(name) => Err(Error::Usage(format!("{shown} already holds `{name}`; name a new folder"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Absolute.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+/// Whether a runner is at work in the folder.
+pub fn is_live(folder: &Path) -> bool {
+    File::open(folder).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// The folder of an attempt's files, relative to the run folder. Whatever the name holds, it is plain ASCII.
+pub fn attempt_folder(turn: &Turn) -> String {
+    const READABLE_PART: usize = 80;
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
+    let name: String = turn.case.chars().map(plain).take(READABLE_PART).collect();
+    let digest = blake3::hash(turn.case.as_bytes()).to_hex();
+    let retry = if turn.retry == 0 { String::new() } else { format!("-retry{}", turn.retry) };
+    format!("tests/{name}-{}/{}{retry}", &digest[..12], turn.round)
+}
+
+/// Writes a file so that a reader sees the old one or the new one, never a part.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    let replace = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let as_the_umask_allows = std::fs::Permissions::from_mode(0o666);
+        let draft = tempfile::Builder::new().permissions(as_the_umask_allows).tempfile_in(folder)?;
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out)?;
+        out.flush()?;
+        drop(out);
+        draft.persist(path)?;
+        Ok(())
+    };
+    replace().cannot("write", path)
+}
+
+/// Removes a folder that a test has had its way with: it may have made parts of it read-only. Links are not followed.
+pub fn remove_tree(folder: &Path) -> std::io::Result<()> {
+    fn make_writable(folder: &Path) {
+        let _ = std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700));
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .for_each(|it| make_writable(&it.path()));
+    }
+    match std::fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            make_writable(folder);
+            std::fs::remove_dir_all(folder)
+        }
+        removed => removed,
+    }
+}
+
+/// Fails if the disk is full. A test or a compiler that failed then has not earned that verdict.
+pub fn check_space(path: &Path) -> Result<()> {
+    const AS_GOOD_AS_FULL: u64 = 32 << 10;
+    let Ok(disk) = nix::sys::statvfs::statvfs(path) else { return Ok(()) };
+    let free_blocks = if nix::unistd::geteuid().is_root() { disk.blocks_free() } else { disk.blocks_available() };
+    // A file system that does not count blocks or inodes reports a total of zero.
+    let no_blocks = disk.blocks() > 0 && free_blocks.saturating_mul(disk.fragment_size()) < AS_GOOD_AS_FULL;
+    let no_inodes = disk.files() > 0 && disk.files_free() == 0;
+    if no_blocks || no_inodes { Err(Errno::ENOSPC).cannot("write to", path) } else { Ok(()) }
+}

@@ -1,0 +1,112 @@
+//! The journal: one line of JSON for each [`Entry`], the header first.
+//!
+//! A runner that is killed may leave its last line torn. A line that cannot be read is passed over, and whatever it
+//! recorded counts as not yet done.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, ErrorKind, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attempt, Ending, Header, Sitting, Turn};
+use crate::catalog::Test;
+use crate::error::{Error, IoContext, Result};
+
+pub const JOURNAL_FILE: &str = "journal.jsonl";
+
+/// The version of the run folder's format that we write, and the newest that we read.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    Run(Box<Header>),
+    Sitting(Box<Sitting>),
+    /// Comes before its cases.
+    Test(Arc<Test>),
+    /// A test in a cell, by their names. A case that is declared again loses its earlier attempts.
+    Case {
+        test: String,
+        cell: String,
+        skip: Option<String>,
+    },
+    Started {
+        turn: Turn,
+        at_ms: u64,
+    },
+    Attempt(Box<Attempt>),
+    /// Of the latest sitting.
+    End(Ending),
+}
+
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+impl Journal {
+    /// Opens the folder's journal for appending. Only the holder of the [`super::RunFolder`] may.
+    pub fn open(folder: &Path) -> Result<Journal> {
+        let path = folder.join(JOURNAL_FILE);
+        let file = File::options().create(true).read(true).append(true).open(&path).cannot("write", &path)?;
+        Ok(Journal { path, file })
+    }
+
+    /// The entries are with the kernel when this returns, so they outlive the runner.
+    pub fn append(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        let write = || {
+            let mut out = BufWriter::new(&self.file);
+            if self.is_torn()? {
+                out.write_all(b"\n")?;
+            }
+            for entry in entries {
+                serde_json::to_writer(&mut out, &entry)?;
+                out.write_all(b"\n")?;
+            }
+            out.flush()
+        };
+        write().cannot("write", &self.path)
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.file.sync_data().cannot("write", &self.path)
+    }
+
+    fn is_torn(&self) -> std::io::Result<bool> {
+        let Some(last) = self.file.metadata()?.len().checked_sub(1) else { return Ok(false) };
+        let mut byte = [0];
+        self.file.read_exact_at(&mut byte, last).map(|()| byte != *b"\n")
+    }
+
+    /// Gives `visit` each entry that can be read, and returns how many lines could not. A missing journal is empty.
+    pub fn read(folder: &Path, mut visit: impl FnMut(Entry)) -> Result<usize> {
+        let path = folder.join(JOURNAL_FILE);
+        let file = match File::open(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
+            opened => opened.map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))?,
+        };
+        let mut damaged = 0;
+        for (number, line) in BufReader::new(file).split(b'\n').enumerate() {
+            let line = line.cannot("read", &path)?;
+            if number == 0 {
+                check_format(folder, &line)?;
+            }
+            serde_json::from_slice(&line).map_or_else(|_| damaged += 1, &mut visit);
+        }
+        Ok(damaged)
+    }
+}
+
+fn check_format(folder: &Path, first_line: &[u8]) -> Result<()> {
+    let header: serde_json::Value = serde_json::from_slice(first_line).unwrap_or_default();
+    match header["run"]["format"].as_u64() {
+        Some(format) if format > FORMAT.into() => Err(Error::Usage(format!(
+            "{} is in format {format}, from a newer stressctl; this one reads up to format {FORMAT}",
+            folder.display()
+        ))),
+        _ => Ok(()),
+    }
+}

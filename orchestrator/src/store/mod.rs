@@ -1,0 +1,15 @@
+//! The run folder, which is the only stored state.
+//!
+//! Its journal is the truth and is only appended to. Everything else is derived from the journal and replaced atomically.
+//! Paths in the records are relative to the folder, so it can be moved.
+
+mod folder;
+pub mod history;
+mod journal;
+mod record;
+mod run;
+
+pub use self::folder::*;
+pub use self::journal::{Entry, FORMAT, JOURNAL_FILE, Journal};
+pub use self::record::*;
+pub use self::run::{CaseResult, Counts, FailureRate, Run};

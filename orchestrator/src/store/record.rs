@@ -1,0 +1,223 @@
+//! What is recorded of a run and of each attempt at a test. These types are the run folder's format: a field that is
+//! added needs a default, and none is renamed. Instants are milliseconds since the Unix epoch.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Cell, Conduct, Settings, Whole};
+use crate::schedule::Topology;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub format: u32,
+    /// Tells this run from every other, wherever its folder is moved.
+    pub id: String,
+    /// Of stressctl.
+    pub version: String,
+    pub started_ms: u64,
+    pub settings: Settings,
+    pub cells: Vec<Cell>,
+    pub whole: Whole,
+}
+
+/// One runner's work on a run. A run that was resumed or merged has several.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sitting {
+    pub host: String,
+    pub topology: Topology,
+    pub command: Vec<String>,
+    pub conduct: Conduct,
+    pub started_ms: u64,
+    /// None while it lasts, and if the runner was killed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end: Option<Ending>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub at_ms: u64,
+    pub cause: Stop,
+}
+
+/// Why a runner stopped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    Done,
+    Interrupted,
+    /// Under `--fail-fast` or `--until-fail`.
+    Failure,
+    Budget,
+    Fault(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// Of a case, never of one attempt: it failed, then passed on a retry.
+    Flaky,
+    Timeout,
+    Crashed,
+    Error,
+    Skipped,
+}
+
+/// Which attempt at which case.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Turn {
+    pub case: String,
+    /// From 1; there are more under `--repeat` and `--until-fail`.
+    pub round: u32,
+    /// 0 for a round's first try.
+    pub retry: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    #[serde(flatten)]
+    pub turn: Turn,
+    pub status: Status,
+    pub reason: Option<String>,
+    /// Equal for failures of one cause: the exception and its frame, or the crash site.
+    pub signature: Option<String>,
+    pub seed: i64,
+    /// Of the test's classes and the VM's launcher. A run that is resumed keeps only attempts at the same thing.
+    pub fingerprint: String,
+    pub host: String,
+    pub cpus: Vec<usize>,
+    pub numa_node: Option<usize>,
+    pub started_ms: u64,
+    pub duration_ms: f64,
+    pub cpu_ms: f64,
+    pub peak_memory_bytes: u64,
+    /// Forked if any step was.
+    pub launch: LaunchMode,
+    /// The output of all steps, in order. A compiler's messages are in `stderr`.
+    pub stdout: String,
+    pub stderr: String,
+    pub thread_dump: Option<String>,
+    pub crash_file: Option<String>,
+    /// What a test that did not pass left in its working folder.
+    pub scratch: Option<String>,
+    /// What the verdict does not say: processes that leaked, output that was cut.
+    pub notes: Vec<String>,
+    /// The steps that ran. None did if the test could not be built.
+    pub steps: Vec<StepResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepResult {
+    pub title: String,
+    pub command: CommandLine,
+    pub status: Status,
+    pub exit_code: Option<i32>,
+    pub signal: Option<i32>,
+    pub launch: LaunchMode,
+    pub duration_ms: f64,
+    pub cpu_ms: f64,
+    pub peak_memory_bytes: u64,
+    pub stdout: Span,
+    pub stderr: Span,
+}
+
+/// A step's part of a log, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub offset: u64,
+    pub length: u64,
+    /// Printed, but not kept.
+    pub cut: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommandLine {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    /// What is added to the runner's environment.
+    pub env: IndexMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LaunchMode {
+    Cold,
+    Forked,
+}
+
+impl Header {
+    pub fn new(settings: Settings, cells: Vec<Cell>, whole: Whole) -> Header {
+        Header {
+            format: super::FORMAT,
+            id: format!("{:016x}", fastrand::u64(..)),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            started_ms: crate::units::now_ms(),
+            settings,
+            cells,
+            whole,
+        }
+    }
+}
+
+impl Stop {
+    pub fn describe(&self) -> &str {
+        match self {
+            Stop::Done => "the run ended",
+            Stop::Interrupted => "the run was interrupted",
+            Stop::Failure => "the run stopped at the first failure",
+            Stop::Budget => "the time budget ran out",
+            Stop::Fault(cause) => cause,
+        }
+    }
+}
+
+impl Status {
+    pub const ALL: [Status; 7] =
+        [Self::Passed, Self::Failed, Self::Flaky, Self::Timeout, Self::Crashed, Self::Error, Self::Skipped];
+
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Timeout | Self::Crashed | Self::Error)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Flaky => "flaky",
+            Self::Timeout => "timeout",
+            Self::Crashed => "crashed",
+            Self::Error => "error",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+impl Attempt {
+    /// Whether trying again is pointless: the test did not build, or it says that it cannot run here.
+    pub fn is_conclusive(&self) -> bool {
+        self.status == Status::Skipped || (self.status == Status::Error && self.steps.is_empty())
+    }
+
+    /// Whether no retry follows it.
+    pub fn settles_round(&self, settings: &Settings) -> bool {
+        !self.status.is_failure() || self.is_conclusive() || self.turn.retry >= settings.retries
+    }
+}
+
+impl CommandLine {
+    /// As it would be typed into `sh`.
+    pub fn to_shell(&self) -> String {
+        let assignments = self.env.iter().map(|(name, value)| format!("{name}={value}"));
+        let env = (!self.env.is_empty()).then(|| "env".to_owned()).into_iter().chain(assignments);
+        let words = env.chain([self.program.to_string_lossy().into_owned()]).chain(self.args.iter().cloned());
+        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Quoted where `sh` needs it. NUL, which no command line can hold, is kept as it is.
+pub fn shell_word(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}

@@ -1,0 +1,122 @@
+//! A temporary working folder to run `stressctl` in, and what a run left behind.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub const STRESSCTL: &str = env!("CARGO_BIN_EXE_stressctl");
+
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+}
+
+pub struct Ran {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A run folder's `results.json`.
+pub struct Results {
+    pub folder: PathBuf,
+    pub json: Value,
+}
+
+pub fn fixture(name: &str) -> String {
+    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+impl Sandbox {
+    /// Its name has a space and an accent, so every test shows that such paths work.
+    pub fn new() -> Sandbox {
+        Sandbox { folder: tempfile::Builder::new().prefix("bac à sable ").tempdir().unwrap() }
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+
+    /// A program that runs here. Sandboxes share the build cache, and nothing else. Tests find the sandbox in `$BOX`.
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.folder).env("BOX", self.folder.path()).env("TMPDIR", self.folder.path());
+        command.env("STRESSCTL_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("stressctl-cache"));
+        command.env("STRESSCTL_HOST_LOCK", self.path("host.lock"));
+        command
+    }
+
+    /// `stressctl` with arguments that are split as a shell would.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = self.program(STRESSCTL);
+        command.args(shlex::split(line).unwrap());
+        command
+    }
+
+    pub fn stressctl(&self, line: &str) -> Ran {
+        self.command(line).output().unwrap().into()
+    }
+
+    pub fn results(&self, run: &str) -> Results {
+        let folder = self.path(run);
+        let json = serde_json::from_slice(&std::fs::read(folder.join("results.json")).unwrap()).unwrap();
+        Results { folder, json }
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Ran {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { status: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Ran {
+        assert_eq!(self.status, Some(status), "\n{}{}", self.stderr, self.stdout);
+        self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Ran {
+        let said = format!("{}{}", self.stderr, self.stdout);
+        assert!(said.contains(text), "no `{text}` in:\n{said}");
+        self
+    }
+}
+
+impl Results {
+    pub fn tests(&self) -> &[Value] {
+        self.json["tests"].as_array().unwrap()
+    }
+
+    #[track_caller]
+    pub fn test(&self, id: &str) -> &Value {
+        self.tests().iter().find(|test| test["id"] == id).expect("a test with that id")
+    }
+
+    /// The file that a field names.
+    #[track_caller]
+    pub fn read(&self, field: &Value) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.folder.join(field.as_str().unwrap())).unwrap()).into_owned()
+    }
+
+    /// Each fixture's `summary` is its status, then a part of its reason.
+    #[track_caller]
+    pub fn assert_verdicts_match_summaries(&self) {
+        for test in self.tests() {
+            let summary = test["summary"].as_str().unwrap();
+            let (status, reason) = summary.split_once(' ').unwrap_or((summary, ""));
+            let matches = test["status"] == status && test["reason"].as_str().unwrap_or_default().contains(reason);
+            assert!(matches, "{} should be {summary}, but is {} {}", test["name"], test["status"], test["reason"]);
+        }
+    }
+}
