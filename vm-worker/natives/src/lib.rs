@@ -1,1 +1,13 @@
-//! The native entry points of vm-worker: JNI, JVM_*, Unsafe, management and WhiteBox.
+//! The VM's native entry points: JNI, the `JVM_*` functions that the JDK's libraries import, and native methods of
+//! the library that the VM implements itself.
+//!
+//! Each is a plain Rust function behind a thunk of `vm_runtime::native`, and is declared once: in an `export!` for a
+//! C symbol, or in a `native_methods!` for a Java method.
+
+mod table;
+
+use vm_runtime::native::Natives;
+
+pub fn natives() -> Natives {
+    Natives { jni_functions: jni::function_table(), find: table::find }
+}
