@@ -26,6 +26,7 @@ static THRESHOLDS: [[&Flag<i64>; 4]; 2] = [
 
 pub fn settle(options: &mut Options) -> Result<()> {
     settle_mode();
+    skip_lower_levels();
     apply_single_threshold();
     scale_thresholds();
     size_code_cache()?;
@@ -51,14 +52,29 @@ fn set_if_default(flag: &Flag<i64>, value: i64) {
 }
 
 fn settle_mode() {
-    let never_compiles = flags::TIERED_STOP_AT_LEVEL.get() == 0 || flags::COMPILE_THRESHOLD_SCALING.get() == 0.0;
-    if never_compiles || Mode::current() == Mode::Interpreted {
+    if flags::COMPILE_THRESHOLD_SCALING.get() == 0.0 {
         Mode::Interpreted.select(Origin::Ergonomic);
+    }
+    if flags::TIERED_STOP_AT_LEVEL.get() == 0 || Mode::current() == Mode::Interpreted {
+        flags::USE_COMPILER.set(false);
+        flags::USE_INTERPRETER.set(true);
         flags::TIERED_COMPILATION.set(false);
     } else if Mode::current() == Mode::Compiled && flags::TIERED_COMPILATION.get() {
         // One profiled call is then enough for level 4.
         set_if_default(&flags::TIER3_INVOKE_NOTIFY_FREQ_LOG, 0);
         set_if_default(&flags::TIER4_INVOCATION_THRESHOLD, 0);
+    }
+}
+
+/// Without tiers a method goes from the interpreter to level 4, by one set of thresholds.
+fn skip_lower_levels() {
+    if flags::TIERED_COMPILATION.get() || Mode::current() == Mode::Interpreted {
+        return;
+    }
+    set_if_default(&flags::TIER4_COMPILE_THRESHOLD, 10_000);
+    set_if_default(&flags::TIER4_BACK_EDGE_THRESHOLD, 15_000);
+    for (level_3, level_4) in THRESHOLDS[0].iter().zip(THRESHOLDS[1]) {
+        set_if_default(level_3, level_4.get());
     }
 }
 
@@ -91,6 +107,8 @@ fn scale_thresholds() {
     for period in [
         &flags::TIER0_INVOKE_NOTIFY_FREQ_LOG,
         &flags::TIER0_BACKEDGE_NOTIFY_FREQ_LOG,
+        &flags::TIER2_INVOKE_NOTIFY_FREQ_LOG,
+        &flags::TIER2_BACKEDGE_NOTIFY_FREQ_LOG,
         &flags::TIER3_INVOKE_NOTIFY_FREQ_LOG,
         &flags::TIER3_BACKEDGE_NOTIFY_FREQ_LOG,
     ] {

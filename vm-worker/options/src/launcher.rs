@@ -7,6 +7,7 @@ use crate::error::{OptionError, Result};
 use crate::{Action, Environment, Main, Options, class_path, modules, words};
 
 const VARIABLE: &str = "JDK_JAVA_OPTIONS";
+const CLASS_PATH: &str = "java.class.path";
 
 /// Sets the action and the launcher's properties. Returns the options left for the VM, each a single word.
 pub fn parse(
@@ -15,7 +16,9 @@ pub fn parse(
     options: &mut Options,
 ) -> Result<Vec<String>> {
     let mut launcher = Launcher { options, for_vm: Vec::new(), main: None, is_source: false, dry_run: false };
-    launcher.set_class_path(&environment("CLASSPATH").unwrap_or_default());
+    if let Some(path) = environment("CLASSPATH") {
+        launcher.options.set_property(CLASS_PATH, class_path::expand_wildcards(&path));
+    }
     launcher.options.set_property("sun.java.launcher", "SUN_STANDARD");
 
     let mut words = Words { pending: VecDeque::new(), expands_files: true };
@@ -166,20 +169,18 @@ impl Launcher<'_> {
     }
 
     fn set_class_path(&mut self, path: &str) {
-        // Before every other property, so that any `-Djava.class.path` overrides the default.
-        let path = class_path::expand_wildcards(path);
-        if self.options.property("java.class.path").is_none() {
-            self.options.set_property("java.class.path", path);
-        } else {
-            self.for_vm.push(format!("-Djava.class.path={path}"));
-        }
+        self.for_vm.push(format!("-D{CLASS_PATH}={}", class_path::expand_wildcards(path)));
     }
 
     fn finish(mut self, arguments: Vec<String>) -> Vec<String> {
+        if self.options.property(CLASS_PATH).is_none() {
+            let default = if matches!(self.main, Some(Main::Class(_) | Main::Source(_))) { "." } else { "" };
+            self.options.set_property(CLASS_PATH, default);
+        }
         let Some(main) = self.main else { return self.for_vm };
         match &main {
             Main::Class(_) => {}
-            Main::Jar(file) => self.for_vm.push(format!("-Djava.class.path={file}")),
+            Main::Jar(file) => self.for_vm.push(format!("-D{CLASS_PATH}={file}")),
             Main::Module(name) => {
                 let module = name.split_once('/').map_or(name.as_str(), |(module, _)| module);
                 self.for_vm.push(format!("-Djdk.module.main={module}"));

@@ -47,7 +47,7 @@ pub fn apply(option: &str, options: &mut Options) -> Result<bool> {
 
 fn add_patch(value: &str, options: &mut Options) -> Result<()> {
     let (module, path) =
-        value.split_once('=').ok_or_else(|| OptionError::Vm("Missing '=' after module name".into()))?;
+        value.split_once('=').ok_or_else(|| OptionError::Vm("Missing '=' in --patch-module specification".into()))?;
     // The library refuses a second patch of any other module.
     if module == "java.base" && options.patched_modules.iter().any(|(patched, _)| patched == module) {
         return Err(OptionError::Initialization("Cannot specify java.base more than once to --patch-module".into()));

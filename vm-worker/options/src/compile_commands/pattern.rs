@@ -43,7 +43,7 @@ impl MethodPattern {
 
     fn new(class: &str, method: &str, descriptor: &str) -> Result<MethodPattern, String> {
         if descriptor.contains('*') {
-            return Err("Wildcard * not supported in signature".into());
+            return Err("Wildcard * not allowed in signature".into());
         }
         if method.contains(['<', '>']) && !matches!(method.trim_matches('*'), "<init>" | "<clinit>") {
             return Err("Chars '<' and '>' only allowed in <init> and <clinit>".into());
