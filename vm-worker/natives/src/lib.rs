@@ -5,6 +5,7 @@
 //! C symbol, or in a `native_methods!` for a Java method.
 
 mod table;
+mod x86_64;
 
 use vm_runtime::native::Natives;
 
