@@ -31,10 +31,10 @@ pub(super) fn read_field(context: Context, reader: &mut Reader) -> Result<FieldI
             Some(Constant::Integer(_) | Constant::Long(_) | Constant::Float(_) | Constant::Double(_)) => {
                 context.pool.loadable_kind(index) == Some(BasicType::kind(basic_type))
             }
-            _ => index == 0,
+            _ => false,
         };
         require!(context, fits, "Inconsistent constant value type");
-        constant_value = Some(index).filter(|&index| index != 0);
+        constant_value = Some(index);
         Ok(())
     })?;
     if declaration.synthetic {

@@ -25,6 +25,7 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
             } else {
                 require(falls_through, "Expecting a stack map frame")?;
             }
+            self.check_operands(instruction)?;
             self.check_handlers(&map, &caught, locals_changed)?;
             self.step(instruction, listing)?;
             locals_changed = matches!(instruction, Instruction::Store(..));

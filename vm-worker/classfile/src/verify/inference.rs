@@ -20,7 +20,11 @@ struct Blocks {
 
 impl<H: Hierarchy> Verifier<'_, '_, H> {
     pub(super) fn infer_types(&mut self, listing: Listing) -> Verdict<(), H> {
-        // Handlers of unreachable code are checked too, so this comes before inlining drops them.
+        // Operands and handlers of unreachable code are checked too, so this comes before inlining drops them.
+        for (bci, instruction) in &listing.instructions {
+            self.bci = *bci;
+            self.check_operands(instruction)?;
+        }
         let caught = self.caught_types(&self.code.handlers)?;
         let Some(code) = subroutines::inline(self.code)? else {
             return self.infer(self.code, &listing, &caught);

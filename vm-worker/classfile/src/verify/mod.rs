@@ -82,14 +82,7 @@ pub enum VerifyFailure<E> {
 
 pub fn verify<H: Hierarchy>(class: &ClassView, hierarchy: &mut H) -> Result<(), VerifyFailure<H::Error>> {
     let types = &mut Types::new(class.name, hierarchy);
-    if class.version.major >= STACK_MAPS_MAJOR {
-        match verify_methods(class, types, Mode::Checking) {
-            Err(VerifyFailure::Rejected(_) | VerifyFailure::Malformed(_))
-                if class.version.major == STACK_MAPS_MAJOR => {}
-            verdict => return verdict,
-        }
-    }
-    verify_methods(class, types, Mode::Inference)
+    verify_methods(class, types, if class.version.major >= STACK_MAPS_MAJOR { Mode::Checking } else { Mode::Inference })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,9 +93,14 @@ enum Mode {
 
 /// Why a method fails. Its place is added when it becomes a [`VerifyFailure`].
 enum Fault<E> {
-    Rejected { problem: String, reason: Option<String> },
+    Rejected {
+        problem: String,
+        reason: Option<String>,
+    },
     Undecodable(DecodeError),
     Malformed(String),
+    /// As on HotSpot, this one does not fall back on inference.
+    UnreadableStackMap(&'static str),
     Hierarchy(E),
 }
 
@@ -152,7 +150,13 @@ fn verify_methods<'a, H: Hierarchy>(
     for &method in &class.methods {
         let Some(code) = &method.code else { continue };
         let mut verifier = Verifier { class, method, code, mode, types, frame, bci: 0, parameters };
-        verifier.run().map_err(|fault| verifier.failure(*fault))?;
+        if let Err(fault) = verifier.run() {
+            let is_final = matches!(*fault, Fault::UnreadableStackMap(_) | Fault::Hierarchy(_));
+            if mode == Mode::Checking && class.version.major == STACK_MAPS_MAJOR && !is_final {
+                return verify_methods(class, types, Mode::Inference);
+            }
+            return Err(verifier.failure(*fault));
+        }
         Verifier { frame, parameters, .. } = verifier;
     }
     Ok(())
@@ -161,11 +165,6 @@ fn verify_methods<'a, H: Hierarchy>(
 impl<H: Hierarchy> Verifier<'_, '_, H> {
     fn run(&mut self) -> Verdict<(), H> {
         let listing = Listing::new(self.code)?;
-        for (bci, instruction) in &listing.instructions {
-            self.bci = *bci;
-            self.check_operands(instruction)?;
-        }
-        self.bci = 0;
         self.enter_method()?;
         match self.mode {
             Mode::Checking => self.check_types(&listing),
@@ -180,6 +179,9 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
             Fault::Hierarchy(error) => return VerifyFailure::Hierarchy(error),
             Fault::Malformed(problem) => {
                 return VerifyFailure::Malformed(format!("{problem} in method {class}.{name}{descriptor}"));
+            }
+            Fault::UnreadableStackMap(problem) => {
+                return self.failure(Fault::Malformed(format!("StackMapTable format error: {problem}")));
             }
             Fault::Undecodable(error) if error.problem.starts_with("Illegal exception table") => {
                 return self.failure(Fault::Malformed(error.to_string()));

@@ -29,8 +29,8 @@ impl<E> From<Truncated> for Box<Fault<E>> {
     }
 }
 
-fn format_error<E>(problem: &str) -> Box<Fault<E>> {
-    malformed(format!("StackMapTable format error: {problem}"))
+fn format_error<E>(problem: &'static str) -> Box<Fault<E>> {
+    Box::new(Fault::UnreadableStackMap(problem))
 }
 
 impl<H: Hierarchy> Verifier<'_, '_, H> {
@@ -112,7 +112,7 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
                 7 => self.class_type(reader.u16()?).map_err(|_| format_error("bad class index"))?,
                 8 => match reader.u16()? {
                     bci if matches!(listing.at(bci), Some(Instruction::New(_))) => Uninitialized(bci),
-                    _ => return Err(format_error("bad offset for Uninitialized")),
+                    _ => return Err(malformed("StackMapTable format error: bad offset for Uninitialized")),
                 },
                 _ => return Err(format_error("bad verification type")),
             };

@@ -41,7 +41,11 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
             GetField(index) => self.pop_holder(index).and_then(|()| self.field_type(index))?,
             PutField(index) => return self.put_field(index),
             Invoke(kind, index) => return self.invoke(kind, index, listing),
-            New(_) => Type::Uninitialized(self.bci),
+            New(_) => {
+                // An object from an earlier turn of a loop must not count as initialized along with this one.
+                self.frame.initialize(Type::Uninitialized(self.bci), Type::Top);
+                Type::Uninitialized(self.bci)
+            }
             NewArray(element) => self.pop(Type::Int).map(|_| Type::Primitives(1, element))?,
             NewReferenceArray(index) => {
                 self.pop(Type::Int)?;

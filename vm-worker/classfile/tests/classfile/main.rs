@@ -4,4 +4,5 @@ mod jdk;
 mod library;
 mod mutation;
 mod null_message;
+mod subroutines;
 mod verdict;

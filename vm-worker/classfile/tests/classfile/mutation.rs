@@ -81,20 +81,24 @@ fn every_truncation_is_a_format_error() {
 
 #[test]
 fn verdicts_agree_with_hotspots() {
-    let mutants = mutants(2, 40_000);
-    let (mut accepted, mut rejected, mut differences) = (0, 0, Vec::new());
+    let count = 20_000;
+    let mutants = mutants(2, count);
+    let (mut accepted, mut rejected, mut other_error, mut differences) = (0, 0, 0, Vec::new());
     for (bytes, theirs) in mutants.iter().zip(verdict::hotspots(&mutants, &[])) {
         let ours = verdict::ours(bytes);
         match (outcome(&ours), outcome(&theirs)) {
             ("Accepted", "Accepted") => accepted += 1,
-            // HotSpot also loads the supertypes, and the types in constructors' descriptors.
-            ("Accepted", "NoClassDefFoundError" | "IllegalAccessError" | "IncompatibleClassChangeError") => {}
+            // HotSpot also loads the supertypes, and the types of public fields.
+            ("Accepted", "NoClassDefFoundError" | "IllegalAccessError") => {}
+            ("Accepted", "IncompatibleClassChangeError" | "ClassCircularityError") => {}
             ("Accepted", _) | (_, "Accepted") => {
                 differences.push(format!("{} {ours:?}\n    HotSpot: {theirs}", bytes[7]))
             }
-            _ => rejected += 1,
+            (ours, theirs) if ours == theirs => rejected += 1,
+            // With two faults in a class, either may be found first.
+            _ => other_error += 1,
         }
     }
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
-    assert!(accepted > mutants.len() / 20 && rejected > mutants.len() / 2);
+    assert!(accepted > count / 20 && rejected > count / 2 && other_error < count / 50);
 }

@@ -15,18 +15,16 @@ pub static LIBRARY: LazyLock<HashMap<&str, ClassFile>> =
 
 /// The classes of java.base, and the one being verified. Its error is the name of a missing class.
 pub struct Loader<'a> {
-    pub this: &'a ClassFile,
-    pub asked: Vec<String>,
+    this: &'a ClassFile,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(this: &'a ClassFile) -> Self {
-        Loader { this, asked: Vec::new() }
+        Loader { this }
     }
 
     /// The class and its superclasses.
-    fn lineage(&mut self, name: &str) -> Result<Vec<&'a ClassFile>, String> {
-        self.asked.push(name.into());
+    fn lineage(&self, name: &str) -> Result<Vec<&'a ClassFile>, String> {
         let find = |name: &str| LIBRARY.get(name).ok_or_else(|| name.to_owned());
         let mut lineage = vec![if self.this.name == name { self.this } else { find(name)? }];
         while let Some(name) = &lineage[lineage.len() - 1].super_name {
@@ -45,6 +43,12 @@ impl Hierarchy for Loader<'_> {
 
     fn superclasses(&mut self, class: &str) -> Result<Vec<Name>, String> {
         Ok(self.lineage(class)?[1..].iter().map(|class| class.name.clone()).collect())
+    }
+
+    /// A library class may extend a namesake of the class being verified, which is another class.
+    fn is_subclass(&mut self, class: &str, ancestor: &str) -> Result<bool, String> {
+        let ancestor = self.lineage(ancestor)?[0];
+        Ok(self.lineage(class)?.into_iter().any(|class| std::ptr::eq(class, ancestor)))
     }
 
     fn is_protected_elsewhere(&mut self, member: MemberRef) -> Result<bool, String> {
@@ -81,10 +85,11 @@ pub fn ours(bytes: &[u8]) -> String {
 /// The results of the static `methods` follow `Accepted`.
 pub fn hotspots(classes: &[Vec<u8>], methods: &[&str]) -> Vec<String> {
     let folder = jdk::compile(&["Verdicts.java"]);
-    for (number, bytes) in classes.iter().enumerate() {
-        fs::write(folder.path().join(number.to_string()), bytes).unwrap();
-    }
-    let output = jdk::output(jdk::tool("java").current_dir(folder.path()).args(["-cp", ".", "Verdicts"]).args(methods));
+    let framed = classes.iter().map(|bytes| [&(bytes.len() as u32).to_be_bytes(), &bytes[..]].concat());
+    fs::write(folder.path().join("classes"), framed.collect::<Vec<_>>().concat()).unwrap();
+    let mut java = jdk::tool("java");
+    java.current_dir(folder.path()).args(["-XX:TieredStopAtLevel=1", "-cp", ".", "Verdicts"]);
+    let output = jdk::output(java.args(methods));
     assert_eq!(output.lines().count(), classes.len());
     output.lines().map(str::to_owned).collect()
 }

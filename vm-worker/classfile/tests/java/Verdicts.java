@@ -1,14 +1,18 @@
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Defines and links the class files named 0, 1, 2 and so on, each in a loader of its own, and prints what happened. */
+/** Links each length-prefixed class in the file "classes", in a loader of its own, and prints what happened. */
 public final class Verdicts extends ClassLoader {
     private Verdicts() {}
 
     public static void main(String[] args) throws Exception {
         StringBuilder verdicts = new StringBuilder();
-        for (int number = 0; Files.exists(Path.of("" + number)); number++) {
-            verdicts.append(new Verdicts().judge(Files.readAllBytes(Path.of("" + number)), args)).append('\n');
+        ByteBuffer classes = ByteBuffer.wrap(Files.readAllBytes(Path.of("classes")));
+        while (classes.hasRemaining()) {
+            byte[] bytes = new byte[classes.getInt()];
+            classes.get(bytes);
+            verdicts.append(new Verdicts().judge(bytes, args)).append('\n');
         }
         System.out.print(verdicts);
     }
@@ -18,7 +22,7 @@ public final class Verdicts extends ClassLoader {
         try {
             Class<?> defined = defineClass(null, bytes, 0, bytes.length);
             // This links the class, and runs none of its code.
-            defined.getConstructors();
+            defined.getFields();
             StringBuilder verdict = new StringBuilder("Accepted");
             for (String method : methods) {
                 verdict.append(' ').append(defined.getMethod(method).invoke(null));
