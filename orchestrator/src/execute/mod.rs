@@ -112,6 +112,8 @@ impl Execution<'_> {
                 progress.say(&format!("Running {} again: the code has changed", units::count(outdated.len(), "test")));
                 journal.append(declarations(outdated.into_iter().map(|case| (case, None))))?;
                 report::write_all(&Run::load(folder.path())?)?;
+            } else if settings.until_fail && earlier.stop() == Some(&Stop::Failure) && earlier.has_failures() {
+                return Ok(Stop::Failure);
             }
         }
         work::order(&mut works, folder.path());

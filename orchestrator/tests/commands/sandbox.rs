@@ -1,8 +1,11 @@
 //! A temporary working folder to run `stressctl` in, and what a run left behind.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::Value;
 
 pub const STRESSCTL: &str = env!("CARGO_BIN_EXE_stressctl");
@@ -17,6 +20,9 @@ pub struct Ran {
     pub stderr: String,
 }
 
+/// A `stressctl` in the background. It is killed if the test fails first.
+pub struct Runner(Option<Child>);
+
 /// A run folder's `results.json`.
 pub struct Results {
     pub folder: PathBuf,
@@ -25,6 +31,16 @@ pub struct Results {
 
 pub fn fixture(name: &str) -> String {
     format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The deadline only keeps a broken build from hanging; nothing is timed by it.
+#[track_caller]
+pub fn wait_until(condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 impl Sandbox {
@@ -41,6 +57,25 @@ impl Sandbox {
         let path = self.path(relative);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content).unwrap();
+    }
+
+    /// Empty if the file is missing.
+    pub fn read(&self, relative: &str) -> String {
+        std::fs::read_to_string(self.path(relative)).unwrap_or_default()
+    }
+
+    /// Writes `c.yaml`, with a test for each id and shell command.
+    pub fn shell_catalog(&self, tests: &[(&str, &str)]) {
+        let tests = tests.iter().map(|(id, command)| serde_json::json!({"id": id, "steps": {"shell": command}}));
+        self.write("c.yaml", serde_json::json!({"tests": tests.collect::<Value>()}).to_string());
+    }
+
+    /// Whether any of the processes whose ids the tests wrote to `$BOX/pids` still exists.
+    #[track_caller]
+    pub fn has_survivors(&self) -> bool {
+        let pids = self.read("pids");
+        assert!(!pids.is_empty());
+        pids.split_whitespace().any(|pid| Path::new("/proc").join(pid).exists())
     }
 
     /// A program that runs here. Sandboxes share the build cache, and nothing else. Tests find the sandbox in `$BOX`.
@@ -63,10 +98,39 @@ impl Sandbox {
         self.command(line).output().unwrap().into()
     }
 
+    /// Its standard error goes to the file `log`.
+    pub fn start(&self, line: &str, log: &str) -> Runner {
+        let log = std::fs::File::create(self.path(log)).unwrap();
+        Runner(Some(self.command(line).stdout(Stdio::piped()).stderr(log).spawn().unwrap()))
+    }
+
     pub fn results(&self, run: &str) -> Results {
         let folder = self.path(run);
         let json = serde_json::from_slice(&std::fs::read(folder.join("results.json")).unwrap()).unwrap();
         Results { folder, json }
+    }
+}
+
+impl Runner {
+    pub fn pid(&self) -> i32 {
+        self.0.as_ref().unwrap().id() as i32
+    }
+
+    pub fn signal(self, signal: Signal) -> Ran {
+        kill(Pid::from_raw(self.pid()), signal).unwrap();
+        self.finish()
+    }
+
+    pub fn finish(mut self) -> Ran {
+        self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.0.take() {
+            child.kill().and_then(|()| child.wait()).unwrap();
+        }
     }
 }
 
@@ -101,6 +165,12 @@ impl Results {
     #[track_caller]
     pub fn test(&self, id: &str) -> &Value {
         self.tests().iter().find(|test| test["id"] == id).expect("a test with that id")
+    }
+
+    /// `id:status` of each test, joined by spaces.
+    pub fn statuses(&self) -> String {
+        let show = |test: &Value| format!("{}:{}", test["id"], test["status"]).replace('"', "");
+        self.tests().iter().map(show).collect::<Vec<_>>().join(" ")
     }
 
     /// The file that a field names.

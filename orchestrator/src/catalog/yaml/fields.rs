@@ -28,6 +28,16 @@ impl Node {
         }
     }
 
+    /// Roughly the bytes that a copy of it takes.
+    pub fn weight(&self) -> usize {
+        size_of::<String>()
+            + match &self.value {
+                Value::Null(text) | Value::Scalar(text) => text.len(),
+                Value::List(items) => items.iter().map(Node::weight).sum(),
+                Value::Map(pairs) => pairs.iter().map(|(key, value)| key.weight() + value.weight()).sum(),
+            }
+    }
+
     /// A list's items. Anything else stands for a list of itself.
     pub fn items(&self) -> &[Node] {
         match &self.value {

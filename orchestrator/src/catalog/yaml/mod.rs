@@ -19,6 +19,9 @@ use super::{Mistakes, Test};
 
 pub const MAX_TESTS_IN_FILE: usize = 100_000;
 
+/// Every test has its own copy of its entry and of the defaults, so a small file could fill the memory.
+const MAX_EXPANDED_BYTES: usize = 256 << 20;
+
 /// Finding a mistake's line reads the file again, and ten are enough to be going on with.
 const MAX_MISTAKES: usize = 10;
 
@@ -30,6 +33,7 @@ pub(super) fn load(catalog: &CatalogFile) -> Result<Vec<Test>, Mistakes> {
         checked: Checked::default(),
         ids: HashMap::new(),
         tests: Vec::new(),
+        expanded_bytes: 0,
         faults: Vec::new(),
     };
     for document in &file.documents {
@@ -49,6 +53,7 @@ struct Loader<'a> {
     checked: Checked,
     ids: HashMap<&'a str, Place>,
     tests: Vec<Test>,
+    expanded_bytes: usize,
     faults: Vec<Fault>,
 }
 
@@ -73,7 +78,7 @@ impl<'a> Loader<'a> {
     fn entry(&mut self, node: &Node, fields: &Fields<'a>) -> Result<(), Fault> {
         let id = self.unique_id(fields.one("id").ok_or_else(|| node.fault("the test has no `id`"))?)?;
         let folder = self.catalog.absolute.parent().unwrap_or(&self.catalog.absolute);
-        let points = combinations(node, fields, MAX_TESTS_IN_FILE - self.tests.len())?;
+        let points = self.make_room(node, fields).and_then(|()| combinations(fields))?;
         let mut names = HashSet::new();
         for parameters in points {
             let scope = Scope { folder, parameters: &parameters, checked: &self.checked };
@@ -86,6 +91,26 @@ impl<'a> Loader<'a> {
             self.tests.push(Test { name, id: id.to_owned(), file: self.catalog.absolute.clone(), parameters, ..test });
         }
         Ok(())
+    }
+
+    /// Checks the limits before the entry's matrix is expanded.
+    fn make_room(&mut self, node: &Node, fields: &Fields) -> Result<(), Fault> {
+        let axes = fields.entries("matrix")?;
+        let points = axes.values().fold(1usize, |size, (_, values)| size.saturating_mul(values.items().len().max(1)));
+        let copied = keys::TEST.iter().filter(|key| key.name != "matrix").flat_map(|key| fields.each(key.name));
+        let own_values =
+            axes.values().map(|(key, values)| key.weight() + values.weight() / values.items().len().max(1));
+        let bytes = points.saturating_mul(copied.map(Node::weight).chain(own_values).sum());
+        let limit = if points > MAX_TESTS_IN_FILE - self.tests.len() {
+            format!("{MAX_TESTS_IN_FILE} tests")
+        } else if bytes > MAX_EXPANDED_BYTES - self.expanded_bytes {
+            format!("{} MiB", MAX_EXPANDED_BYTES >> 20)
+        } else {
+            self.expanded_bytes += bytes;
+            return Ok(());
+        };
+        let cause = format!("with its matrices and defaults expanded, the file is past the limit of {limit}");
+        Err(fields.one("matrix").unwrap_or(node).fault(cause))
     }
 
     fn unique_id(&mut self, node: &'a Node) -> Result<&'a str, Fault> {
@@ -103,15 +128,9 @@ impl<'a> Loader<'a> {
 }
 
 /// Every point of the entry's matrix, the last axis changing fastest. Without a matrix, one point with no axes.
-fn combinations(node: &Node, fields: &Fields, room: usize) -> Result<Vec<IndexMap<String, String>>, Fault> {
-    let axes = fields.entries("matrix")?;
-    let size = axes.values().fold(1usize, |size, (_, values)| size.saturating_mul(values.items().len().max(1)));
-    if size > room {
-        let cause = format!("with its matrix expanded, the file is past the limit of {MAX_TESTS_IN_FILE} tests");
-        return Err(fields.one("matrix").unwrap_or(node).fault(cause));
-    }
+fn combinations(fields: &Fields) -> Result<Vec<IndexMap<String, String>>, Fault> {
     let mut points = vec![IndexMap::new()];
-    for (axis, (key, values)) in axes {
+    for (axis, (key, values)) in fields.entries("matrix")? {
         let values: Vec<&str> = values.items().iter().map(Node::text).collect::<Result<_, _>>()?;
         if values.is_empty() {
             return Err(key.fault(format!("the axis `{axis}` has no values")));
