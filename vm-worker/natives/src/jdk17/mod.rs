@@ -1,0 +1,3 @@
+//! What the natives know about version 17 of the class library.
+
+pub(crate) mod jni;

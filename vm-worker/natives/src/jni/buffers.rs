@@ -1,0 +1,23 @@
+//! Direct buffers.
+
+use vm_runtime::jdk17::error;
+use vm_runtime::{Handle, JavaResult, Thread};
+
+use crate::jdk17::jni::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER, DIRECT_BYTE_BUFFER_INIT};
+
+pub(super) fn new(thread: &Thread, address: i64, capacity: i64) -> JavaResult<Handle> {
+    let too_large = |_| thread.throw(&error::ILLEGAL_ARGUMENT, format!("a buffer cannot hold {capacity} bytes"));
+    DIRECT_BYTE_BUFFER_INIT.construct(thread, &[address.into(), i32::try_from(capacity).map_err(too_large)?.into()])
+}
+
+fn if_direct(buffer: Option<Handle>) -> Option<Handle> {
+    buffer.filter(|buffer| DIRECT_BUFFER.is_supertype_of(&buffer.class()))
+}
+
+pub(super) fn address(_: &Thread, buffer: Option<Handle>) -> JavaResult<i64> {
+    Ok(if_direct(buffer).map_or(0, |buffer| buffer.get(&BUFFER_ADDRESS)))
+}
+
+pub(super) fn capacity(_: &Thread, buffer: Option<Handle>) -> JavaResult<i64> {
+    Ok(if_direct(buffer).map_or(-1, |buffer| buffer.get::<i32>(&BUFFER_CAPACITY).into()))
+}

@@ -1,0 +1,58 @@
+//! Throwing and catching.
+
+use vm_runtime::jdk17::error;
+use vm_runtime::memory::strings;
+use vm_runtime::thread::lifecycle;
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, stack};
+
+use super::OK;
+use super::types::{CText, Status};
+use crate::diagnostics;
+use crate::jdk17::jni::PRINT_STACK_TRACE;
+
+pub(super) fn throw(thread: &Thread, exception: Handle) -> JavaResult<Status> {
+    // The call succeeds, and C code finds the exception pending.
+    let _ = thread.throw_object(exception);
+    Ok(Status(OK))
+}
+
+pub(super) fn throw_new(thread: &Thread, class: ClassRef, message: CText) -> JavaResult<Status> {
+    thread.take_exception();
+    let message = message.get().map(|message| strings::new(thread, &message)).transpose()?;
+    let descriptor = if message.is_some() { "(Ljava/lang/String;)V" } else { "()V" };
+    let missing = || thread.throw(&error::NO_SUCH_METHOD, format!("{class}: method <init>{descriptor} not found"));
+    let constructor = class.declared_method("<init>", descriptor).ok_or_else(missing)?;
+    let exception = super::calls::allocate(thread, class)?;
+    let arguments: Vec<Value> = std::iter::once(exception).chain(message).map(Value::from).collect();
+    constructor.invoke(thread, &arguments)?;
+    throw(thread, exception)
+}
+
+pub(super) fn occurred(thread: &Thread) -> JavaResult<Option<Handle>> {
+    Ok(thread.exception())
+}
+
+pub(super) fn check(thread: &Thread) -> JavaResult<bool> {
+    Ok(thread.check_exception().is_err())
+}
+
+pub(super) fn clear(thread: &Thread) -> JavaResult<()> {
+    thread.take_exception();
+    Ok(())
+}
+
+pub(super) fn describe(thread: &Thread) -> JavaResult<()> {
+    let Some(exception) = thread.take_exception() else { return Ok(()) };
+    let name = thread.java_thread(thread).map(|java_thread| lifecycle::name_of(thread, java_thread));
+    eprint!("Exception in thread \"{}\" ", name.unwrap_or_default());
+    if PRINT_STACK_TRACE.call_virtual(thread, &[exception.into()]).is_err() {
+        eprintln!(". Uncaught exception of type {}.", exception.class());
+    }
+    clear(thread)
+}
+
+pub(super) fn fatal_error(thread: &Thread, message: CText) -> JavaResult<()> {
+    println!("FATAL ERROR in native method: {}", message.or_empty());
+    stack::frames(thread).for_each(|frame| println!("\tat {}", diagnostics::source_position(&frame)));
+    diagnostics::abort()
+}

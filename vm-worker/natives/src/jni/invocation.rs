@@ -1,0 +1,118 @@
+//! The `JavaVM`: how a thread that C code has made joins the VM and leaves it.
+
+use vm_runtime::native::Function;
+use vm_runtime::thread::{Role, lifecycle, registry};
+use vm_runtime::{JavaResult, Thread, boot, stack};
+
+use super::types::CText;
+use super::{FAILED, OK, VERSION, locks};
+use crate::jdk17::jni::{NEXT_THREAD_NUMBER, SUBGROUPS};
+
+const DETACHED: i32 = -2;
+const BAD_VERSION: i32 = -3;
+const NO_MEMORY: i32 = -4;
+const ALREADY_CREATED: i32 = -5;
+const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION];
+
+const RESERVED: Function = Function(std::ptr::null());
+static FUNCTIONS: [Function; 8] = [
+    RESERVED,
+    RESERVED,
+    RESERVED,
+    Function(destroy as *const ()),
+    Function(attach::<false> as *const ()),
+    Function(detach as *const ()),
+    Function(get_env as *const ()),
+    Function(attach::<true> as *const ()),
+];
+static JAVA_VM: &[Function; 8] = &FUNCTIONS;
+
+/// The `JavaVM*`.
+pub(crate) fn java_vm() -> usize {
+    &raw const JAVA_VM as usize
+}
+
+pub(super) fn get_java_vm(_: &Thread, result: *mut usize) -> JavaResult<i32> {
+    // SAFETY: C code passes the address of a `JavaVM*`.
+    unsafe { result.write(java_vm()) };
+    Ok(OK)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JNI_GetCreatedJavaVMs(first: Option<&mut usize>, capacity: i32, count: Option<&mut i32>) -> i32 {
+    if let Some(first) = first.filter(|_| capacity > 0) {
+        *first = java_vm();
+    }
+    if let Some(count) = count {
+        *count = 1;
+    }
+    OK
+}
+
+/// C code runs only inside the one VM that a process can have.
+#[unsafe(no_mangle)]
+extern "C" fn JNI_CreateJavaVM() -> i32 {
+    ALREADY_CREATED
+}
+
+/// Only the launcher may end the VM.
+extern "C" fn destroy() -> i32 {
+    FAILED
+}
+
+extern "C" fn get_env(_vm: usize, env: &mut Option<&Thread>, version: i32) -> i32 {
+    let thread = Thread::current();
+    *env = thread.filter(|_| VERSIONS.contains(&version));
+    match (thread, *env) {
+        (None, _) => DETACHED,
+        (_, None) => BAD_VERSION,
+        _ => OK,
+    }
+}
+
+/// `JavaVMAttachArgs`.
+#[repr(C)]
+struct Attachment {
+    version: i32,
+    name: CText,
+    group: usize,
+}
+
+extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut Option<&Thread>, how: Option<&Attachment>) -> i32 {
+    if Thread::current().is_none() {
+        let Ok(thread) = lifecycle::attach(Role::Java) else { return NO_MEMORY };
+        let how = how.filter(|how| VERSIONS.contains(&how.version));
+        if thread.scope(|| give_identity(&thread, how, IS_DAEMON)).is_err() {
+            thread.take_exception();
+            lifecycle::detach(&thread);
+            return FAILED;
+        }
+        thread.leave_vm();
+    }
+    *env = Thread::current();
+    OK
+}
+
+fn give_identity(thread: &Thread, how: Option<&Attachment>, is_daemon: bool) -> JavaResult<()> {
+    let name = match how.and_then(|how| how.name.get()) {
+        Some(name) => name.into_owned(),
+        None => format!("Thread-{}", NEXT_THREAD_NUMBER.call(thread, &[])?.int()),
+    };
+    let system_group = boot::system_group(thread);
+    let main_group = || system_group.get_reference(thread, &SUBGROUPS)?.element(thread, 0).reference();
+    // SAFETY: C code passes null or a global reference.
+    let group = how.and_then(|how| unsafe { thread.resolve_reference(how.group) });
+    lifecycle::adopt(thread, group.or_else(main_group).unwrap_or(system_group), &name, is_daemon).map(drop)
+}
+
+extern "C" fn detach() -> i32 {
+    let Some(thread) = Thread::current().and_then(|thread| registry::by_id(thread.id)) else { return OK };
+    thread.enter_vm();
+    if stack::frames(&thread).next().is_some() {
+        thread.leave_vm();
+        return FAILED;
+    }
+    locks::exit_all(&thread);
+    lifecycle::detach(&thread);
+    OK
+}

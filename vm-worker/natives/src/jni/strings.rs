@@ -1,0 +1,71 @@
+//! Strings. C code always gets a copy, since the heap holds most of them in Latin-1.
+
+use std::ffi::c_void;
+
+use vm_classfile::text;
+use vm_runtime::memory::strings;
+use vm_runtime::{Handle, JavaResult, Thread};
+
+use super::types::{CText, IsCopy, region};
+use crate::jdk17::jni::STRING_INDEX_OUT_OF_BOUNDS;
+
+pub(super) fn from_utf16(thread: &Thread, units: *const u16, length: i32) -> JavaResult<Handle> {
+    // SAFETY: C code passes that many units.
+    let units = if length > 0 { unsafe { std::slice::from_raw_parts(units, length as usize) } } else { &[] };
+    strings::from_utf16(thread, units)
+}
+
+pub(super) fn from_utf8(thread: &Thread, text: CText) -> JavaResult<Option<Handle>> {
+    text.get().map(|text| strings::new(thread, &text)).transpose()
+}
+
+pub(super) fn length(thread: &Thread, string: Handle) -> JavaResult<i32> {
+    Ok(strings::length(thread, string) as i32)
+}
+
+pub(super) fn utf8_length(thread: &Thread, string: Handle) -> JavaResult<i32> {
+    Ok(text::to_modified_utf8(&strings::to_text(thread, string)).len().try_into().unwrap_or(i32::MAX))
+}
+
+pub(super) fn copy_utf16(thread: &Thread, string: Handle, is_copy: IsCopy) -> JavaResult<*mut u16> {
+    is_copy.lend(thread, &strings::to_utf16(thread, string))
+}
+
+pub(super) fn copy_utf8(thread: &Thread, string: Handle, is_copy: IsCopy) -> JavaResult<*mut u8> {
+    is_copy.lend(thread, &text::to_modified_utf8(&strings::to_text(thread, string)))
+}
+
+pub(super) fn release(_: &Thread, _string: usize, copy: *mut c_void) -> JavaResult<()> {
+    // SAFETY: C code gives back what `lend` made.
+    unsafe { libc::free(copy) };
+    Ok(())
+}
+
+fn units(thread: &Thread, string: Handle, start: i32, length: i32) -> JavaResult<Vec<u16>> {
+    let mut units = strings::to_utf16(thread, string);
+    let region = region(start, length, units.len());
+    let region = region.ok_or_else(|| thread.throw_without_message(&STRING_INDEX_OUT_OF_BOUNDS))?;
+    units.truncate(region.end);
+    units.drain(..region.start);
+    Ok(units)
+}
+
+pub(super) fn utf16_region(thread: &Thread, string: Handle, start: i32, length: i32, to: *mut u16) -> JavaResult<()> {
+    let units = units(thread, string, start, length)?;
+    // SAFETY: C code passes a buffer with room for the region.
+    unsafe { to.copy_from_nonoverlapping(units.as_ptr(), units.len()) };
+    Ok(())
+}
+
+pub(super) fn utf8_region(thread: &Thread, string: Handle, start: i32, length: i32, to: *mut u8) -> JavaResult<()> {
+    let text = text::from_utf16(&units(thread, string, start, length)?);
+    let bytes = text::to_modified_utf8(&text);
+    if !to.is_null() {
+        // SAFETY: C code passes a buffer with room for the region and, as HotSpot needs, for a zero.
+        unsafe {
+            to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            to.add(bytes.len()).write(0);
+        }
+    }
+    Ok(())
+}

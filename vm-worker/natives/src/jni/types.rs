@@ -1,0 +1,168 @@
+//! JNI's types, as the parameters and results of thunks.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
+
+use vm_classfile::{BasicType, text};
+use vm_heap::Primitive;
+use vm_runtime::native::{Argument, Outcome};
+use vm_runtime::{Handle, JavaResult, Meta, Thread, Value, exception};
+
+/// What a typed family has a function for.
+pub(super) trait JavaType: Argument + Outcome {
+    /// C code often calls a method through the function for another type of result, so this takes any value.
+    fn from_value(value: Value) -> Self;
+    fn into_value(self) -> Value;
+}
+
+pub(super) trait Element {
+    const TYPE: BasicType;
+    type Stored: Primitive;
+}
+
+macro_rules! primitives {
+    ($($type:ty: $basic_type:ident in $stored:ty, $variant:ident, $from_bits:expr;)*) => {$(
+        impl JavaType for $type {
+            fn from_value(value: Value) -> Self {
+                $from_bits(value.bits())
+            }
+
+            fn into_value(self) -> Value {
+                Value::$variant(self.into())
+            }
+        }
+
+        impl Element for $type {
+            const TYPE: BasicType = BasicType::$basic_type;
+            type Stored = $stored;
+        }
+    )*};
+}
+
+primitives! {
+    bool: Boolean in u8, Int, |bits| bits as u8 != 0;
+    i8: Byte in u8, Int, |bits| bits as i8;
+    u16: Char in u16, Int, |bits| bits as u16;
+    i16: Short in u16, Int, |bits| bits as i16;
+    i32: Int in u32, Int, |bits| bits as i32;
+    i64: Long in u64, Long, |bits| bits as i64;
+    f32: Float in u32, Float, |bits| f32::from_bits(bits as u32);
+    f64: Double in u64, Double, f64::from_bits;
+}
+
+impl JavaType for Option<Handle> {
+    fn from_value(value: Value) -> Self {
+        if let Value::Reference(reference) = value { reference } else { None }
+    }
+
+    fn into_value(self) -> Value {
+        self.into()
+    }
+}
+
+impl JavaType for () {
+    fn from_value(_: Value) {}
+
+    fn into_value(self) -> Value {
+        Value::Void
+    }
+}
+
+/// A `jmethodID` or a `jfieldID`.
+pub(super) struct Id<T>(pub Meta<T>);
+
+impl<T> Argument for Id<T> {
+    type Raw = usize;
+
+    unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Self> {
+        // SAFETY: an ID is good while its class is loaded.
+        thread.non_null(unsafe { Meta::from_address(raw as u32) }.map(Id))
+    }
+}
+
+impl<T> Outcome for Id<T> {
+    type Raw = usize;
+    const FAILURE: usize = 0;
+
+    fn into_raw(self, thread: &Thread, release: impl FnOnce()) -> usize {
+        (self.0.address() as usize).into_raw(thread, release)
+    }
+}
+
+/// A `jint` that is negative along with an exception.
+pub(super) struct Status(pub i32);
+
+impl Outcome for Status {
+    type Raw = i32;
+    const FAILURE: i32 = super::FAILED;
+
+    fn into_raw(self, thread: &Thread, release: impl FnOnce()) -> i32 {
+        self.0.into_raw(thread, release)
+    }
+}
+
+/// A `const char*` that is null or in modified UTF-8. Any other bytes are taken for standard UTF-8.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct CText(*const c_char);
+
+impl CText {
+    pub(crate) fn get(&self) -> Option<Cow<'_, str>> {
+        // SAFETY: a `CText` comes only from C code, which passes null or a C string.
+        let bytes = (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes())?;
+        Some(text::from_modified_utf8(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes)))
+    }
+
+    pub(crate) fn or_empty(&self) -> Cow<'_, str> {
+        self.get().unwrap_or_default()
+    }
+}
+
+impl Argument for CText {
+    type Raw = CText;
+
+    unsafe fn from_raw(_: &Thread, raw: CText) -> JavaResult<CText> {
+        Ok(raw)
+    }
+}
+
+/// The `jboolean* isCopy` of a function that lends C code the contents of an object.
+pub(super) struct IsCopy(*mut u8);
+
+impl Argument for IsCopy {
+    type Raw = *mut u8;
+
+    unsafe fn from_raw(_: &Thread, raw: *mut u8) -> JavaResult<IsCopy> {
+        Ok(IsCopy(raw))
+    }
+}
+
+impl IsCopy {
+    pub(super) fn set(self, is_copy: bool) {
+        if !self.0.is_null() {
+            // SAFETY: C code passes null or a `jboolean`'s address.
+            unsafe { self.0.write(is_copy.into()) };
+        }
+    }
+
+    /// A copy from `malloc`, followed by a zero.
+    pub(super) fn lend<T: Primitive>(self, thread: &Thread, values: &[T]) -> JavaResult<*mut T> {
+        // SAFETY: the block has room for the values and the zero.
+        unsafe {
+            let copy = libc::malloc(size_of_val(values) + size_of::<T>()).cast::<T>();
+            if copy.is_null() {
+                return Err(exception::out_of_memory(thread, "C heap space"));
+            }
+            copy.copy_from_nonoverlapping(values.as_ptr(), values.len());
+            copy.add(values.len()).write(T::default());
+            self.set(true);
+            Ok(copy)
+        }
+    }
+}
+
+/// The `length` indices from `start` on, if they are all below `limit`.
+pub(super) fn region(start: i32, length: i32, limit: usize) -> Option<std::ops::Range<usize>> {
+    let (start, length) = (usize::try_from(start).ok()?, usize::try_from(length).ok()?);
+    (start + length <= limit).then_some(start..start + length)
+}
