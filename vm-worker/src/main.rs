@@ -1,4 +1,48 @@
-fn main() -> std::process::ExitCode {
-    eprintln!("not implemented");
-    std::process::ExitCode::FAILURE
+//! `vm-worker`: a Java 17 virtual machine with the command line of `java`.
+
+mod launcher;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use vm_options::{Action, HELP, Jdk, Options};
+use vm_runtime::thread::lifecycle;
+use vm_runtime::{Thread, boot};
+
+fn main() -> ExitCode {
+    let options = match Options::parse(std::env::args_os().skip(1)) {
+        Ok(options) => options,
+        Err(error) => return refuse(error),
+    };
+    if matches!(options.action, Action::Help | Action::Usage) {
+        return print_help(&options);
+    }
+    let jdk = match Jdk::find() {
+        Ok(jdk) => jdk,
+        Err(error) => return refuse(error),
+    };
+    // The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
+    let main_thread = std::thread::Builder::new().stack_size(lifecycle::os_stack_size());
+    match main_thread.spawn(|| boot::halt(launcher::run(&start_vm(jdk, options)))).map(|thread| thread.join()) {
+        Ok(_) => refuse("Error: the VM's main thread has failed"),
+        Err(cause) => boot::fail(&format!("Could not make the main thread: {cause}")),
+    }
+}
+
+fn start_vm(jdk: Jdk, options: Options) -> Arc<Thread> {
+    vm_natives::prepare_process();
+    boot::start(jdk, options, vm_natives::natives())
+}
+
+fn refuse(error: impl Display) -> ExitCode {
+    eprintln!("{error}");
+    ExitCode::FAILURE
+}
+
+fn print_help(options: &Options) -> ExitCode {
+    let stream: &mut dyn Write = if options.print_to_stdout { &mut io::stdout() } else { &mut io::stderr() };
+    let is_printed = stream.write_all(HELP.as_bytes()).is_ok();
+    if is_printed && options.action == Action::Help { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -6,9 +6,12 @@
 
 mod jdk17;
 mod jni;
+mod system;
 mod table;
 mod x86_64;
 
+pub use jdk17::launcher;
+pub use system::{prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;
 
 pub fn natives() -> Natives {

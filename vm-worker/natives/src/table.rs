@@ -13,6 +13,13 @@ pub(crate) struct NativeClass {
 /// Every module's table.
 static TABLES: &[&[NativeClass]] = &[
     // The system.
+    crate::system::objects::NATIVES,
+    crate::system::perf::NATIVES,
+    crate::system::raw_access::NATIVES,
+    crate::system::raw_classes::NATIVES,
+    crate::system::raw_memory::NATIVES,
+    crate::system::references::NATIVES,
+    crate::system::threads::NATIVES,
     // Classes and reflection.
     // Management and testing.
 ];

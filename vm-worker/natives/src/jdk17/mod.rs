@@ -1,3 +1,5 @@
 //! What the natives know about version 17 of the class library.
 
 pub(crate) mod jni;
+pub mod launcher;
+pub(crate) mod system;

@@ -1,0 +1,23 @@
+//! What the launcher calls in the class library.
+
+use vm_runtime::jdk17::class::THREAD;
+use vm_runtime::{known_classes, known_fields, known_methods};
+
+known_classes! {
+    HELPER = "sun/launcher/LauncherHelper";
+    SHUTDOWN = "java/lang/Shutdown";
+    VERSION = "java/lang/VersionProps";
+}
+
+known_fields! {
+    THREAD_GROUP = THREAD, "group";
+}
+
+known_methods! {
+    CHECK_AND_LOAD_MAIN = HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;";
+    DESCRIBE_MODULE = HELPER, "describeModule", "(Ljava/lang/String;)V";
+    LIST_MODULES = HELPER, "listModules", "()V";
+    SHOW_SETTINGS = HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V";
+    PRINT_VERSION = VERSION, "print", "(Z)V";
+    RUN_SHUTDOWN_HOOKS = SHUTDOWN, "shutdown", "()V";
+}

@@ -1,0 +1,41 @@
+//! What the system's natives name in the class library.
+
+use vm_runtime::jdk17::class::THREAD;
+use vm_runtime::{known_classes, known_fields, known_methods};
+
+pub const SPECIFICATION_VERSION: &str = "17";
+
+known_classes! {
+    ASSERTION_DIRECTIVES = "java/lang/AssertionStatusDirectives";
+    DIRECT_BYTE_BUFFER = "java/nio/DirectByteBuffer";
+    ILLEGAL_ACCESS_EXCEPTION = "java/lang/IllegalAccessException";
+    INVALID_CLASS = "java/io/InvalidClassException";
+    NATIVE_LIBRARIES = "jdk/internal/loader/NativeLibraries";
+    PROPERTIES = "java/util/Properties";
+    REFLECT_FIELD = "java/lang/reflect/Field";
+    SCOPED_MEMORY_ACCESS = "jdk/internal/misc/ScopedMemoryAccess";
+    SIGNAL = "jdk/internal/misc/Signal";
+}
+
+known_fields! {
+    DIRECTIVES_CLASSES = ASSERTION_DIRECTIVES, "classes";
+    DIRECTIVES_CLASS_ENABLED = ASSERTION_DIRECTIVES, "classEnabled";
+    DIRECTIVES_PACKAGES = ASSERTION_DIRECTIVES, "packages";
+    DIRECTIVES_PACKAGE_ENABLED = ASSERTION_DIRECTIVES, "packageEnabled";
+    DIRECTIVES_DEFAULT = ASSERTION_DIRECTIVES, "deflt";
+    REFLECT_FIELD_HOLDER = REFLECT_FIELD, "clazz";
+    REFLECT_FIELD_SLOT = REFLECT_FIELD, "slot";
+    THREAD_STILLBORN = THREAD, "stillborn";
+}
+
+known_methods! {
+    DIRECT_BYTE_BUFFER_INIT = DIRECT_BYTE_BUFFER, "<init>", "(JI)V";
+    PROPERTIES_PUT = PROPERTIES, "put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    SIGNAL_DISPATCH = SIGNAL, "dispatch", "(I)V";
+}
+
+/// Whether `JVM_LoadLibrary` has its second parameter, which the first updates of 17 lack.
+pub fn library_loading_may_be_quiet() -> bool {
+    let descriptor = "(Ljdk/internal/loader/NativeLibraries$NativeLibraryImpl;Ljava/lang/String;ZZZ)Z";
+    NATIVE_LIBRARIES.declared_method("load", descriptor).is_some()
+}

@@ -1,0 +1,80 @@
+//! What the JDK's C code needs to load libraries and to lock. None of these functions gets a `JNIEnv*`.
+
+use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use parking_lot::RawMutex;
+use parking_lot::lock_api::RawMutex as _;
+use vm_runtime::jdk17::error;
+use vm_runtime::native::library::Library;
+
+use super::in_vm;
+use crate::jdk17::system::library_loading_may_be_quiet;
+
+/// JNI 1.1, 1.2, 1.4, 1.6, 1.8, 9 and 10.
+const JNI_VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000];
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
+    JNI_VERSIONS.contains(&version)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, throws: u8) -> usize {
+    // SAFETY: `libjava` passes a C string.
+    let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()));
+    Library::open(path).map_or_else(
+        |cause| {
+            in_vm(|thread| {
+                if throws != 0 || !library_loading_may_be_quiet() {
+                    // `libjava` looks for the pending exception.
+                    _ = thread.throw(&error::UNSATISFIED_LINK, format!("{}: {cause}", path.display()));
+                }
+            });
+            0
+        },
+        |library| library.0,
+    )
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_UnloadLibrary(library: *mut c_void) {
+    // SAFETY: the handle came from `JVM_LoadLibrary`, and its class loader is gone.
+    unsafe { libc::dlclose(library) };
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_FindLibraryEntry(library: usize, name: *const c_char) -> usize {
+    // SAFETY: the caller passes a C string.
+    Library(library).symbol(unsafe { CStr::from_ptr(name) }).unwrap_or(0)
+}
+
+/// A path needs no conversion on Linux.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_NativePath(path: *mut c_char) -> *mut c_char {
+    path
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RawMonitorCreate() -> Box<RawMutex> {
+    Box::new(RawMutex::INIT)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RawMonitorDestroy(monitor: Option<Box<RawMutex>>) {
+    drop(monitor);
+}
+
+/// Zero is success.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RawMonitorEnter(monitor: &RawMutex) -> i32 {
+    monitor.lock();
+    0
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_RawMonitorExit(monitor: &RawMutex) {
+    // SAFETY: C code exits only a monitor that it has entered.
+    unsafe { monitor.unlock() }
+}

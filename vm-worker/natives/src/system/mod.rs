@@ -1,0 +1,41 @@
+//! Objects, threads, references, signals, libraries and `Unsafe`: the natives that need no reflection.
+
+mod assertions;
+mod formatting;
+mod libraries;
+pub(crate) mod objects;
+pub(crate) mod perf;
+mod process;
+mod properties;
+pub(crate) mod raw_access;
+pub(crate) mod raw_classes;
+pub(crate) mod raw_memory;
+pub(crate) mod references;
+mod sharing;
+mod signals;
+pub(crate) mod threads;
+mod unsupported;
+
+pub use process::prepare_process;
+pub use signals::start_signal_dispatcher;
+use vm_runtime::jdk17::class;
+use vm_runtime::memory::{allocate, strings};
+use vm_runtime::{Handle, JavaResult, Thread};
+
+/// A receiver or class that the function does not look at, and so needs no handle for.
+type Unused = usize;
+
+/// For a function that C calls without a `JNIEnv*`. An exception stays pending. `None` on a thread that is not attached.
+fn in_vm<R: Send>(body: impl FnOnce(&Thread) -> R) -> Option<R> {
+    let thread = Thread::current()?;
+    let was_foreign = thread.enter_vm();
+    let result = thread.scope(|| body(thread));
+    if was_foreign {
+        thread.leave_vm();
+    }
+    Some(result)
+}
+
+pub fn string_array(thread: &Thread, texts: &[impl AsRef<str>]) -> JavaResult<Handle> {
+    allocate::array_of(thread, &class::STRING, texts, |text| strings::new(thread, text.as_ref()).map(Some))
+}

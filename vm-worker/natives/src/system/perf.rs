@@ -1,0 +1,49 @@
+//! `jdk.internal.perf.Perf`. Its counters live in private memory, so no other process can attach to them.
+
+use vm_runtime::jdk17::error;
+use vm_runtime::{Handle, JavaResult, Thread, boot};
+
+use super::Unused;
+use crate::jdk17::system::DIRECT_BYTE_BUFFER_INIT;
+use crate::table::native_methods;
+
+native_methods! {
+    "jdk/internal/perf/Perf" {
+        "registerNatives" => |_: &Thread| Ok(()),
+        "attach" => attach,
+        "detach" => |_: &Thread| Ok(()),
+        "createLong" => create_long,
+        "createByteArray" => create_bytes,
+        "highResCounter" => |_: &Thread| Ok(boot::uptime().as_nanos() as i64),
+        "highResFrequency" => |_: &Thread| Ok(1_000_000_000_i64),
+    }
+}
+
+fn attach(thread: &Thread) -> JavaResult<Handle> {
+    Err(thread.throw(&error::ILLEGAL_ARGUMENT, "vm-worker shares no performance counters"))
+}
+
+fn create_long(thread: &Thread, _: Unused, _name: Handle, _kind: i32, _units: i32, value: i64) -> JavaResult<Handle> {
+    counter(thread, &value.to_ne_bytes(), size_of::<i64>())
+}
+
+fn create_bytes(
+    thread: &Thread,
+    _: Unused,
+    _name: Handle,
+    _kind: i32,
+    _units: i32,
+    value: Handle,
+    longest: i32,
+) -> JavaResult<Handle> {
+    // There is room for a zero at the end.
+    counter(thread, &value.to_vec(), longest.max(0) as usize + 1)
+}
+
+/// A direct buffer over memory that, as a counter's, is never freed.
+fn counter(thread: &Thread, value: &[u8], size: usize) -> JavaResult<Handle> {
+    let memory = vec![0_u64; size.div_ceil(size_of::<u64>())].leak().as_mut_ptr().cast::<u8>();
+    // SAFETY: the memory is new, and has `size` bytes.
+    unsafe { memory.copy_from_nonoverlapping(value.as_ptr(), value.len().min(size)) };
+    DIRECT_BYTE_BUFFER_INIT.construct(thread, &[(memory as i64).into(), (size as i32).into()])
+}

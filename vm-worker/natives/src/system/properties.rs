@@ -1,0 +1,64 @@
+//! The system properties that the VM defines, and its arguments.
+
+use vm_runtime::flags::Mode;
+use vm_runtime::memory::strings;
+use vm_runtime::{Handle, JavaResult, Thread, boot, export};
+
+use super::string_array;
+use crate::jdk17::system::{PROPERTIES_PUT, SPECIFICATION_VERSION};
+
+/// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
+const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
+                            /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
+
+export! {
+    JVM_GetProperties => properties,
+    JVM_GetTemporaryDirectory => |thread: &Thread| strings::new(thread, "/tmp"),
+    JVM_GetVmArguments => |thread: &Thread| string_array(thread, &boot::options().vm_arguments),
+    JVM_InitAgentProperties => fill_agent_properties,
+}
+
+/// Names and values in turn. Of two with one name, the library keeps the later.
+fn properties(thread: &Thread) -> JavaResult<Handle> {
+    let own = own_properties().into_iter().map(|(name, value)| (name.to_owned(), value));
+    let all = own.chain(boot::options().properties.clone());
+    string_array(thread, &all.flat_map(<[String; 2]>::from).collect::<Vec<_>>())
+}
+
+fn own_properties() -> Vec<(&'static str, String)> {
+    let (jdk, mode) = (boot::jdk(), Mode::current());
+    let users_path = std::env::var_os("LD_LIBRARY_PATH").map(|path| format!("{}:", path.display()));
+    let mut properties = vec![
+        ("java.home", jdk.home.display().to_string()),
+        ("java.library.path", users_path.unwrap_or_default() + LIBRARY_PATH),
+        ("java.vm.info", mode.vm_info().into()),
+        ("java.vm.name", "vm-worker 64-Bit Server VM".into()),
+        ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
+        ("java.vm.specification.vendor", "Oracle Corporation".into()),
+        ("java.vm.specification.version", SPECIFICATION_VERSION.into()),
+        ("java.vm.vendor", "stressctl".into()),
+        ("java.vm.version", jdk.version.clone()),
+        ("jdk.debug", "release".into()),
+        ("sun.boot.library.path", jdk.home.join("lib").display().to_string()),
+    ];
+    if mode != Mode::Interpreted {
+        properties.push(("sun.management.compiler", "vm-worker 64-Bit Tiered Compilers".into()));
+    }
+    if vm_heap::compressed_references() {
+        properties.push(("java.vm.compressedOopsMode", "Zero based".into()));
+    }
+    properties
+}
+
+fn fill_agent_properties(thread: &Thread, properties: Handle) -> JavaResult<Handle> {
+    let options = boot::options();
+    for (name, value) in [
+        ("sun.java.command", options.property("sun.java.command").unwrap_or_default()),
+        ("sun.jvm.args", &options.vm_arguments.join(" ")),
+        ("sun.jvm.flags", ""),
+    ] {
+        let arguments = [properties.into(), strings::new(thread, name)?.into(), strings::new(thread, value)?.into()];
+        PROPERTIES_PUT.call_virtual(thread, &arguments)?;
+    }
+    Ok(properties)
+}

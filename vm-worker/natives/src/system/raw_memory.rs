@@ -1,0 +1,98 @@
+//! `Unsafe`'s native memory and bulk operations, and the closing of a scope that several threads share.
+//!
+//! The library has checked the sizes. `raw_access` says why the accesses are sound.
+
+use std::ffi::c_void;
+
+use vm_runtime::thread::{registry, safepoint};
+use vm_runtime::{Handle, JavaResult, Thread, stack};
+
+use super::Unused;
+use super::raw_access::{Base, address};
+use crate::jdk17::system::SCOPED_MEMORY_ACCESS;
+use crate::table::native_methods;
+
+/// No access through a scope calls deeper than this.
+const SCOPED_ACCESS_DEPTH: usize = 10;
+
+native_methods! {
+    "jdk/internal/misc/Unsafe" {
+        "allocateMemory0" => |thread: &Thread, this: Unused, size: usize| {
+            reallocate(thread, this, std::ptr::null_mut(), size)
+        },
+        "reallocateMemory0" => reallocate,
+        "freeMemory0" => free,
+        "setMemory0" => fill,
+        "copyMemory0" => copy,
+        "copySwapMemory0" => copy_swapped,
+        "getLoadAverage0" => load_average,
+    }
+    "jdk/internal/misc/ScopedMemoryAccess" {
+        "registerNatives" => |_: &Thread| Ok(()),
+        "closeScope0" => close_scope,
+    }
+}
+
+/// The library throws `OutOfMemoryError` for null.
+fn reallocate(_: &Thread, _: Unused, memory: *mut c_void, size: usize) -> JavaResult<*mut c_void> {
+    // SAFETY: see the module.
+    Ok(unsafe { libc::realloc(memory, size) })
+}
+
+fn free(_: &Thread, _: Unused, memory: *mut c_void) -> JavaResult<()> {
+    // SAFETY: see the module.
+    unsafe { libc::free(memory) };
+    Ok(())
+}
+
+fn fill(_: &Thread, _: Unused, base: Base, offset: usize, size: usize, value: u8) -> JavaResult<()> {
+    // SAFETY: see the module.
+    unsafe { (address(base, offset) as *mut u8).write_bytes(value, size) };
+    Ok(())
+}
+
+fn copy(_: &Thread, _: Unused, source: Base, from: usize, destination: Base, to: usize, size: usize) -> JavaResult<()> {
+    // SAFETY: see the module.
+    unsafe { std::ptr::copy(address(source, from) as *const u8, address(destination, to) as *mut u8, size) };
+    Ok(())
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are the Java method's")]
+fn copy_swapped(
+    thread: &Thread,
+    this: Unused,
+    source: Base,
+    from: usize,
+    destination: Base,
+    to: usize,
+    size: usize,
+    element_size: usize,
+) -> JavaResult<()> {
+    copy(thread, this, source, from, destination, to, size)?;
+    // SAFETY: see the module.
+    let bytes = unsafe { std::slice::from_raw_parts_mut(address(destination, to) as *mut u8, size) };
+    bytes.chunks_exact_mut(element_size).for_each(<[u8]>::reverse);
+    Ok(())
+}
+
+fn load_average(_: &Thread, _: Unused, averages: Handle, count: i32) -> JavaResult<i32> {
+    let mut samples = [0.0; 3];
+    // SAFETY: there is room for as many samples as are asked for.
+    let found = unsafe { libc::getloadavg(samples.as_mut_ptr(), count.min(3)) };
+    averages.write_elements(0, &samples[..found.max(0) as usize]);
+    Ok(found)
+}
+
+/// The scope already refuses new accesses. This waits until each thread has been seen outside any access.
+fn close_scope(thread: &Thread) -> JavaResult<bool> {
+    let is_accessing = |other: &Thread| {
+        stack::frames(other).take(SCOPED_ACCESS_DEPTH).any(|frame| SCOPED_MEMORY_ACCESS.is(&frame.method.holder))
+    };
+    let mut others = registry::all();
+    others.retain(|other| other.id != thread.id);
+    while !others.is_empty() {
+        thread.blocking(std::thread::yield_now);
+        safepoint::stop_the_world(thread, || others.retain(|other| is_accessing(other)));
+    }
+    Ok(true)
+}

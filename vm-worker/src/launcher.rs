@@ -1,0 +1,83 @@
+//! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
+
+use vm_natives::launcher::{
+    CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, LIST_MODULES, PRINT_VERSION, RUN_SHUTDOWN_HOOKS, SHOW_SETTINGS, THREAD_GROUP,
+};
+use vm_options::flags::{self, Flag, Origin};
+use vm_options::{Action, Main, Options};
+use vm_runtime::memory::strings;
+use vm_runtime::thread::{Role, lifecycle};
+use vm_runtime::{ClassRef, JavaResult, Root, Thread, boot};
+
+/// Returns the exit status once the program has ended. The thread is detached by then.
+pub fn run(thread: &Thread) -> i32 {
+    let outcome = thread.scope(|| {
+        vm_natives::start_signal_dispatcher(thread)?;
+        act(thread, &boot::options())
+    });
+    shut_down(thread);
+    i32::from(outcome.is_err())
+}
+
+fn act(thread: &Thread, options: &Options) -> JavaResult<()> {
+    if flags::PRINT_FLAGS_FINAL.get() {
+        print!("{}", flags::print_final());
+    }
+    if let Some(option) = &options.show_settings {
+        show_settings(thread, option)?;
+    }
+    if options.show_version || options.action == Action::Version {
+        PRINT_VERSION.call(thread, &[(!options.print_to_stdout).into()])?;
+    }
+    match &options.action {
+        Action::Run { main, arguments } => call_main(thread, load_main(thread, main)?, &main.main_arguments(arguments)),
+        Action::DryRun(main) => load_main(thread, main).map(drop),
+        Action::ListModules => LIST_MODULES.call(thread, &[]).map(drop),
+        Action::DescribeModule(name) => DESCRIBE_MODULE.call(thread, &[strings::new(thread, name)?.into()]).map(drop),
+        Action::Version | Action::ValidateModules | Action::Help | Action::Usage => Ok(()),
+    }
+}
+
+fn show_settings(thread: &Thread, option: &str) -> JavaResult<()> {
+    let given = |flag: &Flag<i64>| if flag.erased().origin() == Origin::CommandLine { flag.get() } else { 0 };
+    let arguments = [
+        true.into(),
+        strings::new(thread, option)?.into(),
+        given(&flags::INITIAL_HEAP_SIZE).into(),
+        given(&flags::MAX_HEAP_SIZE).into(),
+        (given(&flags::THREAD_STACK_SIZE) * 1024).into(),
+    ];
+    SHOW_SETTINGS.call(thread, &arguments).map(drop)
+}
+
+/// If the class is missing or has no `main`, the library says so on stderr and exits.
+fn load_main(thread: &Thread, main: &Main) -> JavaResult<ClassRef> {
+    let (mode, name) = main.launcher_arguments();
+    let class = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), strings::new(thread, name)?.into()])?;
+    Ok(thread.non_null(class.reference())?.mirrored_class())
+}
+
+fn call_main(thread: &Thread, class: ClassRef, arguments: &[String]) -> JavaResult<()> {
+    class.initialize(thread)?;
+    let main = class.ancestry().find_map(|class| class.declared_method("main", "([Ljava/lang/String;)V"));
+    let main = main.expect("the library has checked that there is a main method");
+    main.invoke(thread, &[vm_natives::string_array(thread, arguments)?.into()]).map(drop)
+}
+
+/// `main` ends like any thread, so that others can join it. A new Java thread takes its place for the rest.
+fn shut_down(main: &Thread) {
+    let group = main.java_thread(main).and_then(|thread| thread.get_reference(main, &THREAD_GROUP)).map(Root::new);
+    lifecycle::detach(main);
+    let thread = lifecycle::attach(Role::Java).unwrap_or_else(|cause| {
+        eprintln!("Error: could not wait for the program's threads: {cause}");
+        boot::halt(1)
+    });
+    let group = group.and_then(|root| root.get(&thread)).unwrap_or_else(|| boot::system_group(&thread));
+    // With a full heap there may be no room for the thread's object, and then the hooks cannot run either.
+    let is_adopted = lifecycle::adopt(&thread, group, "DestroyJavaVM", false).is_ok();
+    lifecycle::wait_for_other_threads(&thread);
+    if is_adopted {
+        // The library ignores what a hook throws.
+        _ = RUN_SHUTDOWN_HOOKS.call(&thread, &[]);
+    }
+}
