@@ -1,0 +1,45 @@
+package compiler;
+
+import checks.Check;
+import jdk.test.whitebox.code.BlobType;
+
+/** With the code cache full, a hot method goes on interpreted and code that is already compiled keeps running. */
+public final class CodeCacheExhaustion {
+    private CodeCacheExhaustion() {}
+
+    /** Nothing in here may need a stub, such as the adapter for a signature that is new to the VM. */
+    private static int fill(long[] blobs, BlobType[] segments) {
+        int count = 0;
+        for (BlobType segment : segments) {
+            for (int size = 1 << 20; size >= 128; size /= 2) {
+                while ((blobs[count] = Jit.VM.allocateCodeBlob(size, segment.id)) != 0) {
+                    count++;
+                }
+            }
+        }
+        return count;
+    }
+
+    public static void main(String[] args) {
+        Subject early = Subject.named("small");
+        Subject late = Subject.named("looping");
+        Jit.warmUp(early.method(), early::callOnce);
+        late.callOnce();
+
+        long[] blobs = new long[4096];
+        int count = fill(blobs, BlobType.getAvailable().toArray(new BlobType[0]));
+        for (int i = 0; i < Subject.ENOUGH_CALLS; i++) {
+            early.callOnce();
+            late.callOnce();
+        }
+        int earlyLevel = Jit.level(early.method());
+        int lateLevel = Jit.level(late.method());
+        for (int i = 0; i < count; i++) {
+            Jit.VM.freeCodeBlob(blobs[i]);
+        }
+
+        Check.equal(Jit.OPTIMIZED, earlyLevel, "the level of a method compiled before the cache was full");
+        Check.equal(Jit.INTERPRETED, lateLevel, "the level of a method that became hot afterwards");
+        late.callOnce();
+    }
+}

@@ -1,0 +1,54 @@
+package compiler;
+
+import checks.Await;
+import checks.Check;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import jdk.test.whitebox.WhiteBox;
+import jdk.test.whitebox.code.NMethod;
+
+/** The steps that tests of the compilers share. */
+final class Jit {
+    static final WhiteBox VM = WhiteBox.getWhiteBox();
+    static final int INTERPRETED = 0;
+    static final int PLAIN = 1;
+    static final int PROFILING = 3;
+    static final int OPTIMIZED = 4;
+
+    private Jit() {}
+
+    static Method method(Class<?> owner, String name) {
+        return Arrays.stream(owner.getDeclaredMethods()).filter(method -> method.getName().equals(name)).findFirst().orElseThrow();
+    }
+
+    static int level(Executable method) {
+        return VM.getMethodCompilationLevel(method);
+    }
+
+    /** The number of the compilation that made the method's current code, or -1 if it has none. */
+    static int compileId(Executable method) {
+        NMethod code = NMethod.get(method, false);
+        return code == null ? -1 : code.compile_id;
+    }
+
+    static NMethod compile(Executable method, int level) {
+        Check.that(VM.enqueueMethodForCompilation(method, level), method.getName() + " is accepted for level " + level);
+        awaitQueue(method);
+        Check.equal(level, level(method), "the level of " + method.getName());
+        return NMethod.get(method, false);
+    }
+
+    static void awaitQueue(Executable method) {
+        Await.until(method.getName() + " leaves the queue", () -> !VM.isMethodQueuedForCompilation(method));
+    }
+
+    /** Repeats a call until the tier policy has taken the method to level 4. */
+    static void warmUp(Executable method, Runnable call) {
+        Await.repeating(() -> {
+            for (int i = 0; i < 100; i++) {
+                call.run();
+            }
+        }, method.getName() + " reaches level 4", () -> level(method) == OPTIMIZED);
+    }
+}
