@@ -1,0 +1,49 @@
+defaults:
+  library: [../../java]
+  tags: [gc, stress]
+  flags: [-Xmx64m]
+
+tests:
+  - id: allocation-churn
+    summary: New arrays are zeroed and survivors keep their contents
+    main: gc.AllocationChurn
+    resources: {cpus: 2}
+
+  - id: graph-mutation
+    summary: Every kind of store from an old object to a young one is remembered
+    main: gc.GraphMutation
+
+  - id: deep-structures
+    summary: Very long chains and very wide arrays are traced whole
+    main: gc.DeepStructures
+    flags: [-Xmx128m]
+
+  - id: large-objects
+    summary: The room of large arrays is reused, and what they hold survives
+    main: gc.LargeObjects
+
+  - id: stack-roots
+    summary: Objects that only frames hold survive
+    main: gc.StackRoots
+    resources: {cpus: 2}
+
+  - id: identity-hashes
+    summary: Identity hashes outlast moves, locks and waits
+    main: gc.IdentityHashes
+    resources: {cpus: 2}
+
+  - id: critical-regions
+    summary: Native code works on arrays in place while other threads collect
+    main: gc.CriticalRegions
+    resources: {cpus: 2}
+
+  - id: out-of-memory
+    summary: Threads recover from a full heap with their data whole
+    main: gc.OutOfMemoryRecovery
+    flags: [-Xmx32m]
+    resources: {cpus: 2}
+
+  - id: accounting
+    summary: The reported sizes and counts follow the heap
+    main: gc.HeapAccounting
+    args: [64]
