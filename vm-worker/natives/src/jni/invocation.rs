@@ -12,7 +12,7 @@ const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
 const NO_MEMORY: i32 = -4;
 const ALREADY_CREATED: i32 = -5;
-const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION];
+pub(crate) const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION];
 
 const RESERVED: Function = Function(std::ptr::null());
 static FUNCTIONS: [Function; 8] = [

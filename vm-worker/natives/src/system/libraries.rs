@@ -12,12 +12,9 @@ use vm_runtime::native::library::Library;
 use super::in_vm;
 use crate::jdk17::system::library_loading_may_be_quiet;
 
-/// JNI 1.1, 1.2, 1.4, 1.6, 1.8, 9 and 10.
-const JNI_VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000];
-
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
-    JNI_VERSIONS.contains(&version)
+extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
+    crate::jni::VERSIONS.contains(&version)
 }
 
 #[unsafe(no_mangle)]

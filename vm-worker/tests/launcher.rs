@@ -1,0 +1,171 @@
+//! The `vm-worker` command as a process: what it starts, how it ends, and what it offers the JDK's libraries.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use vm_options::Jdk;
+
+const VM: &str = env!("CARGO_BIN_EXE_vm-worker");
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/launcher");
+
+static JDK_HOME: LazyLock<PathBuf> = LazyLock::new(|| Jdk::find().unwrap().home);
+
+/// Holds the compiled programs in `classes`, and again in `app.jar`. Every command runs there.
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("launcher");
+    fs::create_dir_all(&folder).unwrap();
+    let build = |command: &mut Command| assert!(command.current_dir(&folder).status().unwrap().success());
+    let sources = ["module-info.java", "app/Echo.java", "app/Endings.java"].map(|name| Path::new(SOURCES).join(name));
+    // javac warns of every use of `sun.misc.Signal` unless it ignores its list of internal classes.
+    build(tool("javac").args(["-Xlint:all", "-Werror", "-XDignore.symbol.file", "-d", "classes"]).args(sources));
+    build(tool("jar").args(["--create", "--file=app.jar", "--main-class=app.Echo", "-C", "classes", "."]));
+    folder
+});
+
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+fn tool(name: &str) -> Command {
+    Command::new(JDK_HOME.join("bin").join(name))
+}
+
+fn outcome_of(command: &mut Command) -> Outcome {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Outcome { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+fn in_built(mut command: Command, arguments: &str) -> Command {
+    command.current_dir(&*BUILT).env("CLASSPATH", "classes").args(arguments.split_whitespace());
+    command
+}
+
+fn vm(arguments: &str) -> Command {
+    in_built(Command::new(VM), arguments)
+}
+
+/// Each command line must end with `status`, and print what it prints on HotSpot.
+fn check_like_hotspot(status: i32, command_lines: &[&str]) {
+    for arguments in command_lines {
+        let outcome = outcome_of(&mut vm(arguments));
+        assert_eq!(outcome, outcome_of(&mut in_built(tool("java"), arguments)), "{arguments}");
+        assert_eq!(outcome.status, Some(status), "{arguments}");
+    }
+}
+
+#[test]
+fn starts_a_class_a_jar_and_a_module() {
+    check_like_hotspot(
+        0,
+        &[
+            "-Dgreeting=hello -ea:app... app.Echo one -two",
+            "-jar app.jar one",
+            "-p app.jar -m app one",
+            "--module-path classes --module app/app.Echo",
+            "app.Endings$Heir return",
+        ],
+    );
+}
+
+#[test]
+fn starts_a_source_file() {
+    let outcome = outcome_of(vm("").arg(Path::new(SOURCES).join("app/Echo.java")).arg("one"));
+    assert_eq!(outcome.stdout, "[one] in null\nnull, assertions false\n", "{outcome:?}");
+}
+
+#[test]
+fn answers_questions_without_running_anything() {
+    check_like_hotspot(0, &["--list-modules", "-p app.jar --describe-module app", "--dry-run app.Endings$Broken"]);
+}
+
+#[test]
+fn names_itself_and_its_mode_in_the_version() {
+    let Outcome { status, stdout, stderr } = outcome_of(&mut vm("-Xint -version"));
+    assert_eq!((status, stdout.as_str()), (Some(0), ""));
+    let last_line = stderr.lines().last().unwrap();
+    assert!(last_line.starts_with("vm-worker 64-Bit Server VM (build 17") && last_line.ends_with("interpreted mode)"));
+    assert!(outcome_of(&mut vm("--version")).stdout.ends_with("mixed mode)\n"));
+}
+
+#[test]
+fn refuses_what_it_cannot_start() {
+    check_like_hotspot(
+        1,
+        &[
+            "Missing",
+            "app.Endings$Idle",
+            "app.Endings$Broken",
+            "-jar missing.jar",
+            "-m missing",
+            "-XX:+Missing app.Echo",
+        ],
+    );
+    let Outcome { status, stderr, .. } = outcome_of(&mut vm(""));
+    assert_eq!((status, stderr.as_str()), (Some(1), vm_options::HELP));
+}
+
+#[test]
+fn says_what_a_damaged_jdk_lacks() {
+    let home = tempfile::tempdir().unwrap();
+    fs::create_dir(home.path().join("lib")).unwrap();
+    fs::write(home.path().join("lib/modules"), "").unwrap();
+    fs::write(home.path().join("release"), "JAVA_VERSION=\"17.0.1\"\n").unwrap();
+    let outcome = outcome_of(vm("app.Echo").env("JAVA_HOME", home.path()));
+    assert!(outcome.status == Some(1) && outcome.stdout.contains("lib/libjava.so"), "{outcome:?}");
+}
+
+#[test]
+fn ends_with_the_status_of_the_program() {
+    check_like_hotspot(0, &["app.Endings return", "app.Endings raise"]);
+    check_like_hotspot(1, &["app.Endings throw"]);
+    check_like_hotspot(7, &["app.Endings exit"]);
+    check_like_hotspot(9, &["app.Endings halt"]);
+}
+
+#[test]
+fn dumps_threads_on_sigquit_and_runs_hooks_on_sigterm() {
+    let mut child = vm("app.Endings wait").stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdout = BufReader::new(child.stdout.take().unwrap());
+    let mut await_line = |part: &str| assert!((&mut stdout).lines().any(|line| line.unwrap().contains(part)), "{part}");
+    // SAFETY: the child has not been waited for, so the id is still its own.
+    let send = |signal| assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
+    await_line("ready");
+    send(libc::SIGQUIT);
+    await_line("at app.Endings.main");
+    send(libc::SIGTERM);
+    let mut rest = String::new();
+    stdout.read_to_string(&mut rest).unwrap();
+    assert!(rest.ends_with("hook\n"), "{rest}");
+    assert_eq!(child.wait().unwrap().code(), Some(128 + libc::SIGTERM));
+}
+
+#[test]
+fn never_maps_hotspot() {
+    let maps = outcome_of(&mut vm("app.Endings maps")).stdout;
+    assert!(maps.contains("/libjava.so") && maps.contains("/libnio.so") && !maps.contains("/libjvm.so"), "{maps}");
+}
+
+/// `selection` is `nm`'s option for defined or for undefined symbols.
+fn vm_symbols(file: &Path, selection: &str) -> BTreeSet<String> {
+    let listing = outcome_of(Command::new("nm").args(["--dynamic", "--portability", selection]).arg(file)).stdout;
+    let names = listing.lines().filter_map(|line| line.split([' ', '@']).next());
+    names.filter(|name| ["JVM_", "JNI_", "jio_"].iter().any(|it| name.starts_with(it))).map(String::from).collect()
+}
+
+#[test]
+fn exports_every_symbol_that_the_jdk_imports() {
+    let files = fs::read_dir(JDK_HOME.join("lib")).unwrap().map(|entry| entry.unwrap().path());
+    let libraries = files.filter(|file| file.extension().is_some_and(|extension| extension == "so"));
+    let imported: BTreeSet<_> = libraries.flat_map(|library| vm_symbols(&library, "--undefined-only")).collect();
+    assert!(imported.contains("JVM_StartThread"));
+    let exported = vm_symbols(Path::new(VM), "--defined-only");
+    assert_eq!(imported.difference(&exported).collect::<Vec<_>>(), Vec::<&String>::new());
+}
