@@ -4,8 +4,12 @@
 //! Each is a plain Rust function behind a thunk of `vm_runtime::native`, and is declared once: in an `export!` for a
 //! C symbol, or in a `native_methods!` for a Java method.
 
+mod invoke;
 mod jdk17;
 mod jni;
+mod loading;
+mod reflect;
+mod stack;
 mod system;
 mod table;
 mod x86_64;

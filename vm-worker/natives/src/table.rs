@@ -21,6 +21,7 @@ static TABLES: &[&[NativeClass]] = &[
     crate::system::references::NATIVES,
     crate::system::threads::NATIVES,
     // Classes and reflection.
+    crate::invoke::NATIVES,
     // Management and testing.
 ];
 

@@ -2,4 +2,5 @@
 
 pub(crate) mod jni;
 pub mod launcher;
+pub(crate) mod reflection;
 pub(crate) mod system;

@@ -1,0 +1,112 @@
+//! Finds and defines classes. Names that come from C are in internal form and modified UTF-8.
+
+use std::ffi::{CStr, c_char};
+
+use vm_classfile::{descriptor, text};
+use vm_runtime::jdk17::error;
+use vm_runtime::loader::define::{self, Definition, Hidden};
+use vm_runtime::memory::strings;
+use vm_runtime::native::Argument;
+use vm_runtime::{Class, ClassRef, Handle, JavaResult, Loader, Thread, export};
+
+use crate::jdk17::reflection::definition_flags::{HIDDEN, NESTMATE, VM_ANNOTATIONS};
+
+export! {
+    JVM_FindPrimitiveClass => find_primitive,
+    JVM_FindClassFromBootLoader => find_in_boot_loader,
+    JVM_FindClassFromCaller => for_name,
+    JVM_FindLoadedClass => find_loaded,
+    JVM_DefineClassWithSource => define_class,
+    JVM_LookupDefineClass => define_beside,
+}
+
+/// A C string argument, which may be null.
+struct Text(Option<String>);
+
+impl Argument for Text {
+    type Raw = *const c_char;
+
+    unsafe fn from_raw(_: &Thread, raw: *const c_char) -> JavaResult<Text> {
+        // SAFETY: the caller's contract.
+        let bytes = (!raw.is_null()).then(|| unsafe { CStr::from_ptr(raw) }.to_bytes());
+        Ok(Text(bytes.and_then(text::from_modified_utf8).map(String::from)))
+    }
+}
+
+fn find_primitive(thread: &Thread, Text(name): Text) -> JavaResult<ClassRef> {
+    let name = name.unwrap_or_default();
+    let letters = ["Z", "B", "C", "S", "I", "J", "F", "D", "V"];
+    let mut primitives = letters.into_iter().map(|letter| Class::primitive(descriptor::basic_type(letter)));
+    primitives.find(|class| class.name == name).ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))
+}
+
+fn find_in_boot_loader(thread: &Thread, Text(name): Text) -> JavaResult<Option<ClassRef>> {
+    name.map_or(Ok(None), |name| Loader::boot().load(thread, &name))
+}
+
+fn for_name(
+    thread: &Thread,
+    Text(name): Text,
+    initializes: bool,
+    loader: Option<Handle>,
+    _caller: Option<ClassRef>,
+) -> JavaResult<ClassRef> {
+    let (name, loader) = (name.unwrap_or_default(), Loader::of(thread, loader));
+    let class = loader.load(thread, &name)?.ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))?;
+    if initializes {
+        class.initialize(thread)?;
+    }
+    Ok(class)
+}
+
+fn find_loaded(thread: &Thread, loader: Option<Handle>, binary_name: Option<Handle>) -> JavaResult<Option<ClassRef>> {
+    let name = binary_name.map(|name| strings::to_text(thread, name).replace('.', "/"));
+    Ok(name.and_then(|name| Loader::of(thread, loader).find_loaded(&name)))
+}
+
+/// # Safety
+/// `start` points at `length` bytes that outlive the result, unless `length` is zero.
+unsafe fn class_file<'a>(start: *const u8, length: i32) -> &'a [u8] {
+    // SAFETY: the caller's contract.
+    if length > 0 { unsafe { std::slice::from_raw_parts(start, length as usize) } } else { &[] }
+}
+
+fn define_class(
+    thread: &Thread,
+    Text(name): Text,
+    loader: Option<Handle>,
+    start: *const u8,
+    length: i32,
+    protection_domain: Option<Handle>,
+    Text(origin): Text,
+) -> JavaResult<ClassRef> {
+    let definition =
+        Definition { name: name.as_deref(), protection_domain, origin: origin.as_deref(), ..Definition::default() };
+    // SAFETY: the library keeps the bytes until this returns.
+    define::define(thread, Loader::of(thread, loader), unsafe { class_file(start, length) }, &definition)
+}
+
+/// `Lookup.defineClass` and `Lookup.defineHiddenClass`.
+#[expect(clippy::too_many_arguments, reason = "the library fixes the signature")]
+fn define_beside(
+    thread: &Thread,
+    neighbour: ClassRef,
+    Text(name): Text,
+    start: *const u8,
+    length: i32,
+    protection_domain: Option<Handle>,
+    initializes: bool,
+    flags: i32,
+    class_data: Option<Handle>,
+) -> JavaResult<ClassRef> {
+    let nest_host = (flags & NESTMATE != 0).then(|| neighbour.nest_host(thread)).transpose()?;
+    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, is_privileged: flags & VM_ANNOTATIONS != 0 });
+    let origin = nest_host.map_or_else(|| "__JVM_LookupDefineClass__".into(), |host| host.external_name());
+    let definition = Definition { name: name.as_deref(), protection_domain, class_data, origin: Some(&origin), hidden };
+    // SAFETY: the library keeps the bytes until this returns.
+    let class = define::define(thread, neighbour.loader, unsafe { class_file(start, length) }, &definition)?;
+    if class.package != neighbour.package {
+        return Err(thread.throw(&error::ILLEGAL_ARGUMENT, "Lookup class and defined class are in different packages"));
+    }
+    if initializes { class.initialize(thread) } else { class.link(thread) }.map(|()| class)
+}
