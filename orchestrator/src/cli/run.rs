@@ -41,7 +41,7 @@ pub struct Options {
     #[arg(long, value_name = "F", value_parser = factor)]
     timeout_factor: Option<f64>,
     /// How long each stress test keeps going; added to its timeout
-    #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
+    #[arg(long, value_name = "DURATION", value_parser = some_time)]
     stress_time: Option<u64>,
     /// Multiply the iterations of stress tests
     #[arg(long, value_name = "F", value_parser = factor)]
@@ -149,4 +149,8 @@ fn check_same_run(earlier: &Run, request: &Request, plan: &Plan) -> Result<()> {
 fn factor(text: &str) -> Result<f64, String> {
     let factor = text.parse().ok().filter(|factor: &f64| factor.is_finite() && *factor > 0.0);
     factor.ok_or_else(|| "a factor is a number above zero".to_owned())
+}
+
+fn some_time(text: &str) -> Result<u64, String> {
+    Some(parse_millis(text)?).filter(|&millis| millis > 0).ok_or_else(|| "it must be at least 1 ms".to_owned())
 }

@@ -91,7 +91,8 @@ impl Execution<'_> {
         let progress = Progress::new(settings.rounds() > 1);
         let cells: Vec<_> = plan.cells.iter().map(|cell| cell.name.as_str()).collect();
         let (tests, cpus) = (units::count(plan.cases.len(), "test"), units::count(machine.jobs, "CPU"));
-        progress.say(&format!("Running {tests} on {} with {cpus}, seed {}", cells.join(", "), settings.seed));
+        let verb = if earlier.is_some() { "Resuming" } else { "Running" };
+        progress.say(&format!("{verb} {tests} on {} with {cpus}, seed {}", cells.join(", "), settings.seed));
 
         let runnable = plan.cases.into_iter().filter_map(|(case, how)| match how {
             Disposition::Run(demand) => Some((case, demand)),

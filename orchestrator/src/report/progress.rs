@@ -37,7 +37,7 @@ impl Progress {
         if done == 0 && total > 0 {
             self.say(&format!("Compiling {}", count(total, "test program")));
         }
-        self.bar.set_length(total as u64);
+        self.bar.set_length(total.max(1) as u64);
         self.bar.set_position(done as u64);
         self.bar.set_prefix(format!("{done}/{total} compiled"));
     }
