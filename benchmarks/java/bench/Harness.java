@@ -8,8 +8,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * Times workloads: {@code Harness WARM_UP_MILLIS MEASURE_MILLIS CLASS...}.
  *
- * <p>Each gets both times to itself, in slices that take turns, so that a drift of the machine meets all alike. One line
- * is printed for each: the class, the median over the measured slices of a run's nanoseconds, and the checksum.
+ * <p>Each gets both times to itself, in slices that take turns, so that a drift of the machine meets all alike. One
+ * line is printed for each: the class, the median over the measured slices of a run's nanoseconds, and the checksum.
  */
 public final class Harness {
     private static final long SLICE_NANOS = 20_000_000;

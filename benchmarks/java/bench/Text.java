@@ -6,7 +6,8 @@ import java.util.Random;
 
 /** Made-up prose, the same on every VM. */
 public final class Text {
-    private static final String[] SYLLABLES = {"ka", "lo", "mi", "ren", "sto", "u", "vax", "the", "qui", "dor", "Ba", "en"};
+    private static final String[] SYLLABLES = {
+            "ka", "lo", "mi", "ren", "sto", "u", "vax", "the", "qui", "dor", "Ba", "en"};
 
     private Text() {}
 

@@ -102,8 +102,9 @@ public abstract class Divisions implements Workload {
     }
 
     public static final class InvokeDynamic extends Divisions {
-        private final Call site = new Indy(MethodHandles.privateLookupIn(Divisions.class, MethodHandles.lookup()), "link")
-                .implementing(Call.class, "post");
+        private final Call site =
+                new Indy(MethodHandles.privateLookupIn(Divisions.class, MethodHandles.lookup()), "link")
+                        .implementing(Call.class, "post");
 
         public InvokeDynamic() throws ReflectiveOperationException {}
 

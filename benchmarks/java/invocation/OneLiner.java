@@ -15,7 +15,8 @@ public final class OneLiner {
 
     static {
         try {
-            HANDLE = MethodHandles.lookup().findStatic(OneLiner.class, "step", methodType(long.class, long.class, int.class));
+            HANDLE = MethodHandles.lookup().findStatic(
+                    OneLiner.class, "step", methodType(long.class, long.class, int.class));
             SITE = new MutableCallSite(HANDLE).dynamicInvoker();
         } catch (ReflectiveOperationException cause) {
             throw new AssertionError(cause);

@@ -23,7 +23,8 @@ public final class OrderedCollections implements Workload {
     public OrderedCollections() {
         Random random = new Random(4);
         for (int node = 0; node < NODES; node++) {
-            edges.add(Stream.generate(() -> new Visit(random.nextInt(NODES), 1 + random.nextInt(900))).limit(4).toList());
+            edges.add(
+                    Stream.generate(() -> new Visit(random.nextInt(NODES), 1 + random.nextInt(900))).limit(4).toList());
         }
     }
 

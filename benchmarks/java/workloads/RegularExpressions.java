@@ -29,7 +29,8 @@ public final class RegularExpressions implements Workload {
         for (String line : lines) {
             Matcher matcher = LINE.matcher(line);
             if (matcher.matches()) {
-                hash = hash * 31 + matcher.group(4).length() + VOWELS.matcher(matcher.group(6)).replaceAll("_").hashCode();
+                hash = hash * 31 + matcher.group(4).length()
+                        + VOWELS.matcher(matcher.group(6)).replaceAll("_").hashCode();
             }
         }
         return hash;

@@ -18,9 +18,12 @@ public final class Streams implements Workload {
 
     @Override
     public long run() {
-        Map<String, Long> totals = orders.stream().filter(order -> order.quantity > 2)
-                .collect(Collectors.groupingBy(Order::customer, Collectors.summingLong(order -> order.quantity * order.cents)));
-        long distinct = orders.stream().flatMap(order -> Stream.of(order.cents % 97, order.cents % 89)).distinct().count();
+        Map<String, Long> totals = orders.stream()
+                .filter(order -> order.quantity > 2)
+                .collect(Collectors.groupingBy(Order::customer,
+                        Collectors.summingLong(order -> order.quantity * order.cents)));
+        long distinct =
+                orders.stream().flatMap(order -> Stream.of(order.cents % 97, order.cents % 89)).distinct().count();
         long squares = IntStream.range(0, 5000).filter(n -> n % 3 != 0).mapToLong(n -> (long) n * n).sum();
         long dearest = orders.stream().max(Comparator.comparingLong(Order::cents)).orElseThrow().cents;
         return totals.hashCode() + distinct + squares + dearest;

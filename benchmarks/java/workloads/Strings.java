@@ -22,7 +22,8 @@ public final class Strings implements Workload {
         for (String pair : whole.split(";")) {
             int equals = pair.indexOf('=');
             String key = pair.substring(0, equals);
-            hash = hash * 31 + Integer.parseInt(pair.substring(equals + 1)) + key.toUpperCase(Locale.ROOT).compareTo(key);
+            hash = hash * 31 + Integer.parseInt(pair.substring(equals + 1))
+                    + key.toUpperCase(Locale.ROOT).compareTo(key);
             hash += key.endsWith("en") || key.equals("kalo") ? 1 : 0;
         }
         return hash + new String(whole.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8).hashCode();

@@ -20,7 +20,8 @@ public final class ValueObjects implements Workload {
         }
     }
 
-    private final List<Vector> centres = IntStream.range(0, 8).mapToObj(i -> new Vector(i - 4, i % 3 - 1, 6 + i % 2)).toList();
+    private final List<Vector> centres =
+            IntStream.range(0, 8).mapToObj(i -> new Vector(i - 4, i % 3 - 1, 6 + i % 2)).toList();
 
     private double shade(Vector ray) {
         double light = 0;

@@ -38,8 +38,9 @@ public record Indy(Lookup lookup, String bootstrapName) implements Opcodes {
         Method method = Arrays.stream(type.getMethods())
                 .filter(candidate -> (candidate.getModifiers() & ACC_ABSTRACT) != 0).findFirst().orElseThrow();
         MethodType siteType = methodType(method.getReturnType(), method.getParameterTypes());
-        ClassBuilder builder = new ClassBuilder(className(), "java.lang.Object", type.getName()).method(
-                ACC_PUBLIC, method.getName(), siteType.descriptorString(), code -> forward(code, 1, name, siteType, constants));
+        ClassBuilder builder = new ClassBuilder(className(), "java.lang.Object", type.getName())
+                .method(ACC_PUBLIC, method.getName(), siteType.descriptorString(),
+                        code -> forward(code, 1, name, siteType, constants));
         return ByteLoader.instantiate(define(builder).lookupClass(), type);
     }
 

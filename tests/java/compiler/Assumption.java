@@ -16,7 +16,10 @@ import java.lang.reflect.Field;
 import java.util.function.IntSupplier;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
-/** Something that optimized code may take for granted: that {@code read} gives 1. Breaking it makes {@code read} give 2. */
+/**
+ * Something that optimized code may take for granted: that {@code read} gives 1. Breaking it makes {@code read}
+ * give 2.
+ */
 record Assumption(IntSupplier read, Check.Action breakIt) implements Opcodes {
     /** Defined afresh for each assumption, with the handle as its class data. */
     public static final class ThroughHandle implements IntSupplier {
@@ -73,7 +76,8 @@ record Assumption(IntSupplier read, Check.Action breakIt) implements Opcodes {
     }
 
     private static Assumption validity(SwitchPoint point) throws ReflectiveOperationException {
-        return new Assumption(through(point.guardWithTest(ONE, TWO)), () -> SwitchPoint.invalidateAll(new SwitchPoint[] {point}));
+        return new Assumption(
+                through(point.guardWithTest(ONE, TWO)), () -> SwitchPoint.invalidateAll(new SwitchPoint[] {point}));
     }
 
     private static void relink(CallSite site) {
@@ -84,7 +88,8 @@ record Assumption(IntSupplier read, Check.Action breakIt) implements Opcodes {
     }
 
     private static IntSupplier through(MethodHandle handle) throws ReflectiveOperationException {
-        Lookup copy = MethodHandles.lookup().defineHiddenClassWithClassData(ByteLoader.bytesOf(ThroughHandle.class), handle, true);
+        Lookup copy = MethodHandles.lookup().defineHiddenClassWithClassData(
+                ByteLoader.bytesOf(ThroughHandle.class), handle, true);
         return ByteLoader.instantiate(copy.lookupClass(), IntSupplier.class);
     }
 

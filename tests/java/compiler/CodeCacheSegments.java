@@ -17,7 +17,8 @@ public final class CodeCacheSegments {
         Subject subject = Subject.named("looping");
         subject.callOnce();
         for (int level = Jit.PLAIN; level <= Jit.OPTIMIZED; level++) {
-            BlobType segment = level == Jit.PLAIN || level == Jit.OPTIMIZED ? BlobType.MethodNonProfiled : BlobType.MethodProfiled;
+            BlobType segment =
+                    level == Jit.PLAIN || level == Jit.OPTIMIZED ? BlobType.MethodNonProfiled : BlobType.MethodProfiled;
             NMethod code = Jit.compile(subject.method(), level);
             Check.same(segmented ? segment : BlobType.All, code.code_blob_type, code);
             Jit.VM.deoptimizeMethod(subject.method());
@@ -42,14 +43,17 @@ public final class CodeCacheSegments {
     private static void listsWithoutOverlap(BlobType segment) {
         long usedBefore = segment.getMemoryPool().getUsage().getUsed();
         long kept = allocate(segment);
-        Check.that(segment.getMemoryPool().getUsage().getUsed() > usedBefore + BLOB_SIZE / 2, "the pool counts the blob");
+        Check.that(
+                segment.getMemoryPool().getUsage().getUsed() > usedBefore + BLOB_SIZE / 2, "the pool counts the blob");
         CodeBlob[] blobs = CodeBlob.getCodeBlobs(segment);
         Check.that(Arrays.stream(blobs).anyMatch(blob -> blob.address == kept), "the blob is listed in " + segment);
         Arrays.sort(blobs, Comparator.comparingLong(blob -> blob.address));
         for (int i = 1; i < blobs.length; i++) {
-            Check.that(blobs[i - 1].address + blobs[i - 1].size <= blobs[i].address, blobs[i - 1] + " ends before " + blobs[i]);
+            Check.that(blobs[i - 1].address + blobs[i - 1].size <= blobs[i].address,
+                    blobs[i - 1] + " ends before " + blobs[i]);
         }
-        Check.that(blobs[blobs.length - 1].address - blobs[0].address < segment.getSize(), "the blobs lie within " + segment);
+        Check.that(blobs[blobs.length - 1].address - blobs[0].address < segment.getSize(),
+                "the blobs lie within " + segment);
     }
 
     public static void main(String[] args) {

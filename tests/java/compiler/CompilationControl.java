@@ -29,7 +29,8 @@ public final class CompilationControl {
         VM.makeMethodNotCompilable(subject.method(), Jit.OPTIMIZED);
         Check.that(!VM.isMethodCompilable(subject.method(), Jit.OPTIMIZED), "level 4 is forbidden");
         Check.that(VM.isMethodCompilable(subject.method(), Jit.PLAIN), "level 1 is still allowed");
-        Await.repeating(subject::callOnce, "the method settles at level 1", () -> Jit.level(subject.method()) == Jit.PLAIN);
+        Await.repeating(
+                subject::callOnce, "the method settles at level 1", () -> Jit.level(subject.method()) == Jit.PLAIN);
         Check.that(!subject.climb().contains(Jit.OPTIMIZED), "the method keeps away from level 4");
     }
 

@@ -14,7 +14,8 @@ public final class CompileCommands {
     public static void main(String[] args) {
         Check.alike(List.of(0), Subject.named("small").climb(), "the excluded method");
         Check.alike(List.of(0, 3, 4), Subject.named("looping").climb(), "its neighbour");
-        Subject outsider = new Subject("outsider", Jit.method(CompileCommands.class, "outsider"), false, () -> outsider(3), 10);
+        Subject outsider =
+                new Subject("outsider", Jit.method(CompileCommands.class, "outsider"), false, () -> outsider(3), 10);
         Check.alike(List.of(0), outsider.climb(), "a method of another class");
     }
 }

@@ -47,8 +47,8 @@ public final class DeoptimizationStorm {
         List<Method> methods = Stream.of("shuffled", "square", "sumOfSquares")
                 .map(name -> Jit.method(DeoptimizationStorm.class, name)).toList();
         Stresser stresser = new Stresser(1500);
-        stresser.spawn("worker", 2, random ->
-                Check.equal((SIZE - 1L) * SIZE * (2 * SIZE - 1) / 6, sumOfSquares(shuffled(random)), "the sum of squares"));
+        long expected = (SIZE - 1L) * SIZE * (2 * SIZE - 1) / 6;
+        stresser.spawn("worker", 2, random -> Check.equal(expected, sumOfSquares(shuffled(random)), "the sum"));
         stresser.repeat(random -> {
             Method method = methods.get(random.nextInt(methods.size()));
             switch (random.nextInt(12)) {

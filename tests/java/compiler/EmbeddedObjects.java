@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import stressctl.Stresser;
 
-/** Objects that compiled code holds as constants, or in its frame, stay the same objects when a collection moves them. */
+/**
+ * Objects that compiled code holds as constants, or in its frame, stay the same objects when a collection moves them.
+ */
 public final class EmbeddedObjects {
     public static final class Holder implements UnaryOperator<Object> {
         public static final int[] CONSTANT = {17};

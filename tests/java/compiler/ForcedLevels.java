@@ -11,7 +11,8 @@ public final class ForcedLevels {
     private static void checkDescription(NMethod code, int level) {
         Check.equal(level, code.comp_level, code);
         Check.that(code.insts.length > 0 && code.insts.length <= code.size, "the instructions fit in " + code);
-        Check.that(code.entry_point >= code.address && code.entry_point < code.address + code.size, "the entry lies in " + code);
+        Check.that(code.entry_point >= code.address && code.entry_point < code.address + code.size,
+                "the entry lies in " + code);
         Check.equal(code.size, CodeBlob.getCodeBlob(code.address).size, "the size of the blob at that address");
     }
 
@@ -27,7 +28,8 @@ public final class ForcedLevels {
                 subject.callOnce();
 
                 Jit.VM.deoptimizeMethod(subject.method());
-                Check.that(!Jit.VM.isMethodCompiled(subject.method()), subject.name() + " has no code once deoptimized");
+                Check.that(
+                        !Jit.VM.isMethodCompiled(subject.method()), subject.name() + " has no code once deoptimized");
                 Check.same(null, NMethod.get(subject.method(), false), "the code of " + subject.name());
                 subject.callOnce();
             }

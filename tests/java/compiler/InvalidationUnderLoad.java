@@ -9,7 +9,10 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import stressctl.Stresser;
 
-/** An assumption is broken while threads run code built on it, or while it is being compiled. None acts on it afterwards. */
+/**
+ * An assumption is broken while threads run code built on it, or while it is being compiled. None acts on it
+ * afterwards.
+ */
 public final class InvalidationUnderLoad {
     /** Copied for each round, so that its loop is profiled and compiled against that round's assumption alone. */
     public static final class Spinner implements Consumer<IntSupplier> {
@@ -33,7 +36,8 @@ public final class InvalidationUnderLoad {
 
     private InvalidationUnderLoad() {}
 
-    private static void breakUnderSpinners(Assumption assumption, boolean awaitsOptimizedCode, int restMillis) throws Throwable {
+    private static void breakUnderSpinners(Assumption assumption, boolean awaitsOptimizedCode, int restMillis)
+            throws Throwable {
         Class<?> copy = ByteLoader.copyOf(Spinner.class);
         @SuppressWarnings("unchecked")
         Consumer<IntSupplier> spinner = ByteLoader.instantiate(copy, Consumer.class);
@@ -44,7 +48,8 @@ public final class InvalidationUnderLoad {
                 return;
             }
             if (awaitsOptimizedCode) {
-                Await.until("the loop reaches level 4", () -> Jit.VM.getMethodCompilationLevel(loop, true) == Jit.OPTIMIZED);
+                Await.until("the loop reaches level 4",
+                        () -> Jit.VM.getMethodCompilationLevel(loop, true) == Jit.OPTIMIZED);
             }
             Thread.sleep(restMillis);
             assumption.breakIt().run();
@@ -58,7 +63,8 @@ public final class InvalidationUnderLoad {
         Jit.warmUp(read, () -> Check.equal(1, assumption.read().getAsInt(), "the value before"));
         int dependent = Jit.compileId(read);
         assumption.breakIt().run();
-        Check.that(!mustBeFolded || Jit.compileId(read) != dependent, "code that depends on the assumption is thrown away");
+        Check.that(!mustBeFolded || Jit.compileId(read) != dependent,
+                "code that depends on the assumption is thrown away");
         Check.equal(2, assumption.read().getAsInt(), "the value afterwards");
     }
 

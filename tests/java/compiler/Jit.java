@@ -19,7 +19,10 @@ final class Jit {
     private Jit() {}
 
     static Method method(Class<?> owner, String name) {
-        return Arrays.stream(owner.getDeclaredMethods()).filter(method -> method.getName().equals(name)).findFirst().orElseThrow();
+        return Arrays.stream(owner.getDeclaredMethods())
+                .filter(method -> method.getName().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     static int level(Executable method) {

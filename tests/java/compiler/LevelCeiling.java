@@ -4,7 +4,10 @@ import checks.Check;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Each method settles at the highest level that the flags allow, by the shortest usual path, and cannot be forced past it. */
+/**
+ * Each method settles at the highest level that the flags allow, by the shortest usual path, and cannot be forced past
+ * it.
+ */
 public final class LevelCeiling {
     private LevelCeiling() {}
 
@@ -12,7 +15,10 @@ public final class LevelCeiling {
         if (!Jit.VM.getBooleanVMFlag("TieredCompilation") && ceiling > 0) {
             return List.of(Jit.INTERPRETED, Jit.OPTIMIZED);
         }
-        return (subject.trivial() ? Stream.of(0, 1) : Stream.of(0, 3, 4)).map(level -> Math.min(level, ceiling)).distinct().toList();
+        return (subject.trivial() ? Stream.of(0, 1) : Stream.of(0, 3, 4))
+                .map(level -> Math.min(level, ceiling))
+                .distinct()
+                .toList();
     }
 
     public static void main(String[] args) {

@@ -11,7 +11,8 @@ public final class LevelTransitions {
         for (Subject subject : Subject.all()) {
             Check.alike(subject.trivial() ? List.of(0, 1) : List.of(0, 3, 4), subject.climb(), subject.name());
             Check.equal(1, Jit.VM.deoptimizeMethod(subject.method()), "compilations that were thrown away");
-            Check.alike(subject.trivial() ? List.of(0, 1) : List.of(0, 4), subject.climb(), subject.name() + ", deoptimized");
+            Check.alike(subject.trivial() ? List.of(0, 1) : List.of(0, 4), subject.climb(),
+                    subject.name() + ", deoptimized");
         }
     }
 }

@@ -22,7 +22,8 @@ public final class LoopTransitions implements BooleanSupplier {
     @Override
     public boolean getAsBoolean() {
         if (++looks == LOOKS_PER_CLIMB) {
-            Check.that(!Jit.VM.isMethodCompiled(SPINNING, true) || Jit.VM.getMethodEntryBci(SPINNING) >= 0, "the entry is a loop's");
+            Check.that(!Jit.VM.isMethodCompiled(SPINNING, true) || Jit.VM.getMethodEntryBci(SPINNING) >= 0,
+                    "the entry is a loop's");
             Jit.VM.deoptimizeMethod(SPINNING, true);
         }
         Subject.note(looks < LOOKS_PER_CLIMB ? first : second, Jit.VM.getMethodCompilationLevel(SPINNING, true));
@@ -30,11 +31,15 @@ public final class LoopTransitions implements BooleanSupplier {
     }
 
     public static void main(String[] args) {
-        int top = Jit.VM.getBooleanVMFlag("UseOnStackReplacement") ? Jit.VM.getIntxVMFlag("TieredStopAtLevel").intValue() : 0;
+        int top = Jit.VM.getBooleanVMFlag("UseOnStackReplacement")
+                ? Jit.VM.getIntxVMFlag("TieredStopAtLevel").intValue()
+                : 0;
         LoopTransitions observer = new LoopTransitions();
-        Check.equal(1, Subject.Methods.spinning(observer), "the difference of two counters that crossed every frame change");
+        Check.equal(1, Subject.Methods.spinning(observer),
+                "the difference of two counters that crossed every frame change");
         System.out.println(observer.first + ", then " + observer.second);
-        Check.alike(Stream.of(0, 3, 4).map(level -> Math.min(level, top)).distinct().toList(), observer.first, "the first climb");
+        Check.alike(Stream.of(0, 3, 4).map(level -> Math.min(level, top)).distinct().toList(), observer.first,
+                "the first climb");
         Check.equal(Jit.INTERPRETED, observer.second.get(0), "the level after the deoptimization");
         Check.equal(top, observer.second.get(observer.second.size() - 1), "the end of the second climb");
     }

@@ -5,7 +5,10 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.function.IntSupplier;
 
-/** Optimized code that meets a case its profile never saw gives the right answer, and stops trapping if the case recurs. */
+/**
+ * Optimized code that meets a case its profile never saw gives the right answer, and stops trapping if the case
+ * recurs.
+ */
 public final class Speculations {
     static final class Bets {
         static int branch(int value) {
@@ -91,7 +94,8 @@ public final class Speculations {
                 return;
             }
         }
-        throw new AssertionError(bet.method + " is still being deoptimized after " + MAX_RECOMPILATIONS + " compilations");
+        throw new AssertionError(
+                bet.method + " is still being deoptimized after " + MAX_RECOMPILATIONS + " compilations");
     }
 
     public static void main(String[] args) {

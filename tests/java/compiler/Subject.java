@@ -62,8 +62,9 @@ record Subject(String name, Executable method, boolean trivial, IntSupplier call
     static List<Subject> all() {
         Methods object = new Methods(9);
         int[] values = {1, 2};
+        Executable constructor = Methods.class.getDeclaredConstructors()[0];
         return List.of(
-                new Subject("constructor", Methods.class.getDeclaredConstructors()[0], false, () -> new Methods(4).stored, 5),
+                new Subject("constructor", constructor, false, () -> new Methods(4).stored, 5),
                 of("staticMethod", false, () -> Methods.staticMethod(6, 7), 42),
                 of("instanceMethod", false, () -> object.instanceMethod(values), 12),
                 of("accessor", true, object::accessor, 10),

@@ -5,7 +5,9 @@ import java.util.Arrays;
 import java.util.Random;
 import stressctl.Stresser;
 
-/** Arrays of every size arrive zeroed, and keep their contents for as long as they live, while threads churn the heap. */
+/**
+ * Arrays of every size arrive zeroed, and keep their contents for as long as they live, while threads churn the heap.
+ */
 public final class AllocationChurn {
     private static final int WINDOW = 256;
 

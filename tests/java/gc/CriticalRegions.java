@@ -14,7 +14,9 @@ import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 import stressctl.Stresser;
 
-/** Native code that works on arrays in place, as zlib does, is not disturbed by collections, nor does it starve them. */
+/**
+ * Native code that works on arrays in place, as zlib does, is not disturbed by collections, nor does it starve them.
+ */
 public final class CriticalRegions {
     private CriticalRegions() {}
 

@@ -50,10 +50,12 @@ public final class Finalizers {
     }
 
     private void outlive() {
-        Await.collecting("half are resurrected and the others cleaned", () -> resurrected.size() == COUNT / 2 && cleaned.get() >= COUNT / 2);
+        Await.collecting("half are resurrected and the others cleaned",
+                () -> resurrected.size() == COUNT / 2 && cleaned.get() >= COUNT / 2);
         System.gc();
         Check.equal(COUNT / 2, cleaned.get(), "objects cleaned while the resurrected ones live");
-        Check.equal(COUNT / 2, resurrected.stream().map(mortal -> mortal.id[0]).distinct().count(), "intact resurrected objects");
+        Check.equal(COUNT / 2, resurrected.stream().map(mortal -> mortal.id[0]).distinct().count(),
+                "intact resurrected objects");
         resurrected.clear();
         Await.collecting("the resurrected ones are cleaned", () -> cleaned.get() == COUNT);
         for (int id = 0; id < COUNT; id++) {

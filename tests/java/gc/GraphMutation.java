@@ -61,8 +61,12 @@ public final class GraphMutation {
             case 1 -> table[slot].next = successor(slot);
             case 2 -> next.set(table[slot], successor(slot));
             case 3 -> Array.set(table, slot, replacement(slot));
-            case 4 -> Check.that(ELEMENT.compareAndSet(table, slot, table[slot], replacement(slot)), "an uncontended swap succeeds");
-            case 5 -> Check.equal(ids[slot], ((Node) ELEMENT.getAndSet(table, slot, replacement(slot))).id, "the replaced node");
+            case 4 ->
+                Check.that(ELEMENT.compareAndSet(table, slot, table[slot], replacement(slot)),
+                        "an uncontended swap succeeds");
+            case 5 ->
+                Check.equal(
+                        ids[slot], ((Node) ELEMENT.getAndSet(table, slot, replacement(slot))).id, "the replaced node");
             default -> copyIn(slot);
         }
     }

@@ -16,7 +16,8 @@ public final class InternedStrings {
 
     private static List<WeakReference<String>> internInRace(long salt) throws Throwable {
         String[][] results = new String[Stresser.threads(3)][COUNT];
-        Together.run(results.length, index -> Arrays.setAll(results[index], i -> (salt + (i % 2 == 0 ? ":" : "\u20ac") + i).intern()));
+        Together.run(results.length,
+                index -> Arrays.setAll(results[index], i -> (salt + (i % 2 == 0 ? ":" : "\u20ac") + i).intern()));
         System.gc();
         for (int i = 0; i < COUNT; i++) {
             String again = new String(results[0][i].toCharArray()).intern();

@@ -71,7 +71,8 @@ public final class OutOfMemoryRecovery {
     public static void main(String[] args) throws Throwable {
         long heap = Runtime.getRuntime().maxMemory();
         new Stresser(1000).repeat(random -> {
-            Check.fails(OutOfMemoryError.class, "an array as large as the heap", () -> Arrays.fill(new byte[(int) heap], (byte) 1));
+            Check.fails(OutOfMemoryError.class, "an array as large as the heap",
+                    () -> Arrays.fill(new byte[(int) heap], (byte) 1));
             Check.fails(OutOfMemoryError.class, "the longest array", () -> Arrays.fill(new long[Integer.MAX_VALUE], 1));
             int longs = 32 << random.nextInt(10);
             long fitted = fill(longs);

@@ -26,7 +26,8 @@ public final class ReferenceStrengths {
     private ReferenceStrengths(Random random) {
         for (int i = 0; i < COUNT; i++) {
             Object referent = new int[] {i};
-            Reference<?> reference = random.nextBoolean() ? new WeakReference<>(referent, queue) : new PhantomReference<>(referent, queue);
+            Reference<?> reference = random.nextBoolean() ? new WeakReference<>(referent, queue)
+                    : new PhantomReference<>(referent, queue);
             if (random.nextBoolean()) {
                 kept.put(reference, referent);
             } else if (random.nextInt(10) == 0) {
@@ -50,7 +51,7 @@ public final class ReferenceStrengths {
     @SuppressWarnings("unchecked")
     private void checkSurvivors() {
         kept.forEach((reference, referent) ->
-                Check.that(((Reference<Object>) reference).refersTo(referent), "a reference follows its living referent"));
+                Check.that(((Reference<Object>) reference).refersTo(referent), "a reference follows its referent"));
     }
 
     private static void softKeepsWeak() {

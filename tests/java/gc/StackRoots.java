@@ -4,7 +4,10 @@ import checks.Check;
 import checks.Garbage;
 import stressctl.Stresser;
 
-/** Objects that only frames hold survive: in locals, operands, handlers and locks, under reflection, in waiting threads. */
+/**
+ * Objects that only frames hold survive: in locals, operands, handlers and locks, under reflection, in waiting
+ * threads.
+ */
 public final class StackRoots {
     private StackRoots() {}
 
@@ -35,12 +38,14 @@ public final class StackRoots {
         }
     }
 
-    private static long inHandler(int depth, long[] argument) throws ReflectiveOperationException, InterruptedException {
+    private static long inHandler(int depth, long[] argument)
+            throws ReflectiveOperationException, InterruptedException {
         try {
             return argument[depth];
         } catch (ArrayIndexOutOfBoundsException expected) {
             long below = descend(depth - 1, argument)[0];
-            Check.same(ArrayIndexOutOfBoundsException.class, expected.getClass(), "the exception that is being handled");
+            Check.same(
+                    ArrayIndexOutOfBoundsException.class, expected.getClass(), "the exception that is being handled");
             return below;
         }
     }
@@ -51,7 +56,8 @@ public final class StackRoots {
         stresser.spawn("diver", 4, random -> {
             int depth = random.nextInt(200);
             long start = random.nextLong();
-            Check.equal(start + depth * (depth + 1) / 2, descend(depth, new long[] {start})[0], "the sum over all frames");
+            Check.equal(
+                    start + depth * (depth + 1) / 2, descend(depth, new long[] {start})[0], "the sum over all frames");
         });
         stresser.finish();
     }

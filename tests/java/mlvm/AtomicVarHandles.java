@@ -10,7 +10,10 @@ import java.nio.ByteOrder;
 import java.util.Random;
 import stressctl.Stresser;
 
-/** Atomic updates through VarHandles lose nothing, in fields, statics, byte-sized neighbours and views, as the heap moves. */
+/**
+ * Atomic updates through VarHandles lose nothing, in fields, statics, byte-sized neighbours and views, as the heap
+ * moves.
+ */
 public final class AtomicVarHandles {
     private static final int UPDATES = 500;
     private static final VarHandle BYTES = MethodHandles.arrayElementVarHandle(byte[].class);

@@ -29,7 +29,8 @@ public final class BootstrapArguments implements Opcodes {
     private BootstrapArguments() {}
 
     static CallSite link(Lookup caller, String name, MethodType type, Object... constants) throws Throwable {
-        Check.that(caller.hasFullPrivilegeAccess() && caller.lookupClass().isHidden(), "the lookup is the caller's own");
+        Check.that(
+                caller.hasFullPrivilegeAccess() && caller.lookupClass().isHidden(), "the lookup is the caller's own");
         List<Object> received = new ArrayList<>(List.of(name, type));
         for (Object constant : constants) {
             received.add(constant instanceof MethodHandle handle ? handle.invoke() : constant);

@@ -68,8 +68,10 @@ public final class BootstrapErrors implements Opcodes {
             failsForGood(BootstrapMethodError.class, "null", INDY.site("null", TYPE));
             failsForGood(NoSuchFieldError.class, "an error is not wrapped", INDY.site("linkage", TYPE));
             failsForGood(BootstrapMethodError.class, "a surplus argument", INDY.site("fine", TYPE, 1));
-            failsForGood(NoClassDefFoundError.class, "an absent argument", INDY.site("fine", TYPE, Type.getType("LAbsent;")));
-            failsForGood(NoSuchMethodError.class, "an absent bootstrap", bootstrappedBy("mlvm/BootstrapErrors", "absent"));
+            failsForGood(NoClassDefFoundError.class, "an absent argument",
+                    INDY.site("fine", TYPE, Type.getType("LAbsent;")));
+            failsForGood(
+                    NoSuchMethodError.class, "an absent bootstrap", bootstrappedBy("mlvm/BootstrapErrors", "absent"));
             failsForGood(NoClassDefFoundError.class, "an absent owner", bootstrappedBy("mlvm/Absent", "link"));
             Check.equal(1, (int) INDY.site("fine", TYPE).invokeExact(), "a sound site");
         });

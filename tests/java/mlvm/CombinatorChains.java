@@ -67,17 +67,24 @@ public final class CombinatorChains {
         MethodHandle h = f.handle;
         long k = random.nextLong();
         return switch (random.nextInt(8)) {
-            case 0 -> new Term(MethodHandles.permuteArguments(h, BINARY, 1, 0), (a, b) -> f.at(b, a), "swap(" + f.text + ")");
-            case 1 -> new Term(MethodHandles.dropArguments(MethodHandles.insertArguments(h, 0, k), 1, long.class),
-                    (a, b) -> f.at(k, a), "bind(" + k + ", " + f.text + ")");
-            case 2 -> new Term(h.asSpreader(long[].class, 2).asCollector(long[].class, 2), f.model, "spread(" + f.text + ")");
+            case 0 ->
+                new Term(MethodHandles.permuteArguments(h, BINARY, 1, 0), (a, b) -> f.at(b, a), "swap(" + f.text + ")");
+            case 1 ->
+                new Term(MethodHandles.dropArguments(MethodHandles.insertArguments(h, 0, k), 1, long.class),
+                        (a, b) -> f.at(k, a), "bind(" + k + ", " + f.text + ")");
+            case 2 ->
+                new Term(h.asSpreader(long[].class, 2).asCollector(long[].class, 2), f.model, "spread(" + f.text + ")");
             case 3 -> new Term(h.asType(BINARY.generic()).asType(BINARY), f.model, "box(" + f.text + ")");
-            case 4 -> new Term(MethodHandles.explicitCastArguments(
-                    MethodHandles.explicitCastArguments(h, methodType(int.class, short.class, double.class)), BINARY),
-                    (a, b) -> (int) f.at((short) a, (long) (double) b), "cast(" + f.text + ")");
+            case 4 -> {
+                MethodType narrow = methodType(int.class, short.class, double.class);
+                yield new Term(
+                        MethodHandles.explicitCastArguments(MethodHandles.explicitCastArguments(h, narrow), BINARY),
+                        (a, b) -> (int) f.at((short) a, (long) (double) b), "cast(" + f.text + ")");
+            }
             case 5 -> new Term(MethodHandles.exactInvoker(BINARY).bindTo(h), f.model, "invoker(" + f.text + ")");
             case 6 -> new Term(new MutableCallSite(h).dynamicInvoker(), f.model, "site(" + f.text + ")");
-            default -> new Term(MethodHandles.tryFinally(h, FINISH), (a, b) -> f.at(a, b) + a, "finally(" + f.text + ")");
+            default ->
+                new Term(MethodHandles.tryFinally(h, FINISH), (a, b) -> f.at(a, b) + a, "finally(" + f.text + ")");
         };
     }
 
@@ -87,12 +94,19 @@ public final class CombinatorChains {
         return switch (random.nextInt(6)) {
             case 0 -> new Term(MethodHandles.guardWithTest(LESS, f.handle, g.handle),
                     (a, b) -> a < b ? f.at(a, b) : g.at(a, b), "guard" + both);
-            case 1 -> new Term(MethodHandles.filterArguments(f.handle, 1, unary), (a, b) -> f.at(a, g.at(b, 7)), "filter" + both);
-            case 2 -> new Term(MethodHandles.filterReturnValue(f.handle, unary), (a, b) -> g.at(f.at(a, b), 7), "then" + both);
-            case 3 -> new Term(MethodHandles.foldArguments(MethodHandles.dropArguments(f.handle, 1, long.class), g.handle),
-                    (a, b) -> f.at(g.at(a, b), b), "fold" + both);
-            case 4 -> new Term(MethodHandles.permuteArguments(MethodHandles.collectArguments(f.handle, 1, g.handle), BINARY, 0, 1, 0),
-                    (a, b) -> f.at(a, g.at(b, a)), "collect" + both);
+            case 1 ->
+                new Term(MethodHandles.filterArguments(f.handle, 1, unary),
+                        (a, b) -> f.at(a, g.at(b, 7)), "filter" + both);
+            case 2 ->
+                new Term(
+                        MethodHandles.filterReturnValue(f.handle, unary), (a, b) -> g.at(f.at(a, b), 7), "then" + both);
+            case 3 ->
+                new Term(MethodHandles.foldArguments(MethodHandles.dropArguments(f.handle, 1, long.class), g.handle),
+                        (a, b) -> f.at(g.at(a, b), b), "fold" + both);
+            case 4 ->
+                new Term(MethodHandles.permuteArguments(
+                        MethodHandles.collectArguments(f.handle, 1, g.handle), BINARY, 0, 1, 0),
+                        (a, b) -> f.at(a, g.at(b, a)), "collect" + both);
             default -> new Term(MethodHandles.catchException(f.handle, ArithmeticException.class,
                     MethodHandles.dropArguments(g.handle, 0, ArithmeticException.class)), (a, b) -> {
                         try {

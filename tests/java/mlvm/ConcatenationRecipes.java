@@ -39,7 +39,8 @@ public final class ConcatenationRecipes {
             if (value == null || random.nextInt(4) > 0) {
                 recipe.append(ARGUMENT);
                 arguments.add(value);
-                type = type.appendParameterTypes(value == null || value instanceof List ? Object.class : value.getClass());
+                type = type.appendParameterTypes(
+                        value == null || value instanceof List ? Object.class : value.getClass());
             } else if (random.nextBoolean()) {
                 recipe.append(CONSTANT);
                 constants.add(value);

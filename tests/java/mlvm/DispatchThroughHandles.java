@@ -69,7 +69,8 @@ public final class DispatchThroughHandles {
                 Check.equal(name, (int) byClass.invokeExact(receiver), "through the class");
                 Check.equal(name, (int) reflected.invoke(receiver), "unreflected");
                 Check.equal(10, (int) secret.invokeExact(receiver), "a private method, which nothing overrides");
-                Check.equal(receiver.hashCode(), (int) hashCode.invoke(receiver), "Object's method through an interface");
+                Check.equal(
+                        receiver.hashCode(), (int) hashCode.invoke(receiver), "Object's method through an interface");
                 if (receiver instanceof Overriding overriding) {
                     Check.equal(2, (int) inherited.invokeExact(overriding), "the superclass's default method");
                 }

@@ -8,10 +8,13 @@ import java.util.List;
 import java.util.Random;
 import stressctl.Stresser;
 
-/** An exception passes through adapters as the same object, runs each cleanup once, and stops at the first fitting catch. */
+/**
+ * An exception passes through adapters as the same object, runs each cleanup once, and stops at the first fitting
+ * catch.
+ */
 public final class ExceptionsThroughHandles {
-    private static final List<Class<? extends Throwable>> KINDS = List.of(
-            IOException.class, IllegalStateException.class, RuntimeException.class, LinkageError.class, Exception.class);
+    private static final List<Class<? extends Throwable>> KINDS = List.of(IOException.class,
+            IllegalStateException.class, RuntimeException.class, LinkageError.class, Exception.class);
     private static final MethodHandle RAISE = MethodHandles.throwException(int.class, Throwable.class);
     private static final MethodHandle CAUGHT = Handles.of(ExceptionsThroughHandles.class, "caught");
     private static final MethodHandle CLEAN_UP = Handles.of(ExceptionsThroughHandles.class, "cleanUp");
@@ -52,7 +55,8 @@ public final class ExceptionsThroughHandles {
         for (int i = 0; i < 200; i++) {
             cleanUps = 0;
             if (catcher < 0) {
-                Check.same(thrown, Check.fails(thrown.getClass(), "uncaught", () -> whole.invoke(thrown)), "what came out");
+                Check.same(thrown, Check.fails(thrown.getClass(), "uncaught", () -> whole.invoke(thrown)),
+                        "what came out");
             } else {
                 Check.equal(catcher, (int) whole.invokeExact(thrown), "the layer that caught it");
             }

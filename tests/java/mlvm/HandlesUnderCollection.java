@@ -39,7 +39,8 @@ public final class HandlesUnderCollection {
             chain = MethodHandles.filterReturnValue(chain, link);
         }
         for (int i = 0; i < 50; i++) {
-            Check.equal(expected + i, ((Cell) chain.invokeExact(new Cell(i, null))).sum(), "the sum of the bound values");
+            Check.equal(
+                    expected + i, ((Cell) chain.invokeExact(new Cell(i, null))).sum(), "the sum of the bound values");
         }
     }
 

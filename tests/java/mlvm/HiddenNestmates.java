@@ -29,7 +29,8 @@ public final class HiddenNestmates implements Opcodes {
                     code.visitFieldInsn(GETSTATIC, HOST, "secret", "I");
                     code.visitMethodInsn(INVOKESTATIC, HOST, "twice", "(I)I", false);
                 }).bytes();
-        return ByteLoader.instantiate(MethodHandles.lookup().defineHiddenClass(bytes, true, options).lookupClass(), IntSupplier.class);
+        return ByteLoader.instantiate(
+                MethodHandles.lookup().defineHiddenClass(bytes, true, options).lookupClass(), IntSupplier.class);
     }
 
     public static void main(String[] args) throws Throwable {
@@ -38,7 +39,8 @@ public final class HiddenNestmates implements Opcodes {
             IntSupplier outsider = define();
             Check.same(HiddenNestmates.class, mate.getClass().getNestHost(), "a nestmate's host");
             Check.same(outsider.getClass(), outsider.getClass().getNestHost(), "an outsider's host");
-            Check.equal(1, HiddenNestmates.class.getNestMembers().length, "listed members, which leave out hidden ones");
+            Check.equal(
+                    1, HiddenNestmates.class.getNestMembers().length, "listed members, which leave out hidden ones");
             for (int i = 0; i < 300; i++) {
                 secret = random.nextInt();
                 Check.equal(twice(secret), mate.getAsInt(), "what the nestmate computes");

@@ -49,8 +49,10 @@ public final class InitializationThroughHandles {
                             lookup.findVirtual(lazy, "readAsInstance", methodType(int.class))));
             Check.equal(0, INITIALIZATIONS.get(), "initializations by lookups");
             int first = random.nextInt(readers.size());
-            Together.run(1 + random.nextInt(Stresser.threads(4)), index ->
-                    Check.equal(42, (int) readers.get((first + index) % readers.size()).invokeExact(), "the initialized value"));
+            Together.run(1 + random.nextInt(Stresser.threads(4)), index -> {
+                MethodHandle reader = readers.get((first + index) % readers.size());
+                Check.equal(42, (int) reader.invokeExact(), "the initialized value");
+            });
             Check.equal(1, INITIALIZATIONS.get(), "initializations by calls");
         });
     }

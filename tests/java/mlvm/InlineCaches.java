@@ -19,7 +19,9 @@ import java.util.PriorityQueue;
 import java.util.TreeMap;
 import stressctl.Stresser;
 
-/** A site that relinks itself from inside its own calls, as a dynamic language's does, always finds the right method. */
+/**
+ * A site that relinks itself from inside its own calls, as a dynamic language's does, always finds the right method.
+ */
 public final class InlineCaches {
     interface Sizer {
         int size(Object receiver) throws Throwable;
@@ -46,7 +48,8 @@ public final class InlineCaches {
 
         synchronized int miss(Object receiver) throws Throwable {
             Class<?> seen = receiver.getClass();
-            MethodHandle method = MethodHandles.publicLookup().findVirtual(seen, selector, methodType(int.class)).asType(type());
+            MethodHandle method =
+                    MethodHandles.publicLookup().findVirtual(seen, selector, methodType(int.class)).asType(type());
             MethodHandle otherwise = depth++ % capacity == 0 ? MISS.bindTo(this) : getTarget();
             setTarget(MethodHandles.guardWithTest(HAS_CLASS.bindTo(seen), method, otherwise));
             return (int) method.invokeExact(receiver);

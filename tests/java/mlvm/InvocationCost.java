@@ -41,7 +41,8 @@ public final class InvocationCost {
 
         double deviation() {
             double mean = mean();
-            return Math.sqrt(nanosPerCall.stream().mapToDouble(sample -> Math.pow(sample - mean, 2)).average().orElseThrow());
+            return Math.sqrt(
+                    nanosPerCall.stream().mapToDouble(sample -> Math.pow(sample - mean, 2)).average().orElseThrow());
         }
     }
 

@@ -38,9 +38,11 @@ public final class LambdaFactories {
         MethodType primitive = methodType(long.class, long.class);
         LongUnaryOperator direct = (LongUnaryOperator) capture(LambdaMetafactory.metafactory(LOOKUP, "applyAsLong",
                 methodType(LongUnaryOperator.class, long.class, String.class), primitive, AFFINE, primitive), factor);
-        Object boxing = capture(LambdaMetafactory.altMetafactory(LOOKUP, "apply",
-                methodType(Function.class, long.class, String.class), ERASED, AFFINE, methodType(Long.class, Integer.class),
-                LambdaMetafactory.FLAG_MARKERS, 1, Marker.class), factor);
+        Object boxing =
+                capture(LambdaMetafactory.altMetafactory(LOOKUP, "apply",
+                        methodType(Function.class, long.class, String.class), ERASED, AFFINE,
+                        methodType(Long.class, Integer.class), LambdaMetafactory.FLAG_MARKERS, 1, Marker.class),
+                        factor);
         @SuppressWarnings("unchecked")
         Function<Object, Object> function = (Function<Object, Object>) boxing;
         Check.that(boxing instanceof Marker && boxing.getClass().isHidden(), "the class is hidden and has its marker");

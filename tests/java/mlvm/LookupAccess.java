@@ -11,7 +11,10 @@ import java.lang.invoke.MethodType;
 import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
-/** A lookup finds exactly the members that its class could name, with the exception that the API specifies for the rest. */
+/**
+ * A lookup finds exactly the members that its class could name, with the exception that the API specifies for the
+ * rest.
+ */
 public final class LookupAccess implements Opcodes {
     private static final MethodType TYPE = methodType(int.class);
     /** From the most open to the least. */
@@ -21,8 +24,8 @@ public final class LookupAccess implements Opcodes {
 
     private static ClassBuilder withLookup(String name, String superclass) {
         String descriptor = methodType(Lookup.class).descriptorString();
-        return new ClassBuilder(name, superclass).staticMethod("lookup", descriptor,
-                code -> code.visitMethodInsn(INVOKESTATIC, "java/lang/invoke/MethodHandles", "lookup", descriptor, false));
+        return new ClassBuilder(name, superclass).staticMethod("lookup", descriptor, code ->
+                code.visitMethodInsn(INVOKESTATIC, "java/lang/invoke/MethodHandles", "lookup", descriptor, false));
     }
 
     private static Lookup define(ByteLoader loader, ClassBuilder builder) throws ReflectiveOperationException {
@@ -37,7 +40,8 @@ public final class LookupAccess implements Opcodes {
                 Check.equal(0, (long) lookup.findStaticGetter(owner, name, long.class).invokeExact(), lookup);
             } else {
                 Check.fails(IllegalAccessException.class, lookup, () -> lookup.findStatic(owner, name, TYPE));
-                Check.fails(IllegalAccessException.class, lookup, () -> lookup.findStaticGetter(owner, name, long.class));
+                Check.fails(
+                        IllegalAccessException.class, lookup, () -> lookup.findStaticGetter(owner, name, long.class));
             }
         }
     }
@@ -61,10 +65,14 @@ public final class LookupAccess implements Opcodes {
             reaches(define(new ByteLoader(), withLookup("home.Namesake", "java.lang.Object")), owner, 1);
             reaches(MethodHandles.publicLookup(), owner, 1);
 
-            Check.fails(NoSuchMethodException.class, "another type", () -> own.findStatic(owner, "member0", methodType(long.class)));
-            Check.fails(NoSuchFieldException.class, "another type", () -> own.findStaticGetter(owner, "member0", int.class));
-            Check.fails(IllegalAccessException.class, "static as virtual", () -> own.findVirtual(owner, "member0", TYPE));
-            Check.fails(IllegalAccessException.class, "a final field", () -> own.findStaticSetter(owner, "member0", long.class));
+            Check.fails(NoSuchMethodException.class, "another type",
+                    () -> own.findStatic(owner, "member0", methodType(long.class)));
+            Check.fails(NoSuchFieldException.class, "another type",
+                    () -> own.findStaticGetter(owner, "member0", int.class));
+            Check.fails(
+                    IllegalAccessException.class, "static as virtual", () -> own.findVirtual(owner, "member0", TYPE));
+            Check.fails(IllegalAccessException.class, "a final field",
+                    () -> own.findStaticSetter(owner, "member0", long.class));
         });
     }
 }

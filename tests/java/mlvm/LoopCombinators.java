@@ -18,8 +18,8 @@ public final class LoopCombinators {
             MethodHandles.identity(long.class), own("aboveNine"), own("digitSum"));
     private static final MethodHandle DO_WHILE = MethodHandles.doWhileLoop(
             MethodHandles.identity(long.class), own("halve"), own("aboveNine"));
-    private static final MethodHandle ITERATED = MethodHandles.iteratedLoop(
-            null, MethodHandles.constant(long.class, 1L), STEP.asType(methodType(long.class, long.class, Integer.class)));
+    private static final MethodHandle ITERATED = MethodHandles.iteratedLoop(null,
+            MethodHandles.constant(long.class, 1L), STEP.asType(methodType(long.class, long.class, Integer.class)));
     private static final MethodHandle SWITCH = MethodHandles.tableSwitch(
             scaling(-1), scaling(3), scaling(5), scaling(7));
 

@@ -6,7 +6,9 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import stressctl.Stresser;
 
-/** What a thread writes before a release, a reader sees after the matching acquire: no compiler hoists or reorders it. */
+/**
+ * What a thread writes before a release, a reader sees after the matching acquire: no compiler hoists or reorders it.
+ */
 public final class MessagePassing {
     private static final VarHandle FLAG = MethodHandles.arrayElementVarHandle(long[].class);
     private static final long MESSAGES = 50_000;

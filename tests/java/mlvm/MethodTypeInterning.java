@@ -15,7 +15,8 @@ import stressctl.Stresser;
 
 /** Equal method types are one object, whoever makes them and however the weak table behind them is being cleared. */
 public final class MethodTypeInterning {
-    private static final Class<?>[] CLASSES = {int.class, long.class, double.class, Object.class, String.class, byte[].class};
+    private static final Class<?>[] CLASSES = {
+            int.class, long.class, double.class, Object.class, String.class, byte[].class};
 
     private MethodTypeInterning() {}
 
@@ -32,10 +33,12 @@ public final class MethodTypeInterning {
             String descriptor = type.descriptorString();
             Check.same(type, MethodType.fromMethodDescriptorString(descriptor, null), descriptor);
             if (type.parameterCount() < 3) {
-                Check.same(kept.computeIfAbsent(descriptor, key -> MethodType.fromMethodDescriptorString(key, null)), type, descriptor);
+                Check.same(kept.computeIfAbsent(descriptor, key -> MethodType.fromMethodDescriptorString(key, null)),
+                        type, descriptor);
             }
             if (random.nextInt(20) == 0) {
-                MethodHandle load = indy.method(methodType(Object.class), code -> code.visitLdcInsn(Type.getMethodType(descriptor)));
+                MethodHandle load = indy.method(
+                        methodType(Object.class), code -> code.visitLdcInsn(Type.getMethodType(descriptor)));
                 Check.same(type, load.invoke(), "the constant pool's " + descriptor);
             }
         });

@@ -42,7 +42,8 @@ public final class ParallelHiddenClasses {
             long start = random.nextLong();
             Class<?> hidden = lookup.defineHiddenClassWithClassData(bytes, start, random.nextBoolean()).lookupClass();
             String name = hidden.getName();
-            Check.that(hidden.isHidden() && name.startsWith(Counter.class.getName() + "/"), "the class is named as a hidden one");
+            Check.that(hidden.isHidden() && name.startsWith(Counter.class.getName() + "/"),
+                    "the class is named as a hidden one");
             Check.that((kept.size() < 2000 ? kept.put(name, hidden) : kept.get(name)) == null, "the name is new");
             Check.fails(ClassNotFoundException.class, name, () -> Class.forName(name));
             LongSupplier counter = ByteLoader.instantiate(hidden, LongSupplier.class);

@@ -12,7 +12,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import stressctl.Stresser;
 
-/** Threads may each run a site's bootstrap, but all go on with one result, be it a call site or an error (JVMS 5.4.3.6). */
+/**
+ * Threads may each run a site's bootstrap, but all go on with one result, be it a call site or an error
+ * (JVMS 5.4.3.6).
+ */
 public final class RacingBootstraps {
     private static final AtomicInteger TICKETS = new AtomicInteger();
     private static final int FAILED = -1;

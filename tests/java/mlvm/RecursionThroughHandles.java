@@ -10,7 +10,9 @@ import java.lang.invoke.MutableCallSite;
 import java.util.List;
 import stressctl.Stresser;
 
-/** Recursion through a call site runs deep, overflows the stack as an error that can be caught, and works afterwards. */
+/**
+ * Recursion through a call site runs deep, overflows the stack as an error that can be caught, and works afterwards.
+ */
 public final class RecursionThroughHandles {
     private static final MutableCallSite SITE = new MutableCallSite(methodType(long.class, int.class));
     private static final MethodHandle RECURSE = SITE.dynamicInvoker();

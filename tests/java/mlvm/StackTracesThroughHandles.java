@@ -18,7 +18,8 @@ public final class StackTracesThroughHandles {
     }
 
     private static final MethodHandle ADAPTED = MethodHandles.filterReturnValue(
-            Handles.of(StackTracesThroughHandles.class, "innermost").asSpreader(Object[].class, 1).asCollector(Object[].class, 1),
+            Handles.of(StackTracesThroughHandles.class, "innermost")
+                    .asSpreader(Object[].class, 1).asCollector(Object[].class, 1),
             MethodHandles.identity(List.class));
     private static final List<String> EXPECTED = List.of("innermost", "middle", "outermost");
 
@@ -26,7 +27,8 @@ public final class StackTracesThroughHandles {
 
     static List<String> innermost(boolean walks) {
         if (walks) {
-            return StackWalker.getInstance().walk(frames -> frames.limit(3).map(StackWalker.StackFrame::getMethodName).toList());
+            return StackWalker.getInstance().walk(
+                    frames -> frames.limit(3).map(StackWalker.StackFrame::getMethodName).toList());
         }
         StackTraceElement[] trace = new Throwable().getStackTrace();
         Check.that(trace[0].getLineNumber() < trace[1].getLineNumber(), "each frame has its own method's line");
@@ -48,6 +50,7 @@ public final class StackTracesThroughHandles {
 
     public static void main(String[] args) throws Throwable {
         Probe dynamic = new Indy(MethodHandles.lookup(), "link").implementing(Probe.class, "middle");
-        new Stresser(1000).repeat(random -> Check.alike(EXPECTED, outermost(dynamic, random.nextInt(4) == 0), "the top frames"));
+        new Stresser(1000).repeat(
+                random -> Check.alike(EXPECTED, outermost(dynamic, random.nextInt(4) == 0), "the top frames"));
     }
 }

@@ -58,7 +58,8 @@ public final class SwitchPoints {
                 guarded = points[i].guardWithTest(Handles.returning(i), guarded);
             }
             fallen = 0;
-            IntSupplier caller = new Indy(MethodHandles.lookup(), "link").implementing(IntSupplier.class, "firstStanding");
+            IntSupplier caller =
+                    new Indy(MethodHandles.lookup(), "link").implementing(IntSupplier.class, "firstStanding");
             Together.run(1 + Stresser.threads(2), index -> {
                 if (index == 0) {
                     invalidate(points);

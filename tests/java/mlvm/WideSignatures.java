@@ -43,7 +43,8 @@ public final class WideSignatures {
     }
 
     private static MethodType taking(Object[] values) {
-        return methodType(Object[].class, Arrays.stream(values).map(Object::getClass).toArray(Class<?>[]::new)).unwrap();
+        return methodType(Object[].class, Arrays.stream(values).map(Object::getClass).toArray(Class<?>[]::new))
+                .unwrap();
     }
 
     private static void shuffleAndCall(Random random) throws Throwable {
@@ -53,9 +54,13 @@ public final class WideSignatures {
         Collections.shuffle(order, random);
         Object[] expected = order.stream().map(index -> values[index]).toArray();
 
-        MethodHandle collector = MethodHandles.identity(Object[].class).asCollector(Object[].class, count).asType(taking(expected));
-        target = MethodHandles.permuteArguments(collector, taking(values), order.stream().mapToInt(index -> index).toArray());
-        MethodHandle site = new Indy(MethodHandles.lookup(), "link").site("shuffle", taking(values)).asSpreader(Object[].class, count);
+        MethodHandle collector =
+                MethodHandles.identity(Object[].class).asCollector(Object[].class, count).asType(taking(expected));
+        target = MethodHandles.permuteArguments(
+                collector, taking(values), order.stream().mapToInt(index -> index).toArray());
+        MethodHandle site = new Indy(MethodHandles.lookup(), "link")
+                .site("shuffle", taking(values))
+                .asSpreader(Object[].class, count);
         for (int i = 0; i < 500; i++) {
             Check.alike(expected, (Object[]) site.invokeExact(values), "the arguments as they arrived");
         }

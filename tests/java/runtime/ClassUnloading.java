@@ -33,7 +33,8 @@ public final class ClassUnloading {
     private ClassUnloading() {}
 
     /** Returns a weak reference to a used plug-in's loader, and hands whatever should keep it alive to the list. */
-    private static Reference<?> load(List<Object> keepers, Function<Object, Object> keeper) throws ReflectiveOperationException {
+    private static Reference<?> load(List<Object> keepers, Function<Object, Object> keeper)
+            throws ReflectiveOperationException {
         Class<?> type = ByteLoader.copyOf(Plugin.class);
         @SuppressWarnings("unchecked")
         Consumer<Runnable> plugin = ByteLoader.instantiate(type, Consumer.class);
@@ -63,11 +64,13 @@ public final class ClassUnloading {
             }
             Await.cleared("unused loaders are collected", dropped);
             Check.that(kept.stream().noneMatch(loader -> loader.refersTo(null)), "loaders in use stay");
-            Check.alike(64 * 1024, ByteLoader.copyOf(Plugin.class).getMethod("collect").invoke(null), "a running class's static");
+            Check.alike(64 * 1024, ByteLoader.copyOf(Plugin.class).getMethod("collect").invoke(null),
+                    "a running class's static");
             keepers.clear();
             Await.cleared("loaders go with their last user", kept);
-            Await.collecting("the unloaded classes are counted", () ->
-                    ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() >= unloadedBefore + dropped.size() + kept.size());
+            long expected = unloadedBefore + dropped.size() + kept.size();
+            Await.collecting("the unloaded classes are counted",
+                    () -> ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() >= expected);
         });
     }
 }

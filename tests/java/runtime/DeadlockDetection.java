@@ -35,8 +35,10 @@ public final class DeadlockDetection {
                 Check.equal(1, info.getLockedSynchronizers().length, "locks held");
             } else {
                 Check.same(Thread.State.BLOCKED, info.getThreadState(), "the state");
-                Check.equal(wanted[next].hashCode(), info.getLockInfo().getIdentityHashCode(), "the monitor that is waited for");
-                Check.equal(wanted[i].hashCode(), info.getLockedMonitors()[0].getIdentityHashCode(), "the monitor that is held");
+                Check.equal(wanted[next].hashCode(), info.getLockInfo().getIdentityHashCode(),
+                        "the monitor that is waited for");
+                Check.equal(wanted[i].hashCode(), info.getLockedMonitors()[0].getIdentityHashCode(),
+                        "the monitor that is held");
             }
         }
     }

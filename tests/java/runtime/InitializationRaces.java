@@ -87,7 +87,8 @@ public final class InitializationRaces {
             if (failing) {
                 expected[0] = "ExceptionInInitializerError";
             } else {
-                Check.equal(1, slow.getField("SEEN_HALF_WAY").getInt(null), "what the initializer saw of its own class");
+                Check.equal(
+                        1, slow.getField("SEEN_HALF_WAY").getInt(null), "what the initializer saw of its own class");
             }
             Arrays.sort(outcomes);
             Check.alike(expected, outcomes, "what the threads saw");

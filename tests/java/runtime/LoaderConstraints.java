@@ -69,7 +69,8 @@ public final class LoaderConstraints implements Opcodes {
 
         LoaderConstraints linkedFirst = new LoaderConstraints();
         linkedFirst.link(bytes);
-        Check.fails(LinkageError.class, "a second type after linking " + through, () -> linkedFirst.client.define(TOKEN));
+        Check.fails(
+                LinkageError.class, "a second type after linking " + through, () -> linkedFirst.client.define(TOKEN));
     }
 
     public static void main(String[] args) throws Throwable {

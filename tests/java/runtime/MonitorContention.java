@@ -8,7 +8,9 @@ import java.util.Random;
 import java.util.stream.Stream;
 import stressctl.Stresser;
 
-/** Transfers between accounts under nested monitors lose no money, while the monitors inflate and their objects move. */
+/**
+ * Transfers between accounts under nested monitors lose no money, while the monitors inflate and their objects move.
+ */
 public final class MonitorContention {
     private static final class Account {
         long balance;
@@ -45,7 +47,8 @@ public final class MonitorContention {
                 }
             }
         } catch (IllegalStateException expected) {
-            Check.that(!Thread.holdsLock(accounts[low]) && !Thread.holdsLock(accounts[high]), "an exception releases the locks");
+            Check.that(!Thread.holdsLock(accounts[low]) && !Thread.holdsLock(accounts[high]),
+                    "an exception releases the locks");
         }
     }
 
@@ -61,7 +64,8 @@ public final class MonitorContention {
                     bank.transfer(own);
                 }
             });
-            Check.equal(0, Arrays.stream(bank.accounts).mapToLong(account -> account.balance).sum(), "the sum of all balances");
+            Check.equal(0, Arrays.stream(bank.accounts).mapToLong(account -> account.balance).sum(),
+                    "the sum of all balances");
         });
     }
 }

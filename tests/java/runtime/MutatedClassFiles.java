@@ -63,9 +63,11 @@ public final class MutatedClassFiles {
             for (int i = 0; i < 500; i++) {
                 outcomes.merge(outcome(damage(original, random)), 1, Integer::sum);
             }
-            Check.alike("ClassFormatError", outcome(Arrays.copyOf(original, random.nextInt(original.length))), "a truncated file");
+            Check.alike("ClassFormatError", outcome(Arrays.copyOf(original, random.nextInt(original.length))),
+                    "a truncated file");
         });
         System.out.println(outcomes);
-        Check.that(outcomes.keySet().containsAll(List.of("ClassFormatError", "VerifyError")), "both stages refuse some");
+        Check.that(
+                outcomes.keySet().containsAll(List.of("ClassFormatError", "VerifyError")), "both stages refuse some");
     }
 }

@@ -15,7 +15,8 @@ import stressctl.Stresser;
 public final class ParallelLoading {
     private static final int DEPTH = 20;
     private static final Map<String, byte[]> CHAIN = IntStream.range(0, DEPTH).boxed().collect(Collectors.toMap(
-            i -> "Level" + i, i -> new ClassBuilder("Level" + i, i == 0 ? "java.lang.Object" : "Level" + (i - 1)).bytes()));
+            i -> "Level" + i,
+            i -> new ClassBuilder("Level" + i, i == 0 ? "java.lang.Object" : "Level" + (i - 1)).bytes()));
 
     private static final class ChainLoader extends ClassLoader {
         static {
@@ -51,7 +52,8 @@ public final class ParallelLoading {
         AtomicInteger refused = new AtomicInteger();
         Together.run(threads, index -> {
             try {
-                Check.same(loader.define(CHAIN.get("Level0")), Class.forName("Level0", false, loader), "the winner's class");
+                Check.same(loader.define(CHAIN.get("Level0")), Class.forName("Level0", false, loader),
+                        "the winner's class");
             } catch (LinkageError duplicate) {
                 refused.incrementAndGet();
             }

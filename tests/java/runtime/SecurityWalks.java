@@ -32,12 +32,14 @@ public final class SecurityWalks {
     private SecurityWalks() {}
 
     @SuppressWarnings("unchecked")
-    private static BiFunction<Boolean, Supplier<Boolean>, Boolean> relay(boolean trusted) throws ReflectiveOperationException {
+    private static BiFunction<Boolean, Supplier<Boolean>, Boolean> relay(boolean trusted)
+            throws ReflectiveOperationException {
         Permissions permissions = new Permissions();
         if (trusted) {
             permissions.add(SECRET);
         }
-        Class<?> copy = new ByteLoader().define(ByteLoader.bytesOf(Relay.class), new ProtectionDomain(null, permissions));
+        Class<?> copy =
+                new ByteLoader().define(ByteLoader.bytesOf(Relay.class), new ProtectionDomain(null, permissions));
         return ByteLoader.instantiate(copy, BiFunction.class);
     }
 
@@ -74,7 +76,8 @@ public final class SecurityWalks {
         });
         System.setSecurityManager(new SecurityManager());
         stresser.repeat(random -> {
-            Supplier<Boolean> chain = random.nextInt(200) == 0 ? SecurityWalks::mayReadInNewThread : SecurityWalks::mayRead;
+            Supplier<Boolean> chain =
+                    random.nextInt(200) == 0 ? SecurityWalks::mayReadInNewThread : SecurityWalks::mayRead;
             boolean allowed = true;
             boolean walking = true;
             for (int depth = random.nextInt(6); depth > 0; depth--) {

@@ -51,7 +51,8 @@ public final class StackOverflowRecovery {
         };
         Thread thread = new Thread(null, () -> {
             StackOverflowError error = Check.fails(StackOverflowError.class, "endless recursion", dive);
-            Check.alike(StackOverflowRecovery.class.getName(), error.getStackTrace()[5].getClassName(), "a frame near the top");
+            Check.alike(StackOverflowRecovery.class.getName(), error.getStackTrace()[5].getClassName(),
+                    "a frame near the top");
             Check.that(!Thread.holdsLock(diver), "unwinding releases the lock");
         }, "diver", stackBytes);
         thread.start();

@@ -4,11 +4,14 @@ import checks.Await;
 import checks.Check;
 import checks.Together;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import stressctl.Stresser;
 
-/** A thread that never blocks or allocates can be stopped for a sample, and the sample is a stack that it could have. */
+/**
+ * A thread that never blocks or allocates can be stopped for a sample, and the sample is a stack that it could have.
+ */
 public final class StackSampling {
     private static final List<String> CALL_ORDER = List.of("spin", "outer", "inner", "leaf");
 
@@ -52,8 +55,10 @@ public final class StackSampling {
         Thread spinner = Together.background("spinner", StackSampling::spin);
         Await.until("the thread spins", () -> result != 0);
         new Stresser(1000).repeat(random -> {
-            List<String> frames = ownFrames(random.nextBoolean() ? spinner.getStackTrace()
-                    : ManagementFactory.getThreadMXBean().getThreadInfo(spinner.getId(), Integer.MAX_VALUE).getStackTrace());
+            ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+            List<String> frames = ownFrames(random.nextBoolean()
+                    ? spinner.getStackTrace()
+                    : threads.getThreadInfo(spinner.getId(), Integer.MAX_VALUE).getStackTrace());
             Check.that(!frames.isEmpty(), "the sample has frames");
             Check.alike(CALL_ORDER.subList(0, Math.min(frames.size(), CALL_ORDER.size())), frames, "the sample");
             Thread.sleep(1);

@@ -26,7 +26,8 @@ public final class VerifierModel implements Opcodes {
     private VerifierModel() {}
 
     private static Operation pick(Random random, String stack, boolean fitting) {
-        List<Operation> choices = OPERATIONS.stream().filter(operation -> stack.endsWith(operation.takes) == fitting).toList();
+        List<Operation> choices =
+                OPERATIONS.stream().filter(operation -> stack.endsWith(operation.takes) == fitting).toList();
         return choices.get(random.nextInt(choices.size()));
     }
 
@@ -46,7 +47,9 @@ public final class VerifierModel implements Opcodes {
 
     private static void link(Random random, int length, int faultAt) throws ClassNotFoundException {
         ByteLoader loader = new ByteLoader();
-        loader.define(new ClassBuilder("Generated").staticMethod("run", "()V", code -> write(code, random, length, faultAt)).bytes());
+        loader.define(new ClassBuilder("Generated")
+                .staticMethod("run", "()V", code -> write(code, random, length, faultAt))
+                .bytes());
         Class.forName("Generated", true, loader);
     }
 
@@ -54,7 +57,8 @@ public final class VerifierModel implements Opcodes {
         new Stresser(1000).repeat(random -> {
             int length = 1 + random.nextInt(30);
             link(random, length, -1);
-            Check.fails(VerifyError.class, "an operand of the wrong type", () -> link(random, length, random.nextInt(length)));
+            Check.fails(VerifyError.class, "an operand of the wrong type",
+                    () -> link(random, length, random.nextInt(length)));
         });
     }
 }

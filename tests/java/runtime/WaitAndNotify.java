@@ -56,7 +56,8 @@ public final class WaitAndNotify {
         new Stresser(1000).repeat(random -> {
             WaitAndNotify gate = new WaitAndNotify();
             Thread[] consumers = new Thread[Stresser.threads(3)];
-            Arrays.setAll(consumers, index -> Together.background("consumer-" + index, () -> gate.consume(index % 3 == 2 ? 1 : 0)));
+            Arrays.setAll(consumers,
+                    index -> Together.background("consumer-" + index, () -> gate.consume(index % 3 == 2 ? 1 : 0)));
             for (int ordinal = 1; ordinal <= consumers.length * PERMITS_EACH; ordinal++) {
                 if (random.nextInt(4) == 0) {
                     consumers[random.nextInt(consumers.length)].interrupt();

@@ -110,7 +110,8 @@ public final class Stresser {
         if (failure.get() != null) {
             throw failure.get();
         }
-        System.out.println(rounds() + " rounds in " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) + " ms");
+        System.out.println(
+                rounds() + " rounds in " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) + " ms");
     }
 
     private void loop(Round round, Random random) {

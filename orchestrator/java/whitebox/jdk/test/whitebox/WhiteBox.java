@@ -13,8 +13,8 @@ import jdk.test.whitebox.parser.DiagnosticCommand;
  * Inspects and steers the VM. It must be on the boot class path of a VM that runs with
  * {@code -XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI}, which {@code whitebox: true} in a catalog arranges.
  *
- * <p>HotSpot prints a warning for each native that is not declared here with its signature in JDK 17, so all of them are.
- * A native whose name ends in 0 does not check for null, and has a public form that does.
+ * <p>HotSpot prints a warning for each native that is not declared here with its signature in JDK 17, so all of them
+ * are. A native whose name ends in 0 does not check for null, and has a public form that does.
  */
 public class WhiteBox {
     private static final int ANY_LEVEL = -1;
