@@ -22,9 +22,9 @@ import javax.tools.ToolProvider;
 /**
  * Compiles many tests in one warm JVM: {@code CompileServer THREADS}.
  *
- * <p>A request is a number, then four lists of strings: the output folder, the class path, options and sources. A reply is
- * that number, a success byte and the compiler's messages. Numbers are 32 bits, big-endian; a list or a string follows its
- * length. The server ends with its input, so it does not outlive the runner.
+ * <p>A request is a number, then four lists of strings: the output folder, the class path, options and sources. A reply
+ * is that number, a success byte and the compiler's messages. Numbers are 32 bits, big-endian; a list or a string
+ * follows its length. The server ends with its input, so it does not outlive the runner.
  */
 public final class CompileServer {
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
@@ -37,7 +37,8 @@ public final class CompileServer {
 
     private CompileServer() {}
 
-    private record Request(int number, List<String> output, List<String> classPath, List<String> options, List<String> sources)
+    private record Request(
+            int number, List<String> output, List<String> classPath, List<String> options, List<String> sources)
             implements Runnable {
         @Override
         public void run() {

@@ -128,7 +128,7 @@ fn a_file_past_a_limit_is_refused() {
             "limit of 256 MiB",
         ),
         ("#".repeat(17 << 20), "limit of 16 MiB"),
-        (format!("tests: {}{}", "[".repeat(500), "]".repeat(500)), "recursion limit"),
+        (format!("tests: {}{}", "[".repeat(1 << 20), "]".repeat(1 << 20)), "128 levels"),
     ];
     for (content, cause) in table {
         let said = load(&sandbox, content).map(drop).unwrap_err();

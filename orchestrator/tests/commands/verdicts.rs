@@ -7,7 +7,7 @@ fn each_fixture_gets_its_verdict() {
     let sandbox = Sandbox::new();
     let options = "--vm hotspot --seed 7 --stress-time 250ms --vm-flag -Dfrom.cell=yes";
     let ran = sandbox.stressctl(&format!("run '{}' {options}", fixture("yaml/verdicts.yaml"))).exits(1);
-    ran.says("at fixture.Act.main(Act.java:").says("Slowest").says(": 7 passed, 6 failed, 2 error, 5 skipped");
+    ran.says("at fixture.Act.main(Act.java:").says("Slowest").says(": 8 passed, 7 failed, 2 error, 5 skipped");
 
     let results = sandbox.results("reports/latest");
     results.assert_verdicts_match_summaries();

@@ -20,12 +20,15 @@ public final class Binding {
             policies.add(fields[1]);
             // A file's pages stay wherever they were first read.
             if (mapping.contains(" anon=") && !mapping.contains(" file=")) {
-                Arrays.stream(fields).filter(field -> field.matches("N\\d+=\\d+")).forEach(field -> nodes.add(field.split("=")[0]));
+                Arrays.stream(fields)
+                        .filter(field -> field.matches("N\\d+=\\d+"))
+                        .forEach(field -> nodes.add(field.split("=")[0]));
             }
         }
         String cpus = Files.readAllLines(Path.of("/proc/self/status")).stream()
                 .filter(line -> line.startsWith("Cpus_allowed_list"))
                 .findFirst().orElseThrow().split("\\s+")[1];
-        System.out.println("cpus " + cpus + " policy " + String.join(" ", policies) + " pages " + String.join(" ", nodes));
+        System.out.printf("cpus %s policy %s", cpus, String.join(" ", policies));
+        System.out.printf(" pages %s%n", String.join(" ", nodes));
     }
 }

@@ -3,6 +3,7 @@ package stressctl;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -25,6 +26,13 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
     private static final byte[] FAILED = bytes("failed\n");
     private static final byte[] SKIPPED = bytes("skipped\n");
     private static final byte[] ERROR = bytes("error\n");
+    private static final byte[] OUT_OF_MEMORY = bytes("exception java.lang.OutOfMemoryError\n");
+
+    /** Loading a class allocates, so those on the way to a verdict are loaded before a test can fill the heap. */
+    private static final Class<?>[] PRELOADED = {
+        InvocationTargetException.class, IllegalAccessException.class, InterruptedException.class,
+        OutOfMemoryError.class, ThreadDeath.class, Throwable.class, PrintStream.class,
+    };
 
     private final String className;
     private final String[] arguments;
@@ -32,7 +40,7 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
     private final Object lock = new Object();
     private byte[] verdict;
 
-    /** Released to make room for reporting when a test has filled the heap. */
+    /** Released to make room for a stack trace when a test has filled the heap. G1 cannot always use so little. */
     private byte[] reserve = new byte[128 * 1024];
 
     private MainWrapper(String[] command, OutputStream status) {
@@ -43,26 +51,32 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
         this.status = status;
     }
 
-    public static void main(String[] command) throws IOException {
+    public static void main(String[] command) throws IOException, ClassNotFoundException {
         String file = System.clearProperty("stressctl.status");
         OutputStream status = file == null ? OutputStream.nullOutputStream() : new FileOutputStream(file, true);
         status.write(bytes("started\n"));
         Runtime runtime = Runtime.getRuntime();
+        // Runtime.exit needs it, and may find the heap full.
+        Class.forName("java.lang.Shutdown");
         MainWrapper test = new MainWrapper(command, status);
         // The group hears of its own threads even if the test replaces this handler, which hears of all the others.
         Thread.setDefaultUncaughtExceptionHandler(test);
         new Thread(test, test, "main").start();
         int exitStatus = test.awaitVerdict() ? 0 : 1;
-        System.out.flush();
-        System.err.flush();
-        runtime.exit(exitStatus);
+        try {
+            System.out.flush();
+            System.err.flush();
+        } finally {
+            runtime.exit(exitStatus);
+        }
     }
 
     @Override
     public void run() {
         Method main;
         try {
-            main = Class.forName(className, false, ClassLoader.getSystemClassLoader()).getMethod("main", String[].class);
+            Class<?> type = Class.forName(className, false, ClassLoader.getSystemClassLoader());
+            main = type.getMethod("main", String[].class);
             if (!Modifier.isStatic(main.getModifiers())) {
                 throw new NoSuchMethodException(className.concat(".main is not static"));
             }
@@ -102,11 +116,14 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
             verdict = outcome;
             try {
                 status.write(outcome);
+                if (thrown instanceof OutOfMemoryError) {
+                    status.write(OUT_OF_MEMORY);
+                }
                 if (thrown != null) {
                     status.write(describe(thrown));
                     print(thrown);
                 }
-            } catch (IOException | RuntimeException | VirtualMachineError unreportable) {
+            } catch (Throwable unreportable) {
                 // The verdict stands without its details, and the exit status still tells it.
                 return;
             } finally {
@@ -150,14 +167,16 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
         StackTraceElement[] frames = origin.getStackTrace();
         for (int i = 0; i < frames.length && i < MAX_FRAMES; i++) {
             StackTraceElement frame = frames[i];
-            line(lines, "frame ", new StackTraceElement(
-                    frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber()).toString());
+            StackTraceElement withoutModule = new StackTraceElement(
+                    frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
+            line(lines, "frame ", withoutModule.toString());
         }
         return bytes(lines.toString());
     }
 
     private static void line(StringBuilder lines, String key, String value) {
-        lines.append(key).append(value.substring(0, Math.min(value.length(), MAX_MESSAGE)).replace('\n', ' ')).append('\n');
+        String kept = value.substring(0, Math.min(value.length(), MAX_MESSAGE));
+        lines.append(key).append(kept.replace('\n', ' ')).append('\n');
     }
 
     private static byte[] bytes(String text) {

@@ -67,7 +67,8 @@ impl File {
                 file.mistake_at(Some((line + 1, text.chars().count() + 1)), "not UTF-8; save it as UTF-8".into())
             );
         }
-        file.documents = parse(&file.text).map_err(|error| file.syntax_mistake(&error))?;
+        file.documents =
+            check_nesting(&file.text).and_then(|()| parse(&file.text)).map_err(|error| file.syntax_mistake(&error))?;
         Ok(file)
     }
 
@@ -94,6 +95,8 @@ impl File {
         }
         if cause.contains("repetition limit") {
             cause = "aliases expand past the limit of 100 uses for each value in the file".into();
+        } else if cause.contains("recursion limit") {
+            cause = "values nest past the limit of 128 levels".into();
         } else if position.and_then(|(line, _)| self.text.lines().nth(line - 1)).is_some_and(|at| at.starts_with('\t'))
         {
             cause.push_str("; YAML is indented with spaces, not tabs");
@@ -108,6 +111,21 @@ impl File {
             text: self.text.lines().nth(line - 1).unwrap_or_default().to_owned(),
         });
         Mistake { file: self.path.clone(), position, cause }
+    }
+}
+
+/// The scanner's time grows with the square of the depth of brackets, and the limit on depth applies only after it. So
+/// where brackets pile up, the text is first read that far. They may be inside strings, and then all is well.
+fn check_nesting(text: &str) -> Result<(), serde_yaml::Error> {
+    const SUSPICIOUS_DEPTH: usize = 1000;
+    let mut depth = 0usize;
+    let too_deep = text.bytes().position(|byte| {
+        depth = (depth + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
+        depth > SUSPICIOUS_DEPTH
+    });
+    match too_deep.map(|end| parse(&text[..end])) {
+        Some(Err(error)) if error.to_string().contains("recursion limit") => Err(error),
+        _ => Ok(()),
     }
 }
 
