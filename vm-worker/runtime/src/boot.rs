@@ -85,6 +85,7 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
 
 fn prepare_process() -> Result<Arc<Thread>, String> {
     mapping::reserve_low_memory().map_err(|cause| format!("Could not reserve memory for metadata: {cause}"))?;
+    crate::jit::cache::check_size()?;
     vm_heap::initialize(&sizing::heap_config()?, &crate::memory::collection::Runtime);
     native::bind::open_java_library()?;
     loader::open_boot_path()?;

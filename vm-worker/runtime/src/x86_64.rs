@@ -6,14 +6,13 @@
 use std::arch::{asm, naked_asm};
 use std::mem::{MaybeUninit, offset_of};
 
+use smallvec::SmallVec;
 use vm_classfile::Kind;
 
 use crate::Thread;
 
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
-/// A method has at most 255 argument slots, and a call adds two more.
-const MAX_ARGUMENTS: usize = 258;
 /// In the frame of `call_with_registers`: the thread's exit frame from before the call.
 const SAVED_EXIT_FRAME: usize = 16;
 
@@ -47,13 +46,11 @@ pub(crate) struct Registers {
 }
 
 /// The arguments of an outgoing call.
-#[repr(C)]
 pub(crate) struct Arguments {
     registers: Registers,
-    stack: [MaybeUninit<u64>; MAX_ARGUMENTS],
+    stack: SmallVec<[u64; 8]>,
     integers: usize,
     floats: usize,
-    stacked: usize,
 }
 
 #[repr(C)]
@@ -66,7 +63,7 @@ impl Arguments {
     #[inline(always)]
     pub fn new() -> Arguments {
         let registers = Registers { integers: [MaybeUninit::uninit(); _], floats: [MaybeUninit::uninit(); _] };
-        Arguments { registers, stack: [MaybeUninit::uninit(); _], integers: 0, floats: 0, stacked: 0 }
+        Arguments { registers, stack: SmallVec::new(), integers: 0, floats: 0 }
     }
 
     #[inline]
@@ -81,7 +78,7 @@ impl Arguments {
             Kind::Int | Kind::Long | Kind::Reference if self.integers < INTEGER_REGISTERS => {
                 (&mut self.registers.integers[..], &mut self.integers)
             }
-            _ => (&mut self.stack[..], &mut self.stacked),
+            _ => return self.stack.push(bits),
         };
         places[*used].write(bits);
         *used += 1;
@@ -94,13 +91,13 @@ impl Arguments {
     #[inline]
     pub unsafe fn call(&self, thread: &Thread, function: usize, result: Option<Kind>) -> u64 {
         // SAFETY: the caller's contract.
-        let results = unsafe { call_with_registers(self, self.stacked, function, thread) };
+        let results = unsafe { call_with_registers(&self.registers, self.stack.len(), function, thread, self.stack.as_ptr()) };
         if matches!(result, Some(Kind::Float | Kind::Double)) { results.float.to_bits() } else { results.integer }
     }
 }
 
 #[unsafe(naked)]
-unsafe extern "C" fn call_with_registers(arguments: &Arguments, stacked: usize, function: usize, thread: &Thread) -> Results {
+unsafe extern "C" fn call_with_registers(registers: &Registers, stacked: usize, function: usize, thread: &Thread, stack: *const u64) -> Results {
     naked_asm!(
         ".cfi_startproc",
         "push rbp",
@@ -118,7 +115,7 @@ unsafe extern "C" fn call_with_registers(arguments: &Arguments, stacked: usize, 
         "jz 2f",
         "push rax",
         "2:",
-        "push qword ptr [rdi + 8 * rsi + {stack} - 8]",
+        "push qword ptr [r8 + 8 * rsi - 8]",
         "dec rsi",
         "jnz 2b",
         "3:",
@@ -140,7 +137,6 @@ unsafe extern "C" fn call_with_registers(arguments: &Arguments, stacked: usize, 
         "ret",
         ".cfi_endproc",
         exit_frame = const offset_of!(Thread, exit_frame),
-        stack = const offset_of!(Arguments, stack),
         saved = const SAVED_EXIT_FRAME,
     )
 }

@@ -7,7 +7,8 @@ use vm_compiler::vm::Dispatch;
 use super::pool::Resolved;
 use super::{dynamic, handles, members, select};
 use crate::class::Behaviour;
-use crate::{ClassRef, JavaResult, Method, MethodRef, Root, Thread};
+use crate::jdk17::error;
+use crate::{Class, ClassRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
@@ -20,6 +21,19 @@ pub(crate) struct Call {
     pub appendix: Option<u32>,
     /// The first argument must not be null.
     pub has_receiver: bool,
+    is_special: bool,
+}
+
+impl Call {
+    #[cold]
+    pub fn failed_receiver_check(&self, thread: &Thread, receiver: &Class) -> Thrown {
+        let interface = self.receiver_check.expect("there is a check");
+        if !self.is_special {
+            return select::not_implemented(thread, receiver, &interface);
+        }
+        let message = format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
+        thread.throw(&error::ILLEGAL_ACCESS, message)
+    }
 }
 
 impl Method {
@@ -42,6 +56,7 @@ pub(crate) fn link(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKin
         receiver_check: None,
         appendix,
         has_receiver: kind.has_receiver(),
+        is_special: kind == InvokeKind::Special,
     };
     if kind == InvokeKind::Dynamic {
         return dynamic::call_site(thread, caller, bci, index).map(|(method, appendix)| direct(method, appendix));

@@ -13,6 +13,8 @@ use crate::{Handle, JavaResult, Root, flags};
 
 /// What the runtime and native code may use beyond the limit that Java code sees.
 const STACK_RESERVE: usize = 256 << 10;
+/// Our frames are larger than HotSpot's, and a program should reach the same depth with the same `-Xss`.
+const STACK_FACTOR: usize = 2;
 const MIN_STACK_SIZE: usize = 128 << 10;
 const MAX_STACK_SIZE: usize = 1 << 30;
 const SERVICE_STACK_SIZE: usize = 16 << 20;
@@ -42,7 +44,7 @@ pub fn reset_peak() {
 /// What Java code gets when it asks for `requested` bytes, or with zero for the default.
 fn java_stack_size(requested: usize) -> usize {
     let size = if requested == 0 { flags::THREAD_STACK_SIZE.get() as usize * 1024 } else { requested };
-    size.clamp(MIN_STACK_SIZE, MAX_STACK_SIZE)
+    size.clamp(MIN_STACK_SIZE, MAX_STACK_SIZE) * STACK_FACTOR
 }
 
 /// The stack for an OS thread that will [`attach`] itself.

@@ -18,7 +18,7 @@ use parking_lot::Mutex;
 use vm_classfile::Name;
 use vm_heap::{Mutator, Object, Slot};
 
-use crate::interpreter::frame::Frame;
+use crate::interpreter::frame::{self, Frame};
 use crate::jdk17::field;
 use crate::memory::handle::HandleArea;
 use crate::memory::mapping::Mapping;
@@ -48,7 +48,10 @@ pub struct Thread {
     pub(crate) frame: Cell<*mut Frame>,
     /// Where the interpreter goes on after OSR code has left to it.
     pub(crate) resume_frame: Cell<*mut Frame>,
+    pub(crate) interpreter_stack_limit: usize,
     pub(crate) interpreter_stack: Mapping,
+    /// Always zero. As an allocation limit, it sends every allocation of compiled code to the runtime.
+    pub(crate) no_room: usize,
     pub(crate) handles: HandleArea,
     /// The lowest stack pointer at which Java code may start a call.
     pub(crate) native_stack_limit: Cell<usize>,
@@ -91,6 +94,7 @@ impl Thread {
     /// `stack_size` is what Java code may use: once for compiled frames, and once more for interpreted ones.
     fn new(id: u32, role: Role, stack_size: usize) -> io::Result<Thread> {
         let exit_buffer_memory = Mapping::anywhere(vm_compiler::abi::EXIT_BUFFER_SLOTS * size_of::<u64>())?;
+        let interpreter_stack = Mapping::anywhere(stack_size + frame::STACK_SLACK)?;
         Ok(Thread {
             jni_functions: crate::native::natives().jni_functions,
             pending_exception: Cell::new(None),
@@ -103,7 +107,9 @@ impl Thread {
             exit_frame: Cell::new(0),
             frame: Cell::new(ptr::null_mut()),
             resume_frame: Cell::new(ptr::null_mut()),
-            interpreter_stack: Mapping::anywhere(stack_size)?,
+            interpreter_stack_limit: interpreter_stack.end() - frame::STACK_SLACK,
+            interpreter_stack,
+            no_room: 0,
             handles: HandleArea::new()?,
             native_stack_limit: Cell::new(0),
             is_running: AtomicBool::new(false),

@@ -1,0 +1,92 @@
+//! A method as the interpreter runs it, and where its frames hold references.
+
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use vm_classfile::bytecode::{self, Instruction};
+use vm_classfile::flow::{self, FrameKinds};
+use vm_classfile::{Bci, Kind};
+
+use super::decode::decode;
+use super::word::Cell;
+use crate::jdk17::error;
+use crate::{JavaResult, Method, Thread};
+
+pub(crate) struct Body {
+    /// One for each instruction, then their data.
+    pub(super) words: Box<[Cell]>,
+    pub(super) max_locals: u16,
+    pub(super) max_stack: u16,
+    pub(super) is_synchronized: bool,
+    bcis: Box<[Bci]>,
+    /// Made when a collection or OSR first needs them.
+    maps: OnceLock<Box<Maps>>,
+}
+
+struct Maps {
+    kinds: FrameKinds,
+    references: Mutex<FxHashMap<Bci, References>>,
+}
+
+/// The indices of the slots that hold references.
+pub(super) struct References {
+    pub locals: Box<[u16]>,
+    pub stack: Box<[u16]>,
+}
+
+impl Body {
+    /// The method has code. There is no safepoint, unless it throws.
+    pub(crate) fn of<'a>(thread: &Thread, method: &'a Method) -> JavaResult<&'a Body> {
+        if let Some(body) = method.body.get() {
+            return Ok(body);
+        }
+        let code = method.code().expect("the method has code");
+        let (words, bcis) =
+            decode(method, code).map_err(|cause| thread.throw(&error::VERIFY, format!("{cause} in '{method}'")))?;
+        Ok(method.body.get_or_init(|| Body {
+            words: words.into_iter().map(Cell::new).collect(),
+            max_locals: code.max_locals.max(method.argument_slots),
+            max_stack: code.max_stack,
+            is_synchronized: method.flags().is_synchronized() && method.name() != "<clinit>",
+            bcis: bcis.into(),
+            maps: OnceLock::new(),
+        }))
+    }
+
+    pub(super) fn bci_of(&self, pc: *const Cell) -> Bci {
+        self.bcis[(pc as usize - self.words.as_ptr() as usize) / size_of::<Cell>()]
+    }
+
+    pub(super) fn pc_of(&self, bci: Bci) -> *const Cell {
+        &self.words[self.bcis.binary_search(&bci).expect("an instruction starts there")]
+    }
+
+    fn maps(&self, method: &Method) -> &Maps {
+        self.maps.get_or_init(|| {
+            let kinds = FrameKinds::analyze(&method.info, &method.holder.file.pool);
+            let kinds = kinds.unwrap_or_else(|cause| panic!("{method} runs though it is not valid: {cause}"));
+            Box::new(Maps { kinds, references: Mutex::default() })
+        })
+    }
+
+    /// What a frame holds before the instruction at `bci`; `None` if none can get there.
+    pub(crate) fn frame_at(&self, method: &Method, bci: Bci) -> Option<flow::Frame> {
+        self.maps(method).kinds.at(bci)
+    }
+
+    pub(super) fn with_references(&self, method: &Method, bci: Bci, visit: impl FnOnce(&References)) {
+        let indices = |slots: Vec<Option<Kind>>| {
+            (0_usize..).zip(slots).filter(|(_, kind)| *kind == Some(Kind::Reference)).map(|(index, _)| index as u16).collect()
+        };
+        visit(self.maps(method).references.lock().entry(bci).or_insert_with(|| {
+            let frame = self.frame_at(method, bci).expect("the frame has got there");
+            References { locals: indices(frame.locals), stack: indices(frame.stack) }
+        }));
+    }
+}
+
+pub(super) fn instruction_at(method: &Method, bci: Bci) -> Instruction<'_> {
+    let code = method.code().expect("the method has code");
+    bytecode::decode(&code.bytes, bci).expect("the code was decoded before it ran").0
+}

@@ -1,0 +1,172 @@
+//! The interpreter's stack: each frame is its locals, a [`Frame`], and its operands, in 64-bit slots.
+//!
+//! A long or a double lies in the first of its two slots. A callee's locals start at its arguments in the caller's operands.
+
+use std::ptr;
+
+use vm_classfile::{Bci, Kind};
+use vm_heap::Slot;
+
+use super::body::Body;
+use super::word::{Cell, Op, Word};
+use crate::{JavaResult, MethodRef, Thread};
+
+/// Beyond the limit that calls respect, for arguments and for the frames that deoptimization rebuilds.
+pub(crate) const STACK_SLACK: usize = 32 << 20;
+
+/// A call returns to the word after its own.
+static LEAVE: [Cell; 2] = [const { Cell::new(Word::of(Op::Leave)) }; 2];
+
+#[repr(C)]
+pub(crate) struct Frame {
+    /// The object that a synchronized method has locked, or zero. It follows the locals, where OSR code expects it.
+    pub(super) lock: u64,
+    /// `None` in a boundary, which stands for a caller that is not interpreted and keeps its exit frame in `lock`.
+    pub method: Option<MethodRef>,
+    /// Null in a native method, and until a method starts: then only the arguments are live.
+    pub(super) pc: *const Cell,
+    /// Past the last live operand. During a call, the arguments are the callee's.
+    pub(super) top: *mut u64,
+    pub(super) locals: *mut u64,
+    pub caller: *mut Frame,
+}
+
+/// A frame that deoptimization rebuilds. Its values are bits, so no safepoint may follow their reading.
+pub(crate) struct Rebuilt<'a> {
+    pub method: MethodRef,
+    pub bci: Bci,
+    /// Go on with the instruction after the one at `bci`.
+    pub is_done: bool,
+    pub locals: &'a [u64],
+    pub stack: &'a [u64],
+    pub lock: u64,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn method(&self) -> MethodRef {
+        self.method.expect("a boundary has no method")
+    }
+
+    pub(super) fn body(&self) -> &Body {
+        let method = self.method.as_ref().expect("a boundary has no method");
+        method.body.get().expect("a running method has a body")
+    }
+
+    pub fn bci(&self) -> Bci {
+        if self.pc.is_null() { 0 } else { self.body().bci_of(self.pc) }
+    }
+
+    pub fn earlier_exit_frame(&self) -> usize {
+        self.lock as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn operands(frame: *const Frame) -> *mut u64 {
+        frame.wrapping_add(1) as *mut u64
+    }
+
+    /// Whether a frame with these sizes stays below the limit.
+    #[inline(always)]
+    pub(super) fn fits(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> bool {
+        locals.wrapping_add(usize::from(max_locals) + usize::from(max_stack)) as usize <= thread.interpreter_stack_limit
+    }
+
+    /// # Safety
+    /// `locals` is at or past the top of the thread's newest frame, and the new frame fits the stack.
+    #[inline(always)]
+    pub(super) unsafe fn push(thread: &Thread, method: MethodRef, locals: *mut u64, max_locals: u16) -> *mut Frame {
+        let frame = locals.wrapping_add(max_locals.into()).cast::<Frame>();
+        let (top, caller) = (Frame::operands(frame), thread.frame.replace(frame));
+        // SAFETY: the caller's contract.
+        unsafe { frame.write(Frame { lock: 0, method: Some(method), pc: ptr::null(), top, locals, caller }) };
+        frame
+    }
+
+    /// # Safety
+    /// The thread's newest frame has its `top` up to date.
+    #[inline]
+    pub(super) unsafe fn push_boundary(thread: &Thread) -> *mut Frame {
+        // SAFETY: nothing live lies past a frame's top, and the slack has room.
+        unsafe {
+            let caller = thread.frame.get();
+            let locals = caller.as_ref().map_or(thread.interpreter_stack.start() as *mut u64, |caller| caller.top);
+            let (frame, lock) = (locals.cast::<Frame>(), thread.exit_frame.replace(0) as u64);
+            frame.write(Frame { lock, method: None, pc: LEAVE.as_ptr(), top: Frame::operands(frame), locals, caller });
+            thread.frame.set(frame);
+            frame
+        }
+    }
+
+    /// Returns the bits of the result that was left on it.
+    ///
+    /// # Safety
+    /// The boundary is the thread's newest frame.
+    #[inline]
+    pub(super) unsafe fn pop_boundary(thread: &Thread, boundary: *mut Frame) -> u64 {
+        // SAFETY: the caller's contract.
+        unsafe {
+            thread.exit_frame.set((*boundary).earlier_exit_frame());
+            thread.frame.set((*boundary).caller);
+            *Frame::operands(boundary)
+        }
+    }
+
+    /// Pushes a frame as the callee of the thread's newest. There is no safepoint, unless it throws.
+    ///
+    /// # Safety
+    /// The values are what the method holds at that instruction, and the newest frame waits in a call.
+    pub(crate) unsafe fn rebuild(thread: &Thread, state: &Rebuilt) -> JavaResult<()> {
+        let body = Body::of(thread, &state.method)?;
+        // SAFETY: the caller's contract, and the assertion keeps the frame inside the stack.
+        unsafe {
+            let locals = (*thread.frame.get()).top;
+            assert!((locals as usize) < thread.interpreter_stack_limit + STACK_SLACK / 2, "the interpreter's stack is full");
+            let frame = Frame::push(thread, state.method, locals, body.max_locals);
+            locals.write_bytes(0, body.max_locals.into());
+            locals.copy_from_nonoverlapping(state.locals.as_ptr(), state.locals.len());
+            (*frame).top.copy_from_nonoverlapping(state.stack.as_ptr(), state.stack.len());
+            (*frame).top = (*frame).top.add(state.stack.len());
+            (*frame).pc = body.pc_of(state.bci).add(state.is_done.into());
+            (*frame).lock = state.lock;
+        }
+        Ok(())
+    }
+
+    /// Completes the instruction: replaces its operands by a result.
+    ///
+    /// # Safety
+    /// The instruction pops that many slots and pushes a value of this kind.
+    #[inline]
+    pub(super) unsafe fn complete(&mut self, popped: usize, kind: Option<Kind>, bits: u64) {
+        // SAFETY: the caller's contract. Past the top there is always one spare slot.
+        unsafe {
+            let result = self.top.sub(popped);
+            *result = bits;
+            self.top = result.add(kind.map_or(0, Kind::slots));
+            self.pc = self.pc.add(1);
+        }
+    }
+
+    pub fn collect_roots(&self, roots: &mut Vec<Slot>) {
+        let method = self.method();
+        // SAFETY: each address given to this is a live slot that holds a reference.
+        let mut add = |address: *const u64| roots.push(unsafe { Slot::root(address.cast()) });
+        add(&raw const self.lock);
+        if self.pc.is_null() {
+            let mut slot = self.locals;
+            for &kind in &method.argument_kinds {
+                if kind == Kind::Reference {
+                    add(slot);
+                }
+                slot = slot.wrapping_add(kind.slots());
+            }
+            return;
+        }
+        self.body().with_references(&method, self.bci(), |references| {
+            let locals = references.locals.iter().map(|&index| self.locals.wrapping_add(index.into()));
+            let operands = references.stack.iter().map(|&index| Frame::operands(self).wrapping_add(index.into()));
+            locals.chain(operands.filter(|&slot| slot < self.top)).for_each(|slot| add(slot));
+        });
+    }
+}

@@ -1,0 +1,163 @@
+//! The general way into a method, and from a loop into compiled code.
+//!
+//! Each function leaves the thread's newest frame ready to resume: the callee's, or the caller's with the result.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use vm_classfile::Kind;
+use vm_heap::Object;
+
+use super::body::Body;
+use super::frame::Frame;
+use crate::class::{Behaviour, Intrinsic};
+use crate::jdk17::field;
+use crate::link::select;
+use crate::thread::monitor;
+use crate::x86_64::{self, Arguments};
+use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, exception, native, tier};
+
+/// # Safety
+/// The method's arguments lie at `arguments`, which is the top of the thread's newest frame. A receiver is not null.
+pub(super) unsafe fn enter(thread: &Thread, mut method: MethodRef, arguments: *mut u64) -> JavaResult<()> {
+    // SAFETY: the caller's contract. An intrinsic's target takes the same arguments, less a trailing `MemberName`.
+    unsafe {
+        while let Behaviour::Intrinsic(intrinsic) = method.behaviour {
+            method = target_of(thread, intrinsic, &method, arguments)?;
+        }
+        match method.behaviour {
+            Behaviour::Bytecode if is_compiled(&method) => call_compiled(thread, &method, arguments),
+            Behaviour::Bytecode => start(thread, method, arguments),
+            Behaviour::Native => call_native(thread, method, arguments),
+            _ => {
+                let receiver = thread.non_null(Object::from_bits(*arguments as usize))?;
+                Err(select::abstract_method(thread, &Class::of(receiver), method))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_compiled(method: &Method) -> bool {
+    method.entry.load(Relaxed) != x86_64::interpreter_adapter()
+}
+
+/// Reaches a safepoint only to throw.
+#[inline]
+unsafe fn target_of(thread: &Thread, intrinsic: Intrinsic, method: &Method, arguments: *mut u64) -> JavaResult<MethodRef> {
+    // SAFETY: the library passes a resolved handle first, or a resolved member last.
+    unsafe {
+        let argument = |slot: usize| thread.non_null(Object::from_bits(*arguments.add(slot) as usize));
+        let method_of = |member: Object| thread.non_null(Meta::from_address(member.load(field::MEMBER_METHOD.offset as usize)));
+        let trailing = || method_of(argument(usize::from(method.argument_slots) - 1)?);
+        let selected = |target: MethodRef| select::select(thread, &Class::of(argument(0)?), target);
+        match intrinsic {
+            Intrinsic::InvokeBasic => {
+                let form = thread.non_null(argument(0)?.slot(field::HANDLE_FORM.offset as usize).get())?;
+                method_of(thread.non_null(form.slot(field::FORM_ENTRY.offset as usize).get())?)
+            }
+            Intrinsic::LinkToDirect => {
+                let target: MethodRef = trailing()?;
+                if !target.is_static() {
+                    argument(0)?;
+                }
+                Ok(target)
+            }
+            Intrinsic::LinkToSelected => selected(trailing()?),
+            Intrinsic::Forward(target) => selected(target),
+        }
+    }
+}
+
+unsafe fn call_compiled(thread: &Thread, method: &Method, mut slot: *mut u64) -> JavaResult<()> {
+    let mut arguments = Arguments::new();
+    arguments.push_integer(method.address().into());
+    // SAFETY: the contract of `enter`. The code cannot be freed before the call, as there is no safepoint.
+    unsafe {
+        for &kind in &method.argument_kinds {
+            arguments.push(kind, *slot);
+            slot = slot.add(kind.slots());
+        }
+        let bits = arguments.call(thread, method.entry.load(Acquire), method.result_kind());
+        thread.check_exception()?;
+        (*thread.frame.get()).complete(0, method.result_kind(), bits);
+    }
+    Ok(())
+}
+
+unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: *mut u64) -> JavaResult<()> {
+    if !Frame::fits(thread, arguments, method.argument_slots, 0) {
+        return Err(exception::stack_overflow(thread));
+    }
+    // SAFETY: the contract of `enter`.
+    unsafe {
+        let frame = Frame::push(thread, method, arguments, method.argument_slots);
+        let result = thread.check_stack().and_then(|()| native::call::call(thread, &method, arguments));
+        thread.frame.set((*frame).caller);
+        (*thread.frame.get()).complete(0, method.result_kind(), result?);
+    }
+    Ok(())
+}
+
+unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> JavaResult<()> {
+    let body = Body::of(thread, &method)?;
+    if !Frame::fits(thread, arguments, body.max_locals, body.max_stack) {
+        return Err(exception::stack_overflow(thread));
+    }
+    // SAFETY: the contract of `enter`.
+    unsafe {
+        let frame = Frame::push(thread, method, arguments, body.max_locals);
+        let count = method.invocations.load(Relaxed).wrapping_add(1);
+        method.invocations.store(count, Relaxed);
+        if count & tier::invocation_mask() == 0 {
+            // Calls poll only this often, which is enough for a recursion that has no loop.
+            thread.check_stack()?;
+            tier::invocation_event(thread, method);
+            if is_compiled(&method) {
+                thread.frame.set((*frame).caller);
+                return call_compiled(thread, &method, arguments);
+            }
+        }
+        if body.is_synchronized {
+            let object = if method.is_static() { method.holder.mirror.object() } else { Object::from_bits(*arguments as usize) };
+            let object = object.expect("the receiver was checked");
+            (*frame).lock = object.address() as u64;
+            if !monitor::try_enter(thread, object) {
+                thread.scope(|| monitor::enter(thread, thread.handle(object)));
+            }
+        }
+        (*frame).pc = body.words.as_ptr();
+    }
+    Ok(())
+}
+
+/// Polls, and consults the tier policy if it is time.
+///
+/// # Safety
+/// The thread's newest frame has just branched backwards.
+#[cold]
+pub(super) unsafe fn back_edge(thread: &Thread, is_counter_due: bool) -> JavaResult<()> {
+    thread.check_stack()?;
+    // SAFETY: the caller's contract. OSR code reads the locals before anything overwrites the popped frame.
+    unsafe {
+        let frame = thread.frame.get();
+        if !is_counter_due || (*frame).top != Frame::operands(frame) {
+            return Ok(());
+        }
+        let method = (*frame).method();
+        let Some(entry) = tier::back_edge_event(thread, method, (*frame).bci(), 0) else { return Ok(()) };
+        let mut arguments = Arguments::new();
+        arguments.push_integer(method.address().into());
+        arguments.push_integer((*frame).locals as u64);
+        let caller = (*frame).caller;
+        thread.frame.set(caller);
+        let bits = arguments.call(thread, entry, Some(Kind::Long));
+        let resumed = thread.resume_frame.replace(std::ptr::null_mut());
+        if !resumed.is_null() {
+            thread.frame.set(resumed);
+            return thread.check_exception();
+        }
+        thread.check_exception()?;
+        (*caller).complete(0, method.result_kind(), bits);
+    }
+    Ok(())
+}

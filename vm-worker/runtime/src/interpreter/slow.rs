@@ -1,0 +1,125 @@
+//! The instructions, and the cases of them, that the main loop leaves to a call.
+//!
+//! Each function takes the thread's newest frame up to date, and leaves the newest ready to resume.
+
+use vm_classfile::bytecode::Instruction;
+use vm_classfile::{Code, Kind};
+use vm_heap::Object;
+
+use super::body::instruction_at;
+use super::frame::Frame;
+use crate::jdk17::error;
+use crate::link::constants;
+use crate::memory::{allocate, arrays};
+use crate::thread::monitor;
+use crate::{Class, ClassRef, Handle, JavaResult, Thread, Thrown, Value, narrow};
+
+/// # Safety
+/// The frame has an operand at this depth.
+unsafe fn operand(thread: &Thread, depth: usize) -> u64 {
+    // SAFETY: the caller's contract.
+    unsafe { *(*thread.frame.get()).top.sub(depth) }
+}
+
+/// # Safety
+/// The frame's top operand is a reference.
+unsafe fn top_object(thread: &Thread) -> JavaResult<Handle> {
+    // SAFETY: the caller's contract.
+    Ok(thread.handle(thread.non_null(unsafe { Object::from_bits(operand(thread, 1) as usize) })?))
+}
+
+/// # Safety
+/// The frame's instruction pops that many slots, and pushes what `compute` gives.
+unsafe fn complete(thread: &Thread, popped: usize, compute: impl FnOnce() -> JavaResult<Value>) -> JavaResult<()> {
+    // SAFETY: the caller's contract.
+    thread.scope(|| compute().map(|value| unsafe { (*thread.frame.get()).complete(popped, value.kind(), value.bits()) }))
+}
+
+/// # Safety
+/// The frame is at a `new` of this class.
+pub(super) unsafe fn new_instance(thread: &Thread, class: ClassRef) -> JavaResult<()> {
+    allocate::stress_collector(thread);
+    // SAFETY: the caller's contract.
+    unsafe { complete(thread, 0, || allocate::instance(thread, &class).map(Value::from)) }
+}
+
+/// # Safety
+/// The frame is at a `newarray` or `anewarray`.
+pub(super) unsafe fn new_array(thread: &Thread, class: ClassRef) -> JavaResult<()> {
+    allocate::stress_collector(thread);
+    // SAFETY: the caller's contract.
+    unsafe { complete(thread, 1, || allocate::array(thread, &class, operand(thread, 1) as i32).map(Value::from)) }
+}
+
+/// # Safety
+/// The frame is at a `monitorenter`.
+pub(super) unsafe fn monitor_enter(thread: &Thread) -> JavaResult<()> {
+    // SAFETY: the caller's contract.
+    unsafe { complete(thread, 1, || top_object(thread).map(|object| monitor::enter(thread, object)).map(|()| Value::Void)) }
+}
+
+/// # Safety
+/// The frame is at a `Rare` word.
+pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
+    // SAFETY: the caller's contract, and each instruction has its operands.
+    unsafe {
+        let frame = thread.frame.get();
+        let method = (*frame).method();
+        match instruction_at(&method, (*frame).bci()) {
+            Instruction::Return(kind) => return_slowly(thread, frame, kind),
+            Instruction::Throw => thread.scope(|| Err(thread.throw_built(top_object(thread)))),
+            Instruction::LoadConstant(index) => complete(thread, 0, || constants::load(thread, &method.holder, index)),
+            Instruction::NewMultiArray { class, dimensions } => complete(thread, dimensions.into(), || {
+                let lengths: Vec<i32> = (1..=dimensions).rev().map(|depth| operand(thread, depth.into()) as i32).collect();
+                allocate::multi_array(thread, method.holder.resolve_class(thread, class)?, &lengths).map(Value::from)
+            }),
+            _ => Err(malformed_subroutine(thread, method.code())),
+        }
+    }
+}
+
+fn malformed_subroutine(thread: &Thread, code: Option<&Code>) -> Thrown {
+    let cause = code.and_then(|code| vm_classfile::subroutines::inline(code).err());
+    thread.throw(&error::VERIFY, cause.map_or("jsr or ret in a class file of version 51 or later".into(), |cause| cause.to_string()))
+}
+
+/// From a synchronized method, or from `Object.<init>`.
+unsafe fn return_slowly(thread: &Thread, frame: *mut Frame, kind: Option<Kind>) -> JavaResult<()> {
+    // SAFETY: the frame is the newest, and holds its result.
+    unsafe {
+        let method = (*frame).method();
+        if let Some(lock) = Object::from_bits(std::mem::take(&mut (*frame).lock) as usize) {
+            if !monitor::try_exit(thread, lock) {
+                return Err(monitor::not_owner(thread));
+            }
+        } else if let Some(this) = Object::from_bits(*(*frame).locals as usize)
+            && Class::of(this).has_finalizer
+        {
+            thread.scope(|| allocate::register_finalizer(thread, thread.handle(this)))?;
+        }
+        let bits = method.info.signature.result.map_or(0, |result| narrow(result, operand(thread, result.kind().slots())));
+        thread.frame.set((*frame).caller);
+        (*thread.frame.get()).complete(0, kind, bits);
+    }
+    Ok(())
+}
+
+#[cold]
+pub(super) fn null_pointer(thread: &Thread) -> Thrown {
+    thread.throw_without_message(&error::NULL_POINTER)
+}
+
+#[cold]
+pub(super) fn division_by_zero(thread: &Thread) -> Thrown {
+    thread.throw(&error::ARITHMETIC, "/ by zero")
+}
+
+#[cold]
+pub(super) fn bad_index(thread: &Thread, array: Option<Object>, index: i32) -> Thrown {
+    array.map_or_else(|| null_pointer(thread), |array| arrays::index_out_of_bounds(thread, index, array.array_length()))
+}
+
+#[cold]
+pub(super) fn bad_element(thread: &Thread, value: Object) -> Thrown {
+    thread.throw(&error::ARRAY_STORE, Class::of(value).external_name())
+}

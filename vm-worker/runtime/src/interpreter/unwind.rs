@@ -1,0 +1,50 @@
+//! Finds the handler of the pending exception (JVMS 2.10).
+
+use vm_classfile::Bci;
+use vm_heap::Object;
+
+use super::frame::Frame;
+use crate::thread::monitor;
+use crate::{Class, MethodRef, Thread};
+
+/// Pops frames until one is ready to resume at a handler, or a boundary is the newest.
+///
+/// # Safety
+/// The thread's newest frame has its `pc` up to date.
+#[cold]
+pub(super) unsafe fn unwind(thread: &Thread) {
+    // SAFETY: the frames are this thread's, and a handler's frame has room for its exception.
+    unsafe {
+        loop {
+            let frame = thread.frame.get();
+            let Some(method) = (*frame).method else { return };
+            (*frame).top = Frame::operands(frame);
+            if !(*frame).pc.is_null()
+                && let Some(handler) = find_handler(thread, method, (*frame).bci())
+            {
+                *(*frame).top = Object::bits(thread.pending_exception.take()) as u64;
+                (*frame).top = (*frame).top.add(1);
+                (*frame).pc = (*frame).body().pc_of(handler);
+                return;
+            }
+            if let Some(lock) = Object::from_bits((*frame).lock as usize)
+                && !monitor::try_exit(thread, lock)
+            {
+                let _ = monitor::not_owner(thread);
+            }
+            thread.frame.set((*frame).caller);
+        }
+    }
+}
+
+fn find_handler(thread: &Thread, method: MethodRef, bci: Bci) -> Option<Bci> {
+    let catches = |catch_type: u16| {
+        let exception = thread.take_exception().expect("an exception is pending");
+        // An error from loading the class replaces the exception.
+        let Ok(class) = method.holder.resolve_class(thread, catch_type) else { return false };
+        let _ = thread.throw_object(exception);
+        Class::of(exception.object()).is_subtype_of(&class)
+    };
+    let mut covering = method.code()?.handlers.iter().filter(|handler| handler.covers(bci));
+    covering.find(|handler| handler.catch_type == 0 || thread.scope(|| catches(handler.catch_type))).map(|found| found.handler)
+}

@@ -1,0 +1,63 @@
+//! Tells the compiler where this VM keeps things.
+
+use std::mem::offset_of;
+use std::sync::LazyLock;
+
+use vm_compiler::abi::{self, Abi, ClassOffsets, LibraryOffsets, ThreadOffsets};
+use vm_heap::{Mutator, layout};
+
+use crate::jdk17::field;
+use crate::{Class, Method, Thread, flags};
+
+const _: () = {
+    assert!(abi::LOCK_OFFSET as usize == layout::LOCK && abi::HASH_OFFSET as usize == layout::HASH);
+    assert!(abi::CLASS_OFFSET as usize == layout::CLASS && abi::OBJECT_ALIGNMENT as usize == layout::ALIGNMENT);
+    assert!(abi::ARRAY_LENGTH_OFFSET as usize == layout::ARRAY_LENGTH);
+    assert!(abi::ARRAY_BASE_OFFSET as usize == layout::ARRAY_BASE);
+    assert!(offset_of!(Method, back_edges) == offset_of!(Method, invocations) + size_of::<u32>());
+};
+
+macro_rules! offset {
+    ($type:ty, $field:ident) => {
+        offset_of!($type, $field) as i32
+    };
+}
+
+pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
+    compressed_references: vm_heap::compressed_references(),
+    log_bit_base: vm_heap::log_bit_base().map(|base| base as u64),
+    thread: ThreadOffsets {
+        pending_exception: offset!(Thread, pending_exception),
+        stack_limit: offset!(Thread, stack_limit),
+        allocation_cursor: offset!(Thread, mutator) + Mutator::CURSOR_OFFSET as i32,
+        // The stress modes take their chances in the runtime.
+        allocation_limit: match flags::GC_A_LOT.get() || flags::DEOPTIMIZE_A_LOT.get() {
+            true => offset!(Thread, no_room),
+            false => offset!(Thread, mutator) + Mutator::LIMIT_OFFSET as i32,
+        },
+        lock_token: offset!(Thread, lock_token),
+        java_thread: offset!(Thread, java_thread),
+        result: offset!(Thread, call_result),
+        exit_buffer: offset!(Thread, exit_buffer),
+    },
+    class: ClassOffsets {
+        mirror_slot: offset!(Class, mirror_slot),
+        component: offset!(Class, component),
+        check_offset: offset!(Class, check_offset),
+        modifiers: offset!(Class, modifiers),
+        access_flags: offset!(Class, access_flags),
+        category: offset!(Class, category),
+        initialized: offset!(Class, initialized),
+        has_finalizer: offset!(Class, has_finalizer),
+    },
+    method_entry: offset!(Method, entry),
+    method_counters: offset!(Method, invocations),
+    method_dispatch_offset: offset!(Method, dispatch_offset),
+    fields: LibraryOffsets {
+        mirror_class: layout::MIRROR_CLASS as i32,
+        handle_form: field::HANDLE_FORM.offset as i32,
+        form_entry: field::FORM_ENTRY.offset as i32,
+        member_method: field::MEMBER_METHOD.offset as i32,
+        referent: field::REFERENT.offset as i32,
+    },
+});

@@ -1,0 +1,182 @@
+//! The runtime functions that compiled code calls, and their stubs.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use vm_classfile::Bci;
+use vm_compiler::abi::RuntimeCall;
+use vm_heap::Object;
+
+use super::cache::{self, Contents, GRANULE, Segment};
+use super::{code, deopt};
+use crate::class::describe;
+use crate::jdk17::error;
+use crate::link::select;
+use crate::memory::{allocate, arrays};
+use crate::thread::monitor;
+use crate::x86_64::{self, SlowFunction};
+use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, boot, tier};
+
+/// An argument of a slow call.
+trait Register: Sized {
+    /// # Safety
+    /// The compiler passes a value of this type there.
+    unsafe fn read(thread: &Thread, bits: u64) -> Self;
+}
+
+impl Register for i32 {
+    unsafe fn read(_: &Thread, bits: u64) -> i32 {
+        bits as i32
+    }
+}
+
+impl<T> Register for Meta<T> {
+    unsafe fn read(_: &Thread, bits: u64) -> Meta<T> {
+        // SAFETY: the caller's contract.
+        unsafe { Meta::at(bits as u32) }
+    }
+}
+
+impl Register for Handle {
+    unsafe fn read(thread: &Thread, bits: u64) -> Handle {
+        // SAFETY: the caller's contract.
+        thread.handle(unsafe { Object::from_bits(bits as usize) }.expect("compiled code has checked for null"))
+    }
+}
+
+/// Each body gives the result's bits, or throws.
+macro_rules! slow_calls {
+    ($($call:ident($thread:ident $(, $argument:ident: $type:ty)*) $body:block)*) => {
+        const SLOW_CALLS: &[(RuntimeCall, SlowFunction)] = &[$((RuntimeCall::$call, {
+            unsafe extern "C" fn enter(first: u64, second: u64, $thread: &Thread) -> u64 {
+                let run = |_registers: &mut dyn Iterator<Item = u64>| -> JavaResult<u64> {
+                    // SAFETY: the compiler passes the arguments that the call's documentation lists.
+                    $(let $argument = unsafe { <$type>::read($thread, _registers.next().unwrap_or(0)) };)*
+                    $body
+                };
+                $thread.scope(|| run(&mut [first, second].into_iter()).unwrap_or(0))
+            }
+            enter
+        })),*];
+    };
+}
+
+slow_calls! {
+    Poll(thread) {
+        thread.poll();
+        // Only the interpreter can throw at a back edge.
+        if thread.asynchronous_exception.lock().is_some() {
+            running_code(thread).ask_one_frame_to_leave();
+        }
+        Ok(0)
+    }
+    StackCheck(thread) { thread.stack_limit_hit().map(|()| 0) }
+    NewInstance(thread, class: ClassRef) { allocation(thread, || allocate::instantiate(thread, &class)) }
+    NewArray(thread, class: ClassRef, length: i32) { allocation(thread, || allocate::array(thread, &class, length)) }
+    NewMultiArray(thread, class: ClassRef, dimensions: i32) {
+        let lengths: Vec<i32> = (0..dimensions as u16).map(|index| deopt::buffered(thread, index) as i32).collect();
+        allocation(thread, || allocate::multi_array(thread, class, &lengths))
+    }
+    InitializeClass(thread, class: ClassRef) { class.initialize(thread).map(|()| 0) }
+    RegisterFinalizer(thread, object: Handle) { allocate::register_finalizer(thread, object).map(|()| 0) }
+    MonitorEnter(thread, object: Handle) {
+        monitor::enter(thread, object);
+        Ok(0)
+    }
+    MonitorExit(thread, object: Handle) { monitor::exit(thread, object).map(|()| 0) }
+    ThrowNullPointer(thread) { Err(thread.throw_without_message(&error::NULL_POINTER)) }
+    ThrowDivisionByZero(thread) { Err(thread.throw(&error::ARITHMETIC, "/ by zero")) }
+    ThrowIndexOutOfBounds(thread, index: i32, length: i32) {
+        Err(arrays::index_out_of_bounds(thread, index, length as usize))
+    }
+    ThrowClassCast(thread, actual: ClassRef, wanted: ClassRef) { Err(describe::failed_cast(thread, &actual, &wanted)) }
+    ThrowArrayStore(thread, class: ClassRef) { Err(thread.throw(&error::ARRAY_STORE, class.external_name())) }
+    SelectInterfaceMethod(thread, class: ClassRef, method: MethodRef) {
+        select::select(thread, &class, method).map(|selected| selected.address().into())
+    }
+    IdentityHash(thread, object: Handle) { Ok(allocate::identity_hash(thread, object.object()) as u64) }
+    Clone(thread, object: Handle) { allocation(thread, || allocate::clone(thread, object)) }
+    InvocationEvent(thread) {
+        tier::invocation_event(thread, running_code(thread).method);
+        Ok(0)
+    }
+    BackEdgeEvent(thread, bci: i32) {
+        let code = running_code(thread);
+        Ok(tier::back_edge_event(thread, code.method, bci as Bci, code.level).is_some().into())
+    }
+    Deoptimize(thread, exit: i32) { Ok(deopt::leave(thread, running_code(thread), exit as usize)) }
+    WriteBarrier(thread, object: Handle) {
+        thread.mutator.remember(object.object());
+        Ok(0)
+    }
+}
+
+fn running_code(thread: &Thread) -> &code::Code {
+    code::running_in(thread).next().expect("compiled code has called the runtime")
+}
+
+fn allocation(thread: &Thread, allocate: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
+    allocate::stress_collector(thread);
+    deopt::stress(thread);
+    allocate().map(|object| object.object().address() as u64)
+}
+
+extern "C" fn is_subtype(class: ClassRef, supertype: ClassRef) -> i32 {
+    class.is_subtype_of(&supertype).into()
+}
+
+extern "C" fn array_copy(source: Option<Object>, from: i32, destination: Option<Object>, to: i32, length: i32) -> i32 {
+    let thread = Thread::current().expect("compiled code runs on an attached thread");
+    source.zip(destination).is_some_and(|(source, target)| arrays::try_copy(thread, source, from, target, to, length)).into()
+}
+
+unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
+    const CHUNK: usize = 16;
+    // SAFETY: compiled code passes two ranges of this length.
+    let [left, right] = [left, right].map(|start| unsafe { std::slice::from_raw_parts(start, length) });
+    let chunks = left.as_chunks::<CHUNK>().0.iter().zip(right.as_chunks::<CHUNK>().0);
+    let equal = chunks.take_while(|(left, right)| left == right).count() * CHUNK;
+    (equal..length).find(|&index| left[index] != right[index]).map_or(-1, |index| index as i64)
+}
+
+extern "C" fn nano_time() -> i64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the clock exists, and `now` is writable.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    now.tv_sec * 1_000_000_000 + now.tv_nsec
+}
+
+extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {
+    left % right
+}
+
+static STUBS: LazyLock<FxHashMap<RuntimeCall, usize>> = LazyLock::new(|| {
+    let padded = |&(_, function): &(RuntimeCall, SlowFunction)| {
+        let mut stub = x86_64::slow_stub(function);
+        stub.resize(stub.len().next_multiple_of(GRANULE), x86_64::TRAP);
+        stub
+    };
+    let bytes: Vec<u8> = SLOW_CALLS.iter().flat_map(padded).collect();
+    let start = cache::allocate(Segment::Stubs, bytes.len(), Contents::Stubs);
+    let start = start.unwrap_or_else(|| boot::fail("The code cache has no room for the VM's stubs"));
+    cache::fill(start, &bytes, Contents::Stubs);
+    SLOW_CALLS.iter().map(|&(call, _)| call).zip((start..).step_by(bytes.len() / SLOW_CALLS.len())).collect()
+});
+
+/// Puts the stubs in the cache, before anything else can fill it.
+pub(crate) fn make_stubs() {
+    LazyLock::force(&STUBS);
+}
+
+pub(super) fn address_of(call: RuntimeCall) -> usize {
+    let function = match call {
+        RuntimeCall::IsSubtype => is_subtype as *const (),
+        RuntimeCall::ArrayCopy => array_copy as *const (),
+        RuntimeCall::Mismatch => mismatch as *const (),
+        RuntimeCall::NanoTime => nano_time as *const (),
+        RuntimeCall::FloatRemainder => remainder::<f32> as *const (),
+        RuntimeCall::DoubleRemainder => remainder::<f64> as *const (),
+        slow => return STUBS[&slow],
+    };
+    function as usize
+}

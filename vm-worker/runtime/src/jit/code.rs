@@ -1,0 +1,207 @@
+//! An installed compilation, and its life: in use, then retired, then freed once no frame runs it.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+use vm_classfile::Bci;
+use vm_compiler::output::{Compiled, Exit, Scope, Site};
+
+use super::cache::{self, Contents, GRANULE, Segment};
+use super::dependencies::Assumption;
+use crate::memory::mapping::{CODE, Mapping};
+use crate::stack::{self, PhysicalFrame};
+use crate::{Meta, MethodRef, Root, Thread};
+
+/// The values of the word that level 4 code tests.
+const VALID: u64 = 0;
+const INVALID: u64 = 1;
+/// The next frame that notices leaves, and the code stays in use.
+const LEAVE_ONCE: u64 = 2;
+
+/// For each granule of the cache, the code that lies there. Stack walks read it without a lock.
+static OWNERS: LazyLock<Mapping> = LazyLock::new(|| {
+    Mapping::anywhere(CODE.len() / GRANULE * size_of::<usize>()).expect("address space for the code cache's index")
+});
+static RETIRED: Mutex<Vec<Arc<Code>>> = Mutex::new(Vec::new());
+static SPARE_FLAGS: Mutex<Vec<Meta<AtomicU64>>> = Mutex::new(Vec::new());
+
+pub struct Code {
+    /// Compilations are numbered from 1.
+    pub id: u32,
+    pub method: MethodRef,
+    pub level: u8,
+    /// The loop header at which OSR code is entered.
+    pub osr_bci: Option<Bci>,
+    /// Also its entry point.
+    pub start: usize,
+    pub size: usize,
+    pub(crate) scopes: Box<[Scope]>,
+    sites: Box<[Site]>,
+    pub(super) exits: Box<[Exit]>,
+    pub(super) assumptions: Box<[Assumption]>,
+    pub(crate) exits_taken: AtomicU32,
+    is_retired: AtomicBool,
+    /// Every thread has seen that it is invalid.
+    pub(super) is_abandoned: AtomicBool,
+    flag: InvalidatedFlag,
+    _constants: Vec<Root>,
+}
+
+/// A word below 2 GiB.
+pub(crate) struct InvalidatedFlag(Meta<AtomicU64>);
+
+impl InvalidatedFlag {
+    pub fn new() -> InvalidatedFlag {
+        let word = SPARE_FLAGS.lock().pop().unwrap_or_else(|| Meta::new(AtomicU64::new(VALID)));
+        word.store(VALID, Relaxed);
+        InvalidatedFlag(word)
+    }
+
+    pub fn address(&self) -> u32 {
+        self.0.address()
+    }
+}
+
+impl Drop for InvalidatedFlag {
+    fn drop(&mut self) {
+        SPARE_FLAGS.lock().push(self.0);
+    }
+}
+
+/// A finished compilation that has no place yet.
+pub(crate) struct Product {
+    pub id: u32,
+    pub method: MethodRef,
+    pub level: u8,
+    pub osr_bci: Option<Bci>,
+    pub compiled: Compiled,
+    pub flag: InvalidatedFlag,
+    pub constants: Vec<Root>,
+    pub assumptions: Vec<Assumption>,
+}
+
+fn owner_slot(address: usize) -> &'static AtomicPtr<Code> {
+    assert!(CODE.contains(&address));
+    // SAFETY: the table has an entry for each granule, and stays mapped.
+    unsafe { &*(OWNERS.start() as *const AtomicPtr<Code>).add((address - CODE.start) / GRANULE) }
+}
+
+impl Product {
+    /// Finds room for it in the cache.
+    pub fn reserve(&self) -> Option<usize> {
+        let segment = if matches!(self.level, 2 | 3) { Segment::Profiled } else { Segment::NonProfiled };
+        // A call at the very end returns to the byte after it.
+        cache::allocate(segment, self.compiled.code.len() + 1, Contents::Method(None))
+    }
+
+    /// Nothing calls the code yet.
+    pub fn place(self, start: usize) -> Arc<Code> {
+        let Compiled { code: mut bytes, relocations, scopes, sites, exits, .. } = self.compiled;
+        for relocation in relocations {
+            let offset = relocation.offset as usize;
+            let distance = i32::try_from(relocation.target - (start + offset) as i64).expect("the target is below 2 GiB");
+            bytes[offset..offset + size_of::<i32>()].copy_from_slice(&distance.to_ne_bytes());
+        }
+        let code = Arc::new(Code {
+            id: self.id,
+            method: self.method,
+            level: self.level,
+            osr_bci: self.osr_bci,
+            start,
+            size: bytes.len(),
+            scopes: scopes.into(),
+            sites: sites.into(),
+            exits: exits.into(),
+            assumptions: self.assumptions.into(),
+            exits_taken: AtomicU32::new(0),
+            is_retired: AtomicBool::new(false),
+            is_abandoned: AtomicBool::new(false),
+            flag: self.flag,
+            _constants: self.constants,
+        });
+        cache::fill(start, &bytes, Contents::Method(Some(code.clone())));
+        code.set_owner(Arc::as_ptr(&code));
+        code
+    }
+}
+
+impl Code {
+    /// The code at an address. The reference is good while a frame runs that code, or until the next safepoint.
+    pub fn containing<'a>(address: usize) -> Option<&'a Code> {
+        // SAFETY: the cache keeps the code alive until its entries are cleared, which is at a safepoint.
+        CODE.contains(&address).then(|| unsafe { owner_slot(address).load(Acquire).as_ref() })?
+    }
+
+    fn set_owner(&self, owner: *const Code) {
+        (self.start..=self.start + self.size).step_by(GRANULE).for_each(|at| owner_slot(at).store(owner.cast_mut(), Release));
+    }
+
+    pub(crate) fn site(&self, return_address: usize) -> &Site {
+        let offset = (return_address - self.start) as u32;
+        let index = self.sites.binary_search_by_key(&offset, |site| site.return_offset);
+        &self.sites[index.unwrap_or_else(|_| panic!("level {} code of {} has no call at {offset}", self.level, self.method))]
+    }
+
+    /// Whether new calls may still enter it.
+    pub fn is_in_use(&self) -> bool {
+        !self.is_retired.load(Acquire)
+    }
+
+    /// Whether its frames must leave it when they are next resumed.
+    pub fn is_invalidated(&self) -> bool {
+        self.flag.0.load(Acquire) != VALID
+    }
+
+    /// Says whether it was in use. The caller has taken it off its method.
+    pub(crate) fn mark_retired(self: &Arc<Code>) -> bool {
+        let was_in_use = !self.is_retired.swap(true, SeqCst);
+        if was_in_use {
+            RETIRED.lock().push(self.clone());
+        }
+        was_in_use
+    }
+
+    pub(crate) fn mark_invalid(&self) {
+        self.flag.0.store(INVALID, SeqCst);
+    }
+
+    pub(crate) fn ask_one_frame_to_leave(&self) {
+        // An invalidation says more, and stays.
+        let _ = self.flag.0.compare_exchange(VALID, LEAVE_ONCE, SeqCst, Relaxed);
+    }
+
+    pub(super) fn one_frame_has_left(&self) {
+        let _ = self.flag.0.compare_exchange(LEAVE_ONCE, VALID, SeqCst, Relaxed);
+    }
+}
+
+/// The code of a stopped thread's compiled frames, newest first.
+pub fn running_in(thread: &Thread) -> impl Iterator<Item = &Code> {
+    stack::physical_frames(thread).filter_map(|frame| match frame {
+        PhysicalFrame::Compiled { code, .. } => Some(code),
+        PhysicalFrame::Interpreted(_) => None,
+    })
+}
+
+/// Every compilation in the cache, retired ones too.
+pub fn all() -> Vec<Arc<Code>> {
+    let code_of = |blob: cache::Blob| if let Contents::Method(code) = blob.contents { code } else { None };
+    cache::blobs().into_iter().filter_map(code_of).collect()
+}
+
+/// Frees the retired code that no thread runs. The world is stopped.
+pub(crate) fn free_unused(threads: &[Arc<Thread>]) {
+    let mut retired = RETIRED.lock();
+    if retired.is_empty() {
+        return;
+    }
+    let running: FxHashSet<usize> = threads.iter().flat_map(|thread| running_in(thread)).map(|code| code.start).collect();
+    for code in retired.extract_if(.., |code| !running.contains(&code.start)) {
+        code.set_owner(std::ptr::null());
+        code.is_abandoned.store(true, Relaxed);
+        cache::free(code.start);
+    }
+}

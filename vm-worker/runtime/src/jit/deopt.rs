@@ -1,0 +1,152 @@
+//! Deoptimization: turns a compiled frame into interpreter frames.
+//!
+//! The interpreter runs on top of the compiled frame, which then only returns. OSR code returns first instead, and the
+//! interpreter that entered it resumes the frames: a loop may go in and out any number of times.
+
+use vm_classfile::{Bci, Kind};
+use vm_compiler::abi::EXIT_BUFFER_SLOTS;
+use vm_compiler::output::{Exit, ExitFrame, ExitValue, Resume, VirtualObject};
+use vm_heap::Object;
+
+use super::code::{self, Code};
+use crate::interpreter::frame::{Frame, Rebuilt};
+use crate::memory::allocate;
+use crate::thread::monitor;
+use crate::{ClassRef, Handle, JavaResult, Meta, Thread, flags, interpreter, tier};
+
+pub(super) fn buffered(thread: &Thread, index: u16) -> u64 {
+    assert!(usize::from(index) < EXIT_BUFFER_SLOTS);
+    // SAFETY: the index is inside the buffer.
+    unsafe { *thread.exit_buffer.add(index.into()) }
+}
+
+/// An exit's values, with every object in a handle.
+struct Values<'a> {
+    thread: &'a Thread,
+    /// By index in the exit buffer.
+    references: Vec<Option<Handle>>,
+    objects: Vec<Handle>,
+}
+
+/// With an exception pending, the innermost frame's operands are not valid.
+fn live_stack<'a>(thread: &Thread, exit: &Exit, frame: &'a ExitFrame) -> &'a [ExitValue] {
+    let is_innermost = exit.frames.last().is_some_and(|last| std::ptr::eq(last, frame));
+    if is_innermost && thread.check_exception().is_err() { &[] } else { &frame.stack }
+}
+
+impl Values<'_> {
+    fn secure<'a>(thread: &'a Thread, exit: &Exit) -> Values<'a> {
+        let in_frames = (exit.frames.iter())
+            .flat_map(|frame| frame.locals.iter().chain(live_stack(thread, exit, frame)).chain(&frame.lock));
+        let in_objects = exit.objects.iter().flat_map(|object| object.fields.iter().map(|(_, _, value)| value));
+        let mut references = Vec::new();
+        for value in in_frames.chain(in_objects) {
+            if let ExitValue::Buffered(index, Kind::Reference) = *value {
+                references.resize(references.len().max(usize::from(index) + 1), None);
+                // SAFETY: compiled code has just stored a reference there.
+                let object = unsafe { Object::from_bits(buffered(thread, index) as usize) };
+                references[usize::from(index)] = object.map(|object| thread.handle(object));
+            }
+        }
+        Values { thread, references, objects: Vec::new() }
+    }
+
+    fn materialize(&mut self, objects: &[VirtualObject]) -> JavaResult<()> {
+        for object in objects {
+            // SAFETY: the compiler got the id from a live class.
+            let class: ClassRef = unsafe { Meta::at(object.class.0) };
+            self.objects.push(match object.array_length {
+                Some(length) => allocate::array(self.thread, &class, length as i32)?,
+                None => allocate::instance(self.thread, &class)?,
+            });
+        }
+        for (object, handle) in objects.iter().zip(&self.objects) {
+            for &(offset, basic_type, value) in &object.fields {
+                // SAFETY: the compiler took the offsets and types from the object's class.
+                unsafe { self.thread.store_bits(handle.object(), offset as usize, basic_type, self.bits(value)) };
+            }
+            (0..object.locks).for_each(|_| monitor::enter(self.thread, *handle));
+        }
+        Ok(())
+    }
+
+    /// An object that could not be materialized is null.
+    fn bits(&self, value: ExitValue) -> u64 {
+        let address = |handle: Option<Handle>| Object::bits(handle.map(Handle::object)) as u64;
+        match value {
+            ExitValue::Dead => 0,
+            ExitValue::Bits(bits) => bits,
+            ExitValue::Buffered(index, Kind::Reference) => address(self.references[usize::from(index)]),
+            ExitValue::Buffered(index, _) => buffered(self.thread, index),
+            // SAFETY: the code keeps its root slots.
+            ExitValue::Root(slot) => unsafe { *(slot as usize as *const u64) },
+            ExitValue::Virtual(index) => address(self.objects.get(usize::from(index)).copied()),
+        }
+    }
+
+    /// # Safety
+    /// The thread's newest interpreter frame waits in a call.
+    unsafe fn rebuild_frames(&self, exit: &Exit) {
+        let bits = |values: &[ExitValue]| values.iter().map(|&value| self.bits(value)).collect::<Vec<u64>>();
+        let is_done = exit.resume == Resume::After && self.thread.check_exception().is_ok();
+        for (index, frame) in exit.frames.iter().enumerate() {
+            let state = Rebuilt {
+                // SAFETY: the compiler got the id from a live method.
+                method: unsafe { Meta::at(frame.method.0) },
+                bci: frame.bci as Bci,
+                is_done: is_done && index + 1 == exit.frames.len(),
+                locals: &bits(&frame.locals),
+                stack: &bits(live_stack(self.thread, exit, frame)),
+                lock: frame.lock.map_or(0, |lock| self.bits(lock)),
+            };
+            // SAFETY: the caller's contract, and the exit describes the frame.
+            unsafe { Frame::rebuild(self.thread, &state) }.expect("code that was compiled can be decoded");
+        }
+    }
+
+    /// With no room for the removed objects the frames cannot go on, so they end by the `OutOfMemoryError`.
+    fn abandon_frames(&self, exit: &Exit) {
+        for lock in exit.frames.iter().filter_map(|frame| frame.lock) {
+            // SAFETY: a lock is a reference.
+            if let Some(object) = unsafe { Object::from_bits(self.bits(lock) as usize) } {
+                monitor::try_exit(self.thread, object);
+            }
+        }
+    }
+}
+
+/// Finishes the newest frame, which has taken this exit of `code`. Returns the bits of its result.
+pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
+    let exit = &code.exits[exit_index];
+    code.one_frame_has_left();
+    tier::exit_taken(code, exit, thread.check_exception().is_err());
+    let mark = thread.handle_mark();
+    let mut values = Values::secure(thread, exit);
+    if values.materialize(&exit.objects).is_err() {
+        values.abandon_frames(exit);
+        return 0;
+    }
+    // SAFETY: an interpreter frame has called OSR code, and a boundary stands for any other caller. The handles are not
+    // used once the frames hold their objects.
+    unsafe {
+        if code.osr_bci.is_none() {
+            return interpreter::activate(thread, |_| {
+                values.rebuild_frames(exit);
+                thread.release_handles(mark);
+            });
+        }
+        let caller = thread.frame.get();
+        values.rebuild_frames(exit);
+        thread.resume_frame.set(thread.frame.replace(caller));
+    }
+    0
+}
+
+/// `-XX:+DeoptimizeALot`: now and then, makes the thread's newest compiled frames leave. There is no safepoint.
+#[inline]
+pub(crate) fn stress(thread: &Thread) {
+    const FRAMES: usize = 8;
+    if flags::DEOPTIMIZE_A_LOT.get() && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64) {
+        code::running_in(thread).take(FRAMES).for_each(Code::ask_one_frame_to_leave);
+    }
+}

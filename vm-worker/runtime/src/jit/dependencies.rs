@@ -1,0 +1,139 @@
+//! What compiled code assumes about classes and call sites, and its invalidation when that stops being true.
+//!
+//! One lock orders installations with changes. A change returns only after every thread has passed a safepoint, where
+//! level 4 code tests its flag.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock, Weak};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use vm_heap::Object;
+
+use super::code::Code;
+use crate::class::hierarchy;
+use crate::jdk17::field;
+use crate::memory::allocate;
+use crate::thread::safepoint;
+use crate::{Class, ClassRef, Handle, MethodRef, Root, Thread, tier};
+
+/// A call site whose changes have invalidated code this often is no longer taken for a constant.
+const MAX_SITE_INVALIDATIONS: u32 = 24;
+
+pub(crate) enum Assumption {
+    UniqueTarget { bound: ClassRef, method: MethodRef, target: MethodRef },
+    Leaf(ClassRef),
+    CallSiteTarget { site: Root, target: Root },
+}
+
+/// What an assumption is about. Two call sites may share an identity hash, which costs only a check.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    Class(ClassRef),
+    CallSite(u32),
+}
+
+#[derive(Default)]
+struct Registry {
+    dependents: FxHashMap<Subject, Vec<Weak<Code>>>,
+    site_invalidations: FxHashMap<u32, u32>,
+}
+
+static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
+
+fn hash_of(site: Object) -> u32 {
+    site.hash_word().load(Relaxed)
+}
+
+impl Assumption {
+    fn subject(&self, thread: &Thread) -> Subject {
+        match self {
+            Assumption::UniqueTarget { bound: class, .. } | Assumption::Leaf(class) => Subject::Class(*class),
+            Assumption::CallSiteTarget { site, .. } => {
+                Subject::CallSite(allocate::identity_hash(thread, site.object().expect("the root holds the site")) as u32)
+            }
+        }
+    }
+
+    fn holds(&self, thread: &Thread) -> bool {
+        match self {
+            Assumption::UniqueTarget { bound, method, target } => hierarchy::unique_target(*bound, *method) == Some(*target),
+            Assumption::Leaf(class) => hierarchy::is_leaf(class),
+            Assumption::CallSiteTarget { site, target } => thread.scope(|| {
+                site.get(thread).and_then(|site| site.get_reference(thread, &field::CALL_SITE_TARGET)) == target.get(thread)
+            }),
+        }
+    }
+}
+
+impl Registry {
+    /// The code that depends on the subject and is wrong now. It stays listed until every thread knows.
+    fn broken_by(&mut self, thread: &Thread, subject: Subject) -> Vec<Arc<Code>> {
+        let Some(dependents) = self.dependents.get_mut(&subject) else { return Vec::new() };
+        dependents.retain(|code| code.upgrade().is_some_and(|code| !code.is_abandoned.load(Relaxed)));
+        let is_broken = |code: &Arc<Code>| {
+            code.assumptions.iter().any(|assumption| assumption.subject(thread) == subject && !assumption.holds(thread))
+        };
+        let broken = dependents.iter().filter_map(Weak::upgrade).filter(is_broken).collect();
+        if dependents.is_empty() {
+            self.dependents.remove(&subject);
+        }
+        broken
+    }
+}
+
+/// Calls `publish` if the code's assumptions still hold, and says whether they did. There is no safepoint.
+pub(crate) fn install(thread: &Thread, code: &Arc<Code>, publish: impl FnOnce()) -> bool {
+    let mut registry = REGISTRY.lock();
+    if !code.assumptions.iter().all(|assumption| assumption.holds(thread)) {
+        return false;
+    }
+    for assumption in &code.assumptions {
+        let dependents = registry.dependents.entry(assumption.subject(thread)).or_default();
+        if dependents.last().is_none_or(|last| last.as_ptr() != Arc::as_ptr(code)) {
+            dependents.push(Arc::downgrade(code));
+        }
+    }
+    publish();
+    true
+}
+
+/// `add` makes the class known to class hierarchy analysis.
+pub(crate) fn change_hierarchy(thread: &Thread, class: &Class, add: impl FnOnce()) {
+    let mut registry = REGISTRY.lock();
+    add();
+    let subjects = class.supertypes.iter().map(|&supertype| Subject::Class(supertype));
+    let broken: Vec<Arc<Code>> = subjects.flat_map(|subject| registry.broken_by(thread, subject)).collect();
+    drop(registry);
+    invalidate(thread, &broken);
+}
+
+/// `store` sets the site's target.
+pub(crate) fn change_call_site(thread: &Thread, site: Handle, store: impl FnOnce()) {
+    let mut registry = REGISTRY.lock();
+    store();
+    let hash = hash_of(site.object());
+    let broken = registry.broken_by(thread, Subject::CallSite(hash));
+    if !broken.is_empty() {
+        *registry.site_invalidations.entry(hash).or_default() += 1;
+    }
+    drop(registry);
+    invalidate(thread, &broken);
+}
+
+pub(super) fn is_restless(site: Object) -> bool {
+    REGISTRY.lock().site_invalidations.get(&hash_of(site)).is_some_and(|&count| count >= MAX_SITE_INVALIDATIONS)
+}
+
+/// No call enters this code again, and its level 4 frames go on in the interpreter.
+pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
+    if codes.is_empty() {
+        return;
+    }
+    for code in codes {
+        tier::retire(code);
+        code.mark_invalid();
+    }
+    safepoint::stop_the_world(thread, || ());
+    codes.iter().for_each(|code| code.is_abandoned.store(true, Relaxed));
+}

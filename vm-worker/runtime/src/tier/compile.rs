@@ -1,0 +1,138 @@
+//! Runs one compilation on a compiler thread, and installs its code.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
+
+use vm_compiler::Compiler;
+use vm_compiler::output::CompileError;
+use vm_compiler::vm::{Level, OsrEntry, Request};
+
+use super::queue::Task;
+use super::{control, log, policy};
+use crate::interpreter::body::Body;
+use crate::jit::code::{self, InvalidatedFlag, Product};
+use crate::jit::facts::{self, Facts};
+use crate::jit::{calls, dependencies};
+use crate::thread::{registry, safepoint};
+use crate::{Thread, flags};
+
+/// A method whose level 4 code has failed this often is compiled without speculation.
+const MAX_SPECULATIVE_RECOMPILATIONS: u32 = 20;
+
+static IS_FULL: AtomicBool = AtomicBool::new(false);
+static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+static TOTAL_NANOS: AtomicU64 = AtomicU64::new(0);
+
+/// How long all compilations have taken.
+pub fn total_time() -> Duration {
+    Duration::from_nanos(TOTAL_NANOS.load(Relaxed))
+}
+
+pub(super) fn has_room() -> bool {
+    !IS_FULL.load(Relaxed)
+}
+
+pub(crate) fn code_was_freed() {
+    IS_FULL.store(false, Relaxed);
+}
+
+pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
+    let started = Instant::now();
+    calls::make_stubs();
+    log::started(task);
+    match build(thread, compiler, task) {
+        Ok(product) => install(thread, product),
+        // Wrong code generation must not pass for a slow program.
+        Err(CompileError::Bug(cause)) => panic!("compiler bug in {} at level {}: {cause}", task.method, task.level),
+        Err(cause) => {
+            log::refused(task, &cause);
+            task.method.tier.lock().refuse(task.level, task.osr_bci.is_some());
+        }
+    }
+    TOTAL_NANOS.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+}
+
+fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
+    let (facts, flag) = (Facts::new(thread), InvalidatedFlag::new());
+    let request = request(thread, task, &flag)?;
+    let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
+    print!("{}{}", compiled.inlining_log, compiled.listing);
+    let (constants, assumptions) = facts.finish(&compiled.dependencies);
+    let Task { id, method, level, osr_bci, .. } = *task;
+    Ok(Product { id, method, level, osr_bci, compiled, flag, constants, assumptions })
+}
+
+fn request(thread: &Thread, task: &Task, flag: &InvalidatedFlag) -> Result<Request, CompileError> {
+    let method = task.method;
+    let body = Body::of(thread, &method).map_err(|_| CompileError::Unsupported("the code is malformed".into()))?;
+    let osr = task.osr_bci.map(|bci| {
+        let frame = body.frame_at(&method, bci).filter(|frame| frame.stack.is_empty());
+        let frame = frame.ok_or_else(|| CompileError::Unsupported(format!("no loop can be entered at {bci}")))?;
+        Ok(OsrEntry { bci: bci.into(), locals: frame.locals })
+    });
+    let [invocation_interval, back_edge_interval] = match task.level {
+        2 => [&flags::TIER2_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER2_BACKEDGE_NOTIFY_FREQ_LOG],
+        _ => [&flags::TIER3_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER3_BACKEDGE_NOTIFY_FREQ_LOG],
+    }
+    .map(|log| 1 << log.get());
+    let recompilations = method.tier.lock().recompilations;
+    Ok(Request {
+        method: facts::method_id(method),
+        level: [Level::Plain, Level::Counted, Level::Profiled, Level::Optimized][usize::from(task.level) - 1],
+        osr: osr.transpose()?,
+        invalidated_flag: flag.address(),
+        invocation_interval,
+        back_edge_interval,
+        inline: flags::INLINE.get(),
+        speculate: recompilations < MAX_SPECULATIVE_RECOMPILATIONS,
+        stress_seed: flags::STRESS_INLINING.get().then(|| policy::stress_draw(&method)),
+        log_inlining: flags::PRINT_INLINING.get(),
+        list: control::directives(method).print,
+    })
+}
+
+fn install(thread: &Thread, product: Product) {
+    let Some(start) = product.reserve().or_else(|| make_room(thread, &product)) else { return };
+    let code = product.place(start);
+    if dependencies::install(thread, &code, || code.method.tier.lock().install(&code)) {
+        log::installed(&code);
+    } else {
+        super::retire(&code);
+    }
+}
+
+fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
+    sweep(thread);
+    if let Some(start) = product.reserve() {
+        return Some(start);
+    }
+    if !HAS_WARNED.swap(true, Relaxed) {
+        log::cache_is_full();
+    }
+    if flags::USE_CODE_CACHE_FLUSHING.get() {
+        flush_cold_code();
+        sweep(thread);
+    }
+    product.reserve().or_else(|| {
+        IS_FULL.store(true, Relaxed);
+        None
+    })
+}
+
+/// Frees the retired code that no frame runs.
+pub(super) fn sweep(thread: &Thread) {
+    safepoint::stop_the_world(thread, || code::free_unused(&registry::all()));
+}
+
+/// Code that still counts after so many later compilations has stopped getting hotter.
+fn flush_cold_code() {
+    let mut counting: Vec<_> = code::all().into_iter().filter(|code| matches!(code.level, 2 | 3)).collect();
+    counting.sort_by_key(|code| code.id);
+    for code in &counting[..counting.len() / 2] {
+        super::retire(code);
+        code.method.invocations.store(0, Relaxed);
+        code.method.back_edges.store(0, Relaxed);
+        code.method.tier.lock().restart_profiling(&code.method);
+    }
+}

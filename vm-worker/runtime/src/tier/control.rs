@@ -1,0 +1,122 @@
+//! Asks about and steers compilation from outside the policy, for WhiteBox.
+
+use std::sync::Arc;
+
+use vm_classfile::Bci;
+use vm_options::Directives;
+
+use super::{compile, queue};
+use crate::jit::code::{self, Code};
+use crate::jit::dependencies;
+use crate::thread::{registry, safepoint};
+use crate::{MethodRef, Thread, boot, flags};
+
+const HUGE_METHOD_BYTES: usize = 8000;
+
+pub(super) fn directives(method: MethodRef) -> Directives {
+    boot::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
+}
+
+/// The code that calls enter, or the best of the method's OSR code.
+pub fn code(method: MethodRef, is_osr: bool) -> Option<Arc<Code>> {
+    method.tier.peek(|state| if is_osr { state.best_osr_code().cloned() } else { state.code.clone() })
+}
+
+pub fn is_queued(method: MethodRef) -> bool {
+    method.tier.peek(|state| Some(state.is_queued)).unwrap_or(false)
+}
+
+/// `None` asks about any level.
+pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool {
+    let Some(level) = level else { return [1, 4].into_iter().any(|level| is_compilable(method, Some(level), is_osr)) };
+    let fits = |code: &vm_classfile::Code| code.bytes.len() <= HUGE_METHOD_BYTES || !flags::DONT_COMPILE_HUGE_METHODS.get();
+    let cutoff = u32::try_from(flags::PER_METHOD_RECOMPILATION_CUTOFF.get()).unwrap_or(u32::MAX);
+    let is_refused = method.tier.peek(|state| Some(state.is_refused(level, is_osr) || (level == 4 && state.recompilations > cutoff)));
+    (1..=4).contains(&level) && method.code().is_some_and(fits) && is_refused != Some(true) && !directives(method).excluded
+}
+
+/// `None` means every level.
+pub fn make_not_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) {
+    let mut state = method.tier.lock();
+    level.map_or(vec![1, 4], |level| vec![level]).into_iter().for_each(|level| state.refuse(level, is_osr));
+}
+
+/// Says whether the method is queued now, or has code of that level.
+pub fn enqueue(thread: &Thread, method: MethodRef, level: u8, osr_bci: Option<Bci>) -> bool {
+    let lowest = if flags::TIERED_COMPILATION.get() { 1 } else { 4 };
+    let is_available = flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into());
+    if !is_available || !method.holder.is_linked() || !is_compilable(method, Some(level), osr_bci.is_some()) {
+        return false;
+    }
+    let has_code = || method.tier.lock().all_code().any(|code| code.osr_bci == osr_bci && code.level == level);
+    if !has_code() {
+        queue::submit(thread, method, level, osr_bci);
+    }
+    is_queued(method) || has_code()
+}
+
+/// Invalidates the method's OSR code, or else its own code and all code that has inlined it. Returns how many there were.
+pub fn deoptimize_method(thread: &Thread, method: MethodRef, is_osr: bool) -> usize {
+    let has_inlined = |code: &Code| code.scopes.iter().any(|scope| scope.caller.is_some() && scope.method.0 == method.address());
+    let mut codes = code::all();
+    codes.retain(|code| code.is_in_use() && (code.method == method && code.osr_bci.is_some() == is_osr || has_inlined(code)));
+    dependencies::invalidate(thread, &codes);
+    codes.len()
+}
+
+pub fn deoptimize_all(thread: &Thread) {
+    dependencies::invalidate(thread, &code::all());
+}
+
+/// Sends every thread's compiled frames to the interpreter, and with `retire` gives up their code. Returns how many
+/// frames there were. Only level 4 frames move: lower levels assume nothing and run on.
+pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
+    let running = safepoint::stop_the_world(thread, || {
+        let threads = registry::all();
+        let codes = threads.iter().flat_map(|thread| code::running_in(thread));
+        codes.inspect(|code| code.ask_one_frame_to_leave()).map(|code| code.id).collect::<Vec<u32>>()
+    });
+    if retire {
+        dependencies::invalidate(thread, &code::all().into_iter().filter(|code| running.contains(&code.id)).collect::<Vec<_>>());
+    }
+    running.len()
+}
+
+/// The method may go to level 4 without more profiling.
+pub fn mark_profiled(method: MethodRef) {
+    if method.code().is_some() {
+        let mut state = method.tier.lock();
+        state.ensure_profile(&method);
+        state.is_profiled = true;
+    }
+}
+
+/// Resets the counters, the profile and the refusals.
+pub fn clear_state(method: MethodRef) {
+    method.tier.lock().clear(&method);
+}
+
+/// Returns the earlier setting.
+pub fn set_must_inline(method: MethodRef, must: bool) -> bool {
+    std::mem::replace(&mut method.tier.lock().must_inline, must)
+}
+
+/// Returns the earlier setting.
+pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
+    std::mem::replace(&mut method.tier.lock().must_not_inline, must_not)
+}
+
+pub(crate) fn forced_inlining(method: MethodRef) -> Option<bool> {
+    let demanded = method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
+    demanded.or_else(|| directives(method).inline)
+}
+
+/// While locked, nothing new is compiled and queued methods stay queued.
+pub fn lock_compilation(is_locked: bool) {
+    queue::set_locked(is_locked);
+}
+
+/// Frees the retired code that no frame runs.
+pub fn sweep(thread: &Thread) {
+    compile::sweep(thread);
+}

@@ -1,0 +1,147 @@
+//! What the tiers keep about one method.
+
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use parking_lot::{Mutex, MutexGuard};
+use rustc_hash::FxHashMap;
+use vm_classfile::Bci;
+use vm_compiler::output::Reason;
+use vm_compiler::profile::Profile;
+
+use super::log;
+use crate::jit::code::Code;
+use crate::{Method, x86_64};
+
+/// Most methods never get warm, so the state is made on demand. Nothing reaches a safepoint under its lock.
+#[derive(Default)]
+pub(crate) struct MethodState(OnceLock<Box<Mutex<State>>>);
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub invocations: u32,
+    pub back_edges: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub(super) code: Option<Arc<Code>>,
+    /// At most one for each loop.
+    pub(super) osr_codes: Vec<Arc<Code>>,
+    pub(super) is_queued: bool,
+    /// By OSR or not, then by level 4 or lower.
+    refused: [[bool; 2]; 2],
+    /// Level 3 code holds its address, so it is reset but never replaced.
+    pub profile: Option<Arc<Profile>>,
+    /// The counters when level 3 code began to fill the profile.
+    pub(super) profiling_since: Option<Counts>,
+    /// The profile is to be taken as complete.
+    pub(super) is_profiled: bool,
+    /// By the method in which the exit lies, wherever that was inlined.
+    pub exits: FxHashMap<(Bci, Reason), u32>,
+    pub(super) recompilations: u32,
+    pub(super) must_inline: bool,
+    pub(super) must_not_inline: bool,
+    pub(super) last_event: Option<Instant>,
+}
+
+impl Counts {
+    pub fn of(method: &Method) -> Counts {
+        Counts { invocations: method.invocations.load(Relaxed), back_edges: method.back_edges.load(Relaxed) }
+    }
+
+    pub fn since(self, earlier: Counts) -> Counts {
+        Counts {
+            invocations: self.invocations.saturating_sub(earlier.invocations),
+            back_edges: self.back_edges.saturating_sub(earlier.back_edges),
+        }
+    }
+
+    pub fn total(self) -> u64 {
+        u64::from(self.invocations) + u64::from(self.back_edges)
+    }
+}
+
+impl MethodState {
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.get_or_init(Box::default).lock()
+    }
+
+    /// `None` for a method that has no state yet.
+    pub fn peek<R>(&self, read: impl FnOnce(&State) -> Option<R>) -> Option<R> {
+        read(&self.0.get()?.lock())
+    }
+}
+
+impl State {
+    pub(super) fn level(&self) -> u8 {
+        self.code.as_ref().map_or(0, |code| code.level)
+    }
+
+    pub(super) fn osr_code(&self, bci: Bci) -> Option<&Arc<Code>> {
+        self.osr_codes.iter().find(|code| code.osr_bci == Some(bci))
+    }
+
+    pub(super) fn best_osr_code(&self) -> Option<&Arc<Code>> {
+        self.osr_codes.iter().max_by_key(|code| code.level)
+    }
+
+    pub(super) fn all_code(&self) -> impl Iterator<Item = Arc<Code>> {
+        self.code.iter().chain(&self.osr_codes).cloned()
+    }
+
+    pub(super) fn is_refused(&self, level: u8, is_osr: bool) -> bool {
+        self.refused[0][usize::from(level == 4)] || (is_osr && self.refused[1][usize::from(level == 4)])
+    }
+
+    pub(super) fn refuse(&mut self, level: u8, is_osr: bool) {
+        self.refused[usize::from(is_osr)][usize::from(level == 4)] = true;
+    }
+
+    pub fn ensure_profile(&mut self, method: &Method) -> Arc<Profile> {
+        let create = || Arc::new(Profile::new(method.code().expect("a profiled method has code")));
+        self.profile.get_or_insert_with(create).clone()
+    }
+
+    pub(super) fn restart_profiling(&mut self, method: &Method) {
+        let runs_profiled_code = self.all_code().any(|code| code.level == 3);
+        self.profiling_since = runs_profiled_code.then(|| Counts::of(method));
+        self.is_profiled = false;
+    }
+
+    /// Forgets all but the code, and the inlining that WhiteBox has demanded.
+    pub(super) fn clear(&mut self, method: &Method) {
+        method.invocations.store(0, Relaxed);
+        method.back_edges.store(0, Relaxed);
+        self.profile.iter().for_each(|profile| profile.reset());
+        self.restart_profiling(method);
+        self.refused = Default::default();
+        self.exits.clear();
+        self.recompilations = 0;
+    }
+
+    /// Calls enter the code from now on, and the code that it replaces is retired.
+    pub(super) fn install(&mut self, code: &Arc<Code>) {
+        let replaced = self.all_code().find(|old| old.osr_bci == code.osr_bci);
+        replaced.iter().for_each(|old| self.remove(old));
+        if code.level == 3 {
+            self.profiling_since.get_or_insert_with(|| Counts::of(&code.method));
+        }
+        if code.osr_bci.is_some() {
+            return self.osr_codes.push(code.clone());
+        }
+        code.method.entry.store(code.start, Release);
+        self.code = Some(code.clone());
+    }
+
+    pub(super) fn remove(&mut self, code: &Arc<Code>) {
+        if self.code.take_if(|installed| Arc::ptr_eq(installed, code)).is_some() {
+            code.method.entry.store(x86_64::interpreter_adapter(), Release);
+        }
+        self.osr_codes.retain(|installed| !Arc::ptr_eq(installed, code));
+        if code.mark_retired() {
+            log::retired(code);
+        }
+    }
+}
