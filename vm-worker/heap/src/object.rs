@@ -167,9 +167,9 @@ impl Object {
         let (run_start, run_length) = match shape.scan {
             Scan::ReferenceArray => (layout::ARRAY_BASE, self.array_length()),
             // SAFETY: every mirror has this word.
-            Scan::Mirror => (shape.instance_size as usize, unsafe {
-                self.load::<u32>(layout::MIRROR_STATIC_REFERENCES) as usize
-            }),
+            Scan::Mirror => {
+                (shape.instance_size as usize, unsafe { self.load::<u32>(layout::MIRROR_STATIC_REFERENCES) as usize })
+            }
             _ => (0, 0),
         };
         for &offset in &shape.reference_offsets {

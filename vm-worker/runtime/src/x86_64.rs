@@ -74,7 +74,9 @@ impl Arguments {
     #[inline]
     pub fn push(&mut self, kind: Kind, bits: u64) {
         let (places, used) = match kind {
-            Kind::Float | Kind::Double if self.floats < FLOAT_REGISTERS => (&mut self.registers.floats[..], &mut self.floats),
+            Kind::Float | Kind::Double if self.floats < FLOAT_REGISTERS => {
+                (&mut self.registers.floats[..], &mut self.floats)
+            }
             Kind::Int | Kind::Long | Kind::Reference if self.integers < INTEGER_REGISTERS => {
                 (&mut self.registers.integers[..], &mut self.integers)
             }
@@ -91,13 +93,20 @@ impl Arguments {
     #[inline]
     pub unsafe fn call(&self, thread: &Thread, function: usize, result: Option<Kind>) -> u64 {
         // SAFETY: the caller's contract.
-        let results = unsafe { call_with_registers(&self.registers, self.stack.len(), function, thread, self.stack.as_ptr()) };
+        let results =
+            unsafe { call_with_registers(&self.registers, self.stack.len(), function, thread, self.stack.as_ptr()) };
         if matches!(result, Some(Kind::Float | Kind::Double)) { results.float.to_bits() } else { results.integer }
     }
 }
 
 #[unsafe(naked)]
-unsafe extern "C" fn call_with_registers(registers: &Registers, stacked: usize, function: usize, thread: &Thread, stack: *const u64) -> Results {
+unsafe extern "C" fn call_with_registers(
+    registers: &Registers,
+    stacked: usize,
+    function: usize,
+    thread: &Thread,
+    stack: *const u64,
+) -> Results {
     naked_asm!(
         ".cfi_startproc",
         "push rbp",

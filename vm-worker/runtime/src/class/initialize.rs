@@ -149,7 +149,8 @@ fn summarize(thread: &Thread, thrown: Handle) -> JavaResult<Handle> {
     let message = exception::message(thread, thrown).map(|text| format!(": {text}")).unwrap_or_default();
     let name = thread.java_thread(thread).map(|object| lifecycle::name_of(thread, object)).unwrap_or_default();
     let text = strings::new(thread, &format!("Exception {}{message} [in thread \"{name}\"]", thrown.class()))?;
-    let summary = exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, "(Ljava/lang/String;)V", &[text.into()])?;
+    let summary =
+        exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, "(Ljava/lang/String;)V", &[text.into()])?;
     for part in [&field::THROWABLE_BACKTRACE, &field::THROWABLE_DEPTH] {
         summary.set_value(thread, part, thrown.get_value(thread, part));
     }

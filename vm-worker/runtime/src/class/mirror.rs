@@ -9,7 +9,8 @@ use crate::{Class, ClassRef, Handle, JavaResult, Meta, Thread};
 /// Does nothing until `Class` itself is loaded: start-up calls it again for the classes that came first.
 pub(crate) fn create(thread: &Thread, class: &Class, protection_domain: Option<Handle>) -> JavaResult<()> {
     let Some(mirror_class) = class::CLASS.if_loaded() else { return Ok(()) };
-    let size = (mirror_class.shape.instance_size as usize + class.layout.statics_size).next_multiple_of(layout::ALIGNMENT);
+    let size =
+        (mirror_class.shape.instance_size as usize + class.layout.statics_size).next_multiple_of(layout::ALIGNMENT);
     let object = allocate::raw(thread, &mirror_class, size)?;
     // SAFETY: a mirror starts with these words.
     unsafe {

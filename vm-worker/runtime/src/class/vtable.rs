@@ -60,7 +60,12 @@ fn interface_offset() -> u32 {
     (offset_of!(Class, interface_cache) + slot * size_of::<u64>()) as u32
 }
 
-pub(super) fn plan(methods: &[MethodInfo], is_interface: bool, superclass: Option<&Class>, package: PackageRef) -> Plan {
+pub(super) fn plan(
+    methods: &[MethodInfo],
+    is_interface: bool,
+    superclass: Option<&Class>,
+    package: PackageRef,
+) -> Plan {
     let inherited = superclass.map_or(&[][..], Class::vtable);
     let entries = inherited.iter().copied().map(Entry::Inherited).collect();
     let mut plan = Plan { entries, dispatch_offsets: vec![0; methods.len()], overridden_final: None };

@@ -77,7 +77,11 @@ impl Body {
 
     pub(super) fn with_references(&self, method: &Method, bci: Bci, visit: impl FnOnce(&References)) {
         let indices = |slots: Vec<Option<Kind>>| {
-            (0_usize..).zip(slots).filter(|(_, kind)| *kind == Some(Kind::Reference)).map(|(index, _)| index as u16).collect()
+            (0_usize..)
+                .zip(slots)
+                .filter(|(_, kind)| *kind == Some(Kind::Reference))
+                .map(|(index, _)| index as u16)
+                .collect()
         };
         visit(self.maps(method).references.lock().entry(bci).or_insert_with(|| {
             let frame = self.frame_at(method, bci).expect("the frame has got there");

@@ -121,7 +121,10 @@ impl Frame {
         // SAFETY: the caller's contract, and the assertion keeps the frame inside the stack.
         unsafe {
             let locals = (*thread.frame.get()).top;
-            assert!((locals as usize) < thread.interpreter_stack_limit + STACK_SLACK / 2, "the interpreter's stack is full");
+            assert!(
+                (locals as usize) < thread.interpreter_stack_limit + STACK_SLACK / 2,
+                "the interpreter's stack is full"
+            );
             let frame = Frame::push(thread, state.method, locals, body.max_locals);
             locals.write_bytes(0, body.max_locals.into());
             locals.copy_from_nonoverlapping(state.locals.as_ptr(), state.locals.len());

@@ -43,11 +43,17 @@ pub(super) fn is_compiled(method: &Method) -> bool {
 
 /// Reaches a safepoint only to throw.
 #[inline]
-unsafe fn target_of(thread: &Thread, intrinsic: Intrinsic, method: &Method, arguments: *mut u64) -> JavaResult<MethodRef> {
+unsafe fn target_of(
+    thread: &Thread,
+    intrinsic: Intrinsic,
+    method: &Method,
+    arguments: *mut u64,
+) -> JavaResult<MethodRef> {
     // SAFETY: the library passes a resolved handle first, or a resolved member last.
     unsafe {
         let argument = |slot: usize| thread.non_null(Object::from_bits(*arguments.add(slot) as usize));
-        let method_of = |member: Object| thread.non_null(Meta::from_address(member.load(field::MEMBER_METHOD.offset as usize)));
+        let method_of =
+            |member: Object| thread.non_null(Meta::from_address(member.load(field::MEMBER_METHOD.offset as usize)));
         let trailing = || method_of(argument(usize::from(method.argument_slots) - 1)?);
         let selected = |target: MethodRef| select::select(thread, &Class::of(argument(0)?), target);
         match intrinsic {
@@ -118,7 +124,8 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
             }
         }
         if body.is_synchronized {
-            let object = if method.is_static() { method.holder.mirror.object() } else { Object::from_bits(*arguments as usize) };
+            let object =
+                if method.is_static() { method.holder.mirror.object() } else { Object::from_bits(*arguments as usize) };
             let object = object.expect("the receiver was checked");
             (*frame).lock = object.address() as u64;
             if !monitor::try_enter(thread, object) {

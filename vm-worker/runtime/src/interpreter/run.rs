@@ -286,7 +286,9 @@ pub(super) unsafe fn run(thread: &Thread) {
                     Op::LoadWide => push!(i64, *locals.add(word.a()) as i64),
                     Op::Store => *locals.add(word.a()) = pop!(u64),
                     Op::StoreWide => *locals.add(word.a()) = pop!(i64) as u64,
-                    Op::Increment => *locals.add(word.a()) = (*locals.add(word.a()) as u32).wrapping_add(word.b()).into(),
+                    Op::Increment => {
+                        *locals.add(word.a()) = (*locals.add(word.a()) as u32).wrapping_add(word.b()).into()
+                    }
                     Op::Pop => sp = sp.sub(1),
                     Op::Pop2 => sp = sp.sub(2),
                     Op::Dup => push!(u64, *sp.sub(1)),
@@ -444,7 +446,8 @@ pub(super) unsafe fn run(thread: &Thread) {
                         let field: FieldRef = Meta::at(word.b());
                         sp = sp.sub(field.basic_type().kind().slots());
                         let bits = *sp;
-                        let object = if field.is_static() { mirror!(field.holder.mirror_slot) } else { non_null!(pop!(u64)) };
+                        let object =
+                            if field.is_static() { mirror!(field.holder.mirror_slot) } else { non_null!(pop!(u64)) };
                         thread.store_bits(object, field.offset as usize, field.basic_type(), bits);
                         if field.flags().is_volatile() {
                             std::sync::atomic::fence(SeqCst);
@@ -459,7 +462,9 @@ pub(super) unsafe fn run(thread: &Thread) {
                     Op::InvokeVirtual => {
                         call!(Class::of(non_null!(*sp.sub(word.a()))).virtual_method(word.b()), sp.sub(word.a()))
                     }
-                    Op::InvokeInterface => call!(selected!(non_null!(*sp.sub(word.a())), Meta::at(word.b())), sp.sub(word.a())),
+                    Op::InvokeInterface => {
+                        call!(selected!(non_null!(*sp.sub(word.a())), Meta::at(word.b())), sp.sub(word.a()))
+                    }
                     Op::InvokeLinked => {
                         let (call, arguments) = (Meta::<Call>::at(word.b()), sp.sub(word.a()));
                         let mut method = call.method;
@@ -576,5 +581,9 @@ unsafe fn table_case(cases: *const Cell, count: usize, key: i32) -> isize {
 unsafe fn lookup_case(cases: *const Cell, count: usize, key: i32) -> isize {
     // SAFETY: the caller's contract.
     let (default, cases) = unsafe { (&*cases.sub(1), std::slice::from_raw_parts(cases, count)) };
-    cases.binary_search_by_key(&key, |case| case.get().bits() as i32).map_or(default, |index| &cases[index]).get().distance()
+    cases
+        .binary_search_by_key(&key, |case| case.get().bits() as i32)
+        .map_or(default, |index| &cases[index])
+        .get()
+        .distance()
 }

@@ -32,7 +32,8 @@ unsafe fn top_object(thread: &Thread) -> JavaResult<Handle> {
 /// The frame's instruction pops that many slots, and pushes what `compute` gives.
 unsafe fn complete(thread: &Thread, popped: usize, compute: impl FnOnce() -> JavaResult<Value>) -> JavaResult<()> {
     // SAFETY: the caller's contract.
-    thread.scope(|| compute().map(|value| unsafe { (*thread.frame.get()).complete(popped, value.kind(), value.bits()) }))
+    thread
+        .scope(|| compute().map(|value| unsafe { (*thread.frame.get()).complete(popped, value.kind(), value.bits()) }))
 }
 
 /// # Safety
@@ -55,7 +56,9 @@ pub(super) unsafe fn new_array(thread: &Thread, class: ClassRef) -> JavaResult<(
 /// The frame is at a `monitorenter`.
 pub(super) unsafe fn monitor_enter(thread: &Thread) -> JavaResult<()> {
     // SAFETY: the caller's contract.
-    unsafe { complete(thread, 1, || top_object(thread).map(|object| monitor::enter(thread, object)).map(|()| Value::Void)) }
+    unsafe {
+        complete(thread, 1, || top_object(thread).map(|object| monitor::enter(thread, object)).map(|()| Value::Void))
+    }
 }
 
 /// # Safety
@@ -70,7 +73,8 @@ pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
             Instruction::Throw => thread.scope(|| Err(thread.throw_built(top_object(thread)))),
             Instruction::LoadConstant(index) => complete(thread, 0, || constants::load(thread, &method.holder, index)),
             Instruction::NewMultiArray { class, dimensions } => complete(thread, dimensions.into(), || {
-                let lengths: Vec<i32> = (1..=dimensions).rev().map(|depth| operand(thread, depth.into()) as i32).collect();
+                let lengths: Vec<i32> =
+                    (1..=dimensions).rev().map(|depth| operand(thread, depth.into()) as i32).collect();
                 allocate::multi_array(thread, method.holder.resolve_class(thread, class)?, &lengths).map(Value::from)
             }),
             _ => Err(malformed_subroutine(thread, method.code())),
@@ -80,7 +84,10 @@ pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
 
 fn malformed_subroutine(thread: &Thread, code: Option<&Code>) -> Thrown {
     let cause = code.and_then(|code| vm_classfile::subroutines::inline(code).err());
-    thread.throw(&error::VERIFY, cause.map_or("jsr or ret in a class file of version 51 or later".into(), |cause| cause.to_string()))
+    thread.throw(
+        &error::VERIFY,
+        cause.map_or("jsr or ret in a class file of version 51 or later".into(), |cause| cause.to_string()),
+    )
 }
 
 /// From a synchronized method, or from `Object.<init>`.
@@ -97,7 +104,8 @@ unsafe fn return_slowly(thread: &Thread, frame: *mut Frame, kind: Option<Kind>) 
         {
             thread.scope(|| allocate::register_finalizer(thread, thread.handle(this)))?;
         }
-        let bits = method.info.signature.result.map_or(0, |result| narrow(result, operand(thread, result.kind().slots())));
+        let bits =
+            method.info.signature.result.map_or(0, |result| narrow(result, operand(thread, result.kind().slots())));
         thread.frame.set((*frame).caller);
         (*thread.frame.get()).complete(0, kind, bits);
     }

@@ -46,5 +46,7 @@ fn find_handler(thread: &Thread, method: MethodRef, bci: Bci) -> Option<Bci> {
         Class::of(exception.object()).is_subtype_of(&class)
     };
     let mut covering = method.code()?.handlers.iter().filter(|handler| handler.covers(bci));
-    covering.find(|handler| handler.catch_type == 0 || thread.scope(|| catches(handler.catch_type))).map(|found| found.handler)
+    covering
+        .find(|handler| handler.catch_type == 0 || thread.scope(|| catches(handler.catch_type)))
+        .map(|found| found.handler)
 }

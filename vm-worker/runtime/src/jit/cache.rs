@@ -99,14 +99,22 @@ fn segment_sizes() -> Vec<(Segment, usize)> {
             (Segment::NonProfiled, flags::NON_PROFILED_CODE_HEAP_SIZE.get()),
         ],
     };
-    sizes.into_iter().map(|(segment, size)| (segment, size as usize / PAGE * PAGE)).filter(|&(_, size)| size > 0).collect()
+    sizes
+        .into_iter()
+        .map(|(segment, size)| (segment, size as usize / PAGE * PAGE))
+        .filter(|&(_, size)| size > 0)
+        .collect()
 }
 
 /// The cache is mapped at its first use, so its size is checked beforehand.
 pub(crate) fn check_size() -> Result<(), String> {
     let reserved = flags::RESERVED_CODE_CACHE_SIZE.get() as usize;
     if reserved > CODE.len() {
-        return Err(format!("Invalid ReservedCodeCacheSize={}M. Must be at most {}M.", reserved >> 20, CODE.len() >> 20));
+        return Err(format!(
+            "Invalid ReservedCodeCacheSize={}M. Must be at most {}M.",
+            reserved >> 20,
+            CODE.len() >> 20
+        ));
     }
     Ok(())
 }
@@ -196,7 +204,13 @@ pub fn free_dummy(start: usize) {
 
 pub fn blob_at(address: usize) -> Option<Blob> {
     let cache = CACHE.lock();
-    cache.blobs.range(..=address).next_back().map(|(_, blob)| blob).filter(|blob| address < blob.start + blob.size).cloned()
+    cache
+        .blobs
+        .range(..=address)
+        .next_back()
+        .map(|(_, blob)| blob)
+        .filter(|blob| address < blob.start + blob.size)
+        .cloned()
 }
 
 /// By address.
@@ -211,9 +225,12 @@ pub fn usage() -> Vec<Usage> {
 /// What `-XX:+PrintCodeCache` prints.
 pub fn summary() -> String {
     let describe = |Usage { segment, addresses, used, peak }| {
-        let [size, used, peak, free] = [addresses.len(), used, peak, addresses.len() - used].map(|bytes: usize| bytes >> 10);
+        let [size, used, peak, free] =
+            [addresses.len(), used, peak, addresses.len() - used].map(|bytes: usize| bytes >> 10);
         let (name, Range { start, end }) = (Segment::name(segment), addresses);
-        format!("{name}: size={size}Kb used={used}Kb max_used={peak}Kb free={free}Kb\n bounds [{start:#018x}, {end:#018x}]\n")
+        format!(
+            "{name}: size={size}Kb used={used}Kb max_used={peak}Kb free={free}Kb\n bounds [{start:#018x}, {end:#018x}]\n"
+        )
     };
     let blobs = blobs();
     let methods = blobs.iter().filter(|blob| matches!(blob.contents, Contents::Method(_))).count();

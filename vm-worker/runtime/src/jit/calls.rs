@@ -127,7 +127,10 @@ extern "C" fn is_subtype(class: ClassRef, supertype: ClassRef) -> i32 {
 
 extern "C" fn array_copy(source: Option<Object>, from: i32, destination: Option<Object>, to: i32, length: i32) -> i32 {
     let thread = Thread::current().expect("compiled code runs on an attached thread");
-    source.zip(destination).is_some_and(|(source, target)| arrays::try_copy(thread, source, from, target, to, length)).into()
+    source
+        .zip(destination)
+        .is_some_and(|(source, target)| arrays::try_copy(thread, source, from, target, to, length))
+        .into()
 }
 
 unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {

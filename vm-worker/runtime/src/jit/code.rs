@@ -102,7 +102,8 @@ impl Product {
         let Compiled { code: mut bytes, relocations, scopes, sites, exits, .. } = self.compiled;
         for relocation in relocations {
             let offset = relocation.offset as usize;
-            let distance = i32::try_from(relocation.target - (start + offset) as i64).expect("the target is below 2 GiB");
+            let distance =
+                i32::try_from(relocation.target - (start + offset) as i64).expect("the target is below 2 GiB");
             bytes[offset..offset + size_of::<i32>()].copy_from_slice(&distance.to_ne_bytes());
         }
         let code = Arc::new(Code {
@@ -136,13 +137,16 @@ impl Code {
     }
 
     fn set_owner(&self, owner: *const Code) {
-        (self.start..=self.start + self.size).step_by(GRANULE).for_each(|at| owner_slot(at).store(owner.cast_mut(), Release));
+        (self.start..=self.start + self.size)
+            .step_by(GRANULE)
+            .for_each(|at| owner_slot(at).store(owner.cast_mut(), Release));
     }
 
     pub(crate) fn site(&self, return_address: usize) -> &Site {
         let offset = (return_address - self.start) as u32;
         let index = self.sites.binary_search_by_key(&offset, |site| site.return_offset);
-        &self.sites[index.unwrap_or_else(|_| panic!("level {} code of {} has no call at {offset}", self.level, self.method))]
+        &self.sites
+            [index.unwrap_or_else(|_| panic!("level {} code of {} has no call at {offset}", self.level, self.method))]
     }
 
     /// Whether new calls may still enter it.
@@ -198,7 +202,8 @@ pub(crate) fn free_unused(threads: &[Arc<Thread>]) {
     if retired.is_empty() {
         return;
     }
-    let running: FxHashSet<usize> = threads.iter().flat_map(|thread| running_in(thread)).map(|code| code.start).collect();
+    let running: FxHashSet<usize> =
+        threads.iter().flat_map(|thread| running_in(thread)).map(|code| code.start).collect();
     for code in retired.extract_if(.., |code| !running.contains(&code.start)) {
         code.set_owner(std::ptr::null());
         code.is_abandoned.store(true, Relaxed);

@@ -146,7 +146,9 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
 #[inline]
 pub(crate) fn stress(thread: &Thread) {
     const FRAMES: usize = 8;
-    if flags::DEOPTIMIZE_A_LOT.get() && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64) {
+    if flags::DEOPTIMIZE_A_LOT.get()
+        && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64)
+    {
         code::running_in(thread).take(FRAMES).for_each(Code::ask_one_frame_to_leave);
     }
 }

@@ -49,18 +49,22 @@ impl Assumption {
     fn subject(&self, thread: &Thread) -> Subject {
         match self {
             Assumption::UniqueTarget { bound: class, .. } | Assumption::Leaf(class) => Subject::Class(*class),
-            Assumption::CallSiteTarget { site, .. } => {
-                Subject::CallSite(allocate::identity_hash(thread, site.object().expect("the root holds the site")) as u32)
-            }
+            Assumption::CallSiteTarget { site, .. } => Subject::CallSite(allocate::identity_hash(
+                thread,
+                site.object().expect("the root holds the site"),
+            ) as u32),
         }
     }
 
     fn holds(&self, thread: &Thread) -> bool {
         match self {
-            Assumption::UniqueTarget { bound, method, target } => hierarchy::unique_target(*bound, *method) == Some(*target),
+            Assumption::UniqueTarget { bound, method, target } => {
+                hierarchy::unique_target(*bound, *method) == Some(*target)
+            }
             Assumption::Leaf(class) => hierarchy::is_leaf(class),
             Assumption::CallSiteTarget { site, target } => thread.scope(|| {
-                site.get(thread).and_then(|site| site.get_reference(thread, &field::CALL_SITE_TARGET)) == target.get(thread)
+                site.get(thread).and_then(|site| site.get_reference(thread, &field::CALL_SITE_TARGET))
+                    == target.get(thread)
             }),
         }
     }

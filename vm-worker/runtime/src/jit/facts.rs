@@ -56,7 +56,8 @@ fn instruction(method: &MethodRef, bci: u32) -> Option<Instruction<'_>> {
 fn constancy(field: &Field) -> Constancy {
     let holder = field.holder;
     // `System.setOut` and its kin assign final fields.
-    let is_reassigned = field.is_static() && class::SYSTEM.is(&holder) && ["in", "out", "err"].contains(&field.name().as_str());
+    let is_reassigned =
+        field.is_static() && class::SYSTEM.is(&holder) && ["in", "out", "err"].contains(&field.name().as_str());
     let is_trusted = field.is_trusted_final() || (holder.loader.is_boot() && jdk17::has_trusted_finals(&holder.name));
     if std::ptr::eq(field, &*field::CALL_SITE_TARGET) {
         Constancy::CallSiteTarget
@@ -77,9 +78,11 @@ impl<'a> Facts<'a> {
     /// What the code must keep, and what it assumes. The thread is running.
     pub fn finish(self, dependencies: &[Dependency]) -> (Vec<Root>, Vec<Assumption>) {
         let assumption = |dependency: &Dependency| match *dependency {
-            Dependency::UniqueTarget { bound, method, target } => {
-                Assumption::UniqueTarget { bound: class_at(bound), method: method_at(method), target: method_at(target) }
-            }
+            Dependency::UniqueTarget { bound, method, target } => Assumption::UniqueTarget {
+                bound: class_at(bound),
+                method: method_at(method),
+                target: method_at(target),
+            },
             Dependency::Leaf(class) => Assumption::Leaf(class_at(class)),
             Dependency::CallSiteTarget { site, target } => {
                 Assumption::CallSiteTarget { site: Root::of(self.object(site)), target: Root::of(self.object(target)) }
@@ -188,7 +191,9 @@ impl Vm for Facts<'_> {
             trusted: method.holder.loader.is_boot(),
             invocations: method.invocations.load(Relaxed),
             forced_inlining: tier::control::forced_inlining(method),
-            optimized_size: tier::control::code(method, false).filter(|code| code.level == 4).map(|code| code.size as u32),
+            optimized_size: tier::control::code(method, false)
+                .filter(|code| code.level == 4)
+                .map(|code| code.size as u32),
         }
     }
 
@@ -242,7 +247,9 @@ impl Vm for Facts<'_> {
             Instruction::PutStatic(index) => (index, true, true),
             _ => return None,
         };
-        self.in_heap(|| Some(self.field_facts(&*pool::link_field(self.thread, &method, index, is_static, is_put).ok()?)))
+        self.in_heap(|| {
+            Some(self.field_facts(&*pool::link_field(self.thread, &method, index, is_static, is_put).ok()?))
+        })
     }
 
     fn linked_call(&self, method: MethodId, bci: u32) -> Option<CallFacts> {
@@ -298,7 +305,8 @@ impl Vm for Facts<'_> {
         self.in_heap(|| {
             let object = self.object(object);
             let statics = Class::mirrored_by(object).map(|class| class.fields.to_vec()).unwrap_or_default();
-            let mut fields = statics.into_iter().filter(|field| field.is_static()).chain(instance_fields(Class::of(object)));
+            let mut fields =
+                statics.into_iter().filter(|field| field.is_static()).chain(instance_fields(Class::of(object)));
             fields.find(|field| i64::from(field.offset) == offset).map(|field| self.field_facts(&field))
         })
     }
@@ -308,7 +316,8 @@ impl Vm for Facts<'_> {
             let (object, offset) = (self.object(object), usize::try_from(offset).ok()?);
             let size = size_of_type(basic_type);
             let is_inside = offset + size <= object.size() && offset.is_multiple_of(size);
-            let is_target = offset == field::CALL_SITE_TARGET.offset as usize && Class::of(object).is_subtype_of(&class::CALL_SITE);
+            let is_target =
+                offset == field::CALL_SITE_TARGET.offset as usize && Class::of(object).is_subtype_of(&class::CALL_SITE);
             let lacks_references = basic_type == BasicType::Reference && object.shape().scan == Scan::PrimitiveArray;
             if !is_inside || lacks_references || (is_target && dependencies::is_restless(object)) {
                 return None;

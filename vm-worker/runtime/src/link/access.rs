@@ -68,7 +68,9 @@ pub(crate) fn check_supertype(thread: &Thread, class: &Class, supertype: &Class)
     let Some(barrier) = barrier(class, supertype) else { return Ok(()) };
     let role = if supertype.is_interface() { "superinterface" } else { "superclass" };
     let message = match module_message(thread, class, supertype, barrier) {
-        Some(message) => format!("{role} {}check failed: {message}", if supertype.is_interface() { "" } else { "access " }),
+        Some(message) => {
+            format!("{role} {}check failed: {message}", if supertype.is_interface() { "" } else { "access " })
+        }
         None => {
             let prefix = if describe::kind(supertype) == "abstract class" { "abstract " } else { "" };
             let homes = describe::homes(thread, class, supertype);
@@ -108,8 +110,13 @@ impl Class {
             Some(Ok(host)) => Some(host),
             Some(Err(thrown)) => {
                 let is_absorbed = thread.scope(|| {
-                    let is_fatal = |class: ClassRef| error::STACK_OVERFLOW.is(&class) || error::OUT_OF_MEMORY.is(&class);
-                    thread.exception().filter(|error| !is_fatal(error.class())).and_then(|_| thread.take_exception()).is_some()
+                    let is_fatal =
+                        |class: ClassRef| error::STACK_OVERFLOW.is(&class) || error::OUT_OF_MEMORY.is(&class);
+                    thread
+                        .exception()
+                        .filter(|error| !is_fatal(error.class()))
+                        .and_then(|_| thread.take_exception())
+                        .is_some()
                 });
                 if !is_absorbed {
                     return Err(thrown);

@@ -31,7 +31,8 @@ impl Call {
         if !self.is_special {
             return select::not_implemented(thread, receiver, &interface);
         }
-        let message = format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
+        let message =
+            format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
         thread.throw(&error::ILLEGAL_ACCESS, message)
     }
 }
@@ -65,7 +66,8 @@ pub(crate) fn link(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKin
     let (reference, named_class) = class.member_at(thread, index)?;
     let resolved = class.resolve_once(thread, index, || {
         let method = class.resolve_method(thread, index)?;
-        if method.behaviour == Behaviour::Native && handles::polymorphic_method(&method.holder, method.name()).is_some() {
+        if method.behaviour == Behaviour::Native && handles::polymorphic_method(&method.holder, method.name()).is_some()
+        {
             return dynamic::polymorphic_call(thread, &class, method, reference.descriptor);
         }
         Ok(Resolved::Method(method))

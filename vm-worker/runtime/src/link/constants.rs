@@ -68,8 +68,9 @@ pub(super) fn accessible_type(thread: &Thread, accessor: &Class, field_descripto
 pub fn method_type(thread: &Thread, accessor: &Class, method_descriptor: &str) -> JavaResult<Handle> {
     thread.require_java()?;
     let parameters: Vec<&str> = descriptor::parameters(method_descriptor).collect();
-    let parameters =
-        allocate::array_of(thread, &class::CLASS, parameters, |text| accessible_type(thread, accessor, text).map(Some))?;
+    let parameters = allocate::array_of(thread, &class::CLASS, parameters, |text| {
+        accessible_type(thread, accessor, text).map(Some)
+    })?;
     let result = accessible_type(thread, accessor, descriptor::result(method_descriptor))?;
     thread.non_null(method::FIND_METHOD_TYPE.call(thread, &[result.into(), parameters.into()])?.reference())
 }
@@ -81,7 +82,8 @@ fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u1
         MemberTag::Field => class.loader.resolve_descriptor(thread, reference.descriptor)?.java_class(thread),
         tag if (tag == MemberTag::InterfaceMethod) != named.is_interface() => {
             let (name, descriptor) = (reference.name, reference.descriptor);
-            let message = format!("Inconsistent constant pool data in classfile for class {named}. Method '{name}{descriptor}'");
+            let message =
+                format!("Inconsistent constant pool data in classfile for class {named}. Method '{name}{descriptor}'");
             return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
         }
         _ => method_type(thread, class, reference.descriptor)?,

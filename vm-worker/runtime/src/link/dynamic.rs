@@ -46,7 +46,12 @@ fn link_call_site(thread: &Thread, class: &Class, index: u16) -> JavaResult<Reso
 }
 
 /// Links a call of a signature-polymorphic method that is not an intrinsic.
-pub(super) fn polymorphic_call(thread: &Thread, caller: &Class, method: MethodRef, descriptor: &str) -> JavaResult<Resolved> {
+pub(super) fn polymorphic_call(
+    thread: &Thread,
+    caller: &Class,
+    method: MethodRef,
+    descriptor: &str,
+) -> JavaResult<Resolved> {
     let call_type = method_type(thread, caller, descriptor)?;
     let name = strings::new_interned(thread, method.name())?;
     let (caller, holder) = (caller.java_class(thread), method.holder.java_class(thread));
@@ -103,7 +108,8 @@ fn bootstrap_arguments(
     let bootstrap = &class.file.bootstrap_methods[usize::from(*bootstrap)];
     let handle = constants::load(thread, class, bootstrap.handle)?;
     let (name, resolved_type) = (strings::new_interned(thread, name)?, resolve_type(text)?);
-    let statics = allocate::array_of(thread, &class::OBJECT, &*bootstrap.arguments, |&index| boxed(thread, class, index))?;
+    let statics =
+        allocate::array_of(thread, &class::OBJECT, &*bootstrap.arguments, |&index| boxed(thread, class, index))?;
     // The library takes one argument bare, unless it could be mistaken for a list.
     let statics = match statics.references(thread)[..] {
         [] => None,

@@ -45,8 +45,9 @@ pub(super) fn maximally_specific(class: &Class, name: &str, descriptor: &str) ->
         .filter_map(|interface| interface.declared_method(name, descriptor))
         .filter(|method| !method.flags().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE))
         .collect();
-    let is_overridden =
-        |method: MethodRef| candidates.iter().any(|&other| other != method && other.holder.is_subtype_of(&method.holder));
+    let is_overridden = |method: MethodRef| {
+        candidates.iter().any(|&other| other != method && other.holder.is_subtype_of(&method.holder))
+    };
     candidates.iter().copied().filter(|&method| !is_overridden(method)).collect()
 }
 
@@ -93,7 +94,8 @@ pub fn resolve_method(
 }
 
 fn denied(thread: &Thread, accessor: &Class, holder: &Class, flags: AccessFlags, member: &str) -> Thrown {
-    let words = [(flags.is_abstract(), "abstract "), (flags.is_protected(), "protected "), (flags.is_private(), "private ")];
+    let words =
+        [(flags.is_abstract(), "abstract "), (flags.is_protected(), "protected "), (flags.is_private(), "private ")];
     let modifiers: String = words.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect();
     let homes = describe::homes(thread, accessor, holder);
     thread.throw(&error::ILLEGAL_ACCESS, format!("class {accessor} tried to access {modifiers}{member} ({homes})"))

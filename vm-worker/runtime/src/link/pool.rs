@@ -54,7 +54,8 @@ pub(super) fn throw_again(thread: &Thread, original: crate::Handle) -> Thrown {
         };
         let copy = allocate::instance(thread, &original.class())?;
         constructor.invoke(thread, &[copy.into(), original.get_value(thread, &field::THROWABLE_MESSAGE)])?;
-        if let Some(cause) = original.get_reference(thread, &field::THROWABLE_CAUSE).filter(|cause| *cause != original) {
+        if let Some(cause) = original.get_reference(thread, &field::THROWABLE_CAUSE).filter(|cause| *cause != original)
+        {
             copy.set_reference(thread, &field::THROWABLE_CAUSE, cause);
         }
         Ok(copy)

@@ -65,7 +65,8 @@ fn search(receiver: &Class, method: MethodRef) -> Result<MethodRef, Failure> {
 
 fn search_implementation(receiver: &Class, method: MethodRef) -> Result<MethodRef, Failure> {
     let overrides = |found: &MethodRef| !found.flags().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE);
-    let mut declared = receiver.ancestry().filter_map(|class| class.declared_method(method.name(), method.descriptor()));
+    let mut declared =
+        receiver.ancestry().filter_map(|class| class.declared_method(method.name(), method.descriptor()));
     match declared.find(overrides) {
         Some(found) if found.flags().is_public() => Ok(found),
         Some(found) => Err(Failure::NotPublic(found)),

@@ -12,7 +12,8 @@ struct Surroundings<'a> {
 }
 
 pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
-    let flag = if class.loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
+    let flag =
+        if class.loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
     // Reflection's accessors break the rules on purpose, and start-up cannot load classes in the verifier's order.
     if !flag.get() || class::MAGIC_ACCESSOR.is_supertype_of(class) || !crate::boot::is_complete() {
         return Ok(());
@@ -32,7 +33,11 @@ pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
 
 impl Surroundings<'_> {
     fn load(&self, name: &str) -> JavaResult<ClassRef> {
-        if self.class.file.name == name { Ok(self.class.to_ref()) } else { self.class.loader.resolve(self.thread, name) }
+        if self.class.file.name == name {
+            Ok(self.class.to_ref())
+        } else {
+            self.class.loader.resolve(self.thread, name)
+        }
     }
 }
 
@@ -55,7 +60,9 @@ impl Hierarchy for Surroundings<'_> {
     fn is_protected_elsewhere(&mut self, member: MemberRef) -> JavaResult<bool> {
         let class = self.load(member.class_name)?;
         let found = match member.tag {
-            MemberTag::Field => members::find_field(&class, member.name, member.descriptor).map(|f| (f.holder, f.flags())),
+            MemberTag::Field => {
+                members::find_field(&class, member.name, member.descriptor).map(|f| (f.holder, f.flags()))
+            }
             _ => members::find_method(&class, member.name, member.descriptor).map(|m| (m.holder, m.flags())),
         };
         Ok(found.is_some_and(|(holder, flags)| flags.is_protected() && holder.package != self.class.package))

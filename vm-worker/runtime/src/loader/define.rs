@@ -104,7 +104,8 @@ fn create(
 }
 
 fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
-    let checked = if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
+    let checked =
+        if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
     let options = ParseOptions { trusted: !checked.get(), preview: boot::options().enable_preview };
     let mut file = ClassFile::parse_named(bytes, definition.name, options).map_err(|cause| {
         let class = match cause {
@@ -153,7 +154,8 @@ fn load_supertypes(
 fn check_supertype(thread: &Thread, class: &Class, supertype: ClassRef, package: PackageRef) -> Result<(), Thrown> {
     if let Some(permitted) = &supertype.file.permitted_subclasses {
         let is_listed = permitted.iter().any(|&index| supertype.file.pool.class_name(index) == Some(&class.name));
-        let is_near = class.module() == supertype.module() && (class.flags().is_public() || package == supertype.package);
+        let is_near =
+            class.module() == supertype.module() && (class.flags().is_public() || package == supertype.package);
         if !is_listed || !is_near {
             let relation = match (class.is_interface(), supertype.is_interface()) {
                 (true, _) => "extend sealed interface",

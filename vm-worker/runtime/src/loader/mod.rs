@@ -36,7 +36,7 @@ impl Loader {
     fn create(object: Option<Root>) -> LoaderRef {
         // SAFETY: the module only keeps the pointer.
         unsafe {
-            let this = Meta::reserve(0);
+            let this = Meta::<Loader>::reserve(0);
             this.write(Loader {
                 object,
                 unnamed_module: Module::create(this, None),

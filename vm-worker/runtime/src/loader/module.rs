@@ -89,7 +89,8 @@ impl Module {
         let primitives = "ZBCSIJFDV".as_bytes().chunks(1).filter_map(|letter| str::from_utf8(letter).ok());
         let primitives = primitives.map(|letter| Class::primitive(vm_classfile::descriptor::basic_type(letter)));
         let elements = self.loader.defined_classes().into_iter().chain(primitives);
-        let classes = elements.flat_map(|class| std::iter::successors(Some(class), |class: &ClassRef| class.array.get().copied()));
+        let classes = elements
+            .flat_map(|class| std::iter::successors(Some(class), |class: &ClassRef| class.array.get().copied()));
         for class in classes.filter(|class| std::ptr::eq(&*class.module(), self)) {
             thread.scope(|| class.java_class(thread).set_reference(thread, &field::CLASS_MODULE, self.object(thread)));
         }

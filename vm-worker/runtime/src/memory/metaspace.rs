@@ -25,7 +25,7 @@ pub struct Meta<T>(NonZeroU32, PhantomData<T>);
 impl<T> Meta<T> {
     pub(crate) fn new(value: T) -> Meta<T> {
         // SAFETY: the value is written before anything can read it.
-        unsafe { Meta::reserve(0).write(value) }
+        unsafe { Self::reserve(0).write(value) }
     }
 
     /// Gives a value its address first, so that its parts can point back at it. `trailing` zeroed bytes follow it.

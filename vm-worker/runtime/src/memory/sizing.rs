@@ -27,13 +27,11 @@ pub fn physical_memory() -> usize {
 pub(crate) fn heap_config() -> Result<Config, String> {
     let given = |bytes: i64| usize::try_from(bytes).ok().filter(|&bytes| bytes > 0);
     let initial = given(flags::INITIAL_HEAP_SIZE.get());
-    let share = (physical_memory() as f64 * flags::MAX_RAM_PERCENTAGE.get() / 100.0) as usize;
-    let maximum = given(flags::MAX_HEAP_SIZE.get()).unwrap_or(share.min(MAX_COMPRESSED_HEAP).max(initial.unwrap_or(0)));
+    let limit = flags::heap_limit(physical_memory() as u64) as usize;
+    // A heap that nobody has sized stays small enough for compressed references.
+    let maximum = given(flags::MAX_HEAP_SIZE.get()).unwrap_or(limit.min(MAX_COMPRESSED_HEAP.max(initial.unwrap_or(0))));
     if maximum < MIN_HEAP {
         return Err("Too small maximum heap".into());
-    }
-    if initial.is_some_and(|initial| initial > maximum) {
-        return Err("Initial heap size set to a larger value than the maximum heap size".into());
     }
     let config = Config {
         collector: match flags::COLLECTOR.get().as_str() {
@@ -44,7 +42,9 @@ pub(crate) fn heap_config() -> Result<Config, String> {
         },
         initial_bytes: initial.unwrap_or(DEFAULT_INITIAL_HEAP).min(maximum),
         maximum_bytes: maximum,
-        nursery_bytes: given(flags::NEW_SIZE.get()).filter(|_| !flags::NEW_SIZE.is_default()).map(|n| n.min(maximum / 3)),
+        nursery_bytes: given(flags::NEW_SIZE.get())
+            .filter(|_| !flags::NEW_SIZE.is_default())
+            .map(|n| n.min(maximum / 3)),
         compressed_references: flags::USE_COMPRESSED_OOPS.get() && maximum <= MAX_COMPRESSED_HEAP,
         threads: given(flags::PARALLEL_GC_THREADS.get()).unwrap_or(processors().min(MAX_DEFAULT_GC_THREADS)),
         huge_pages: false,

@@ -36,7 +36,9 @@ pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -
         let mut slot = usize::from(!method.is_static());
         for parameter in &method.info.signature.parameters {
             match parameter.kind() {
-                Kind::Reference => arguments.push_integer(object_at(slot).map_or(0, |o| thread.handle(o).address() as u64)),
+                Kind::Reference => {
+                    arguments.push_integer(object_at(slot).map_or(0, |o| thread.handle(o).address() as u64))
+                }
                 // SAFETY: as above.
                 kind => arguments.push(kind, unsafe { *slots.add(slot) }),
             }

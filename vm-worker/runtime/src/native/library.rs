@@ -12,7 +12,8 @@ pub struct Library(pub usize);
 
 fn last_error() -> String {
     // SAFETY: `dlerror` gives null or a C string.
-    unsafe { libc::dlerror().as_ref().map(|text| CStr::from_ptr(text).to_string_lossy().into_owned()) }.unwrap_or_default()
+    unsafe { libc::dlerror().as_ref().map(|text| CStr::from_ptr(text).to_string_lossy().into_owned()) }
+        .unwrap_or_default()
 }
 
 impl Library {

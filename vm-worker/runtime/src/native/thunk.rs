@@ -123,7 +123,8 @@ impl Argument for Option<ClassRef> {
     unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Self> {
         // SAFETY: the caller's contract.
         let Some(mirror) = (unsafe { thread.resolve_reference(raw) }) else { return Ok(None) };
-        let not_a_class = || thread.throw(&jdk17::error::ILLEGAL_ARGUMENT, format!("a {} is not a class", mirror.class()));
+        let not_a_class =
+            || thread.throw(&jdk17::error::ILLEGAL_ARGUMENT, format!("a {} is not a class", mirror.class()));
         Class::mirrored_by(mirror.object()).ok_or_else(not_a_class).map(Some)
     }
 }

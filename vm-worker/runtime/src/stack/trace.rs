@@ -21,7 +21,8 @@ pub fn fill_in(thread: &Thread, throwable: Handle) -> JavaResult<()> {
         return Ok(());
     }
     let class = throwable.class();
-    let is_own = |frame: &JavaFrame, name: &str| frame.method.name() == name && class.is_subtype_of(&frame.method.holder);
+    let is_own =
+        |frame: &JavaFrame, name: &str| frame.method.name() == name && class.is_subtype_of(&frame.method.holder);
     let mut callers = frames(thread)
         .skip_while(|frame| is_own(frame, "fillInStackTrace"))
         .skip_while(|frame| is_own(frame, "<init>"))

@@ -112,7 +112,10 @@ pub fn detach(thread: &Thread) {
 }
 
 pub fn name_of(thread: &Thread, java_thread: Handle) -> String {
-    java_thread.get_reference(thread, &field::THREAD_NAME).map(|name| strings::to_text(thread, name)).unwrap_or_default()
+    java_thread
+        .get_reference(thread, &field::THREAD_NAME)
+        .map(|name| strings::to_text(thread, name))
+        .unwrap_or_default()
 }
 
 fn is_daemon(java_thread: Handle) -> bool {

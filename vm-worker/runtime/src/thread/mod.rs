@@ -175,7 +175,8 @@ impl Thread {
     /// The roots outside the thread's frames.
     pub(crate) fn own_roots(&self) -> impl Iterator<Item = Slot> {
         // SAFETY: an `Option<Object>` is a word that holds null or an object.
-        let fields = [&self.pending_exception, &self.java_thread].map(|cell| unsafe { Slot::root(cell.as_ptr().cast()) });
+        let fields =
+            [&self.pending_exception, &self.java_thread].map(|cell| unsafe { Slot::root(cell.as_ptr().cast()) });
         fields.into_iter().chain(self.handles.slots())
     }
 }

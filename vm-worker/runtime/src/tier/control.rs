@@ -29,10 +29,16 @@ pub fn is_queued(method: MethodRef) -> bool {
 /// `None` asks about any level.
 pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool {
     let Some(level) = level else { return [1, 4].into_iter().any(|level| is_compilable(method, Some(level), is_osr)) };
-    let fits = |code: &vm_classfile::Code| code.bytes.len() <= HUGE_METHOD_BYTES || !flags::DONT_COMPILE_HUGE_METHODS.get();
+    let fits =
+        |code: &vm_classfile::Code| code.bytes.len() <= HUGE_METHOD_BYTES || !flags::DONT_COMPILE_HUGE_METHODS.get();
     let cutoff = u32::try_from(flags::PER_METHOD_RECOMPILATION_CUTOFF.get()).unwrap_or(u32::MAX);
-    let is_refused = method.tier.peek(|state| Some(state.is_refused(level, is_osr) || (level == 4 && state.recompilations > cutoff)));
-    (1..=4).contains(&level) && method.code().is_some_and(fits) && is_refused != Some(true) && !directives(method).excluded
+    let is_refused = method
+        .tier
+        .peek(|state| Some(state.is_refused(level, is_osr) || (level == 4 && state.recompilations > cutoff)));
+    (1..=4).contains(&level)
+        && method.code().is_some_and(fits)
+        && is_refused != Some(true)
+        && !directives(method).excluded
 }
 
 /// `None` means every level.
@@ -44,7 +50,8 @@ pub fn make_not_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) {
 /// Says whether the method is queued now, or has code of that level.
 pub fn enqueue(thread: &Thread, method: MethodRef, level: u8, osr_bci: Option<Bci>) -> bool {
     let lowest = if flags::TIERED_COMPILATION.get() { 1 } else { 4 };
-    let is_available = flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into());
+    let is_available =
+        flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into());
     if !is_available || !method.holder.is_linked() || !is_compilable(method, Some(level), osr_bci.is_some()) {
         return false;
     }
@@ -57,9 +64,12 @@ pub fn enqueue(thread: &Thread, method: MethodRef, level: u8, osr_bci: Option<Bc
 
 /// Invalidates the method's OSR code, or else its own code and all code that has inlined it. Returns how many there were.
 pub fn deoptimize_method(thread: &Thread, method: MethodRef, is_osr: bool) -> usize {
-    let has_inlined = |code: &Code| code.scopes.iter().any(|scope| scope.caller.is_some() && scope.method.0 == method.address());
+    let has_inlined =
+        |code: &Code| code.scopes.iter().any(|scope| scope.caller.is_some() && scope.method.0 == method.address());
     let mut codes = code::all();
-    codes.retain(|code| code.is_in_use() && (code.method == method && code.osr_bci.is_some() == is_osr || has_inlined(code)));
+    codes.retain(|code| {
+        code.is_in_use() && (code.method == method && code.osr_bci.is_some() == is_osr || has_inlined(code))
+    });
     dependencies::invalidate(thread, &codes);
     codes.len()
 }
@@ -77,7 +87,10 @@ pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
         codes.inspect(|code| code.ask_one_frame_to_leave()).map(|code| code.id).collect::<Vec<u32>>()
     });
     if retire {
-        dependencies::invalidate(thread, &code::all().into_iter().filter(|code| running.contains(&code.id)).collect::<Vec<_>>());
+        dependencies::invalidate(
+            thread,
+            &code::all().into_iter().filter(|code| running.contains(&code.id)).collect::<Vec<_>>(),
+        );
     }
     running.len()
 }
@@ -107,7 +120,8 @@ pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
 }
 
 pub(crate) fn forced_inlining(method: MethodRef) -> Option<bool> {
-    let demanded = method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
+    let demanded =
+        method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
     demanded.or_else(|| directives(method).inline)
 }
 

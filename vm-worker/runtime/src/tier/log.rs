@@ -16,11 +16,20 @@ fn line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>, is_blocking: 
         return;
     }
     let code = method.code().expect("a compiled method has code");
-    let marks = [(osr_bci.is_some(), '%'), (method.flags().is_synchronized(), 's'), (!code.handlers.is_empty(), '!'), (is_blocking, 'b')];
+    let marks = [
+        (osr_bci.is_some(), '%'),
+        (method.flags().is_synchronized(), 's'),
+        (!code.handlers.is_empty(), '!'),
+        (is_blocking, 'b'),
+    ];
     let marks: String = marks.into_iter().map(|(applies, mark)| if applies { mark } else { ' ' }).collect();
     let position = osr_bci.map(|bci| format!(" @ {bci}")).unwrap_or_default();
     let (time, size) = (boot::uptime().as_millis(), code.bytes.len());
-    println!("{time:7} {id:4} {marks}  {level}       {}::{}{position} ({size} bytes){remark}", method.holder, method.name());
+    println!(
+        "{time:7} {id:4} {marks}  {level}       {}::{}{position} ({size} bytes){remark}",
+        method.holder,
+        method.name()
+    );
 }
 
 pub(super) fn started(task: &Task) {
@@ -45,8 +54,17 @@ pub(super) fn installed(code: &Code) {
         // `perf` looks in this one place.
         let path = format!("/tmp/perf-{}.map", std::process::id());
         let (method, osr) = (code.method, if code.osr_bci.is_some() { " OSR" } else { "" });
-        let entry = format!("{:x} {:x} {}::{} [level {}{osr}]\n", code.start, code.size, method.holder, method.name(), code.level);
-        if let Err(cause) = File::options().create(true).append(true).open(&path).and_then(|mut map| map.write_all(entry.as_bytes())) {
+        let entry = format!(
+            "{:x} {:x} {}::{} [level {}{osr}]\n",
+            code.start,
+            code.size,
+            method.holder,
+            method.name(),
+            code.level
+        );
+        if let Err(cause) =
+            File::options().create(true).append(true).open(&path).and_then(|mut map| map.write_all(entry.as_bytes()))
+        {
             flags::PERF_MAP.set(false);
             warn(&format!("Could not write {path}: {cause}"));
         }

@@ -35,7 +35,8 @@ pub(crate) fn start() {
     if !flags::USE_COMPILER.get() {
         return;
     }
-    let mask = |log: i64| ((1_u32 << log) - 1).min(if flags::STRESS_TIERS.get() { STRESS_MASK } else { MAX_INTERPRETER_MASK });
+    let mask =
+        |log: i64| ((1_u32 << log) - 1).min(if flags::STRESS_TIERS.get() { STRESS_MASK } else { MAX_INTERPRETER_MASK });
     let invocations = if flags::USE_INTERPRETER.get() { mask(flags::TIER0_INVOKE_NOTIFY_FREQ_LOG.get()) } else { 0 };
     INVOCATION_MASK.store(invocations, Relaxed);
     BACK_EDGE_MASK.store(mask(flags::TIER0_BACKEDGE_NOTIFY_FREQ_LOG.get()), Relaxed);
@@ -90,7 +91,10 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
         Reason::Invalidated | Reason::Rare => return,
         Reason::Exception if !is_throwing => return,
         // The interpreter enters the loop's new code at its next back edge.
-        Reason::Promote => return drop(method.back_edges.fetch_or(back_edge_mask(), Relaxed)),
+        Reason::Promote => {
+            method.back_edges.fetch_or(back_edge_mask(), Relaxed);
+            return;
+        }
         _ => {}
     }
     let frame = exit.frames.last().expect("an exit has a frame");

@@ -41,7 +41,8 @@ pub(super) fn level_for_calls(method: MethodRef) -> Option<u8> {
     decay(&method, &mut state);
     let mut next = transition(&method, &state, current, Trigger::Calls);
     // Code for the whole method follows its loop's, or every call would start in slower code.
-    let osr_level = state.best_osr_code().map_or(0, |code| code.level).min(transition(&method, &state, current, Trigger::Loop));
+    let osr_level =
+        state.best_osr_code().map_or(0, |code| code.level).min(transition(&method, &state, current, Trigger::Loop));
     if osr_level < 4 || current != 3 || profiled_counts(&method, &state).invocations > 0 {
         next = next.max(osr_level);
     }
@@ -62,7 +63,10 @@ pub(super) fn level_for_loop(method: MethodRef, bci: Bci, running: u8) -> Option
 
 fn possible_level(method: MethodRef, wanted: u8, current: u8, is_osr: bool) -> Option<u8> {
     let fallback = (wanted == 4 && flags::TIERED_COMPILATION.get()).then_some(1);
-    [wanted].into_iter().chain(fallback).find(|&level| level != current && control::is_compilable(method, Some(level), is_osr))
+    [wanted]
+        .into_iter()
+        .chain(fallback)
+        .find(|&level| level != current && control::is_compilable(method, Some(level), is_osr))
 }
 
 fn decay(method: &Method, state: &mut State) {
@@ -78,12 +82,15 @@ fn transition(method: &Method, state: &State, current: u8, trigger: Trigger) -> 
     // A class initializer runs once, so only its loops are worth compiling.
     let is_forced = !flags::USE_INTERPRETER.get() && trigger == Trigger::Calls && method.name() != "<clinit>";
     let is_warm = || is_forced || is_hot(Counts::of(method), 3, trigger);
-    let is_profiled = || state.is_profiled || (state.profiling_since.is_some() && is_hot(profiled_counts(method, state), 4, trigger));
+    let is_profiled =
+        || state.is_profiled || (state.profiling_since.is_some() && is_hot(profiled_counts(method, state), 4, trigger));
     let is_congested = |limit: i64| queue::load(4) > limit as f64;
     let next = match current {
         1 | 4 => current,
         _ if flags::STRESS_TIERS.get() => return random_level(method, current, ceiling),
-        _ if !flags::TIERED_COMPILATION.get() => return if is_forced || is_hot(Counts::of(method), 4, trigger) { 4 } else { current },
+        _ if !flags::TIERED_COMPILATION.get() => {
+            return if is_forced || is_hot(Counts::of(method), 4, trigger) { 4 } else { current };
+        }
         _ if is_trivial(method) => 1,
         _ if is_profiled() => 4,
         0 if is_warm() && is_congested(flags::TIER3_DELAY_ON.get()) => 2,

@@ -63,7 +63,8 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
     let mut queues = QUEUES.lock();
     let name = format!("C{} CompilerThread{}", queue + 1, queues.threads[queue]);
     if queues.threads[queue] < thread_limit(queue).min(queues.waiting[queue].len() + 1) {
-        queues.threads[queue] += usize::from(lifecycle::start_service(&name, move |thread| serve(thread, queue)).is_ok());
+        queues.threads[queue] +=
+            usize::from(lifecycle::start_service(&name, move |thread| serve(thread, queue)).is_ok());
     }
     if queues.threads[queue] == 0 {
         method.tier.lock().is_queued = false;
@@ -82,7 +83,9 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
 /// While locked, tasks stay in their queues.
 pub(super) fn set_locked(is_locked: bool) {
     QUEUES.lock().is_locked = is_locked;
-    WORK_ARRIVED.iter().for_each(|arrived| drop(arrived.notify_all()));
+    for arrived in &WORK_ARRIVED {
+        arrived.notify_all();
+    }
 }
 
 fn serve(thread: &Thread, queue: usize) {
