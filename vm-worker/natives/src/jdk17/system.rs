@@ -1,6 +1,5 @@
 //! What the system's natives name in the class library.
 
-use vm_runtime::jdk17::class::THREAD;
 use vm_runtime::{known_classes, known_fields, known_methods};
 
 pub const SPECIFICATION_VERSION: &str = "17";
@@ -12,7 +11,6 @@ known_classes! {
     INVALID_CLASS = "java/io/InvalidClassException";
     NATIVE_LIBRARIES = "jdk/internal/loader/NativeLibraries";
     PROPERTIES = "java/util/Properties";
-    REFLECT_FIELD = "java/lang/reflect/Field";
     SCOPED_MEMORY_ACCESS = "jdk/internal/misc/ScopedMemoryAccess";
     SIGNAL = "jdk/internal/misc/Signal";
 }
@@ -23,9 +21,6 @@ known_fields! {
     DIRECTIVES_PACKAGES = ASSERTION_DIRECTIVES, "packages";
     DIRECTIVES_PACKAGE_ENABLED = ASSERTION_DIRECTIVES, "packageEnabled";
     DIRECTIVES_DEFAULT = ASSERTION_DIRECTIVES, "deflt";
-    REFLECT_FIELD_HOLDER = REFLECT_FIELD, "clazz";
-    REFLECT_FIELD_SLOT = REFLECT_FIELD, "slot";
-    THREAD_STILLBORN = THREAD, "stillborn";
 }
 
 known_methods! {

@@ -16,7 +16,7 @@ mod strings;
 mod table;
 mod types;
 
-pub(crate) use invocation::java_vm;
+pub(crate) use invocation::{VERSIONS, java_vm};
 pub(crate) use table::function_table;
 pub(crate) use types::CText;
 

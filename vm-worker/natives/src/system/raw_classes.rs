@@ -7,7 +7,8 @@ use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread};
 
 use super::Unused;
-use crate::jdk17::system::{ILLEGAL_ACCESS_EXCEPTION, INVALID_CLASS, REFLECT_FIELD_HOLDER, REFLECT_FIELD_SLOT};
+use crate::jdk17::system::{ILLEGAL_ACCESS_EXCEPTION, INVALID_CLASS};
+use crate::reflect::members::field_of;
 use crate::table::native_methods;
 
 native_methods! {
@@ -36,8 +37,7 @@ native_methods! {
 }
 
 fn reflected(thread: &Thread, field: Handle, is_static: bool) -> JavaResult<FieldRef> {
-    let holder = thread.non_null(field.get_reference(thread, &REFLECT_FIELD_HOLDER))?.mirrored_class();
-    let field = holder.fields[field.get::<i32>(&REFLECT_FIELD_SLOT) as usize];
+    let field = field_of(thread, field);
     if field.is_static() == is_static { Ok(field) } else { Err(thread.throw_without_message(&error::ILLEGAL_ARGUMENT)) }
 }
 

@@ -94,5 +94,7 @@ fn close_scope(thread: &Thread) -> JavaResult<bool> {
         thread.blocking(std::thread::yield_now);
         safepoint::stop_the_world(thread, || others.retain(|other| is_accessing(other)));
     }
+    // Optimized code may have moved the scope's check out of a loop.
+    vm_runtime::tier::deoptimize_frames(thread, false);
     Ok(true)
 }

@@ -9,7 +9,6 @@ use vm_runtime::thread::{lifecycle, monitor, registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Thread, export};
 
 use super::Unused;
-use crate::jdk17::system::THREAD_STILLBORN;
 use crate::table::native_methods;
 
 export! {
@@ -97,7 +96,7 @@ fn stop(thread: &Thread, this: Handle, exception: Handle) -> JavaResult<()> {
     match registry::of(this) {
         Some(target) if target.id == thread.id => return Err(thread.throw_object(exception)),
         Some(target) => target.stop(this, exception),
-        None => this.set(&THREAD_STILLBORN, 1_u8),
+        None => this.set(&field::THREAD_STILLBORN, 1_u8),
     }
     Ok(())
 }

@@ -107,6 +107,7 @@ pub mod field {
         THREAD_STATUS = THREAD, "threadStatus";
         THREAD_ID_IN_VM = THREAD, "eetop";
         THREAD_INTERRUPTED = THREAD, "interrupted";
+        THREAD_STILLBORN = THREAD, "stillborn";
         THREAD_NAME = THREAD, "name";
         THREAD_DAEMON = THREAD, "daemon";
         THREAD_PRIORITY = THREAD, "priority";

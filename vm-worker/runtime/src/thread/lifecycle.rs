@@ -164,6 +164,9 @@ pub fn adopt(thread: &Thread, group: Handle, name: &str, daemon: bool) -> JavaRe
 /// `Thread.start`.
 pub fn start(thread: &Thread, java_thread: Handle) -> JavaResult<()> {
     start_with(thread, java_thread, |thread, java_thread| {
+        if java_thread.get::<u8>(&field::THREAD_STILLBORN) != 0 {
+            return Ok(());
+        }
         method::THREAD_RUN.call_virtual(thread, &[java_thread.into()]).map(drop)
     })
 }

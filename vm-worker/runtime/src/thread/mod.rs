@@ -67,6 +67,7 @@ pub struct Thread {
     /// Wakes `Thread.sleep` and `Object.wait`.
     pub(crate) alarm: park::Parker,
     pub(crate) notified: AtomicBool,
+    pub(crate) is_suspended: AtomicBool,
     pub(crate) contended_monitor: Cell<Option<monitor::MonitorRef>>,
     pub blocked_count: AtomicU64,
     pub waited_count: AtomicU64,
@@ -121,6 +122,7 @@ impl Thread {
             parker: park::Parker::default(),
             alarm: park::Parker::default(),
             notified: AtomicBool::new(false),
+            is_suspended: AtomicBool::new(false),
             contended_monitor: Cell::new(None),
             blocked_count: AtomicU64::new(0),
             waited_count: AtomicU64::new(0),

@@ -89,6 +89,25 @@ impl Thread {
         self.wake_for_interrupt();
     }
 
+    /// `Thread.suspend`: the thread waits at its next poll. Returns once it has stopped running.
+    pub fn suspend(&self, caller: &Thread) {
+        self.is_suspended.store(true, SeqCst);
+        self.request_poll();
+        if self.id == caller.id {
+            return self.poll();
+        }
+        caller.blocking(|| {
+            while self.is_running() && self.is_suspended.load(SeqCst) {
+                std::thread::yield_now();
+            }
+        });
+    }
+
+    pub fn resume(&self) {
+        self.is_suspended.store(false, SeqCst);
+        self.alarm.unpark();
+    }
+
     pub(crate) fn is_interrupted(&self) -> bool {
         self.scope(|| self.java_thread(self).is_some_and(|thread| thread.get::<u8>(&field::THREAD_INTERRUPTED) != 0))
     }

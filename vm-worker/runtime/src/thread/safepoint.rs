@@ -113,7 +113,10 @@ impl Thread {
         if REQUESTED.load(SeqCst) && self.critical_regions.get() == 0 {
             self.wait_for_resumption();
         }
-        if self.asynchronous_exception.lock().is_some() {
+        while self.is_suspended.load(SeqCst) && self.critical_regions.get() == 0 {
+            self.blocking(|| self.alarm.park(None));
+        }
+        if self.is_suspended.load(SeqCst) || self.asynchronous_exception.lock().is_some() {
             self.request_poll();
         }
     }
