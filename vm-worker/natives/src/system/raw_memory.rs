@@ -95,6 +95,6 @@ fn close_scope(thread: &Thread) -> JavaResult<bool> {
         safepoint::stop_the_world(thread, || others.retain(|other| is_accessing(other)));
     }
     // Optimized code may have moved the scope's check out of a loop.
-    vm_runtime::tier::deoptimize_frames(thread, false);
+    vm_runtime::tier::control::deoptimize_frames(thread, false);
     Ok(true)
 }
