@@ -88,6 +88,7 @@ pub(crate) struct Heap {
 static HEAP: OnceLock<Heap> = OnceLock::new();
 static LOG_BIT_BASE: AtomicUsize = AtomicUsize::new(0);
 /// Most short programs never collect, so a worker gets its thread at the first collection.
+#[expect(clippy::vec_box, reason = "MMTk hands the workers out and takes them back boxed")]
 static UNSTARTED_WORKERS: Mutex<Vec<Box<GCWorker<Binding>>>> = Mutex::new(Vec::new());
 static WORKER_THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 static PAUSE_START: Mutex<Option<(Instant, usize)>> = Mutex::new(None);

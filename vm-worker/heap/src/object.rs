@@ -166,9 +166,10 @@ impl Object {
         let shape = self.shape();
         let (run_start, run_length) = match shape.scan {
             Scan::ReferenceArray => (layout::ARRAY_BASE, self.array_length()),
-            // SAFETY: every mirror has this word.
             Scan::Mirror => {
-                (shape.instance_size as usize, unsafe { self.load::<u32>(layout::MIRROR_STATIC_REFERENCES) as usize })
+                // SAFETY: every mirror has this word.
+                let count = unsafe { self.load::<u32>(layout::MIRROR_STATIC_REFERENCES) };
+                (shape.instance_size as usize, count as usize)
             }
             _ => (0, 0),
         };

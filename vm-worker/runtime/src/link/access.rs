@@ -8,9 +8,9 @@ use crate::{Class, ClassRef, JavaResult, Module, Thread};
 
 /// Why a class is out of reach.
 enum Barrier {
-    NotPublic,
-    NotRead,
-    NotExported,
+    PackagePrivate,
+    Unread,
+    Unexported,
 }
 
 fn is_exempt(accessor: &Class) -> bool {
@@ -23,13 +23,13 @@ fn barrier(accessor: &Class, class: &Class) -> Option<Barrier> {
     let barrier = if accessor.package == class.package || class.is_primitive() {
         None
     } else if !class.flags().is_public() {
-        Some(Barrier::NotPublic)
+        Some(Barrier::PackagePrivate)
     } else if from == to {
         None
     } else if !from.can_read(to) {
-        Some(Barrier::NotRead)
+        Some(Barrier::Unread)
     } else {
-        (!class.package.is_exported_to(from)).then_some(Barrier::NotExported)
+        (!class.package.is_exported_to(from)).then_some(Barrier::Unexported)
     };
     barrier.filter(|_| !is_exempt(accessor))
 }
@@ -48,9 +48,9 @@ fn module_text(thread: &Thread, module: &Module) -> String {
 fn module_message(thread: &Thread, accessor: &Class, class: &Class, barrier: Barrier) -> Option<String> {
     let (from, to) = (module_text(thread, &accessor.module()), module_text(thread, &class.module()));
     let reason = match barrier {
-        Barrier::NotPublic => return None,
-        Barrier::NotRead => format!("{from} does not read {to}"),
-        Barrier::NotExported => format!("{to} does not export {} to {from}", class.package.name.replace('/', ".")),
+        Barrier::PackagePrivate => return None,
+        Barrier::Unread => format!("{from} does not read {to}"),
+        Barrier::Unexported => format!("{to} does not export {} to {from}", class.package.name.replace('/', ".")),
     };
     Some(format!("class {accessor} (in {from}) cannot access class {class} (in {to}) because {reason}"))
 }
