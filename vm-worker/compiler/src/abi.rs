@@ -190,3 +190,17 @@ impl RuntimeCall {
         }
     }
 }
+
+impl Abi {
+    /// The logarithm of a field's or an element's size.
+    pub(crate) fn size_shift(&self, basic_type: vm_classfile::BasicType) -> u32 {
+        use vm_classfile::BasicType::*;
+        match basic_type {
+            Boolean | Byte => 0,
+            Char | Short => 1,
+            Int | Float => 2,
+            Reference if self.compressed_references => 2,
+            Long | Double | Reference => 3,
+        }
+    }
+}

@@ -4,24 +4,51 @@
 #![forbid(unsafe_code)]
 
 pub mod abi;
+mod backend;
+mod fold;
+mod graph;
+mod lower;
 pub mod output;
-#[expect(dead_code, reason = "the translator is its only reader")]
+mod passes;
 pub mod profile;
+mod translate;
 pub mod vm;
 
+use backend::Backend;
 use output::{CompileError, Compiled};
-use vm::{Request, Vm};
+use translate::Translation;
+use vm::{Level, Request, Vm};
 
 /// One for each compiler thread: it keeps its buffers between compilations.
-#[derive(Default)]
-pub struct Compiler {}
+pub struct Compiler {
+    backend: Backend,
+}
+
+impl Default for Compiler {
+    fn default() -> Compiler {
+        Compiler::new()
+    }
+}
 
 impl Compiler {
     pub fn new() -> Compiler {
-        Compiler {}
+        Compiler { backend: Backend::new(false) }
     }
 
-    pub fn compile(&mut self, _vm: &dyn Vm, request: &Request) -> Result<Compiled, CompileError> {
-        Err(CompileError::Unsupported(format!("there is no translator for level {}", request.level as u8)))
+    /// A slower compiler, which has Cranelift verify what it is given.
+    pub fn verifying() -> Compiler {
+        Compiler { backend: Backend::new(true) }
+    }
+
+    pub fn compile(&mut self, vm: &dyn Vm, request: &Request) -> Result<Compiled, CompileError> {
+        let Translation { mut graph, dependencies, inlining_log } = translate::translate(vm, request)?;
+        if request.level == Level::Optimized {
+            passes::optimize(vm, &mut graph);
+        }
+        let mut compiled = self.backend.emit(vm, request, &graph)?;
+        if request.list {
+            compiled.listing = format!("{}\n{}", graph.to_text(vm), compiled.listing);
+        }
+        Ok(Compiled { dependencies, inlining_log, ..compiled })
     }
 }

@@ -1,0 +1,115 @@
+//! Runs Cranelift, and reads the runtime's tables out of its result.
+
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{ExternalName, Function};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedRelocTarget};
+
+use crate::graph::Graph;
+use crate::lower::{Lowered, lower};
+use crate::output::{CompileError, Compiled, Relocation, Site};
+use crate::vm::{Level, Request, Vm};
+
+/// A prologue checks the stack only after it has made its frame, so the frame must fit in the stack's slack.
+const MAX_FRAME_SIZE: u32 = 32 << 10;
+
+pub struct Backend {
+    context: Context,
+    quick: OwnedTargetIsa,
+    thorough: OwnedTargetIsa,
+}
+
+fn host_isa(optimization: &str, allocator: &str, verify: bool) -> OwnedTargetIsa {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", optimization),
+        ("regalloc_algorithm", allocator),
+        ("enable_verifier", if verify { "true" } else { "false" }),
+        ("enable_pinned_reg", "true"),
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+    ] {
+        flags.set(name, value).expect("Cranelift has this setting");
+    }
+    let builder = cranelift_native::builder().expect("the host is x86-64");
+    builder.finish(settings::Flags::new(flags)).expect("the settings suit x86-64")
+}
+
+impl Backend {
+    pub fn new(verify: bool) -> Backend {
+        Backend {
+            context: Context::new(),
+            quick: host_isa("none", "single_pass", verify),
+            thorough: host_isa("speed", "backtracking", verify),
+        }
+    }
+
+    pub fn emit(&mut self, vm: &dyn Vm, request: &Request, graph: &Graph) -> Result<Compiled, CompileError> {
+        match self.emit_with(vm, request, graph, request.level == Level::Optimized) {
+            // The quick allocator gives every value a slot of its own.
+            Err(CompileError::Limit(_)) if request.level != Level::Optimized => {
+                self.emit_with(vm, request, graph, true)
+            }
+            result => result,
+        }
+    }
+
+    fn emit_with(
+        &mut self,
+        vm: &dyn Vm,
+        request: &Request,
+        graph: &Graph,
+        thorough: bool,
+    ) -> Result<Compiled, CompileError> {
+        self.context.clear();
+        self.context.set_disasm(request.list);
+        let lowered = lower(vm, request, graph, &mut self.context.func)?;
+        let isa = if thorough { &self.thorough } else { &self.quick };
+        self.context.compile(isa.as_ref(), &mut ControlPlane::default()).map_err(|error| match error.inner {
+            CodegenError::ImplLimitExceeded | CodegenError::CodeTooLarge | CodegenError::Regalloc(_) => {
+                CompileError::Limit(error.inner.to_string())
+            }
+            other => CompileError::Bug(format!("{other:?}")),
+        })?;
+        let code = self.context.take_compiled_code().expect("it was just compiled");
+        Ok(Compiled {
+            code: code.buffer.data().to_vec(),
+            relocations: relocations(&self.context.func, &code)?,
+            scopes: graph.scopes.clone(),
+            sites: sites(&lowered, &code)?,
+            exits: lowered.exits,
+            listing: code.vcode.unwrap_or_default(),
+            ..Compiled::default()
+        })
+    }
+}
+
+fn relocations(function: &Function, code: &CompiledCode) -> Result<Vec<Relocation>, CompileError> {
+    let relocations = code.buffer.relocs().iter().map(|relocation| match (relocation.kind, &relocation.target) {
+        (Reloc::X86CallPCRel4, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+            let address = function.params.user_named_funcs()[*name].index;
+            Ok(Relocation { offset: relocation.offset, target: i64::from(address) + relocation.addend })
+        }
+        (kind, target) => Err(CompileError::Unsupported(format!("a relocation of kind {kind} to {target:?}"))),
+    });
+    relocations.collect()
+}
+
+fn sites(lowered: &Lowered, code: &CompiledCode) -> Result<Vec<Site>, CompileError> {
+    let layout = code.buffer.frame_layout().expect("compiled code has a frame");
+    if layout.frame_to_fp_offset > MAX_FRAME_SIZE {
+        return Err(CompileError::Limit(format!("the frame takes {} bytes", layout.frame_to_fp_offset)));
+    }
+    let first_slot = layout.stackslots[lowered.frame].offset as i32 - layout.frame_to_fp_offset as i32;
+    let locations = code.buffer.get_srclocs_sorted();
+    let sites = code.buffer.call_sites().filter_map(|call| {
+        let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr))?;
+        let safepoint =
+            lowered.safepoints.get(location.loc.bits() as usize).filter(|_| location.start < call.ret_addr)?;
+        let references = safepoint.slots.iter().map(|&slot| first_slot + 8 * slot as i32).collect();
+        Some(Site { return_offset: call.ret_addr, scope: safepoint.scope, references })
+    });
+    Ok(sites.collect())
+}

@@ -1,0 +1,59 @@
+//! The natural loops of a reducible graph.
+
+use cranelift_entity::EntitySet;
+
+use super::{Block, Cfg, Graph, Op, Value};
+
+pub struct Loop {
+    pub header: Block,
+    /// In reverse postorder, inner loops included.
+    pub blocks: Vec<Block>,
+    /// The blocks that jump back to the header.
+    pub latches: Vec<Block>,
+    /// The block that jumps to the header from outside, if there is only one.
+    pub preheader: Option<Block>,
+    pub is_innermost: bool,
+    members: EntitySet<Block>,
+}
+
+impl Loop {
+    /// Inner loops come before the loops around them.
+    pub fn find_all(cfg: &Cfg) -> Vec<Loop> {
+        let headers = cfg.order.iter().rev().filter(|&&block| cfg.is_reducible && cfg.is_loop_header(block));
+        headers.map(|&header| Loop::at(cfg, header)).collect()
+    }
+
+    fn at(cfg: &Cfg, header: Block) -> Loop {
+        let (latches, entries): (Vec<Block>, Vec<Block>) =
+            cfg.predecessors[header].iter().partition(|&&from| cfg.is_back_edge(from, header));
+        let mut members = EntitySet::new();
+        members.insert(header);
+        let (mut blocks, mut pending) = (vec![header], latches.clone());
+        while let Some(block) = pending.pop() {
+            if members.insert(block) {
+                blocks.push(block);
+                pending.extend(&cfg.predecessors[block]);
+            }
+        }
+        blocks.sort_by_key(|&block| cfg.position(block));
+        let is_innermost = !blocks[1..].iter().any(|&block| cfg.is_loop_header(block));
+        Loop { header, blocks, latches, preheader: (entries.len() == 1).then(|| entries[0]), is_innermost, members }
+    }
+
+    pub fn contains(&self, block: Block) -> bool {
+        self.members.contains(block)
+    }
+
+    /// Whether the value is defined outside the loop.
+    pub fn is_invariant(&self, graph: &Graph, value: Value) -> bool {
+        matches!(graph.op(value), Op::Constant(_)) || !self.contains(graph.nodes[value].block)
+    }
+
+    pub fn nodes<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = Value> + 'a {
+        self.blocks.iter().flat_map(|&block| &graph.blocks[block].nodes).copied()
+    }
+
+    pub fn runs_every_turn(&self, cfg: &Cfg, block: Block) -> bool {
+        self.latches.iter().all(|&latch| cfg.dominators.dominates(block, latch))
+    }
+}

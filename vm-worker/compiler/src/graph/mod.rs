@@ -1,0 +1,244 @@
+//! The SSA graph: blocks of nodes in the order in which they run, each block ending in a terminator.
+//!
+//! Only a jump passes arguments, and only a jump may lead to a block with several predecessors. Constants belong to no
+//! block. No node that is live across a safepoint holds an address inside an object.
+
+mod cfg;
+mod dominators;
+mod loops;
+mod op;
+mod print;
+mod state;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use vm_classfile::Kind;
+
+pub use cfg::Cfg;
+pub use dominators::Dominators;
+pub use loops::Loop;
+pub use op::{Access, Math, Op, Order, Place, Relation};
+pub use state::{Exit, OnException, State, StateId, Virtual};
+
+use crate::output::Scope;
+use crate::vm::{ClassId, Constant, ObjectId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "b");
+
+pub type Args = SmallVec<[Value; 4]>;
+
+pub const ENTRY: Block = Block(0);
+
+#[derive(Clone)]
+pub struct Node {
+    pub op: Op,
+    pub kind: Option<Kind>,
+    pub args: Args,
+    pub block: Block,
+    /// For a safepoint: an index into [`Graph::scopes`].
+    pub scope: Option<u32>,
+    pub on_exception: OnException,
+    pub exit: Option<Box<Exit>>,
+}
+
+impl Node {
+    pub fn new(op: Op, kind: Option<Kind>, args: &[Value]) -> Node {
+        Node { op, kind, args: args.into(), block: ENTRY, scope: None, on_exception: OnException::Continue, exit: None }
+    }
+
+    pub fn with_exit(self, exit: Exit) -> Node {
+        Node { exit: Some(Box::new(exit)), ..self }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct BlockData {
+    pub parameters: Vec<Value>,
+    pub nodes: Vec<Value>,
+    pub successors: SmallVec<[Block; 2]>,
+    /// Estimated runs for each entry into the compiled code.
+    pub frequency: f32,
+    /// It is laid out after all other code.
+    pub cold: bool,
+}
+
+/// What is known about a reference. The class is never one that the verifier takes on trust.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Type {
+    pub class: Option<ClassId>,
+    pub exact: bool,
+    pub non_null: bool,
+}
+
+impl Type {
+    pub const NON_NULL: Type = Type { class: None, exact: false, non_null: true };
+
+    pub fn instance_of_exactly(class: ClassId) -> Type {
+        Type { class: Some(class), exact: true, non_null: true }
+    }
+
+    pub fn exact_class(self) -> Option<ClassId> {
+        self.class.filter(|_| self.exact)
+    }
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: PrimaryMap<Value, Node>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub states: PrimaryMap<StateId, State>,
+    pub scopes: Vec<Scope>,
+    /// What holds for a reference wherever it is defined.
+    pub types: SecondaryMap<Value, Type>,
+    /// For each [`Op::Table`]: the successor that each index selects.
+    pub tables: Vec<Vec<u32>>,
+    constants: FxHashMap<Constant, Value>,
+}
+
+impl Graph {
+    pub fn add_block(&mut self, frequency: f32, cold: bool) -> Block {
+        self.blocks.push(BlockData { frequency, cold, ..BlockData::default() })
+    }
+
+    pub fn add_parameter(&mut self, block: Block, kind: Kind) -> Value {
+        let value = self.nodes.push(Node { block, ..Node::new(Op::Parameter, Some(kind), &[]) });
+        self.blocks[block].parameters.push(value);
+        value
+    }
+
+    pub fn append(&mut self, block: Block, node: Node) -> Value {
+        let value = self.nodes.push(Node { block, ..node });
+        self.blocks[block].nodes.push(value);
+        value
+    }
+
+    pub fn jump(&mut self, from: Block, to: Block, args: &[Value]) {
+        self.append(from, Node::new(Op::Jump, None, args));
+        self.blocks[from].successors = [to].into_iter().collect();
+    }
+
+    pub fn terminator(&self, block: Block) -> Value {
+        *self.blocks[block].nodes.last().expect("a finished block ends in a terminator")
+    }
+
+    pub fn op(&self, value: Value) -> Op {
+        self.nodes[value].op
+    }
+
+    pub fn args(&self, value: Value) -> &[Value] {
+        &self.nodes[value].args
+    }
+
+    pub fn kind(&self, value: Value) -> Kind {
+        self.nodes[value].kind.expect("a node that is used has a result")
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> Value {
+        let kind = match constant {
+            Constant::Int(_) => Kind::Int,
+            Constant::Long(_) => Kind::Long,
+            Constant::Float(_) => Kind::Float,
+            Constant::Double(_) => Kind::Double,
+            Constant::Null | Constant::Object(_) => Kind::Reference,
+        };
+        let nodes = &mut self.nodes;
+        *self
+            .constants
+            .entry(constant)
+            .or_insert_with(|| nodes.push(Node::new(Op::Constant(constant), Some(kind), &[])))
+    }
+
+    pub fn zero(&mut self, kind: Kind) -> Value {
+        self.constant(match kind {
+            Kind::Int => Constant::Int(0),
+            Kind::Long => Constant::Long(0),
+            Kind::Float => Constant::Float(0),
+            Kind::Double => Constant::Double(0),
+            Kind::Reference => Constant::Null,
+        })
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<Constant> {
+        match self.op(value) {
+            Op::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// An int or a long constant.
+    pub fn as_integer(&self, value: Value) -> Option<i64> {
+        match self.as_constant(value)? {
+            Constant::Int(number) => Some(number.into()),
+            Constant::Long(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_class(&self, value: Value) -> Option<ClassId> {
+        self.as_integer(value).map(|address| ClassId(address as u32))
+    }
+
+    pub fn as_object(&self, value: Value) -> Option<ObjectId> {
+        match self.as_constant(value)? {
+            Constant::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(&self, value: Value) -> bool {
+        self.op(value) == Op::Constant(Constant::Null)
+    }
+
+    /// Visits a node's arguments, and then the values that its exit needs.
+    pub fn for_each_use(&self, value: Value, mut visit: impl FnMut(Value)) {
+        let node = &self.nodes[value];
+        node.args.iter().copied().for_each(&mut visit);
+        if let Some(exit) = &node.exit {
+            self.for_each_exit_value(exit, visit);
+        }
+    }
+
+    /// Rewrites every use in the graph.
+    pub fn substitute(&mut self, substitutions: &Substitutions) {
+        if substitutions.is_empty() {
+            return;
+        }
+        let resolve = |value: &mut Value| *value = substitutions.resolve(*value);
+        for node in self.nodes.values_mut() {
+            node.args.iter_mut().for_each(resolve);
+            let objects = node.exit.iter_mut().flat_map(|exit| &mut exit.objects);
+            objects.flat_map(|object| &mut object.fields).for_each(|(_, _, value)| resolve(value));
+        }
+        self.states.values_mut().flat_map(State::values_mut).for_each(resolve);
+    }
+}
+
+/// Values that a pass has replaced with others.
+#[derive(Default)]
+pub struct Substitutions {
+    replacements: SecondaryMap<Value, Option<Value>>,
+}
+
+impl Substitutions {
+    pub fn insert(&mut self, old: Value, new: Value) {
+        self.replacements[old] = Some(new);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.replacements.is_empty()
+    }
+
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let Some(replacement) = self.replacements[value] {
+            value = replacement;
+        }
+        value
+    }
+}

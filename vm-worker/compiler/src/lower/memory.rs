@@ -1,0 +1,175 @@
+//! Loads, stores, atomic updates and the write barrier.
+//!
+//! x86-64 keeps loads in order and stores in order, and so does Cranelift, so only a volatile store needs an instruction
+//! of its own. An ordered load must just not be merged with an earlier one.
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData};
+use vm_classfile::BasicType;
+
+use super::{Lowering, TRUSTED, type_of};
+use crate::abi::{ARRAY_LENGTH_OFFSET, CLASS_OFFSET, COMPRESSION_SHIFT, RuntimeCall};
+use crate::graph::{Access, Op, Order, Place, Value};
+
+/// `Unsafe` may be given any offset.
+const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+
+impl Lowering<'_> {
+    /// `None` if the node does not touch memory.
+    pub(super) fn access_memory(&mut self, value: Value) -> Option<ir::Value> {
+        let word = |place, offset| Access::plain(place, BasicType::Int, offset);
+        Some(match self.graph.op(value) {
+            Op::Load(access) => self.load(value, access),
+            Op::ClassOf => self.load(value, word(Place::Field, CLASS_OFFSET)),
+            Op::ArrayLength => self.load(value, word(Place::Field, ARRAY_LENGTH_OFFSET)),
+            Op::MirroredClass => self.load(value, word(Place::Field, self.abi.fields.mirror_class)),
+            Op::Mirror => {
+                let slot = self.load(value, word(Place::Metadata, self.abi.class.mirror_slot));
+                let slot = self.cursor.ins().uextend(I64, slot);
+                self.cursor.ins().load(I64, TRUSTED, slot, 0)
+            }
+            Op::Address => self.address(value, word(Place::Unsafe, 0)),
+            Op::Count => {
+                let address = self.operands(value)[0];
+                let count = self.cursor.ins().load(I32, TRUSTED, address, 0);
+                let count = self.cursor.ins().iadd_imm_u(count, 1);
+                self.cursor.ins().store(TRUSTED, count, address, 0);
+                count
+            }
+            Op::CompareExchange(basic_type) | Op::Exchange(basic_type) => self.update(value, basic_type),
+            Op::FetchAdd => self.update(value, BasicType::Long),
+            _ => return None,
+        })
+    }
+
+    /// Without the access's offset.
+    fn address(&mut self, value: Value, access: Access) -> ir::Value {
+        let args = self.graph.args(value);
+        if access.place == Place::Thread {
+            return self.cursor.ins().get_pinned_reg(I64);
+        }
+        let base = self.operand(args[0]);
+        let distance = match access.place {
+            Place::Element => {
+                let index = self.operand(args[1]);
+                let index = self.cursor.ins().uextend(I64, index);
+                self.cursor.ins().ishl_imm_u(index, i64::from(self.abi.size_shift(access.basic_type)))
+            }
+            Place::Unsafe => self.operand(args[1]),
+            _ if self.type_of_lowered(base) == I32 => return self.cursor.ins().uextend(I64, base),
+            _ => return base,
+        };
+        self.cursor.ins().iadd(base, distance)
+    }
+
+    fn is_compressed(&self, access: Access) -> bool {
+        access.basic_type == BasicType::Reference && access.place.is_in_heap() && self.abi.compressed_references
+    }
+
+    fn stored_type(&self, access: Access) -> ir::Type {
+        match access.basic_type {
+            BasicType::Boolean | BasicType::Byte => I8,
+            BasicType::Char | BasicType::Short => I16,
+            _ if self.is_compressed(access) => I32,
+            other => type_of(other.kind()),
+        }
+    }
+
+    fn encode(&mut self, value: Value, access: Access) -> ir::Value {
+        let (mut lowered, stored) = (self.operand(value), self.stored_type(access));
+        if self.is_compressed(access) {
+            lowered = self.cursor.ins().ushr_imm_u(lowered, i64::from(COMPRESSION_SHIFT));
+        }
+        if self.type_of_lowered(lowered) == stored { lowered } else { self.cursor.ins().ireduce(stored, lowered) }
+    }
+
+    fn decode(&mut self, stored: ir::Value, access: Access) -> ir::Value {
+        if self.is_compressed(access) {
+            let wide = self.cursor.ins().uextend(I64, stored);
+            return self.cursor.ins().ishl_imm_u(wide, i64::from(COMPRESSION_SHIFT));
+        }
+        if self.type_of_lowered(stored).bits() < 32 { self.widen(stored, access.basic_type) } else { stored }
+    }
+
+    fn load(&mut self, value: Value, access: Access) -> ir::Value {
+        let (address, stored) = (self.address(value, access), self.stored_type(access));
+        let loaded = if access.order == Order::Plain {
+            self.cursor.ins().load(stored, UNALIGNED, address, access.offset)
+        } else {
+            let address = self.cursor.ins().iadd_imm_s(address, i64::from(access.offset));
+            let bits = self.cursor.ins().atomic_load(stored.as_int(), UNALIGNED, address);
+            self.reinterpret(bits, stored)
+        };
+        self.decode(loaded, access)
+    }
+
+    pub(super) fn store(&mut self, value: Value, access: Access) {
+        let args = self.graph.args(value);
+        let stored = args[args.len() - 1];
+        let (address, encoded) = (self.address(value, access), self.encode(stored, access));
+        if access.order == Order::Volatile {
+            // An exchange is cheaper than a store and a fence.
+            let width = self.stored_type(access).as_int();
+            let (address, bits) =
+                (self.cursor.ins().iadd_imm_s(address, i64::from(access.offset)), self.reinterpret(encoded, width));
+            self.cursor.ins().atomic_rmw(width, UNALIGNED, AtomicRmwOp::Xchg, address, bits);
+        } else {
+            self.cursor.ins().store(UNALIGNED, encoded, address, access.offset);
+        }
+        self.write_barrier(args[0], stored, access);
+    }
+
+    fn update(&mut self, value: Value, basic_type: BasicType) -> ir::Value {
+        let (op, args) = (self.graph.op(value), self.graph.args(value));
+        let access = Access::plain(Place::Unsafe, basic_type, 0);
+        let (address, stored) = (self.address(value, access), args[args.len() - 1]);
+        let new = if op == Op::FetchAdd { self.operand(stored) } else { self.encode(stored, access) };
+        let width = self.type_of_lowered(new);
+        let old = match op {
+            Op::FetchAdd => return self.cursor.ins().atomic_rmw(width, UNALIGNED, AtomicRmwOp::Add, address, new),
+            Op::Exchange(_) => self.cursor.ins().atomic_rmw(width, UNALIGNED, AtomicRmwOp::Xchg, address, new),
+            _ => {
+                let expected = self.encode(args[2], access);
+                self.cursor.ins().atomic_cas(UNALIGNED, address, expected, new)
+            }
+        };
+        self.write_barrier(args[0], stored, access);
+        self.decode(old, access)
+    }
+
+    pub(super) fn fence(&mut self, full: bool) {
+        let thread = self.cursor.ins().get_pinned_reg(I64);
+        let scratch = self.cursor.ins().iadd_imm_s(thread, i64::from(self.abi.thread.result));
+        if full {
+            let zero = self.long(0);
+            self.cursor.ins().atomic_rmw(I64, TRUSTED, AtomicRmwOp::Add, scratch, zero);
+        } else {
+            self.cursor.ins().atomic_load(I64, TRUSTED, scratch);
+        }
+    }
+
+    fn write_barrier(&mut self, object: Value, stored: Value, access: Access) {
+        let stores_object =
+            access.basic_type == BasicType::Reference && access.place.is_in_heap() && !self.graph.is_null(stored);
+        let Some(base) = self.abi.log_bit_base.filter(|_| stores_object) else { return };
+        if self.reference(object).is_some_and(|reference| std::mem::replace(&mut reference.is_remembered, true)) {
+            return;
+        }
+        let (object, base) = (self.operand(object), self.long(base as i64));
+        let byte_index = self.cursor.ins().ushr_imm_u(object, 6);
+        let address = self.cursor.ins().iadd(base, byte_index);
+        let bits = self.cursor.ins().uload8(I32, TRUSTED, address, 0);
+        let word_index = self.cursor.ins().ushr_imm_u(object, 3);
+        let bit_index = self.cursor.ins().band_imm_u(word_index, 7);
+        let shifted = self.cursor.ins().ushr(bits, bit_index);
+        let is_unlogged = self.cursor.ins().band_imm_u(shifted, 1);
+        let slow = self.new_block(true);
+        self.divert_if(is_unlogged, slow);
+        let next = self.current();
+        self.cursor.goto_bottom(slow);
+        self.call_leaf(RuntimeCall::WriteBarrier, &[object], None);
+        self.cursor.ins().jump(next, &[]);
+        self.cursor.goto_bottom(next);
+    }
+}

@@ -1,0 +1,196 @@
+//! Calls, and the slow paths of polls, locks and allocations.
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self, BlockArg, ExtFuncData, ExternalName, InstBuilder, SourceLoc, UserExternalName};
+use cranelift_codegen::isa::CallConv;
+
+use super::references::{Arrival, BlockArgs, Reference};
+use super::{Lowering, Safepoint, TRUSTED, signature, type_of};
+use crate::abi::{CLASS_OFFSET, Convention, RuntimeCall};
+use crate::graph::{OnException, Op, Value};
+
+impl Lowering<'_> {
+    fn import_signature(&mut self, convention: CallConv, args: &[ir::Value], result: Option<ir::Type>) -> ir::SigRef {
+        let signature = signature(convention, args.iter().map(|&arg| self.type_of_lowered(arg)), result);
+        let known = self.cursor.func.dfg.signatures.iter().find(|(_, known)| **known == signature).map(|it| it.0);
+        known.unwrap_or_else(|| self.cursor.func.import_signature(signature))
+    }
+
+    fn call_pointer(&mut self, target: ir::Value, args: &[ir::Value], result: Option<ir::Type>) -> ir::Inst {
+        let signature = self.import_signature(CallConv::SystemV, args, result);
+        self.cursor.ins().call_indirect(signature, target, args)
+    }
+
+    /// The function's name is its stub's address.
+    pub(super) fn call_stub(&mut self, call: RuntimeCall, args: &[ir::Value]) -> ir::Inst {
+        let function = self.runtime_functions.get(&call).copied().unwrap_or_else(|| {
+            let signature = self.import_signature(CallConv::PreserveAll, args, None);
+            let name = UserExternalName::new(0, self.vm.runtime_address(call) as u32);
+            let name = ExternalName::user(self.cursor.func.declare_imported_user_function(name));
+            self.cursor.func.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+        });
+        self.runtime_functions.insert(call, function);
+        self.cursor.ins().call(function, args)
+    }
+
+    pub(super) fn call_leaf(
+        &mut self,
+        call: RuntimeCall,
+        args: &[ir::Value],
+        result: Option<ir::Type>,
+    ) -> Option<ir::Value> {
+        let inst = if call.convention() == Convention::SlowLeaf {
+            self.call_stub(call, args)
+        } else {
+            let target = self.long(self.vm.runtime_address(call) as i64);
+            self.call_pointer(target, args, result)
+        };
+        self.cursor.func.dfg.inst_results(inst).first().copied()
+    }
+
+    pub(super) fn record_type(&mut self, value: Value) {
+        let args = self.operands(value);
+        let header_of_null = self.cursor.ins().iadd_imm_s(args[2], -i64::from(CLASS_OFFSET));
+        let header = self.cursor.ins().select(args[1], args[1], header_of_null);
+        let class = self.cursor.ins().load(I32, TRUSTED, header, CLASS_OFFSET);
+        let target = self.long(crate::profile::record_type as *const () as i64);
+        self.call_pointer(target, &[args[0], class], None);
+    }
+
+    pub(super) fn mark_safepoint(&mut self, call: ir::Inst, safepoint: Safepoint) {
+        self.cursor.func.set_srcloc(call, SourceLoc::new(self.safepoints.len() as u32));
+        self.safepoints.push(safepoint);
+    }
+
+    /// Makes a node's call with every live reference in its slot.
+    fn collecting_call(&mut self, value: Value, call: impl FnOnce(&mut Self) -> ir::Inst) -> ir::Inst {
+        self.forget_dead(self.time);
+        self.spill();
+        let inst = call(self);
+        let slots = self.references.iter().map(|reference| reference.slot).collect();
+        self.mark_safepoint(inst, Safepoint { scope: self.graph.nodes[value].scope, slots });
+        inst
+    }
+
+    pub(super) fn call_java(&mut self, value: Value) {
+        let args = self.operands(value);
+        let result = self.graph.nodes[value].kind.map(type_of);
+        let inst = self.collecting_call(value, |this| {
+            let method = this.cursor.ins().uextend(I64, args[0]);
+            let entry = this.cursor.ins().load(I64, TRUSTED, method, this.abi.method_entry);
+            this.call_pointer(entry, &args, result)
+        });
+        if result.is_some() {
+            self.define(value, self.cursor.func.dfg.first_result(inst));
+        }
+        self.look_for_trouble(value);
+    }
+
+    pub(super) fn call_runtime_node(&mut self, value: Value, call: RuntimeCall) {
+        let args = self.operands(value);
+        let result = match call.convention() {
+            Convention::Slow => self.call_slowly(value, call, &args),
+            _ => self.call_leaf(call, &args, self.graph.nodes[value].kind.map(type_of)),
+        };
+        result.into_iter().for_each(|result| self.define(value, result));
+    }
+
+    /// The node's exit does not use its result.
+    fn call_slowly(&mut self, value: Value, call: RuntimeCall, args: &[ir::Value]) -> Option<ir::Value> {
+        self.collecting_call(value, |this| this.call_stub(call, args));
+        self.look_for_trouble(value);
+        self.graph.nodes[value].kind.map(|kind| self.thread_word(type_of(kind), self.abi.thread.result))
+    }
+
+    /// After a safepoint: tests for a pending exception, and for the code's having been invalidated.
+    fn look_for_trouble(&mut self, value: Value) {
+        let node = &self.graph.nodes[value];
+        // An unlock that succeeds has not waited, and must not be done again.
+        let may_be_invalid = self.optimizes() && node.exit.is_some() && node.op != Op::Unlock;
+        let exception = (node.on_exception != OnException::Continue)
+            .then(|| self.thread_word(I64, self.abi.thread.pending_exception));
+        let invalidated = may_be_invalid.then(|| {
+            let flag = self.long(self.request.invalidated_flag.into());
+            self.cursor.ins().load(I64, TRUSTED, flag, 0)
+        });
+        let (trouble, target) = match (exception, invalidated, node.on_exception) {
+            (None, None, _) => return,
+            (Some(exception), None, OnException::Unwind) => (exception, self.unwind_block()),
+            (Some(word), None, _) | (None, Some(word), _) => (word, self.exit_block(value)),
+            (Some(exception), Some(invalidated), on_exception) => {
+                let mut target = self.exit_block(value);
+                if on_exception == OnException::Unwind {
+                    let (main, choice, unwind) = (self.current(), self.new_block(true), self.unwind_block());
+                    self.cursor.goto_bottom(choice);
+                    self.cursor.ins().brif(exception, unwind, &[], target, &[]);
+                    self.cursor.goto_bottom(main);
+                    target = choice;
+                }
+                (self.cursor.ins().bor(exception, invalidated), target)
+            }
+        };
+        self.divert_if(trouble, target);
+    }
+
+    /// Gives the block in which the slow path starts. Below level 4, one way to store references serves both paths.
+    pub(super) fn begin_fast_path(&mut self) -> ir::Block {
+        self.forget_dead(self.time);
+        if !self.optimizes() {
+            self.spill();
+        }
+        self.new_block(true)
+    }
+
+    /// Emits the slow path, which puts every reference back where the fast path has it, and goes on after both.
+    pub(super) fn end_fast_path(
+        &mut self,
+        value: Value,
+        slow: ir::Block,
+        call: RuntimeCall,
+        args: &[ir::Value],
+        result: Option<ir::Value>,
+    ) {
+        let start = self.next_block();
+        let merged = result.map(|_| self.cursor.func.dfg.append_block_param(start, I64));
+        let arrival = Arrival {
+            start,
+            references: self.references.iter().map(|it| Reference { is_remembered: false, ..*it }).collect(),
+            parameters: self.references.iter().filter(|it| it.register.is_some()).map(|it| it.value).collect(),
+        };
+        let passing = |result: Option<ir::Value>| result.into_iter().map(BlockArg::Value).collect::<BlockArgs>();
+        self.arrive(&arrival, passing(result));
+        self.cursor.goto_bottom(slow);
+        let result = self.call_slowly(value, call, args);
+        self.arrive(&arrival, passing(result));
+        self.receive(&arrival);
+        self.shared_exit = None;
+        merged.into_iter().for_each(|merged| self.define(value, merged));
+    }
+
+    pub(super) fn poll(&mut self, value: Value) {
+        let slow = self.begin_fast_path();
+        let stack_pointer = self.cursor.ins().get_stack_pointer(I64);
+        let limit = self.thread_word(I64, self.abi.thread.stack_limit);
+        let is_due = self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack_pointer, limit);
+        self.divert_if(is_due, slow);
+        let call = if self.graph.op(value) == Op::Poll { RuntimeCall::Poll } else { RuntimeCall::StackCheck };
+        self.end_fast_path(value, slow, call, &[], None);
+    }
+
+    pub(super) fn lock_or_unlock(&mut self, value: Value) {
+        let object = self.operands(value)[0];
+        let slow = self.begin_fast_path();
+        let (free, token) = (self.int(0), self.thread_word(I32, self.abi.thread.lock_token));
+        let (expected, new, call) = match self.graph.op(value) {
+            Op::Lock => (free, token, RuntimeCall::MonitorEnter),
+            _ => (token, free, RuntimeCall::MonitorExit),
+        };
+        let word = self.cursor.ins().iadd_imm_s(object, i64::from(crate::abi::LOCK_OFFSET));
+        let found = self.cursor.ins().atomic_cas(TRUSTED, word, expected, new);
+        let has_failed = self.cursor.ins().icmp(IntCC::NotEqual, found, expected);
+        self.divert_if(has_failed, slow);
+        self.end_fast_path(value, slow, call, &[object], None);
+    }
+}

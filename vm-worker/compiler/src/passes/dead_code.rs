@@ -1,0 +1,38 @@
+//! Removes the nodes and parameters that no effect depends on.
+
+use cranelift_entity::EntitySet;
+
+use super::parameters;
+use crate::graph::{Cfg, ENTRY, Graph, Op, Value};
+
+pub fn run(graph: &mut Graph) {
+    let cfg = Cfg::new(graph);
+    let mut needed = EntitySet::<Value>::with_capacity(graph.nodes.len());
+    let nodes = cfg.order.iter().flat_map(|&block| &graph.blocks[block].nodes);
+    let mut pending: Vec<Value> = nodes.copied().filter(|&value| !graph.op(value).is_removable()).collect();
+    pending.iter().for_each(|&value| _ = needed.insert(value));
+    while let Some(value) = pending.pop() {
+        let mut need = |used| pending.extend(needed.insert(used).then_some(used));
+        let block = graph.nodes[value].block;
+        match graph.op(value) {
+            Op::Jump | Op::Virtual => {}
+            Op::Parameter => {
+                let index = graph.blocks[block].parameters.iter().position(|&parameter| parameter == value);
+                let index = index.expect("a parameter that is used is in its block");
+                cfg.predecessors[block].iter().for_each(|&from| need(graph.args(graph.terminator(from))[index]));
+            }
+            _ => graph.for_each_use(value, need),
+        }
+    }
+    for &block in &cfg.order {
+        graph.blocks[block].nodes.retain(|&value| needed.contains(value));
+        parameters::retain(graph, &cfg, block, |_, _, parameter| block == ENTRY || needed.contains(parameter));
+    }
+}
+
+/// Their states keep values alive.
+pub fn drop_loop_entries(graph: &mut Graph) {
+    for block in graph.blocks.values_mut() {
+        block.nodes.retain(|&value| graph.nodes[value].op != Op::LoopEntry);
+    }
+}

@@ -1,0 +1,84 @@
+//! Recognizes a counted loop: one whose int counter goes by a constant step toward a limit that does not change.
+
+use vm_classfile::Kind;
+use vm_classfile::bytecode::BinaryOp;
+
+use crate::graph::{Block, Cfg, Graph, Loop, Op, Relation, Value};
+
+/// Keeps sums of a few steps far from overflowing.
+const MAX_STEP: i64 = 1 << 16;
+
+pub struct Counter {
+    pub parameter: Value,
+    pub start: Value,
+    pub step: i64,
+    pub limit: Value,
+    /// The test looks at the counter plus this: zero, or the step.
+    pub lead: i64,
+    /// Whether the loop goes on at the limit itself.
+    pub is_inclusive: bool,
+    /// The branch or guard that ends the loop.
+    pub test: Value,
+    /// For a branch: its successor in the loop.
+    pub body: Option<Block>,
+}
+
+/// A value as another one plus a constant.
+pub fn split_constant(graph: &Graph, value: Value) -> (Value, i64) {
+    match (graph.op(value), graph.args(value)) {
+        (Op::Binary(BinaryOp::Add), &[base, addend]) => graph.as_integer(addend).map_or((value, 0), |it| (base, it)),
+        _ => (value, 0),
+    }
+}
+
+impl Counter {
+    pub fn of(graph: &Graph, cfg: &Cfg, natural: &Loop) -> Option<Counter> {
+        let blocks = natural.blocks.iter().filter(|&&block| natural.runs_every_turn(cfg, block));
+        blocks.flat_map(|&block| &graph.blocks[block].nodes).find_map(|&test| Counter::tested_by(graph, natural, test))
+    }
+
+    fn tested_by(graph: &Graph, natural: &Loop, test: Value) -> Option<Counter> {
+        let (goes_on_if, body) = match (graph.op(test), &graph.blocks[graph.nodes[test].block].successors[..]) {
+            (Op::Guard(expected), _) => (expected, None),
+            (Op::Branch, &[then, otherwise]) if natural.contains(then) != natural.contains(otherwise) => {
+                (natural.contains(then), Some(if natural.contains(then) { then } else { otherwise }))
+            }
+            _ => return None,
+        };
+        let condition = graph.args(test)[0];
+        let (Op::Test(Relation::Less), &[left, right]) = (graph.op(condition), graph.args(condition)) else {
+            return None;
+        };
+        let counts_left = natural.is_invariant(graph, right);
+        let (counted, limit) = if counts_left { (left, right) } else { (right, left) };
+        let (parameter, lead) = split_constant(graph, counted);
+        let index = graph.blocks[natural.header].parameters.iter().position(|&it| it == parameter)?;
+        let incoming = |from: Block| graph.args(graph.terminator(from))[index];
+        let (base, step) = split_constant(graph, incoming(natural.latches[0]));
+        let is_counted = graph.kind(parameter) == Kind::Int
+            && natural.is_invariant(graph, limit)
+            && base == parameter
+            && natural.latches.iter().all(|&latch| split_constant(graph, incoming(latch)) == (base, step))
+            && (1..=MAX_STEP).contains(&if counts_left == goes_on_if { step } else { -step })
+            && (lead == 0 || lead == step);
+        let start = incoming(natural.preheader?);
+        is_counted.then_some(Counter { parameter, start, step, limit, lead, is_inclusive: !goes_on_if, test, body })
+    }
+
+    /// From the limit to the last value that passes the test.
+    pub fn last_from_limit(&self) -> i64 {
+        if self.is_inclusive { 0 } else { -self.step.signum() }
+    }
+
+    /// Whether a node of the loop runs only after the test has passed in the same turn.
+    pub fn protects(&self, graph: &Graph, cfg: &Cfg, value: Value) -> bool {
+        let (block, home) = (graph.nodes[value].block, graph.nodes[self.test].block);
+        match self.body {
+            Some(body) => cfg.dominators.dominates(body, block),
+            None if block == home => {
+                graph.blocks[home].nodes.iter().find(|&&it| it == value || it == self.test) != Some(&value)
+            }
+            None => cfg.dominators.dominates(home, block),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Level 4's passes over the finished graph, one to a file.
+
+mod dead_code;
+mod escape;
+mod hoist;
+mod induction;
+mod loads;
+mod numbering;
+mod parameters;
+mod predicate;
+mod threading;
+mod tidy;
+mod unroll;
+
+use crate::graph::{Cfg, Graph, Loop};
+use crate::vm::Vm;
+
+/// An object that only a removed object held is found in the next round.
+const ESCAPE_ROUNDS: usize = 4;
+
+pub fn optimize(vm: &dyn Vm, graph: &mut Graph) {
+    clean_up(graph);
+    if Cfg::new(graph).is_reducible {
+        threading::run(graph);
+        simplify(vm, graph);
+        for _ in 0..ESCAPE_ROUNDS {
+            if !escape::run(vm, graph) {
+                break;
+            }
+            simplify(vm, graph);
+        }
+        optimize_loops(vm, graph);
+    }
+    dead_code::drop_loop_entries(graph);
+    clean_up(graph);
+}
+
+fn optimize_loops(vm: &dyn Vm, graph: &mut Graph) {
+    let cfg = Cfg::new(graph);
+    let loops = Loop::find_all(&cfg);
+    if loops.is_empty() {
+        return;
+    }
+    for natural in &loops {
+        hoist::run(vm, graph, &cfg, natural);
+        predicate::run(vm, graph, &cfg, natural);
+    }
+    for natural in &loops {
+        unroll::run(vm, graph, &cfg, natural);
+    }
+    simplify(vm, graph);
+}
+
+fn simplify(vm: &dyn Vm, graph: &mut Graph) {
+    clean_up(graph);
+    numbering::run(vm, graph);
+    clean_up(graph);
+}
+
+fn clean_up(graph: &mut Graph) {
+    parameters::run(graph);
+    dead_code::run(graph);
+    tidy::run(graph);
+}

@@ -1,0 +1,90 @@
+//! Folds every node again with what is now known, and drops repeated computations, loads and checks.
+
+use super::loads::Loads;
+use crate::fold::{Claim, Editor};
+use crate::graph::{Block, Cfg, Graph, Node, Op, Substitutions, Value};
+use crate::vm::Vm;
+
+pub fn run(vm: &dyn Vm, graph: &mut Graph) {
+    let cfg = Cfg::new(graph);
+    let loads = Loads::new(graph, &cfg);
+    let editor = Editor::new(vm, graph, cfg.dominators.clone());
+    let mut pass = Numbering { editor, cfg: &cfg, loads, substitutions: Substitutions::default() };
+    cfg.order.iter().for_each(|&block| pass.rebuild(block));
+    let substitutions = pass.substitutions;
+    graph.substitute(&substitutions);
+}
+
+struct Numbering<'a> {
+    editor: Editor<'a>,
+    cfg: &'a Cfg,
+    loads: Loads,
+    substitutions: Substitutions,
+}
+
+impl Numbering<'_> {
+    fn rebuild(&mut self, block: Block) {
+        self.editor.block = block;
+        self.loads.enter(self.cfg, block);
+        if let [from] = self.cfg.predecessors[block][..]
+            && let branch = self.editor.graph.terminator(from)
+            && self.editor.graph.op(branch) == Op::Branch
+        {
+            let holds = self.editor.graph.blocks[from].successors[0] == block;
+            self.editor.assume(Claim { condition: self.editor.graph.args(branch)[0], holds });
+        }
+        for value in std::mem::take(&mut self.editor.graph.blocks[block].nodes) {
+            self.editor.graph.nodes[value].args.iter_mut().for_each(|arg| *arg = self.substitutions.resolve(*arg));
+            self.visit(value);
+        }
+        self.loads.leave(block);
+    }
+
+    fn keep(&mut self, value: Value) {
+        self.editor.graph.blocks[self.editor.block].nodes.push(value);
+    }
+
+    fn visit(&mut self, value: Value) {
+        let Node { op, kind, ref args, .. } = self.editor.graph.nodes[value];
+        let args = args.clone();
+        let replacement = match (op, kind) {
+            (Op::Guard(expected), _) => return self.guard(value, expected),
+            (Op::Branch, _) => return self.branch(value),
+            (_, Some(kind)) if op.is_pure() => self.editor.simplify(op, kind, &args),
+            _ => self.loads.visit(&mut self.editor, value),
+        };
+        match replacement {
+            Some(replacement) => self.substitutions.insert(value, replacement),
+            None if op.is_pure() => {
+                self.keep(value);
+                self.editor.number(value);
+            }
+            None => self.keep(value),
+        }
+    }
+
+    /// One that always fails stays, so that the blocks after it keep their place.
+    fn guard(&mut self, value: Value, expected: bool) {
+        let claim = self.editor.claim(self.editor.graph.args(value)[0]);
+        let claim = if expected { claim } else { !claim };
+        if self.editor.decide(claim) != Some(true) {
+            let node = &mut self.editor.graph.nodes[value];
+            (node.op, node.args[0]) = (Op::Guard(claim.holds), claim.condition);
+            self.keep(value);
+            self.editor.assume(claim);
+        }
+    }
+
+    fn branch(&mut self, value: Value) {
+        let (block, claim) = (self.editor.block, self.editor.claim(self.editor.graph.args(value)[0]));
+        if let Some(truth) = self.editor.decide(claim) {
+            let taken = self.editor.graph.blocks[block].successors[usize::from(!truth)];
+            return self.editor.graph.jump(block, taken, &[]);
+        }
+        if !claim.holds {
+            self.editor.graph.blocks[block].successors.reverse();
+        }
+        self.editor.graph.nodes[value].args[0] = claim.condition;
+        self.keep(value);
+    }
+}

@@ -1,0 +1,93 @@
+//! Merges a block into its only predecessor, and removes a branch whose ways meet again with nothing done.
+
+use vm_classfile::Kind;
+use vm_classfile::bytecode::BinaryOp;
+
+use crate::graph::{Args, Block, Cfg, Graph, Node, Op, Value};
+use crate::vm::Constant;
+
+/// A branch that goes one way more often than this is predicted well enough to beat a conditional move.
+const PREDICTABLE: f32 = 0.85;
+/// How many nodes of each way may be computed in vain.
+const MAX_SPECULATED: usize = 2;
+
+pub fn run(graph: &mut Graph) {
+    loop {
+        merge_chains(graph);
+        let cfg = Cfg::new(graph);
+        let flattened = cfg.order.iter().filter(|&&block| flatten_diamond(graph, block)).count();
+        if flattened == 0 {
+            return;
+        }
+        super::parameters::run(graph);
+    }
+}
+
+fn merge_chains(graph: &mut Graph) {
+    let cfg = Cfg::new(graph);
+    for &block in &cfg.order {
+        while let [next] = graph.blocks[block].successors[..]
+            && graph.op(graph.terminator(block)) == Op::Jump
+            && cfg.predecessors[next].len() == 1
+            && graph.blocks[next].parameters.is_empty()
+        {
+            let absorbed = std::mem::take(&mut graph.blocks[next]);
+            absorbed.nodes.iter().for_each(|&value| graph.nodes[value].block = block);
+            let data = &mut graph.blocks[block];
+            data.nodes.pop();
+            data.nodes.extend(absorbed.nodes);
+            data.successors = absorbed.successors;
+        }
+    }
+}
+
+/// Whether a block only computes a little, with nothing that can fail, and jumps.
+fn is_light(graph: &Graph, block: Block) -> bool {
+    let Some((&last, rest)) = graph.blocks[block].nodes.split_last() else { return false };
+    let is_cheap = |&value: &Value| match graph.op(value) {
+        Op::Binary(op) => !matches!(op, BinaryOp::Div | BinaryOp::Rem),
+        op => op == Op::Math(crate::graph::Math::Negate),
+    };
+    graph.op(last) == Op::Jump && rest.len() <= MAX_SPECULATED && rest.iter().all(is_cheap)
+}
+
+fn flatten_diamond(graph: &mut Graph, block: Block) -> bool {
+    let [then, otherwise] = graph.blocks[block].successors[..] else { return false };
+    let branch = graph.terminator(block);
+    let meets = graph.blocks[then].successors == graph.blocks[otherwise].successors;
+    if graph.op(branch) != Op::Branch || !meets || !is_light(graph, then) || !is_light(graph, otherwise) {
+        return false;
+    }
+    let [first, second] = [then, otherwise].map(|way| Args::from(graph.args(graph.terminator(way))));
+    let is_truth = |a, b| matches!((graph.as_constant(a), graph.as_constant(b)), (Some(Constant::Int(a @ 0..=1)), Some(Constant::Int(b @ 0..=1))) if a != b);
+    let choices: Vec<_> = first.iter().zip(&second).filter(|&(&a, &b)| a != b && !is_truth(a, b)).collect();
+    let (taken, other) = (graph.blocks[then].frequency, graph.blocks[otherwise].frequency);
+    let is_erratic = taken.max(other) < PREDICTABLE * (taken + other) && taken != other;
+    let is_integral = choices.iter().all(|&(&a, _)| matches!(graph.kind(a), Kind::Int | Kind::Long));
+    if !choices.is_empty() && !(is_erratic && is_integral && choices.len() <= 2) {
+        return false;
+    }
+    let (condition, merge) = (graph.args(branch)[0], graph.blocks[then].successors[0]);
+    graph.blocks[block].nodes.pop();
+    for way in [then, otherwise] {
+        let mut nodes = std::mem::take(&mut graph.blocks[way]).nodes;
+        nodes.pop();
+        nodes.iter().for_each(|&value| graph.nodes[value].block = block);
+        graph.blocks[block].nodes.extend(nodes);
+    }
+    let arguments: Args = first.into_iter().zip(second).map(|(a, b)| choose(graph, block, condition, a, b)).collect();
+    graph.jump(block, merge, &arguments);
+    true
+}
+
+fn choose(graph: &mut Graph, block: Block, condition: Value, first: Value, second: Value) -> Value {
+    let kind = Some(graph.kind(first));
+    match (graph.as_constant(first), graph.as_constant(second)) {
+        _ if first == second => first,
+        (Some(Constant::Int(1)), Some(Constant::Int(0))) => condition,
+        (Some(Constant::Int(0)), Some(Constant::Int(1))) => {
+            graph.append(block, Node::new(Op::Binary(BinaryOp::Xor), kind, &[condition, second]))
+        }
+        _ => graph.append(block, Node::new(Op::Select, kind, &[condition, first, second])),
+    }
+}

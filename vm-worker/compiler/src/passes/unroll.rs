@@ -1,0 +1,120 @@
+//! Puts a loop that makes several turns at a time before a small counted loop, which is left the last few turns.
+//!
+//! The loop must be a header with the test, and one block of straight code. Values leave the new loop only as the old
+//! one's starting values, so nothing after the loops changes.
+
+use rustc_hash::FxHashMap;
+use vm_classfile::bytecode::BinaryOp;
+use vm_classfile::{BasicType, Kind};
+
+use super::induction::Counter;
+use crate::fold::Editor;
+use crate::graph::{Args, Block, Cfg, Graph, Loop, Math, Node, Op, Relation, StateId, Value};
+use crate::vm::Vm;
+
+/// Nodes in the new loop.
+const MAX_SIZE: usize = 64;
+const MAX_FACTOR: usize = 4;
+/// A loop that makes fewer turns than this is left alone.
+const MIN_TURNS: f32 = 12.0;
+
+pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
+    let (&[header, body], Some(preheader)) = (&natural.blocks[..], natural.preheader) else { return };
+    let Some(counter) = Counter::of(graph, cfg, natural).filter(|it| it.body == Some(body) && it.lead == 0) else {
+        return;
+    };
+    let turn: Vec<Value> = natural.nodes(graph).filter(|&value| value != counter.test).collect();
+    let factor = (MAX_SIZE / turn.len()).min(MAX_FACTOR);
+    let is_long = graph.blocks[header].frequency >= MIN_TURNS * graph.blocks[preheader].frequency;
+    let is_plain = |&value: &Value| !graph.op(value).is_safepoint() && !matches!(graph.op(value), Op::Runtime(_));
+    if factor < 2 || !is_long || !turn.iter().all(is_plain) {
+        return;
+    }
+    let entry_jump = graph.blocks[preheader].nodes.pop().expect("a preheader ends in a jump");
+    let limit = reduced_limit(vm, graph, cfg, preheader, &counter, factor);
+    let frequency = graph.blocks[header].frequency / factor as f32;
+    let [new_header, new_body] = [(); 2].map(|()| graph.add_block(frequency, false));
+    let rest = graph.add_block(graph.blocks[preheader].frequency, false);
+    graph.jump(preheader, new_header, &graph.nodes[entry_jump].args.clone());
+
+    let old_parameters = graph.blocks[header].parameters.clone();
+    let parameters: Args = old_parameters.iter().map(|&it| graph.add_parameter(new_header, graph.kind(it))).collect();
+    let count = parameters[old_parameters.iter().position(|&it| it == counter.parameter).expect("it is the header's")];
+    let operands = if counter.step > 0 { [count, limit] } else { [limit, count] };
+    let has_room = graph.append(new_header, Node::new(Op::Test(Relation::Less), Some(Kind::Int), &operands));
+    graph.append(new_header, Node::new(Op::Branch, None, &[has_room]));
+    graph.blocks[new_header].successors = [new_body, rest].into();
+    graph.jump(rest, header, &parameters);
+
+    let mut current = parameters;
+    for _ in 0..factor {
+        let renamed = old_parameters.iter().copied().zip(current).collect();
+        current = Copier { graph, renamed, states: FxHashMap::default() }.copy_turn(&turn, new_body);
+    }
+    graph.jump(new_body, new_header, &current);
+    for block in [header, body] {
+        graph.blocks[block].frequency = graph.blocks[rest].frequency * factor as f32 / 2.0;
+    }
+}
+
+/// While the counter is strictly before this, `factor` more turns pass the test.
+fn reduced_limit(
+    vm: &dyn Vm,
+    graph: &mut Graph,
+    cfg: &Cfg,
+    preheader: Block,
+    counter: &Counter,
+    factor: usize,
+) -> Value {
+    let mut editor = Editor::new(vm, graph, cfg.dominators.clone());
+    editor.block = preheader;
+    let wide = editor.convert(counter.limit, BasicType::Long);
+    let reduced = editor.binary_with(BinaryOp::Sub, wide, (factor as i64 - 1) * counter.step);
+    let (clamp, bound) = if counter.step > 0 { (Math::Max, i32::MIN) } else { (Math::Min, i32::MAX) };
+    let bound = editor.long(bound.into());
+    let clamped = editor.pure(Op::Math(clamp), Kind::Long, &[reduced, bound]);
+    editor.convert(clamped, BasicType::Int)
+}
+
+struct Copier<'a> {
+    graph: &'a mut Graph,
+    renamed: FxHashMap<Value, Value>,
+    states: FxHashMap<StateId, StateId>,
+}
+
+impl Copier<'_> {
+    fn rename(&self, value: &mut Value) {
+        *value = self.renamed.get(value).copied().unwrap_or(*value);
+    }
+
+    /// Gives the arguments of the turn's last node, its jump.
+    fn copy_turn(&mut self, turn: &[Value], into: Block) -> Args {
+        for &value in turn {
+            let mut node = self.graph.nodes[value].clone();
+            node.args.iter_mut().for_each(|arg| self.rename(arg));
+            if node.op == Op::Jump {
+                return node.args;
+            }
+            if let Some(exit) = &mut node.exit {
+                exit.state = self.copy_state(exit.state);
+                exit.objects.iter_mut().flat_map(|it| &mut it.fields).for_each(|(_, _, value)| self.rename(value));
+            }
+            let copy = self.graph.append(into, node);
+            self.graph.types[copy] = self.graph.types[value];
+            self.renamed.insert(value, copy);
+        }
+        unreachable!("a loop's body ends in a jump")
+    }
+
+    fn copy_state(&mut self, original: StateId) -> StateId {
+        if let Some(&copy) = self.states.get(&original) {
+            return copy;
+        }
+        let mut state = self.graph.states[original].clone();
+        state.values_mut().for_each(|value| self.rename(value));
+        state.caller = state.caller.map(|caller| self.copy_state(caller));
+        let copy = self.graph.states.push(state);
+        self.states.insert(original, copy);
+        copy
+    }
+}

@@ -1,0 +1,186 @@
+//! Calls: finds the target from types, the class hierarchy or the profile, and dispatches at run time otherwise.
+
+use vm_classfile::bytecode::{BinaryOp, InvokeKind};
+use vm_classfile::{BasicType, Kind};
+
+use super::control::MATURE;
+use super::{Flow, Translator, argument_kinds};
+use crate::abi::RuntimeCall;
+use crate::graph::{Args, Op, Place, Relation, Value};
+use crate::output::{Dependency, Reason};
+use crate::vm::{ClassId, Constant, Dispatch, MethodFacts, MethodId};
+
+/// A receiver class is tested for only if it has this share of the calls that get that far.
+const WORTH_A_TEST: f32 = 0.3;
+
+/// A call whose arguments are off the stack, and whose receiver is not null.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub method: MethodId,
+    pub facts: &'a MethodFacts,
+    pub args: &'a [Value],
+}
+
+impl Call<'_> {
+    pub fn result_kind(&self) -> Option<Kind> {
+        self.facts.info.signature.result.map(BasicType::kind)
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn invoke(&mut self, kind: InvokeKind) -> Flow<()> {
+        let (method, bci) = self.position();
+        let link = self.linked(self.vm.linked_call(method, bci))?;
+        let facts = self.vm.method(link.method);
+        if let Some(appendix) = link.appendix {
+            let appendix = self.editor.graph.constant(Constant::Object(appendix));
+            self.push(appendix);
+        }
+        let args = self.pop_all(argument_kinds(&facts.info))?;
+        if !facts.info.flags.is_static() || link.null_checks_first_argument {
+            self.check_not_null(args[0])?;
+        }
+        if kind == InvokeKind::Static {
+            self.initialize(facts.holder)?;
+        }
+        let call = Call { method: link.method, facts: &facts, args: &args };
+        if link.dispatch != Dispatch::Direct {
+            self.record_type(args[0]);
+            self.bet_on_receiver(args[0])?;
+        }
+        if let Some(class) = link.receiver_check {
+            let claim = self.editor.is_instance(args[0], class, false);
+            self.guard(claim, Reason::Rare)?;
+        }
+        if let Some(result) = self.call_with_dispatch(call, link.dispatch, link.named_class)? {
+            self.push(result);
+        }
+        Ok(())
+    }
+
+    /// One comparison with the only class that an interface call has seen replaces every other test of its receiver.
+    fn bet_on_receiver(&mut self, receiver: Value) -> Flow<()> {
+        let top = self.top();
+        let is_interface_call = top.code().bytes[usize::from(top.bci)] == vm_classfile::bytecode::op::INVOKEINTERFACE;
+        if is_interface_call { self.bet_on_class(receiver) } else { Ok(()) }
+    }
+
+    pub(super) fn call_with_dispatch(&mut self, call: Call, dispatch: Dispatch, named: ClassId) -> Flow<Option<Value>> {
+        if dispatch == Dispatch::Direct {
+            return self.call_target(call);
+        }
+        if let Some(target) = self.only_target(call, named)? {
+            return self.call_selected(target, call);
+        }
+        let seen = self.seen_types();
+        let mut candidates: Vec<_> = seen.classes.iter().copied().collect();
+        candidates.retain(|&(class, _)| self.could_have_class(call.args[0], class));
+        let total = candidates.iter().map(|it| it.1 as f32).sum::<f32>() + seen.others as f32;
+        let is_complete = seen.others == 0 && total >= MATURE as f32 && self.may_bet(Reason::UnexpectedClass);
+        self.call_by_class(call, dispatch, &candidates, total, is_complete)
+    }
+
+    fn only_target(&mut self, call: Call, named: ClassId) -> Flow<Option<MethodId>> {
+        let receiver = call.args[0];
+        let known = self.editor.type_of(receiver);
+        if let Some(class) = known.exact_class() {
+            return Ok(self.vm.select(class, call.method));
+        }
+        let bound = known.class.filter(|&class| self.vm.is_subtype(class, named)).unwrap_or(named);
+        let Some(target) = self.speculates().then(|| self.vm.unique_target(bound, call.method)).flatten() else {
+            return Ok(None);
+        };
+        if self.vm.class(bound).is_interface {
+            for class in [self.vm.method(target).holder, bound] {
+                let claim = self.editor.is_instance(receiver, class, false);
+                self.guard(claim, Reason::Rare)?;
+            }
+        }
+        self.depend_on(Dependency::UniqueTarget { bound, method: call.method, target });
+        Ok(Some(target))
+    }
+
+    /// Tests for each of the profile's classes in turn. If the profile is complete, any other class is an exit.
+    fn call_by_class(
+        &mut self,
+        call: Call,
+        dispatch: Dispatch,
+        candidates: &[(ClassId, u32)],
+        total: f32,
+        is_complete: bool,
+    ) -> Flow<Option<Value>> {
+        let Some((&(class, count), rest)) = candidates.split_first() else {
+            return self.call_dynamically(call, dispatch);
+        };
+        let share = count as f32 / total;
+        let Some(target) = self.vm.select(class, call.method).filter(|_| share >= WORTH_A_TEST) else {
+            return self.call_dynamically(call, dispatch);
+        };
+        let has_class = self.editor.has_class(call.args[0], class);
+        if is_complete && rest.is_empty() {
+            self.guard(has_class, Reason::UnexpectedClass)?;
+            return self.call_selected(target, call);
+        }
+        let otherwise = |this: &mut Self| this.call_by_class(call, dispatch, rest, total - count as f32, is_complete);
+        self.either(has_class, share.min(0.99), |this| this.call_selected(target, call), otherwise)
+    }
+
+    fn call_selected(&mut self, method: MethodId, call: Call) -> Flow<Option<Value>> {
+        let facts = self.vm.method(method);
+        if !self.vm.class(facts.holder).is_interface {
+            let known = self.editor.declared_type(Some(facts.holder));
+            self.editor.refine(call.args[0], known);
+        }
+        self.call_target(Call { method, facts: &facts, ..call })
+    }
+
+    /// Calls exactly this method, in the best way.
+    pub(super) fn call_target(&mut self, call: Call) -> Flow<Option<Value>> {
+        match self.intrinsic_for(call.facts) {
+            Some(intrinsic) => self.expand(intrinsic, call),
+            None => self.inline_or_call(call),
+        }
+    }
+
+    pub(super) fn call_directly(&mut self, call: Call) -> Flow<Option<Value>> {
+        let method = self.editor.int(call.method.0 as i32);
+        self.call_address(method, call)
+    }
+
+    /// Calls the method that a value holds, with the signature of `call`.
+    pub(super) fn call_address(&mut self, method: Value, call: Call) -> Flow<Option<Value>> {
+        let args: Args = [method].iter().chain(call.args).copied().collect();
+        let result = self.throwing(Op::Call, call.result_kind(), &args)?;
+        if let Some(result) = result.filter(|_| self.optimizes() && call.result_kind() == Some(Kind::Reference)) {
+            self.typed(result, self.editor.declared_type(self.vm.declared_class(call.method, None)));
+        }
+        Ok(result)
+    }
+
+    fn call_dynamically(&mut self, call: Call, dispatch: Dispatch) -> Flow<Option<Value>> {
+        self.log_inlining(call, "virtual call");
+        let class = self.editor.class_of(call.args[0]);
+        let named = self.editor.int(call.method.0 as i32);
+        let method = match dispatch {
+            Dispatch::Direct => named,
+            Dispatch::Virtual { offset } => self.load(Place::Native, BasicType::Int, offset, &[class]),
+            Dispatch::Interface { cache_offset } => {
+                let entry = self.load(Place::Native, BasicType::Long, cache_offset, &[class]);
+                let key = self.editor.convert(entry, BasicType::Int);
+                let is_hit = self.editor.test(Relation::Equal, key, named);
+                let cached = |this: &mut Self| {
+                    let method = this.editor.binary_with(BinaryOp::Ushr, entry, 32);
+                    Ok(Some(this.editor.convert(method, BasicType::Int)))
+                };
+                let selected =
+                    self.either(is_hit, 1.0, cached, |this| Ok(Some(this.select_interface_method(class, named))))?;
+                selected.expect("both ways give a method")
+            }
+        };
+        self.call_address(method, call)
+    }
+
+    pub(super) fn select_interface_method(&mut self, class: Value, method: Value) -> Value {
+        self.retryable(Op::Runtime(RuntimeCall::SelectInterfaceMethod), Some(Kind::Int), &[class, method])
+    }
+}

@@ -1,0 +1,125 @@
+//! Throws, and the safepoints that may throw. A handler is found by testing the exception's class, frame by frame.
+
+use vm_classfile::{BasicType, Handler, Kind};
+
+use super::{Flow, Stop, Translator};
+use crate::abi::RuntimeCall;
+use crate::graph::{Access, Exit, Node, OnException, Op, Place, Type, Value};
+use crate::output::{Reason, Resume};
+
+impl Translator<'_> {
+    /// Whether an exception here has anything to do in this compiled frame: a handler to try, or a lock to release.
+    fn intercepts(&self) -> bool {
+        self.activations.iter().any(|it| it.lock.is_some() || it.code().handlers.iter().any(|h| h.covers(it.bci)))
+    }
+
+    /// A safepoint that may be run again and seldom throws. If it throws to a handler, the interpreter takes over.
+    pub(super) fn retryable(&mut self, op: Op, kind: Option<Kind>, args: &[Value]) -> Value {
+        let intercepts = self.intercepts();
+        let exit =
+            (intercepts || self.optimizes()).then(|| Exit::new(self.state_before(), Reason::Rare, Resume::Before));
+        let on_exception = if intercepts { OnException::Exit } else { OnException::Unwind };
+        self.safepoint(Node { exit: exit.map(Box::new), on_exception, ..Node::new(op, kind, args) })
+    }
+
+    pub(super) fn unlock(&mut self, object: Value) {
+        self.retryable(Op::Unlock, None, &[object]);
+    }
+
+    /// A safepoint that completes the current instruction, and may well throw.
+    pub(super) fn throwing(&mut self, op: Op, kind: Option<Kind>, args: &[Value]) -> Flow<Option<Value>> {
+        let (on_exception, reason) = match self.intercepts() {
+            false => (OnException::Unwind, Reason::Invalidated),
+            true if self.may_bet(Reason::Exception) => (OnException::Exit, Reason::Exception),
+            true => (OnException::Continue, Reason::Invalidated),
+        };
+        let node = self.safepoint(Node { on_exception, ..Node::new(op, kind, args) });
+        let result = kind.map(|_| node);
+        let exit = self.invalidation_exit(|this| this.state_after(result), Resume::After);
+        self.editor.graph.nodes[node].exit = exit.map(|exit| Box::new(Exit { reason, ..*exit }));
+        if on_exception == OnException::Continue {
+            let exception = self.pending_exception();
+            let is_absent = self.editor.is_zero(exception);
+            self.either(is_absent, 1.0, |_| Ok(None), |this| this.catch(exception))?;
+        }
+        Ok(result)
+    }
+
+    pub(super) fn throw_from_runtime<T>(&mut self, call: RuntimeCall, args: &[Value]) -> Flow<T> {
+        let node = Node::new(Op::Runtime(call), None, args);
+        if !self.intercepts() {
+            self.safepoint(node);
+            return self.unwind();
+        }
+        let exit = self.invalidation_exit(Self::state_before, Resume::Before);
+        self.safepoint(Node { exit, ..node });
+        let exception = self.pending_exception();
+        self.catch(exception)
+    }
+
+    fn pending_exception(&mut self) -> Value {
+        self.load(Place::Thread, BasicType::Reference, self.vm.abi().thread.pending_exception, &[])
+    }
+
+    fn set_pending_exception(&mut self, exception: Value) {
+        let access = Access::plain(Place::Thread, BasicType::Reference, self.vm.abi().thread.pending_exception);
+        self.emit(Op::Store(access), None, &[exception]);
+    }
+
+    fn unwind<T>(&mut self) -> Flow<T> {
+        self.emit(Op::Unwind, None, &[]);
+        Err(Stop::Unreachable)
+    }
+
+    /// Takes the pending exception, and throws it here.
+    fn catch<T>(&mut self, exception: Value) -> Flow<T> {
+        let null = self.editor.graph.zero(Kind::Reference);
+        self.set_pending_exception(null);
+        self.editor.refine(exception, Type::NON_NULL);
+        self.throw(exception)
+    }
+
+    /// The exception is not null, and not pending.
+    pub(super) fn throw<T>(&mut self, exception: Value) -> Flow<T> {
+        if !self.intercepts() {
+            self.set_pending_exception(exception);
+            return self.unwind();
+        }
+        let top = self.top();
+        let handlers: Vec<Handler> = top.code().handlers.iter().filter(|it| it.covers(top.bci)).copied().collect();
+        for handler in handlers {
+            self.try_handler(handler, exception)?;
+        }
+        if let Some(lock) = self.top().lock {
+            // If this fails, its own exception is pending until the one being thrown replaces it.
+            self.safepoint(Node::new(Op::Unlock, None, &[lock]));
+        }
+        if self.activations.len() == 1 {
+            self.set_pending_exception(exception);
+            return self.unwind();
+        }
+        let block = self.editor.block;
+        self.top_mut().throws.push((block, Some(exception)));
+        Err(Stop::Unreachable)
+    }
+
+    /// Goes on where the handler does not match.
+    fn try_handler(&mut self, handler: Handler, exception: Value) -> Flow<()> {
+        let enter = |this: &mut Self| {
+            let stack = std::mem::replace(&mut this.top_mut().frame.stack, vec![Some(exception)]);
+            let ended = this.go_to(handler.handler);
+            this.top_mut().frame.stack = stack;
+            ended
+        };
+        if handler.catch_type == 0 {
+            return enter(self).map(drop);
+        }
+        let Some(class) = self.vm.linked_class(self.top().method, handler.catch_type) else {
+            self.set_pending_exception(exception);
+            let state = self.state_with(self.top().bci, &[]);
+            return self.leave_at(Reason::Unlinked, state);
+        };
+        let matches = self.editor.is_instance(exception, class, false);
+        self.either(matches, 0.5, enter, |_| Ok(None)).map(drop)
+    }
+}

@@ -1,0 +1,140 @@
+//! Decides which calls to inline, and inlines them.
+
+use std::fmt::Write;
+
+use vm_classfile::bytecode::{Instruction, InvokeKind};
+use vm_classfile::{BasicType, Code, Hints};
+
+use super::calls::Call;
+use super::{Flow, Translator, has_hint, survive};
+use crate::graph::{Type, Value};
+use crate::vm::Dispatch;
+
+/// Sizes of bytecode: no larger than a call, worth it anywhere, and worth it at a hot site.
+const TRIVIAL_SIZE: usize = 8;
+const SMALL_SIZE: usize = 35;
+const HOT_SIZE: usize = 325;
+/// Calls for each entry into the compiled code.
+const HOT_FREQUENCY: f32 = 0.1;
+const RARE_FREQUENCY: f32 = 0.002;
+/// A method whose own level 4 code is larger than this gains little from being copied.
+const BIG_CODE: u32 = 6000;
+const MAX_DEPTH: usize = 15;
+/// Lambda forms and other methods that must be inlined do not count toward `MAX_DEPTH`, only toward this.
+const MAX_FORCED_DEPTH: usize = 80;
+const MAX_RECURSION: usize = 1;
+/// Sizes of the graph at which larger, small and then all methods stop being inlined.
+const HOT_BUDGET: usize = 2_500;
+const SMALL_BUDGET: usize = 5_000;
+const FORCED_BUDGET: usize = 30_000;
+
+/// Either way it has a reason, for the log.
+type Verdict = Result<&'static str, &'static str>;
+
+impl Translator<'_> {
+    pub(super) fn inline_or_call(&mut self, call: Call) -> Flow<Option<Value>> {
+        let verdict = self.judge(call);
+        self.log_inlining(call, verdict.unwrap_or_else(|reason| reason));
+        if verdict.is_ok() { self.inline(call) } else { self.call_directly(call) }
+    }
+
+    pub(super) fn log_inlining(&mut self, call: Call, verdict: &str) {
+        if self.request.log_inlining {
+            let (indent, bci, info) = (2 * self.activations.len(), self.top().bci, &call.facts.info);
+            let holder = self.vm.class(call.facts.holder).name.replace('/', ".");
+            let size = info.code.as_ref().map_or(0, |code| code.bytes.len());
+            let _ = writeln!(
+                self.inlining_log,
+                "{:indent$}@ {bci}   {holder}::{} ({size} bytes)   {verdict}",
+                "", info.name
+            );
+        }
+    }
+
+    fn judge(&mut self, call: Call) -> Verdict {
+        let code = call.facts.info.code.as_ref().ok_or("no bytecode")?;
+        let nodes = self.editor.graph.nodes.len();
+        let recursion = self.activations.iter().filter(|it| it.method == call.method).count();
+        match call.facts.forced_inlining {
+            Some(false) => return Err("disallowed by CompileCommand"),
+            _ if has_hint(call.facts, Hints::DONT_INLINE | Hints::RESERVED_STACK_ACCESS) => {
+                return Err("don't inline by annotation");
+            }
+            _ if !self.request.inline => return Err("inlining is off"),
+            _ if nodes > FORCED_BUDGET => return Err("the graph is too large"),
+            _ if self.activations.len() > MAX_FORCED_DEPTH => return Err("inlining too deep"),
+            _ if !self.optimizes() => {
+                let is_plain = recursion == 0 && nodes < SMALL_BUDGET && self.needs_no_profile(call, code);
+                return if is_plain { Ok("inline") } else { Err("not trivial") };
+            }
+            _ if has_hint(call.facts, Hints::LAMBDA_FORM_COMPILED) => return Ok("force inline by annotation"),
+            _ if recursion > MAX_RECURSION && !has_hint(call.facts, Hints::FORCE_INLINE) => {
+                return Err("recursive inlining is too deep");
+            }
+            Some(true) => return Ok("force inline by CompileCommand"),
+            None if has_hint(call.facts, Hints::FORCE_INLINE) => return Ok("force inline by annotation"),
+            None => {}
+        }
+        let is_counted =
+            |it: &&super::Activation| !has_hint(&it.facts, Hints::FORCE_INLINE | Hints::LAMBDA_FORM_COMPILED);
+        if self.activations.iter().filter(is_counted).count() > MAX_DEPTH && code.bytes.len() > TRIVIAL_SIZE {
+            return Err("inlining too deep");
+        }
+        if let Some(random) = &mut self.stress {
+            let is_chosen = random.bool() && nodes < SMALL_BUDGET && code.bytes.len() <= HOT_SIZE;
+            return if is_chosen { Ok("inline at random") } else { Err("left out at random") };
+        }
+        self.weigh(call, code.bytes.len(), nodes)
+    }
+
+    fn weigh(&self, call: Call, size: usize, nodes: usize) -> Verdict {
+        let is_exception =
+            || self.vm.boot_class("java/lang/Throwable").is_some_and(|it| self.vm.is_subtype(call.facts.holder, it));
+        match size {
+            _ if call.facts.info.name == "<init>" && is_exception() => Err("exception constructor"),
+            0..=TRIVIAL_SIZE => Ok("accessor"),
+            _ if self.is_cold() || self.frequency() < RARE_FREQUENCY => Err("call site is rarely reached"),
+            _ if nodes > if size <= SMALL_SIZE { SMALL_BUDGET } else { HOT_BUDGET } => Err("the graph is too large"),
+            _ if call.facts.optimized_size.is_some_and(|size| size > BIG_CODE) => {
+                Err("already compiled into a big method")
+            }
+            0..=SMALL_SIZE => Ok("inline"),
+            _ if size > HOT_SIZE => Err("hot method too big"),
+            _ if self.frequency() < HOT_FREQUENCY => Err("too big"),
+            _ if self.vm.profile(call.method).is_none() && self.top().profile.is_some() => Err("callee has no profile"),
+            _ => Ok("inline (hot)"),
+        }
+    }
+
+    /// Below level 4, only straight code that is linked and would record nothing is inlined.
+    fn needs_no_profile(&self, call: Call, code: &Code) -> bool {
+        use Instruction::*;
+        let is_plain = |(bci, instruction): (u16, Instruction)| match instruction {
+            Push(_) | Load(..) | Store(..) | Stack(_) | Binary(..) | Negate(_) | Convert { .. } | Return(_) => true,
+            ArrayStore(element) => element != BasicType::Reference,
+            ArrayLoad(_) | ArrayLength => true,
+            GetField(_) | PutField(_) | GetStatic(_) => self.vm.linked_field(call.method, bci.into()).is_some(),
+            Invoke(InvokeKind::Static | InvokeKind::Special | InvokeKind::Virtual, _) => {
+                self.vm.linked_call(call.method, bci.into()).is_some_and(|link| link.dispatch == Dispatch::Direct)
+            }
+            _ => false,
+        };
+        code.bytes.len() <= SMALL_SIZE
+            && code.handlers.is_empty()
+            && !call.facts.info.flags.is_synchronized()
+            && code.instructions().all(|decoded| decoded.is_ok_and(is_plain))
+    }
+
+    fn inline(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.activate_with(call.method, call.facts.clone(), call.args)?;
+        self.lock_method();
+        self.open_first_region();
+        self.translate_regions()?;
+        let callee = self.activations.pop().expect("the callee was activated");
+        if let Some(Some(exception)) = survive(self.join(&callee.throws))? {
+            self.editor.refine(exception, Type::NON_NULL);
+            survive(self.throw::<()>(exception))?;
+        }
+        self.join(&callee.returns)
+    }
+}

@@ -1,0 +1,88 @@
+//! Copying, comparing and indexing arrays, and the strings that are made of them.
+
+use vm_classfile::bytecode::BinaryOp;
+use vm_classfile::{BasicType, Kind};
+
+use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
+use crate::graph::{Access, Op, Place, Relation, Value};
+use crate::output::Reason;
+use crate::translate::calls::Call;
+use crate::translate::{Flow, Translator};
+
+impl Translator<'_> {
+    pub(super) fn array_copy(&mut self, call: Call) -> Flow<Option<Value>> {
+        let copied = self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), call.args);
+        let was_refused = self.editor.is_zero(copied);
+        self.either(was_refused, 0.0, |this| this.call_directly(call), |_| Ok(None))
+    }
+
+    pub(super) fn clone_array(&mut self, original: Value, element: BasicType) -> Value {
+        let (class, length) = (self.editor.class_of(original), self.editor.array_length(original));
+        let copy = self.retryable(Op::NewArray(element), Some(Kind::Reference), &[class, length]);
+        let start = self.editor.int(0);
+        self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), &[original, start, copy, start, length]);
+        copy
+    }
+
+    pub(super) fn new_array_reflectively(&mut self, call: Call) -> Flow<Option<Value>> {
+        match self.known_class(call.args[0]).and_then(|component| self.vm.array_class(component)) {
+            Some(class) => Ok(Some(self.new_array(class, call.args[1]))),
+            None => self.call_directly(call),
+        }
+    }
+
+    /// `StringUTF16.getChar` and `putChar`, whose callers have checked the index.
+    pub(super) fn utf16_char(&mut self, call: Call) -> Flow<Option<Value>> {
+        let index = self.editor.convert(call.args[1], BasicType::Long);
+        let offset = self.editor.binary_with(BinaryOp::Shl, index, 1);
+        let access = Access::plain(Place::Unsafe, BasicType::Char, ARRAY_BASE_OFFSET);
+        match call.args.get(2) {
+            Some(&value) => self.effect(Op::Store(access), &[call.args[0], offset, value]),
+            None => Ok(Some(self.emit(Op::Load(access), Some(Kind::Int), &[call.args[0], offset]))),
+        }
+    }
+
+    /// The index of the first byte that differs, or −1. Each place is an object and an offset.
+    fn mismatch(&mut self, places: [&[Value]; 2], bytes: Value) -> Value {
+        let [first, second] = places.map(|place| self.emit(Op::Address, Some(Kind::Long), place));
+        self.emit(Op::Runtime(RuntimeCall::Mismatch), Some(Kind::Long), &[first, second, bytes])
+    }
+
+    /// `StringLatin1.equals`, on the contents of two strings.
+    pub(super) fn bytes_equal(&mut self, call: Call) -> Flow<Option<Value>> {
+        call.args.iter().try_for_each(|&array| self.check_not_null(array))?;
+        let [length, other_length] = [0, 1].map(|index| self.editor.array_length(call.args[index]));
+        let is_as_long = self.editor.test(Relation::Equal, length, other_length);
+        let compare = |this: &mut Self| {
+            let (base, bytes) =
+                (this.editor.long(ARRAY_BASE_OFFSET.into()), this.editor.convert(length, BasicType::Long));
+            let (position, zero) =
+                (this.mismatch([&[call.args[0], base], &[call.args[1], base]], bytes), this.editor.long(0));
+            let is_equal = this.editor.test(Relation::Less, position, zero);
+            this.answer(is_equal)
+        };
+        self.either(is_as_long, 0.5, compare, |this| Ok(Some(this.editor.boolean(false))))
+    }
+
+    /// A negative result is the complement of how many elements are left to compare, so −1 says that none is.
+    pub(super) fn vectorized_mismatch(&mut self, call: Call) -> Flow<Option<Value>> {
+        let (length, scale) = (self.editor.convert(call.args[4], BasicType::Long), call.args[5]);
+        let bytes = self.editor.binary(BinaryOp::Shl, length, scale);
+        let position = self.mismatch([&call.args[0..2], &call.args[2..4]], bytes);
+        let index = self.editor.binary(BinaryOp::Shr, position, scale);
+        Ok(Some(self.editor.convert(index, BasicType::Int)))
+    }
+
+    /// As a range check, it can be moved out of loops.
+    pub(super) fn precondition_index(&mut self, call: Call) -> Flow<Option<Value>> {
+        if !self.may_bet(Reason::Intrinsic) {
+            return self.inline_or_call(call);
+        }
+        let (index, length) = (call.args[0], call.args[1]);
+        let zero = self.editor.graph.zero(self.editor.graph.kind(length));
+        let has_length = !self.editor.test(Relation::Less, length, zero);
+        self.guard(has_length, Reason::Intrinsic)?;
+        let is_inside = self.editor.test(Relation::Below, index, length);
+        self.guard(is_inside, Reason::Intrinsic).map(|()| Some(index))
+    }
+}

@@ -1,0 +1,112 @@
+//! Library methods that are replaced by nodes. They are found by name, and only in the boot loader's classes.
+
+mod arrays;
+mod numbers;
+mod objects;
+mod unsafe_access;
+
+use vm_classfile::{Hints, Kind};
+
+use super::calls::Call;
+use super::handles::Linker;
+use super::{Flow, Translator};
+use crate::abi::RuntimeCall;
+use crate::graph::{Op, Value};
+use crate::vm::MethodFacts;
+use unsafe_access::UnsafeAccess;
+
+type Expansion = for<'a, 'b, 'c> fn(&'a mut Translator<'b>, Call<'c>) -> Flow<Option<Value>>;
+
+#[derive(Clone, Copy)]
+pub enum Intrinsic {
+    Expand(Expansion),
+    /// One pure operation on the arguments.
+    Pure(Op),
+    Unsafe(UnsafeAccess),
+}
+
+fn expansion(class: &str, name: &str) -> Option<Expansion> {
+    Some(match (class, name) {
+        ("java/lang/Object", "<init>") => |this, call| this.register_finalizer(call.args[0]).map(|()| None),
+        ("java/lang/Object", "getClass") => |this, call| this.get_class(call),
+        ("java/lang/Object", "hashCode") => |this, call| this.identity_hash(call.args[0]),
+        ("java/lang/Object", "clone") => |this, call| this.clone_object(call),
+        ("java/lang/System", "identityHashCode") => |this, call| this.identity_hash_or_zero(call.args[0]),
+        ("java/lang/System", "arraycopy") => |this, call| this.array_copy(call),
+        ("java/lang/System", "nanoTime") => {
+            |this, _| Ok(Some(this.emit(Op::Runtime(RuntimeCall::NanoTime), Some(Kind::Long), &[])))
+        }
+        ("java/lang/Thread", "currentThread") => |this, _| this.current_thread(),
+        ("java/lang/Class", "isInstance") => |this, call| this.class_is_instance(call),
+        ("java/lang/Class", "cast") => |this, call| this.class_cast(call),
+        ("java/lang/Class", "isAssignableFrom") => |this, call| this.class_is_assignable_from(call),
+        ("java/lang/Class", "isInterface") => |this, call| this.class_is_interface(call),
+        ("java/lang/Class", "isArray") => |this, call| this.class_is_array(call),
+        ("java/lang/Class", "isPrimitive") => |this, call| this.class_is_primitive(call),
+        ("java/lang/Class", "getModifiers") => |this, call| this.class_word(call, this.vm.abi().class.modifiers),
+        ("jdk/internal/reflect/Reflection", "getClassAccessFlags") => {
+            |this, call| this.class_word(call, this.vm.abi().class.access_flags)
+        }
+        ("jdk/internal/reflect/Reflection", "getCallerClass") => |this, call| this.caller_class(call),
+        ("java/lang/reflect/Array", "newArray") => |this, call| this.new_array_reflectively(call),
+        ("java/lang/ref/Reference" | "java/lang/ref/PhantomReference", "refersTo0") => {
+            |this, call| this.refers_to(call)
+        }
+        ("java/lang/ref/Reference", "reachabilityFence") => |this, call| this.effect(Op::KeepAlive, call.args),
+        ("java/lang/StringUTF16", "getChar" | "putChar") => |this, call| this.utf16_char(call),
+        ("java/lang/StringLatin1", "equals") => |this, call| this.bytes_equal(call),
+        ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => |this, call| this.vectorized_mismatch(call),
+        ("jdk/internal/util/Preconditions", "checkIndex") => |this, call| this.precondition_index(call),
+        ("jdk/internal/misc/Unsafe", "allocateInstance") => |this, call| this.allocate_instance(call),
+        ("jdk/internal/misc/Unsafe", "fullFence") => |this, _| this.effect(Op::Fence { full: true }, &[]),
+        ("jdk/internal/misc/Unsafe", "loadFence" | "storeFence") => {
+            |this, _| this.effect(Op::Fence { full: false }, &[])
+        }
+        ("java/lang/invoke/MethodHandle", "invokeBasic") => |this, call| this.invoke_basic(call),
+        ("java/lang/invoke/MethodHandle", "linkToStatic") => |this, call| this.link_to(Linker::Static, call),
+        ("java/lang/invoke/MethodHandle", "linkToSpecial") => |this, call| this.link_to(Linker::Special, call),
+        ("java/lang/invoke/MethodHandle", "linkToVirtual") => |this, call| this.link_to(Linker::Virtual, call),
+        ("java/lang/invoke/MethodHandle", "linkToInterface") => |this, call| this.link_to(Linker::Interface, call),
+        ("java/lang/invoke/MethodHandleImpl", "profileBoolean") => |this, call| this.profile_boolean(call),
+        ("java/lang/invoke/MethodHandleImpl", "isCompileConstant") => |this, call| {
+            let is_constant = this.optimizes() && this.editor.graph.as_constant(call.args[0]).is_some();
+            Ok(Some(this.editor.boolean(is_constant)))
+        },
+        ("java/lang/Integer" | "java/lang/Long", "numberOfLeadingZeros" | "numberOfTrailingZeros" | "bitCount") => {
+            |this, call| this.count_bits(call)
+        }
+        _ => return None,
+    })
+}
+
+impl Translator<'_> {
+    pub(super) fn intrinsic_for(&self, facts: &MethodFacts) -> Option<Intrinsic> {
+        let info = &facts.info;
+        let is_candidate = info.flags.is_native()
+            || info.hints.intersects(Hints::INTRINSIC_CANDIDATE | Hints::FORCE_INLINE)
+            || info.name.starts_with("rotate")
+            || matches!(&*info.name, "abs" | "min" | "max");
+        if !facts.trusted || !is_candidate {
+            return None;
+        }
+        let class = self.vm.class(facts.holder).name;
+        expansion(&class, &info.name)
+            .map(Intrinsic::Expand)
+            .or_else(|| numbers::operation(&class, info).map(Intrinsic::Pure))
+            .or_else(|| UnsafeAccess::of(&class, info).map(Intrinsic::Unsafe))
+    }
+
+    pub(super) fn expand(&mut self, intrinsic: Intrinsic, call: Call) -> Flow<Option<Value>> {
+        self.log_inlining(call, "intrinsic");
+        match intrinsic {
+            Intrinsic::Expand(expand) => expand(self, call),
+            Intrinsic::Pure(op) => Ok(call.result_kind().map(|kind| self.editor.pure(op, kind, call.args))),
+            Intrinsic::Unsafe(access) => Ok(self.access_unsafely(access, call)),
+        }
+    }
+
+    fn effect(&mut self, op: Op, args: &[Value]) -> Flow<Option<Value>> {
+        self.emit(op, None, args);
+        Ok(None)
+    }
+}

@@ -1,0 +1,192 @@
+//! What `Object`, `Class`, `Thread` and `Reference` ask the VM.
+
+use vm_classfile::bytecode::BinaryOp;
+use vm_classfile::{AccessFlags, BasicType, Hints, Kind};
+
+use crate::abi::{HASH_OFFSET, RuntimeCall};
+use crate::fold::Claim;
+use crate::graph::{Access, Op, Order, Place, Relation, Type, Value};
+use crate::output::Reason;
+use crate::translate::calls::Call;
+use crate::translate::{Flow, Translator, has_hint};
+use crate::vm::{ClassId, ClassInfo};
+
+/// Values of a class's category.
+const ARRAY: i32 = 1;
+const PRIMITIVE: i32 = 2;
+
+impl Translator<'_> {
+    pub(super) fn answer(&mut self, claim: Claim) -> Flow<Option<Value>> {
+        Ok(Some(self.editor.materialize(claim)))
+    }
+
+    pub(super) fn get_class(&mut self, call: Call) -> Flow<Option<Value>> {
+        let class = self.editor.class_of(call.args[0]);
+        Ok(Some(self.editor.mirror(class)))
+    }
+
+    pub(super) fn identity_hash(&mut self, object: Value) -> Flow<Option<Value>> {
+        let hash = self.load(Place::Field, BasicType::Int, HASH_OFFSET, &[object]);
+        let is_unset = self.editor.is_zero(hash);
+        let assign = |this: &mut Self| {
+            Ok(Some(this.retryable(Op::Runtime(RuntimeCall::IdentityHash), Some(Kind::Int), &[object])))
+        };
+        self.either(is_unset, 0.0, assign, |_| Ok(Some(hash)))
+    }
+
+    pub(super) fn identity_hash_or_zero(&mut self, object: Value) -> Flow<Option<Value>> {
+        let is_null = self.editor.is_zero(object);
+        self.either(is_null, 0.01, |this| Ok(Some(this.editor.int(0))), |this| this.identity_hash(object))
+    }
+
+    pub(super) fn clone_object(&mut self, call: Call) -> Flow<Option<Value>> {
+        let original = call.args[0];
+        let known = Type { non_null: true, ..self.editor.type_of(original) };
+        let copy = match self.element_of(original) {
+            Some((element, _)) => self.clone_array(original, element),
+            None => self.retryable(Op::Runtime(RuntimeCall::Clone), Some(Kind::Reference), call.args),
+        };
+        Ok(Some(self.typed(copy, known)))
+    }
+
+    pub(super) fn current_thread(&mut self) -> Flow<Option<Value>> {
+        let thread = self.load(Place::Thread, BasicType::Reference, self.vm.abi().thread.java_thread, &[]);
+        let class = self.vm.boot_class("java/lang/Thread");
+        Ok(Some(self.typed(thread, Type { class, exact: false, non_null: true })))
+    }
+
+    pub(super) fn refers_to(&mut self, call: Call) -> Flow<Option<Value>> {
+        let access = Access::plain(Place::Field, BasicType::Reference, self.vm.abi().fields.referent);
+        let referent =
+            self.emit(Op::Load(Access { order: Order::Ordered, ..access }), Some(Kind::Reference), &call.args[..1]);
+        let is_same = self.editor.test(Relation::Equal, referent, call.args[1]);
+        self.answer(is_same)
+    }
+
+    fn mirrored_class(&mut self, mirror: Value) -> Value {
+        self.editor.pure(Op::MirroredClass, Kind::Int, &[mirror])
+    }
+
+    /// The class that a constant mirror stands for.
+    pub(super) fn known_class(&self, mirror: Value) -> Option<ClassId> {
+        self.vm.mirrored_class(self.editor.graph.as_object(mirror)?)
+    }
+
+    pub(super) fn class_is_instance(&mut self, call: Call) -> Flow<Option<Value>> {
+        let object = call.args[1];
+        if let Some(class) = self.known_class(call.args[0]) {
+            let claim = self.editor.is_instance(object, class, false);
+            return self.answer(claim);
+        }
+        let is_null = self.editor.is_zero(object);
+        self.either(
+            is_null,
+            0.1,
+            |this| Ok(Some(this.editor.boolean(false))),
+            |this| {
+                let (class, wanted) = (this.editor.class_of(object), this.mirrored_class(call.args[0]));
+                let claim = this.editor.is_subtype(class, wanted);
+                this.answer(claim)
+            },
+        )
+    }
+
+    pub(super) fn class_cast(&mut self, call: Call) -> Flow<Option<Value>> {
+        let Some(class) = self.known_class(call.args[0]).filter(|_| self.optimizes()) else {
+            return self.inline_or_call(call);
+        };
+        let (object, claim) = (call.args[1], self.editor.is_instance(call.args[1], class, true));
+        // The site is usually a lambda form's, shared with casts that fail, so a failure must not end the bet.
+        self.guard(claim, Reason::Rare).map(|()| Some(object))
+    }
+
+    pub(super) fn class_is_assignable_from(&mut self, call: Call) -> Flow<Option<Value>> {
+        let is_null = self.editor.is_zero(call.args[1]);
+        self.either(
+            is_null,
+            0.0,
+            |this| this.call_directly(call),
+            |this| {
+                let (supertype, class) = (this.mirrored_class(call.args[0]), this.mirrored_class(call.args[1]));
+                let claim = this.editor.is_subtype(class, supertype);
+                this.answer(claim)
+            },
+        )
+    }
+
+    fn class_metadata(&mut self, mirror: Value, basic_type: BasicType, offset: i32) -> Value {
+        let class = self.mirrored_class(mirror);
+        self.load(Place::Metadata, basic_type, offset, &[class])
+    }
+
+    pub(super) fn class_word(&mut self, call: Call, offset: i32) -> Flow<Option<Value>> {
+        self.check_not_null(call.args[0])?;
+        Ok(Some(self.class_metadata(call.args[0], BasicType::Int, offset)))
+    }
+
+    /// Answers from a constant mirror if it can, and with code otherwise.
+    fn class_query(
+        &mut self,
+        mirror: Value,
+        known: fn(ClassInfo) -> bool,
+        ask: impl FnOnce(&mut Self) -> Claim,
+    ) -> Flow<Option<Value>> {
+        if let Some(class) = self.known_class(mirror) {
+            return Ok(Some(self.editor.boolean(known(self.vm.class(class)))));
+        }
+        let claim = ask(self);
+        self.answer(claim)
+    }
+
+    fn has_category(&mut self, mirror: Value, category: i32) -> Claim {
+        let (actual, wanted) =
+            (self.class_metadata(mirror, BasicType::Byte, self.vm.abi().class.category), self.editor.int(category));
+        self.editor.test(Relation::Equal, actual, wanted)
+    }
+
+    pub(super) fn class_is_array(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.class_query(call.args[0], |info| info.element.is_some(), |this| this.has_category(call.args[0], ARRAY))
+    }
+
+    pub(super) fn class_is_primitive(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.class_query(call.args[0], |info| info.is_primitive, |this| this.has_category(call.args[0], PRIMITIVE))
+    }
+
+    pub(super) fn class_is_interface(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.class_query(
+            call.args[0],
+            |info| info.is_interface,
+            |this| {
+                let flags = this.class_metadata(call.args[0], BasicType::Int, this.vm.abi().class.access_flags);
+                let bit = this.editor.binary_with(BinaryOp::And, flags, AccessFlags::INTERFACE.bits().into());
+                this.editor.claim(bit)
+            },
+        )
+    }
+
+    /// Known if the caller-sensitive method is inlined into one that a walk of the stack would not skip.
+    pub(super) fn caller_class(&mut self, call: Call) -> Flow<Option<Value>> {
+        if let [.., caller, sensitive] = &self.activations[..]
+            && has_hint(&sensitive.facts, Hints::CALLER_SENSITIVE)
+            && !has_hint(&caller.facts, Hints::LAMBDA_FORM_COMPILED | Hints::HIDDEN)
+            && let name = self.vm.class(caller.facts.holder).name
+            && !name.starts_with("jdk/internal/reflect/")
+            && name != "java/lang/reflect/Method"
+        {
+            let class = self.editor.class(caller.facts.holder);
+            return Ok(Some(self.editor.mirror(class)));
+        }
+        self.call_directly(call)
+    }
+
+    pub(super) fn allocate_instance(&mut self, call: Call) -> Flow<Option<Value>> {
+        let is_ordinary = |info: ClassInfo| {
+            let is_special = info.is_abstract || info.is_interface || info.is_primitive || info.element.is_some();
+            info.is_initialized && !is_special && info.name != "java/lang/Class"
+        };
+        match self.known_class(call.args[1]).filter(|&class| is_ordinary(self.vm.class(class))) {
+            Some(class) => self.new_instance(class).map(Some),
+            None => self.call_directly(call),
+        }
+    }
+}

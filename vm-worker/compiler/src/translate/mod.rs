@@ -1,0 +1,310 @@
+//! Translates bytecode to a graph by simulating its frames. One translator serves every level.
+//!
+//! Levels 2 and 3 add counters and a profile. Level 4 reads the profile, and inlines, prunes and speculates as it goes,
+//! so that what it learns about a call's arguments is known inside the callee.
+
+mod calls;
+mod checks;
+mod control;
+mod counters;
+mod exceptions;
+mod frame;
+mod handles;
+mod heap;
+mod inlining;
+mod instructions;
+mod intrinsics;
+mod liveness;
+mod outline;
+mod regions;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use vm_classfile::{BasicType, Bci, Hints, Kind, MethodInfo};
+
+use crate::fold::Editor;
+use crate::graph::{Access, Args, Dominators, ENTRY, Exit, Graph, Node, OnException, Op, Order, Place, Type, Value};
+use crate::output::{CompileError, Dependency, Reason, Resume};
+use crate::profile::Profile;
+use crate::vm::{Level, MethodFacts, MethodId, OsrEntry, Request, Vm};
+use frame::{Activation, Frame};
+use outline::Outline;
+
+/// Beyond this, a compilation would take seconds.
+const MAX_NODES: usize = 200_000;
+
+pub struct Translation {
+    pub graph: Graph,
+    pub dependencies: Vec<Dependency>,
+    pub inlining_log: String,
+}
+
+/// Why translation does not go on at the current place.
+enum Stop {
+    /// The current block is finished, and control never gets further.
+    Unreachable,
+    Failed(CompileError),
+}
+
+type Flow<T> = Result<T, Stop>;
+
+fn unverifiable() -> Stop {
+    Stop::Failed(CompileError::Unsupported("the bytecode would not pass verification".into()))
+}
+
+/// `None` if control does not get past the step.
+fn survive<T>(step: Flow<T>) -> Flow<Option<T>> {
+    match step {
+        Err(Stop::Unreachable) => Ok(None),
+        _ => step.map(Some),
+    }
+}
+
+struct Translator<'a> {
+    vm: &'a dyn Vm,
+    request: &'a Request,
+    editor: Editor<'a>,
+    /// Outermost first.
+    activations: Vec<Activation>,
+    outlines: FxHashMap<MethodId, Rc<Outline>>,
+    /// What level 3 records into.
+    recording: Option<Arc<Profile>>,
+    /// Constant arrays from `@Stable` fields, with how many dimensions are stable.
+    stable_arrays: FxHashMap<Value, u8>,
+    /// By object and offset: the last store to a final field.
+    final_stores: FxHashMap<(Value, i32), Value>,
+    dependencies: Vec<Dependency>,
+    inlining_log: String,
+    stress: Option<fastrand::Rng>,
+}
+
+pub fn translate(vm: &dyn Vm, request: &Request) -> Result<Translation, CompileError> {
+    let mut graph = Graph::default();
+    graph.add_block(1.0, false);
+    let facts = vm.method(request.method);
+    if facts.info.code.is_none() {
+        return Err(CompileError::Unsupported("the method has no bytecode".into()));
+    }
+    let mut translator = Translator {
+        vm,
+        request,
+        editor: Editor::new(vm, &mut graph, Dominators::default()),
+        activations: Vec::new(),
+        outlines: FxHashMap::default(),
+        recording: (request.level == Level::Profiled).then(|| vm.profile_for_recording(request.method)),
+        stable_arrays: FxHashMap::default(),
+        final_stores: FxHashMap::default(),
+        dependencies: Vec::new(),
+        inlining_log: String::new(),
+        stress: request.stress_seed.map(fastrand::Rng::with_seed),
+    };
+    let entered = match &request.osr {
+        Some(entry) => translator.enter_loop(facts, entry),
+        None => translator.enter_method(facts),
+    };
+    if let Err(Stop::Failed(error)) = entered.and_then(|()| translator.translate_regions()) {
+        return Err(error);
+    }
+    let Translator { dependencies, inlining_log, .. } = translator;
+    drop_needless_stack_check(&mut graph);
+    Ok(Translation { graph, dependencies, inlining_log })
+}
+
+/// Code that calls no Java method cannot recurse, and the stack has slack for its frame.
+fn drop_needless_stack_check(graph: &mut Graph) {
+    if !graph.nodes.values().any(|node| node.op == Op::Call) {
+        graph.blocks[ENTRY].nodes.retain(|&value| graph.nodes[value].op != Op::StackCheck);
+    }
+}
+
+/// The receiver's comes first.
+fn argument_kinds(info: &MethodInfo) -> impl DoubleEndedIterator<Item = Kind> {
+    let receiver = (!info.flags.is_static()).then_some(Kind::Reference);
+    receiver.into_iter().chain(info.signature.parameters.iter().map(|parameter| parameter.kind()))
+}
+
+fn has_hint(facts: &MethodFacts, hint: Hints) -> bool {
+    facts.trusted && facts.info.hints.intersects(hint)
+}
+
+impl Translator<'_> {
+    fn optimizes(&self) -> bool {
+        self.request.level == Level::Optimized
+    }
+
+    /// Whether the code may rest on a [`Dependency`] or on the profile.
+    fn speculates(&self) -> bool {
+        self.optimizes() && self.request.speculate
+    }
+
+    /// Whether the current instruction may have an exit for this reason: none was ever taken.
+    fn may_bet(&self, reason: Reason) -> bool {
+        let (method, bci) = self.position();
+        self.speculates() && self.vm.exit_count(method, bci, reason) == 0
+    }
+
+    fn depend_on(&mut self, dependency: Dependency) {
+        if !self.dependencies.contains(&dependency) {
+            self.dependencies.push(dependency);
+        }
+    }
+
+    fn emit(&mut self, op: Op, kind: Option<Kind>, args: &[Value]) -> Value {
+        self.editor.append(Node::new(op, kind, args))
+    }
+
+    fn load(&mut self, place: Place, basic_type: BasicType, offset: i32, args: &[Value]) -> Value {
+        let op = Op::Load(Access::plain(place, basic_type, offset));
+        if op.is_pure() {
+            self.editor.pure(op, basic_type.kind(), args)
+        } else {
+            self.emit(op, Some(basic_type.kind()), args)
+        }
+    }
+
+    fn typed(&mut self, value: Value, known: Type) -> Value {
+        self.editor.graph.types[value] = known;
+        value
+    }
+
+    fn enter_method(&mut self, facts: MethodFacts) -> Flow<()> {
+        let method = self.request.method;
+        let args: Args = argument_kinds(&facts.info).map(|kind| self.editor.graph.add_parameter(ENTRY, kind)).collect();
+        let (receiver, parameters) = args.split_at(usize::from(!facts.info.flags.is_static()));
+        for (index, &parameter) in parameters.iter().enumerate() {
+            if self.optimizes() && self.editor.graph.kind(parameter) == Kind::Reference {
+                self.typed(parameter, self.editor.declared_type(self.vm.declared_class(method, Some(index))));
+            }
+        }
+        if let [receiver] = *receiver {
+            let exact = self.vm.class(facts.holder).is_final;
+            self.typed(receiver, Type { class: Some(facts.holder), exact, non_null: true });
+        }
+        let is_synchronized = facts.info.flags.is_synchronized();
+        self.activate_with(method, facts, &args)?;
+        let mut check = Node {
+            scope: Some(self.scope()),
+            on_exception: OnException::Unwind,
+            ..Node::new(Op::StackCheck, None, &[])
+        };
+        // The interpreter cannot take over a synchronized method before it has its lock.
+        check.exit = if is_synchronized { None } else { self.invalidation_exit(Self::state_before, Resume::Before) };
+        self.editor.append(check);
+        self.count_invocation()?;
+        self.lock_method();
+        if is_synchronized && self.optimizes() {
+            self.leave_if_invalidated()?;
+        }
+        self.open_first_region();
+        Ok(())
+    }
+
+    fn leave_if_invalidated(&mut self) -> Flow<()> {
+        let address = self.editor.long(self.request.invalidated_flag.into());
+        let access = Access { order: Order::Ordered, ..Access::plain(Place::Native, BasicType::Long, 0) };
+        let flag = self.emit(Op::Load(access), Some(Kind::Long), &[address]);
+        let is_valid = self.editor.is_zero(flag);
+        self.guard(is_valid, Reason::Invalidated)
+    }
+
+    fn enter_loop(&mut self, facts: MethodFacts, entry: &OsrEntry) -> Flow<()> {
+        let (bci, is_synchronized) = (entry.bci as Bci, facts.info.flags.is_synchronized());
+        let code = facts.info.code.as_ref().ok_or_else(unverifiable)?;
+        let outline = Rc::new(Outline::new(code, bci, self.optimizes()).map_err(Stop::Failed)?);
+        let buffer = self.editor.graph.add_parameter(ENTRY, Kind::Long);
+        let mut read = |slot: usize, kind| self.load(Place::Native, storage_of(kind), 8 * slot as i32, &[buffer]);
+        let kinds = (0..code.max_locals.into()).map(|slot| (slot, entry.locals.get(slot).copied().flatten()));
+        let locals = kinds.map(|(slot, kind)| Some(read(slot, kind.filter(|_| outline.liveness.is_live(bci, slot))?)));
+        let locals = locals.collect();
+        let lock = is_synchronized.then(|| read(code.max_locals.into(), Kind::Reference));
+        self.activate(self.request.method, facts, outline, locals);
+        self.top_mut().lock = lock.map(|lock| self.typed(lock, Type::NON_NULL));
+        self.begin_instruction(bci);
+        self.open_first_region();
+        Ok(())
+    }
+
+    /// Begins a call of the method at its first instruction.
+    fn activate_with(&mut self, method: MethodId, facts: MethodFacts, args: &[Value]) -> Flow<()> {
+        let code = facts.info.code.as_ref().ok_or_else(unverifiable)?;
+        let outline = match self.outlines.get(&method) {
+            Some(outline) => outline.clone(),
+            None => Rc::new(Outline::new(code, 0, false).map_err(Stop::Failed)?),
+        };
+        self.outlines.insert(method, outline.clone());
+        let mut locals: Vec<_> = args.iter().flat_map(|&arg| self.slots_of(arg)).collect();
+        locals.resize(code.max_locals.into(), None);
+        let receiver = args.first().copied().filter(|_| !facts.info.flags.is_static());
+        self.activate(method, facts, outline, locals);
+        self.top_mut().receiver = receiver;
+        Ok(())
+    }
+
+    fn activate(&mut self, method: MethodId, facts: MethodFacts, outline: Rc<Outline>, locals: Vec<Option<Value>>) {
+        let is_inlined = !self.activations.is_empty();
+        let (caller_state, caller_scope) = is_inlined.then(|| (self.state_after(None), self.scope())).unzip();
+        // Many method handles share one lambda form, whose own profile says nothing about any of them.
+        let is_shared = has_hint(&facts, Hints::INJECTED_PROFILE | Hints::LAMBDA_FORM_COMPILED);
+        let profile = if self.optimizes() && !is_shared { self.vm.profile(method) } else { None };
+        let entries = profile.as_ref().map_or(1, |profile| profile.entries().max(1));
+        self.activations.push(Activation {
+            method,
+            facts,
+            outline,
+            profile,
+            scale: self.frequency() / entries as f32,
+            entry: self.editor.block,
+            receiver: None,
+            lock: None,
+            caller_state,
+            caller_scope,
+            region: 0,
+            bci: 0,
+            frame: Frame { locals, stack: Vec::new() },
+            stack_before: Vec::new(),
+            state_before: None,
+            pending: Default::default(),
+            headers: Default::default(),
+            returns: Vec::new(),
+            throws: Vec::new(),
+        });
+    }
+
+    /// Takes a synchronized method's lock.
+    fn lock_method(&mut self) {
+        if self.top().facts.info.flags.is_synchronized() {
+            let holder = self.editor.class(self.top().facts.holder);
+            let object = self.top().receiver.unwrap_or_else(|| self.editor.mirror(holder));
+            self.top_mut().lock = Some(object);
+            self.begin_instruction(0);
+            let exit = self.invalidation_exit(Self::state_before, Resume::Before);
+            self.safepoint(Node { exit, ..Node::new(Op::Lock, None, &[object]) });
+        }
+    }
+
+    /// The exit that a safepoint of level 4 takes if the code was invalidated while it waited.
+    fn invalidation_exit(
+        &mut self,
+        state: impl FnOnce(&mut Self) -> crate::graph::StateId,
+        resume: Resume,
+    ) -> Option<Box<Exit>> {
+        self.optimizes().then(|| Box::new(Exit::new(state(self), Reason::Invalidated, resume)))
+    }
+
+    fn safepoint(&mut self, node: Node) -> Value {
+        let scope = Some(self.scope());
+        self.editor.append(Node { scope, ..node })
+    }
+}
+
+fn storage_of(kind: Kind) -> BasicType {
+    match kind {
+        Kind::Int => BasicType::Int,
+        Kind::Long => BasicType::Long,
+        Kind::Float => BasicType::Float,
+        Kind::Double => BasicType::Double,
+        Kind::Reference => BasicType::Reference,
+    }
+}
