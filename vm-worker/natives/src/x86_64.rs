@@ -1,6 +1,9 @@
-//! C's variable arguments on x86-64, as the System V ABI lays them out (section 3.5.7).
+//! What the natives know about x86-64: C's variable arguments (System V ABI, 3.5.7), and the state at a fault.
 //!
 //! Rust cannot define a variadic function, so a naked one builds the `va_list` and calls the form that takes it.
+
+use std::ffi::c_void;
+use std::fmt;
 
 const INTEGER_AREA_END: u32 = 6 * 8;
 const FLOAT_AREA_END: u32 = INTEGER_AREA_END + 8 * 16;
@@ -93,6 +96,64 @@ macro_rules! variadic {
 }
 
 pub(crate) use variadic;
+
+/// The registers of a thread that a signal has interrupted.
+pub(crate) struct Interrupted<'a>(pub &'a libc::ucontext_t);
+
+impl Interrupted<'_> {
+    fn register(&self, index: i32) -> usize {
+        self.0.uc_mcontext.gregs[index as usize] as usize
+    }
+
+    pub(crate) fn pc(&self) -> usize {
+        self.register(libc::REG_RIP)
+    }
+
+    /// The instruction, then each return address.
+    ///
+    /// # Safety
+    /// The next item is taken only after one in code that keeps a frame pointer.
+    pub(crate) unsafe fn callers(&self) -> impl Iterator<Item = usize> {
+        let mut frame = self.register(libc::REG_RBP) as *const [usize; 2];
+        std::iter::once(self.pc()).chain(std::iter::repeat_with(move || {
+            // SAFETY: the caller's contract.
+            let [caller, return_address] = unsafe { frame.read() };
+            frame = caller as _;
+            return_address
+        }))
+    }
+}
+
+impl fmt::Display for Interrupted<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let names = "R8 R9 R10 R11 R12 R13 R14 R15 RDI RSI RBP RBX RDX RAX RCX RSP RIP";
+        for (index, name) in (libc::REG_R8..).zip(names.split(' ')) {
+            let end = if index % 4 == 3 || index == libc::REG_RIP { "\n" } else { ", " };
+            write!(formatter, "{name:<3}={:#018x}{end}", self.register(index))?;
+        }
+        Ok(())
+    }
+}
+
+/// Calls `function` with the first two arguments on another stack. A backtrace goes on into the caller's.
+///
+/// # Safety
+/// `top` is the end of enough unused memory, aligned to 16.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn continue_on_stack(
+    first: *const c_void,
+    second: *const c_void,
+    function: extern "C" fn(*const c_void, *const c_void) -> !,
+    top: *mut u8,
+) -> ! {
+    std::arch::naked_asm!(
+        ".cfi_startproc",
+        "push rbp; .cfi_def_cfa_offset 16; .cfi_offset rbp, -16",
+        "mov rbp, rsp; .cfi_def_cfa_register rbp",
+        "mov rsp, rcx; call rdx; ud2",
+        ".cfi_endproc",
+    )
+}
 
 #[cfg(test)]
 mod tests {

@@ -4,3 +4,4 @@ pub(crate) mod jni;
 pub mod launcher;
 pub(crate) mod reflection;
 pub(crate) mod system;
+pub(crate) mod management;

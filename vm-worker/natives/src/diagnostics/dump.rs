@@ -1,0 +1,110 @@
+//! The thread dump.
+
+use vm_runtime::jdk17::field;
+use vm_runtime::stack::JavaFrame;
+use vm_runtime::thread::{Status, lifecycle};
+use vm_runtime::{Class, Handle, Thread, boot, flags};
+
+use super::snapshot::{self, Request, Snapshot};
+
+/// The VM's name, version and mode.
+pub(super) fn vm_description() -> String {
+    format!("vm-worker 64-Bit Server VM ({} {})", boot::jdk().version, flags::Mode::current().info())
+}
+
+/// Every Java thread with its stack and locks, then the deadlocks.
+pub(crate) fn thread_dump(reader: &Thread) -> String {
+    reader.scope(|| {
+        let snapshots = snapshot::take(reader, Request::ALL_STACKS);
+        let mut text = format!("Full thread dump {}:\n\n", vm_description());
+        for snapshot in &snapshots {
+            text += &format!("{}{}\n", heading(reader, snapshot), stack(snapshot));
+        }
+        let deadlocks = snapshot::deadlocks(&snapshots, true);
+        text.extend(deadlocks.iter().map(|cycle| deadlock(reader, cycle)));
+        match deadlocks.len() {
+            0 => text,
+            1 => text + "Found 1 deadlock.\n\n",
+            count => format!("{text}Found {count} deadlocks.\n\n"),
+        }
+    })
+}
+
+fn name(reader: &Thread, snapshot: &Snapshot) -> String {
+    format!("\"{}\"", lifecycle::name_of(reader, snapshot.java_thread))
+}
+
+fn heading(reader: &Thread, snapshot: &Snapshot) -> String {
+    let Snapshot { thread, java_thread, .. } = snapshot;
+    let (activity, state) = match snapshot.status {
+        Status::Runnable => ("runnable", "RUNNABLE"),
+        Status::Sleeping => ("waiting on condition", "TIMED_WAITING (sleeping)"),
+        Status::Waiting => ("in Object.wait()", "WAITING (on object monitor)"),
+        Status::TimedWaiting => ("in Object.wait()", "TIMED_WAITING (on object monitor)"),
+        Status::Parked => ("waiting on condition", "WAITING (parking)"),
+        Status::TimedParked => ("waiting on condition", "TIMED_WAITING (parking)"),
+        Status::Blocked => ("waiting for monitor entry", "BLOCKED (on object monitor)"),
+        Status::Terminated => ("exiting", "TERMINATED"),
+    };
+    format!(
+        "{} #{} {}prio={} cpu={:.2}ms tid={:#018x} nid={:#x} {activity}\n   java.lang.Thread.State: {state}\n",
+        name(reader, snapshot),
+        snapshot::java_id(*java_thread),
+        if java_thread.get::<u8>(&field::THREAD_DAEMON) == 0 { "" } else { "daemon " },
+        java_thread.get::<i32>(&field::THREAD_PRIORITY),
+        snapshot::cpu_time(thread, true).unwrap_or_default().as_secs_f64() * 1e3,
+        std::sync::Arc::as_ptr(thread) as usize,
+        thread.os_id(),
+    )
+}
+
+fn stack(snapshot: &Snapshot) -> String {
+    let mut text = String::new();
+    for (depth, frame) in snapshot.frames.iter().enumerate() {
+        text += &format!("\tat {}\n", source_position(frame));
+        if let Some(blocker) = snapshot.blocker.filter(|_| depth == 0) {
+            let verb = match snapshot.status {
+                Status::Blocked if frame.method.name() == "wait" => "waiting to re-lock in wait()",
+                Status::Blocked => "waiting to lock",
+                Status::Parked | Status::TimedParked => "parking to wait for ",
+                _ => "waiting on",
+            };
+            text += &format!("\t- {verb} {}\n", lock(blocker));
+        }
+        let held = snapshot.monitors.iter().filter(|(holder, _)| *holder == depth);
+        text.extend(held.map(|(_, object)| format!("\t- locked {}\n", lock(*object))));
+    }
+    text
+}
+
+/// As a thread dump has it: `java.lang.Thread.run(java.base@17/Thread.java:840)`.
+pub(crate) fn source_position(frame: &JavaFrame) -> String {
+    let (method, class) = (frame.method, frame.method.holder);
+    let module = class.module();
+    let version = module.version.get().map(|version| format!("@{version}")).unwrap_or_default();
+    let module = module.name.as_ref().map(|name| format!("{name}{version}/")).unwrap_or_default();
+    let source = match (&class.file.source_file, method.line_at(frame.bci)) {
+        _ if method.flags().is_native() => "Native Method".into(),
+        (Some(file), Some(line)) => format!("{file}:{line}"),
+        (Some(file), None) => file.to_string(),
+        (None, _) => "Unknown Source".into(),
+    };
+    format!("{class}.{}({module}{source})", method.name())
+}
+
+fn lock(object: Handle) -> String {
+    let mirrored = Class::mirrored_by(object.object()).map(|class| format!(" for {class}")).unwrap_or_default();
+    format!("<{:#018x}> (a {}{mirrored})", object.object().address(), object.class())
+}
+
+fn deadlock(reader: &Thread, cycle: &[&Snapshot]) -> String {
+    let mut text = "Found one Java-level deadlock:\n=============================\n".to_owned();
+    for (waiter, owner) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
+        let verb = if waiter.status == Status::Blocked { "to lock monitor" } else { "for ownable synchronizer" };
+        let (blocker, owner) = (waiter.blocker.map(lock).unwrap_or_default(), name(reader, owner));
+        text += &format!("{}:\n  waiting {verb} {blocker},\n  which is held by {owner}\n\n", name(reader, waiter));
+    }
+    text += "Java stack information for the threads listed above:\n===================================================\n";
+    text.extend(cycle.iter().map(|waiter| format!("{}:\n{}", name(reader, waiter), stack(waiter))));
+    text + "\n"
+}

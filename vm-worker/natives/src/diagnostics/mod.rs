@@ -1,0 +1,10 @@
+//! What the VM tells about itself: thread dumps and crash files, in the layouts that tools for HotSpot read.
+
+mod crash;
+mod crash_file;
+mod dump;
+pub(crate) mod snapshot;
+
+pub(crate) use crash::abort;
+pub use crash::install_crash_handlers;
+pub(crate) use dump::{source_position, thread_dump};

@@ -1,0 +1,159 @@
+//! The state of Java threads at one instant, and the deadlocks among them.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use vm_heap::Object;
+use vm_runtime::jdk17::field;
+use vm_runtime::stack::{self, JavaFrame, trace};
+use vm_runtime::thread::{Status, monitor, registry, safepoint};
+use vm_runtime::{Class, Handle, Thread};
+
+use crate::jdk17::management::{PARK_BLOCKER, SYNCHRONIZER, SYNCHRONIZER_OWNER, THREAD_ID};
+
+pub(crate) struct Snapshot {
+    pub thread: Arc<Thread>,
+    pub java_thread: Handle,
+    pub status: Status,
+    pub is_in_native_code: bool,
+    /// Those that a stack trace shows, newest first.
+    pub frames: Vec<JavaFrame>,
+    /// Each with the index of the frame that holds it.
+    pub monitors: Vec<(usize, Handle)>,
+    /// The `java.util.concurrent` locks that it owns, if they were asked for.
+    pub synchronizers: Vec<Handle>,
+    /// What it is blocked on, waiting in or parked for.
+    pub blocker: Option<Handle>,
+    pub blocker_owner: Option<Handle>,
+    pub blocked_count: u64,
+    pub waited_count: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    /// The values of `Thread.getId`; `None` for every thread.
+    pub ids: Option<&'a [i64]>,
+    pub max_depth: usize,
+    /// Finding them takes a walk over the heap.
+    pub with_synchronizers: bool,
+}
+
+impl Request<'_> {
+    pub const ALL_STACKS: Request<'static> = Request { ids: None, max_depth: usize::MAX, with_synchronizers: false };
+}
+
+pub(crate) fn java_id(java_thread: Handle) -> i64 {
+    java_thread.get(&THREAD_ID)
+}
+
+/// In the order in which the threads were made.
+pub(crate) fn take(reader: &Thread, request: Request) -> Vec<Snapshot> {
+    let mut snapshots: Vec<Snapshot> = safepoint::stop_the_world(reader, || {
+        let owned = if request.with_synchronizers { owned_synchronizers(reader) } else { Vec::new() };
+        let is_wanted = |java_thread: &Handle| request.ids.is_none_or(|ids| ids.contains(&java_id(*java_thread)));
+        let of_thread = |thread: Arc<Thread>| {
+            let java_thread = thread.java_thread(reader).filter(is_wanted)?;
+            let mut snapshot = of_stopped(reader, thread, java_thread, request.max_depth)?;
+            snapshot.synchronizers.extend(owned.iter().filter(|(owner, _)| *owner == java_thread).map(|pair| pair.1));
+            Some(snapshot)
+        };
+        registry::all().into_iter().filter_map(of_thread).collect()
+    });
+    snapshots.sort_by_key(|snapshot| java_id(snapshot.java_thread));
+    snapshots
+}
+
+/// `None` for a thread that has not started or has ended.
+fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_depth: usize) -> Option<Snapshot> {
+    use Status::*;
+    let bits: i32 = java_thread.get(&field::THREAD_STATUS);
+    let statuses = [Runnable, Sleeping, Waiting, TimedWaiting, Parked, TimedParked, Blocked];
+    let status = statuses.into_iter().find(|&status| status as i32 == bits)?;
+    let (blocker, blocker_owner) = match status {
+        Blocked | Waiting | TimedWaiting => {
+            let object = thread.contended_object();
+            let owner = object.and_then(monitor::owner).and_then(registry::by_id);
+            (object.map(|object| reader.handle(object)), owner.and_then(|owner| owner.java_thread(reader)))
+        }
+        Parked | TimedParked => {
+            let blocker = java_thread.get_reference(reader, &PARK_BLOCKER);
+            (blocker, blocker.and_then(|blocker| synchronizer_owner(reader, blocker.object())))
+        }
+        _ => (None, None),
+    };
+    let shown_before = |depth| stack::frames(&thread).take(depth).filter(trace::is_shown).count();
+    let held = if max_depth == 0 { Vec::new() } else { stack::locks::held(&thread) };
+    let monitors = held.into_iter().map(|(depth, object)| (shown_before(depth), reader.handle(object)));
+    Some(Snapshot {
+        java_thread,
+        status,
+        is_in_native_code: thread.is_in_foreign_code(),
+        frames: stack::frames(&thread).filter(trace::is_shown).take(max_depth).collect(),
+        monitors: monitors.filter(|&(depth, _)| depth < max_depth).collect(),
+        synchronizers: Vec::new(),
+        blocker,
+        blocker_owner: blocker_owner.filter(|&owner| status != Blocked || owner != java_thread),
+        blocked_count: thread.blocked_count.load(Relaxed),
+        waited_count: thread.waited_count.load(Relaxed),
+        thread,
+    })
+}
+
+fn synchronizer_owner(reader: &Thread, object: Object) -> Option<Handle> {
+    SYNCHRONIZER.is_supertype_of(&Class::of(object)).then(|| reader.handle(object))?.get_reference(reader, &SYNCHRONIZER_OWNER)
+}
+
+/// Each after its owner. The world is stopped.
+fn owned_synchronizers(reader: &Thread) -> Vec<(Handle, Handle)> {
+    let mut owned = Vec::new();
+    vm_heap::for_each_reachable(|object| {
+        owned.extend(synchronizer_owner(reader, object).map(|owner| (owner, reader.handle(object))));
+    });
+    owned
+}
+
+/// The cycles in which each thread waits for a lock of the next. `with_synchronizers` counts parked threads too.
+pub(crate) fn deadlocks(snapshots: &[Snapshot], with_synchronizers: bool) -> Vec<Vec<&Snapshot>> {
+    let waits_for = |snapshot: &Snapshot| {
+        let is_parked = matches!(snapshot.status, Status::Parked | Status::TimedParked);
+        let owner = snapshot.blocker_owner.filter(|_| snapshot.status == Status::Blocked || with_synchronizers && is_parked)?;
+        snapshots.iter().position(|other| other.java_thread == owner)
+    };
+    let edges: Vec<Option<usize>> = snapshots.iter().map(waits_for).collect();
+    cycles(&edges).into_iter().map(|cycle| cycle.into_iter().map(|index| &snapshots[index]).collect()).collect()
+}
+
+/// Of a graph in which a node has at most one successor.
+fn cycles(successors: &[Option<usize>]) -> Vec<Vec<usize>> {
+    let mut is_visited = vec![false; successors.len()];
+    let from = |start: usize| {
+        let (mut path, mut node) = (Vec::new(), start);
+        while !std::mem::replace(&mut is_visited[node], true) {
+            path.push(node);
+            node = successors[node]?;
+        }
+        let first = path.iter().position(|&earlier| earlier == node)?;
+        Some(path.split_off(first))
+    };
+    (0..successors.len()).filter_map(from).collect()
+}
+
+/// `None` once the thread has ended.
+pub(crate) fn cpu_time(thread: &Thread, with_system_time: bool) -> Option<Duration> {
+    // Linux names a thread's clocks by the complement of its id, a bit for "thread" and two for the kind of time.
+    let clock = !(thread.os_id() as i32) << 3 | if with_system_time { 0b110 } else { 0b101 };
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only to `time`.
+    let is_read = unsafe { libc::clock_gettime(clock, &mut time) } == 0;
+    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_cycle_leaves_out_the_nodes_that_lead_into_it() {
+        let successors = [Some(1), Some(2), Some(1), Some(0), None, Some(4), Some(6)];
+        assert_eq!(super::cycles(&successors), [vec![1, 2], vec![6]]);
+    }
+}

@@ -1,0 +1,138 @@
+//! Tells beans of collections and of crossed thresholds, from a thread that starts when the first one wants that.
+//!
+//! It looks after each collection and at short intervals, so collections in quick succession may share a notification.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use vm_runtime::memory::{collection, strings};
+use vm_runtime::thread::lifecycle;
+use vm_runtime::{Handle, JavaResult, Root, Thread, Value, boot};
+
+use super::attributes::milliseconds;
+use super::memory;
+use super::pools::{Manager, Pool, Usage};
+use crate::jdk17::management::{LAST_COLLECTION, NOTIFY_OF_COLLECTION, SENSOR_CLEAR, SENSOR_TRIGGER};
+
+const INTERVAL: Duration = Duration::from_millis(20);
+/// The kinds of threshold. Each has a low one too, which the library keeps equal to it.
+const USAGE: i32 = 901;
+const USAGE_AFTER_COLLECTION: i32 = 903;
+
+struct Sensor {
+    pool: Pool,
+    kind: i32,
+    object: Root,
+    /// Zero turns it off.
+    threshold: usize,
+    is_on: bool,
+}
+
+struct Listener {
+    full: bool,
+    bean: Root,
+    collections_told: u64,
+}
+
+static SENSORS: Mutex<Vec<Sensor>> = Mutex::new(Vec::new());
+static LISTENERS: Mutex<Vec<Listener>> = Mutex::new(Vec::new());
+static IS_STARTED: AtomicBool = AtomicBool::new(false);
+
+fn start(thread: &Thread) -> JavaResult<()> {
+    if IS_STARTED.swap(true, Relaxed) { Ok(()) } else { lifecycle::start_daemon(thread, "Notification Thread", watch) }
+}
+
+pub(super) fn set_sensor(thread: &Thread, pool: Handle, kind: i32, sensor: Handle) -> JavaResult<()> {
+    let pool = memory::pool_of(thread, pool)?;
+    SENSORS.lock().push(Sensor { pool, kind, object: Root::new(sensor), threshold: 0, is_on: false });
+    start(thread)
+}
+
+/// Returns the earlier threshold.
+pub(super) fn set_threshold(thread: &Thread, pool: Handle, kind: i32, threshold: usize) -> JavaResult<usize> {
+    let pool = memory::pool_of(thread, pool)?;
+    let mut sensors = SENSORS.lock();
+    let sensor = sensors.iter_mut().find(|sensor| (sensor.pool, sensor.kind) == (pool, kind));
+    Ok(sensor.map_or(threshold, |sensor| std::mem::replace(&mut sensor.threshold, threshold)))
+}
+
+pub(super) fn enable_for_collector(thread: &Thread, bean: Handle, is_enabled: bool) -> JavaResult<()> {
+    let full = memory::collector_of(thread, bean)?;
+    let listener = Listener { full, bean: Root::new(bean), collections_told: collections(full) };
+    LISTENERS.lock().retain(|listener| listener.full != full);
+    LISTENERS.lock().extend(is_enabled.then_some(listener));
+    start(thread)
+}
+
+fn collections(full: bool) -> u64 {
+    collection::last(full).map_or(0, |last| last.number)
+}
+
+fn watch(thread: &Thread) -> JavaResult<()> {
+    let total = || collections(false) + collections(true);
+    let mut seen = total();
+    loop {
+        if total() == seen {
+            collection::wait_for_next(thread, INTERVAL);
+        }
+        let has_collected = std::mem::replace(&mut seen, total()) != seen;
+        thread.scope(|| {
+            // A listener's exception must not end the notifications.
+            if check_sensors(thread, has_collected).and_then(|()| tell_listeners(thread)).is_err() {
+                thread.take_exception();
+            }
+        });
+    }
+}
+
+impl Sensor {
+    /// The usage that triggers it, or `Some(None)` if it is to be cleared.
+    fn change(&mut self, has_collected: bool) -> Option<Option<Usage>> {
+        let usage = match self.kind {
+            USAGE => self.pool.usage(),
+            USAGE_AFTER_COLLECTION if has_collected => self.pool.usage_after_collection()?,
+            _ => return None,
+        };
+        let is_exceeded = self.threshold > 0 && usage.used >= self.threshold;
+        let was_on = std::mem::replace(&mut self.is_on, is_exceeded);
+        // Every collection that leaves too much counts; plain usage counts only as it crosses.
+        (is_exceeded != was_on || is_exceeded && self.kind != USAGE).then_some(is_exceeded.then_some(usage))
+    }
+}
+
+fn check_sensors(thread: &Thread, has_collected: bool) -> JavaResult<()> {
+    let changed = |sensor: &mut Sensor| Some((sensor.change(has_collected)?, sensor.object.get(thread)));
+    let changes: Vec<_> = SENSORS.lock().iter_mut().filter_map(changed).collect();
+    for (usage, sensor) in changes {
+        match usage {
+            Some(usage) => {
+                SENSOR_TRIGGER.call(thread, &[sensor.into(), 1.into(), memory::usage_object(thread, usage)?.into()])?
+            }
+            None => SENSOR_CLEAR.call(thread, &[sensor.into(), 0.into()])?,
+        };
+    }
+    Ok(())
+}
+
+fn tell_listeners(thread: &Thread) -> JavaResult<()> {
+    let news = |listener: &mut Listener| {
+        let last = collection::last(listener.full).filter(|last| last.number > listener.collections_told)?;
+        listener.collections_told = last.number;
+        Some((Value::from(listener.bean.get(thread)), last.details))
+    };
+    let untold: Vec<_> = LISTENERS.lock().iter_mut().filter_map(news).collect();
+    for (bean, vm_heap::Collection { full, requested, .. }) in untold {
+        let text = |text: &str| strings::new(thread, text).map(Value::from);
+        let arguments = [
+            bean,
+            milliseconds(boot::uptime()).into(),
+            text(&Manager::Collector { full }.name())?,
+            text(if full { "end of major GC" } else { "end of minor GC" })?,
+            text(if requested { "System.gc()" } else { "Allocation Failure" })?,
+            LAST_COLLECTION.call(thread, &[bean])?,
+        ];
+        NOTIFY_OF_COLLECTION.call(thread, &arguments)?;
+    }
+    Ok(())
+}
