@@ -4,20 +4,24 @@
 //! Each is a plain Rust function behind a thunk of `vm_runtime::native`, and is declared once: in an `export!` for a
 //! C symbol, or in a `native_methods!` for a Java method.
 
+mod diagnostics;
 mod invoke;
 mod jdk17;
 mod jni;
 mod loading;
+mod management;
 mod reflect;
 mod stack;
 mod system;
 mod table;
+mod whitebox;
 mod x86_64;
 
+pub use diagnostics::install_crash_handlers;
 pub use jdk17::launcher;
 pub use system::{prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;
 
 pub fn natives() -> Natives {
-    Natives { jni_functions: jni::function_table(), find: table::find }
+    Natives { jni_functions: jni::function_table(), find: |method| table::find(method).or_else(|| whitebox::find(method)) }
 }

@@ -97,6 +97,15 @@ macro_rules! variadic {
 
 pub(crate) use variadic;
 
+/// The processor's extensions that tests ask for, by HotSpot's names.
+pub(crate) fn features() -> Vec<&'static str> {
+    macro_rules! detected {
+        ($($name:tt)*) => { [$(is_x86_feature_detected!($name).then_some($name)),*] };
+    }
+    let features = detected!("sse" "sse2" "sse3" "ssse3" "sse4.1" "sse4.2" "popcnt" "lzcnt" "avx" "avx2" "bmi1" "bmi2" "fma");
+    features.into_iter().flatten().collect()
+}
+
 /// The registers of a thread that a signal has interrupted.
 pub(crate) struct Interrupted<'a>(pub &'a libc::ucontext_t);
 

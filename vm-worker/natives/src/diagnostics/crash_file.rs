@@ -121,8 +121,7 @@ fn method_name(method: &Method) -> String {
 }
 
 fn compiled_frame(pc: usize) -> Option<String> {
-    // SAFETY: code is not freed while a frame runs it.
-    let code = unsafe { Code::containing(pc) }?;
+    let code = Code::containing(pc)?;
     Some(format!("J {} level {} {} {pc:#018x}", code.id, code.level, method_name(&code.method)))
 }
 

@@ -9,7 +9,7 @@ use super::snapshot::{self, Request, Snapshot};
 
 /// The VM's name, version and mode.
 pub(super) fn vm_description() -> String {
-    format!("vm-worker 64-Bit Server VM ({} {})", boot::jdk().version, flags::Mode::current().info())
+    format!("vm-worker 64-Bit Server VM ({} {})", boot::jdk().version, flags::Mode::current().vm_info())
 }
 
 /// Every Java thread with its stack and locks, then the deadlocks.

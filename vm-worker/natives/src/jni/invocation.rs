@@ -5,15 +5,14 @@ use vm_runtime::thread::{Role, lifecycle, registry};
 use vm_runtime::{JavaResult, Thread, boot, stack};
 
 use super::types::CText;
-use super::{FAILED, OK, VERSION, locks};
+use super::{FAILED, OK, VERSIONS, locks};
 use crate::jdk17::jni::{NEXT_THREAD_NUMBER, SUBGROUPS};
 
 const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
 const NO_MEMORY: i32 = -4;
 const ALREADY_CREATED: i32 = -5;
-pub(crate) const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION];
-
+pub(crate) 
 const RESERVED: Function = Function(std::ptr::null());
 static FUNCTIONS: [Function; 8] = [
     RESERVED,
@@ -28,7 +27,7 @@ static FUNCTIONS: [Function; 8] = [
 static JAVA_VM: &[Function; 8] = &FUNCTIONS;
 
 /// The `JavaVM*`.
-pub(crate) fn java_vm() -> usize {
+fn java_vm() -> usize {
     &raw const JAVA_VM as usize
 }
 

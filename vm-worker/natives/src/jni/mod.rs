@@ -24,3 +24,4 @@ const OK: i32 = 0;
 const FAILED: i32 = -1;
 /// `JNI_VERSION_10`.
 const VERSION: i32 = 0x000a_0000;
+pub(crate) const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION];

@@ -57,7 +57,7 @@ pub(super) fn milliseconds(duration: Duration) -> i64 {
 }
 
 pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> JavaResult<i64> {
-    let collector = || memory::collector_of(thread, thread.non_null(bean)?).map(|full| usize::from(full));
+    let collector = || memory::collector_of(thread, thread.non_null(bean)?).map(usize::from);
     Ok(match attribute {
         CLASSES_LOADED => Loader::all().iter().map(|loader| loader.defined_classes().len() as i64).sum(),
         CLASSES_UNLOADED => 0,
@@ -66,7 +66,7 @@ pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> J
         THREADS_PEAK => lifecycle::counts().peak as i64,
         THREADS_DAEMON => lifecycle::counts().daemons as i64,
         START_TIME => milliseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(boot::uptime())),
-        COMPILATION_TIME => milliseconds(tier::control::compilation_time()),
+        COMPILATION_TIME => milliseconds(tier::total_time()),
         COLLECTION_TIME => milliseconds(vm_heap::usage().pauses[collector()?]),
         COLLECTIONS => vm_heap::usage().collections[collector()?] as i64,
         UPTIME => milliseconds(boot::uptime()),

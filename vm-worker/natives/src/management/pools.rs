@@ -48,7 +48,7 @@ impl Usage {
 
 impl Pool {
     pub(super) fn all() -> Vec<Pool> {
-        cache::segments().into_iter().map(Pool::Code).chain([Pool::Metaspace, Pool::Heap]).collect()
+        cache::usage().into_iter().map(|usage| Pool::Code(usage.segment)).chain([Pool::Metaspace, Pool::Heap]).collect()
     }
 
     pub(super) fn name(self) -> String {
@@ -72,8 +72,8 @@ impl Pool {
                 on_demand(metaspace::used_bytes(), (!limit.is_default()).then(|| limit.get() as usize))
             }
             Pool::Code(segment) => {
-                let usage = cache::usage(segment);
-                on_demand(usage.used, Some(usage.size))
+                let usage = cache::usage().into_iter().find(|usage| usage.segment == segment).expect("it has a pool");
+                on_demand(usage.used, Some(usage.addresses.len()))
             }
         };
         self.raise_peak(usage.used);

@@ -1,0 +1,39 @@
+//! The WhiteBox API, with which a test looks into the VM and steers it.
+//!
+//! As on HotSpot it takes `-XX:+WhiteBoxAPI`, and the binding must be on the boot class path.
+
+mod code;
+mod compilation;
+mod options;
+mod platform;
+
+use vm_runtime::jdk17::error;
+use vm_runtime::native::{Function, thunk};
+use vm_runtime::{JavaResult, Method, Thread, flags, stack};
+
+const CLASSES: [&str; 2] = ["jdk/test/whitebox/WhiteBox", "sun/hotspot/WhiteBox"];
+
+/// Every native method of a binding gets a function.
+pub(crate) fn find(method: &Method) -> Option<Function> {
+    let holder = method.holder;
+    if !(flags::WHITE_BOX_API.get() && holder.loader.is_boot() && CLASSES.contains(&holder.name.as_str())) {
+        return None;
+    }
+    let mut natives = [code::NATIVES, compilation::NATIVES, options::NATIVES, platform::NATIVES].into_iter().flatten();
+    Some(natives.find(|(name, _)| method.name() == *name).map_or(thunk(not_implemented), |(_, function)| *function))
+}
+
+fn not_implemented(thread: &Thread) -> JavaResult<usize> {
+    let method = stack::frames(thread).next().expect("a native method has a frame").method;
+    Err(thread.throw(&error::UNSUPPORTED_OPERATION, format!("vm-worker does not implement WhiteBox.{}", method.name())))
+}
+
+/// Declares a module's `NATIVES`, for both classes. A function's second parameter is the receiver.
+macro_rules! whitebox_methods {
+    ($($name:literal => $function:expr,)*) => {
+        pub(super) static NATIVES: &[(&str, vm_runtime::native::Function)] =
+            &[$(($name, vm_runtime::native::thunk($function))),*];
+    };
+}
+
+use whitebox_methods;
