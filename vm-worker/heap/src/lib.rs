@@ -20,3 +20,4 @@ pub use references::{ReferenceOffsets, set_reference_offsets};
 pub use shape::{Scan, Shape, Strength};
 pub use sizing::set_maximum;
 pub use slot::{Slot, compressed_references, reference_size};
+pub use verify::for_each_reachable;

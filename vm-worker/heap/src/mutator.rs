@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use mmtk::util::alloc::{AllocatorInfo, BumpPointer};
 use mmtk::util::{Address, OpaquePointer, VMMutatorThread, VMThread};
@@ -14,6 +15,7 @@ use crate::{Object, Slot, layout};
 
 /// The addresses of the attached mutators. It changes only while the world runs.
 static ATTACHED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+static ALLOCATED_BY_DETACHED: AtomicU64 = AtomicU64::new(0);
 
 /// Used by its own thread, and by the collector while that thread is stopped.
 #[repr(C)]
@@ -23,11 +25,13 @@ pub struct Mutator {
     limit: Cell<usize>,
     inner: Cell<*mut mmtk::Mutator<Binding>>,
     owner: Cell<usize>,
+    /// The bytes that it has allocated, and those that are left in its buffer.
+    granted: Cell<usize>,
 }
 
 impl Default for Mutator {
     fn default() -> Self {
-        Mutator { cursor: Cell::new(0), limit: Cell::new(0), inner: Cell::new(ptr::null_mut()), owner: Cell::new(0) }
+        Mutator { cursor: Cell::new(0), limit: Cell::new(0), inner: Cell::new(ptr::null_mut()), owner: Cell::new(0), granted: Cell::new(0) }
     }
 }
 
@@ -48,6 +52,7 @@ impl Mutator {
     /// # Safety
     /// The mutator is attached, no collection is running, and it is not used again.
     pub unsafe fn detach(&self) {
+        ALLOCATED_BY_DETACHED.fetch_add(self.allocated_bytes(), Relaxed);
         ATTACHED.lock().retain(|&address| address != ptr::from_ref(self) as usize);
         // SAFETY: `attach` made the box, and nothing refers to it now.
         let mut inner = unsafe { Box::from_raw(self.inner.replace(ptr::null_mut())) };
@@ -79,8 +84,23 @@ impl Mutator {
 
     /// A collection resets MMTk's allocator, so the cached copy must go too.
     pub(crate) fn retire_buffer(&self) {
-        self.cursor.set(0);
-        self.limit.set(0);
+        self.set_buffer(0, 0);
+    }
+
+    fn set_buffer(&self, cursor: usize, limit: usize) {
+        self.granted.set(self.allocated_bytes() as usize + (limit - cursor));
+        self.cursor.set(cursor);
+        self.limit.set(limit);
+    }
+
+    /// In the thread's whole life.
+    pub fn allocated_bytes(&self) -> u64 {
+        (self.granted.get() - (self.limit.get() - self.cursor.get())) as u64
+    }
+
+    /// Of every thread that has ever run. The world is stopped.
+    pub fn total_allocated_bytes() -> u64 {
+        ALLOCATED_BY_DETACHED.load(Relaxed) + Mutator::all().into_iter().map(Mutator::allocated_bytes).sum::<u64>()
     }
 
     /// Allocates from the thread's buffer, with no safepoint. The object is zeroed but for its class.
@@ -106,11 +126,11 @@ impl Mutator {
         let start = memory_manager::alloc(self.inner(), size, layout::ALIGNMENT, 0, semantics);
         // SAFETY: the pointer is into this thread's own mutator.
         let buffer = unsafe { *self.bump_pointer() };
-        self.cursor.set(buffer.cursor.as_usize());
-        self.limit.set(buffer.limit.as_usize());
+        self.set_buffer(buffer.cursor.as_usize(), buffer.limit.as_usize());
         if start.is_zero() {
             return None;
         }
+        self.granted.set(self.granted.get() + size);
         // SAFETY: MMTk just allocated the range.
         let object = unsafe { stamp(start.as_usize(), class_address) }?;
         memory_manager::post_alloc(self.inner(), to_mmtk(object), size, semantics);

@@ -1,4 +1,4 @@
-//! `-XX:+VerifyHeap`: finds a stale or wild reference close to where it was made.
+//! Walks the reachable objects, and for `-XX:+VerifyHeap` finds a stale or wild reference close to where it was made.
 
 use std::collections::HashSet;
 
@@ -13,6 +13,20 @@ const FORWARDING_BITS: u32 = 3;
 
 /// Panics unless every strongly reachable object is a well-formed one inside the heap. The world is stopped.
 pub(crate) fn reachable_objects(when: &str) {
+    walk(|object, holder| {
+        if let Some(fault) = fault(object) {
+            panic!("heap verification {when}: {object:x?}, held by {holder:x?}, {fault}");
+        }
+    });
+}
+
+/// Visits every strongly reachable object once. The world is stopped.
+pub fn for_each_reachable(mut visit: impl FnMut(Object)) {
+    walk(|object, _| visit(object));
+}
+
+/// `visit` also gets the object through which each was reached.
+fn walk(mut visit: impl FnMut(Object, Option<Object>)) {
     let mut roots = Vec::new();
     heap().host.global_roots(false, &mut roots);
     for mutator in Mutator::all() {
@@ -25,9 +39,7 @@ pub(crate) fn reachable_objects(when: &str) {
         if !seen.insert(object) {
             continue;
         }
-        if let Some(fault) = fault(object) {
-            panic!("heap verification {when}: {object:x?}, held by {holder:x?}, {fault}");
-        }
+        visit(object, holder);
         object.for_each_strong_slot(|slot| unchecked.extend(slot.get().map(|child| (child, Some(object)))));
     }
 }

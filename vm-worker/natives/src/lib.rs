@@ -17,7 +17,6 @@ mod table;
 mod whitebox;
 mod x86_64;
 
-pub use diagnostics::install_crash_handlers;
 pub use jdk17::launcher;
 pub use system::{prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;

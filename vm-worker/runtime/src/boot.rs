@@ -31,6 +31,16 @@ pub fn options() -> Arc<Options> {
     OPTIONS.read().clone().expect("the options are set at start-up")
 }
 
+/// For the few options that a running program may change.
+pub fn change_options(change: impl FnOnce(&mut Options)) {
+    change(Arc::make_mut(OPTIONS.write().as_mut().expect("the options are set at start-up")));
+}
+
+/// Whether the JDK and the options are known.
+pub fn has_begun() -> bool {
+    OPTIONS.read().is_some()
+}
+
 pub fn uptime() -> Duration {
     STARTED.lock().elapsed()
 }

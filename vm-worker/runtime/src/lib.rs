@@ -24,7 +24,7 @@ pub use loader::module::{Module, ModuleRef, Package, PackageRef};
 pub use loader::{Loader, LoaderRef};
 pub use memory::handle::{Handle, HandleMark};
 pub use memory::metaspace::Meta;
-pub use memory::roots::{Root, WeakRoot};
+pub use memory::roots::{Root, RootSlot, WeakRoot};
 pub use memory::value::{Value, narrow, size_of_type};
 pub use thread::Thread;
 pub use vm_options::flags;

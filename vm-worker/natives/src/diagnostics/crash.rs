@@ -25,7 +25,7 @@ static REPORTER: AtomicI32 = AtomicI32::new(0);
 /// A signal stack is too small for the report, and the thread's own may be what has run out.
 static mut REPORT_STACK: [u128; STACK_WORDS] = [0; STACK_WORDS];
 
-pub fn install_crash_handlers() {
+pub(crate) fn install_crash_handlers() {
     std::panic::set_hook(Box::new(on_panic));
     for (signal, _) in FAULTS {
         set_action(signal, on_fault as *const () as usize);

@@ -5,6 +5,5 @@ mod crash_file;
 mod dump;
 pub(crate) mod snapshot;
 
-pub(crate) use crash::abort;
-pub use crash::install_crash_handlers;
+pub(crate) use crash::{abort, install_crash_handlers};
 pub(crate) use dump::{source_position, thread_dump};

@@ -16,9 +16,7 @@ mod strings;
 mod table;
 mod types;
 
-pub(crate) use invocation::{VERSIONS, java_vm};
 pub(crate) use table::function_table;
-pub(crate) use types::CText;
 
 const OK: i32 = 0;
 const FAILED: i32 = -1;

@@ -12,6 +12,7 @@ const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 
 /// Sets what Java programs expect of their process. Call it before the VM starts.
 pub fn prepare_process() {
+    crate::diagnostics::install_crash_handlers();
     signals::survive_failed_writes();
     let mut files = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: both calls get a valid structure.

@@ -5,7 +5,7 @@
 use std::ptr;
 
 use vm_classfile::{Bci, Kind};
-use vm_heap::Slot;
+use vm_heap::{Object, Slot};
 
 use super::body::Body;
 use super::word::{Cell, Op, Word};
@@ -149,6 +149,16 @@ impl Frame {
             self.top = result.add(kind.map_or(0, Kind::slots));
             self.pc = self.pc.add(1);
         }
+    }
+
+    /// The objects in those of the locals that are live references, then the one that the method has locked.
+    pub fn objects_in(&self, locals: &[u16]) -> Vec<Object> {
+        let mut live = Vec::new();
+        self.collect_roots(&mut live);
+        let addresses = locals.iter().map(|&index| self.locals.wrapping_add(index.into()).cast_const());
+        // SAFETY: a slot is read only if it is among the frame's roots.
+        let slots = addresses.chain([&raw const self.lock]).map(|address| unsafe { Slot::root(address.cast()) });
+        slots.filter(|slot| live.contains(slot)).filter_map(Slot::get).collect()
     }
 
     pub fn collect_roots(&self, roots: &mut Vec<Slot>) {

@@ -1,6 +1,8 @@
 //! The runtime's side of a garbage collection, and the list of references that wait for the reference handler.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use vm_heap::{Collection, Host, Object, Slot};
@@ -13,6 +15,18 @@ use crate::{Handle, Root, Thread, boot, flags, jit, stack};
 static EPOCH: Mutex<u64> = Mutex::new(0);
 static EPOCH_CHANGED: Condvar = Condvar::new();
 static PENDING_REFERENCES: LazyLock<Root> = LazyLock::new(Root::empty);
+/// The last young collection and the last full one.
+static LAST: Mutex<[Option<Record>; 2]> = Mutex::new([None; 2]);
+static PEAK_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Clone, Copy)]
+pub struct Record {
+    /// Among those of its kind, from 1.
+    pub number: u64,
+    /// Since the VM's start.
+    pub end: Duration,
+    pub details: Collection,
+}
 
 pub(crate) struct Runtime;
 
@@ -29,6 +43,10 @@ impl Host for Runtime {
     }
 
     fn resume_the_world(&self, collection: &Collection) {
+        let kind = usize::from(collection.full);
+        let number = vm_heap::usage().collections[kind];
+        LAST.lock()[kind] = Some(Record { number, end: boot::uptime(), details: *collection });
+        PEAK_BYTES.fetch_max(collection.used_before, Relaxed);
         let mut epoch = EPOCH.lock();
         if flags::PRINT_GC.get() {
             log(*epoch, collection);
@@ -86,6 +104,20 @@ pub fn collect(thread: &Thread, full: bool) {
     while full && full_collections() == before {
         thread.mutator.collect(true);
     }
+}
+
+pub fn last(full: bool) -> Option<Record> {
+    LAST.lock()[usize::from(full)]
+}
+
+/// The most that a collection has found in use since the last call.
+pub fn take_peak() -> usize {
+    PEAK_BYTES.swap(0, Relaxed)
+}
+
+/// Returns when a collection ends, or after the timeout.
+pub fn wait_for_next(thread: &Thread, timeout: Duration) {
+    thread.blocking(|| EPOCH_CHANGED.wait_for(&mut EPOCH.lock(), timeout));
 }
 
 pub fn has_pending_references() -> bool {

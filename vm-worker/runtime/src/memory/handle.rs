@@ -80,9 +80,10 @@ impl Thread {
         if (self.handles.memory.start()..self.handles.top.get()).contains(&slot) {
             // SAFETY: the slot is in the area.
             unsafe { (slot as *mut usize).write(0) };
-            if slot + size_of::<usize>() == self.handles.top.get() {
-                self.handles.top.set(slot);
-            }
+            let newest_first = (self.handles.memory.start()..self.handles.top.get()).step_by(size_of::<usize>()).rev();
+            // SAFETY: every slot below the top is readable.
+            let unused = newest_first.take_while(|&at| unsafe { (at as *const usize).read() } == 0);
+            self.handles.top.set(unused.last().unwrap_or(self.handles.top.get()));
         }
     }
 

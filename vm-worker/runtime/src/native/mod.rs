@@ -40,6 +40,10 @@ impl Thread {
         self.become_safe();
     }
 
+    pub fn is_in_foreign_code(&self) -> bool {
+        self.in_foreign_code.get()
+    }
+
     /// Undoes [`Thread::leave_vm`], and says whether there was anything to undo.
     #[inline]
     pub fn enter_vm(&self) -> bool {

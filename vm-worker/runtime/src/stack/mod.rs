@@ -6,6 +6,7 @@
 //!
 //! Walk only the current thread, or another while the world is stopped.
 
+pub mod locks;
 pub(crate) mod roots;
 pub mod trace;
 

@@ -54,6 +54,10 @@ fn swap_word(object: Object, expected: u32, word: u32) -> bool {
     object.lock_word().compare_exchange(expected, word, SeqCst, Relaxed).is_ok()
 }
 
+pub fn is_inflated(object: Object) -> bool {
+    inflated(object.lock_word().load(Acquire)).is_some()
+}
+
 /// The id of the thread that holds the object's lock.
 pub fn owner(object: Object) -> Option<u32> {
     let word = object.lock_word().load(Acquire);

@@ -8,6 +8,7 @@ use vm_options::Directives;
 use super::{compile, queue};
 use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
+use crate::stack::{self, PhysicalFrame};
 use crate::thread::{registry, safepoint};
 use crate::{MethodRef, Thread, boot, flags};
 
@@ -24,6 +25,17 @@ pub fn code(method: MethodRef, is_osr: bool) -> Option<Arc<Code>> {
 
 pub fn is_queued(method: MethodRef) -> bool {
     method.tier.peek(|state| Some(state.is_queued)).unwrap_or(false)
+}
+
+/// `None` asks about both queues.
+pub fn queue_length(level: Option<u8>) -> usize {
+    level.map_or_else(|| queue::length(1) + queue::length(4), queue::length)
+}
+
+/// Whether the thread's frame at this depth, counting no inlined ones, must leave its code when it is resumed.
+pub fn is_frame_invalidated(thread: &Thread, depth: usize) -> bool {
+    let frame = stack::physical_frames(thread).nth(depth);
+    matches!(frame, Some(PhysicalFrame::Compiled { code, .. }) if code.is_invalidated())
 }
 
 /// `None` asks about any level.

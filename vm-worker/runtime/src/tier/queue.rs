@@ -48,9 +48,14 @@ fn thread_limit(queue: usize) -> usize {
     [baseline, (total - baseline).max(1)][queue]
 }
 
+/// The tasks that wait in this level's queue.
+pub(super) fn length(level: u8) -> usize {
+    LENGTHS[queue_of(level)].load(Relaxed)
+}
+
 /// The tasks that wait at this level, for each thread.
 pub(super) fn load(level: u8) -> f64 {
-    LENGTHS[queue_of(level)].load(Relaxed) as f64 / thread_limit(queue_of(level)) as f64
+    length(level) as f64 / thread_limit(queue_of(level)) as f64
 }
 
 /// Does nothing if the method is queued already. Without background compilation it waits for the result.
