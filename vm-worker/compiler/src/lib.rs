@@ -11,6 +11,8 @@ mod lower;
 pub mod output;
 mod passes;
 pub mod profile;
+#[cfg(test)]
+mod tests;
 mod translate;
 pub mod vm;
 

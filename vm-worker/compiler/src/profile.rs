@@ -122,6 +122,16 @@ impl Profile {
         self.site(bci).map(|cells| cells[cell].as_ptr() as i64)
     }
 
+    /// As if the method had been called this often, and each site had recorded what `cells` gives for it.
+    #[cfg(test)]
+    pub(crate) fn fill(&self, entries: u32, mut cells: impl FnMut(Bci) -> Vec<u32>) {
+        self.cells[ENTRIES].store(entries, Relaxed);
+        for site in &self.sites {
+            let recorded = self.cells[site.first_cell as usize..].iter().zip(cells(site.bci));
+            recorded.for_each(|(cell, count)| cell.store(count, Relaxed));
+        }
+    }
+
     /// The cells from the site's first on.
     fn site(&self, bci: Bci) -> Option<&[AtomicU32]> {
         let index = self.sites.binary_search_by_key(&bci, |site| site.bci).ok()?;

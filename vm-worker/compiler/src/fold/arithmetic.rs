@@ -4,8 +4,8 @@ use vm_classfile::bytecode::BinaryOp::{self, *};
 use vm_classfile::{BasicType, Kind};
 
 use super::Editor;
-use super::range::Range;
-use crate::graph::{Math, Op, Value};
+
+use crate::graph::{Math, Op, Range, Value};
 use crate::vm::Constant;
 
 impl Editor<'_> {

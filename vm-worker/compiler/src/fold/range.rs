@@ -1,34 +1,13 @@
 //! Bounds an integer by looking at how it is computed.
 
+use vm_classfile::Kind;
 use vm_classfile::bytecode::BinaryOp;
-use vm_classfile::{BasicType, Kind};
 
 use super::Editor;
-use crate::graph::{Math, Op, Value};
+use crate::graph::{Math, Op, Range, Value};
 
 /// How many operations deep to look.
 const DEPTH: u32 = 4;
-
-/// The least and the greatest value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Range(pub i64, pub i64);
-
-impl Range {
-    pub fn of(basic_type: BasicType) -> Range {
-        match basic_type {
-            BasicType::Boolean => Range(0, 1),
-            BasicType::Byte => Range(i8::MIN.into(), i8::MAX.into()),
-            BasicType::Char => Range(0, u16::MAX.into()),
-            BasicType::Short => Range(i16::MIN.into(), i16::MAX.into()),
-            BasicType::Int => Range(i32::MIN.into(), i32::MAX.into()),
-            _ => Range(i64::MIN, i64::MAX),
-        }
-    }
-
-    pub fn is_within(self, outer: Range) -> bool {
-        self.0 >= outer.0 && self.1 <= outer.1
-    }
-}
 
 impl Editor<'_> {
     pub fn range(&self, value: Value) -> Range {
@@ -36,10 +15,11 @@ impl Editor<'_> {
     }
 
     fn range_to_depth(&self, value: Value, depth: u32) -> Range {
-        let whole = Range::of(if self.graph.kind(value) == Kind::Int { BasicType::Int } else { BasicType::Long });
+        let whole = Range::whole(self.graph.kind(value));
         let operand = |index: usize| self.range_to_depth(self.graph.args(value)[index], depth - 1);
         let range = match self.graph.op(value) {
             Op::Constant(_) => self.graph.as_integer(value).map(|number| Range(number, number)),
+            Op::Parameter | Op::Call => self.graph.ranges.get(&value).copied(),
             Op::ArrayLength => Some(Range(0, i32::MAX.into())),
             Op::Compare { .. } => Some(Range(-1, 1)),
             Op::Math(Math::LeadingZeros | Math::TrailingZeros | Math::BitCount) => Some(Range(0, 64)),

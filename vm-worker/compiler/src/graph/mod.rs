@@ -8,6 +8,7 @@ mod dominators;
 mod loops;
 mod op;
 mod print;
+mod range;
 mod state;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
@@ -19,6 +20,7 @@ pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::Loop;
 pub use op::{Access, Math, Op, Order, Place, Relation};
+pub use range::Range;
 pub use state::{Exit, OnException, State, StateId, Virtual};
 
 use crate::output::Scope;
@@ -97,6 +99,8 @@ pub struct Graph {
     pub scopes: Vec<Scope>,
     /// What holds for a reference wherever it is defined.
     pub types: SecondaryMap<Value, Type>,
+    /// For the integer parameters and results of calls that are known to be bounded.
+    pub ranges: FxHashMap<Value, Range>,
     /// For each [`Op::Table`]: the successor that each index selects.
     pub tables: Vec<Vec<u32>>,
     constants: FxHashMap<Constant, Value>,

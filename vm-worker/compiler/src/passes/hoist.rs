@@ -68,13 +68,10 @@ impl Tested {
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let Some(entry) = Entry::of(vm, graph, natural) else { return };
     let writes = Writes::of(graph, natural.nodes(graph));
-    // A value that lives across calls is in memory, so loading it early gains nothing.
-    let calls =
-        natural.nodes(graph).any(|it| graph.op(it) == Op::Call && natural.runs_every_turn(cfg, graph.nodes[it].block));
     let mut tested = Tested::default();
     let jump = graph.blocks[entry.block].nodes.pop();
     for &block in &natural.blocks {
-        let is_worthwhile = is_worthwhile(graph, natural, block) && !calls;
+        let is_worthwhile = is_worthwhile(graph, natural, block);
         for value in std::mem::take(&mut graph.blocks[block].nodes) {
             let is_invariant = is_worthwhile && graph.args(value).iter().all(|&arg| natural.is_invariant(graph, arg));
             let moves = match graph.op(value) {

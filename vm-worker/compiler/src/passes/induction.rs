@@ -31,6 +31,17 @@ pub fn split_constant(graph: &Graph, value: Value) -> (Value, i64) {
     }
 }
 
+/// For a guard, or a branch that may leave the loop: the condition's value with which the loop goes on.
+pub fn goes_on_if(graph: &Graph, natural: &Loop, test: Value) -> Option<bool> {
+    match (graph.op(test), &graph.blocks[graph.nodes[test].block].successors[..]) {
+        (Op::Guard(expected), _) => Some(expected),
+        (Op::Branch, &[then, otherwise]) if natural.contains(then) != natural.contains(otherwise) => {
+            Some(natural.contains(then))
+        }
+        _ => None,
+    }
+}
+
 impl Counter {
     pub fn of(graph: &Graph, cfg: &Cfg, natural: &Loop) -> Option<Counter> {
         let blocks = natural.blocks.iter().filter(|&&block| natural.runs_every_turn(cfg, block));
@@ -38,13 +49,9 @@ impl Counter {
     }
 
     fn tested_by(graph: &Graph, natural: &Loop, test: Value) -> Option<Counter> {
-        let (goes_on_if, body) = match (graph.op(test), &graph.blocks[graph.nodes[test].block].successors[..]) {
-            (Op::Guard(expected), _) => (expected, None),
-            (Op::Branch, &[then, otherwise]) if natural.contains(then) != natural.contains(otherwise) => {
-                (natural.contains(then), Some(if natural.contains(then) { then } else { otherwise }))
-            }
-            _ => return None,
-        };
+        let goes_on_if = goes_on_if(graph, natural, test)?;
+        let successors = &graph.blocks[graph.nodes[test].block].successors;
+        let body = (graph.op(test) == Op::Branch).then(|| successors[usize::from(!goes_on_if)]);
         let condition = graph.args(test)[0];
         let (Op::Test(Relation::Less), &[left, right]) = (graph.op(condition), graph.args(condition)) else {
             return None;

@@ -1,5 +1,6 @@
 //! Level 4's passes over the finished graph, one to a file.
 
+mod bounds;
 mod dead_code;
 mod escape;
 mod hoist;
@@ -22,6 +23,7 @@ pub fn optimize(vm: &dyn Vm, graph: &mut Graph) {
     clean_up(graph);
     if Cfg::new(graph).is_reducible {
         threading::run(graph);
+        bounds::run(vm, graph);
         simplify(vm, graph);
         for _ in 0..ESCAPE_ROUNDS {
             if !escape::run(vm, graph) {

@@ -6,7 +6,7 @@ use vm_classfile::{BasicType, Kind};
 use super::control::MATURE;
 use super::{Flow, Translator, argument_kinds};
 use crate::abi::RuntimeCall;
-use crate::graph::{Args, Op, Place, Relation, Value};
+use crate::graph::{Args, Op, Place, Range, Relation, Value};
 use crate::output::{Dependency, Reason};
 use crate::vm::{ClassId, Constant, Dispatch, MethodFacts, MethodId};
 
@@ -19,6 +19,14 @@ pub struct Call<'a> {
     pub method: MethodId,
     pub facts: &'a MethodFacts,
     pub args: &'a [Value],
+}
+
+/// How a call finds its target, as in [`CallFacts`](crate::vm::CallFacts).
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub dispatch: Dispatch,
+    pub named: ClassId,
+    pub check: Option<ClassId>,
 }
 
 impl Call<'_> {
@@ -46,38 +54,42 @@ impl Translator<'_> {
         let call = Call { method: link.method, facts: &facts, args: &args };
         if link.dispatch != Dispatch::Direct {
             self.record_type(args[0]);
-            self.bet_on_receiver(args[0])?;
         }
-        if let Some(class) = link.receiver_check {
-            let claim = self.editor.is_instance(args[0], class, false);
-            self.guard(claim, Reason::Rare)?;
-        }
-        if let Some(result) = self.call_with_dispatch(call, link.dispatch, link.named_class)? {
+        let selection = Selection { dispatch: link.dispatch, named: link.named_class, check: link.receiver_check };
+        if let Some(result) = self.call_with_dispatch(call, selection)? {
             self.push(result);
         }
         Ok(())
     }
 
-    /// One comparison with the only class that an interface call has seen replaces every other test of its receiver.
-    fn bet_on_receiver(&mut self, receiver: Value) -> Flow<()> {
-        let top = self.top();
-        let is_interface_call = top.code().bytes[usize::from(top.bci)] == vm_classfile::bytecode::op::INVOKEINTERFACE;
-        if is_interface_call { self.bet_on_class(receiver) } else { Ok(()) }
+    fn check_receiver(&mut self, call: Call, class: Option<ClassId>) -> Flow<()> {
+        let Some(class) = class else { return Ok(()) };
+        let claim = self.editor.is_instance(call.args[0], class, false);
+        self.guard(claim, Reason::Rare)
     }
 
-    pub(super) fn call_with_dispatch(&mut self, call: Call, dispatch: Dispatch, named: ClassId) -> Flow<Option<Value>> {
-        if dispatch == Dispatch::Direct {
+    pub(super) fn call_with_dispatch(&mut self, call: Call, selection: Selection) -> Flow<Option<Value>> {
+        if selection.dispatch == Dispatch::Direct {
+            self.check_receiver(call, selection.check)?;
             return self.call_target(call);
         }
-        if let Some(target) = self.only_target(call, named)? {
+        if matches!(selection.dispatch, Dispatch::Interface { .. }) {
+            // One comparison then replaces every other test of the receiver, and needs no dependency.
+            self.bet_on_class(call.args[0])?;
+        }
+        if let Some(target) = self.only_target(call, selection.named)? {
+            self.check_receiver(call, selection.check)?;
             return self.call_selected(target, call);
         }
         let seen = self.seen_types();
         let mut candidates: Vec<_> = seen.classes.iter().copied().collect();
-        candidates.retain(|&(class, _)| self.could_have_class(call.args[0], class));
+        candidates.retain(|&(class, _)| {
+            self.could_have_class(call.args[0], class)
+                && [selection.named].into_iter().chain(selection.check).all(|bound| self.vm.is_subtype(class, bound))
+        });
         let total = candidates.iter().map(|it| it.1 as f32).sum::<f32>() + seen.others as f32;
         let is_complete = seen.others == 0 && total >= MATURE as f32 && self.may_bet(Reason::UnexpectedClass);
-        self.call_by_class(call, dispatch, &candidates, total, is_complete)
+        self.call_by_class(call, selection, &candidates, total, is_complete)
     }
 
     fn only_target(&mut self, call: Call, named: ClassId) -> Flow<Option<MethodId>> {
@@ -104,24 +116,24 @@ impl Translator<'_> {
     fn call_by_class(
         &mut self,
         call: Call,
-        dispatch: Dispatch,
+        selection: Selection,
         candidates: &[(ClassId, u32)],
         total: f32,
         is_complete: bool,
     ) -> Flow<Option<Value>> {
         let Some((&(class, count), rest)) = candidates.split_first() else {
-            return self.call_dynamically(call, dispatch);
+            return self.call_dynamically(call, selection);
         };
         let share = count as f32 / total;
         let Some(target) = self.vm.select(class, call.method).filter(|_| share >= WORTH_A_TEST) else {
-            return self.call_dynamically(call, dispatch);
+            return self.call_dynamically(call, selection);
         };
         let has_class = self.editor.has_class(call.args[0], class);
         if is_complete && rest.is_empty() {
             self.guard(has_class, Reason::UnexpectedClass)?;
             return self.call_selected(target, call);
         }
-        let otherwise = |this: &mut Self| this.call_by_class(call, dispatch, rest, total - count as f32, is_complete);
+        let otherwise = |this: &mut Self| this.call_by_class(call, selection, rest, total - count as f32, is_complete);
         self.either(has_class, share.min(0.99), |this| this.call_selected(target, call), otherwise)
     }
 
@@ -151,17 +163,22 @@ impl Translator<'_> {
     pub(super) fn call_address(&mut self, method: Value, call: Call) -> Flow<Option<Value>> {
         let args: Args = [method].iter().chain(call.args).copied().collect();
         let result = self.throwing(Op::Call, call.result_kind(), &args)?;
-        if let Some(result) = result.filter(|_| self.optimizes() && call.result_kind() == Some(Kind::Reference)) {
-            self.typed(result, self.editor.declared_type(self.vm.declared_class(call.method, None)));
+        match result.zip(call.facts.info.signature.result) {
+            Some((result, BasicType::Reference)) if self.optimizes() => {
+                self.typed(result, self.editor.declared_type(self.vm.declared_class(call.method, None)));
+            }
+            Some((result, BasicType::Boolean)) => _ = self.editor.graph.ranges.insert(result, Range(0, 1)),
+            _ => {}
         }
         Ok(result)
     }
 
-    fn call_dynamically(&mut self, call: Call, dispatch: Dispatch) -> Flow<Option<Value>> {
+    fn call_dynamically(&mut self, call: Call, selection: Selection) -> Flow<Option<Value>> {
+        self.check_receiver(call, selection.check)?;
         self.log_inlining(call, "virtual call");
         let class = self.editor.class_of(call.args[0]);
         let named = self.editor.int(call.method.0 as i32);
-        let method = match dispatch {
+        let method = match selection.dispatch {
             Dispatch::Direct => named,
             Dispatch::Virtual { offset } => self.load(Place::Native, BasicType::Int, offset, &[class]),
             Dispatch::Interface { cache_offset } => {

@@ -3,7 +3,7 @@
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
-use super::calls::Call;
+use super::calls::{Call, Selection};
 use super::{Flow, Translator, argument_kinds};
 use crate::abi::ARRAY_BASE_OFFSET;
 use crate::graph::{Place, Value};
@@ -96,7 +96,10 @@ impl Translator<'_> {
         } else {
             self.vm.dispatch(method)
         };
-        self.call_with_dispatch(Call { method, facts: &facts, args }, dispatch, facts.holder)
+        self.call_with_dispatch(
+            Call { method, facts: &facts, args },
+            Selection { dispatch, named: facts.holder, check: None },
+        )
     }
 
     /// `MethodHandleImpl.profileBoolean`: each `guardWithTest` counts its own outcomes, false first.

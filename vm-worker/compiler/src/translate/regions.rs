@@ -1,12 +1,12 @@
 //! Translates a method's regions in order, and merges the frames that flow into each.
 
-use vm_classfile::Bci;
 use vm_classfile::bytecode::{Instruction, decode};
+use vm_classfile::{Bci, Kind};
 
 use super::frame::{Arm, Edge, Frame};
 use super::{Flow, MAX_NODES, Stop, Translator, survive, unverifiable};
 use crate::fold::Claim;
-use crate::graph::{Args, Block, Exit, Node, Op, Type, Value};
+use crate::graph::{Args, Block, Exit, Node, Op, Range, Type, Value};
 use crate::output::{CompileError, Reason, Resume};
 
 /// How many turns a loop is taken to make when there is no profile.
@@ -105,14 +105,18 @@ impl Translator<'_> {
             if values.iter().any(|&value| self.editor.graph.kind(value) != kind) {
                 return None;
             }
-            let known = (kind == vm_classfile::Kind::Reference).then(|| self.common_type(blocks, &values));
+            let known = (kind == Kind::Reference).then(|| self.common_type(blocks, &values));
             self.editor.block = merged;
             if values.iter().all(|&value| value == values[0]) {
                 known.inspect(|&known| self.editor.refine(values[0], known));
                 return Some(values[0]);
             }
-            arguments.iter_mut().zip(values).for_each(|(arguments, value)| arguments.push(value));
             let parameter = self.editor.graph.add_parameter(merged, kind);
+            if kind == Kind::Int {
+                let range = values.iter().map(|&value| self.editor.range(value)).reduce(Range::union);
+                self.editor.graph.ranges.extend(range.map(|range| (parameter, range)));
+            }
+            arguments.iter_mut().zip(values).for_each(|(arguments, value)| arguments.push(value));
             Some(self.typed(parameter, known.unwrap_or_default()))
         };
         let result = (0..width).map(&mut merge_slot).collect();

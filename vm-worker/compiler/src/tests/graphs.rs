@@ -1,0 +1,85 @@
+//! Each class in `tests/java` shows one optimization, and its file in `tests/graphs` has the graphs of its public methods.
+//! `UPDATE_EXPECT=1` rewrites those files.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use vm_classfile::Bci;
+use vm_classfile::bytecode::{Instruction, decode};
+
+use super::classes::Classes;
+use super::mock::{History, Mock};
+use super::{jdk, request};
+use crate::output::Reason;
+use crate::vm::{Level, MethodId, Vm};
+use crate::{passes, translate};
+
+/// Every loop makes a hundred turns, and every other branch goes both ways alike, unless a way begins by calling
+/// `Samples.never`. Receivers are squares, or squares and circles in a method whose name says that they are mixed.
+struct Steady;
+
+impl History for Steady {
+    fn cells(&self, vm: &Mock, method: MethodId, bci: Bci, instruction: Instruction) -> Vec<u32> {
+        let info = vm.classes.method(method);
+        let code = info.code.as_ref().unwrap();
+        let is_never = |bci: Bci| {
+            vm.linked_call(method, bci.into()).is_some_and(|call| vm.method(call.method).info.name == "never")
+        };
+        let class = |name| vm.classes.load(name).unwrap().0;
+        match instruction {
+            Instruction::Goto(_) => vec![100_000],
+            Instruction::If { target, .. } => {
+                let leaves_loop = matches!(decode(&code.bytes, target.saturating_sub(3)), Ok((Instruction::Goto(header), _)) if header < bci);
+                let counts = if leaves_loop { [1_000, 100_000] } else { [600, 400] };
+                [target, bci + 3]
+                    .into_iter()
+                    .zip(counts)
+                    .map(|(way, count)| if is_never(way) { 0 } else { count })
+                    .collect()
+            }
+            Instruction::Invoke(..) if info.name.contains("Mixed") => {
+                vec![class("Samples$Square"), 600, class("Samples$Circle"), 400]
+            }
+            Instruction::Invoke(..) => vec![class("Samples$Square"), 1_000],
+            _ => Vec::new(),
+        }
+    }
+
+    fn exit_count(&self, _: MethodId, _: u32, _: Reason) -> u32 {
+        0
+    }
+}
+
+fn check(name: &str) {
+    let mut classes = Classes::default();
+    classes.own = SAMPLES.clone();
+    let vm = Mock::new(classes, Steady);
+    let mut text = String::new();
+    for method in
+        vm.classes.methods(vm.classes.load(name).unwrap()).filter(|&it| vm.classes.method(it).flags.is_public())
+    {
+        let mut graph = translate::translate(&vm, &request(method, Level::Optimized)).unwrap().graph;
+        passes::optimize(&vm, &mut graph);
+        text += &format!("== {}\n{}\n", vm.classes.method(method).name, graph.to_text(&vm));
+    }
+    expect_test::expect_file![format!("{}/tests/graphs/{name}.txt", env!("CARGO_MANIFEST_DIR"))].assert_eq(&text);
+}
+
+macro_rules! samples {
+    ($($test:ident $class:literal,)*) => {
+        static SAMPLES: LazyLock<BTreeMap<String, Vec<u8>>> =
+            LazyLock::new(|| jdk::class_files(jdk::compile(&["Samples.java", $(concat!($class, ".java")),*]).path()));
+        $(#[test] fn $test() { check($class) })*
+    };
+}
+
+samples! {
+    folding "Folding",
+    inlining "Inlining",
+    branches "Branches",
+    loads "Loads",
+    escape "Escape",
+    hoisting "Hoisting",
+    predication "Predication",
+    unrolling "Unrolling",
+}

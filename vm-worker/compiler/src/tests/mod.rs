@@ -1,0 +1,26 @@
+//! Tests of the whole compiler against a mock VM. What the code does when it runs is tested with the real one.
+
+mod classes;
+mod graphs;
+#[path = "../../../classfile/tests/classfile/jdk.rs"]
+mod jdk;
+mod library;
+mod mock;
+
+use crate::vm::{Level, MethodId, Request};
+
+fn request(method: MethodId, level: Level) -> Request {
+    Request {
+        method,
+        level,
+        osr: None,
+        invalidated_flag: 0x1000,
+        invocation_interval: 128,
+        back_edge_interval: 1024,
+        inline: true,
+        speculate: true,
+        stress_seed: None,
+        log_inlining: false,
+        list: false,
+    }
+}
