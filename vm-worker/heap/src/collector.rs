@@ -103,8 +103,11 @@ pub(crate) fn heap() -> &'static Heap {
 /// Call once in a process.
 pub fn initialize(config: &Config, host: &'static dyn Host) {
     slot::set_compressed_references(config.compressed_references);
-    sizing::set_maximum(config.initial_bytes, config.maximum_bytes);
+    // MMTk gives each space twice the maximum in addresses, and a compressed heap has exactly 4 GiB for each.
+    let sized_for = if config.compressed_references { 2 * GIB } else { config.maximum_bytes };
+    sizing::set_maximum(config.initial_bytes.min(sized_for), sized_for);
     let mmtk = &*Box::leak(memory_manager::mmtk_init(&builder(config)));
+    sizing::set_maximum(config.initial_bytes, config.maximum_bytes);
     if mmtk.get_plan().constraints().barrier == BarrierSelector::ObjectBarrier {
         LOG_BIT_BASE.store(global_side_metadata_vm_base_address().as_usize(), Relaxed);
     }

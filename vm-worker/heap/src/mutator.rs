@@ -31,7 +31,13 @@ pub struct Mutator {
 
 impl Default for Mutator {
     fn default() -> Self {
-        Mutator { cursor: Cell::new(0), limit: Cell::new(0), inner: Cell::new(ptr::null_mut()), owner: Cell::new(0), granted: Cell::new(0) }
+        Mutator {
+            cursor: Cell::new(0),
+            limit: Cell::new(0),
+            inner: Cell::new(ptr::null_mut()),
+            owner: Cell::new(0),
+            granted: Cell::new(0),
+        }
     }
 }
 

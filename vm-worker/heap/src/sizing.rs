@@ -18,7 +18,7 @@ static MAXIMUM_PAGES: AtomicUsize = AtomicUsize::new(0);
 /// What the allocations that wait for a collection have asked for.
 static PENDING_PAGES: AtomicUsize = AtomicUsize::new(0);
 
-/// Sets `-Xms` and `-Xmx`. After start-up the maximum may only shrink, because the spaces are sized by then.
+/// Sets `-Xms` and `-Xmx`. The spaces are sized at start-up: for any compressed heap, or else for that maximum.
 pub fn set_maximum(initial_bytes: usize, maximum_bytes: usize) {
     let initial = initial_bytes.min(maximum_bytes) / BYTES_IN_PAGE;
     INITIAL_PAGES.store(initial, Relaxed);

@@ -5,12 +5,12 @@ use vm_runtime::class::Behaviour;
 use vm_runtime::jdk17::class::OBJECT;
 use vm_runtime::jdk17::error;
 use vm_runtime::link::members::{self, Member};
-use vm_runtime::link::{handles, select};
+use vm_runtime::link::{agreement, handles, select};
 use vm_runtime::memory::strings;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, MethodRef, Thread};
 
 use super::member;
-use crate::jdk17::reflection::{class, field};
+use crate::jdk17::reflection::{PUBLIC_LOOKUP_MODE, class, field};
 
 /// A speculative request gets null instead of the error.
 pub(super) fn resolve(
@@ -18,7 +18,7 @@ pub(super) fn resolve(
     _: usize,
     member: Handle,
     caller: Option<ClassRef>,
-    _lookup_mode: i32,
+    lookup_mode: i32,
     is_speculative: bool,
 ) -> JavaResult<Option<Handle>> {
     if handles::member_method(member).is_some() || member::target_field(member).is_some() {
@@ -38,7 +38,8 @@ pub(super) fn resolve(
     if is_speculative && is_absent(reference, kind) {
         return Ok(None);
     }
-    match bind(thread, member, reference, kind, caller.as_deref()) {
+    let constrained = caller.filter(|_| lookup_mode & PUBLIC_LOOKUP_MODE == 0);
+    match bind(thread, member, reference, kind, caller.as_deref(), constrained.as_deref()) {
         Err(_) if is_speculative && thread.catch(&error::LINKAGE).is_some() => Ok(None),
         outcome => outcome.map(|()| Some(member)),
     }
@@ -68,16 +69,19 @@ fn is_absent(Member { class, name, descriptor }: Member, kind: ReferenceKind) ->
         && handles::polymorphic_method(class, name).is_none()
 }
 
+/// The loader of `constrained` must agree with the member's on the member's types.
 fn bind(
     thread: &Thread,
     member: Handle,
     reference: Member,
     kind: ReferenceKind,
     caller: Option<&Class>,
+    constrained: Option<&Class>,
 ) -> JavaResult<()> {
     // The library checks access to a field, and whether it is static.
     if is_field(kind) {
         let field = members::resolve_field(thread, None, reference)?;
+        constrained.map_or(Ok(()), |class| agreement::check_field(thread, class, &field))?;
         member::set_field(thread, member, field, matches!(kind, PutField | PutStatic));
         return Ok(());
     }
@@ -87,6 +91,7 @@ fn bind(
     if method.name() == "<clinit>" || handles::polymorphic_method(&method.holder, method.name()) == Some(method) {
         return Err(thread.throw(&error::NO_SUCH_METHOD, "method resolution failed"));
     }
+    constrained.map_or(Ok(()), |class| agreement::check_method(thread, class, &method))?;
     members::check_staticness(thread, method, kind == InvokeStatic)?;
     match kind {
         InvokeSpecial => member::set_method(thread, member, special(thread, caller, reference.class, method)?, None),

@@ -131,6 +131,9 @@ pub(crate) mod member_flags {
     pub const KIND_MASK: i32 = 0xF;
 }
 
+/// `MethodHandles.Lookup.UNCONDITIONAL`.
+pub(crate) const PUBLIC_LOOKUP_MODE: i32 = 0x20;
+
 /// The flags of `ClassLoader.defineClass0`.
 pub(crate) mod definition_flags {
     pub const NESTMATE: i32 = 1;

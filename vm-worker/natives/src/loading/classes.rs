@@ -49,10 +49,11 @@ fn for_name(
     Text(name): Text,
     initializes: bool,
     loader: Option<Handle>,
-    _caller: Option<ClassRef>,
+    caller: Option<ClassRef>,
 ) -> JavaResult<ClassRef> {
     let (name, loader) = (name.unwrap_or_default(), Loader::of(thread, loader));
     let class = loader.load(thread, &name)?.ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))?;
+    loader.check_package_access(thread, &class, || caller?.protection_domain(thread))?;
     if initializes {
         class.initialize(thread)?;
     }

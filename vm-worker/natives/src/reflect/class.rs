@@ -1,7 +1,7 @@
 //! The attributes of a class.
 
 use vm_classfile::RecordComponent;
-use vm_runtime::jdk17::field::{CLASS_PROTECTION_DOMAIN, CLASS_SIGNERS};
+use vm_runtime::jdk17::field::CLASS_SIGNERS;
 use vm_runtime::link::members::find_method;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
@@ -18,7 +18,7 @@ export! {
     JVM_GetClassModifiers => |_: &Thread, class: ClassRef| Ok(class.modifiers),
     JVM_GetClassAccessFlags => |_: &Thread, class: ClassRef| Ok(class.access_flags),
     JVM_GetClassInterfaces => |thread: &Thread, class: ClassRef| class_array(thread, &class.interfaces),
-    JVM_GetProtectionDomain => |thread: &Thread, class: ClassRef| Ok(protection_domain(thread, &class)),
+    JVM_GetProtectionDomain => |thread: &Thread, class: ClassRef| Ok(class.protection_domain(thread)),
     JVM_GetClassSigners => signers,
     JVM_SetClassSigners => set_signers,
     JVM_GetClassSignature => generic_signature,
@@ -37,10 +37,6 @@ pub(crate) fn name(thread: &Thread, class: &Class) -> JavaResult<Handle> {
     let name = strings::new_interned(thread, &class.external_name())?;
     mirror.set_reference(thread, &field::CLASS_NAME, name);
     Ok(name)
-}
-
-pub(crate) fn protection_domain(thread: &Thread, class: &Class) -> Option<Handle> {
-    class.java_class(thread).get_reference(thread, &CLASS_PROTECTION_DOMAIN)
 }
 
 fn signers(thread: &Thread, mirror: Handle) -> JavaResult<Option<Handle>> {
@@ -79,7 +75,7 @@ fn record_components(thread: &Thread, class: ClassRef) -> JavaResult<Option<Hand
 
 fn record_component(thread: &Thread, record: &Class, component: &RecordComponent) -> JavaResult<Handle> {
     let object = allocate::instantiate(thread, &class::RECORD_COMPONENT)?;
-    let component_type = record.loader.resolve_descriptor(thread, &component.descriptor)?;
+    let component_type = record.resolve_type(thread, &component.descriptor)?;
     let accessor = find_method(record, &component.name, &format!("(){}", component.descriptor));
     let parts = [
         (&field::COMPONENT_HOLDER, Some(record.java_class(thread))),

@@ -30,7 +30,7 @@ pub(crate) fn field_modifiers(field: &Field) -> i32 {
 }
 
 fn type_object(thread: &Thread, user: &Class, field_descriptor: &str) -> JavaResult<Option<Handle>> {
-    Ok(Some(user.loader.resolve_descriptor(thread, field_descriptor)?.java_class(thread)))
+    Ok(Some(user.resolve_type(thread, field_descriptor)?.java_class(thread)))
 }
 
 /// A new `Method`, or for a constructor a new `Constructor`.

@@ -4,7 +4,6 @@ use vm_runtime::memory::allocate;
 use vm_runtime::{Handle, JavaResult, Thread, export, stack};
 
 use crate::jdk17::reflection::{class, field, privileged_frame};
-use crate::reflect::class::protection_domain;
 
 export! {
     JVM_GetStackAccessControlContext => stack_context,
@@ -23,7 +22,7 @@ fn stack_context(thread: &Thread) -> JavaResult<Option<Handle>> {
             limit = stack::local_object(thread, depth, privileged_frame::CONTEXT_SLOT);
             class = stack::local_object(thread, depth, privileged_frame::CALLER_SLOT).map(Handle::mirrored_class);
         }
-        let domain = class.and_then(|class| protection_domain(thread, &class));
+        let domain = class.and_then(|class| class.protection_domain(thread));
         domains.extend(domain.filter(|domain| domains.last() != Some(domain)));
         if is_privileged {
             break;

@@ -1,11 +1,20 @@
 //! Says where classes come from, in the words of HotSpot's error messages.
 
-use crate::jdk17::error;
-use crate::{Class, Thread, Thrown};
+use crate::jdk17::class::BUILTIN_LOADER;
+use crate::jdk17::{error, field};
+use crate::{Class, Loader, Thread, Thrown};
 
 fn home(thread: &Thread, class: &Class) -> String {
     let module = class.module().name.as_ref().map_or("unnamed module".into(), |name| format!("module {name}"));
     format!("{module} of loader {}", class.loader.name_and_id(thread))
+}
+
+/// `A is in module m of loader 'app', parent loader 'platform'`. The JDK's own loaders are given no parent.
+pub(crate) fn lineage(thread: &Thread, class: &Class) -> String {
+    let loader = class.loader.object(thread).filter(|loader| !BUILTIN_LOADER.is_supertype_of(&loader.class()));
+    let parent = loader.map(|loader| Loader::of(thread, loader.get_reference(thread, &field::LOADER_PARENT)));
+    let parent = parent.map(|parent| format!(", parent loader {}", parent.name_and_id(thread)));
+    format!("{class} is in {}{}", home(thread, class), parent.unwrap_or_default())
 }
 
 /// `A and B are in module m of loader 'app'`.

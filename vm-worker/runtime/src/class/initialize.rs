@@ -55,6 +55,7 @@ impl Class {
             supertype.link(thread)?;
         }
         link::verify::verify(thread, self)?;
+        link::agreement::check_overrides(thread, self)?;
         hierarchy::add(thread, self);
         self.state.linked.store(true, Release);
         Ok(())

@@ -15,6 +15,7 @@ pub mod class {
         CLONEABLE = "java/lang/Cloneable";
         SERIALIZABLE = "java/io/Serializable";
         CLASS_LOADER = "java/lang/ClassLoader";
+        BUILTIN_LOADER = "jdk/internal/loader/BuiltinClassLoader";
         PLATFORM_LOADER = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
         REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader";
         MODULE = "java/lang/Module";
@@ -101,6 +102,7 @@ pub mod field {
         LOADER_NAME_AND_ID = super::class::CLASS_LOADER, "nameAndId";
         LOADER_UNNAMED_MODULE = super::class::CLASS_LOADER, "unnamedModule";
         LOADER_LOCK_MAP = super::class::CLASS_LOADER, "parallelLockMap";
+        SECURITY_MANAGER = SYSTEM, "security";
         MODULE_ADDRESS = MODULE, "vm.module";
         MODULE_NAME = MODULE, "name";
         MODULE_LOADER = MODULE, "loader";
@@ -149,6 +151,7 @@ pub mod method {
         FINALIZER_REGISTER = FINALIZER, "register", "(Ljava/lang/Object;)V";
         LOAD_CLASS = CLASS_LOADER, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;";
         ADD_CLASS = CLASS_LOADER, "addClass", "(Ljava/lang/Class;)V";
+        CHECK_PACKAGE_ACCESS = CLASS_LOADER, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V";
         FIND_NATIVE = CLASS_LOADER, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J";
         FIND_METHOD_TYPE = METHOD_HANDLE_NATIVES, "findMethodHandleType",
             "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;";
@@ -207,4 +210,9 @@ pub(crate) fn has_trusted_finals(class_name: &str) -> bool {
     class_name == "java/lang/String"
         || BOXES.iter().any(|(_, field)| field.class.name == class_name)
         || PREFIXES.iter().any(|prefix| class_name.starts_with(prefix))
+}
+
+/// The access controller reads this method's arguments out of its frame, which only the interpreter can show.
+pub(crate) fn must_be_interpreted(method: &crate::Method) -> bool {
+    method.name() == "executePrivileged" && method.holder.name == "java/security/AccessController"
 }

@@ -59,7 +59,7 @@ pub(crate) fn resolve(thread: &Thread, class: &Class, index: u16) -> JavaResult<
 
 /// The `Class` for a field descriptor, as `accessor` sees it and may use it.
 pub(super) fn accessible_type(thread: &Thread, accessor: &Class, field_descriptor: &str) -> JavaResult<Handle> {
-    let class = accessor.loader.resolve_descriptor(thread, field_descriptor)?;
+    let class = accessor.resolve_type(thread, field_descriptor)?;
     access::check_class(thread, accessor, &class)?;
     Ok(class.java_class(thread))
 }
@@ -79,7 +79,7 @@ fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u1
     thread.require_java()?;
     let (reference, named) = class.member_at(thread, member)?;
     let member_type = match reference.tag {
-        MemberTag::Field => class.loader.resolve_descriptor(thread, reference.descriptor)?.java_class(thread),
+        MemberTag::Field => class.resolve_type(thread, reference.descriptor)?.java_class(thread),
         tag if (tag == MemberTag::InterfaceMethod) != named.is_interface() => {
             let (name, descriptor) = (reference.name, reference.descriptor);
             let message =

@@ -3,6 +3,7 @@
 //! On a service thread, whatever would load a class, run Java code or throw fails with no exception, and records nothing.
 
 pub mod access;
+pub mod agreement;
 pub(crate) mod call;
 pub mod constants;
 pub(crate) mod dynamic;

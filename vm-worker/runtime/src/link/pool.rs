@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use vm_classfile::{Bci, MemberRef, MemberTag};
 
-use super::access;
 use super::members::{self, Member};
+use super::{access, agreement};
 use crate::jdk17::{error, field};
 use crate::memory::allocate;
 use crate::{Class, ClassRef, FieldRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
@@ -102,6 +102,7 @@ impl Class {
         }
         let resolved = self.resolve_once(thread, index, || {
             let class = self.loader.resolve(thread, name)?;
+            self.loader.check_package_access(thread, &class, || self.protection_domain(thread))?;
             access::check_class(thread, self, &class).map(|()| Resolved::Class(class))
         })?;
         let Resolved::Class(class) = resolved else { unreachable!("a Class constant resolves to a class") };
@@ -118,7 +119,8 @@ impl Class {
         match self.resolve_once(thread, index, || {
             let (reference, class) = self.member_at(thread, index)?;
             let member = Member { class: &class, name: reference.name, descriptor: reference.descriptor };
-            members::resolve_field(thread, Some(self), member).map(Resolved::Field)
+            let field = members::resolve_field(thread, Some(self), member)?;
+            agreement::check_field(thread, self, &field).map(|()| Resolved::Field(field))
         })? {
             Resolved::Field(field) => Ok(*field),
             _ => Err(self.wrong_constant(thread, index)),
@@ -129,7 +131,8 @@ impl Class {
     pub fn resolve_method(&self, thread: &Thread, index: u16) -> JavaResult<MethodRef> {
         let (reference, class) = self.member_at(thread, index)?;
         let member = Member { class: &class, name: reference.name, descriptor: reference.descriptor };
-        members::resolve_method(thread, Some(self), member, reference.tag == MemberTag::InterfaceMethod)
+        let method = members::resolve_method(thread, Some(self), member, reference.tag == MemberTag::InterfaceMethod)?;
+        agreement::check_method(thread, self, &method).map(|()| method)
     }
 }
 

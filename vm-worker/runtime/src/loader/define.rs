@@ -32,7 +32,7 @@ pub struct Hidden {
 pub fn define(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
     thread.scope(|| {
         let class = create(thread, loader, bytes, definition, loader.unnamed_module)?;
-        if !class.is_hidden && loader.record(class) != class {
+        if !class.is_hidden && loader.record(thread, class)? != class {
             let (loader, homes) = (loader.name_and_id(thread), crate::class::describe::kind(&class));
             let message = format!("loader {loader} attempted duplicate {homes} definition for {class}.");
             return Err(thread.throw(&error::LINKAGE, message));
@@ -53,7 +53,7 @@ pub(super) fn define_for_boot(
     module: ModuleRef,
 ) -> JavaResult<ClassRef> {
     let class = create(thread, Loader::boot(), bytes, definition, module)?;
-    let winner = Loader::boot().record(class);
+    let winner = Loader::boot().record(thread, class)?;
     if winner == class {
         class.package.origin.get_or_init(|| definition.origin.unwrap_or_default().into());
         announce(&class, definition);
@@ -87,6 +87,9 @@ fn create(
         return Err(thread.throw(&error::SECURITY, format!("Prohibited package name: {package}")));
     }
     let (superclass, interfaces) = load_supertypes(thread, loader, &file)?;
+    for supertype in superclass.iter().chain(&interfaces) {
+        loader.check_package_access(thread, supertype, || definition.protection_domain)?;
+    }
     let package = loader.add_package(package_name(&name), module);
     let identity = Identity { name, loader, package, superclass, interfaces };
     let class = build::instance_class(thread, file, identity, definition.hidden.is_some())?;

@@ -1,8 +1,10 @@
 //! Class loaders (JVMS 5.3): what each has loaded, and how it is asked for more.
 
 mod boot_path;
+pub(crate) mod constraints;
 pub mod define;
 pub mod module;
+mod package_access;
 
 use std::sync::LazyLock;
 
@@ -11,6 +13,7 @@ use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use vm_classfile::{Name, descriptor};
 
+use crate::class::describe;
 use crate::jdk17::{class, error, field, method};
 use crate::memory::strings;
 use crate::thread::monitor;
@@ -25,6 +28,7 @@ static LOADERS: Mutex<Vec<LoaderRef>> = Mutex::new(Vec::new());
 pub struct Loader {
     object: Option<Root>,
     pub unnamed_module: ModuleRef,
+    pub named_modules: Mutex<Vec<ModuleRef>>,
     /// The classes that it has defined or initiated, but for arrays and hidden classes.
     dictionary: RwLock<FxHashMap<Name, ClassRef>>,
     /// Hidden ones too.
@@ -40,6 +44,7 @@ impl Loader {
             this.write(Loader {
                 object,
                 unnamed_module: Module::create(this, None),
+                named_modules: Mutex::default(),
                 dictionary: RwLock::default(),
                 defined: Mutex::default(),
                 packages: RwLock::default(),
@@ -140,7 +145,7 @@ impl Loader {
             // Reflection's loaders only ever delegate, and their classes must see private ones of the parent.
             Some(object) if self.is_for_reflection() => {
                 let parent = Loader::of(thread, object.get_reference(thread, &field::LOADER_PARENT));
-                Ok(parent.load(thread, name)?.map(|class| self.record(class)))
+                parent.load(thread, name)?.map(|class| self.record(thread, class)).transpose()
             }
             Some(object) if object.get_reference(thread, &field::LOADER_LOCK_MAP).is_some() => {
                 self.ask(thread, object, name)
@@ -153,12 +158,23 @@ impl Loader {
         let binary_name = strings::new(thread, &name.replace('/', "."))?;
         let mirror = method::LOAD_CLASS.call_virtual(thread, &[object.into(), binary_name.into()])?.reference();
         let class = mirror.map(Handle::mirrored_class).filter(|class| class.name == name && !class.is_primitive());
-        Ok(class.map(|class| self.record(class)))
+        class.map(|class| self.record(thread, class)).transpose()
     }
 
     /// Returns the class that the name stands for from now on: the first one recorded.
-    fn record(&self, class: ClassRef) -> ClassRef {
-        *self.dictionary.write().entry(class.name.clone()).or_insert(class)
+    fn record(&self, thread: &Thread, class: ClassRef) -> JavaResult<ClassRef> {
+        self.enter(class).map_err(|rival| {
+            let message = format!(
+                "loader constraint violation: loader {} wants to load {} {class}. A different {} with the same name \
+                 was previously loaded by {}. ({})",
+                self.name_and_id(thread),
+                describe::kind(&class),
+                describe::kind(&rival),
+                rival.loader.name_and_id(thread),
+                describe::lineage(thread, &rival),
+            );
+            thread.throw(&error::LINKAGE, message)
+        })
     }
 
     /// Loads as resolution does: a class that is not found is a `NoClassDefFoundError`.

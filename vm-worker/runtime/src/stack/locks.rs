@@ -68,5 +68,9 @@ fn lock_locals(code: &Code, bci: Bci) -> Vec<u16> {
             _ => None,
         }
     };
-    code.handlers.iter().filter(|handler| handler.covers(bci)).filter_map(|handler| unlocked_by(handler.handler)).collect()
+    code.handlers
+        .iter()
+        .filter(|handler| handler.covers(bci))
+        .filter_map(|handler| unlocked_by(handler.handler))
+        .collect()
 }

@@ -15,6 +15,9 @@ use crate::{MethodRef, Thread, boot, flags};
 const HUGE_METHOD_BYTES: usize = 8000;
 
 pub(super) fn directives(method: MethodRef) -> Directives {
+    if crate::jdk17::must_be_interpreted(&method) {
+        return Directives { excluded: true, inline: Some(false), print: false };
+    }
     boot::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
 }
 
