@@ -17,7 +17,6 @@ pub(crate) mod class {
         STACK_WALKER = "java/lang/StackWalker";
         STACK_STREAM = "java/lang/StackStreamFactory$AbstractStackWalker";
         FRAME_INFO = "java/lang/StackFrameInfo";
-        ACCESS_CONTROLLER = "java/security/AccessController";
         ACCESS_CONTEXT = "java/security/AccessControlContext";
         PROTECTION_DOMAIN = "java/security/ProtectionDomain";
     }
@@ -149,9 +148,8 @@ pub(crate) mod walk_mode {
     pub const LIVE_FRAMES: i64 = 0x100;
 }
 
-/// `AccessController.executePrivileged`, and the local variables in which it keeps its arguments.
+/// The local variables in which `AccessController.executePrivileged` keeps its arguments.
 pub(crate) mod privileged_frame {
-    pub const METHOD_NAME: &str = "executePrivileged";
-    pub const CONTEXT_SLOT: usize = 1;
-    pub const CALLER_SLOT: usize = 2;
+    pub const CONTEXT_SLOT: u16 = 1;
+    pub const CALLER_SLOT: u16 = 2;
 }

@@ -1,7 +1,7 @@
 //! `AccessController`: the protection domains on the stack, down to the nearest `doPrivileged`.
 
 use vm_runtime::memory::allocate;
-use vm_runtime::{Handle, JavaResult, Thread, export, stack};
+use vm_runtime::{Handle, JavaResult, Thread, export, jdk17, stack};
 
 use crate::jdk17::reflection::{class, field, privileged_frame};
 
@@ -14,13 +14,13 @@ export! {
 fn stack_context(thread: &Thread) -> JavaResult<Option<Handle>> {
     let mut domains: Vec<Handle> = Vec::new();
     let (mut is_privileged, mut limit) = (false, None);
-    for (depth, frame) in stack::frames(thread).enumerate() {
+    for frame in stack::frames(thread) {
         let mut class = Some(frame.method.holder);
-        is_privileged =
-            frame.method.name() == privileged_frame::METHOD_NAME && class::ACCESS_CONTROLLER.is(&frame.method.holder);
+        is_privileged = jdk17::is_privilege_marker(&frame.method);
         if is_privileged {
-            limit = stack::local_object(thread, depth, privileged_frame::CONTEXT_SLOT);
-            class = stack::local_object(thread, depth, privileged_frame::CALLER_SLOT).map(Handle::mirrored_class);
+            limit = stack::local_object(thread, frame.method, privileged_frame::CONTEXT_SLOT);
+            class =
+                stack::local_object(thread, frame.method, privileged_frame::CALLER_SLOT).map(Handle::mirrored_class);
         }
         let domain = class.and_then(|class| class.protection_domain(thread));
         domains.extend(domain.filter(|domain| domains.last() != Some(domain)));

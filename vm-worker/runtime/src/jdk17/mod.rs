@@ -19,6 +19,7 @@ pub mod class {
         PLATFORM_LOADER = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
         REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader";
         MODULE = "java/lang/Module";
+        ACCESS_CONTROLLER = "java/security/AccessController";
         THREAD = "java/lang/Thread";
         THREAD_GROUP = "java/lang/ThreadGroup";
         THROWABLE = "java/lang/Throwable";
@@ -201,6 +202,11 @@ pub(crate) fn reference_strength(class_name: &str) -> Option<Strength> {
         "PhantomReference" => Some(Strength::Phantom),
         _ => None,
     }
+}
+
+/// Whether the method marks a `doPrivileged`. Stack walks read its locals, so it is never compiled or inlined.
+pub fn is_privilege_marker(method: &crate::Method) -> bool {
+    method.name() == "executePrivileged" && class::ACCESS_CONTROLLER.is(&method.holder)
 }
 
 /// Whether nothing changes the final instance fields of a boot class after construction.

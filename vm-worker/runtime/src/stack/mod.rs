@@ -19,7 +19,7 @@ use crate::interpreter::frame::Frame;
 use crate::jdk17::class;
 use crate::jit::code::Code;
 use crate::x86_64::FramePointer;
-use crate::{Meta, MethodRef, Thread};
+use crate::{Handle, Meta, MethodRef, Thread};
 
 #[derive(Clone, Copy)]
 pub struct JavaFrame {
@@ -96,6 +96,15 @@ pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
         };
         interpreted.into_iter().chain(compiled.into_iter().flatten())
     })
+}
+
+/// The object in a local variable of the thread's newest interpreted frame of the method.
+pub fn local_object(thread: &Thread, method: MethodRef, slot: u16) -> Option<Handle> {
+    let frame = physical_frames(thread).find_map(|physical| match physical {
+        PhysicalFrame::Interpreted(frame) if frame.method() == method => Some(frame),
+        _ => None,
+    })?;
+    frame.objects_in(&[slot]).first().map(|&object| thread.handle(object))
 }
 
 fn inlined_frames<'a>(code: &'a Code, site: &Site) -> impl Iterator<Item = JavaFrame> + use<'a> {
