@@ -57,14 +57,6 @@ impl Frame {
         if self.pc.is_null() { 0 } else { self.body().bci_of(self.pc) }
     }
 
-    /// `None` unless the local holds an object.
-    pub fn reference_in(&self, local: usize) -> Option<vm_heap::Object> {
-        let kinds = self.body().frame_at(&self.method(), self.bci())?;
-        // SAFETY: the local holds a reference.
-        (*kinds.locals.get(local)? == Some(Kind::Reference))
-            .then(|| unsafe { Slot::root(self.locals.add(local).cast()) }.get())?
-    }
-
     pub fn earlier_exit_frame(&self) -> usize {
         self.lock as usize
     }

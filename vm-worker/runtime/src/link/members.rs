@@ -79,8 +79,10 @@ pub fn resolve_method(
         let message = format!("Found {found} {class}, but {expected} was expected");
         return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
     }
-    let polymorphic = handles::polymorphic_method(class, name);
-    let method = (polymorphic.or_else(|| find_method(class, name, descriptor)))
+    // A subclass of `VarHandle` has ordinary methods with the names of the polymorphic ones.
+    let exact = find_method(class, name, descriptor);
+    let polymorphic = handles::polymorphic_method(class, name).filter(|&method| exact.is_none_or(|m| m == method));
+    let method = (polymorphic.or(exact))
         .filter(|method| !method.is_constructor() || method.holder == class.to_ref())
         .ok_or_else(|| thread.throw(&error::NO_SUCH_METHOD, member.method_text()))?;
     let is_array_clone = class.is_array() && name == "clone" && class::OBJECT.is(&method.holder);

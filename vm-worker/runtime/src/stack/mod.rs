@@ -117,18 +117,3 @@ fn inlined_frames<'a>(code: &'a Code, site: &Site) -> impl Iterator<Item = JavaF
         is_inlined: scope.caller.is_some(),
     })
 }
-
-/// An argument of the frame at this depth of [`frames`], for a method that never assigns it and is never compiled.
-pub fn local_object(thread: &Thread, depth: usize, slot: usize) -> Option<crate::Handle> {
-    let mut seen = 0;
-    for frame in physical_frames(thread) {
-        match frame {
-            PhysicalFrame::Interpreted(frame) if seen == depth => {
-                return frame.reference_in(slot).map(|o| thread.handle(o));
-            }
-            PhysicalFrame::Interpreted(_) => seen += 1,
-            PhysicalFrame::Compiled { code, site, .. } => seen += inlined_frames(code, site).count(),
-        }
-    }
-    None
-}
