@@ -48,7 +48,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     for &block in natural.blocks.iter().filter(|_| ends) {
         graph.blocks[block]
             .nodes
-            .retain(|value| !guards.contains(value) && !(is_short && graph.nodes[*value].op == Op::Poll));
+            .retain(|value| !(guards.contains(value) || (is_short && graph.nodes[*value].op == Op::Poll)));
     }
 }
 

@@ -64,7 +64,8 @@ fn flatten_diamond(graph: &mut Graph, block: Block) -> bool {
     let (taken, other) = (graph.blocks[then].frequency, graph.blocks[otherwise].frequency);
     let is_erratic = taken.max(other) < PREDICTABLE * (taken + other) && taken != other;
     let is_integral = choices.iter().all(|&(&a, _)| matches!(graph.kind(a), Kind::Int | Kind::Long));
-    if !choices.is_empty() && !(is_erratic && is_integral && choices.len() <= 2) {
+    let is_worthwhile = choices.is_empty() || (is_erratic && is_integral && choices.len() <= 2);
+    if !is_worthwhile {
         return false;
     }
     let (condition, merge) = (graph.args(branch)[0], graph.blocks[then].successors[0]);

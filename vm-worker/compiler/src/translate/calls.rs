@@ -194,6 +194,15 @@ impl Translator<'_> {
                 selected.expect("both ways give a method")
             }
         };
+        if call.facts.info.name == "hashCode" && self.intrinsic_for(call.facts).is_some() {
+            let is_inherited = self.editor.test(Relation::Equal, method, named);
+            return self.either(
+                is_inherited,
+                0.3,
+                |this| this.call_target(call),
+                |this| this.call_address(method, call),
+            );
+        }
         self.call_address(method, call)
     }
 

@@ -68,6 +68,9 @@ impl Translator<'_> {
     /// What a field that no longer changes holds.
     pub(super) fn known_field(&mut self, object: Value, field: &FieldFacts) -> Option<Value> {
         let Some(holder) = self.editor.graph.as_object(object) else {
+            if let Some(&content) = self.boxes.get(&object).filter(|_| field.name == "value") {
+                return Some(content);
+            }
             let store = &self.editor.graph.nodes[*self.final_stores.get(&(object, field.offset))?];
             return self.editor.dominators.dominates(store.block, self.editor.block).then(|| store.args[1]);
         };

@@ -98,7 +98,7 @@ impl Translator<'_> {
             _ if call.facts.optimized_size.is_some_and(|size| size > BIG_CODE) => {
                 Err("already compiled into a big method")
             }
-            0..=SMALL_SIZE => Ok("inline"),
+            _ if size <= SMALL_SIZE => Ok("inline"),
             _ if size > HOT_SIZE => Err("hot method too big"),
             _ if self.frequency() < HOT_FREQUENCY => Err("too big"),
             _ if self.vm.profile(call.method).is_none() && self.top().profile.is_some() => Err("callee has no profile"),

@@ -75,6 +75,8 @@ struct Translator<'a> {
     stable_arrays: FxHashMap<Value, u8>,
     /// By object and offset: the last store to a final field.
     final_stores: FxHashMap<(Value, i32), Value>,
+    /// The results of `valueOf`, with their contents.
+    boxes: FxHashMap<Value, Value>,
     dependencies: Vec<Dependency>,
     inlining_log: String,
     stress: Option<fastrand::Rng>,
@@ -96,6 +98,7 @@ pub fn translate(vm: &dyn Vm, request: &Request) -> Result<Translation, CompileE
         recording: (request.level == Level::Profiled).then(|| vm.profile_for_recording(request.method)),
         stable_arrays: FxHashMap::default(),
         final_stores: FxHashMap::default(),
+        boxes: FxHashMap::default(),
         dependencies: Vec::new(),
         inlining_log: String::new(),
         stress: request.stress_seed.map(fastrand::Rng::with_seed),

@@ -26,6 +26,11 @@ final class Escape {
         return p.x;
     }
 
+    public static int unboxed(int a) {
+        Integer box = a + 1;
+        return box * 2;
+    }
+
     public static void escapes(int a) {
         Samples.sink = new Samples.Point(a, a);
     }

@@ -36,6 +36,15 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
         ("java/lang/System", "nanoTime") => {
             |this, _| Ok(Some(this.emit(Op::Runtime(RuntimeCall::NanoTime), Some(Kind::Long), &[])))
         }
+        (
+            "java/lang/Integer"
+            | "java/lang/Long"
+            | "java/lang/Short"
+            | "java/lang/Character"
+            | "java/lang/Byte"
+            | "java/lang/Boolean",
+            "valueOf",
+        ) => |this, call| this.box_value(call),
         ("java/lang/Thread", "currentThread") => |this, _| this.current_thread(),
         ("java/lang/Class", "isInstance") => |this, call| this.class_is_instance(call),
         ("java/lang/Class", "cast") => |this, call| this.class_cast(call),

@@ -2,7 +2,7 @@
 
 use vm_classfile::{BasicType, MethodInfo};
 
-use crate::graph::{Math, Op, Value};
+use crate::graph::{Math, Op, Type, Value};
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
 
@@ -33,6 +33,16 @@ pub fn operation(class: &str, method: &MethodInfo) -> Option<Op> {
 }
 
 impl Translator<'_> {
+    /// The box may come from a cache, which hides what it holds. Once that is known, a box that is only read is dead.
+    pub(super) fn box_value(&mut self, call: Call) -> Flow<Option<Value>> {
+        let boxed = self.inline_or_call(call)?;
+        if let Some(boxed) = boxed.filter(|_| self.optimizes()) {
+            self.editor.refine(boxed, Type::instance_of_exactly(call.facts.holder));
+            self.boxes.insert(boxed, call.args[0]);
+        }
+        Ok(boxed)
+    }
+
     /// These give an int for a long too.
     pub(super) fn count_bits(&mut self, call: Call) -> Flow<Option<Value>> {
         let op = match &*call.facts.info.name {
