@@ -2,7 +2,7 @@
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, BlockArg, InstBuilder};
+use cranelift_codegen::ir::{self, InstBuilder};
 use vm_classfile::Kind;
 
 use super::liveness::is_tracked;
@@ -30,22 +30,16 @@ impl Lowering<'_> {
         *self.unwind.insert(block)
     }
 
-    /// Its parameter is the exit's index.
     fn deoptimize_block(&mut self) -> ir::Block {
-        let block = self.deoptimize.unwrap_or_else(|| self.block_for_index());
+        let block = self.deoptimize.unwrap_or_else(|| self.new_block(true));
         *self.deoptimize.insert(block)
-    }
-
-    fn block_for_index(&mut self) -> ir::Block {
-        let block = self.new_block(true);
-        self.cursor.func.dfg.append_block_param(block, I32);
-        block
     }
 
     pub(super) fn finish_shared_blocks(&mut self) {
         if let Some(block) = self.deoptimize {
             self.cursor.goto_bottom(block);
-            let call = self.call_stub(RuntimeCall::Deoptimize, &[self.cursor.func.dfg.block_params(block)[0]]);
+            let index = self.thread_word(I32, self.abi.thread.result);
+            let call = self.call_stub(RuntimeCall::Deoptimize, &[index]);
             self.mark_safepoint(call, Safepoint { scope: None, slots: Vec::new() });
             let result = self.result.map(|kind| self.thread_word(type_of(kind), self.abi.thread.result));
             self.return_with(result);
@@ -69,44 +63,58 @@ impl Lowering<'_> {
     pub(super) fn exit_block(&mut self, value: Value) -> ir::Block {
         let node = &self.graph.nodes[value];
         let exit = node.exit.as_ref().expect("the node has an exit");
-        let (main, block, index) = (self.current(), self.new_block(true), self.exits.len());
-        self.cursor.goto_bottom(block);
-        let index_value = BlockArg::Value(self.int(index as i32));
-        match self.shared_exit.filter(|&(state, ..)| state == exit.state && exit.objects.is_empty()) {
-            Some((_, filler, first)) => {
-                self.exits.push(Exit { reason: exit.reason, resume: exit.resume, ..self.exits[first].clone() });
-                self.cursor.ins().jump(filler, &[index_value]);
-            }
-            None => {
-                let filler = self.block_for_index();
-                self.cursor.ins().jump(filler, &[index_value]);
-                let failed = if let Op::Guard(expected) = node.op { Some((node.args[0], !expected)) } else { None };
-                let mut describer =
-                    Describer { lowering: self, exit, failed, buffered: Vec::new(), uses_condition: false };
-                let description = describer.describe();
-                let Describer { buffered, uses_condition, .. } = describer;
-                self.exits.push(description);
-                self.fill_buffer(filler, &buffered);
-                self.shared_exit = (!uses_condition && exit.objects.is_empty()).then_some((exit.state, filler, index));
-            }
+        let failed = if let Op::Guard(expected) = node.op { Some((node.args[0], !expected)) } else { None };
+        let mut describer = Describer { lowering: self, exit, failed, buffered: Vec::new(), ends: Vec::new() };
+        let description = describer.describe();
+        let Describer { buffered, ends, .. } = describer;
+        if buffered.len() > EXIT_BUFFER_SLOTS {
+            self.error = Some(CompileError::Limit(format!("an exit needs {} values", buffered.len())));
         }
+        let main = self.current();
+        let (mut next, mut start) = (self.deoptimize_block(), 0);
+        for end in ends {
+            next = self.filler(next, start, &buffered[start..end]);
+            start = end;
+        }
+        let block = self.new_block(true);
+        self.cursor.goto_bottom(block);
+        // The index waits in the thread, since a parameter on every filler would cost a move.
+        let (thread, index) = (self.cursor.ins().get_pinned_reg(I64), self.int(self.exits.len() as i32));
+        self.cursor.ins().store(TRUSTED, index, thread, self.abi.thread.result);
+        self.cursor.ins().jump(next, &[]);
+        self.exits.push(description);
         self.cursor.goto_bottom(main);
         block
     }
 
-    fn fill_buffer(&mut self, filler: ir::Block, values: &[Value]) {
-        if values.len() > EXIT_BUFFER_SLOTS {
-            self.error = Some(CompileError::Limit(format!("an exit needs {} values", values.len())));
+    /// A block that writes one frame's values to the exit buffer and goes to `next`, which writes its caller's. Exits
+    /// share it if they have the same values in the same places, as those within one inlined call mostly do.
+    fn filler(&mut self, next: ir::Block, first_slot: usize, values: &[Value]) -> ir::Block {
+        if values.is_empty() {
+            return next;
         }
-        self.cursor.goto_bottom(filler);
+        let places = values.iter().map(|&value| (value, self.reference(value).and_then(|it| it.register))).collect();
+        let key = Filler { next, places };
+        if let Some(&block) = self.fillers.get(&key) {
+            return block;
+        }
+        let block = self.new_block(true);
+        self.cursor.goto_bottom(block);
         let buffer = self.thread_word(I64, self.abi.thread.exit_buffer);
-        for (slot, &value) in (0..).zip(values) {
+        for (slot, &value) in (first_slot as i32..).zip(values) {
             let lowered = if is_tracked(self.graph, value) { self.peek(value) } else { self.operand(value) };
             self.cursor.ins().store(TRUSTED, lowered, buffer, 8 * slot);
         }
-        let (deoptimize, index) = (self.deoptimize_block(), self.cursor.func.dfg.block_params(filler)[0]);
-        self.cursor.ins().jump(deoptimize, &[BlockArg::Value(index)]);
+        self.cursor.ins().jump(next, &[]);
+        self.fillers.insert(key, block);
+        block
     }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct Filler {
+    next: ir::Block,
+    places: Vec<(Value, Option<ir::Value>)>,
 }
 
 /// Says where the runtime finds each value of one exit.
@@ -116,15 +124,15 @@ struct Describer<'a, 'b> {
     /// A guard's condition, and what it is when the exit is taken.
     failed: Option<(Value, bool)>,
     buffered: Vec<Value>,
-    uses_condition: bool,
+    /// Where each frame's values end in the buffer, and then those of the removed objects.
+    ends: Vec<usize>,
 }
 
 impl Describer<'_, '_> {
     fn describe(&mut self) -> Exit {
         let exit = self.exit;
-        let mut frames: Vec<ExitFrame> =
-            self.lowering.graph.frames(exit.state).map(|state| self.frame(state)).collect();
-        frames.reverse();
+        let states: Vec<_> = self.lowering.graph.frames(exit.state).collect();
+        let frames = states.into_iter().rev().map(|state| self.frame(state)).collect();
         let objects = exit.objects.iter().map(|object| VirtualObject {
             class: object.class,
             array_length: object.array_length,
@@ -135,19 +143,22 @@ impl Describer<'_, '_> {
                 .collect(),
             locks: object.locks,
         });
-        Exit { reason: exit.reason, resume: exit.resume, frames, objects: objects.collect() }
+        let objects = objects.collect();
+        self.ends.push(self.buffered.len());
+        Exit { reason: exit.reason, resume: exit.resume, frames, objects }
     }
 
     fn frame(&mut self, state: &graph::State) -> ExitFrame {
         let mut locals: Vec<_> =
             state.slots.iter().map(|slot| slot.map_or(ExitValue::Dead, |it| self.value(it))).collect();
         let stack = locals.split_off(state.locals);
-        ExitFrame { method: state.method, bci: state.bci, locals, stack, lock: state.lock.map(|lock| self.value(lock)) }
+        let lock = state.lock.map(|lock| self.value(lock));
+        self.ends.push(self.buffered.len());
+        ExitFrame { method: state.method, bci: state.bci, locals, stack, lock }
     }
 
     fn value(&mut self, value: Value) -> ExitValue {
         if let Some((_, truth)) = self.failed.filter(|&(condition, _)| condition == value) {
-            self.uses_condition = true;
             return ExitValue::Bits(truth.into());
         }
         let graph = self.lowering.graph;

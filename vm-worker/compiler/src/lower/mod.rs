@@ -20,9 +20,10 @@ use smallvec::SmallVec;
 use vm_classfile::{BasicType, Kind};
 
 use crate::abi::{Abi, RuntimeCall};
-use crate::graph::{Block, Cfg, ENTRY, Graph, Loop, Op, StateId, Value};
+use crate::graph::{Block, Cfg, ENTRY, Graph, Loop, Op, Value};
 use crate::output::{CompileError, Exit};
 use crate::vm::{Constant, Level, Request, Vm};
+use exits::Filler;
 use liveness::Liveness;
 use references::{Arrival, BlockArgs, Departure, Reference};
 
@@ -70,8 +71,7 @@ struct Lowering<'a> {
     frame_slots: u32,
     safepoints: Vec<Safepoint>,
     exits: Vec<Exit>,
-    /// The last block that filled the exit buffer, which the next exit with the same state may use too.
-    shared_exit: Option<(StateId, ir::Block, usize)>,
+    fillers: FxHashMap<Filler, ir::Block>,
     deoptimize: Option<ir::Block>,
     unwind: Option<ir::Block>,
     runtime_functions: FxHashMap<RuntimeCall, ir::FuncRef>,
@@ -131,7 +131,7 @@ pub fn lower(
         frame_slots: 0,
         safepoints: Vec::new(),
         exits: Vec::new(),
-        shared_exit: None,
+        fillers: FxHashMap::default(),
         deoptimize: None,
         unwind: None,
         runtime_functions: FxHashMap::default(),
@@ -169,7 +169,7 @@ impl Lowering<'_> {
 
     fn lower_block(&mut self, block: Block) {
         self.block = block;
-        self.shared_exit = None;
+
         self.enter(block);
         self.note_last_uses(block);
         let nodes = &self.graph.blocks[block].nodes;

@@ -89,7 +89,6 @@ impl Lowering<'_> {
             self.store_reference(reference);
             self.references[index] = Reference { register: None, is_stored: true, is_remembered: false, ..reference };
         }
-        self.shared_exit = None;
     }
 
     /// Notes when the block uses each reference last: a node's arguments at twice its index, and its exit just after.

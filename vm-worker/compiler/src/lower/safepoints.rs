@@ -165,7 +165,7 @@ impl Lowering<'_> {
         let result = self.call_slowly(value, call, args);
         self.arrive(&arrival, passing(result));
         self.receive(&arrival);
-        self.shared_exit = None;
+
         merged.into_iter().for_each(|merged| self.define(value, merged));
     }
 
