@@ -217,8 +217,3 @@ pub(crate) fn has_trusted_finals(class_name: &str) -> bool {
         || BOXES.iter().any(|(_, field)| field.class.name == class_name)
         || PREFIXES.iter().any(|prefix| class_name.starts_with(prefix))
 }
-
-/// The access controller reads this method's arguments out of its frame, which only the interpreter can show.
-pub(crate) fn must_be_interpreted(method: &crate::Method) -> bool {
-    method.name() == "executePrivileged" && method.holder.name == "java/security/AccessController"
-}

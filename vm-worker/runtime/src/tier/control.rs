@@ -15,7 +15,7 @@ use crate::{MethodRef, Thread, boot, flags, jdk17};
 const HUGE_METHOD_BYTES: usize = 8000;
 
 pub(super) fn directives(method: MethodRef) -> Directives {
-    if crate::jdk17::must_be_interpreted(&method) {
+    if jdk17::is_privilege_marker(&method) {
         return Directives { excluded: true, inline: Some(false), print: false };
     }
     boot::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
@@ -54,7 +54,6 @@ pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool
         && method.code().is_some_and(fits)
         && is_refused != Some(true)
         && !directives(method).excluded
-        && !jdk17::is_privilege_marker(&method)
 }
 
 /// `None` means every level.
@@ -136,9 +135,6 @@ pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
 }
 
 pub(crate) fn forced_inlining(method: MethodRef) -> Option<bool> {
-    if jdk17::is_privilege_marker(&method) {
-        return Some(false);
-    }
     let demanded =
         method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
     demanded.or_else(|| directives(method).inline)
