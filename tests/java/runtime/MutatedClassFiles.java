@@ -42,7 +42,8 @@ public final class MutatedClassFiles {
             // Asking for the members links the class, without initializing it.
             loader.define(bytes).getDeclaredMethods();
             return "linked";
-        } catch (LinkageError refused) {
+        } catch (LinkageError | SecurityException refused) {
+            // The second is for damage that renames the class into a package of the JDK.
             return refused.getClass().getSimpleName();
         }
     }

@@ -78,15 +78,12 @@ fn package_name(thread: &Thread, loader: &Loader, module: &str, object: Option<H
     if name.split('/').any(|part| part.is_empty() || part.contains([';', '['])) {
         return Err(refuse(thread, format!("Invalid package name: {name} for module: {module}")));
     }
-    match loader.object(thread) {
-        Some(object) if name.split('/').next() == Some("java") && !loader.is_privileged() => {
-            let (class, name) = (object.class(), name.replace('/', "."));
-            let message =
-                format!("Class loader (instance of): {class} tried to define prohibited package name: {name}");
-            Err(refuse(thread, message))
-        }
-        _ => Ok(name),
+    if name.split('/').next() == Some("java") && !loader.is_privileged() {
+        let (loader, name) = (loader.name_and_id(thread), name.replace('/', "."));
+        let message = format!("Class loader (instance of): {loader} tried to define prohibited package name: {name}");
+        return Err(refuse(thread, message));
     }
+    Ok(name)
 }
 
 fn claim_java_base(thread: &Thread, loader: LoaderRef, packages: &[String]) -> JavaResult<ModuleRef> {

@@ -81,7 +81,7 @@ fn new_array(thread: &Thread, component: ClassRef, length: i32) -> JavaResult<Ha
 
 fn new_multi_array(thread: &Thread, element: ClassRef, lengths: Handle) -> JavaResult<Handle> {
     if !(1..=MAX_DIMENSIONS).contains(&lengths.length()) {
-        return Err(thread.throw(&error::ILLEGAL_ARGUMENT, "Wrong number of dimensions"));
+        return Err(thread.throw_without_message(&error::ILLEGAL_ARGUMENT));
     }
     create(thread, element, &lengths.to_vec::<i32>())
 }

@@ -1,7 +1,5 @@
 //! Imposes loading constraints where linking joins classes of different loaders (JVMS 5.4.2, 5.4.3.2 to 5.4.3.4).
 
-use vm_classfile::descriptor;
-
 use super::select;
 use crate::class::describe;
 use crate::jdk17::error;
@@ -16,15 +14,14 @@ fn violation(thread: &Thread, first: &Class, second: &Class, text: String) -> Th
 pub fn check_field(thread: &Thread, accessor: &Class, field: &Field) -> JavaResult<()> {
     let holder = field.holder;
     let Some(name) = impose(accessor.loader, holder.loader, &field.info.descriptor) else { return Ok(()) };
+    let name = name.replace('/', ".");
     let text = format!(
-        ": when resolving field \"{}\" of type {}, the class loader {} of the current class, {accessor}, and the class \
-         loader {} for the field's defining {}, {holder}, have different Class objects for type {}",
+        ": when resolving field \"{}\" of type {name}, the class loader {} of the current class, {accessor}, and the class \
+         loader {} for the field's defining {}, {holder}, have different Class objects for type {name}",
         field.name(),
-        descriptor::java_name(&field.info.descriptor),
         accessor.loader.name_and_id(thread),
         holder.loader.name_and_id(thread),
         describe::kind(&holder),
-        name.replace('/', "."),
     );
     Err(violation(thread, accessor, &holder, text))
 }
@@ -75,7 +72,7 @@ fn override_violation(thread: &Thread, class: &Class, method: &Method, selected:
     }
     let text = format!(
         " for class {class}: when selecting overriding method '{selected}' the class loader {loader_below} of the \
-         selected method's type {below} and the class loader {loader_above} for its super type {above} {conflict}"
+         selected method's type {below}, and the class loader {loader_above} for its super type {above} {conflict}"
     );
     violation(thread, &below, &above, text)
 }

@@ -11,13 +11,16 @@ use crate::{ClassRef, Loader, LoaderRef};
 /// For a class name, disjoint groups of loaders that must mean the same class by it.
 static GROUPS: LazyLock<Mutex<FxHashMap<String, Vec<Vec<LoaderRef>>>>> = LazyLock::new(Mutex::default);
 
-/// The classes in a field's or a method's descriptor on which loaders could disagree. Only the JDK defines `java.*`.
+/// The types in a field's or a method's descriptor on which loaders could disagree. Only the JDK defines `java.*`.
 pub(crate) fn contestable_names(member_descriptor: &str) -> impl Iterator<Item = &str> {
     let (parameters, last) = descriptor::split(member_descriptor).unzip();
     let types = parameters.into_iter().flatten().chain([last.unwrap_or(member_descriptor)]);
-    types
-        .filter_map(|text| descriptor::class_name(text.trim_start_matches('[')))
-        .filter(|name| !name.starts_with("java/"))
+    let is_contestable = |text: &&str| text.ends_with(';') && !text.trim_start_matches('[').starts_with("Ljava/");
+    types.filter(is_contestable).filter_map(descriptor::class_name)
+}
+
+fn element_name(name: &str) -> &str {
+    name.strip_prefix('[').and_then(descriptor::class_name).map_or(name, element_name)
 }
 
 /// Returns the name on which the loaders disagree, if there is one.
@@ -25,7 +28,7 @@ pub(crate) fn impose(first: LoaderRef, second: LoaderRef, member_descriptor: &st
     if first == second || first.is_for_reflection() {
         return None;
     }
-    contestable_names(member_descriptor).find(|name| !unite(first, second, name))
+    contestable_names(member_descriptor).find(|name| !unite(first, second, element_name(name)))
 }
 
 fn unite(first: LoaderRef, second: LoaderRef, name: &str) -> bool {
