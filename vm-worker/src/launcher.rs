@@ -1,7 +1,8 @@
 //! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
 
 use vm_natives::launcher::{
-    CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, LIST_MODULES, PRINT_VERSION, RUN_SHUTDOWN_HOOKS, SHOW_SETTINGS, THREAD_GROUP,
+    CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
+    SHOW_SETTINGS, THREAD_GROUP,
 };
 use vm_options::flags::{self, Flag, Origin};
 use vm_options::{Action, Main, Options};
@@ -52,9 +53,21 @@ fn show_settings(thread: &Thread, option: &str) -> JavaResult<()> {
 
 /// If the class is missing or has no `main`, the library says so on stderr and exits.
 fn load_main(thread: &Thread, main: &Main) -> JavaResult<ClassRef> {
+    if let Main::Jar(file) = main {
+        check_jar(thread, file)?;
+    }
     let (mode, name) = main.launcher_arguments();
     let class = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), strings::new(thread, name)?.into()])?;
     Ok(thread.non_null(class.reference())?.mirrored_class())
+}
+
+/// The library's own message for a jar that it cannot open gives no cause. It reuses what is read here.
+fn check_jar(thread: &Thread, file: &str) -> JavaResult<()> {
+    let Err(thrown) = OPEN_ZIP_FILE.construct(thread, &[strings::new(thread, file)?.into()]) else { return Ok(()) };
+    thread.catch(&IO_EXCEPTION).ok_or(thrown)?;
+    let cause = if std::fs::File::open(file).is_ok() { "Invalid or corrupt" } else { "Unable to access" };
+    eprintln!("Error: {cause} jarfile {file}");
+    boot::halt(1)
 }
 
 fn call_main(thread: &Thread, class: ClassRef, arguments: &[String]) -> JavaResult<()> {

@@ -104,6 +104,7 @@ fn refuses_what_it_cannot_start() {
             "app.Endings$Idle",
             "app.Endings$Broken",
             "-jar missing.jar",
+            "-jar classes/module-info.class",
             "-m missing",
             "-XX:+Missing app.Echo",
         ],

@@ -5,8 +5,10 @@ use vm_runtime::{known_classes, known_fields, known_methods};
 
 known_classes! {
     HELPER = "sun/launcher/LauncherHelper";
+    IO_EXCEPTION = "java/io/IOException";
     SHUTDOWN = "java/lang/Shutdown";
     VERSION = "java/lang/VersionProps";
+    ZIP_FILE = "java/util/zip/ZipFile";
 }
 
 known_fields! {
@@ -18,6 +20,7 @@ known_methods! {
     DESCRIBE_MODULE = HELPER, "describeModule", "(Ljava/lang/String;)V";
     LIST_MODULES = HELPER, "listModules", "()V";
     SHOW_SETTINGS = HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V";
+    OPEN_ZIP_FILE = ZIP_FILE, "<init>", "(Ljava/lang/String;)V";
     PRINT_VERSION = VERSION, "print", "(Z)V";
     RUN_SHUTDOWN_HOOKS = SHUTDOWN, "shutdown", "()V";
 }
