@@ -47,7 +47,9 @@ fn every_jni_function_does_what_it_does_on_hotspot() {
     let expected = java(&*HOTSPOT, "Probe").output().unwrap();
     assert!(expected.status.success(), "{expected:?}");
     let (stdout, stderr) = (text(expected.stdout), text(expected.stderr));
-    for flags in ["", "-Xint -XX:+GCALot -XX:GCALotInterval=200 -XX:Collector=SemiSpace", "-Xcomp -XX:-UseCompressedOops"] {
+    for flags in
+        ["", "-Xint -XX:+GCALot -XX:GCALotInterval=200 -XX:Collector=SemiSpace", "-Xcomp -XX:-UseCompressedOops"]
+    {
         let actual = java(VM, &format!("{flags} Probe")).output().unwrap();
         let printed = text(actual.stdout);
         printed.lines().zip(stdout.lines()).for_each(|(line, wanted)| assert_eq!(line, wanted, "{flags}"));
@@ -69,7 +71,8 @@ fn dump_of(launcher: &Path) -> Vec<String> {
     let dump = dump.join("\n");
     let blocks = dump.split("\n\n").filter(|block| block.starts_with("\"stuck ") || block.starts_with("Java stack"));
     let is_kept = |line: &&str| line.starts_with(['\t', ' ']) && !line.contains("$$Lambda") && !line.starts_with("  w");
-    let without_address = |line: &str| line.split(' ').filter(|word| !word.starts_with("<0x")).collect::<Vec<_>>().join(" ");
+    let without_address =
+        |line: &str| line.split(' ').filter(|word| !word.starts_with("<0x")).collect::<Vec<_>>().join(" ");
     blocks.flat_map(str::lines).filter(is_kept).map(without_address).collect()
 }
 
@@ -129,13 +132,18 @@ fn a_panic_is_reported_as_an_internal_error() {
 #[test]
 fn fatal_error_prints_the_stack_and_aborts() {
     let (stdout, files) = crash("Probe giveUp");
-    assert!(stdout.starts_with("FATAL ERROR in native method: giving up\n\tat Probe.giveUp(Native Method)\n"), "{stdout}");
+    assert!(
+        stdout.starts_with("FATAL ERROR in native method: giving up\n\tat Probe.giveUp(Native Method)\n"),
+        "{stdout}"
+    );
     assert_eq!(files, []);
 }
 
 #[test]
 fn whitebox_needs_its_flag_and_the_boot_class_path() {
-    let run = |flags: &str| text(java(VM, &format!("{flags} sun.hotspot.WhiteBox")).current_dir(&*BUILT).output().unwrap().stdout);
+    let run = |flags: &str| {
+        text(java(VM, &format!("{flags} sun.hotspot.WhiteBox")).current_dir(&*BUILT).output().unwrap().stdout)
+    };
     let (flag, boot) = ("-XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI", "-Xbootclasspath/a:.");
     assert_eq!(run(flag), "refused\n");
     assert_eq!(run(boot), "refused\n");

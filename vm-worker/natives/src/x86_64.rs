@@ -102,7 +102,8 @@ pub(crate) fn features() -> Vec<&'static str> {
     macro_rules! detected {
         ($($name:tt)*) => { [$(is_x86_feature_detected!($name).then_some($name)),*] };
     }
-    let features = detected!("sse" "sse2" "sse3" "ssse3" "sse4.1" "sse4.2" "popcnt" "lzcnt" "avx" "avx2" "bmi1" "bmi2" "fma");
+    let features =
+        detected!("sse" "sse2" "sse3" "ssse3" "sse4.1" "sse4.2" "popcnt" "lzcnt" "avx" "avx2" "bmi1" "bmi2" "fma");
     features.into_iter().flatten().collect()
 }
 

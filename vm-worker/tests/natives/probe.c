@@ -5,12 +5,14 @@
 #include <string.h>
 
 #define JNI(function, ...) (*env)->function(env __VA_OPT__(,) __VA_ARGS__)
-#define NATIVE(result, name, ...) JNIEXPORT result Java_Probe_##name(JNIEnv *env, jclass probe __VA_OPT__(,) __VA_ARGS__)
+#define NATIVE(result, name, ...) \
+    JNIEXPORT result Java_Probe_##name(JNIEnv *env, jclass probe __VA_OPT__(,) __VA_ARGS__)
 /* The name, C type, descriptor, member of jvalue, and a value that fills the type. */
 #define PRIMITIVES(each) \
     each(Boolean, jboolean, "Z", z, 1) each(Byte, jbyte, "B", b, -100) each(Char, jchar, "C", c, 0xfedc) \
     each(Short, jshort, "S", s, -30000) each(Int, jint, "I", i, -2000000000) \
-    each(Long, jlong, "J", j, -5000000000000) each(Float, jfloat, "F", f, -1.5f) each(Double, jdouble, "D", d, 1e10 + .25)
+    each(Long, jlong, "J", j, -5000000000000) each(Float, jfloat, "F", f, -1.5f) \
+    each(Double, jdouble, "D", d, 1e10 + .25)
 
 static JavaVM *vm;
 static jclass global_probe;
@@ -114,7 +116,8 @@ NATIVE(void, calls, jobject heir) {
     show(env, "allocated", JNI(AllocObject, probe));
 
     jmethodID many = JNI(GetStaticMethodID, probe, "many", "(IDJFIDJFIDJFIDJFIDLjava/lang/Object;)V");
-    JNI(CallStaticVoidMethod, probe, many, 1, 2., 3L, 4.f, 5, 6., 7L, 8.f, 9, 10., 11L, 12.f, 13, 14., 15L, 16.f, 17, 18., heir);
+    JNI(CallStaticVoidMethod, probe, many, 1, 2., 3L, 4.f, 5, 6., 7L, 8.f, 9, 10., 11L, 12.f, 13, 14., 15L,
+            16.f, 17, 18., heir);
     jmethodID inherited = JNI(GetMethodID, JNI(FindClass, "java/lang/CharSequence"), "length", "()I");
     printf("through an interface %d\n", JNI(CallIntMethod, JNI(NewStringUTF, "four"), inherited));
 }
@@ -125,7 +128,8 @@ NATIVE(void, fields, jobject heir) {
         jfieldID shared = JNI(GetStaticFieldID, probe, "s" #member, descriptor); \
         JNI(Set##Name##Field, heir, own, value); \
         JNI(SetStatic##Name##Field, probe, shared, value); \
-        printf("%d %d " #Name "\n", JNI(Get##Name##Field, heir, own) == value, JNI(GetStatic##Name##Field, probe, shared) == value); \
+        printf("%d %d " #Name "\n", JNI(Get##Name##Field, heir, own) == value, \
+                JNI(GetStatic##Name##Field, probe, shared) == value); \
     }
     PRIMITIVES(FIELDS)
     jfieldID own = JNI(GetFieldID, probe, "l", "Ljava/lang/Object;");
@@ -221,7 +225,8 @@ NATIVE(void, classes, jobject loader, jbyteArray file) {
     jfieldID field = JNI(GetFieldID, probe, "j", "J");
     jobject reflected_method = JNI(ToReflectedMethod, probe, method, JNI_FALSE);
     jobject reflected_field = JNI(ToReflectedField, probe, field, JNI_FALSE);
-    printf("%d %d ", JNI(FromReflectedMethod, reflected_method) == method, JNI(FromReflectedField, reflected_field) == field);
+    printf("%d %d ", JNI(FromReflectedMethod, reflected_method) == method,
+            JNI(FromReflectedField, reflected_field) == field);
     show(env, "method", reflected_method);
     show(env, "field", reflected_field);
     show(env, "constructor", JNI(ToReflectedMethod, probe, JNI(GetMethodID, probe, "<init>", "(I)V"), JNI_FALSE));
@@ -247,13 +252,15 @@ NATIVE(jint, unregister) {
 NATIVE(void, references) {
     jobject kept = JNI(NewGlobalRef, JNI(NewStringUTF, "kept")), lost = JNI(NewStringUTF, "lost");
     jweak to_kept = JNI(NewWeakGlobalRef, kept), to_lost = JNI(NewWeakGlobalRef, lost);
-    printf("kinds %d %d %d\n", JNI(GetObjectRefType, lost), JNI(GetObjectRefType, kept), JNI(GetObjectRefType, to_kept));
+    printf("kinds %d %d %d\n", JNI(GetObjectRefType, lost), JNI(GetObjectRefType, kept),
+            JNI(GetObjectRefType, to_kept));
     JNI(DeleteLocalRef, lost);
     printf("room %d %d %d\n", JNI(EnsureLocalCapacity, 100), JNI(EnsureLocalCapacity, -1), JNI(PushLocalFrame, 4));
     jweak to_popped = JNI(NewWeakGlobalRef, JNI(NewStringUTF, "popped"));
     jobject survivor = JNI(PopLocalFrame, JNI(NewStringUTF, "survivor"));
     collect(env);
-    printf("cleared %d %d %d\n", JNI(IsSameObject, to_kept, NULL), JNI(IsSameObject, to_lost, NULL), JNI(IsSameObject, to_popped, NULL));
+    printf("cleared %d %d %d\n", JNI(IsSameObject, to_kept, NULL), JNI(IsSameObject, to_lost, NULL),
+            JNI(IsSameObject, to_popped, NULL));
     show(env, "weak", JNI(NewLocalRef, to_kept));
     show(env, "frame", survivor);
     /* More turns than there is room for references: deleted ones must be used again, whatever the order. */
@@ -282,7 +289,8 @@ NATIVE(void, exceptions, jthrowable given) {
 
 NATIVE(jobject, buffers, jobject direct, jobject on_heap) {
     static char memory[] = "from C";
-    printf("%s, %ld bytes; %d %ld\n", (char *) JNI(GetDirectBufferAddress, direct), JNI(GetDirectBufferCapacity, direct),
+    printf("%s, %ld bytes; %d %ld\n", (char *) JNI(GetDirectBufferAddress, direct),
+            JNI(GetDirectBufferCapacity, direct),
            JNI(GetDirectBufferAddress, on_heap) == NULL, JNI(GetDirectBufferCapacity, on_heap));
     return JNI(NewDirectByteBuffer, memory, strlen(memory));
 }
@@ -290,7 +298,8 @@ NATIVE(jobject, buffers, jobject direct, jobject on_heap) {
 static void *visit(void *how) {
     JNIEnv *env;
     printf("before %d, ", (*vm)->GetEnv(vm, (void **) &env, JNI_VERSION_10));
-    printf("attached %d\n", (how ? (*vm)->AttachCurrentThreadAsDaemon : (*vm)->AttachCurrentThread)(vm, (void **) &env, how));
+    printf("attached %d\n",
+            (how ? (*vm)->AttachCurrentThreadAsDaemon : (*vm)->AttachCurrentThread)(vm, (void **) &env, how));
     jclass probe = JNI(FindClass, "Probe");
     /* Detaching must release it, or the next visitor hangs. */
     JNI(MonitorEnter, probe);
@@ -307,7 +316,8 @@ NATIVE(void, threads, jobject group) {
     void *other;
     JNI(GetJavaVM, &own);
     JNI_GetCreatedJavaVMs(&created, 1, &count);
-    printf("%d VM, %d %d, version %d, with frames %d\n", count, own == vm, created == vm, (*vm)->GetEnv(vm, &other, 0x7f0000),
+    printf("%d VM, %d %d, version %d, with frames %d\n", count, own == vm, created == vm,
+            (*vm)->GetEnv(vm, &other, 0x7f0000),
            (*vm)->DetachCurrentThread(vm));
     JavaVMAttachArgs named = {JNI_VERSION_10, "visitor", JNI(NewGlobalRef, group)};
     for (int turn = 0; turn < 2; turn++) {

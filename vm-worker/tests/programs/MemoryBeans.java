@@ -16,7 +16,8 @@ public class MemoryBeans {
     static byte[] kept;
 
     static long collections() {
-        return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
     }
 
     static void pools() {
@@ -71,7 +72,8 @@ public class MemoryBeans {
                 System.out.println(unknown.getMessage());
             }
         }
-        System.out.println(bean.getDiagnosticOptions().stream().anyMatch(option -> option.getName().startsWith("ShowCode")));
+        System.out.println(bean.getDiagnosticOptions().stream()
+                .anyMatch(option -> option.getName().startsWith("ShowCode")));
     }
 
     public static void main(String[] args) throws InterruptedException {
@@ -81,6 +83,7 @@ public class MemoryBeans {
         ClassLoadingMXBean classes = ManagementFactory.getClassLoadingMXBean();
         long loaded = classes.getTotalLoadedClassCount();
         Object fresh = new Object() {};
-        System.out.println(fresh.getClass().getName() + " is counted: " + (classes.getTotalLoadedClassCount() > loaded));
+        System.out.println(fresh.getClass().getName() + " is counted: "
+                + (classes.getTotalLoadedClassCount() > loaded));
     }
 }

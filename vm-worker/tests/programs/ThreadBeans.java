@@ -57,7 +57,8 @@ public class ThreadBeans {
 
     static void deadlock(String name, Object first, Object second) throws InterruptedException {
         CountDownLatch latch = new CountDownLatch(2);
-        List<Rival> rivals = List.of(new Rival(name + 1, latch, first, second), new Rival(name + 2, latch, second, first));
+        List<Rival> rivals = List.of(new Rival(name + 1, latch, first, second), new Rival(name
+                + 2, latch, second, first));
         rivals.forEach(Thread::start);
         // A moment's block on a class's initialization is not the deadlock.
         while (!rivals.stream().allMatch(Rival::isStuck) || names(BEAN.findDeadlockedThreads()).indexOf(name) < 0) {
@@ -67,7 +68,8 @@ public class ThreadBeans {
         for (ThreadInfo info : BEAN.getThreadInfo(rivals.stream().mapToLong(Thread::getId).toArray(), true, true)) {
             System.out.println(info.getThreadName() + " " + info.getThreadState() + " on "
                     + info.getLockInfo().getClassName() + " of " + info.getLockOwnerName() + ", owns "
-                    + info.getLockedSynchronizers().length + " synchronizers, at " + info.getStackTrace()[0].getMethodName());
+                    + info.getLockedSynchronizers().length + " synchronizers, at "
+                    + info.getStackTrace()[0].getMethodName());
             for (MonitorInfo monitor : info.getLockedMonitors()) {
                 System.out.println("  " + monitor.getClassName() + " in " + monitor.getLockedStackFrame());
             }
@@ -75,7 +77,8 @@ public class ThreadBeans {
     }
 
     static String names(long[] ids) {
-        return ids == null ? "none" : Arrays.stream(BEAN.getThreadInfo(ids)).map(ThreadInfo::getThreadName).sorted().toList().toString();
+        return ids == null ? "none" : Arrays.stream(BEAN.getThreadInfo(ids))
+                .map(ThreadInfo::getThreadName).sorted().toList().toString();
     }
 
     public static void main(String[] args) throws InterruptedException {

@@ -59,9 +59,8 @@ fn heading(crash: &Crash, frame: Option<&String>) -> String {
             format!("Internal Error ({place}), {ids}\n#  fatal error: {}", message.replace('\n', "\n#  "))
         }
     };
-    let version = boot::has_begun().then(|| {
-        format!("# JRE version: {}\n# Java VM: {}\n", boot::jdk().version, dump::vm_description())
-    });
+    let version = boot::has_begun()
+        .then(|| format!("# JRE version: {}\n# Java VM: {}\n", boot::jdk().version, dump::vm_description()));
     format!(
         "#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n#  {cause}\n#\n{}{}#\n",
         version.unwrap_or_default(),

@@ -104,7 +104,8 @@ fn deadlock(reader: &Thread, cycle: &[&Snapshot]) -> String {
         let (blocker, owner) = (waiter.blocker.map(lock).unwrap_or_default(), name(reader, owner));
         text += &format!("{}:\n  waiting {verb} {blocker},\n  which is held by {owner}\n\n", name(reader, waiter));
     }
-    text += "Java stack information for the threads listed above:\n===================================================\n";
+    text +=
+        "Java stack information for the threads listed above:\n===================================================\n";
     text.extend(cycle.iter().map(|waiter| format!("{}:\n{}", name(reader, waiter), stack(waiter))));
     text + "\n"
 }

@@ -101,7 +101,10 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
 }
 
 fn synchronizer_owner(reader: &Thread, object: Object) -> Option<Handle> {
-    SYNCHRONIZER.is_supertype_of(&Class::of(object)).then(|| reader.handle(object))?.get_reference(reader, &SYNCHRONIZER_OWNER)
+    SYNCHRONIZER
+        .is_supertype_of(&Class::of(object))
+        .then(|| reader.handle(object))?
+        .get_reference(reader, &SYNCHRONIZER_OWNER)
 }
 
 /// Each after its owner. The world is stopped.
@@ -117,7 +120,8 @@ fn owned_synchronizers(reader: &Thread) -> Vec<(Handle, Handle)> {
 pub(crate) fn deadlocks(snapshots: &[Snapshot], with_synchronizers: bool) -> Vec<Vec<&Snapshot>> {
     let waits_for = |snapshot: &Snapshot| {
         let is_parked = matches!(snapshot.status, Status::Parked | Status::TimedParked);
-        let owner = snapshot.blocker_owner.filter(|_| snapshot.status == Status::Blocked || with_synchronizers && is_parked)?;
+        let owner =
+            snapshot.blocker_owner.filter(|_| snapshot.status == Status::Blocked || with_synchronizers && is_parked)?;
         snapshots.iter().position(|other| other.java_thread == owner)
     };
     let edges: Vec<Option<usize>> = snapshots.iter().map(waits_for).collect();

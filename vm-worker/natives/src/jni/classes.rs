@@ -102,7 +102,8 @@ pub(super) fn register_natives(
         // SAFETY: C code passes that many.
         let Registration { name, descriptor, function } = unsafe { &*registrations.add(index as usize) };
         let (name, descriptor) = (name.or_empty(), descriptor.or_empty());
-        let refuse = |cause| thread.throw(&error::NO_SUCH_METHOD, format!("Method '{class}.{name}{descriptor}' {cause}"));
+        let refuse =
+            |cause| thread.throw(&error::NO_SUCH_METHOD, format!("Method '{class}.{name}{descriptor}' {cause}"));
         let method = members::find_method(&class, &name, &descriptor);
         let method = method.ok_or_else(|| refuse("name or signature does not match"))?;
         if !method.flags().is_native() {

@@ -12,8 +12,7 @@ const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
 const NO_MEMORY: i32 = -4;
 const ALREADY_CREATED: i32 = -5;
-pub(crate) 
-const RESERVED: Function = Function(std::ptr::null());
+pub(crate) const RESERVED: Function = Function(std::ptr::null());
 static FUNCTIONS: [Function; 8] = [
     RESERVED,
     RESERVED,

@@ -39,7 +39,8 @@ fn new_bean(thread: &Thread, subject: Subject) -> JavaResult<Handle> {
             // The library takes a negative threshold for one that is not supported.
             let after_collection = if pool == Pool::Heap { 0_i64 } else { -1 };
             let name = strings::new(thread, &pool.name())?;
-            POOL_INIT.construct(thread, &[name.into(), (pool == Pool::Heap).into(), 0_i64.into(), after_collection.into()])
+            POOL_INIT
+                .construct(thread, &[name.into(), (pool == Pool::Heap).into(), 0_i64.into(), after_collection.into()])
         }
         Subject::Manager(manager) => {
             let constructor = match manager {

@@ -113,14 +113,18 @@ impl Manager {
         match self {
             Manager::Code => "CodeCacheManager".into(),
             Manager::Metaspace => "Metaspace Manager".into(),
-            Manager::Collector { full } => format!("{} {}", flags::COLLECTOR.get(), if full { "Full" } else { "Young" }),
+            Manager::Collector { full } => {
+                format!("{} {}", flags::COLLECTOR.get(), if full { "Full" } else { "Young" })
+            }
         }
     }
 
     pub(super) fn manages(self, pool: Pool) -> bool {
         matches!(
             (self, pool),
-            (Manager::Code, Pool::Code(_)) | (Manager::Metaspace, Pool::Metaspace) | (Manager::Collector { .. }, Pool::Heap)
+            (Manager::Code, Pool::Code(_))
+                | (Manager::Metaspace, Pool::Metaspace)
+                | (Manager::Collector { .. }, Pool::Heap)
         )
     }
 }

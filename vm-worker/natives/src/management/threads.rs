@@ -95,7 +95,8 @@ fn measure(reader: &Thread, ids: &[i64], read: impl Fn(&Thread) -> Option<u64>) 
     }
     safepoint::stop_the_world(reader, || {
         let all = registry::all();
-        let known: Vec<_> = all.iter().map(|thread| (thread.java_thread(reader).map(snapshot::java_id), &**thread)).collect();
+        let known: Vec<_> =
+            all.iter().map(|thread| (thread.java_thread(reader).map(snapshot::java_id), &**thread)).collect();
         ids.iter().map(|&id| number(known.iter().find(|pair| pair.0 == Some(id)).map(|pair| pair.1))).collect()
     })
 }

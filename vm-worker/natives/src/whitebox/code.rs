@@ -36,7 +36,12 @@ fn describe(thread: &Thread, blob: &Blob) -> JavaResult<Handle> {
     record(thread, &[strings::new(thread, name)?.into(), size.into(), segment.into(), address.into()])
 }
 
-fn compiled_method(thread: &Thread, _: usize, Reflected(method): Reflected, is_osr: bool) -> JavaResult<Option<Handle>> {
+fn compiled_method(
+    thread: &Thread,
+    _: usize,
+    Reflected(method): Reflected,
+    is_osr: bool,
+) -> JavaResult<Option<Handle>> {
     let Some(code) = control::code(method, is_osr) else { return Ok(None) };
     let blob = cache::blob_at(code.start).expect("code is freed only at a safepoint");
     // SAFETY: the cache is readable, and there has been no safepoint.

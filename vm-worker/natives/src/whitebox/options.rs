@@ -33,7 +33,8 @@ fn named(thread: &Thread, name: Option<Handle>) -> Option<&'static AnyFlag> {
 }
 
 fn of_type(thread: &Thread, name: Option<Handle>, wanted: u8) -> Option<&'static AnyFlag> {
-    named(thread, name).filter(|flag| wanted == if flag.declared == Type::Lines { Type::Text } else { flag.declared } as u8)
+    named(thread, name)
+        .filter(|flag| wanted == if flag.declared == Type::Lines { Type::Text } else { flag.declared } as u8)
 }
 
 /// No flag is fixed when the VM is built.
