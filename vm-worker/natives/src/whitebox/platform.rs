@@ -16,7 +16,7 @@ super::whitebox_methods! {
     "getHeapOopSize" => |_: &Thread| Ok(vm_heap::reference_size()),
     "getCompressedOopsMaxHeapSize" => |_: &Thread| Ok(vm_heap::MAX_COMPRESSED_HEAP),
     "isGCSupported" => |_: &Thread, _: usize, collector: i32| Ok(collector_flag(collector).is_some()),
-    "isGCSelected" => |_: &Thread, _: usize, collector: i32| Ok(collector_flag(collector).is_some_and(|flag| flag.get())),
+    "isGCSelected" => |_: &Thread, _: usize, number: i32| Ok(collector_flag(number).is_some_and(|flag| flag.get())),
     "isGCSelectedErgonomically" => is_collector_left_to_vm,
     "forceSafepoint" => |thread: &Thread| safepoint::stop_the_world(thread, || Ok(())),
     "isMonitorInflated0" => |_: &Thread, _: usize, object: Handle| Ok(monitor::is_inflated(object.object())),
