@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         Err(error) => return refuse(error),
     };
     // The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
-    let main_thread = std::thread::Builder::new().stack_size(lifecycle::os_stack_size());
+    let main_thread = std::thread::Builder::new().name("main".into()).stack_size(lifecycle::os_stack_size());
     match main_thread.spawn(|| boot::halt(launcher::run(&start_vm(jdk, options)))).map(|thread| thread.join()) {
         Ok(_) => refuse("Error: the VM's main thread has failed"),
         Err(cause) => boot::fail(&format!("Could not make the main thread: {cause}")),

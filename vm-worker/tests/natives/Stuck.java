@@ -24,9 +24,8 @@ public class Stuck {
     private static void lockFirst() {
         LOCK.lock();
         meet();
-        synchronized (MONITOR) {
-            throw new AssertionError("there was no deadlock");
-        }
+        // On one line, because HotSpot's interpreter reports a blocked thread at the next instruction.
+        synchronized (MONITOR) { throw new AssertionError("there was no deadlock"); }
     }
 
     private static synchronized void waitForEver() {

@@ -27,6 +27,7 @@ struct Sensor {
     /// Zero turns it off.
     threshold: usize,
     is_on: bool,
+    collections_seen: u64,
 }
 
 struct Listener {
@@ -45,7 +46,14 @@ fn start(thread: &Thread) -> JavaResult<()> {
 
 pub(super) fn set_sensor(thread: &Thread, pool: Handle, kind: i32, sensor: Handle) -> JavaResult<()> {
     let pool = memory::pool_of(thread, pool)?;
-    SENSORS.lock().push(Sensor { pool, kind, object: Root::new(sensor), threshold: 0, is_on: false });
+    SENSORS.lock().push(Sensor {
+        pool,
+        kind,
+        object: Root::new(sensor),
+        threshold: 0,
+        is_on: false,
+        collections_seen: all_collections(),
+    });
     start(thread)
 }
 
@@ -69,26 +77,26 @@ fn collections(full: bool) -> u64 {
     collection::last(full).map_or(0, |last| last.number)
 }
 
+fn all_collections() -> u64 {
+    collections(false) + collections(true)
+}
+
 fn watch(thread: &Thread) -> JavaResult<()> {
-    let total = || collections(false) + collections(true);
-    let mut seen = total();
     loop {
-        if total() == seen {
-            collection::wait_for_next(thread, INTERVAL);
-        }
-        let has_collected = std::mem::replace(&mut seen, total()) != seen;
         thread.scope(|| {
             // A listener's exception must not end the notifications.
-            if check_sensors(thread, has_collected).and_then(|()| tell_listeners(thread)).is_err() {
+            if check_sensors(thread).and_then(|()| tell_listeners(thread)).is_err() {
                 thread.take_exception();
             }
         });
+        collection::wait_for_next(thread, INTERVAL);
     }
 }
 
 impl Sensor {
     /// The usage that triggers it, or `Some(None)` if it is to be cleared.
-    fn change(&mut self, has_collected: bool) -> Option<Option<Usage>> {
+    fn change(&mut self) -> Option<Option<Usage>> {
+        let has_collected = std::mem::replace(&mut self.collections_seen, all_collections()) != self.collections_seen;
         let usage = match self.kind {
             USAGE => self.pool.usage(),
             USAGE_AFTER_COLLECTION if has_collected => self.pool.usage_after_collection()?,
@@ -101,8 +109,8 @@ impl Sensor {
     }
 }
 
-fn check_sensors(thread: &Thread, has_collected: bool) -> JavaResult<()> {
-    let changed = |sensor: &mut Sensor| Some((sensor.change(has_collected)?, sensor.object.get(thread)));
+fn check_sensors(thread: &Thread) -> JavaResult<()> {
+    let changed = |sensor: &mut Sensor| Some((sensor.change()?, sensor.object.get(thread)));
     let changes: Vec<_> = SENSORS.lock().iter_mut().filter_map(changed).collect();
     for (usage, sensor) in changes {
         match usage {

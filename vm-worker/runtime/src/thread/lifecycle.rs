@@ -149,13 +149,13 @@ fn retire(thread: &Thread, java_thread: Handle) {
 /// Gives an attached thread its `java.lang.Thread`.
 pub fn adopt(thread: &Thread, group: Handle, name: &str, daemon: bool) -> JavaResult<Handle> {
     let java_thread = allocate::instantiate(thread, &class::THREAD)?;
-    // The constructor takes these from the current thread, which is the one being made.
+    // The constructor takes this from the current thread, which is the one being made.
     java_thread.set(&field::THREAD_PRIORITY, NORMAL_PRIORITY);
-    java_thread.set(&field::THREAD_DAEMON, u8::from(daemon));
     thread.java_thread.set(Some(java_thread.object()));
     let name = strings::new(thread, name)?;
     let made = method::THREAD_INIT.call(thread, &[java_thread.into(), group.into(), name.into()]);
     made.inspect_err(|_| thread.java_thread.set(None))?;
+    java_thread.set(&field::THREAD_DAEMON, u8::from(daemon));
     enlist(thread.id, java_thread);
     method::THREAD_GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
     Ok(java_thread)
