@@ -1,5 +1,7 @@
 //! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
 
+use std::io::{self, Write};
+
 use vm_natives::launcher::{
     CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
     SHOW_SETTINGS, THREAD_GROUP,
@@ -22,7 +24,8 @@ pub fn run(thread: &Thread) -> i32 {
 
 fn act(thread: &Thread, options: &Options) -> JavaResult<()> {
     if flags::PRINT_FLAGS_FINAL.get() {
-        print!("{}", flags::print_final());
+        // A closed stream must not stop the program.
+        _ = io::stdout().write_all(flags::print_final().as_bytes());
     }
     if let Some(option) = &options.show_settings {
         show_settings(thread, option)?;

@@ -96,6 +96,12 @@ fn names_itself_and_its_mode_in_the_version() {
 }
 
 #[test]
+fn shows_the_sizes_that_it_was_given() {
+    let Outcome { stderr, .. } = outcome_of(&mut vm("-XshowSettings:vm -Xss2m -Xmx64m -version"));
+    assert!(stderr.contains("Stack Size: 2.00M") && stderr.contains("Max. Heap Size: 64.00M"), "{stderr}");
+}
+
+#[test]
 fn refuses_what_it_cannot_start() {
     check_like_hotspot(
         1,

@@ -50,8 +50,12 @@ pub(crate) fn heap_config() -> Result<Config, String> {
         huge_pages: false,
         verify: flags::VERIFY_HEAP.get(),
     };
-    flags::MAX_HEAP_SIZE.set(maximum as i64);
-    flags::INITIAL_HEAP_SIZE.set(config.initial_bytes as i64);
+    for (flag, bytes) in [(&flags::MAX_HEAP_SIZE, maximum), (&flags::INITIAL_HEAP_SIZE, config.initial_bytes)] {
+        // A size that the user gave keeps its origin.
+        if flag.get() != bytes as i64 {
+            flag.set(bytes as i64);
+        }
+    }
     flags::USE_COMPRESSED_OOPS.set(config.compressed_references);
     flags::PARALLEL_GC_THREADS.set(config.threads as i64);
     Ok(config)

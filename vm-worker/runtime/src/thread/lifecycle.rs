@@ -220,7 +220,8 @@ pub fn start_service(name: &str, body: impl FnOnce(&Thread) + Send + 'static) ->
     spawned.map(drop).inspect_err(|_| registry::remove(id))
 }
 
-/// Waits until the caller is the only thread that is not a daemon.
+/// Waits until every other thread is a daemon.
 pub fn wait_for_other_threads(thread: &Thread) {
-    thread.blocking(|| THREAD_ENDED.wait_while(&mut COUNTS.lock(), |counts| counts.live - counts.daemons > 1));
+    let own = usize::from(thread.java_thread(thread).is_some_and(|java_thread| !is_daemon(java_thread)));
+    thread.blocking(|| THREAD_ENDED.wait_while(&mut COUNTS.lock(), |counts| counts.live - counts.daemons > own));
 }
