@@ -11,6 +11,7 @@ pub mod execute;
 pub mod plan;
 pub mod report;
 pub mod schedule;
+pub mod serve;
 pub mod slot;
 pub mod store;
 pub mod units;

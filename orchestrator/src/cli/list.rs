@@ -49,7 +49,7 @@ impl Options {
 
 fn describe(Case { name, test, cell }: &Case, plan: &str, reason: Option<&str>) -> serde_json::Value {
     json!({
-        "name": name, "id": test.id, "vm": cell.vm.name, "cell": cell.name, "file": test.file,
+        "name": name, "id": test.id, "vm": cell.vm.name, "cell": cell.name, "flags": cell.flags, "file": test.file,
         "summary": test.summary, "tags": test.tags, "plan": plan, "reason": reason,
     })
 }

@@ -1,12 +1,18 @@
 //! The command line. Each command has a file of its own, with its options and an `execute` that returns the exit status.
 
+mod compare;
 mod completions;
 mod doctor;
+mod index;
 mod list;
+mod merge;
+mod prune;
+mod report;
 mod repro;
 mod run;
 mod schema;
 mod selection;
+mod serve;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
@@ -14,7 +20,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Exit, IoContext, Result};
+use crate::report::summary::printable;
 use crate::slot;
+use crate::store::Run;
 
 /// Runs JVM stress tests across cores, NUMA nodes and hosts
 #[derive(Parser)]
@@ -32,6 +40,18 @@ enum Command {
     List(list::Options),
     /// Run one test of a run again, as it was recorded
     Repro(repro::Options),
+    /// Write a run's HTML report, junit.xml and summary.md again
+    Report(report::Options),
+    /// Browse a folder of runs, live ones too
+    Serve(serve::Options),
+    /// Write the page that lists a folder's runs, to publish the folder as a static site
+    Index(index::Options),
+    /// Show what changed from one run to another
+    Compare(compare::Options),
+    /// Join shards and matrix cells into one run
+    Merge(merge::Options),
+    /// Remove old runs
+    Prune(prune::Options),
     /// Show the JDK, the VMs, the topology and the limits that were found
     Doctor(doctor::Options),
     /// Print the JSON Schema of a catalog file
@@ -55,9 +75,31 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Run(options) => options.execute(),
         Command::List(options) => options.execute(),
         Command::Repro(options) => options.execute(),
+        Command::Report(options) => options.execute(),
+        Command::Serve(options) => options.execute(),
+        Command::Index(options) => options.execute(),
+        Command::Compare(options) => options.execute(),
+        Command::Merge(options) => options.execute(),
+        Command::Prune(options) => options.execute(),
         Command::Doctor(options) => options.execute(),
         Command::Schema => schema::execute(),
         Command::Completions(options) => options.execute(),
+    }
+}
+
+fn warn(message: &str) {
+    let _ =
+        writeln!(io::stderr(), "{} {}", console::style("warning:").for_stderr().yellow().bold(), printable(message));
+}
+
+fn warn_skipped(folder: &str, reason: &str) {
+    warn(&format!("skipping {folder}: {reason}"));
+}
+
+fn warn_of_damage(run: &Run) {
+    if run.damaged_lines > 0 {
+        let lines = crate::units::count(run.damaged_lines, "line");
+        warn(&format!("{}: {lines} of the journal could not be read", run.folder.display()));
     }
 }
 

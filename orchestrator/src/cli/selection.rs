@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::catalog;
 use crate::error::{Error, Result};
-use crate::plan::{Cell, Plan, Settings, Shard};
+use crate::plan::{Cell, Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
 use crate::store::Run;
 use crate::vm::{Jdk, VM_WORKER, Vm};
@@ -23,6 +23,9 @@ pub struct Options {
     /// A flag for the VM, before each test's own; repeatable
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     vm_flag: Vec<String>,
+    /// Run each test in each cell of this file's matrix; --vm then chooses among its VMs
+    #[arg(long, value_name = "FILE")]
+    matrix: Option<PathBuf>,
     /// Only tests whose tags match, as in 'indy & !slow'
     #[arg(long, value_name = "EXPR")]
     tags: Vec<String>,
@@ -81,7 +84,9 @@ impl Options {
     /// `recorded` are an earlier run's cells. They keep their flags, and gain those that they lack.
     fn cells(&self, jdk: &Jdk, recorded: Vec<Cell>) -> Result<Vec<Cell>> {
         let mut cells = recorded;
-        if cells.is_empty() || !self.vm.is_empty() {
+        if let Some(file) = &self.matrix {
+            cells = matrix::load(file, &self.vm, jdk)?;
+        } else if cells.is_empty() || !self.vm.is_empty() {
             let default = [VM_WORKER.to_owned()];
             let vms = Vm::resolve_all(if self.vm.is_empty() { &default } else { &self.vm }, jdk)?;
             if !vms.iter().all(|vm| cells.iter().any(|cell| cell.vm == *vm)) {
@@ -115,6 +120,8 @@ impl Options {
         let Settings { selection, conduct, .. } = &request.settings;
         let tests = catalog::load(if self.paths.is_empty() { &selection.paths } else { &self.paths })?;
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
-        Ok((Plan::new(tests, request.cells.clone(), selection, &machine)?, machine))
+        let plan = Plan::new(tests, request.cells.clone(), selection, &machine)?;
+        conflicts::explain(&plan).iter().for_each(|line| super::warn(line));
+        Ok((plan, machine))
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Planning starts no process and writes nothing, so `list` and `run` share it.
 
+pub mod conflicts;
+pub mod matrix;
 mod properties;
 pub mod requires;
 mod select;
@@ -65,7 +67,11 @@ impl Cell {
 
 impl Case {
     pub fn new(test: Arc<Test>, cell: Arc<Cell>) -> Case {
-        Case { name: format!("{}@{}", test.name, cell.name), test, cell }
+        Case { name: Case::name_of(&test.name, &cell.name), test, cell }
+    }
+
+    pub fn name_of(test: &str, cell: &str) -> String {
+        format!("{test}@{cell}")
     }
 }
 
@@ -122,7 +128,8 @@ impl<'a> Judge<'a> {
             self.decided.insert(key, decision);
         }
         Ok(match self.decided[&key].clone() {
-            Ok(domains) => Disposition::Run(Demand { resources: test.resources, domains }),
+            Ok(domains) => conflicts::objection(case)
+                .map_or(Disposition::Run(Demand { resources: test.resources, domains }), Disposition::Skip),
             Err(reason) => Disposition::Skip(reason),
         })
     }

@@ -7,7 +7,7 @@ use crate::error::did_you_mean;
 use crate::vm::jdk;
 
 const NULL: &str = "null";
-const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
+pub const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
 
 type Getter = fn(&Properties) -> String;
 

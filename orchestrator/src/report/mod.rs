@@ -1,13 +1,104 @@
 //! What is derived from a [`Run`]: the files of its folder, and what the terminal shows.
 
+pub mod compare;
+mod excerpt;
+pub mod history;
+pub mod html;
+mod junit;
+pub mod listing;
+mod markdown;
 pub mod progress;
 mod results;
+mod standing;
 pub mod summary;
+mod text;
+mod verdicts;
 
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::history::{History, Outcomes};
+use self::verdicts::{Change, Verdicts};
 use crate::error::Result;
-use crate::store::Run;
+use crate::store::{self, CaseResult, REPORTS, Run};
+
+/// A run, seen against those before it.
+pub struct Report<'a> {
+    pub run: &'a Run,
+    verdicts: Verdicts,
+    history: History,
+    /// For each case.
+    changes: Vec<Option<Change>>,
+}
+
+/// Cases that failed alike. For those that are fixed, it is how they used to fail.
+struct Group<'a> {
+    signature: &'a str,
+    /// By their places in the run.
+    cases: Vec<usize>,
+}
 
 /// Writes every derived file of the run's folder, each atomically.
 pub fn write_all(run: &Run) -> Result<()> {
-    results::write(run)
+    Report::new(run, &usual_shelves(&run.folder)).write()
+}
+
+/// Where earlier runs are sought: beside the run, and in `reports/`.
+pub fn usual_shelves(run: &Path) -> Vec<PathBuf> {
+    let beside = run.canonicalize().ok().and_then(|folder| Some(folder.parent()?.to_owned()));
+    let mut shelves: Vec<_> = beside.into_iter().chain(Path::new(REPORTS).canonicalize()).collect();
+    shelves.dedup();
+    shelves
+}
+
+impl<'a> Report<'a> {
+    pub fn new(run: &'a Run, shelves: &[PathBuf]) -> Report<'a> {
+        let folder = run.folder.canonicalize().unwrap_or_else(|_| run.folder.clone());
+        let verdicts = Verdicts::of(run, folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let history = History::gather(run, shelves);
+        let changes =
+            (0..run.cases.len()).map(|place| Change::between(history.last(place), verdicts.get(place)?)).collect();
+        Report { run, verdicts, history, changes }
+    }
+
+    /// A file that cannot be written does not keep the others from it.
+    pub fn write(&self) -> Result<()> {
+        let writers: [fn(&Report) -> Result<()>; 6] = [
+            |report| results::write(report.run),
+            junit::write,
+            markdown::write,
+            |report| Outcomes::of(report).write(&report.run.folder),
+            |report| report.history.write(report.run),
+            html::write,
+        ];
+        writers.par_iter().map(|write| write(self)).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn case(&self, place: usize) -> &'a CaseResult {
+        &self.run.cases[place]
+    }
+
+    fn cases_with(&self, change: Change) -> impl Iterator<Item = usize> {
+        (0..self.changes.len()).filter(move |&place| self.changes[place] == Some(change))
+    }
+
+    /// The largest first.
+    fn groups(&self, change: Change) -> Vec<Group<'_>> {
+        let mut groups = IndexMap::<&str, Vec<usize>>::new();
+        for place in self.cases_with(change) {
+            let verdict = if change == Change::Fixed { self.history.last(place) } else { self.verdicts.get(place) };
+            let signature = verdict.map(|verdict| verdict.signature.unwrap_or(verdict.status.name()));
+            groups.entry(signature.unwrap_or_default()).or_default().push(place);
+        }
+        groups.sort_by_key(|_, cases| Reverse(cases.len()));
+        groups.into_iter().map(|(signature, cases)| Group { signature, cases }).collect()
+    }
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    store::replace_file(path, |out| out.write_all(&serde_json::to_vec(value)?))
 }

@@ -1,12 +1,11 @@
 //! The end of a run as the terminal shows it: the failures with their output, the slowest tests and the counts.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use console::{StyledObject, style};
 
-use crate::store::{Attempt, CaseResult, FailureRate, Run, Status, shell_word};
+use crate::store::{Attempt, CaseResult, FailureRate, PAGE_FILE, Run, Status, open_inside, shell_word};
 use crate::units::{count, show_bytes, show_millis};
 
 const FAILURES_WITH_OUTPUT: usize = 20;
@@ -60,11 +59,11 @@ pub fn print_case(run: &Run, result: &CaseResult, with_output: bool, out: &mut d
         writeln!(out, "  {}", printable(line))?;
     }
     let Some(attempt) = result.telling_attempt().filter(|_| with_output) else { return Ok(()) };
-    for log in [&attempt.stdout, &attempt.stderr].map(|log| run.folder.join(log)) {
+    for log in [&attempt.stdout, &attempt.stderr] {
         // A test can delete its own log.
-        let lines = excerpt(&log).unwrap_or_default();
+        let lines = excerpt(&run.folder, log).unwrap_or_default();
         if !lines.is_empty() {
-            writeln!(out, "  {}", style(format!("--- {}", log.display())).dim())?;
+            writeln!(out, "  {}", style(format!("--- {}", run.folder.join(log).display())).dim())?;
             lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
     }
@@ -82,8 +81,8 @@ pub fn print_case(run: &Run, result: &CaseResult, with_output: bool, out: &mut d
 }
 
 /// The first and last lines of a log of any size.
-fn excerpt(log: &Path) -> io::Result<Vec<String>> {
-    let (mut file, mut bytes) = (File::open(log)?, Vec::new());
+fn excerpt(folder: &Path, log: &str) -> io::Result<Vec<String>> {
+    let (mut file, mut bytes) = (open_inside(folder, log)?, Vec::new());
     (&file).take(BYTES_AT_EACH_END).read_to_end(&mut bytes)?;
     let tail_start = file.metadata()?.len().saturating_sub(BYTES_AT_EACH_END);
     if tail_start > BYTES_AT_EACH_END {
@@ -156,9 +155,10 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
             line.yellow()
         }
     )?;
-    if let Some(stop) = run.stop().filter(|_| !complete) {
+    if let Some(gap) = run.gap() {
         let folder = shell_word(&run.folder.to_string_lossy());
-        writeln!(out, "Incomplete: {}. To go on: stressctl run --resume --out {folder}", stop.describe())?;
+        writeln!(out, "Incomplete: {gap}. To go on: stressctl run --resume --out {folder}")?;
     }
-    writeln!(out, "Results: {}", run.folder.display())
+    writeln!(out, "Results: {}", run.folder.display())?;
+    writeln!(out, "Report:  {}", run.folder.join(PAGE_FILE).display())
 }

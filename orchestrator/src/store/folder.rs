@@ -16,6 +16,12 @@ use crate::units;
 pub const REPORTS: &str = "reports";
 pub const LATEST: &str = "latest";
 pub const RESULTS_FILE: &str = "results.json";
+pub const JUNIT_FILE: &str = "junit.xml";
+pub const PAGE_FILE: &str = "index.html";
+pub const SUMMARY_FILE: &str = "summary.md";
+pub const OUTCOMES_FILE: &str = "outcomes.json";
+pub const HISTORY_FILE: &str = "history.json";
+pub const DETAILS_FOLDER: &str = "details";
 
 /// A run folder that this process alone may write to. The kernel frees it when the process ends, however it does.
 pub struct RunFolder {
@@ -80,7 +86,8 @@ impl RunFolder {
         if self.path.join(JOURNAL_FILE).exists() {
             return Err(Error::Usage(format!("{shown} holds another run; name a new folder, or add --resume")));
         }
-        let ours = [RESULTS_FILE, "junit.xml", "index.html", "tests"];
+        let ours =
+            [RESULTS_FILE, JUNIT_FILE, PAGE_FILE, SUMMARY_FILE, OUTCOMES_FILE, HISTORY_FILE, DETAILS_FOLDER, "tests"];
         match ours.into_iter().find(|name| self.path.join(name).exists()) {
             Some(name) => Err(Error::Usage(format!("{shown} already holds `{name}`; name a new folder"))),
             None => Ok(()),

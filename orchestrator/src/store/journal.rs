@@ -81,6 +81,24 @@ impl Journal {
         self.file.read_exact_at(&mut byte, last).map(|()| byte != *b"\n")
     }
 
+    /// The first line alone.
+    pub fn header(folder: &Path) -> Result<Header> {
+        let (shown, mut line) = (folder.display(), Vec::new());
+        super::open_inside(folder, JOURNAL_FILE)
+            .and_then(|file| BufReader::new(file).read_until(b'\n', &mut line))
+            .map_err(|_| Error::Usage(format!("{shown} is not a run folder: it has no readable {JOURNAL_FILE}")))?;
+        check_format(folder, &line)?;
+        match serde_json::from_slice(&line) {
+            Ok(Entry::Run(header)) => Ok(*header),
+            _ => Err(Error::Usage(format!("{shown} is damaged: its {JOURNAL_FILE} does not begin with a run"))),
+        }
+    }
+
+    /// In bytes. Since a journal only grows, what was derived from it at this length is still true.
+    pub fn length(folder: &Path) -> u64 {
+        folder.join(JOURNAL_FILE).metadata().map_or(0, |file| file.len())
+    }
+
     /// Gives `visit` each entry that can be read, and returns how many lines could not. A missing journal is empty.
     pub fn read(folder: &Path, mut visit: impl FnMut(Entry)) -> Result<usize> {
         let path = folder.join(JOURNAL_FILE);

@@ -5,11 +5,17 @@
 
 mod folder;
 pub mod history;
+mod inside;
 mod journal;
+mod merge;
 mod record;
 mod run;
+mod shelf;
 
 pub use self::folder::*;
+pub use self::inside::open_inside;
 pub use self::journal::{Entry, FORMAT, JOURNAL_FILE, Journal};
+pub use self::merge::Merger;
 pub use self::record::*;
 pub use self::run::{CaseResult, Counts, FailureRate, Run};
+pub use self::shelf::{Shelf, Shelved};

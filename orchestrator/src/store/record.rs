@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::plan::{Cell, Conduct, Settings, Whole};
+use crate::plan::{Cell, Conduct, Settings, Shard, Whole};
 use crate::schedule::Topology;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,18 @@ pub struct Header {
     pub settings: Settings,
     pub cells: Vec<Cell>,
     pub whole: Whole,
+    /// The runs that `merge` joined into this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub id: String,
+    pub shard: Option<Shard>,
+    pub whole: Whole,
+    /// The flags of each of its cells.
+    pub flags: Vec<Vec<String>>,
 }
 
 /// One runner's work on a run. A run that was resumed or merged has several.
@@ -158,7 +170,24 @@ impl Header {
             settings,
             cells,
             whole,
+            parts: Vec::new(),
         }
+    }
+
+    /// What a merge takes over from this run: its parts, or itself as one.
+    pub fn own_parts(&self) -> Vec<Part> {
+        if !self.parts.is_empty() {
+            return self.parts.clone();
+        }
+        let flags = self.cells.iter().map(|cell| cell.flags.clone()).collect();
+        vec![Part { id: self.id.clone(), shard: self.settings.selection.shard, whole: self.whole.clone(), flags }]
+    }
+}
+
+impl Part {
+    /// Equal for the shards of one run.
+    pub fn selection(&self) -> (&str, &[Vec<String>]) {
+        (&self.whole.digest, &self.flags)
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Attempt, Entry, Header, Journal, Sitting, Status, Stop, Turn};
 use crate::catalog::Test;
 use crate::error::{Error, Result, did_you_mean};
-use crate::plan::{Case, Cell, Settings};
+use crate::plan::{Case, Cell, Settings, Shard};
 
 pub struct Run {
     pub folder: PathBuf,
@@ -21,6 +21,8 @@ pub struct Run {
     /// The attempts that the latest sitting has started and not finished, with their starts.
     pub running: HashMap<Turn, u64>,
     pub damaged_lines: usize,
+    /// How long the journal was when it was read.
+    pub journal_bytes: u64,
 }
 
 pub struct CaseResult {
@@ -37,7 +39,7 @@ pub struct CaseResult {
 }
 
 /// How many cases have each status. Those that were never reached are `not_run`, and not `skipped`.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
     #[serde(flatten)]
     pub by_status: IndexMap<Status, usize>,
@@ -68,13 +70,13 @@ impl Run {
 
     /// None if there is no journal, or if its header never got written.
     pub fn load_if_begun(folder: &Path) -> Result<Option<Run>> {
-        let mut replay = None;
+        let (mut replay, journal_bytes) = (None, Journal::length(folder));
         let damaged_lines = Journal::read(folder, |entry| match (&mut replay, entry) {
             (None, Entry::Run(header)) => replay = Some(Replay::new(folder, *header)),
             (Some(replay), entry) => replay.apply(entry),
             (None, _) => {}
         })?;
-        Ok(replay.map(|replay| Run { damaged_lines, ..replay.finish() }))
+        Ok(replay.map(|replay| Run { damaged_lines, journal_bytes, ..replay.finish() }))
     }
 
     /// Why the latest sitting ended. None if it has not, or if the runner was killed.
@@ -86,6 +88,37 @@ impl Run {
         let shard = self.header.settings.selection.shard;
         let planned = shard.map_or(self.header.whole.count, |shard| shard.size(self.header.whole.count));
         self.cases.len() >= planned && self.cases.values().all(|case| case.finished)
+    }
+
+    /// The shards that a merged run should hold and does not. An empty shard is not missed.
+    pub fn missing_shards(&self) -> Vec<Shard> {
+        let mut selections = IndexMap::<_, Vec<Shard>>::new();
+        // `--resume` may have run what was missing.
+        for part in self.header.parts.iter().filter(|_| self.cases.len() < self.header.whole.count) {
+            let Some(own @ Shard { count, .. }) = part.shard else { continue };
+            let all = || (1..=count.min(part.whole.count)).map(|index| Shard { index, count }).collect();
+            selections.entry(part.selection()).or_insert_with(all).retain(|&shard| shard != own);
+        }
+        selections.into_values().flatten().collect()
+    }
+
+    /// Why the run is not complete.
+    pub fn gap(&self) -> Option<String> {
+        let missing: Vec<_> = self.missing_shards().iter().map(Shard::to_string).collect();
+        match (&missing[..], self.stop()) {
+            _ if self.is_complete() => None,
+            ([one], _) => Some(format!("shard {one} is missing")),
+            ([_, ..], _) => Some(format!("shards {} are missing", missing.join(", "))),
+            (_, None) => Some("the run has not finished".to_owned()),
+            (_, Some(Stop::Done)) => Some("results are missing from its journal".to_owned()),
+            (_, Some(stop)) => Some(stop.describe().to_owned()),
+        }
+    }
+
+    /// Whether it is incomplete for a reason that nobody asked for, as `--budget` and `--fail-fast` do.
+    pub fn has_lost_results(&self) -> bool {
+        let stopped_as_asked = matches!(self.stop(), Some(Stop::Budget | Stop::Failure));
+        !self.is_complete() && (!stopped_as_asked || !self.missing_shards().is_empty())
     }
 
     pub fn has_failures(&self) -> bool {
@@ -202,7 +235,8 @@ impl Replay {
     fn new(folder: &Path, header: Header) -> Replay {
         let cells = header.cells.iter().map(|cell| (cell.name.clone(), Arc::new(cell.clone()))).collect();
         let (sittings, cases, running) = Default::default();
-        let run = Run { folder: folder.to_owned(), header, sittings, cases, running, damaged_lines: 0 };
+        let run =
+            Run { folder: folder.to_owned(), header, sittings, cases, running, damaged_lines: 0, journal_bytes: 0 };
         Replay { run, cells, tests: HashMap::new() }
     }
 

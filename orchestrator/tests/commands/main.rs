@@ -1,9 +1,18 @@
 //! The `stressctl` binary as users run it, on HotSpot. One test program, so that it is linked once.
 
 mod catalogs;
+#[cfg(feature = "browser-tests")]
+mod chromium;
 mod interruption;
 mod keyboard;
+mod matrix;
+mod merging;
+mod nights;
+#[cfg(feature = "browser-tests")]
+mod pages;
 mod placement;
+mod reports;
 mod sandbox;
+mod serving;
 mod supervision;
 mod verdicts;

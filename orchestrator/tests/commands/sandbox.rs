@@ -1,5 +1,6 @@
 //! A temporary working folder to run `stressctl` in, and what a run left behind.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -114,6 +115,12 @@ impl Sandbox {
 impl Runner {
     pub fn pid(&self) -> i32 {
         self.0.as_ref().unwrap().id() as i32
+    }
+
+    /// The first line of its standard output.
+    pub fn read_line(&mut self) -> String {
+        let stdout = self.0.as_mut().unwrap().stdout.as_mut().unwrap();
+        BufReader::new(stdout).lines().next().map(Result::unwrap).unwrap_or_default()
     }
 
     pub fn signal(self, signal: Signal) -> Ran {

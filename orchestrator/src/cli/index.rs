@@ -1,0 +1,27 @@
+//! `stressctl index`
+
+use std::path::PathBuf;
+
+use crate::error::{Error, Exit, Result};
+use crate::report::html;
+use crate::report::listing::Lister;
+use crate::store::{JOURNAL_FILE, PAGE_FILE, REPORTS};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A folder of runs
+    #[arg(value_name = "DIR", default_value = REPORTS)]
+    folder: PathBuf,
+}
+
+impl Options {
+    pub fn execute(self) -> Result<Exit> {
+        if self.folder.join(JOURNAL_FILE).exists() {
+            return Err(Error::Usage(format!("{} is one run; name the folder that holds it", self.folder.display())));
+        }
+        let listing = Lister::default().list(&self.folder)?;
+        listing.skipped.iter().for_each(|it| super::warn_skipped(&it.name, &it.reason));
+        html::write_page(&self.folder, &html::listing_page(&listing, false))?;
+        super::print(|out| writeln!(out, "{}", self.folder.join(PAGE_FILE).display())).map(|()| Exit::Success)
+    }
+}

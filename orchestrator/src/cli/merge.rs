@@ -1,0 +1,41 @@
+//! `stressctl merge`
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Exit, Result};
+use crate::report::summary;
+use crate::store::{self, Merger, REPORTS, Run, RunFolder, Stop};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The shards of a run, or runs of different tests or cells
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// The merged run's folder [default: a new one under reports/, which reports/latest points at]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn execute(self) -> Result<Exit> {
+        if let Some(live) = self.runs.iter().find(|run| store::is_live(run)) {
+            return Err(Error::Usage(format!("{} is still running", live.display())));
+        }
+        let runs = self.runs.par_iter().map(|run| Run::load(run)).collect::<Result<Vec<_>>>()?;
+        runs.iter().for_each(super::warn_of_damage);
+        let merger = Merger::new(&runs)?;
+        let folder = match &self.out {
+            Some(out) => RunFolder::create(out)?,
+            None => RunFolder::create_under(Path::new(REPORTS))?,
+        };
+        merger.write(&folder)?;
+        let mut has_lost_results = false;
+        let exit = super::run::conclude(&folder, Stop::Done, |run| {
+            has_lost_results = run.has_lost_results();
+            super::print(|out| summary::print(run, out))
+        })?;
+        Ok(if has_lost_results { Exit::TestsFailed } else { exit })
+    }
+}

@@ -1,0 +1,274 @@
+//! Reads a matrix file into cells: every combination of its axes' values, less `exclude`, plus `include`.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use super::{Cell, conflicts};
+use crate::catalog::Mistakes;
+use crate::catalog::yaml::document::{Fault, File, Node, Value};
+use crate::catalog::yaml::fields::Fields;
+use crate::catalog::yaml::keys::{Form, Key, key};
+use crate::error::{Error, Result, did_you_mean};
+use crate::vm::{Jdk, VM_WORKER, Vm};
+
+const MAX_CELLS: usize = 10_000;
+
+/// The axis whose values are VMs. Those of the others are flags.
+const VM: &str = "vm";
+
+/// What an entry of `include` can have beside axes.
+const EXTRAS: [&str; 2] = ["name", "flags"];
+
+const KEYS: &[Key] = &[
+    key("axes", Form::ScalarsByName, "Each axis's values by name: VMs under `vm`, and flags under any other"),
+    key("exclude", Form::ScalarsByName, "Combinations to leave out"),
+    key("include", Form::ScalarsByName, "Cells to add"),
+];
+
+/// A value on an axis.
+struct Choice<'a> {
+    node: &'a Node,
+    flags: Vec<String>,
+    vm: Option<Vm>,
+}
+
+type Axis<'a> = IndexMap<String, Choice<'a>>;
+
+/// For each axis, the places of some of its values.
+type Span = Vec<Vec<usize>>;
+
+struct Matrix<'a> {
+    /// The VMs come first.
+    axes: IndexMap<&'a str, Axis<'a>>,
+    cells: IndexMap<String, Cell>,
+}
+
+/// `vms` are those of `--vm`. They are the VMs of a matrix that names none; otherwise each stands in for the one of its
+/// name, and the others' cells are left out.
+pub fn load(path: &Path, vms: &[String], jdk: &Jdk) -> Result<Vec<Cell>> {
+    let file = File::read(path).map_err(|mistake| Mistakes(vec![mistake]))?;
+    let given = Vm::resolve_all(vms, jdk)?;
+    let mut documents = file.documents.iter().filter(|document| !document.is_null());
+    let (Some(document), None) = (documents.next(), documents.next()) else {
+        return Err(Error::Usage(format!("{}: a matrix file is one YAML document with `axes`", path.display())));
+    };
+    let finder = VmFinder { folder: path.parent().unwrap_or(Path::new("")), given: &given, jdk };
+    let matrix = Matrix::read(document, &finder).map_err(|fault| Mistakes(vec![file.mistake(fault)]))?;
+    if let Some(stranger) = given.iter().find(|vm| matrix.cells.values().all(|cell| cell.vm.name != vm.name)) {
+        let names = Vec::from_iter(matrix.axes[VM].keys().map(String::as_str)).join(", ");
+        return Err(Error::Usage(format!(
+            "{} has no cell for the VM `{}`; its VMs are {names}, and --vm NAME=PATH replaces one",
+            path.display(),
+            stranger.name
+        )));
+    }
+    Ok(matrix.cells.into_values().collect())
+}
+
+impl<'a> Matrix<'a> {
+    fn read(document: &'a Node, finder: &VmFinder) -> Result<Matrix<'a>, Fault> {
+        let fields = Fields::new([document], KEYS)?;
+        let declared = fields.entries("axes")?;
+        if declared.is_empty() {
+            return Err(document.fault("a matrix needs `axes`"));
+        }
+        let mut axes = IndexMap::from([(VM, finder.axis(declared.get(VM).map(|&(_, values)| values), document)?)]);
+        for (&name, &(key, values)) in declared.iter().filter(|&(&name, _)| name != VM) {
+            if EXTRAS.contains(&name) {
+                return Err(key.fault(format!("`include` needs the word `{name}`; call the axis something else")));
+            }
+            axes.insert(name, flag_axis(values)?);
+        }
+        if let Some((name, _)) = axes.iter().find(|(_, axis)| axis.is_empty()) {
+            return Err(declared[name].0.fault(format!("the axis `{name}` has no values")));
+        }
+
+        let mut matrix = Matrix { axes, cells: IndexMap::new() };
+        let every = |axis: &Axis| (0..axis.len()).collect();
+        let excluded = fields.all("exclude").map(|entry| matrix.span(entry, &[], every));
+        let excluded = excluded.collect::<Result<Vec<_>, _>>()?;
+        for point in points(&matrix.axes.values().map(every).collect(), document)? {
+            if !excluded.iter().any(|span| span.iter().zip(&point).all(|(places, place)| places.contains(place))) {
+                matrix.add(&point, None)?;
+            }
+        }
+        for entry in fields.all("include") {
+            let span = matrix.span(entry, &EXTRAS, |_| vec![0])?;
+            points(&span, entry)?.iter().try_for_each(|point| matrix.add(point, Some(entry)))?;
+        }
+        if matrix.cells.is_empty() && finder.given.is_empty() {
+            return Err(document.fault("`exclude` leaves no cell"));
+        }
+        Ok(matrix)
+    }
+
+    /// The values that an entry of `exclude` or `include` names. An axis that it does not mention gets `otherwise`.
+    fn span(&self, entry: &Node, extras: &[&str], otherwise: fn(&Axis) -> Vec<usize>) -> Result<Span, Fault> {
+        let mut span: Span = self.axes.values().map(otherwise).collect();
+        for (name, (key, values)) in entry.entries()?.into_iter().filter(|(name, _)| !extras.contains(name)) {
+            let Some((place, _, axis)) = self.axes.get_full(name) else {
+                return Err(key.fault(format!("there is no axis `{name}`{}", advice(name, self.axes.keys().copied()))));
+            };
+            let find = |value: &Node| {
+                let text = value.text()?;
+                let by_flags = || axis.values().position(|choice| choice.flags.join(" ") == text);
+                axis.get_index_of(text).or_else(by_flags).ok_or_else(|| {
+                    let advice = advice(text, axis.keys().map(String::as_str));
+                    value.fault(format!("the axis `{name}` has no value `{text}`{advice}"))
+                })
+            };
+            let values = if values.is_null() { std::slice::from_ref(values) } else { values.items() };
+            span[place] = values.iter().map(find).collect::<Result<_, _>>()?;
+        }
+        Ok(span)
+    }
+
+    /// A value without flags is not in the cell's name, so tests keep their names and history when an axis is added.
+    fn add(&mut self, point: &[usize], included: Option<&Node>) -> Result<(), Fault> {
+        let Some(vm) = self.axes[VM][point[0]].vm.clone() else { return Ok(()) };
+        let (mut cell, mut blamed) = (Cell::new(vm, Vec::new()), self.axes[VM][point[0]].node);
+        for ((&axis, values), &place) in self.axes.iter().zip(point) {
+            let (name, choice) = values.get_index(place).expect("a place on the axis");
+            cell.axes.insert(axis.to_owned(), name.clone());
+            if !choice.flags.is_empty() {
+                blamed = choice.node;
+                extend(&mut cell, name, &choice.flags, blamed)?;
+            }
+        }
+        if let Some(entry) = included {
+            let extras = entry.entries()?;
+            let flags = extras.get("flags").map_or(Ok(Vec::new()), |&(_, flags)| read_flags(flags))?;
+            let name = extras.get("name").map_or_else(|| Ok(name_for(&flags)), |&(_, name)| read_name(name))?;
+            if !flags.is_empty() || extras.contains_key("name") {
+                extend(&mut cell, &name, &flags, entry)?;
+            }
+        }
+        match self.cells.get(&cell.name) {
+            Some(twin) if twin.flags != cell.flags => {
+                Err(included.unwrap_or(blamed).fault(format!("two cells with different flags are named {}", cell.name)))
+            }
+            Some(_) => Ok(()),
+            None => Ok(_ = self.cells.insert(cell.name.clone(), cell)),
+        }
+    }
+}
+
+fn extend(cell: &mut Cell, name: &str, flags: &[String], source: &Node) -> Result<(), Fault> {
+    cell.name = format!("{}+{name}", cell.name);
+    if let Some(conflict) = conflicts::between(&cell.flags, flags).next() {
+        let (earlier, later) = (conflict.earlier, conflict.later);
+        return Err(source.fault(format!("{later} conflicts with {earlier} in the cell {}; exclude it", cell.name)));
+    }
+    cell.flags.extend_from_slice(flags);
+    Ok(())
+}
+
+fn points(span: &Span, source: &Node) -> Result<Vec<Vec<usize>>, Fault> {
+    if span.iter().fold(1usize, |count, places| count.saturating_mul(places.len())) > MAX_CELLS {
+        return Err(source.fault(format!("the axes make more than {MAX_CELLS} combinations")));
+    }
+    Ok(span.iter().fold(vec![Vec::new()], |points, places| {
+        points.iter().flat_map(|point| places.iter().map(move |&place| [&point[..], &[place]].concat())).collect()
+    }))
+}
+
+/// An axis is a mapping from names to values, or a list of values that are named after themselves.
+fn named_values(values: &Node) -> Result<Vec<(Option<String>, &Node)>, Fault> {
+    match values.value {
+        Value::Map(_) => {
+            values.entries()?.into_values().map(|(key, value)| Ok((Some(read_name(key)?), value))).collect()
+        }
+        _ => Ok(values.items().iter().map(|value| (None, value)).collect()),
+    }
+}
+
+fn insert<'a>(axis: &mut Axis<'a>, name: String, choice: Choice<'a>) -> Result<(), Fault> {
+    let fault = choice.node.fault(format!("two values of the axis are named `{name}`; write it as `name: value`"));
+    axis.insert(name, choice).map_or(Ok(()), |_| Err(fault))
+}
+
+fn flag_axis(values: &Node) -> Result<Axis<'_>, Fault> {
+    let mut axis = Axis::new();
+    for (name, node) in named_values(values)? {
+        let flags = read_flags(node)?;
+        insert(&mut axis, name.unwrap_or_else(|| name_for(&flags)), Choice { node, flags, vm: None })?;
+    }
+    Ok(axis)
+}
+
+/// A list, or one line that is split as a shell would.
+fn read_flags(node: &Node) -> Result<Vec<String>, Fault> {
+    let mut flags: Vec<String> = match &node.value {
+        Value::Scalar(_) => {
+            shlex::split(node.text()?).ok_or_else(|| node.fault("a quote in the flags is not closed"))?
+        }
+        _ => node.items().iter().map(|flag| flag.text().map(str::to_owned)).collect::<Result<_, _>>()?,
+    };
+    flags.retain(|flag| !flag.is_empty());
+    match flags.first().filter(|flag| !flag.starts_with(['-', '@'])) {
+        Some(word) => Err(node.fault(format!("`{word}` is not a VM flag; an axis's value is `name: flags`"))),
+        None => Ok(flags),
+    }
+}
+
+fn read_name(node: &Node) -> Result<String, Fault> {
+    match node.text()? {
+        name if !name.is_empty() && !name.contains(char::is_control) => Ok(name.to_owned()),
+        _ => Err(node.fault("a name is one line, and not empty")),
+    }
+}
+
+/// `Xint` for `-Xint`, and `UseG1GC` for `-XX:+UseG1GC`.
+fn name_for(flags: &[String]) -> String {
+    let short = flags.iter().map(|flag| flag.strip_prefix("-XX:").unwrap_or(&flag[1..]).trim_start_matches('+'));
+    if flags.is_empty() { "default".to_owned() } else { short.collect::<Vec<_>>().join("+") }
+}
+
+fn advice<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match did_you_mean(word, known.clone()) {
+        nearest if nearest.is_empty() => format!("; there are {}", known.collect::<Vec<_>>().join(", ")),
+        nearest => nearest,
+    }
+}
+
+struct VmFinder<'a> {
+    /// Of the matrix file.
+    folder: &'a Path,
+    given: &'a [Vm],
+    jdk: &'a Jdk,
+}
+
+impl VmFinder<'_> {
+    fn axis<'a>(&self, values: Option<&'a Node>, document: &'a Node) -> Result<Axis<'a>, Fault> {
+        let choice = |node, vm| Choice { node, flags: Vec::new(), vm };
+        let Some(values) = values else {
+            let vms =
+                if self.given.is_empty() { vec![self.resolve(VM_WORKER, document)?] } else { self.given.to_vec() };
+            return Ok(vms.into_iter().map(|vm| (vm.name.clone(), choice(document, Some(vm)))).collect());
+        };
+        let mut axis = Axis::new();
+        for (label, node) in named_values(values)? {
+            let written = if node.is_null() { label.as_deref().unwrap_or_default() } else { node.text()? };
+            let inline = written.split_once('=').filter(|(name, _)| label.is_none() && !name.contains('/'));
+            let target = inline.map_or(written, |(_, target)| target);
+            let name = match label.as_deref().or(inline.map(|(name, _)| name)) {
+                Some(name) => name.to_owned(),
+                None => self.resolve(target, node)?.name,
+            };
+            // A VM that is replaced or left out need not exist.
+            let vm = match self.given {
+                [] => Some(Vm { name: name.clone(), ..self.resolve(target, node)? }),
+                given => given.iter().find(|vm| vm.name == name).cloned(),
+            };
+            insert(&mut axis, name, choice(node, vm))?;
+        }
+        Ok(axis)
+    }
+
+    fn resolve(&self, text: &str, source: &Node) -> Result<Vm, Fault> {
+        let path = self.folder.join(text);
+        let target = if text.contains('/') { path.to_string_lossy() } else { text.into() };
+        Vm::resolve(&target, self.jdk).map_err(|error| source.fault(error.to_string().replacen("--vm ", "", 1)))
+    }
+}

@@ -1,0 +1,135 @@
+//! What changed from one run to another.
+
+use std::io::{self, Write};
+
+use console::style;
+use serde::Serialize;
+
+use super::summary::printable;
+use super::verdicts::{Change, Verdict};
+use crate::store::{CaseResult, Run, Status};
+use crate::units::show_millis;
+
+/// A test's time has changed if it did by this factor and by this much. Less is the noise of a shared machine.
+const NOTABLE_FACTOR: u32 = 2;
+const NOTABLE_MS: u32 = 1000;
+
+/// Long lists are cut on the terminal, but for the one that decides.
+const LISTED: usize = 50;
+
+#[derive(Default, Serialize)]
+pub struct Comparison<'a> {
+    pub new_failures: Vec<Difference<'a>>,
+    known_failures: Vec<Difference<'a>>,
+    flaky: Vec<Difference<'a>>,
+    fixed: Vec<Difference<'a>>,
+    /// They ran before, and are now skipped or gone.
+    no_longer_run: Vec<Difference<'a>>,
+    /// They pass, and did not run before.
+    added: Vec<Difference<'a>>,
+    slower: Vec<Difference<'a>>,
+    faster: Vec<Difference<'a>>,
+    /// Why the new run is not complete.
+    incomplete: Option<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Difference<'a> {
+    name: &'a str,
+    old: Option<Side<'a>>,
+    new: Option<Side<'a>>,
+}
+
+#[derive(Clone, Serialize)]
+struct Side<'a> {
+    status: Status,
+    reason: Option<&'a str>,
+    signature: Option<&'a str>,
+    duration_ms: u32,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(old: &'a Run, new: &'a Run) -> Comparison<'a> {
+        let mut comparison = Comparison { incomplete: new.gap(), ..Comparison::default() };
+        let gone = old.cases.keys().filter(|&name| !new.cases.contains_key(name));
+        for name in new.cases.keys().chain(gone) {
+            let results = [old, new].map(|run| run.cases.get(name));
+            let [before, now] = results.map(|result| Verdict::of(result?).filter(Verdict::ran));
+            let [old, new] = results.map(|result| result.map(Side::of));
+            if let Some(list) = comparison.list_for(before, now) {
+                list.push(Difference { name, old, new });
+            }
+        }
+        comparison
+    }
+
+    fn list_for(&mut self, before: Option<Verdict>, now: Option<Verdict>) -> Option<&mut Vec<Difference<'a>>> {
+        let Some(now) = now else { return before.map(|_| &mut self.no_longer_run) };
+        let outlasts = |long: Verdict, short: Verdict| {
+            let [long, short] = [long.duration_ms, short.duration_ms];
+            long / NOTABLE_FACTOR >= short && long - short >= NOTABLE_MS
+        };
+        Some(match (Change::between(before, now), before) {
+            (Some(Change::New), _) => &mut self.new_failures,
+            (Some(Change::Known), _) => &mut self.known_failures,
+            (Some(Change::Flaky), _) => &mut self.flaky,
+            (Some(Change::Fixed), _) => &mut self.fixed,
+            (None, None) => &mut self.added,
+            (None, Some(before)) if before.status != Status::Passed => return None,
+            (None, Some(before)) if outlasts(now, before) => &mut self.slower,
+            (None, Some(before)) if outlasts(before, now) => &mut self.faster,
+            (None, Some(_)) => return None,
+        })
+    }
+
+    pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        let sections = [
+            (Change::New.title(), &self.new_failures, usize::MAX),
+            (Change::Known.title(), &self.known_failures, LISTED),
+            (Change::Flaky.title(), &self.flaky, LISTED),
+            (Change::Fixed.title(), &self.fixed, LISTED),
+            ("No longer run", &self.no_longer_run, LISTED),
+            ("Added", &self.added, LISTED),
+            ("Slower", &self.slower, LISTED),
+            ("Faster", &self.faster, LISTED),
+        ];
+        for (title, differences, most) in sections.into_iter().filter(|(_, differences, _)| !differences.is_empty()) {
+            writeln!(out, "{}", style(format!("{title} ({})", differences.len())).bold())?;
+            differences.iter().take(most).try_for_each(|difference| writeln!(out, "  {}", difference.describe()))?;
+            if differences.len() > most {
+                writeln!(out, "  and {} more; --json lists them all", differences.len() - most)?;
+            }
+            writeln!(out)?;
+        }
+        let [new, known, flaky, fixed] =
+            [&self.new_failures, &self.known_failures, &self.flaky, &self.fixed].map(Vec::len);
+        writeln!(out, "{}", style(format!("{new} new, {known} known, {flaky} flaky, {fixed} fixed")).bold())?;
+        self.incomplete.iter().try_for_each(|gap| writeln!(out, "The new run is incomplete: {}", printable(gap)))
+    }
+}
+
+impl<'a> Side<'a> {
+    fn of(result: &'a CaseResult) -> Side<'a> {
+        let verdict = Verdict::of(result);
+        Side {
+            status: result.status,
+            reason: result.reason.as_deref(),
+            signature: verdict.and_then(|verdict| verdict.signature),
+            duration_ms: verdict.map_or(0, |verdict| verdict.duration_ms),
+        }
+    }
+}
+
+impl Difference<'_> {
+    fn describe(&self) -> String {
+        let sides = [&self.old, &self.new];
+        let always_passed = sides.iter().all(|side| side.as_ref().is_some_and(|side| side.status == Status::Passed));
+        let [old, new] = sides.map(|side| match side {
+            None => "absent".to_owned(),
+            Some(side) if always_passed => show_millis(side.duration_ms.into()),
+            Some(side) => side.status.name().to_owned(),
+        });
+        let reason = self.new.as_ref().and_then(|side| side.reason?.lines().next()).map(|line| format!(": {line}"));
+        printable(&format!("{}  {old} -> {new}{}", self.name, reason.unwrap_or_default()))
+    }
+}

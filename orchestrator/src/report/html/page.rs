@@ -1,0 +1,132 @@
+//! What a run's page needs before any test is opened. It is in columns, and what repeats is referred to by its place in a
+//! list, so that 50,000 cases take a few megabytes.
+
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::details::CASES_IN_SCRIPT;
+use crate::plan::Cell;
+use crate::report::Report;
+use crate::report::standing::Standing;
+use crate::report::verdicts::{Change, Verdicts};
+use crate::store::{Sitting, Status};
+
+#[derive(Serialize)]
+pub struct Page<'a> {
+    standing: Standing,
+    serving: Option<Serving>,
+    folder: String,
+    version: &'a str,
+    seed: i64,
+    damaged_lines: usize,
+    cases_in_script: usize,
+    cells: &'a [Cell],
+    sittings: &'a [Sitting],
+    #[serde(flatten)]
+    cases: Cases<'a>,
+    verdicts: &'a Verdicts,
+    history: Vec<Earlier<'a>>,
+    /// For each kind of change, its signatures with their cases.
+    groups: IndexMap<&'static str, Vec<(&'a str, Vec<usize>)>>,
+    timeline: Timeline<'a>,
+    /// Cases that are under way, with their starts.
+    running: Vec<(usize, u64)>,
+}
+
+/// What a page from `serve` knows beyond one that is a file.
+#[derive(Clone, Serialize)]
+pub struct Serving {
+    pub live: bool,
+    /// Changes whenever the page's data would.
+    pub revision: String,
+    /// Whether there is a list of runs to go back to.
+    pub listed: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Cases<'a> {
+    /// Each test's name, tags and summary.
+    tests: IndexSet<(&'a str, &'a [String], Option<&'a str>)>,
+    reasons: IndexSet<Option<&'a str>>,
+    /// Each case's test, cell, reason and peak memory in KiB.
+    cases: Vec<[usize; 4]>,
+}
+
+#[derive(Serialize)]
+struct Earlier<'a> {
+    #[serde(flatten)]
+    verdicts: &'a Verdicts,
+    /// Whether its report is beside this one, to link to.
+    beside: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Timeline<'a> {
+    /// Host, NUMA node and CPUs.
+    places: IndexSet<(&'a str, Option<usize>, &'a [usize])>,
+    /// Each attempt's case, its number there, its place, its start after the run's, its length and its status.
+    attempts: Vec<(usize, usize, usize, u64, u64, Status)>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(report: &'a Report, serving: Option<Serving>) -> Page<'a> {
+        let (run, header) = (report.run, &report.run.header);
+        let groups = |change| report.groups(change).into_iter().map(|group| (group.signature, group.cases)).collect();
+        let earlier = |verdicts: &'a Verdicts| {
+            let header = crate::store::Journal::header(&run.folder.join("..").join(&verdicts.name));
+            let is_reachable = serving.as_ref().is_none_or(|serving| serving.listed);
+            Earlier { verdicts, beside: is_reachable && header.is_ok_and(|header| header.id == verdicts.id) }
+        };
+        let running = run.running.iter().filter_map(|(turn, &at)| Some((run.cases.get_index_of(&turn.case)?, at)));
+        Page {
+            standing: Standing::of(report),
+            folder: run.folder.to_string_lossy().into_owned(),
+            version: &header.version,
+            seed: header.settings.seed,
+            damaged_lines: run.damaged_lines,
+            cases_in_script: CASES_IN_SCRIPT,
+            cells: &header.cells,
+            sittings: &run.sittings,
+            cases: Cases::of(report),
+            verdicts: &report.verdicts,
+            history: report.history.runs.iter().map(earlier).collect(),
+            groups: Change::ALL.into_iter().map(|change| (change.name(), groups(change))).collect(),
+            timeline: Timeline::of(report),
+            running: running.collect(),
+            serving,
+        }
+    }
+}
+
+impl<'a> Cases<'a> {
+    fn of(report: &'a Report) -> Cases<'a> {
+        let cells: HashMap<&String, usize> = report.run.header.cells.iter().map(|cell| &cell.name).zip(0..).collect();
+        let mut all = Cases::default();
+        for result in report.run.cases.values() {
+            let test = &result.case.test;
+            all.cases.push([
+                all.tests.insert_full((&test.name, &test.tags, test.summary.as_deref())).0,
+                cells[&result.case.cell.name],
+                all.reasons.insert_full(result.reason.as_deref()).0,
+                result.telling_attempt().map_or(0, |attempt| attempt.peak_memory_bytes >> 10) as usize,
+            ]);
+        }
+        all
+    }
+}
+
+impl<'a> Timeline<'a> {
+    fn of(report: &'a Report) -> Timeline<'a> {
+        let mut timeline = Timeline::default();
+        for (case, result) in report.run.cases.values().enumerate() {
+            for (number, attempt) in result.attempts.iter().enumerate().filter(|(_, it)| !it.steps.is_empty()) {
+                let place = timeline.places.insert_full((&attempt.host, attempt.numa_node, &attempt.cpus)).0;
+                let start = attempt.started_ms.saturating_sub(report.run.header.started_ms);
+                timeline.attempts.push((case, number, place, start, attempt.duration_ms as u64, attempt.status));
+            }
+        }
+        timeline
+    }
+}

@@ -1,0 +1,194 @@
+//! `junit.xml`, within `junit-10.xsd`, the schema by which Jenkins' xUnit plugin validates. It has a suite for each cell.
+//!
+//! The schema allows no attribute that it does not name, and Surefire's elements for reruns.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::excerpt::Excerpt;
+use super::summary::repro_command;
+use super::{Report, text};
+use crate::error::Result;
+use crate::plan::Cell;
+use crate::store::{self, Attempt, CaseResult, Run, Status};
+use crate::units;
+
+const OUTPUT_BYTES: u64 = 16 << 10;
+const RERUNS_SHOWN: usize = 20;
+const LONGEST_MESSAGE: usize = 500;
+
+type Xml<'a> = quick_xml::Writer<&'a mut dyn Write>;
+
+pub fn write(report: &Report) -> Result<()> {
+    let run = report.run;
+    let mut by_cell = HashMap::<&str, Vec<&CaseResult>>::new();
+    run.cases.values().for_each(|result| by_cell.entry(&result.case.cell.name).or_default().push(result));
+    // No test stands for a shard that is missing, so without this the reader would show green.
+    let loss = run.gap().filter(|_| !run.header.parts.is_empty() && run.has_lost_results());
+    let mut tally = Tally::of(run.cases.values());
+    tally.tests += usize::from(loss.is_some());
+    tally.errors += usize::from(loss.is_some());
+
+    store::replace_file(&run.folder.join(store::JUNIT_FILE), |out| {
+        let mut xml = Xml::new_with_indent(out, ' ', 2);
+        xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        element(&mut xml, "testsuites", &tally.attributes("stressctl")).write_inner_content(|xml| {
+            for cell in &run.header.cells {
+                by_cell.get(cell.name.as_str()).map_or(Ok(()), |results| suite(xml, run, cell, results))?;
+            }
+            loss.as_deref().map_or(Ok(()), |gap| lost_results(xml, gap))
+        })?;
+        writeln!(xml.get_mut())
+    })
+}
+
+#[derive(Default)]
+struct Tally {
+    tests: usize,
+    failures: usize,
+    errors: usize,
+    skipped: usize,
+    millis: f64,
+}
+
+impl Tally {
+    fn of<'a>(results: impl Iterator<Item = &'a CaseResult>) -> Tally {
+        let mut tally = Tally::default();
+        for result in results {
+            tally.tests += 1;
+            tally.failures += usize::from(result.status == Status::Failed);
+            tally.errors += usize::from(result.status.is_failure() && result.status != Status::Failed);
+            tally.skipped += usize::from(result.status == Status::Skipped);
+            tally.millis += millis(result);
+        }
+        tally
+    }
+
+    /// Those that the root and a suite have in common.
+    fn attributes(&self, name: &str) -> Vec<(&'static str, String)> {
+        let counts = [("tests", self.tests), ("failures", self.failures), ("errors", self.errors)];
+        let counts = counts.map(|(key, count)| (key, count.to_string()));
+        [("name", name.to_owned())].into_iter().chain(counts).chain([("time", seconds(self.millis))]).collect()
+    }
+}
+
+fn suite(xml: &mut Xml, run: &Run, cell: &Cell, results: &[&CaseResult]) -> io::Result<()> {
+    let tally = Tally::of(results.iter().copied());
+    let mut attributes = tally.attributes(&cell.name);
+    attributes.push(("skipped", tally.skipped.to_string()));
+    attributes.push(("timestamp", units::show_instant(run.header.started_ms)));
+    let properties = [
+        ("vm", cell.vm.launcher.to_string_lossy().into_owned()),
+        ("java.version", cell.vm.version.clone()),
+        ("flags", cell.flags.join(" ")),
+        ("seed", run.header.settings.seed.to_string()),
+    ];
+    element(xml, "testsuite", &attributes).write_inner_content(|xml| {
+        xml.create_element("properties").write_inner_content(|xml| {
+            properties.into_iter().try_for_each(|(name, value)| {
+                element(xml, "property", &[("name", name.to_owned()), ("value", value)]).write_empty().map(drop)
+            })
+        })?;
+        results.iter().try_for_each(|result| case(xml, &run.folder, result))
+    })?;
+    Ok(())
+}
+
+fn case(xml: &mut Xml, folder: &Path, result: &CaseResult) -> io::Result<()> {
+    let name = &result.case.name;
+    // Readers make packages of the dots in a class name.
+    let path = result.case.test.name.split('[').next().unwrap_or_default();
+    let class = path.rsplit_once('/').map_or(path, |(catalog, _)| catalog).replace('/', ".");
+    let case =
+        element(xml, "testcase", &[("name", name.clone()), ("classname", class), ("time", seconds(millis(result)))]);
+    if result.status == Status::Passed {
+        return case.write_empty().map(drop);
+    }
+    case.write_inner_content(|xml| {
+        let Some(telling) = result.telling_attempt().filter(|_| result.status != Status::Skipped) else {
+            let reason = text::headline(result.reason.as_deref().unwrap_or_default(), LONGEST_MESSAGE);
+            return element(xml, "skipped", &[("message", reason)]).write_empty().map(drop);
+        };
+        let is_flaky = result.status == Status::Flaky;
+        if !is_flaky {
+            let story = format!("{}\nTo run it again: {}", story(telling), repro_command(folder, name));
+            let tag = if telling.status == Status::Failed { "failure" } else { "error" };
+            element(xml, tag, &problem(telling)).write_text_content(BytesText::new(&text::block(&story)))?;
+        }
+        let is_rerun = |attempt: &&Attempt| attempt.status.is_failure() && (is_flaky || attempt.turn != telling.turn);
+        let mut reruns = result.attempts.iter().filter(is_rerun).take(RERUNS_SHOWN);
+        reruns.try_for_each(|attempt| rerun(xml, folder, attempt, is_flaky))?;
+        if is_flaky { Ok(()) } else { output(xml, folder, telling) }
+    })?;
+    Ok(())
+}
+
+fn rerun(xml: &mut Xml, folder: &Path, attempt: &Attempt, is_flaky: bool) -> io::Result<()> {
+    let tag = match (is_flaky, attempt.status == Status::Failed) {
+        (true, true) => "flakyFailure",
+        (true, false) => "flakyError",
+        (false, true) => "rerunFailure",
+        (false, false) => "rerunError",
+    };
+    element(xml, tag, &problem(attempt)).write_inner_content(|xml| {
+        xml.create_element("stackTrace").write_text_content(BytesText::new(&text::block(&story(attempt))))?;
+        output(xml, folder, attempt)
+    })?;
+    Ok(())
+}
+
+fn problem(attempt: &Attempt) -> [(&'static str, String); 2] {
+    let message = text::headline(attempt.reason.as_deref().unwrap_or_default(), LONGEST_MESSAGE);
+    [("type", attempt.status.name().to_owned()), ("message", message)]
+}
+
+fn story(attempt: &Attempt) -> String {
+    let [reason, signature] = [&attempt.reason, &attempt.signature].map(|text| text.as_deref().unwrap_or_default());
+    format!(
+        "{reason}\nSignature: {signature}\nRound {}, seed {}, on {}",
+        attempt.turn.round, attempt.seed, attempt.host
+    )
+}
+
+fn output(xml: &mut Xml, folder: &Path, attempt: &Attempt) -> io::Result<()> {
+    for (tag, log) in [("system-out", &attempt.stdout), ("system-err", &attempt.stderr)] {
+        let Excerpt { text, .. } = Excerpt::read(folder, log, OUTPUT_BYTES).unwrap_or_default();
+        if !text.is_empty() {
+            xml.create_element(tag).write_text_content(BytesText::new(&text))?;
+        }
+    }
+    Ok(())
+}
+
+fn lost_results(xml: &mut Xml, gap: &str) -> io::Result<()> {
+    let tally = Tally { tests: 1, errors: 1, ..Tally::default() };
+    element(xml, "testsuite", &tally.attributes("stressctl")).write_inner_content(|xml| {
+        let attributes = [("name", "every shard has reported".to_owned()), ("classname", "stressctl".to_owned())];
+        let case = element(xml, "testcase", &attributes).write_inner_content(|xml| {
+            let problem = [("type", "incomplete".to_owned()), ("message", gap.to_owned())];
+            element(xml, "error", &problem).write_empty().map(drop)
+        });
+        case.map(drop)
+    })?;
+    Ok(())
+}
+
+fn element<'a, 'b>(
+    xml: &'a mut Xml<'b>,
+    tag: &'static str,
+    attributes: &[(&str, String)],
+) -> quick_xml::ElementWriter<'a, &'b mut dyn Write> {
+    let start = xml.create_element(tag);
+    attributes.iter().fold(start, |element, (key, value)| element.with_attribute((*key, &*text::line(value))))
+}
+
+fn millis(result: &CaseResult) -> f64 {
+    result.attempts.iter().fold(0.0, |sum, attempt| sum + attempt.duration_ms)
+}
+
+fn seconds(millis: f64) -> String {
+    format!("{:.3}", millis / 1000.0)
+}

@@ -1,0 +1,194 @@
+//! The pages in a real browser, used with the mouse and the keyboard. One browser serves all, since it is slow to start.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::chromium::Chromium;
+use crate::nights::{HOSTILE_NAME, HOSTILE_OUTPUT, live_run, serve, two_nights};
+use crate::sandbox::Sandbox;
+
+impl Chromium {
+    fn texts(&mut self, selector: &str) -> Vec<String> {
+        let script = format!("[...document.querySelectorAll({})].map((it) => it.textContent)", json!(selector));
+        serde_json::from_value(self.evaluate(&script)).unwrap()
+    }
+
+    /// The deadline only keeps a broken page from hanging the test.
+    #[track_caller]
+    fn sees(&mut self, selector: &str, text: &str) {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !self.texts(selector).iter().any(|shown| shown.contains(text)) {
+            assert!(
+                Instant::now() < deadline,
+                "no `{text}` in {:?}; {:?}",
+                self.texts(selector),
+                self.complaints.clone()
+            );
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    #[track_caller]
+    fn click(&mut self, selector: &str) {
+        let find =
+            format!("const it = document.querySelector({}); it.scrollIntoView({{block: 'center'}})", json!(selector));
+        let corner = self.evaluate(&format!("{{ {find}; it.getClientRects()[0].toJSON() }}"));
+        let [x, y] = ["x", "y"].map(|axis| corner[axis].as_f64().unwrap() + 5.0);
+        for kind in ["mousePressed", "mouseReleased"] {
+            self.call(
+                "Input.dispatchMouseEvent",
+                json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}),
+            );
+        }
+    }
+
+    /// A line feed is Enter.
+    fn press(&mut self, keys: &str) {
+        for key in keys.chars() {
+            let event = match key {
+                '\n' => json!({"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13}),
+                _ => json!({"type": "keyDown", "key": key, "text": key}),
+            };
+            self.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    fn go_to(&mut self, fragment: &str) {
+        self.evaluate(&format!(
+            "new Promise((done) => {{ onhashchange = () => done(); location.hash = {}; }})",
+            json!(fragment)
+        ));
+    }
+
+    fn tests_listed(&mut self) -> String {
+        self.texts("tbody .own").join(" ")
+    }
+}
+
+#[test]
+fn the_pages_work_in_a_browser() {
+    let (sandbox, mut browser) = (two_nights(), Chromium::start());
+    std::fs::rename(sandbox.path("reports"), sandbox.path("moved")).unwrap();
+    let page = format!("file://{}", sandbox.path("moved/second/index.html").display());
+    browser.open(&page);
+    the_overview_says_what_broke(&mut browser, &sandbox);
+    a_failure_opens_with_its_logs(&mut browser);
+    the_table_searches_filters_and_sorts(&mut browser, &page);
+    a_tests_text_stays_text(&mut browser);
+    the_other_views_lead_to_tests(&mut browser);
+    every_view_fits_a_phone_and_the_dark(&mut browser);
+    assert!(browser.requests.iter().all(|url| url.starts_with("file:") || url.starts_with("data:")));
+    std::fs::rename(sandbox.path("moved"), sandbox.path("reports")).unwrap();
+    the_server_follows_a_live_run(&mut browser, &sandbox);
+    assert_eq!(browser.complaints, [""; 0]);
+}
+
+fn the_overview_says_what_broke(browser: &mut Chromium, sandbox: &Sandbox) {
+    assert_eq!(browser.texts("h1"), ["5 of 9 tests failed, 2 new"]);
+    assert_eq!(browser.texts("h2"), ["New failures", "Known failures", "Flaky", "Fixed", "About this run"]);
+    assert_eq!(
+        browser.texts("section:first-of-type .group:only-of-type .own"),
+        ["regresses[copy=1]", "regresses[copy=2]"]
+    );
+    assert!(!browser.requests.iter().any(|url| url.contains("details/")), "logs load on demand");
+    browser.call("Browser.grantPermissions", json!({"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}));
+    browser.click(".group .copy");
+    browser.sees("#announcer", "Copied");
+    let copied = browser.evaluate("navigator.clipboard.readText()");
+    let arguments = copied.as_str().unwrap().strip_prefix("stressctl ").unwrap();
+    sandbox.stressctl(arguments).exits(1).says("the heap is torn");
+}
+
+fn a_failure_opens_with_its_logs(browser: &mut Chromium) {
+    browser.press("j\n");
+    browser.sees(".log", "the heap is torn");
+    for fact in ["9007199254740993", "Peak memory", "echo preparing", "core.txt", "2 of 2 attempts failed", "History"] {
+        browser.sees("main", fact);
+    }
+    browser.click(".attempt");
+    browser.sees(".attempt[aria-current]:first-child", "Round 1");
+    browser.go_to("test?name=nights/crashes@hotspot");
+    browser.sees(".log", "registers");
+}
+
+fn the_table_searches_filters_and_sorts(browser: &mut Chromium, page: &str) {
+    browser.press("/REGRESS !copy=1");
+    assert_eq!(browser.tests_listed(), "regresses[copy=2]");
+    let address = browser.evaluate("location.href");
+    browser.open("about:blank");
+    browser.open(address.as_str().unwrap());
+    assert_eq!(browser.tests_listed(), "regresses[copy=2]", "the search is in the link");
+
+    browser.open("about:blank");
+    browser.open(&format!("{page}#tests?tag=gc&sort=name"));
+    browser.click("#sort-name");
+    assert_eq!(browser.tests_listed(), "regresses[copy=2] regresses[copy=1]");
+    browser.go_to("tests");
+    browser.evaluate("document.getElementById('status').focus()");
+    browser.press("p");
+    assert_eq!(browser.tests_listed(), "steady mended");
+    browser.go_to("tests?q=nothing-has-this&page=x&sort=constructor");
+    browser.sees(".empty", "No test matches");
+}
+
+fn a_tests_text_stays_text(browser: &mut Chromium) {
+    browser.go_to("tests?q=hostile");
+    browser.click("a.case");
+    browser.sees(".log", HOSTILE_OUTPUT);
+    assert_eq!(browser.texts("h1"), [HOSTILE_NAME]);
+    assert_eq!(browser.texts("img, .log *"), [""; 0]);
+}
+
+fn the_other_views_lead_to_tests(browser: &mut Chromium) {
+    browser.go_to("skipped");
+    browser.sees(".group", "ignored: waits for a fix");
+    browser.go_to("matrix?only=trouble");
+    assert_eq!(browser.texts(".square").concat(), "↯✕✕✕✕≈");
+    browser.click(".square");
+    browser.sees("h1", "nights/crashes@hotspot");
+    browser.go_to("timing");
+    browser.sees("h2", "Against earlier runs");
+    let pixels = "{ const it = document.querySelector('canvas'); it.getContext('2d').getImageData(0, 0, it.width, 22).data.some(Boolean) }";
+    assert_eq!(browser.evaluate(pixels), true);
+    let middle = browser.evaluate("run.lanes[0].bars.map((bar) => bar.start).at(-1)").as_u64().unwrap();
+    browser.go_to(&format!("timing?from={middle}"));
+    browser.click("canvas");
+    browser.sees("h2", "Reproduce");
+}
+
+fn every_view_fits_a_phone_and_the_dark(browser: &mut Chromium) {
+    browser.resize(360);
+    for view in ["overview", "tests", "matrix", "skipped", "timing", "test?name=nights/regresses[copy=1]@hotspot"] {
+        browser.go_to(view);
+        assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true, "{view}");
+    }
+    browser.resize(1280);
+    let backgrounds = ["dark", "light"].map(|scheme| {
+        browser.call(
+            "Emulation.setEmulatedMedia",
+            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
+        );
+        browser.evaluate("getComputedStyle(document.body).backgroundColor")
+    });
+    assert_ne!(backgrounds[0], backgrounds[1]);
+    browser.click(".theme");
+    let chosen: Value = browser.evaluate("getComputedStyle(document.body).backgroundColor");
+    assert_eq!(chosen, backgrounds[0]);
+}
+
+fn the_server_follows_a_live_run(browser: &mut Chromium, sandbox: &Sandbox) {
+    sandbox.write("reports/newer/journal.jsonl", r#"{"run": {"format": 99}}"#);
+    let runner = live_run(sandbox);
+    let (_server, address) = serve(sandbox, "");
+    browser.open(&format!("http://{address}/"));
+    assert_eq!(browser.texts("td a"), ["live", "second", "first"]);
+    browser.sees("td", "format 99");
+    browser.open(&format!("http://{address}/second/#test?name=nights/steady@hotspot"));
+    browser.sees(".log", "all is well");
+    browser.open(&format!("http://{address}/live/"));
+    browser.sees("h2", "Running now");
+    sandbox.write("go", "");
+    runner.finish().exits(0);
+    browser.sees("h1", "1 test passed");
+}

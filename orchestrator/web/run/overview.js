@@ -1,0 +1,104 @@
+// The first view: the verdict, then what broke, grouped by signature.
+
+const CHANGES = {
+  new: ["New failures", "did not fail this way the last time they ran"],
+  known: ["Known failures", "failed the same way the last time"],
+  flaky: ["Flaky", "failed, then passed on a retry"],
+  fixed: ["Fixed", "failed the last time, and now pass"],
+};
+
+function overviewView() {
+  return [verdictCard(), run.isLive && runningSection(), Object.keys(CHANGES).map(changeSection), aboutSection()];
+}
+
+function headline() {
+  const { failures, new_failures: fresh, tests, gap, counts } = run.standing;
+  const all = count(tests, "test");
+  if (run.isLive) return `${NUMBERS.format(tests - counts.not_run)} of ${all} done, ${NUMBERS.format(failures)} failed`;
+  const novelty = run.history.length > 0 ? `, ${fresh === 0 ? "none" : NUMBERS.format(fresh)} new` : "";
+  if (failures > 0) return `${NUMBERS.format(failures)} of ${all} failed${novelty}`;
+  if (gap) return "Incomplete, with no failure so far";
+  const passes = counts.passed + counts.flaky;
+  return passes === 0 ? "No test ran" : `${count(passes, "test")} passed`;
+}
+
+function verdictCard() {
+  const { standing, counts } = run;
+  const verdict = verdictOf(standing, run.isLive);
+  const setting = [
+    INSTANTS.format(standing.started_ms),
+    standing.duration_ms > 0 && showMillis(standing.duration_ms),
+    run.cells.length > 1 ? count(run.cells.length, "cell") : run.cells[0]?.name,
+    standing.hosts.length > 1 ? count(standing.hosts.length, "host") : standing.hosts[0],
+    standing.shard && `shard ${standing.shard.index}/${standing.shard.count}`,
+    `seed ${run.seed}`,
+  ];
+  const figure = ({ name, label }) =>
+    counts[name] > 0 && h(`a.${name}`, { href: link("tests", { status: name }) }, h("b", NUMBERS.format(counts[name])), label);
+  const title = h("", h("h1", headline()), h("p.note", setting.filter(Boolean).join(" · ")));
+  const summary = h(
+    ".summary",
+    h(".verdict", h(`span.seal.${verdict.name}`, { "aria-hidden": "true" }, verdict.mark), title),
+    statusBar(counts),
+    h(".figures", STATUSES.map(figure)),
+  );
+  return [
+    h(".card.hero", summary, run.history.length > 0 && troubleTrend()),
+    standing.gap && !run.isLive && h("p.notice.flaky", h("b", "Incomplete: "), `${standing.gap}.`),
+    run.damaged_lines > 0 && h("p.notice.flaky", `${count(run.damaged_lines, "line")} of the journal could not be read.`),
+  ];
+}
+
+function troubleTrend() {
+  const column = (each) => {
+    const troubled = [...each.statuses.replace(/[ps-]+/g, "")];
+    return {
+      title: `${each.name}: ${troubled.length} failed or flaky`,
+      href: each.href,
+      label: each === run.verdicts ? "this run" : DAYS.format(each.started_ms),
+      parts: troubleParts(tally(troubled.map((letter) => STATUS_BY_LETTER[letter]))),
+    };
+  };
+  return h(".trend", h("p.note", "Failed or flaky, by run"), columnChart(runsInOrder().map(column), NUMBERS.format));
+}
+
+function runningSection() {
+  const row = ([place, since]) => [caseName(run.cases[place]), new Date(since).toLocaleTimeString()];
+  const rows = run.running.toSorted((a, b) => a[1] - b[1]).map(row);
+  return rows.length > 0 && section("Running now", null, table(["Test", { title: "Since", kind: "number" }], rows));
+}
+
+function changeSection(change) {
+  const groups = run.groups[change];
+  const total = groups.reduce((sum, [, places]) => sum + places.length, 0);
+  const isUnknown = change === "new" && run.history.length === 0;
+  const [title, meaning] = isUnknown ? ["Failures", "there is no earlier run to compare with"] : CHANGES[change];
+  const tests = h("a", { href: link("tests", { change }) }, count(total, "test"));
+  const card = ([signature, places]) => groupCard(change, signature, places.map((place) => run.cases[place]));
+  return total > 0 && section(title, [tests, ` · ${meaning}`], folded(groups, 20, card, "signature"));
+}
+
+function groupCard(change, signature, cases) {
+  const [first, isFixed] = [cases[0], change === "fixed"];
+  const row = (testCase) =>
+    h(".row", caseName(testCase), historyStrip(testCase), !isFixed && copyButton(reproCommand(testCase), "Copy repro"));
+  return h(
+    "article.card.group",
+    h("header", badge(first.status), h("h3", isFixed && h("span.note", "was "), h("code", signature))),
+    first.reason && first.reason !== signature && h("p.reason", first.reason),
+    h(".rows", folded(cases, 4, row, "test")),
+    change === "new" && commandLine(reproCommand(first)),
+  );
+}
+
+function aboutSection() {
+  const sitting = ({ host, topology, command, started_ms: started }) => {
+    const cpus = topology.nodes.flatMap((node) => node.cores.flat()).length;
+    const machine = [count(cpus, "CPU"), count(topology.nodes.length, "NUMA node"), showBytes(topology.memory)];
+    const about = h("p", h("b", host), h("span.note", ` · ${[...machine, INSTANTS.format(started)].join(" · ")}`));
+    return h(".sitting", about, commandLine(command.map(shellWord).join(" ")));
+  };
+  const files = ["results.json", "junit.xml", "summary.md"].map((file) => [" · ", h("a", { href: file }, file)]);
+  const sittings = h(".card.padded", folded(run.sittings, 4, sitting, "runner"));
+  return section("About this run", [`stressctl ${run.version}`, files], sittings);
+}
