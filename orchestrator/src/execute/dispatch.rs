@@ -1,25 +1,20 @@
 //! The run's main loop: starts what fits, records what ends, and decides when to stop.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::HostLock;
+use super::admission::{Admission, HOST_POLL, Next};
 use super::attempt::{Context, Order};
 use super::slot_handle::{self, SlotHandle};
 use super::stop::StopSignals;
 use super::work::Work;
 use crate::error::{IoContext, Result};
 use crate::report::progress::Progress;
-use crate::schedule::{Machine, Pin, Reservation, Scheduler};
+use crate::schedule::{Machine, Reservation};
 use crate::store::{Attempt, Entry, Journal, Stop, Turn};
 use crate::units;
-
-/// How often to look again while another runner on the host is in the way.
-const HOST_POLL: Duration = Duration::from_millis(25);
 
 struct Job {
     work: usize,
@@ -39,10 +34,7 @@ struct Ended {
 pub struct Dispatcher<'a> {
     context: Arc<Context>,
     works: Vec<Work>,
-    scheduler: Scheduler<Job>,
-    /// The CPUs that another runner's tests could own, if that matters to ours.
-    contested_cpus: Vec<usize>,
-    host: HostLock,
+    admission: Admission<Job>,
     has_waited_for_host: bool,
     journal: &'a mut Journal,
     progress: Progress,
@@ -60,13 +52,10 @@ impl<'a> Dispatcher<'a> {
         progress: Progress,
     ) -> Result<Self> {
         slot_handle::adopt_orphans()?;
-        let cpus = machine.topology.nodes.iter().flat_map(|node| node.cpus());
         Ok(Dispatcher {
             context,
             works,
-            contested_cpus: cpus.filter(|_| machine.pin == Pin::Core).collect(),
-            scheduler: Scheduler::new(machine),
-            host: HostLock::open()?,
+            admission: Admission::new(machine)?,
             has_waited_for_host: false,
             journal,
             progress,
@@ -99,7 +88,7 @@ impl<'a> Dispatcher<'a> {
                 return Ok(stop);
             }
         }
-        while self.scheduler.has_waiting() || !self.running.is_empty() {
+        while self.admission.scheduler.has_waiting() || !self.running.is_empty() {
             let held_up_by_host = self.start_what_fits()?;
             tokio::select! {
                 biased;
@@ -123,34 +112,23 @@ impl<'a> Dispatcher<'a> {
             let attempt = self.context.unbuilt(turn, work.fingerprint.clone(), messages)?;
             return self.record(index, attempt);
         }
-        self.scheduler.push(Job { work: index, turn, leads_to_next_round: true }, work.demand.clone());
+        self.admission.scheduler.push(Job { work: index, turn, leads_to_next_round: true }, work.demand.clone());
         Ok(None)
     }
 
-    /// Says whether another runner may be what keeps the next job waiting, since no event tells when it is done.
+    /// Says whether another runner may be what keeps the next job waiting.
     fn start_what_fits(&mut self) -> Result<bool> {
-        while self.scheduler.has_waiting() && !self.scheduler.is_full() {
-            let foreign: BTreeSet<usize> = self.host.foreign_cpus(&self.contested_cpus)?;
-            match self.scheduler.offer(&foreign) {
-                Some(offer) if self.host.try_admit(&offer.reservation)? => {
-                    let (job, reservation) = self.scheduler.accept(offer);
-                    self.start(job, reservation)?;
-                }
-                None if foreign.is_empty() => return Ok(false),
-                _ => return self.wait_for_host().map(|()| true),
+        loop {
+            match self.admission.admit()? {
+                Next::Start(job, reservation) => self.start(job, reservation)?,
+                Next::Nothing => return Ok(false),
+                Next::HeldUpByHost => break,
             }
         }
-        Ok(false)
-    }
-
-    fn wait_for_host(&mut self) -> Result<()> {
-        if self.scheduler.is_idle() {
-            self.host.take_turn()?;
-            if !std::mem::replace(&mut self.has_waited_for_host, true) {
-                self.progress.say("Waiting for another stressctl on this host to free its CPUs");
-            }
+        if self.admission.scheduler.is_idle() && !std::mem::replace(&mut self.has_waited_for_host, true) {
+            self.progress.say("Waiting for another stressctl on this host to free its CPUs");
         }
-        Ok(())
+        Ok(true)
     }
 
     fn start(&mut self, job: Job, reservation: Reservation) -> Result<()> {
@@ -178,8 +156,7 @@ impl<'a> Dispatcher<'a> {
 
     fn take_back(&mut self, ended: Ended) -> Result<Option<Stop>> {
         self.idle_slots.push(ended.slot);
-        self.scheduler.release(&ended.reservation);
-        self.host.release(&ended.reservation, self.scheduler.is_idle())?;
+        self.admission.release(&ended.reservation)?;
         ended.attempt?.map_or(Ok(None), |attempt| self.record(ended.work, attempt))
     }
 
@@ -190,7 +167,7 @@ impl<'a> Dispatcher<'a> {
         self.journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
         self.progress.finished(&attempt, retry.is_none());
         if let Some(turn) = retry {
-            self.scheduler.push(Job { work: index, turn, leads_to_next_round: false }, work.demand.clone());
+            self.admission.scheduler.push(Job { work: index, turn, leads_to_next_round: false }, work.demand.clone());
         }
         Ok((has_failed && (settings.conduct.fail_fast || settings.until_fail)).then_some(Stop::Failure))
     }

@@ -3,15 +3,16 @@
 //! The dispatcher alone holds the scheduler and the journal. An attempt is a task that owns its slot and shares nothing;
 //! it hands back an [`Attempt`](crate::store::Attempt).
 
-mod attempt;
+pub mod admission;
+pub mod attempt;
 pub mod command;
 mod crash;
 mod dispatch;
 mod host_lock;
-mod slot_handle;
+pub mod slot_handle;
 mod stop;
 mod verdict;
-mod work;
+pub mod work;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -38,6 +38,11 @@ impl SlotHandle {
         SlotHandle { process: None, stopping }
     }
 
+    /// Puts the slot at another run's service.
+    pub fn stop_with(&mut self, stopping: watch::Receiver<bool>) {
+        self.stopping = stopping;
+    }
+
     /// None if the run is stopping. Either way, none of the program's processes is left.
     pub async fn run(&mut self, launch: &Launch) -> Result<Option<Outcome>> {
         let request = serde_json::to_string(launch).cannot_do("encode a command line")? + "\n";

@@ -62,6 +62,10 @@ impl<J> Scheduler<J> {
         self.ledger.is_full()
     }
 
+    pub fn fits(&self, demand: &Demand, foreign: &BTreeSet<usize>) -> bool {
+        self.ledger.fit(demand, foreign).is_some()
+    }
+
     /// Empties the queue.
     pub fn cancel_waiting(&mut self) {
         self.queue.clear();
