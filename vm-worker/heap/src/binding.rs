@@ -143,6 +143,11 @@ impl Scanning<Binding> for Binding {
             visitor.visit_slot(referent);
         }
         object.for_each_strong_slot(|slot| visitor.visit_slot(slot));
+        if collector::is_tracing_all() {
+            for owner in object.unreached_owners() {
+                heap().host.reach_owner(owner, &mut |slot| visitor.visit_slot(slot));
+            }
+        }
     }
 
     fn scan_roots_in_mutator_thread(

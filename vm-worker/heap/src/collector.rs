@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -31,6 +31,10 @@ pub trait Host: Sync {
     fn thread_roots(&self, thread: usize, roots: &mut Vec<Slot>);
     /// With `young`, a root that has not changed since the last collection may be left out.
     fn global_roots(&self, young: bool, roots: &mut Vec<Slot>);
+    /// Visits the slots of a [`Shape::owner`](crate::Shape::owner), the first time that a full collection reaches it.
+    fn reach_owner(&self, owner: u32, visit: &mut dyn FnMut(Slot));
+    /// The slots of all owners, for a walk outside a collection.
+    fn owned_roots(&self, roots: &mut Vec<Slot>);
     /// Updates or clears the weak roots. `survivor` gives an object's new address, if it is alive.
     fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>);
     /// Makes `first` the head of the list for the reference handler thread, and returns the head that it had.
@@ -91,6 +95,7 @@ static LOG_BIT_BASE: AtomicUsize = AtomicUsize::new(0);
 #[expect(clippy::vec_box, reason = "MMTk hands the workers out and takes them back boxed")]
 static UNSTARTED_WORKERS: Mutex<Vec<Box<GCWorker<Binding>>>> = Mutex::new(Vec::new());
 static WORKER_THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+static IS_TRACING_ALL: AtomicBool = AtomicBool::new(false);
 static PAUSE_START: Mutex<Option<(Instant, usize)>> = Mutex::new(None);
 static COLLECTIONS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 static PAUSE_NANOS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
@@ -205,6 +210,12 @@ pub(crate) fn is_young_collection() -> bool {
     heap().mmtk.get_plan().generational().is_some_and(|plan| plan.is_current_gc_nursery())
 }
 
+/// Whether a full collection is tracing, and so finding out which owners are alive.
+#[inline]
+pub fn is_tracing_all() -> bool {
+    IS_TRACING_ALL.load(Relaxed)
+}
+
 pub(crate) fn begin_pause() {
     let heap = heap();
     heap.host.stop_the_world();
@@ -213,9 +224,11 @@ pub(crate) fn begin_pause() {
     if heap.verify {
         verify::reachable_objects("before a collection");
     }
+    IS_TRACING_ALL.store(!is_young_collection(), Relaxed);
 }
 
 pub(crate) fn end_pause() {
+    IS_TRACING_ALL.store(false, Relaxed);
     let heap = heap();
     if heap.verify {
         verify::reachable_objects("after a collection");

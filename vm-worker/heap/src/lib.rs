@@ -13,10 +13,10 @@ mod slot;
 mod verify;
 
 pub use collector::{Collection, Collector, Config, Host, Usage, initialize, log_bit_base, prepare_to_fork, usage};
-pub use collector::{MAX_COMPRESSED_HEAP, restart_after_fork};
+pub use collector::{MAX_COMPRESSED_HEAP, is_tracing_all, restart_after_fork};
 pub use mutator::Mutator;
 pub use object::{Object, Primitive, layout};
-pub use references::{ReferenceOffsets, set_reference_offsets};
+pub use references::{ReferenceOffsets, clear_soft_references_once, set_reference_offsets};
 pub use shape::{Scan, Shape, Strength};
 pub use sizing::set_maximum;
 pub use slot::{Slot, compressed_references, reference_size};

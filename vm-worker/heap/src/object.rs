@@ -160,6 +160,16 @@ impl Object {
         }
     }
 
+    /// Those of its class's owner and the owner that it names which the collection has yet to reach.
+    #[inline]
+    pub(crate) fn unreached_owners(self) -> impl Iterator<Item = u32> {
+        let shape = self.shape();
+        // SAFETY: the shape gives the field's offset.
+        let named = if shape.owner_field == 0 { 0 } else { unsafe { self.load(shape.owner_field as usize) } };
+        // SAFETY: an owner starts with its mark, and outlives what names it.
+        [shape.owner, named].into_iter().filter(|&owner| owner != 0 && unsafe { u8::load(owner as usize) } == 0)
+    }
+
     /// Visits every reference but a `Reference`'s referent.
     #[inline]
     pub fn for_each_strong_slot(self, mut visit: impl FnMut(Slot)) {

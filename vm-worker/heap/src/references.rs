@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Mutex;
 
 use crate::binding::{from_mmtk, to_mmtk};
-use crate::collector::{heap, is_young_collection};
+use crate::collector::{heap, is_tracing_all, is_young_collection};
 use crate::{Object, Slot, Strength};
 
 /// The offsets of `java.lang.ref.Reference`'s fields.
@@ -22,6 +22,13 @@ static OFFSETS: OnceLock<ReferenceOffsets> = OnceLock::new();
 static DISCOVERED: [Mutex<Vec<Object>>; 4] = [const { Mutex::new(Vec::new()) }; 4];
 /// Whether this collection has revived the objects that wait for their finalizers.
 static REVIVED: AtomicBool = AtomicBool::new(false);
+
+static CLEARS_SOFT: AtomicBool = AtomicBool::new(false);
+
+/// Makes the next full collection clear soft references, as it would if the heap were full.
+pub fn clear_soft_references_once() {
+    CLEARS_SOFT.store(true, Relaxed);
+}
 
 /// Call before the first `Reference` is allocated.
 pub fn set_reference_offsets(offsets: ReferenceOffsets) {
@@ -38,7 +45,7 @@ pub(crate) fn discover(reference: Object, strength: Strength) -> Option<Slot> {
     let referent = field(reference, |offsets| offsets.referent);
     referent.get()?;
     let strong = match strength {
-        Strength::Soft => !heap().mmtk.is_emergency_collection(),
+        Strength::Soft => !(heap().mmtk.is_emergency_collection() || CLEARS_SOFT.load(Relaxed) && is_tracing_all()),
         // Once enqueued, it keeps its referent for the finalizer.
         Strength::Final => field(reference, |offsets| offsets.next).get().is_some() || REVIVED.load(Relaxed),
         Strength::Weak | Strength::Phantom => false,
@@ -60,6 +67,7 @@ pub(crate) fn process(trace: &mut dyn FnMut(Object) -> Object) -> bool {
     clear_unreachable(Strength::Phantom);
     heap().host.sweep_weak_roots(is_young_collection(), &survivor);
     REVIVED.store(false, Relaxed);
+    CLEARS_SOFT.fetch_and(!is_tracing_all(), Relaxed);
     false
 }
 

@@ -9,6 +9,10 @@ pub struct Shape {
     pub element_shift: u8,
     /// Header and padding included. For a mirror, without the static fields that follow.
     pub instance_size: u32,
+    /// The address of what the class is unloaded with, or zero. Its first byte is set once a collection has reached it.
+    pub owner: u32,
+    /// The offset of a field in which an instance names another such owner, or zero.
+    pub owner_field: u32,
     /// Inherited fields included, but not the referent of a `java.lang.ref.Reference`.
     pub reference_offsets: Box<[u32]>,
 }

@@ -29,6 +29,7 @@ pub fn for_each_reachable(mut visit: impl FnMut(Object)) {
 fn walk(mut visit: impl FnMut(Object, Option<Object>)) {
     let mut roots = Vec::new();
     heap().host.global_roots(false, &mut roots);
+    heap().host.owned_roots(&mut roots);
     for mutator in Mutator::all() {
         heap().host.thread_roots(mutator.owner(), &mut roots);
     }

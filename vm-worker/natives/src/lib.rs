@@ -22,5 +22,8 @@ pub use system::{prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;
 
 pub fn natives() -> Natives {
-    Natives { jni_functions: jni::function_table(), find: |method| table::find(method).or_else(|| whitebox::find(method)) }
+    Natives {
+        jni_functions: jni::function_table(),
+        find: |method| table::find(method).or_else(|| whitebox::find(method)),
+    }
 }

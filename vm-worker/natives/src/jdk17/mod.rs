@@ -2,6 +2,6 @@
 
 pub(crate) mod jni;
 pub mod launcher;
+pub(crate) mod management;
 pub(crate) mod reflection;
 pub(crate) mod system;
-pub(crate) mod management;

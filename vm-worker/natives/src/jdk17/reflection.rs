@@ -137,6 +137,7 @@ pub(crate) const PUBLIC_LOOKUP_MODE: i32 = 0x20;
 pub(crate) mod definition_flags {
     pub const NESTMATE: i32 = 1;
     pub const HIDDEN: i32 = 2;
+    pub const STRONG: i32 = 4;
     pub const VM_ANNOTATIONS: i32 = 8;
 }
 

@@ -9,7 +9,7 @@ use vm_runtime::memory::strings;
 use vm_runtime::native::Argument;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Loader, Thread, export};
 
-use crate::jdk17::reflection::definition_flags::{HIDDEN, NESTMATE, VM_ANNOTATIONS};
+use crate::jdk17::reflection::definition_flags::{HIDDEN, NESTMATE, STRONG, VM_ANNOTATIONS};
 
 export! {
     JVM_FindPrimitiveClass => find_primitive,
@@ -101,7 +101,11 @@ fn define_beside(
     class_data: Option<Handle>,
 ) -> JavaResult<ClassRef> {
     let nest_host = (flags & NESTMATE != 0).then(|| neighbour.nest_host(thread)).transpose()?;
-    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, is_privileged: flags & VM_ANNOTATIONS != 0 });
+    let hidden = (flags & HIDDEN != 0).then_some(Hidden {
+        nest_host,
+        is_privileged: flags & VM_ANNOTATIONS != 0,
+        is_strong: flags & STRONG != 0,
+    });
     let origin = nest_host.map_or_else(|| "__JVM_LookupDefineClass__".into(), |host| host.external_name());
     let definition = Definition { name: name.as_deref(), protection_domain, class_data, origin: Some(&origin), hidden };
     // SAFETY: the library keeps the bytes until this returns.

@@ -44,11 +44,19 @@ fn primitive(letter: &str) -> ClassRef {
     let identity = Identity {
         name: descriptor::java_name(letter).into(),
         loader: Loader::boot(),
+        owner: Loader::boot().owner,
         package: class::OBJECT.package,
         superclass: None,
         interfaces: Box::default(),
     };
-    let shape = Shape { scan: Scan::Instance, element_shift: 0, instance_size: 0, reference_offsets: Box::default() };
+    let shape = Shape {
+        scan: Scan::Instance,
+        element_shift: 0,
+        instance_size: 0,
+        owner: 0,
+        owner_field: 0,
+        reference_offsets: Box::default(),
+    };
     let modifiers = unextendable(i32::from(AccessFlags::PUBLIC.bits()));
     // SAFETY: `blank` only takes the address, and there is no table.
     unsafe {
@@ -92,6 +100,7 @@ impl Class {
         let identity = Identity {
             name: format!("[{}", self.descriptor()).into(),
             loader: self.loader,
+            owner: self.owner,
             package: self.package,
             superclass: Some(object),
             interfaces: interfaces.into(),
@@ -100,13 +109,15 @@ impl Class {
             scan: if self.is_primitive() { Scan::PrimitiveArray } else { Scan::ReferenceArray },
             element_shift: size_of_type(self.basic_type()).trailing_zeros() as u8,
             instance_size: 0,
+            owner: 0,
+            owner_field: 0,
             reference_offsets: Box::default(),
         };
         let depth = if self.is_primitive() { object.depth_below() } else { self.depth_below() };
         let (modifiers, access_flags) = (unextendable(self.modifiers), unextendable(self.access_flags));
         // SAFETY: `blank` only takes the address, and there is room for the table.
         unsafe {
-            let this = Meta::reserve(size_of_val(object.vtable()));
+            let this = self.owner.reserve(size_of_val(object.vtable()));
             let blank = build::blank(this, identity, Category::Array, shape, depth, supertypes);
             let class = Class { component: Some(self.to_ref()), modifiers, access_flags, ..blank };
             Ok(build::finish(this, class, object.vtable()))

@@ -11,7 +11,8 @@ use vm_heap::Shape;
 use super::vtable::{self, Entry};
 use super::{Category, PRIMARY_SLOTS, SECONDARY_SLOTS, layout};
 use crate::jdk17::{self, error};
-use crate::{Class, ClassRef, Field, JavaResult, LoaderRef, Meta, Method, MethodRef, PackageRef, Root, Thread};
+use crate::memory::owner::OwnerRef;
+use crate::{Class, ClassRef, Field, JavaResult, LoaderRef, Method, MethodRef, PackageRef, Thread};
 
 static NEXT_SECONDARY_SLOT: AtomicUsize = AtomicUsize::new(0);
 
@@ -19,6 +20,7 @@ static NEXT_SECONDARY_SLOT: AtomicUsize = AtomicUsize::new(0);
 pub(crate) struct Identity {
     pub name: Name,
     pub loader: LoaderRef,
+    pub owner: OwnerRef,
     pub package: PackageRef,
     pub superclass: Option<ClassRef>,
     pub interfaces: Box<[ClassRef]>,
@@ -30,7 +32,7 @@ pub(crate) fn instance_class(
     mut identity: Identity,
     is_hidden: bool,
 ) -> JavaResult<ClassRef> {
-    let (superclass, is_boot) = (identity.superclass, identity.loader.is_boot());
+    let (superclass, is_boot, owner) = (identity.superclass, identity.loader.is_boot(), identity.owner);
     if is_boot {
         file.fields.extend(jdk17::injected_fields(&file.name).iter().map(injected_field));
     }
@@ -43,13 +45,13 @@ pub(crate) fn instance_class(
     }
 
     // SAFETY: fields and methods only keep the pointer, and `finish` writes the class.
-    let this = unsafe { Meta::reserve(plan.entries.len() * size_of::<MethodRef>()) };
+    let this = unsafe { owner.reserve(plan.entries.len() * size_of::<MethodRef>()) };
     let fields = (std::mem::take(&mut file.fields).into_iter().zip(placement.offsets).zip(0..))
-        .map(|((info, offset), index)| Meta::new(Field { holder: this, offset, index, info }));
+        .map(|((info, offset), index)| owner.allocate(Field { holder: this, offset, index, info }));
     let major = file.version.major;
     let methods: Box<[MethodRef]> = (std::mem::take(&mut file.methods).into_iter().zip(plan.dispatch_offsets).zip(0..))
         .map(|((info, dispatch_offset), index)| {
-            Meta::new(Method { dispatch_offset, ..Method::new(this, index, major, info) })
+            owner.allocate(Method { dispatch_offset, ..Method::new(this, index, major, info) })
         })
         .collect();
     let table: Vec<MethodRef> = (plan.entries.into_iter())
@@ -127,9 +129,9 @@ pub(super) fn blank(
         display[class.display_slot()] = class.address();
     }
     display[slot] = this.address();
-    let mirror = Root::empty();
+    let mirror = identity.owner.root(None);
     Class {
-        shape,
+        shape: Shape { owner: identity.owner.id(), ..shape },
         display,
         check_offset: (offset_of!(Class, display) + slot * size_of::<u32>()) as u32,
         mirror_slot: mirror.address(),
@@ -141,6 +143,7 @@ pub(super) fn blank(
         interface_cache: [const { AtomicU64::new(0) }; _],
         name: identity.name,
         loader: identity.loader,
+        owner: identity.owner,
         package: identity.package,
         superclass: identity.superclass,
         interfaces: identity.interfaces,

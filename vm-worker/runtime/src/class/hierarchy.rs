@@ -32,6 +32,13 @@ pub(super) fn add(thread: &Thread, class: &Class) {
     });
 }
 
+pub(crate) fn forget(dead: &[ClassRef]) {
+    let supertypes = dead.iter().flat_map(|class| class.superclass.iter().chain(&class.interfaces));
+    for supertype in supertypes.collect::<rustc_hash::FxHashSet<_>>() {
+        supertype.family.subtypes.lock().retain(|class| class.owner.is_alive());
+    }
+}
+
 pub(crate) fn is_leaf(class: &Class) -> bool {
     !class.is_array() && class.superclass.is_some() && class.family.subtypes.lock().is_empty()
 }

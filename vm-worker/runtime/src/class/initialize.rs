@@ -129,7 +129,7 @@ impl Class {
     fn record_failure(&self, thread: &Thread) -> Thrown {
         let thrown = thread.take_exception().expect("an initializer has thrown");
         match summarize(thread, thrown) {
-            Ok(summary) => drop(self.state.failure.set(Root::new(summary))),
+            Ok(summary) => drop(self.state.failure.set(self.owner.root(Some(summary.object())))),
             Err(_) => drop(thread.take_exception()),
         }
         if error::ERROR.is_supertype_of(&thrown.class()) {

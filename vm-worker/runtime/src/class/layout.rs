@@ -50,8 +50,18 @@ pub(super) fn place(file: &ClassFile, superclass: Option<&Class>, is_boot: bool)
         None => superclass.map_or(Scan::Instance, |class| class.shape.scan),
     };
     let reference_offsets = inherited_references.chain(own_references).collect();
+    let own_owner_field = file.fields.iter().position(|field| is_boot && field.name == jdk17::OWNER_FIELD);
+    let owner_field =
+        own_owner_field.map_or(superclass.map_or(0, |class| class.shape.owner_field), |index| offsets[index]);
     Placement {
-        shape: Shape { scan, element_shift: 0, instance_size: instance_size as u32, reference_offsets },
+        shape: Shape {
+            scan,
+            element_shift: 0,
+            instance_size: instance_size as u32,
+            owner: 0,
+            owner_field,
+            reference_offsets,
+        },
         layout: Layout {
             fields_end,
             statics_size: statics_end - mirror_size,

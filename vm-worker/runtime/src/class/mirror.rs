@@ -21,6 +21,7 @@ pub(crate) fn create(thread: &Thread, class: &Class, protection_domain: Option<H
     class.mirror.set(Some(object));
     thread.scope(|| {
         let mirror = thread.handle(object);
+        mirror.set(&field::CLASS_OWNER, class.owner.id());
         mirror.set_reference(thread, &field::CLASS_LOADER, class.loader.object(thread));
         mirror.set_reference(thread, &field::CLASS_MODULE, class.module().object(thread));
         mirror.set_reference(thread, &field::CLASS_COMPONENT, class.component.map(|class| class.java_class(thread)));

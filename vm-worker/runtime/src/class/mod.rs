@@ -64,6 +64,7 @@ pub struct Class {
     /// In internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+0x` and its address.
     pub name: Name,
     pub loader: LoaderRef,
+    pub(crate) owner: crate::memory::owner::OwnerRef,
     /// For an array, its innermost element's.
     pub package: PackageRef,
     /// `Object` for an interface or an array.

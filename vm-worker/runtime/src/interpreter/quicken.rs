@@ -10,7 +10,7 @@ use super::word::{Op, Word};
 use crate::jdk17::{class, error};
 use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool};
-use crate::{ClassRef, FieldRef, JavaResult, Meta, MethodRef, Thread};
+use crate::{ClassRef, FieldRef, JavaResult, MethodRef, Thread};
 
 struct Linked {
     word: Word,
@@ -125,9 +125,11 @@ fn invoke(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKind, index:
     let call = call::link(thread, caller, bci, kind, index)?;
     let (method, slots) = (call.method, call.method.argument_slots);
     let word = match call.dispatch {
-        _ if call.appendix.is_some() || call.receiver_check.is_some() => {
-            Word::new(Op::InvokeLinked, slots - u16::from(call.appendix.is_some()), Meta::new(call).address())
-        }
+        _ if call.appendix.is_some() || call.receiver_check.is_some() => Word::new(
+            Op::InvokeLinked,
+            slots - u16::from(call.appendix.is_some()),
+            caller.holder.owner.allocate(call).address(),
+        ),
         Dispatch::Virtual { offset } => Word::new(Op::InvokeVirtual, slots, offset as u32),
         Dispatch::Interface { .. } => Word::new(Op::InvokeInterface, slots, method.address()),
         Dispatch::Direct if !call.has_receiver => Word::new(Op::InvokeStatic, slots, method.address()),

@@ -17,6 +17,7 @@ pub mod class {
         CLASS_LOADER = "java/lang/ClassLoader";
         BUILTIN_LOADER = "jdk/internal/loader/BuiltinClassLoader";
         PLATFORM_LOADER = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+        APPLICATION_LOADER = "jdk/internal/loader/ClassLoaders$AppClassLoader";
         REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader";
         MODULE = "java/lang/Module";
         ACCESS_CONTROLLER = "java/security/AccessController";
@@ -98,6 +99,8 @@ pub mod field {
         CLASS_DATA = CLASS, "classData";
         CLASS_PROTECTION_DOMAIN = CLASS, "vm.protectionDomain";
         CLASS_SIGNERS = CLASS, "vm.signers";
+        CLASS_OWNER = CLASS, "vm.owner";
+        LOADER_OWNER = super::class::CLASS_LOADER, "vm.owner";
         LOADER_ADDRESS = super::class::CLASS_LOADER, "vm.loader";
         LOADER_PARENT = super::class::CLASS_LOADER, "parent";
         LOADER_NAME_AND_ID = super::class::CLASS_LOADER, "nameAndId";
@@ -182,11 +185,16 @@ pub static BOXES: [(BasicType, KnownField); 8] = [
     (BasicType::Short, KnownField::new(&class::SHORT, "value")),
 ];
 
+/// The injected field through which a mirror or a loader keeps its metadata from being unloaded.
+pub(crate) const OWNER_FIELD: &str = "vm.owner";
+
 /// The names and descriptors of the fields that the VM adds to a boot class. No class file can spell such a name.
 pub(crate) fn injected_fields(class_name: &str) -> &'static [(&'static str, &'static str)] {
     match class_name {
-        "java/lang/Class" => &[("vm.protectionDomain", "Ljava/lang/Object;"), ("vm.signers", "Ljava/lang/Object;")],
-        "java/lang/ClassLoader" => &[("vm.loader", "I")],
+        "java/lang/Class" => {
+            &[("vm.protectionDomain", "Ljava/lang/Object;"), ("vm.signers", "Ljava/lang/Object;"), (OWNER_FIELD, "I")]
+        }
+        "java/lang/ClassLoader" => &[("vm.loader", "I"), (OWNER_FIELD, "I")],
         "java/lang/Module" => &[("vm.module", "I")],
         "java/lang/invoke/MemberName" => &[("vm.method", "I"), ("vm.field", "I")],
         _ => &[],

@@ -160,6 +160,10 @@ impl Cache {
     }
 }
 
+pub(super) fn is_mapped() -> bool {
+    LazyLock::get(&CACHE).is_some()
+}
+
 /// `None` if no segment has room.
 pub fn allocate(segment: Segment, size: usize, contents: Contents) -> Option<usize> {
     let unit = (flags::CODE_CACHE_SEGMENT_SIZE.get() as usize).next_multiple_of(GRANULE);

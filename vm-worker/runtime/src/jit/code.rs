@@ -47,7 +47,8 @@ pub struct Code {
     /// Every thread has seen that it is invalid.
     pub(super) is_abandoned: AtomicBool,
     flag: InvalidatedFlag,
-    _constants: Vec<Root>,
+    /// Weak in a full collection, unless a frame runs the code. The code goes when one of them does.
+    constants: Vec<Root>,
 }
 
 /// A word below 2 GiB.
@@ -71,6 +72,12 @@ impl Drop for InvalidatedFlag {
     }
 }
 
+pub(crate) struct Constants {
+    pub slots: Vec<Root>,
+    /// Keeps the objects alive until the code is placed.
+    pub _held: Vec<Root>,
+}
+
 /// A finished compilation that has no place yet.
 pub(crate) struct Product {
     pub id: u32,
@@ -79,7 +86,7 @@ pub(crate) struct Product {
     pub osr_bci: Option<Bci>,
     pub compiled: Compiled,
     pub flag: InvalidatedFlag,
-    pub constants: Vec<Root>,
+    pub constants: Constants,
     pub assumptions: Vec<Assumption>,
 }
 
@@ -121,7 +128,7 @@ impl Product {
             is_retired: AtomicBool::new(false),
             is_abandoned: AtomicBool::new(false),
             flag: self.flag,
-            _constants: self.constants,
+            constants: self.constants.slots,
         });
         cache::fill(start, &bytes, Contents::Method(Some(code.clone())));
         code.set_owner(Arc::as_ptr(&code));
@@ -147,6 +154,10 @@ impl Code {
         let index = self.sites.binary_search_by_key(&offset, |site| site.return_offset);
         &self.sites
             [index.unwrap_or_else(|_| panic!("level {} code of {} has no call at {offset}", self.level, self.method))]
+    }
+
+    pub(crate) fn constant_slots(&self) -> impl Iterator<Item = vm_heap::Slot> {
+        self.constants.iter().map(|root| crate::memory::roots::slot_at(root.address()))
     }
 
     /// Whether new calls may still enter it.
@@ -194,6 +205,17 @@ pub fn running_in(thread: &Thread) -> impl Iterator<Item = &Code> {
 pub fn all() -> Vec<Arc<Code>> {
     let code_of = |blob: cache::Blob| if let Contents::Method(code) = blob.contents { code } else { None };
     cache::blobs().into_iter().filter_map(code_of).collect()
+}
+
+/// Frees the code that has lost a constant or a class in the full collection that is ending.
+pub(crate) fn free_orphaned() {
+    if cache::is_mapped() {
+        all()
+            .iter()
+            .filter(|code| code.constants.iter().any(|root| root.object().is_none()))
+            .for_each(crate::tier::retire);
+        free_unused(&crate::thread::registry::all());
+    }
 }
 
 /// Frees the retired code that no thread runs. The world is stopped.

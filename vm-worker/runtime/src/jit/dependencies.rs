@@ -125,6 +125,13 @@ pub(crate) fn change_call_site(thread: &Thread, site: Handle, store: impl FnOnce
     invalidate(thread, &broken);
 }
 
+pub(crate) fn forget_freed_code() {
+    REGISTRY.lock().dependents.retain(|_, dependents| {
+        dependents.retain(|code| code.strong_count() > 0);
+        !dependents.is_empty()
+    });
+}
+
 pub(super) fn is_restless(site: Object) -> bool {
     REGISTRY.lock().site_invalidations.get(&hash_of(site)).is_some_and(|&count| count >= MAX_SITE_INVALIDATIONS)
 }

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::{self, Instruction};
 use vm_classfile::{BasicType, Bci, Hints, Kind, descriptor};
 use vm_compiler::abi::{Abi, RuntimeCall};
@@ -16,29 +17,29 @@ use vm_compiler::vm::{
 };
 use vm_heap::{Object, Scan};
 
+use super::code::Constants;
 use super::dependencies::{self, Assumption};
 use super::{abi, calls};
 use crate::class::{Behaviour, hierarchy};
 use crate::jdk17::{self, class, field};
 use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool, select};
+use crate::memory::owner::OwnerRef;
 use crate::memory::value::load_bits;
 use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, size_of_type, tier};
 
 pub(crate) struct Facts<'a> {
     thread: &'a Thread,
-    /// By id. The code keeps those whose slot it has asked for.
-    objects: RefCell<Vec<(Root, bool)>>,
+    /// By id, each with the slot that the code loads it from, if it does.
+    objects: RefCell<Vec<(Root, Option<Root>)>>,
+    /// One for each owner that the compiler has asked about. The code goes when any of them is unloaded.
+    mortal_classes: RefCell<FxHashMap<OwnerRef, ClassRef>>,
 }
 
-fn class_at(id: ClassId) -> ClassRef {
-    // SAFETY: the compiler gets its ids from live classes.
-    unsafe { Meta::at(id.0) }
-}
-
-fn method_at(id: MethodId) -> MethodRef {
-    // SAFETY: the compiler gets its ids from live methods.
-    unsafe { Meta::at(id.0) }
+fn weakly(object: Option<Object>) -> Root {
+    let root = Root::conditional();
+    root.set(object);
+    root
 }
 
 fn class_id(class: ClassRef) -> ClassId {
@@ -72,24 +73,54 @@ fn constancy(field: &Field) -> Constancy {
 
 impl<'a> Facts<'a> {
     pub fn new(thread: &'a Thread) -> Facts<'a> {
-        Facts { thread, objects: RefCell::default() }
+        Facts { thread, objects: RefCell::default(), mortal_classes: RefCell::default() }
     }
 
     /// What the code must keep, and what it assumes. The thread is running.
-    pub fn finish(self, dependencies: &[Dependency]) -> (Vec<Root>, Vec<Assumption>) {
+    pub fn finish(self, dependencies: &[Dependency]) -> (Constants, Vec<Assumption>) {
         let assumption = |dependency: &Dependency| match *dependency {
             Dependency::UniqueTarget { bound, method, target } => Assumption::UniqueTarget {
-                bound: class_at(bound),
-                method: method_at(method),
-                target: method_at(target),
+                bound: self.class_at(bound),
+                method: self.method_at(method),
+                target: self.method_at(target),
             },
-            Dependency::Leaf(class) => Assumption::Leaf(class_at(class)),
+            Dependency::Leaf(class) => Assumption::Leaf(self.class_at(class)),
             Dependency::CallSiteTarget { site, target } => {
-                Assumption::CallSiteTarget { site: Root::of(self.object(site)), target: Root::of(self.object(target)) }
+                let [site, target] = [site, target].map(|id| {
+                    self.slot_of(id);
+                    weakly(Some(self.object(id)))
+                });
+                Assumption::CallSiteTarget { site, target }
             }
         };
         let assumptions = dependencies.iter().map(assumption).collect();
-        (self.objects.take().into_iter().filter_map(|(root, is_used)| is_used.then_some(root)).collect(), assumptions)
+        for class in self.mortal_classes.take().into_values() {
+            self.slot_of(self.id_of(class.java_class(self.thread).object()));
+        }
+        let (held, slots): (Vec<Root>, Vec<Option<Root>>) = self.objects.take().into_iter().unzip();
+        (Constants { slots: slots.into_iter().flatten().collect(), _held: held }, assumptions)
+    }
+
+    fn class_at(&self, id: ClassId) -> ClassRef {
+        // SAFETY: the compiler gets its ids from classes that are pinned, or that pinned ones keep.
+        let class: ClassRef = unsafe { Meta::at(id.0) };
+        if !class.owner.is_permanent() && self.mortal_classes.borrow_mut().insert(class.owner, class).is_none() {
+            self.thread.pins.lock().owners.push(class.owner);
+        }
+        class
+    }
+
+    fn method_at(&self, id: MethodId) -> MethodRef {
+        // SAFETY: as for classes.
+        let method: MethodRef = unsafe { Meta::at(id.0) };
+        self.class_at(class_id(method.holder));
+        method
+    }
+
+    /// The thread is running.
+    fn slot_of(&self, id: ObjectId) -> u32 {
+        let (held, slot) = &mut self.objects.borrow_mut()[id.0 as usize];
+        slot.get_or_insert_with(|| weakly(held.object())).address()
     }
 
     fn in_heap<R: Send>(&self, answer: impl FnOnce() -> R) -> R {
@@ -107,7 +138,7 @@ impl<'a> Facts<'a> {
         let mut objects = self.objects.borrow_mut();
         let known = objects.iter().position(|(root, _)| root.object() == Some(object));
         ObjectId(known.unwrap_or_else(|| {
-            objects.push((Root::of(object), false));
+            objects.push((Root::of(object), None));
             objects.len() - 1
         }) as u32)
     }
@@ -165,7 +196,7 @@ impl Vm for Facts<'_> {
     }
 
     fn class(&self, class: ClassId) -> ClassInfo {
-        let class = class_at(class);
+        let class = self.class_at(class);
         ClassInfo {
             name: class.name.clone(),
             superclass: class.superclass.map(class_id),
@@ -184,7 +215,7 @@ impl Vm for Facts<'_> {
     }
 
     fn method(&self, method: MethodId) -> MethodFacts {
-        let method = method_at(method);
+        let method = self.method_at(method);
         MethodFacts {
             holder: class_id(method.holder),
             info: method.info.clone(),
@@ -198,7 +229,7 @@ impl Vm for Facts<'_> {
     }
 
     fn is_subtype(&self, class: ClassId, supertype: ClassId) -> bool {
-        class_at(class).is_subtype_of(&class_at(supertype))
+        self.class_at(class).is_subtype_of(&self.class_at(supertype))
     }
 
     fn boot_class(&self, name: &str) -> Option<ClassId> {
@@ -206,7 +237,7 @@ impl Vm for Facts<'_> {
     }
 
     fn array_class(&self, component: ClassId) -> Option<ClassId> {
-        self.in_heap(|| class_at(component).array_class(self.thread).ok().map(class_id))
+        self.in_heap(|| self.class_at(component).array_class(self.thread).ok().map(class_id))
     }
 
     fn primitive_array_class(&self, element: BasicType) -> ClassId {
@@ -214,11 +245,11 @@ impl Vm for Facts<'_> {
     }
 
     fn instance_fields(&self, class: ClassId) -> Vec<FieldFacts> {
-        self.in_heap(|| instance_fields(class_at(class)).iter().map(|field| self.field_facts(field)).collect())
+        self.in_heap(|| instance_fields(self.class_at(class)).iter().map(|field| self.field_facts(field)).collect())
     }
 
     fn declared_class(&self, method: MethodId, parameter: Option<usize>) -> Option<ClassId> {
-        let method = method_at(method);
+        let method = self.method_at(method);
         let text = match parameter {
             Some(index) => descriptor::parameters(method.descriptor()).nth(index)?,
             None => descriptor::result(method.descriptor()),
@@ -227,11 +258,11 @@ impl Vm for Facts<'_> {
     }
 
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId> {
-        self.in_heap(|| method_at(method).holder.resolve_class(self.thread, index).ok().map(class_id))
+        self.in_heap(|| self.method_at(method).holder.resolve_class(self.thread, index).ok().map(class_id))
     }
 
     fn linked_constant(&self, method: MethodId, index: u16) -> Option<Constant> {
-        self.in_heap(|| match constants::resolve(self.thread, &method_at(method).holder, index).ok()? {
+        self.in_heap(|| match constants::resolve(self.thread, &self.method_at(method).holder, index).ok()? {
             // SAFETY: the bits are a primitive's.
             Loaded::Bits(bits, kind) => Some(unsafe { self.constant(kind, bits) }),
             Loaded::Slot(slot) => Some(self.constant_in_slot(slot)),
@@ -239,7 +270,7 @@ impl Vm for Facts<'_> {
     }
 
     fn linked_field(&self, method: MethodId, bci: u32) -> Option<FieldFacts> {
-        let method = method_at(method);
+        let method = self.method_at(method);
         let (index, is_static, is_put) = match instruction(&method, bci)? {
             Instruction::GetField(index) => (index, false, false),
             Instruction::PutField(index) => (index, false, true),
@@ -253,7 +284,7 @@ impl Vm for Facts<'_> {
     }
 
     fn linked_call(&self, method: MethodId, bci: u32) -> Option<CallFacts> {
-        let caller = method_at(method);
+        let caller = self.method_at(method);
         let Instruction::Invoke(kind, index) = instruction(&caller, bci)? else { return None };
         self.in_heap(|| {
             let call = call::link(self.thread, caller, bci as Bci, kind, index).ok()?;
@@ -273,24 +304,28 @@ impl Vm for Facts<'_> {
     }
 
     fn dispatch(&self, method: MethodId) -> Dispatch {
-        method_at(method).dispatch()
+        self.method_at(method).dispatch()
     }
 
     fn select(&self, receiver: ClassId, method: MethodId) -> Option<MethodId> {
-        let selected = select::try_select(&class_at(receiver), method_at(method));
+        let selected = select::try_select(&self.class_at(receiver), self.method_at(method));
         selected.filter(|selected| selected.behaviour != Behaviour::Abstract).map(method_id)
     }
 
     fn unique_target(&self, bound: ClassId, method: MethodId) -> Option<MethodId> {
-        hierarchy::unique_target(class_at(bound), method_at(method)).map(method_id)
+        self.in_heap(|| {
+            let target = method_id(hierarchy::unique_target(self.class_at(bound), self.method_at(method))?);
+            self.method_at(target);
+            Some(target)
+        })
     }
 
     fn is_leaf(&self, class: ClassId) -> bool {
-        hierarchy::is_leaf(&class_at(class))
+        hierarchy::is_leaf(&self.class_at(class))
     }
 
     fn mirror(&self, class: ClassId) -> ObjectId {
-        self.in_heap(|| self.id_of(class_at(class).java_class(self.thread).object()))
+        self.in_heap(|| self.id_of(self.class_at(class).java_class(self.thread).object()))
     }
 
     fn mirrored_class(&self, mirror: ObjectId) -> Option<ClassId> {
@@ -328,21 +363,21 @@ impl Vm for Facts<'_> {
     }
 
     fn root_slot(&self, object: ObjectId) -> u32 {
-        let (root, is_used) = &mut self.objects.borrow_mut()[object.0 as usize];
-        *is_used = true;
-        root.address()
+        self.in_heap(|| self.slot_of(object))
     }
 
     fn profile(&self, method: MethodId) -> Option<Arc<Profile>> {
-        method_at(method).tier.peek(|state| state.profile.clone())
+        let profile = self.method_at(method).tier.peek(|state| state.profile.clone())?;
+        self.in_heap(|| self.thread.pins.lock().profiles.push(profile.clone()));
+        Some(profile)
     }
 
     fn profile_for_recording(&self, method: MethodId) -> Arc<Profile> {
-        let method = method_at(method);
+        let method = self.method_at(method);
         method.tier.lock().ensure_profile(&method)
     }
 
     fn exit_count(&self, method: MethodId, bci: u32, reason: Reason) -> u32 {
-        method_at(method).tier.peek(|state| state.exits.get(&(bci as Bci, reason)).copied()).unwrap_or(0)
+        self.method_at(method).tier.peek(|state| state.exits.get(&(bci as Bci, reason)).copied()).unwrap_or(0)
     }
 }

@@ -6,7 +6,7 @@ use super::pool::Resolved;
 use super::{access, dynamic};
 use crate::jdk17::{class, error, method};
 use crate::memory::{allocate, strings};
-use crate::{Class, Handle, JavaResult, Root, Thread, Value};
+use crate::{Class, Handle, JavaResult, Thread, Value};
 
 /// A constant that is resolved.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(crate) fn resolve(thread: &Thread, class: &Class, index: u16) -> JavaResult<
     let not_loadable = || thread.throw(&error::VERIFY, format!("Constant {index} of class {class} cannot be loaded"));
     let kind = pool.loadable_kind(index).ok_or_else(not_loadable)?;
     let primitive = |value: Value| Ok(Loaded::Bits(value.bits(), kind));
-    let object = |object: Handle| Resolved::Object(Root::new(object));
+    let object = |object: Handle| Resolved::Object(class.owner.root(Some(object.object())));
     let utf8 = |index: u16| pool.utf8(index).expect("the parser checked the index");
     let resolved = match *pool.get(index).expect("the constant is loadable") {
         Constant::Integer(value) => return primitive(value.into()),

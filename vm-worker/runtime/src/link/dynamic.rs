@@ -20,7 +20,7 @@ pub(super) fn call_site(thread: &Thread, caller: MethodRef, bci: Bci, index: u16
         let linked = thread.scope(|| link_call_site(thread, &class, index).map_err(|_| wrap_failure(thread)));
         let (resolved, thrown) = match linked {
             Ok(adapter) => (adapter, None),
-            Err(thrown) => match Resolved::from_failure(thread) {
+            Err(thrown) => match Resolved::from_failure(thread, &class) {
                 Some(failure) => (failure, Some(thrown)),
                 None => return Err(thrown),
             },
@@ -42,7 +42,9 @@ pub(super) fn call_site(thread: &Thread, caller: MethodRef, bci: Bci, index: u16
 
 fn link_call_site(thread: &Thread, class: &Class, index: u16) -> JavaResult<Resolved> {
     let arguments = bootstrap_arguments(thread, class, index, |text| method_type(thread, class, text))?;
-    adapter(thread, |appendix| method::LINK_CALL_SITE.call(thread, &[&arguments[..], &[appendix.into()]].concat()))
+    adapter(thread, class, |appendix| {
+        method::LINK_CALL_SITE.call(thread, &[&arguments[..], &[appendix.into()]].concat())
+    })
 }
 
 /// Links a call of a signature-polymorphic method that is not an intrinsic.
@@ -54,21 +56,25 @@ pub(super) fn polymorphic_call(
 ) -> JavaResult<Resolved> {
     let call_type = method_type(thread, caller, descriptor)?;
     let name = strings::new_interned(thread, method.name())?;
-    let (caller, holder) = (caller.java_class(thread), method.holder.java_class(thread));
+    let (class, caller, holder) = (caller, caller.java_class(thread), method.holder.java_class(thread));
     let kind = Value::Int(ReferenceKind::InvokeVirtual as i32);
-    adapter(thread, |appendix| {
+    adapter(thread, class, |appendix| {
         let arguments = [caller.into(), kind, holder.into(), name.into(), call_type.into(), appendix.into()];
         method::LINK_METHOD.call(thread, &arguments)
     })
 }
 
 /// `link` returns a `MemberName`, and leaves the appendix in the array that it is given.
-fn adapter(thread: &Thread, link: impl FnOnce(Handle) -> JavaResult<Value>) -> JavaResult<Resolved> {
+fn adapter(thread: &Thread, caller: &Class, link: impl FnOnce(Handle) -> JavaResult<Value>) -> JavaResult<Resolved> {
     let appendix = allocate::array(thread, &*class::OBJECT.array_class(thread)?, 1)?;
     let member = thread.non_null(link(appendix)?.reference())?;
     let method = handles::member_method(member).expect("the library resolves an adapter");
     method.holder.initialize(thread)?;
-    Ok(Resolved::Adapter(method, appendix.element(thread, 0).reference().map(Root::new)))
+    caller.owner.keep(&method.holder);
+    Ok(Resolved::Adapter(
+        method,
+        appendix.element(thread, 0).reference().map(|object| caller.owner.root(Some(object.object()))),
+    ))
 }
 
 pub(super) fn compute_constant(thread: &Thread, class: &Class, index: u16) -> JavaResult<Resolved> {
@@ -80,9 +86,7 @@ pub(super) fn compute_constant(thread: &Thread, class: &Class, index: u16) -> Ja
     };
     let value = compute().map_err(|_| wrap_failure(thread))?.reference();
     if constant_type(class, index) == Some(BasicType::Reference) {
-        let root = Root::empty();
-        root.set(value.map(Handle::object));
-        return Ok(Resolved::Object(root));
+        return Ok(Resolved::Object(class.owner.root(value.map(Handle::object))));
     }
     let (_, value) = thread.non_null(value.and_then(|boxed| boxing::unwrap(thread, boxed)))?;
     Ok(Resolved::Bits(value.bits()))

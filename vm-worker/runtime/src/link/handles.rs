@@ -64,8 +64,12 @@ fn synthetic(model: MethodRef, method_descriptor: String, intrinsic: Intrinsic) 
             annotations: Default::default(),
         };
         let method = Method::new(model.holder, model.index, model.holder.file.version.major, info);
-        Meta::new(Method { behaviour: Behaviour::Intrinsic(intrinsic), ..method })
+        model.holder.owner.allocate(Method { behaviour: Behaviour::Intrinsic(intrinsic), ..method })
     })
+}
+
+pub(crate) fn forget_dead() {
+    SYNTHETIC.lock().retain(|(model, _), _| model.holder.owner.is_alive());
 }
 
 /// The method of a `MemberName`, once that is resolved.

@@ -38,9 +38,9 @@ pub(crate) enum Resolved {
 
 impl Resolved {
     /// Keeps the pending exception, if it is of the kind that must be thrown again.
-    pub(super) fn from_failure(thread: &Thread) -> Option<Resolved> {
+    pub(super) fn from_failure(thread: &Thread, class: &Class) -> Option<Resolved> {
         let error = thread.pending_exception.get()?;
-        error::LINKAGE.is_supertype_of(&Class::of(error)).then(|| Resolved::Failed(Root::of(error)))
+        error::LINKAGE.is_supertype_of(&Class::of(error)).then(|| Resolved::Failed(class.owner.root(Some(error))))
     }
 }
 
@@ -77,7 +77,7 @@ impl Class {
             match thread.scope(resolve) {
                 Ok(resolved) => drop(entry.set(resolved)),
                 Err(thrown) => {
-                    if Resolved::from_failure(thread).is_none_or(|failure| entry.set(failure).is_ok()) {
+                    if Resolved::from_failure(thread, self).is_none_or(|failure| entry.set(failure).is_ok()) {
                         return Err(thrown);
                     }
                     thread.pending_exception.set(None);

@@ -49,6 +49,14 @@ fn unite(first: LoaderRef, second: LoaderRef, name: &str) -> bool {
     true
 }
 
+pub(super) fn forget_dead() {
+    GROUPS.lock().retain(|_, groups| {
+        groups.iter_mut().for_each(|group| group.retain(|loader| loader.owner.is_alive()));
+        groups.retain(|group| group.len() > 1);
+        !groups.is_empty()
+    });
+}
+
 impl Loader {
     /// Enters a class under its name, and returns the one that the name stands for from now on: the first one entered.
     /// The error is another class of that name, to which a constraint binds this loader.

@@ -7,6 +7,7 @@ use crate::class::build::{self, Identity};
 use crate::class::mirror;
 use crate::jdk17::{error, field, method};
 use crate::link::access;
+use crate::memory::owner::Owner;
 use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, PackageRef, Thread, Thrown};
 use crate::{boot, flags};
 
@@ -27,9 +28,16 @@ pub struct Hidden {
     pub nest_host: Option<ClassRef>,
     /// Its annotations speak to the VM, whatever its loader.
     pub is_privileged: bool,
+    /// It is unloaded only with its loader.
+    pub is_strong: bool,
 }
 
+/// The class stays loaded at least until the caller's handles are freed.
 pub fn define(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
+    thread.with_pins(|| define_pinned(thread, loader, bytes, definition)).inspect(|class| _ = class.java_class(thread))
+}
+
+fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
     thread.scope(|| {
         let class = create(thread, loader, bytes, definition, loader.unnamed_module)?;
         if !class.is_hidden && loader.record(thread, class)? != class {
@@ -77,6 +85,10 @@ fn create(
     definition: &Definition,
     module: ModuleRef,
 ) -> JavaResult<ClassRef> {
+    // Errors need boot classes, so those are never refused.
+    if !loader.is_boot() || definition.hidden.is_some() {
+        super::unload::make_room(thread, bytes.len())?;
+    }
     let file = parse(thread, &loader, bytes, definition)?;
     let name = definition.name.map_or_else(|| file.name.clone(), Name::from);
     if name != file.name && definition.hidden.is_none() {
@@ -91,13 +103,21 @@ fn create(
         loader.check_package_access(thread, supertype, || definition.protection_domain)?;
     }
     let package = loader.add_package(package_name(&name), module);
-    let identity = Identity { name, loader, package, superclass, interfaces };
+    let owner = match definition.hidden {
+        Some(Hidden { is_strong: false, .. }) => Owner::create(),
+        _ => loader.owner,
+    };
+    if owner != loader.owner {
+        thread.pins.lock().owners.push(owner);
+    }
+    let identity = Identity { name, loader, owner, package, superclass, interfaces };
     let class = build::instance_class(thread, file, identity, definition.hidden.is_some())?;
+    owner.add_class(class, bytes.len());
     for &supertype in class.superclass.iter().chain(&class.interfaces) {
         check_supertype(thread, &class, supertype, package)?;
     }
     if let Some(hidden) = definition.hidden {
-        class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class));
+        owner.keep(class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class)));
     }
     mirror::create(thread, &class, definition.protection_domain)?;
     if definition.class_data.is_some() {

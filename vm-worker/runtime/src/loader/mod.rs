@@ -5,6 +5,7 @@ pub(crate) mod constraints;
 pub mod define;
 pub mod module;
 mod package_access;
+pub mod unload;
 
 use std::sync::LazyLock;
 
@@ -15,18 +16,20 @@ use vm_classfile::{Name, descriptor};
 
 use crate::class::describe;
 use crate::jdk17::{class, error, field, method};
+use crate::memory::owner::{Owner, OwnerRef};
 use crate::memory::strings;
 use crate::thread::monitor;
 use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, PackageRef, Root, Thread};
 
 pub type LoaderRef = Meta<Loader>;
 
-static BOOT: LazyLock<LoaderRef> = LazyLock::new(|| Loader::create(None));
+static BOOT: LazyLock<LoaderRef> = LazyLock::new(|| Loader::create(Owner::permanent(), None));
 /// All but the boot loader.
 static LOADERS: Mutex<Vec<LoaderRef>> = Mutex::new(Vec::new());
 
 pub struct Loader {
     object: Option<Root>,
+    pub(crate) owner: OwnerRef,
     pub unnamed_module: ModuleRef,
     pub named_modules: Mutex<Vec<ModuleRef>>,
     /// The classes that it has defined or initiated, but for arrays and hidden classes.
@@ -37,13 +40,14 @@ pub struct Loader {
 }
 
 impl Loader {
-    fn create(object: Option<Root>) -> LoaderRef {
+    fn create(owner: OwnerRef, object: Option<Handle>) -> LoaderRef {
         // SAFETY: the module only keeps the pointer.
         unsafe {
-            let this = Meta::<Loader>::reserve(0);
+            let this = owner.reserve::<Loader>(0);
             this.write(Loader {
-                object,
-                unnamed_module: Module::create(this, None),
+                object: object.map(|object| owner.root(Some(object.object()))),
+                owner,
+                unnamed_module: Module::create_in(owner, this, None),
                 named_modules: Mutex::default(),
                 dictionary: RwLock::default(),
                 defined: Mutex::default(),
@@ -64,7 +68,11 @@ impl Loader {
         existing().unwrap_or_else(|| {
             let mut loaders = LOADERS.lock();
             existing().unwrap_or_else(|| {
-                let loader = Loader::create(Some(Root::new(object)));
+                let is_built_in =
+                    [&class::PLATFORM_LOADER, &class::APPLICATION_LOADER].iter().any(|known| known.is(&object.class()));
+                let loader =
+                    Loader::create(if is_built_in { Owner::permanent() } else { Owner::create() }, Some(object));
+                object.set(&field::LOADER_OWNER, loader.owner.id());
                 if let Some(module) = object.get_reference(thread, &field::LOADER_UNNAMED_MODULE) {
                     loader.unnamed_module.bind(module);
                 }
@@ -163,7 +171,7 @@ impl Loader {
 
     /// Returns the class that the name stands for from now on: the first one recorded.
     fn record(&self, thread: &Thread, class: ClassRef) -> JavaResult<ClassRef> {
-        self.enter(class).map_err(|rival| {
+        self.enter(class).inspect(|entered| self.owner.keep(entered)).map_err(|rival| {
             let message = format!(
                 "loader constraint violation: loader {} wants to load {} {class}. A different {} with the same name \
                  was previously loaded by {}. ({})",

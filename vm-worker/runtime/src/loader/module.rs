@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use vm_classfile::Name;
 
 use crate::jdk17::field;
+use crate::memory::owner::OwnerRef;
 use crate::{Class, ClassRef, Handle, Loader, LoaderRef, Meta, Root, Thread};
 
 pub type ModuleRef = Meta<Module>;
@@ -55,14 +56,18 @@ impl Audience {
 impl Module {
     /// It has no object until [`Module::bind`], and no packages until [`Loader::add_package`].
     pub fn create(loader: LoaderRef, name: Option<String>) -> ModuleRef {
-        Meta::new(Module {
+        Module::create_in(loader.owner, loader, name)
+    }
+
+    pub(super) fn create_in(owner: OwnerRef, loader: LoaderRef, name: Option<String>) -> ModuleRef {
+        owner.allocate(Module {
             name,
             loader,
             version: OnceLock::new(),
             location: OnceLock::new(),
             is_open: AtomicBool::new(false),
             reads: RwLock::default(),
-            object: Root::empty(),
+            object: owner.root(None),
         })
     }
 
@@ -125,6 +130,14 @@ impl Loader {
         self.packages.read().get(name).copied()
     }
 
+    /// Removes the modules of unloaded loaders from what its own read and export to.
+    pub(super) fn forget_dead_modules(&self) {
+        let prune =
+            |audience: &RwLock<Audience>| audience.write().modules.retain(|module| module.loader.owner.is_alive());
+        self.named_modules.lock().iter().for_each(|module| prune(&module.reads));
+        self.packages.read().values().for_each(|package| prune(&package.exports));
+    }
+
     pub fn packages(&self) -> Vec<PackageRef> {
         self.packages.read().values().copied().collect()
     }
@@ -132,7 +145,12 @@ impl Loader {
     /// If the loader has the package already, returns that one, which may be in another module.
     pub fn add_package(&self, name: &str, module: ModuleRef) -> PackageRef {
         let create = |name: &Name| {
-            Meta::new(Package { name: name.clone(), module, exports: RwLock::default(), origin: OnceLock::new() })
+            self.owner.allocate(Package {
+                name: name.clone(),
+                module,
+                exports: RwLock::default(),
+                origin: OnceLock::new(),
+            })
         };
         self.find_package(name).unwrap_or_else(|| *self.packages.write().entry(name.into()).or_insert_with_key(create))
     }

@@ -43,6 +43,9 @@ impl Host for Runtime {
     }
 
     fn resume_the_world(&self, collection: &Collection) {
+        if collection.full {
+            crate::loader::unload::unload_unreached();
+        }
         let kind = usize::from(collection.full);
         let number = vm_heap::usage().collections[kind];
         LAST.lock()[kind] = Some(Record { number, end: boot::uptime(), details: *collection });
@@ -65,10 +68,22 @@ impl Host for Runtime {
         let thread = thread_at(thread);
         roots.extend(thread.own_roots());
         stack::roots::collect(thread, roots);
+        if vm_heap::is_tracing_all() {
+            thread.pins.lock().reach(&mut |slot| roots.push(slot));
+        }
     }
 
     fn global_roots(&self, young: bool, roots: &mut Vec<Slot>) {
         roots.extend(roots::strong_slots(young));
+    }
+
+    fn reach_owner(&self, owner: u32, visit: &mut dyn FnMut(Slot)) {
+        // SAFETY: shapes and objects hold the ids of live owners.
+        unsafe { crate::Meta::<super::owner::Owner>::at(owner) }.reach(visit);
+    }
+
+    fn owned_roots(&self, roots: &mut Vec<Slot>) {
+        roots.extend(roots::conditional_slots());
     }
 
     fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>) {

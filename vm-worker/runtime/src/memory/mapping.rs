@@ -4,7 +4,8 @@ use std::io;
 use std::ops::Range;
 
 const MIB: usize = 1 << 20;
-pub(crate) const STRONG_ROOTS: Range<usize> = 64 * MIB..192 * MIB;
+pub(crate) const STRONG_ROOTS: Range<usize> = 64 * MIB..128 * MIB;
+pub(crate) const CONDITIONAL_ROOTS: Range<usize> = 128 * MIB..192 * MIB;
 pub(crate) const WEAK_ROOTS: Range<usize> = 192 * MIB..256 * MIB;
 pub(crate) const METASPACE: Range<usize> = 256 * MIB..768 * MIB;
 pub const CODE: Range<usize> = 768 * MIB..2048 * MIB;

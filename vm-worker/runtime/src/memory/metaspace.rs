@@ -1,5 +1,6 @@
 //! The home of classes, methods and other metadata, and the 32-bit pointer to them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
@@ -8,14 +9,57 @@ use std::ops::Deref;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
+
 use super::mapping::METASPACE;
 
 const ALIGNMENT: usize = 8;
 
-static NEXT: AtomicUsize = AtomicUsize::new(METASPACE.start);
+/// Classes differ in size by their tables, so large blocks are rounded up to fit each other's places.
+const LARGE_BLOCK: usize = 512;
+const LARGE_ALIGNMENT: usize = 256;
+/// What may be in use, with room to spare for what is not checked against it.
+pub(crate) const CAPACITY: usize = (METASPACE.end - METASPACE.start) / 8 * 7;
 
+static NEXT: AtomicUsize = AtomicUsize::new(METASPACE.start);
+static USED: AtomicUsize = AtomicUsize::new(0);
+/// Free blocks by size.
+static FREE: Mutex<BTreeMap<usize, Vec<usize>>> = Mutex::new(BTreeMap::new());
+
+/// With the parsed class files, which lie elsewhere.
 pub fn used_bytes() -> usize {
-    NEXT.load(Relaxed) - METASPACE.start
+    USED.load(Relaxed)
+}
+
+pub(super) fn charge(bytes: usize) {
+    USED.fetch_add(bytes, Relaxed);
+}
+
+pub(super) fn refund(bytes: usize) {
+    USED.fetch_sub(bytes, Relaxed);
+}
+
+fn block_size<T>(trailing: usize) -> usize {
+    let size = size_of::<T>() + trailing;
+    size.next_multiple_of(if size > LARGE_BLOCK { LARGE_ALIGNMENT } else { ALIGNMENT })
+}
+
+/// An allocation of any type.
+pub(super) struct Block {
+    address: u32,
+    size: u32,
+    drop: unsafe fn(usize),
+}
+
+impl Block {
+    /// # Safety
+    /// The value is written, and is not used again.
+    pub unsafe fn free(self) {
+        // SAFETY: the caller's contract.
+        unsafe { (self.drop)(self.address as usize) };
+        refund(self.size as usize);
+        FREE.lock().entry(self.size as usize).or_default().push(self.address as usize);
+    }
 }
 
 /// Points at metadata, and is valid while the class loader that owns the metadata is. Equality is identity.
@@ -28,14 +72,15 @@ impl<T> Meta<T> {
         unsafe { Self::reserve(0).write(value) }
     }
 
-    /// Gives a value its address first, so that its parts can point back at it. `trailing` zeroed bytes follow it.
+    /// Gives a value its address first, so that its parts can point back at it. `trailing` bytes follow it.
     ///
     /// # Safety
     /// The pointer is not dereferenced before [`Meta::write`].
     pub(crate) unsafe fn reserve(trailing: usize) -> Meta<T> {
         const { assert!(align_of::<T>() <= ALIGNMENT) };
-        let size = (size_of::<T>() + trailing).next_multiple_of(ALIGNMENT);
-        let address = NEXT.fetch_add(size, Relaxed);
+        let size = block_size::<T>(trailing);
+        charge(size);
+        let address = FREE.lock().get_mut(&size).and_then(Vec::pop).unwrap_or_else(|| NEXT.fetch_add(size, Relaxed));
         assert!(address + size <= METASPACE.end, "the metaspace is full");
         Meta(NonZeroU32::new(address as u32).expect("the metaspace does not start at zero"), PhantomData)
     }
@@ -61,6 +106,12 @@ impl<T> Meta<T> {
     pub unsafe fn at(address: u32) -> Meta<T> {
         // SAFETY: no metadata lies at zero.
         Meta(unsafe { NonZeroU32::new_unchecked(address) }, PhantomData)
+    }
+
+    pub(super) fn block(self, trailing: usize) -> Block {
+        // SAFETY: `Block::free` passes the address of a live `T`.
+        let drop = |address: usize| unsafe { (address as *mut T).drop_in_place() };
+        Block { address: self.address(), size: block_size::<T>(trailing) as u32, drop }
     }
 
     #[inline]

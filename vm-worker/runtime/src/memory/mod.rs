@@ -7,6 +7,8 @@ pub mod collection;
 pub(crate) mod handle;
 pub mod mapping;
 pub mod metaspace;
+pub(crate) mod owner;
+pub(crate) mod pins;
 pub(crate) mod roots;
 pub mod sizing;
 pub mod strings;

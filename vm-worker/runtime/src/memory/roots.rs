@@ -8,7 +8,7 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use vm_heap::{Object, Slot};
 
-use super::mapping::{STRONG_ROOTS, WEAK_ROOTS};
+use super::mapping::{CONDITIONAL_ROOTS, STRONG_ROOTS, WEAK_ROOTS};
 use crate::{Handle, Thread};
 
 struct Pool {
@@ -19,6 +19,7 @@ struct Pool {
 }
 
 static STRONG: Mutex<Pool> = Pool::over(STRONG_ROOTS);
+static CONDITIONAL: Mutex<Pool> = Pool::over(CONDITIONAL_ROOTS);
 static WEAK: Mutex<Pool> = Pool::over(WEAK_ROOTS);
 
 impl Pool {
@@ -47,7 +48,7 @@ impl Pool {
 }
 
 #[inline]
-fn slot_at(address: u32) -> Slot {
+pub(crate) fn slot_at(address: u32) -> Slot {
     // SAFETY: the address is a pool's. Pools stay mapped, and a free slot holds null.
     unsafe { Slot::root(address as usize as *const usize) }
 }
@@ -59,12 +60,16 @@ pub type Root = RootSlot<false>;
 pub type WeakRoot = RootSlot<true>;
 
 impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
-    fn pool() -> &'static Mutex<Pool> {
-        if IS_WEAK { &WEAK } else { &STRONG }
+    fn pool(&self) -> &'static Mutex<Pool> {
+        match IS_WEAK {
+            true => &WEAK,
+            false if CONDITIONAL_ROOTS.contains(&(self.0 as usize)) => &CONDITIONAL,
+            false => &STRONG,
+        }
     }
 
     pub fn empty() -> Self {
-        RootSlot(Self::pool().lock().take())
+        RootSlot(if IS_WEAK { &WEAK } else { &STRONG }.lock().take())
     }
 
     pub fn new(handle: Handle) -> Self {
@@ -79,7 +84,7 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
 
     pub fn set(&self, object: Option<Object>) {
         if object.is_some() {
-            Self::pool().lock().fresh.push(self.0);
+            self.pool().lock().fresh.push(self.0);
         }
         slot_at(self.0).set(object);
     }
@@ -113,23 +118,39 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
     }
 }
 
+impl Root {
+    /// Strong in a young collection. A full one takes it for weak, unless an owner or a frame vouches for it.
+    pub(crate) fn conditional() -> Root {
+        RootSlot(CONDITIONAL.lock().take())
+    }
+}
+
 impl<const IS_WEAK: bool> Drop for RootSlot<IS_WEAK> {
     fn drop(&mut self) {
         slot_at(self.0).set(None);
-        Self::pool().lock().free.push(self.0);
+        self.pool().lock().free.push(self.0);
     }
 }
 
 pub(crate) fn strong_slots(young: bool) -> Vec<Slot> {
-    STRONG.lock().occupied(young)
+    let mut slots = STRONG.lock().occupied(young);
+    if young {
+        slots.extend(CONDITIONAL.lock().occupied(true));
+    }
+    slots
+}
+
+pub(crate) fn conditional_slots() -> Vec<Slot> {
+    CONDITIONAL.lock().occupied(false)
 }
 
 /// The last step of a collection, after which no slot is fresh.
 pub(crate) fn sweep_weak(young: bool, survivor: &dyn Fn(Object) -> Option<Object>) {
-    let mut weak = WEAK.lock();
-    for slot in weak.occupied(young) {
-        slot.set(slot.get().and_then(survivor));
+    for mut pool in [WEAK.lock(), CONDITIONAL.lock()] {
+        for slot in pool.occupied(young) {
+            slot.set(slot.get().and_then(survivor));
+        }
+        pool.fresh.clear();
     }
-    weak.fresh.clear();
     STRONG.lock().fresh.clear();
 }

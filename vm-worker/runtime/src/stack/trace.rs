@@ -3,7 +3,7 @@
 use vm_classfile::{BasicType, Bci};
 
 use super::{JavaFrame, frames};
-use crate::jdk17::field;
+use crate::jdk17::{class, field};
 use crate::memory::allocate;
 use crate::{Handle, JavaResult, Meta, MethodRef, Thread, flags};
 
@@ -36,13 +36,34 @@ pub fn fill_in(thread: &Thread, throwable: Handle) -> JavaResult<()> {
         *first |= THROWN_ELSEWHERE;
     }
     let backtrace = allocate::primitive_array(thread, BasicType::Long, &words)?;
-    throwable.set_reference(thread, &field::THROWABLE_BACKTRACE, backtrace);
+    throwable.set_reference(thread, &field::THROWABLE_BACKTRACE, with_mirrors(thread, backtrace, &words)?);
     throwable.set(&field::THROWABLE_DEPTH, words.len() as i32);
     Ok(())
 }
 
+/// If any frame's class could be unloaded, the backtrace is an `Object[]` of the words and those classes.
+fn with_mirrors(thread: &Thread, backtrace: Handle, words: &[u64]) -> JavaResult<Handle> {
+    let mut classes: Vec<_> =
+        words.iter().map(|&word| position(word).0.holder).filter(|class| !class.owner.is_permanent()).collect();
+    classes.dedup_by_key(|class| class.owner);
+    if classes.is_empty() {
+        return Ok(backtrace);
+    }
+    let parts: Vec<Handle> =
+        [backtrace].into_iter().chain(classes.iter().map(|class| class.java_class(thread))).collect();
+    allocate::array_of(thread, &class::OBJECT, parts, |part| Ok(Some(part)))
+}
+
 fn words(thread: &Thread, throwable: Handle) -> Vec<u64> {
-    throwable.get_reference(thread, &field::THROWABLE_BACKTRACE).map(Handle::to_vec).unwrap_or_default()
+    let unwrap = |backtrace: Handle| match backtrace.class().element_type() {
+        Some(BasicType::Long) => Some(backtrace),
+        _ => backtrace.element(thread, 0).reference(),
+    };
+    throwable
+        .get_reference(thread, &field::THROWABLE_BACKTRACE)
+        .and_then(unwrap)
+        .map(Handle::to_vec)
+        .unwrap_or_default()
 }
 
 fn position(word: u64) -> (MethodRef, Bci) {

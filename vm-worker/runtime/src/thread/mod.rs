@@ -75,6 +75,7 @@ pub struct Thread {
     pub(crate) asynchronous_exception: Mutex<Option<Root>>,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
+    pub(crate) pins: Mutex<crate::memory::pins::Pins>,
     random: Cell<u64>,
     _exit_buffer_memory: Mapping,
 }
@@ -128,6 +129,7 @@ impl Thread {
             waited_count: AtomicU64::new(0),
             asynchronous_exception: Mutex::new(None),
             defining: RefCell::default(),
+            pins: Mutex::default(),
             random: Cell::new(RandomState::new().hash_one(id) | 1),
             _exit_buffer_memory: exit_buffer_memory,
         })

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 pub(crate) use compile::code_was_freed;
 pub use compile::total_time;
-pub(crate) use state::MethodState;
+pub(crate) use state::{MethodState, forget_dead_classes};
 use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};
 

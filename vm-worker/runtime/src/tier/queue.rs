@@ -10,7 +10,7 @@ use vm_compiler::Compiler;
 use super::compile;
 use super::state::Counts;
 use crate::thread::lifecycle;
-use crate::{MethodRef, Thread, flags};
+use crate::{MethodRef, Root, Thread, flags};
 
 pub(super) struct Task {
     pub id: u32,
@@ -19,6 +19,8 @@ pub(super) struct Task {
     pub osr_bci: Option<Bci>,
     pub is_blocking: bool,
     counts: Counts,
+    /// Keeps the method's class loaded.
+    _holder: Root,
 }
 
 struct Queues {
@@ -65,6 +67,7 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
     }
     let (id, queue) = (NEXT_ID.fetch_add(1, Relaxed), queue_of(level));
     let is_blocking = !flags::BACKGROUND_COMPILATION.get();
+    let _holder = thread.scope(|| Root::new(method.holder.java_class(thread)));
     let mut queues = QUEUES.lock();
     let name = format!("C{} CompilerThread{}", queue + 1, queues.threads[queue]);
     if queues.threads[queue] < thread_limit(queue).min(queues.waiting[queue].len() + 1) {
@@ -75,7 +78,7 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
         method.tier.lock().is_queued = false;
         return;
     }
-    queues.waiting[queue].push(Task { id, method, level, osr_bci, is_blocking, counts: Counts::of(&method) });
+    queues.waiting[queue].push(Task { id, method, level, osr_bci, is_blocking, counts: Counts::of(&method), _holder });
     queues.unfinished.push(id);
     LENGTHS[queue].fetch_add(1, Relaxed);
     drop(queues);
@@ -97,7 +100,7 @@ fn serve(thread: &Thread, queue: usize) {
     let mut compiler = Compiler::new();
     loop {
         let task = thread.blocking(|| take(queue));
-        thread.scope(|| compile::run(thread, &mut compiler, &task));
+        thread.scope(|| thread.with_pins(|| compile::run(thread, &mut compiler, &task)));
         task.method.tier.lock().is_queued = false;
         QUEUES.lock().unfinished.retain(|&id| id != task.id);
         TASK_FINISHED.notify_all();

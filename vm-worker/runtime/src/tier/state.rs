@@ -1,7 +1,7 @@
 //! What the tiers keep about one method.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -9,10 +9,20 @@ use rustc_hash::FxHashMap;
 use vm_classfile::Bci;
 use vm_compiler::output::Reason;
 use vm_compiler::profile::Profile;
+use vm_compiler::vm::ClassId;
 
 use super::log;
 use crate::jit::code::Code;
-use crate::{Method, x86_64};
+use crate::{Class, Meta, Method, x86_64};
+
+static PROFILES: Mutex<Vec<Weak<Profile>>> = Mutex::new(Vec::new());
+
+/// Takes the classes that are being unloaded out of every profile.
+pub(crate) fn forget_dead_classes() {
+    // SAFETY: the classes are freed only after this.
+    let is_alive = |class: ClassId| unsafe { Meta::<Class>::at(class.0) }.owner.is_alive();
+    PROFILES.lock().retain(|profile| profile.upgrade().inspect(|profile| profile.retain_classes(is_alive)).is_some());
+}
 
 /// Most methods never get warm, so the state is made on demand. Nothing reaches a safepoint under its lock.
 #[derive(Default)]
@@ -100,7 +110,11 @@ impl State {
     }
 
     pub fn ensure_profile(&mut self, method: &Method) -> Arc<Profile> {
-        let create = || Arc::new(Profile::new(method.code().expect("a profiled method has code")));
+        let create = || {
+            let profile = Arc::new(Profile::new(method.code().expect("a profiled method has code")));
+            PROFILES.lock().push(Arc::downgrade(&profile));
+            profile
+        };
         self.profile.get_or_insert_with(create).clone()
     }
 

@@ -1,0 +1,69 @@
+//! Class unloading (JLS 12.7), at the end of a full collection, and the collections that metadata itself asks for.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use rustc_hash::FxHashSet;
+
+use super::{LOADERS, constraints};
+use crate::class::hierarchy;
+use crate::link::handles;
+use crate::memory::owner::{self, OwnerRef};
+use crate::memory::{collection, metaspace};
+use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, boot, exception, flags, jit, tier};
+
+const FIRST_THRESHOLD: usize = 48 << 20;
+
+/// Metadata beyond this starts a full collection, since a small heap may hold a great many dead classes.
+static THRESHOLD: AtomicUsize = AtomicUsize::new(FIRST_THRESHOLD);
+static UNLOADED: AtomicU64 = AtomicU64::new(0);
+
+pub fn unloaded_count() -> u64 {
+    UNLOADED.load(Relaxed)
+}
+
+/// Call before a class of this size is defined.
+pub(super) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
+    let limit = (flags::MAX_METASPACE_SIZE.get() as usize).min(metaspace::CAPACITY);
+    let exceeds = |bound: usize| metaspace::used_bytes() + bytes > bound;
+    if exceeds(THRESHOLD.load(Relaxed).min(limit)) {
+        collection::collect(thread, true);
+    }
+    // The library holds its generated classes by soft references.
+    if exceeds(limit) {
+        vm_heap::clear_soft_references_once();
+        collection::collect(thread, true);
+    }
+    if exceeds(limit) { Err(exception::out_of_memory(thread, "Metaspace")) } else { Ok(()) }
+}
+
+/// The world is stopped, and tracing has ended.
+pub(crate) fn unload_unreached() {
+    jit::code::free_orphaned();
+    jit::dependencies::forget_freed_code();
+    owner::free_unreached(forget);
+    THRESHOLD.store(FIRST_THRESHOLD.max(2 * metaspace::used_bytes()), Relaxed);
+}
+
+fn forget(dead: &[OwnerRef]) {
+    if dead.is_empty() {
+        return;
+    }
+    let classes: Vec<ClassRef> = dead.iter().flat_map(|owner| owner.classes()).collect();
+    UNLOADED.fetch_add(classes.len() as u64, Relaxed);
+    if boot::options().verbose_class {
+        classes.iter().for_each(|class| {
+            println!("[{:.3}s][info][class,unload] unloading class {class}", boot::uptime().as_secs_f64())
+        });
+    }
+    hierarchy::forget(&classes);
+    handles::forget_dead();
+    tier::forget_dead_classes();
+    let hosts: FxHashSet<LoaderRef> =
+        classes.iter().map(|class| class.loader).filter(|loader| loader.owner.is_alive()).collect();
+    hosts.iter().for_each(|loader| loader.defined.lock().retain(|class| class.owner.is_alive()));
+    if LOADERS.lock().extract_if(.., |loader| !loader.owner.is_alive()).count() > 0 {
+        constraints::forget_dead();
+        Loader::all().iter().for_each(|loader| loader.forget_dead_modules());
+    }
+}
