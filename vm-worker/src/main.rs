@@ -23,6 +23,7 @@ fn main() -> ExitCode {
         Ok(jdk) => jdk,
         Err(error) => return refuse(error),
     };
+    vm_natives::prepare_process();
     // The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
     let main_thread = std::thread::Builder::new().name("main".into()).stack_size(lifecycle::os_stack_size());
     match main_thread.spawn(|| boot::halt(launcher::run(&start_vm(jdk, options)))).map(|thread| thread.join()) {
@@ -32,7 +33,6 @@ fn main() -> ExitCode {
 }
 
 fn start_vm(jdk: Jdk, options: Options) -> Arc<Thread> {
-    vm_natives::prepare_process();
     boot::start(jdk, options, vm_natives::natives())
 }
 

@@ -12,7 +12,7 @@ const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 /// Without it glibc grows a thread's arena page by page, which costs start-up some 1,600 system calls.
 const MALLOC_PADDING: i32 = 16 << 20;
 
-/// Sets what Java programs expect of their process. Call it before the VM starts.
+/// Sets what Java programs expect of their process. Call it before a second thread starts.
 pub fn prepare_process() {
     crate::diagnostics::install_crash_handlers();
     signals::survive_failed_writes();
