@@ -3,6 +3,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
@@ -67,7 +68,7 @@ public class Linkage extends ClassLoader implements Opcodes {
                 run = run == null ? loadClass(name.replace('/', '.')).getMethod("run") : run;
                 outcome = run.invoke(null);
             } catch (InvocationTargetException e) {
-                outcome = e.getCause().getClass();
+                outcome = e.getCause().toString().replaceAll("@(0x)?[0-9a-f]+", "@");
             }
             if (!outcome.equals(last)) {
                 System.out.println(title + ": " + outcome);
@@ -172,11 +173,40 @@ public class Linkage extends ClassLoader implements Opcodes {
         });
     }
 
+    void nests() throws ReflectiveOperationException {
+        type(ACC_PUBLIC, "p/Host", OBJECT).visitNestMember("p/Listed");
+        for (String host : new String[] {"p/Host", "p/Absent", "q/B"}) {
+            String name = "p/Guest" + classes.size();
+            ClassWriter guest = type(ACC_PUBLIC, name, OBJECT);
+            guest.visitNestHost(host);
+            method(guest, ACC_PRIVATE | ACC_STATIC, "secret", 1);
+            call("p", null, INVOKESTATIC, name, "secret");
+        }
+    }
+
+    void memberBeforeSignature() throws ReflectiveOperationException {
+        Handle[] handles = {
+            new Handle(H_INVOKESTATIC, "p/A", "absent", "(Lq/Absent;)V", false),
+            new Handle(H_GETSTATIC, "p/A", "absent", "Lq/Absent;", false),
+        };
+        for (Handle handle : handles) {
+            probe("load " + handle, "p", code -> {
+                code.visitLdcInsn(handle);
+                code.visitInsn(ICONST_0);
+            });
+        }
+    }
+
     public static void main(String[] args) throws ReflectiveOperationException {
         Linkage loader = new Linkage();
         loader.packagePrivateOverriding();
         loader.interfaceSelection();
         loader.members();
         loader.hierarchy();
+        method(loader.type(ACC_PUBLIC | ACC_ABSTRACT, "p/Hollowed", "p/A"), ACC_ABSTRACT, "m", 0);
+        loader.type(ACC_PUBLIC, "p/Hollow", "p/Hollowed");
+        loader.call("p", "p/Hollow", INVOKEVIRTUAL, "p/A", "m");
+        loader.nests();
+        loader.memberBeforeSignature();
     }
 }

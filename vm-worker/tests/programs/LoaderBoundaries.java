@@ -91,6 +91,8 @@ public class LoaderBoundaries {
     }
 
     static void constraints() {
+        Rival forgetful = new Rival(Caller.class);
+        show("defined twice", () -> List.of(forgetful.token(), forgetful.token()));
         for (Class<?> user : List.of(Caller.class, Reader.class, Overrider.class, Implementer.class)) {
             Rival early = new Rival(user);
             show("loaded, then linked", () -> early.token() + early.use());

@@ -89,7 +89,8 @@ pub(super) fn for_each(
         let mut body = Reader::new(reader.take(length as usize)?);
         let Some(attribute) = Attribute::recognize(name, place, context.version.major) else { continue };
         let bit = 1 << attribute as u32;
-        require!(context, seen & bit == 0 || attribute.may_repeat(), "Multiple '{name}' attributes");
+        let quote = if place & (METHOD | CODE) != 0 { "'" } else { "" };
+        require!(context, seen & bit == 0 || attribute.may_repeat(), "Multiple {quote}{name}{quote} attributes");
         seen |= bit;
         let exact = match visit(attribute, &mut body) {
             Ok(()) => body.rest().is_empty(),

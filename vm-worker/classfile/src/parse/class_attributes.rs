@@ -6,7 +6,7 @@ use crate::reader::Reader;
 use crate::{AccessFlags, BootstrapMethod, ClassFile, Constant, EnclosingMethod, InnerClass, RecordComponent};
 
 pub(super) fn read(context: Context, reader: &mut Reader, class: &mut ClassFile) -> Result<()> {
-    let mut has_nest_members = false;
+    let (mut has_nest_members, mut has_bootstraps) = (false, false);
     let declaration = attribute::read_declaration(context, reader, attribute::CLASS, |attribute, body| {
         match attribute {
             Attribute::SourceFile => class.source_file = Some(context.utf8(body.u16()?, "SourceFile")?.clone()),
@@ -17,7 +17,10 @@ pub(super) fn read(context: Context, reader: &mut Reader, class: &mut ClassFile)
                 }
             }
             Attribute::EnclosingMethod => class.enclosing_method = Some(read_enclosing_method(context, body)?),
-            Attribute::BootstrapMethods => class.bootstrap_methods = list(body, |body| read_bootstrap(context, body))?,
+            Attribute::BootstrapMethods => {
+                has_bootstraps = true;
+                class.bootstrap_methods = list(body, |body| read_bootstrap(context, body))?;
+            }
             Attribute::NestHost => class.nest_host = Some(context.class_index(body, "nest host")?),
             Attribute::NestMembers => {
                 has_nest_members = true;
@@ -26,9 +29,7 @@ pub(super) fn read(context: Context, reader: &mut Reader, class: &mut ClassFile)
             Attribute::Record => class.record_components = Some(list(body, |body| read_component(context, body))?),
             _permitted_subclasses => {
                 require!(context, !class.flags.is_final(), "PermittedSubclasses attribute in final class");
-                let permitted = list(body, |body| context.class_index(body, "permitted subclass"))?;
-                require!(context, !permitted.is_empty(), "PermittedSubclasses attribute is empty");
-                class.permitted_subclasses = Some(permitted);
+                class.permitted_subclasses = Some(list(body, |body| context.class_index(body, "permitted subclass"))?);
             }
         }
         Ok(())
@@ -40,7 +41,7 @@ pub(super) fn read(context: Context, reader: &mut Reader, class: &mut ClassFile)
     );
     for (_, entry) in context.pool.iter() {
         if let &(Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. }) = entry {
-            require!(context, !class.bootstrap_methods.is_empty(), "Missing BootstrapMethods attribute");
+            require!(context, has_bootstraps, "Missing BootstrapMethods attribute");
             require!(context, class.bootstrap_methods.len() > bootstrap.into(), "Short length on BootstrapMethods");
         }
     }

@@ -97,12 +97,15 @@ impl ClassFile {
         require!(context, magic == MAGIC, "Incompatible magic value {magic}");
         check_version(version, class_name, options.preview)?;
 
-        let pool = pool::read(context, reader)?;
+        let (pool, module_tag) = pool::read(context, reader)?;
         let context = Context { pool: &pool, ..context };
         pool::check_references(context)?;
 
         let member_only = AccessFlags::PRIVATE | AccessFlags::PROTECTED | AccessFlags::STATIC;
         let flags = context.class_flags(reader.u16()?)? - member_only;
+        if let Some(tag) = module_tag {
+            return Err(context.error(format_args!("Unknown constant tag {tag}")));
+        }
         let this_index = reader.u16()?;
         let name = context.class(this_index, "this class")?;
         require!(context, !name.starts_with('['), "Bad class name");

@@ -6,7 +6,8 @@ use super::{Context, Result, require};
 use crate::reader::Reader;
 use crate::{Constant, ConstantPool, MemberTag, ReferenceKind, text};
 
-pub(super) fn read(context: Context, reader: &mut Reader) -> Result<ConstantPool> {
+/// Also returns the tag of a Module or Package constant, which is an error unless the file describes a module.
+pub(super) fn read(context: Context, reader: &mut Reader) -> Result<(ConstantPool, Option<u8>)> {
     let count = usize::from(reader.u16()?);
     require!(context, count >= 1, "Illegal constant pool size {count}");
     let mut entries = Vec::with_capacity(count);
@@ -14,12 +15,19 @@ pub(super) fn read(context: Context, reader: &mut Reader) -> Result<ConstantPool
     // The Utf8 entries are filled in last, when their shared buffer is complete.
     let mut buffer = Vec::with_capacity(reader.rest().len());
     let mut texts = Vec::with_capacity(count);
+    let mut module_tag = None;
     while entries.len() < count {
         let tag = reader.u8()?;
         if tag == 1 {
             let start = buffer.len();
             read_text(context, reader, &mut buffer)?;
             texts.push((entries.len(), start..buffer.len()));
+            entries.push(Constant::Unusable);
+            continue;
+        }
+        if matches!(tag, 19 | 20) && context.version.major >= 53 {
+            module_tag = module_tag.or(Some(tag));
+            reader.u16()?;
             entries.push(Constant::Unusable);
             continue;
         }
@@ -35,7 +43,7 @@ pub(super) fn read(context: Context, reader: &mut Reader) -> Result<ConstantPool
     for (index, range) in texts {
         entries[index] = Constant::Utf8(buffer.substr(range));
     }
-    Ok(ConstantPool::new(entries))
+    Ok((ConstantPool::new(entries), module_tag))
 }
 
 fn read_text(context: Context, reader: &mut Reader, buffer: &mut Vec<u8>) -> Result<()> {

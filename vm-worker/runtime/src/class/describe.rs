@@ -4,7 +4,7 @@ use crate::jdk17::class::BUILTIN_LOADER;
 use crate::jdk17::{error, field};
 use crate::{Class, Loader, Thread, Thrown};
 
-fn home(thread: &Thread, class: &Class) -> String {
+pub(crate) fn home(thread: &Thread, class: &Class) -> String {
     let module = class.module().name.as_ref().map_or("unnamed module".into(), |name| format!("module {name}"));
     format!("{module} of loader {}", class.loader.name_and_id(thread))
 }

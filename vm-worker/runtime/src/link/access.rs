@@ -4,7 +4,7 @@ use vm_classfile::AccessFlags;
 
 use crate::class::describe;
 use crate::jdk17::{class, error};
-use crate::{Class, ClassRef, JavaResult, Module, Thread};
+use crate::{Class, JavaResult, Module, Thread};
 
 /// Why a class is out of reach.
 enum Barrier {
@@ -97,37 +97,4 @@ pub fn can_access_member(
     let is_related = flags.is_static() || named.is_subtype_of(accessor) || accessor.is_subtype_of(named);
     let is_inherited = flags.is_protected() && accessor.is_subtype_of(holder) && !accessor.is_interface() && is_related;
     Ok(accessor.package == holder.package || is_inherited)
-}
-
-impl Class {
-    /// A class whose claimed host cannot be loaded, or does not list it, is its own host.
-    pub fn nest_host(&self, thread: &Thread) -> JavaResult<ClassRef> {
-        if let Some(&host) = self.nest_host.get() {
-            return Ok(host);
-        }
-        let claimed = match self.file.nest_host.map(|index| self.resolve_class(thread, index)) {
-            None => None,
-            Some(Ok(host)) => Some(host),
-            Some(Err(thrown)) => {
-                let is_absorbed = thread.scope(|| {
-                    let is_fatal =
-                        |class: ClassRef| error::STACK_OVERFLOW.is(&class) || error::OUT_OF_MEMORY.is(&class);
-                    thread
-                        .exception()
-                        .filter(|error| !is_fatal(error.class()))
-                        .and_then(|_| thread.take_exception())
-                        .is_some()
-                });
-                if !is_absorbed {
-                    return Err(thrown);
-                }
-                None
-            }
-        };
-        let lists_this = |host: &ClassRef| {
-            let mut members = host.file.nest_members.iter().filter_map(|&index| host.file.pool.class_name(index));
-            host.package == self.package && members.any(|name| *name == self.name)
-        };
-        Ok(*self.nest_host.get_or_init(|| claimed.filter(lists_this).unwrap_or(self.to_ref())))
-    }
 }

@@ -75,18 +75,25 @@ pub fn method_type(thread: &Thread, accessor: &Class, method_descriptor: &str) -
     thread.non_null(method::FIND_METHOD_TYPE.call(thread, &[result.into(), parameters.into()])?.reference())
 }
 
+/// The member is resolved before the types in its descriptor (JVMS 5.4.3.5).
 fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u16) -> JavaResult<Handle> {
     thread.require_java()?;
     let (reference, named) = class.member_at(thread, member)?;
     let member_type = match reference.tag {
-        MemberTag::Field => class.resolve_type(thread, reference.descriptor)?.java_class(thread),
+        MemberTag::Field => {
+            class.resolve_field(thread, member)?;
+            class.resolve_type(thread, reference.descriptor)?.java_class(thread)
+        }
         tag if (tag == MemberTag::InterfaceMethod) != named.is_interface() => {
             let (name, descriptor) = (reference.name, reference.descriptor);
             let message =
                 format!("Inconsistent constant pool data in classfile for class {named}. Method '{name}{descriptor}'");
             return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
         }
-        _ => method_type(thread, class, reference.descriptor)?,
+        _ => {
+            class.resolve_method(thread, member)?;
+            method_type(thread, class, reference.descriptor)?
+        }
     };
     let name = strings::new_interned(thread, reference.name)?;
     let (caller, holder) = (class.java_class(thread), named.java_class(thread));

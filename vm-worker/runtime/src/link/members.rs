@@ -100,7 +100,14 @@ fn denied(thread: &Thread, accessor: &Class, holder: &Class, flags: AccessFlags,
         [(flags.is_abstract(), "abstract "), (flags.is_protected(), "protected "), (flags.is_private(), "private ")];
     let modifiers: String = words.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect();
     let homes = describe::homes(thread, accessor, holder);
-    thread.throw(&error::ILLEGAL_ACCESS, format!("class {accessor} tried to access {modifiers}{member} ({homes})"))
+    let mut message = format!("class {accessor} tried to access {modifiers}{member} ({homes})");
+    for class in [accessor, holder].into_iter().filter(|_| flags.is_private()) {
+        match class.nest_complaint(thread) {
+            Ok(complaint) => message.extend(complaint.map(|complaint| format!(", ({complaint})"))),
+            Err(thrown) => return thrown,
+        }
+    }
+    thread.throw(&error::ILLEGAL_ACCESS, message)
 }
 
 /// The check that an instruction or a handle's kind makes on a resolved method.

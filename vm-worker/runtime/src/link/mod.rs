@@ -9,6 +9,7 @@ pub mod constants;
 pub(crate) mod dynamic;
 pub mod handles;
 pub mod members;
+mod nest;
 pub mod pool;
 pub mod select;
 pub(crate) mod verify;

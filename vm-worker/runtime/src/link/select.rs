@@ -4,15 +4,17 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vm_classfile::AccessFlags;
+use vm_classfile::bytecode::{self, Instruction, InvokeKind};
 
-use super::members::maximally_specific;
+use super::members::{find_method, maximally_specific};
 use crate::class::{Behaviour, describe, signature_text};
 use crate::jdk17::error;
+use crate::stack::{self, JavaFrame};
 use crate::{Class, JavaResult, Meta, MethodRef, Thread, Thrown};
 
 enum Failure {
     NotImplemented,
-    NotPublic(MethodRef),
+    NotPublic,
     Missing,
     Conflict(MethodRef, MethodRef),
 }
@@ -69,7 +71,7 @@ fn search_implementation(receiver: &Class, method: MethodRef) -> Result<MethodRe
         receiver.ancestry().filter_map(|class| class.declared_method(method.name(), method.descriptor()));
     match declared.find(overrides) {
         Some(found) if found.flags().is_public() => Ok(found),
-        Some(found) => Err(Failure::NotPublic(found)),
+        Some(_) => Err(Failure::NotPublic),
         None => default_method(receiver, method),
     }
 }
@@ -99,8 +101,15 @@ pub fn select_special(thread: &Thread, caller: &Class, named: &Class, method: Me
 fn throw(thread: &Thread, receiver: &Class, method: MethodRef, failure: Failure) -> Thrown {
     match failure {
         Failure::NotImplemented => not_implemented(thread, receiver, &method.holder),
-        Failure::NotPublic(found) => thread.throw(&error::ILLEGAL_ACCESS, format!("'{found}'")),
-        Failure::Missing => abstract_method(thread, receiver, method),
+        Failure::NotPublic => {
+            let signature = signature_text(&format!("{receiver}."), method.name(), method.descriptor());
+            thread.throw(&error::ILLEGAL_ACCESS, format!("'{signature}'"))
+        }
+        Failure::Missing if hides_a_default(thread, receiver, method) => {
+            let message = format!("Method {}.{}{} is abstract", receiver.name, method.name(), method.descriptor());
+            thread.throw(&error::ABSTRACT_METHOD, message)
+        }
+        Failure::Missing => thread.throw(&error::ABSTRACT_METHOD, no_implementation(receiver, method)),
         Failure::Conflict(first, second) => {
             let (name, first, second) = (method.name(), &first.holder.name, &second.holder.name);
             let message = format!("Conflicting default methods: {first}.{name} {second}.{name}");
@@ -114,14 +123,44 @@ pub(crate) fn not_implemented(thread: &Thread, receiver: &Class, interface: &Cla
     thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message)
 }
 
-pub(crate) fn abstract_method(thread: &Thread, receiver: &Class, method: MethodRef) -> Thrown {
+/// For a call from the thread's newest frame that has selected an abstract method.
+pub(crate) fn abstract_method(thread: &Thread, receiver: &Class, selected: MethodRef) -> Thrown {
+    let is_overridden =
+        |method: &MethodRef| *method != selected && method.is_named(selected.name(), selected.descriptor());
+    let message = match pending_call(thread).map(|(_, method)| method).filter(is_overridden) {
+        Some(resolved) => {
+            format!("{} Selected method is 'abstract {selected}'.", no_implementation(receiver, resolved))
+        }
+        None => no_implementation(receiver, selected),
+    };
+    thread.throw(&error::ABSTRACT_METHOD, message)
+}
+
+/// HotSpot has other words for an `invokevirtual` of a default method that a subinterface has made abstract again.
+fn hides_a_default(thread: &Thread, receiver: &Class, method: MethodRef) -> bool {
+    let mut declared = receiver.all_interfaces().filter_map(|i| i.declared_method(method.name(), method.descriptor()));
+    declared.any(|found| found.behaviour == Behaviour::Bytecode && !found.is_statically_bound())
+        && matches!(pending_call(thread), Some((InvokeKind::Virtual, _)))
+}
+
+/// The method that the newest frame's instruction has resolved, if that is a dispatching call.
+fn pending_call(thread: &Thread) -> Option<(InvokeKind, MethodRef)> {
+    let JavaFrame { method, bci, .. } = stack::frames(thread).next()?;
+    let (instruction, _) = bytecode::decode(&method.code()?.bytes, bci).ok()?;
+    let Instruction::Invoke(kind @ (InvokeKind::Virtual | InvokeKind::Interface), index) = instruction else {
+        return None;
+    };
+    let (reference, named) = method.holder.member_at(thread, index).ok()?;
+    Some((kind, find_method(&named, reference.name, reference.descriptor)?))
+}
+
+fn no_implementation(receiver: &Class, method: MethodRef) -> String {
     let modifier = if method.behaviour == Behaviour::Abstract { "abstract " } else { "" };
     let signature = signature_text("", method.name(), method.descriptor());
-    let message = format!(
+    format!(
         "Receiver class {receiver} does not define or inherit an implementation of the resolved method \
          '{modifier}{signature}' of {} {}.",
         describe::kind(&method.holder),
         method.holder
-    );
-    thread.throw(&error::ABSTRACT_METHOD, message)
+    )
 }

@@ -4,7 +4,7 @@ use vm_classfile::{ClassFile, FormatError, Hints, Name, ParseOptions};
 
 use super::module::package_name;
 use crate::class::build::{self, Identity};
-use crate::class::mirror;
+use crate::class::{describe, mirror};
 use crate::jdk17::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
@@ -41,8 +41,10 @@ fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &
     thread.scope(|| {
         let class = create(thread, loader, bytes, definition, loader.unnamed_module)?;
         if !class.is_hidden && loader.record(thread, class)? != class {
-            let (loader, homes) = (loader.name_and_id(thread), crate::class::describe::kind(&class));
-            let message = format!("loader {loader} attempted duplicate {homes} definition for {class}.");
+            let first = loader.find_loaded(&class.name).unwrap_or(class);
+            let (loader, kind, home) =
+                (loader.name_and_id(thread), describe::kind(&class), describe::lineage(thread, &first));
+            let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({home})");
             return Err(thread.throw(&error::LINKAGE, message));
         }
         announce(&class, definition);
@@ -160,7 +162,10 @@ fn load_supertypes(
         let class = file.name.replace('/', ".");
         let message = match (supertype.is_interface(), wants_interface) {
             (true, false) => format!("class {class} has interface {supertype} as super class"),
-            (false, true) => format!("class {class} can not implement {supertype}, because it is not an interface"),
+            (false, true) => format!(
+                "class {class} can not implement {supertype}, because it is not an interface ({supertype} is in {})",
+                describe::home(thread, &supertype)
+            ),
             _ if supertype.flags().is_final() => format!("class {class} cannot inherit from final class {supertype}"),
             _ => return Ok(supertype),
         };
