@@ -7,6 +7,7 @@ import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReader;
 import java.lang.module.ModuleReference;
 import java.security.Permission;
+import java.security.Security;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -135,13 +136,14 @@ public class LoaderBoundaries {
 
             @Override
             public void checkPackageAccess(String name) {
-                if (name.equals("java.util.zip")) {
+                if (name.equals("java.util.zip") || name.equals("sun.security.smartcardio")) {
                     throw new SecurityException("no " + name);
                 }
             }
         });
         show("by resolution", new Rival(Zipper.class)::use);
         show("by name", () -> Class.forName("java.util.zip.Adler32"));
+        show("within a domain", () -> Security.getProvider("SunPCSC").getName());
         show("another package", () -> Class.forName("java.util.BitSet"));
     }
 

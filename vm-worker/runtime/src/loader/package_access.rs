@@ -23,7 +23,7 @@ impl Class {
 }
 
 impl Loader {
-    /// Code of the boot loader, or with no domain, may have any class.
+    /// Code of the boot loader, or with no domain, may have any class, and all code may have those of its own domain.
     pub fn check_package_access(
         &self,
         thread: &Thread,
@@ -35,7 +35,8 @@ impl Loader {
             let manager = class::SYSTEM.java_class(thread).get_reference(thread, &field::SECURITY_MANAGER);
             let Some(domain) = manager.and_then(|_| domain()) else { return Ok(()) };
             let class = class.innermost_element();
-            if class.is_primitive() || UNDER_REVIEW.with_borrow(|classes| classes.contains(&class)) {
+            let is_own = class.protection_domain(thread) == Some(domain);
+            if is_own || class.is_primitive() || UNDER_REVIEW.with_borrow(|classes| classes.contains(&class)) {
                 return Ok(());
             }
             thread.require_java()?;
