@@ -8,6 +8,7 @@ pub mod catalog;
 pub mod cli;
 pub mod error;
 pub mod execute;
+pub mod jtreg;
 pub mod plan;
 pub mod report;
 pub mod schedule;

@@ -12,11 +12,10 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 
-pub use self::cache::Cache;
-use self::cache::Key;
+pub use self::cache::{Cache, Key, files_under};
 pub use self::javac::OPTIONS as JAVAC_OPTIONS;
 use self::javac::{Javac, Unit};
-use crate::catalog::Classes;
+use crate::catalog::{Classes, Test};
 use crate::error::{Error, Result};
 use crate::vm::Jdk;
 
@@ -25,14 +24,30 @@ static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 /// Folders of classes in the cache. Nothing may write to them.
 #[derive(Debug)]
 pub struct Built {
-    /// The test's own, with those that it uses from source libraries. None if it has no sources.
+    /// The test's own, with those that it uses from source libraries. None if it has no sources. For a jtreg
+    /// test, the entry of [`crate::jtreg::prebuild`].
     pub classes: Option<PathBuf>,
     pub support: PathBuf,
     pub whitebox: Option<PathBuf>,
 }
 
-/// A test's classes, or the compiler's messages.
+/// A test's classes, or the compiler's messages, or the test's `fault`.
 pub type Build = Result<Arc<Built>, Arc<str>>;
+
+/// Builds all that each test needs before it starts.
+pub async fn build_tests(
+    tests: &[&Test],
+    jdk: &Jdk,
+    threads: usize,
+    mut progress: impl FnMut(usize, usize),
+) -> Result<Vec<Build>> {
+    let classes: Vec<_> = tests.iter().map(|test| &test.classes).collect();
+    let builds = build(&classes, jdk, threads, &mut progress).await?;
+    let unless_faulty = |(test, build): (&&Test, Build)| test.fault.as_deref().map_or(build, |fault| Err(fault.into()));
+    let mut builds: Vec<_> = tests.iter().zip(builds).map(unless_faulty).collect();
+    crate::jtreg::prebuild::prebuild(tests, &mut builds, jdk, threads, progress).await?;
+    Ok(builds)
+}
 
 /// Builds each of `wanted`. `progress` hears how many compilations are done, and of how many.
 pub async fn build(

@@ -1,4 +1,4 @@
-//! Finds the catalog files under the paths that the user gave, and names them.
+//! Finds the catalog files and jtreg suites under the paths that the user gave, and names the files.
 //!
 //! A file's name depends on where the file is, not on how the path to it was typed.
 
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Result};
+use crate::jtreg::{self, Target};
 use crate::store::JOURNAL_FILE;
 
 /// An empty file that makes its folder the root from which catalogs are named.
@@ -21,14 +22,24 @@ pub struct CatalogFile {
     pub name: String,
 }
 
-pub fn catalog_files(paths: &[PathBuf]) -> Result<Vec<CatalogFile>> {
-    let mut found = BTreeMap::new();
+/// A YAML file inside a suite is some test's data, unless it is named by itself.
+pub fn find(paths: &[PathBuf]) -> Result<(Vec<CatalogFile>, Vec<Target>)> {
+    let (mut found, mut targets) = (BTreeMap::new(), Vec::new());
     for path in paths {
+        if let Some(target) = Target::parse(path)?.filter(|_| !is_yaml(path)) {
+            targets.push(target);
+            continue;
+        }
         let files = files_under(path)?;
         if files.is_empty() {
-            return Err(Error::Usage(format!("{} holds no catalog (*.yaml or *.yml)", path.display())));
+            let path = path.display();
+            return Err(Error::Usage(format!("{path} holds no catalog (*.yaml or *.yml) and is under no TEST.ROOT")));
         }
         for shown in files {
+            if shown.is_dir() {
+                targets.extend(Target::parse(&shown)?);
+                continue;
+            }
             let absolute = shown.canonicalize().map_err(|error| unreadable(&shown, error))?;
             if absolute.to_str().is_none() {
                 return Err(Error::Usage(format!("the path {} is not valid UTF-8", absolute.display())));
@@ -37,13 +48,15 @@ pub fn catalog_files(paths: &[PathBuf]) -> Result<Vec<CatalogFile>> {
         }
     }
     let names = distinct_names(found.keys());
-    Ok(found.into_iter().zip(names).map(|((absolute, shown), name)| CatalogFile { shown, absolute, name }).collect())
+    let files = found.into_iter().zip(names).map(|((absolute, shown), name)| CatalogFile { shown, absolute, name });
+    Ok((files.collect(), targets))
 }
 
 fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::Usage(format!("cannot read {}: {error}", path.display()))
 }
 
+/// The catalogs, and the root folders of suites.
 fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.metadata().map_err(|error| unreadable(path, error))?.is_dir() {
         return Ok(vec![path.to_owned()]);
@@ -54,8 +67,13 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
         entry.depth() == 0 || !(hidden || run_folder)
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched) {
+    let mut entries = WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched);
+    while let Some(entry) = entries.next() {
         match entry {
+            Ok(entry) if entry.file_type().is_dir() && jtreg::is_root(entry.path()) => {
+                entries.skip_current_dir();
+                files.push(entry.into_path());
+            }
             Ok(entry) if entry.file_type().is_file() && is_yaml(entry.path()) => files.push(entry.into_path()),
             Ok(_) => {}
             // A link that loops or dangles hides no catalog, unless it is named like one.

@@ -1,4 +1,4 @@
-//! Finds catalog files and reads them into [`Test`]s.
+//! Finds catalog files and jtreg suites, and reads them into [`Test`]s.
 //!
 //! Every mistake that can be seen without running anything is reported here, with its file and line.
 
@@ -14,10 +14,18 @@ use rayon::prelude::*;
 
 pub use self::test::*;
 use crate::error::{Error, Result};
+use crate::jtreg;
+
+#[derive(Default)]
+pub struct Loaded {
+    pub tests: Vec<Test>,
+    /// What is probably a slip, but stops nothing.
+    pub warnings: Vec<String>,
+}
 
 /// The tests under `paths`, in the order of their files' names and then as written.
-pub fn load(paths: &[PathBuf]) -> Result<Vec<Test>> {
-    let files = discover::catalog_files(paths)?;
+pub fn load(paths: &[PathBuf], options: &jtreg::Options) -> Result<Loaded> {
+    let (files, targets) = discover::find(paths)?;
     let loaded: Vec<_> = files.par_iter().map(yaml::load).collect();
     let (mut tests, mut mistakes) = (Vec::new(), Vec::new());
     for result in loaded {
@@ -26,7 +34,12 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Test>> {
             Err(Mistakes(more)) => mistakes.extend(more),
         }
     }
-    if mistakes.is_empty() { Ok(tests) } else { Err(Error::Catalog(Mistakes(mistakes))) }
+    if !mistakes.is_empty() {
+        return Err(Error::Catalog(Mistakes(mistakes)));
+    }
+    let suites = jtreg::load(targets, options)?;
+    tests.extend(suites.tests);
+    Ok(Loaded { tests, warnings: suites.warnings })
 }
 
 /// Something wrong in a file that the user wrote.

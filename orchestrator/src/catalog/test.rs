@@ -1,4 +1,4 @@
-//! A test as a list of actions. Every catalog format is read into these types, and nothing after that knows which it was.
+//! A test as a list of actions. YAML catalogs and jtreg suites are both read into these types.
 //!
 //! Paths are absolute. Flags, arguments and environment values may still hold the [`super::variables`] that are known
 //! only at launch. The journal stores these types, so their serialized form is part of the run folder's format.
@@ -7,6 +7,8 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+
+use crate::jtreg;
 
 pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 
@@ -35,6 +37,9 @@ pub struct Test {
     pub requires: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub ignore: Option<String>,
+    /// A mistake in its definition, with the file and line. It is the test's verdict, and no step runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fault: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub resources: Resources,
     /// The limit for all steps together. Without one, each step has its own, or [`DEFAULT_TIMEOUT_MS`].
@@ -42,6 +47,9 @@ pub struct Test {
     pub timeout_ms: Option<u64>,
     pub classes: Classes,
     pub steps: Vec<Step>,
+    /// A test has this if, and only if, its actions are [`Action::Jtreg`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub jtreg: Option<Box<jtreg::Layout>>,
 }
 
 /// What is compiled before the test starts, and what its programs can load.
@@ -56,6 +64,9 @@ pub struct Classes {
     pub modules: Vec<ModuleUse>,
     #[serde(skip_serializing_if = "is_default")]
     pub whitebox: bool,
+    /// For the compiler.
+    #[serde(skip_serializing_if = "is_default")]
+    pub options: Vec<String>,
 }
 
 /// One entry of jtreg's `@modules`.
@@ -113,6 +124,8 @@ pub enum Action {
     Shell(String),
     /// Runs a file with `sh`.
     Script(PathBuf),
+    /// Does what a tag of a jtreg test asks, by jtreg's rules.
+    Jtreg(Box<jtreg::Action>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -139,7 +152,12 @@ impl Test {
 impl Action {
     /// Whether the step is a VM that runs a class through the wrapper.
     pub fn runs_a_class(&self) -> bool {
-        matches!(self, Action::Main(_) | Action::Driver(_))
+        let is_program = |action: &jtreg::Action| matches!(action.work, jtreg::Work::Run(_));
+        matches!(self, Action::Main(_) | Action::Driver(_)) || self.jtreg().is_some_and(is_program)
+    }
+
+    pub fn jtreg(&self) -> Option<&jtreg::Action> {
+        if let Action::Jtreg(action) = self { Some(action) } else { None }
     }
 
     /// `main mlvm.Relink`: what a report calls the step.
@@ -155,14 +173,15 @@ impl Action {
                 format!("shell {}", console::truncate_str(command.lines().next().unwrap_or_default(), 40, "..."))
             }
             Action::Script(file) => format!("shell {}", file_name(&file.to_string_lossy())),
+            Action::Jtreg(action) => action.title(),
         }
     }
 }
 
 impl Classes {
-    /// The options that `modules` stands for, as `javac` takes them.
+    /// `options`, after those that `modules` stands for.
     pub fn compile_options(&self) -> Vec<String> {
-        self.modules.iter().flat_map(|module| module.options(false)).collect()
+        self.modules.iter().flat_map(|module| module.options(false)).chain(self.options.iter().cloned()).collect()
     }
 
     /// The options that `modules` stands for, as `java` takes them.

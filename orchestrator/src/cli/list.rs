@@ -25,15 +25,21 @@ impl Options {
         let (plan, _) = self.selection.plan(&self.selection.request(&Jdk::find()?, None)?)?;
         let selected = || plan.cases.iter().map(|(case, how)| (case, how.skip()));
         let skipped = selected().filter(|(_, skip)| skip.is_some()).count();
+        plan.warnings.iter().for_each(|warning| super::warn(warning));
         if self.json {
-            let chosen =
-                selected().map(|(case, skip)| describe(case, if skip.is_some() { "skip" } else { "run" }, skip));
+            let chosen = selected().map(|(case, skip)| match (skip, case.test.fault.as_deref()) {
+                (Some(_), _) => describe(case, "skip", skip),
+                (None, fault) => describe(case, if fault.is_some() { "error" } else { "run" }, fault),
+            });
             let left_out = plan.left_out.iter().map(|left| describe(&left.case, "left out", Some(left.reason)));
             super::print(|out| writeln!(out, "{:#}", chosen.chain(left_out).collect::<serde_json::Value>()))?;
         } else {
             super::print(|out| {
                 selected().try_for_each(|(case, skip)| match skip {
                     Some(reason) => writeln!(out, "{}  (skipped: {})", printable(&case.name), printable(reason)),
+                    None if let Some(fault) = &case.test.fault => {
+                        writeln!(out, "{}  (error: {})", printable(&case.name), printable(fault))
+                    }
                     None => writeln!(out, "{}", printable(&case.name)),
                 })
             })?;

@@ -58,12 +58,12 @@ impl Options {
 /// One line, which enters a new scratch folder and runs the steps.
 fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<Exit> {
     let case = &result.case;
-    let builds = execute::runtime()?.block_on(build::build(&[&case.test.classes], jdk, 1, |_, _| ()))?;
+    let builds = execute::runtime()?.block_on(build::build_tests(&[&case.test], jdk, 1, |_, _| ()))?;
     let built =
-        builds[0].as_ref().map_err(|messages| Error::Usage(format!("the test does not compile:\n{messages}")))?;
+        builds[0].as_ref().map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))?;
     let folder = temporary_folder()?.keep();
     let stage = Stage { case, built, settings, jdk, seed: settings.seed, folder: &folder };
-    stage.set_up().cannot("write to", &folder)?;
+    let ready = stage.set_up()?;
 
     // The number of CPUs changes what a VM does.
     let pinned =
@@ -71,9 +71,13 @@ fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<
     let prefix = pinned.map(|attempt| format!("taskset -c {} ", show_list(&attempt.cpus))).unwrap_or_default();
     let mut parts = vec![format!("cd {}", shell_word(&stage.scratch().to_string_lossy()))];
     for (number, step) in (1..).zip(&case.test.steps) {
-        let command = format!("{prefix}{}", stage.command(step, false).to_shell());
+        if ready.is_done(number - 1)? {
+            continue;
+        }
+        let must_be_tested = number < case.test.steps.len() || step.action.jtreg().is_some();
+        let command = format!("{prefix}{}", ready.command(step, false).to_shell());
         parts.push(match step.expect.exit {
-            Some(status @ 1..) if number < case.test.steps.len() => format!("{{ {command}; [ $? = {status} ]; }}"),
+            Some(status @ 1..) if must_be_tested => format!("{{ {command}; [ $? = {status} ]; }}"),
             _ => command,
         });
     }

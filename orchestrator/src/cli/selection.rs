@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::catalog;
 use crate::error::{Error, Result};
 use crate::plan::{Cell, Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
 use crate::store::Run;
 use crate::vm::{Jdk, VM_WORKER, Vm};
+use crate::{catalog, jtreg};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection")]
 #[group(skip)]
 pub struct Options {
-    /// Catalog files, or folders that hold them
+    /// Catalog files, folders, and in a jtreg suite also FILE, FILE#ID or SUITE:GROUP
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// A VM to run on: vm-worker (the default), hotspot, a launcher or a JDK's folder, or LABEL=PATH; repeatable
@@ -44,6 +44,8 @@ pub struct Options {
     /// How to bind each test [default: node]
     #[arg(long, value_name = "HOW")]
     pin: Option<Pin>,
+    #[command(flatten)]
+    jtreg: jtreg::Options,
 }
 
 /// A run before it is planned.
@@ -63,10 +65,7 @@ impl Options {
         };
         let selection = &mut settings.selection;
         if !self.paths.is_empty() {
-            let absolute = |path: &PathBuf| {
-                path.canonicalize().map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))
-            };
-            selection.paths = self.paths.iter().map(absolute).collect::<Result<_>>()?;
+            selection.paths = self.paths.iter().map(|path| jtreg::canonical(path)).collect::<Result<_>>()?;
         } else if selection.paths.is_empty() {
             return Err(Error::Usage("name a catalog file, or a folder that holds some".into()));
         }
@@ -75,6 +74,7 @@ impl Options {
                 setting.clone_from(given);
             }
         }
+        selection.jtreg = self.jtreg.laid_over(&selection.jtreg)?;
         selection.shard = self.shard.or(selection.shard);
         settings.conduct.jobs = self.jobs.map(usize::from).or(settings.conduct.jobs);
         settings.conduct.pin = self.pin.unwrap_or(settings.conduct.pin);
@@ -118,9 +118,10 @@ impl Options {
     /// Reads the catalogs by the paths as they were typed, so that messages show those.
     pub fn plan(&self, request: &Request) -> Result<(Plan, Machine)> {
         let Settings { selection, conduct, .. } = &request.settings;
-        let tests = catalog::load(if self.paths.is_empty() { &selection.paths } else { &self.paths })?;
+        let paths = if self.paths.is_empty() { &selection.paths } else { &self.paths };
+        let catalog::Loaded { tests, warnings } = catalog::load(paths, &selection.jtreg)?;
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
-        let plan = Plan::new(tests, request.cells.clone(), selection, &machine)?;
+        let plan = Plan { warnings, ..Plan::new(tests, request.cells.clone(), selection, &machine)? };
         conflicts::explain(&plan).iter().for_each(|line| super::warn(line));
         Ok((plan, machine))
     }

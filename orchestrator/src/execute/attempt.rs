@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::command::{STATUS_FILE, Stage};
+use super::command::{Ready, STATUS_FILE, Stage};
 use super::slot_handle::SlotHandle;
 use super::verdict::{self, Verdict};
 use crate::build::Built;
@@ -37,8 +37,8 @@ pub struct Order {
 }
 
 impl Context {
-    /// The attempt of a test that did not compile.
-    pub fn unbuilt(&self, turn: Turn, fingerprint: String, messages: &str) -> Result<Attempt> {
+    /// The attempt of a test that did not compile, or whose definition has a mistake.
+    pub fn unbuilt(&self, case: &Case, turn: Turn, fingerprint: String, messages: &str) -> Result<Attempt> {
         let folder = self.folder.join(store::attempt_folder(&turn));
         let attempt = self.blank(turn, fingerprint);
         let write = || {
@@ -48,7 +48,10 @@ impl Context {
             std::fs::write(self.folder.join(&attempt.stderr), messages)
         };
         write().cannot("write to", &folder)?;
-        let Verdict { status, reason, signature, .. } = verdict::not_compiled(messages);
+        let Verdict { status, reason, signature, .. } = match case.test.fault {
+            Some(_) => Verdict::new(Status::Error, messages.to_owned()),
+            None => verdict::not_compiled(messages),
+        };
         Ok(Attempt { status, reason, signature, ..attempt })
     }
 
@@ -101,24 +104,29 @@ impl Order {
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
         let stage = Stage { case: &self.case, built: &self.built, settings, jdk, seed: attempt.seed, folder };
         // A runner that was killed may have left this attempt's files.
-        store::remove_tree(folder).and_then(|()| stage.set_up()).cannot("write to", folder)?;
+        store::remove_tree(folder).cannot("write to", folder)?;
+        let ready = stage.set_up()?;
 
         let (steps, mut spent) = (&self.case.test.steps, Duration::ZERO);
-        for (number, step) in (1..).zip(steps) {
+        for (index, step) in steps.iter().enumerate() {
+            if ready.is_done(index)? {
+                continue;
+            }
             let (limit, left) = self.time_for(step, spent);
-            let launch = self.launch(&stage, step, &attempt, left);
+            let launch = self.launch(&ready, step, &attempt, left);
             let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
             let verdict = verdict::judge(step, &launch, &outcome, limit);
             let _ = std::fs::remove_file(launch.directory.join(STATUS_FILE));
             spent += outcome.wall;
             add_step(&mut attempt, step, launch, outcome, verdict.status);
             if verdict.status != Status::Passed {
-                let place =
-                    if steps.len() > 1 { format!("step {number} ({}): ", step.action.title()) } else { String::new() };
-                attempt.reason = verdict.reason.map(|reason| place + &reason);
+                attempt.reason = verdict.reason.map(|reason| place(steps, index) + &reason);
                 attempt.crash_file = verdict.crash_file.and_then(|file| self.context.relative(&file));
                 (attempt.status, attempt.signature) = (verdict.status, verdict.signature);
-                break;
+                // jtreg goes on after a skip, and a later action may still fail.
+                if verdict.status != Status::Skipped || step.action.jtreg().is_none() {
+                    break;
+                }
             }
         }
         attempt.duration_ms = units::millis(spent);
@@ -135,10 +143,10 @@ impl Order {
         of_step.into_iter().chain(of_test).min_by_key(|&(_, left)| left).unwrap_or((default, default))
     }
 
-    fn launch(&self, stage: &Stage, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
-        let Context { folder, settings, .. } = &*self.context;
+    fn launch(&self, ready: &Ready, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
+        let (Context { folder, settings, .. }, stage) = (&*self.context, ready.stage);
         Launch {
-            command: stage.command(step, true),
+            command: ready.command(step, true),
             is_vm: step.action.runs_a_class(),
             no_fork: settings.conduct.no_fork,
             directory: stage.scratch(),
@@ -167,6 +175,16 @@ impl Order {
             }
         }
         Ok(())
+    }
+}
+
+/// How a reason says which step it is about.
+fn place(steps: &[Step], index: usize) -> String {
+    let action = &steps[index].action;
+    match action.jtreg() {
+        Some(tag) => format!("line {} ({}): ", tag.line, action.title()),
+        None if steps.len() > 1 => format!("step {} ({}): ", index + 1, action.title()),
+        None => String::new(),
     }
 }
 

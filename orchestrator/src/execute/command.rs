@@ -8,6 +8,8 @@ use walkdir::WalkDir;
 
 use crate::build::{Built, JAVAC_OPTIONS};
 use crate::catalog::{Action, Step, variables};
+use crate::error::{IoContext, Result};
+use crate::jtreg::command::Harness;
 use crate::plan::{Case, Settings};
 use crate::store::{CommandLine, shell_word};
 use crate::vm::Jdk;
@@ -28,6 +30,27 @@ pub struct Stage<'a> {
     pub folder: &'a Path,
 }
 
+/// A stage whose folders have been made.
+pub struct Ready<'a> {
+    pub stage: &'a Stage<'a>,
+    harness: Option<Harness<'a>>,
+}
+
+impl Ready<'_> {
+    /// Whether the step of that index needs no process, because what it would compile is there.
+    pub fn is_done(&self, step: usize) -> Result<bool> {
+        self.harness.as_ref().map_or(Ok(false), |harness| harness.is_done(step))
+    }
+
+    /// With `reports`, the wrapper of a YAML test writes how it ended to [`STATUS_FILE`].
+    pub fn command(&self, step: &Step, reports: bool) -> CommandLine {
+        match self.harness.as_ref().zip(step.action.jtreg()) {
+            Some((harness, action)) => harness.command(step, action),
+            None => self.stage.command(step, reports),
+        }
+    }
+}
+
 impl Stage<'_> {
     pub fn scratch(&self) -> PathBuf {
         self.folder.join("scratch")
@@ -44,8 +67,16 @@ impl Stage<'_> {
     }
 
     /// Makes the folders that the steps expect.
-    pub fn set_up(&self) -> io::Result<()> {
-        std::fs::create_dir_all(self.scratch())?;
+    pub fn set_up(&self) -> Result<Ready<'_>> {
+        std::fs::create_dir_all(self.scratch()).cannot("write to", self.folder)?;
+        let harness = self.case.test.jtreg.as_ref().map(|layout| Harness::set_up(self, layout)).transpose()?;
+        if harness.is_none() {
+            self.copy_classes().cannot("write to", self.folder)?;
+        }
+        Ok(Ready { stage: self, harness })
+    }
+
+    fn copy_classes(&self) -> io::Result<()> {
         let Some(private) = self.private_classes() else { return Ok(()) };
         let Some(shared) = &self.built.classes else { return std::fs::create_dir(private) };
         for entry in WalkDir::new(shared) {
@@ -56,8 +87,7 @@ impl Stage<'_> {
         Ok(())
     }
 
-    /// With `reports`, the wrapper writes how the test ended to [`STATUS_FILE`].
-    pub fn command(&self, step: &Step, reports: bool) -> CommandLine {
+    fn command(&self, step: &Step, reports: bool) -> CommandLine {
         let test = &self.case.test;
         let values =
             [test.folder(), self.classes(), self.scratch(), self.case.cell.vm.home.clone()].map(|path| text(&path));
@@ -88,6 +118,7 @@ impl Stage<'_> {
                 env.extend(self.shell_variables());
                 ("/bin/sh".into(), vec![text(file)])
             }
+            Action::Jtreg(_) => unreachable!("a jtreg test has a harness"),
         };
         args.extend(step.args.iter().map(finish));
         env.extend(step.env.iter().map(|(name, value)| (name.clone(), finish(value))));

@@ -109,7 +109,7 @@ impl<'a> Dispatcher<'a> {
         let work = &mut self.works[index];
         let Some(turn) = work.next_round(&self.context.settings) else { return Ok(None) };
         if let Err(messages) = &work.build {
-            let attempt = self.context.unbuilt(turn, work.fingerprint.clone(), messages)?;
+            let attempt = self.context.unbuilt(&work.case, turn, work.fingerprint.clone(), messages)?;
             return self.record(index, attempt);
         }
         self.admission.scheduler.push(Job { work: index, turn, leads_to_next_round: true }, work.demand.clone());

@@ -10,6 +10,7 @@ mod crash;
 mod dispatch;
 mod host_lock;
 pub mod slot_handle;
+mod status_line;
 mod stop;
 mod verdict;
 pub mod work;
@@ -100,10 +101,10 @@ impl Execution<'_> {
             Disposition::Skip(_) => None,
         });
         let runnable: Vec<_> = runnable.collect();
-        let classes: Vec<_> = runnable.iter().map(|(case, _)| &case.test.classes).collect();
+        let tests: Vec<_> = runnable.iter().map(|(case, _)| &*case.test).collect();
         let threads = machine.jobs.min(machine.topology.cpu_limit);
         let builds = tokio::select! {
-            builds = build::build(&classes, &jdk, threads, |done, total| progress.compiled(done, total)) => builds?,
+            builds = build::build_tests(&tests, &jdk, threads, |done, total| progress.compiled(done, total)) => builds?,
             stop = signals.next() => return Ok(stop),
         };
         let mut works: Vec<_> =

@@ -8,14 +8,14 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 
 use super::command::STATUS_FILE;
-use super::crash;
+use super::{crash, status_line};
 use crate::catalog::{Action, Expect, Step};
 use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::Status;
 use crate::units::{self, show_bytes, show_millis};
 
 /// What is read of a file that a test could have made as large as it liked.
-const MOST_READ: u64 = 64 << 10;
+pub const MOST_READ: u64 = 64 << 10;
 const LINES_QUOTED: usize = 6;
 const LONGEST_QUOTE: usize = 1000;
 
@@ -30,13 +30,13 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    const PASSED: Verdict = Verdict { status: Status::Passed, reason: None, signature: None, crash_file: None };
+    pub const PASSED: Verdict = Verdict { status: Status::Passed, reason: None, signature: None, crash_file: None };
 
-    fn new(status: Status, reason: String) -> Verdict {
+    pub fn new(status: Status, reason: String) -> Verdict {
         Verdict { status, signature: Some(reason.clone()), reason: Some(reason), crash_file: None }
     }
 
-    fn signed(self, signature: impl Into<String>) -> Verdict {
+    pub fn signed(self, signature: impl Into<String>) -> Verdict {
         Verdict { signature: Some(signature.into()), ..self }
     }
 }
@@ -61,6 +61,9 @@ pub fn judge(step: &Step, launch: &Launch, outcome: &Outcome, limit: Duration) -
         End::Signalled(signal) => {
             let name = Signal::try_from(*signal).map_or_else(|_| format!("signal {signal}"), |known| known.to_string());
             Verdict::new(Status::Crashed, format!("killed by {name}"))
+        }
+        End::Exited(code) if let Some(action) = step.action.jtreg() => {
+            status_line::judge(action, step, launch, outcome, *code)
         }
         End::Exited(code) if step.action.runs_a_class() => by_report(step, launch, outcome, *code),
         End::Exited(code) if step.expect.exit.unwrap_or(0) == *code => by_output(outcome),
@@ -90,10 +93,7 @@ fn by_report(step: &Step, launch: &Launch, outcome: &Outcome, code: i32) -> Verd
     let expects_refusal = is_expected && expect.stdout.len() + expect.stderr.len() > 0;
     match report.word {
         "" if expects_refusal => by_output(outcome),
-        "" => Verdict::new(
-            Status::Error,
-            format!("the VM did not start (exit status {code}){}", last_words(launch, outcome)),
-        ),
+        "" => not_started(launch, outcome, code),
         "error" => Verdict::new(Status::Error, format!("cannot run {}: {}", step.action.title(), report.thrown())),
         "skipped" => Verdict { status: Status::Skipped, reason: Some(report.message.to_owned()), ..Verdict::PASSED },
         // As under plain `java`, an exception is exit status 1.
@@ -108,6 +108,10 @@ fn by_report(step: &Step, launch: &Launch, outcome: &Outcome, code: i32) -> Verd
         }
         _ => wrong_exit(code, expect),
     }
+}
+
+pub fn not_started(launch: &Launch, outcome: &Outcome, code: i32) -> Verdict {
+    Verdict::new(Status::Error, format!("the VM did not start (exit status {code}){}", last_words(launch, outcome)))
 }
 
 fn wrong_exit(code: i32, expect: &Expect) -> Verdict {
@@ -132,7 +136,7 @@ fn with_crash_file(verdict: Verdict, launch: &Launch, outcome: &Outcome) -> Verd
 }
 
 /// HotSpot refuses some flags on standard error and others on standard output.
-fn last_words(launch: &Launch, outcome: &Outcome) -> String {
+pub fn last_words(launch: &Launch, outcome: &Outcome) -> String {
     let said =
         read_from(&launch.stderr, outcome.stderr.span.offset) + &read_from(&launch.stdout, outcome.stdout.span.offset);
     let lines = said.lines().filter(|line| !line.trim().is_empty()).take(LINES_QUOTED);
@@ -141,7 +145,7 @@ fn last_words(launch: &Launch, outcome: &Outcome) -> String {
 }
 
 /// What cannot be read says nothing.
-fn read_from(path: &Path, offset: u64) -> String {
+pub fn read_from(path: &Path, offset: u64) -> String {
     let mut bytes = Vec::new();
     if let Some(mut file) = path.is_file().then(|| File::open(path).ok()).flatten() {
         let _ = file.seek(SeekFrom::Start(offset)).and_then(|_| file.take(MOST_READ).read_to_end(&mut bytes));

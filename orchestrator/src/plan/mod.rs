@@ -1,6 +1,6 @@
 //! Decides what a run consists of: each selected test in each cell, and for each of those whether and where it can run.
 //!
-//! Planning starts no process and writes nothing, so `list` and `run` share it.
+//! Planning runs no test, so `list` and `run` share it. It starts a VM only to compute a jtreg suite's own conditions.
 
 pub mod conflicts;
 pub mod matrix;
@@ -22,6 +22,7 @@ pub use self::select::{LeftOut, Whole};
 pub use self::settings::*;
 use crate::catalog::{Resources, Test};
 use crate::error::{Error, Result};
+use crate::jtreg::Conditions;
 use crate::schedule::{Demand, Domain, Machine};
 use crate::vm::{Jdk, Vm};
 
@@ -57,6 +58,8 @@ pub struct Plan {
     pub left_out: Vec<LeftOut>,
     /// The selection before it was cut into shards.
     pub whole: Whole,
+    /// What reading the tests turned up, for `list` to show.
+    pub warnings: Vec<String>,
 }
 
 impl Cell {
@@ -94,10 +97,10 @@ impl Plan {
     }
 
     pub fn new(tests: Vec<Test>, cells: Vec<Cell>, selection: &Selection, machine: &Machine) -> Result<Plan> {
-        let select::Selected { cases, left_out, whole } = select::select(tests, &cells, selection)?;
-        let mut judge = Judge { machine, decided: HashMap::new() };
-        let dispositions = cases.iter().map(|case| judge.disposition(case)).collect::<Result<Vec<_>>>()?;
-        Ok(Plan { cells, cases: cases.into_iter().zip(dispositions).collect(), left_out, whole })
+        let select::Selected { mut cases, left_out, whole } = select::select(tests, &cells, selection)?;
+        let mut judge = Judge { machine, decided: HashMap::new(), suites: Conditions::default() };
+        let dispositions = cases.iter_mut().map(|case| judge.disposition(case)).collect::<Result<Vec<_>>>()?;
+        Ok(Plan { cells, cases: cases.into_iter().zip(dispositions).collect(), left_out, whole, warnings: Vec::new() })
     }
 }
 
@@ -107,12 +110,13 @@ type Decision = Result<Vec<Domain>, String>;
 struct Judge<'a> {
     machine: &'a Machine,
     /// By cell, resources and condition: a large catalog has few distinct ones.
-    decided: HashMap<(&'a str, Resources, Option<&'a str>), Decision>,
+    decided: HashMap<(String, Resources, Option<String>), Decision>,
+    suites: Conditions,
 }
 
-impl<'a> Judge<'a> {
-    fn disposition(&mut self, case: &'a Case) -> Result<Disposition> {
-        let Case { test, cell, .. } = case;
+impl Judge<'_> {
+    fn disposition(&mut self, case: &mut Case) -> Result<Disposition> {
+        let Case { test, cell, .. } = &*case;
         if let Some(reason) = &test.ignore {
             return Ok(Disposition::Skip(format!("ignored: {reason}")));
         }
@@ -120,18 +124,56 @@ impl<'a> Judge<'a> {
         if let Some(missing) = test.classes.modules.iter().find(|used| !jdk.has_module(&used.module)) {
             return Ok(Disposition::Skip(format!("needs the module {}, which the JDK lacks", missing.module)));
         }
-        let key = (cell.name.as_str(), test.resources, test.requires.as_deref());
+        if test.jtreg.is_some() {
+            return Ok(self.in_suite(case));
+        }
+        let key = (cell.name.clone(), test.resources, test.requires.clone());
         if !self.decided.contains_key(&key) {
             let decision = self.decide(test, cell).map_err(|cause| {
                 Error::Usage(format!("{}: in `requires` of the test `{}`: {cause}", test.file.display(), test.id))
             })?;
-            self.decided.insert(key, decision);
+            self.decided.insert(key.clone(), decision);
         }
         Ok(match self.decided[&key].clone() {
             Ok(domains) => conflicts::objection(case)
                 .map_or(Disposition::Run(Demand { resources: test.resources, domains }), Disposition::Skip),
             Err(reason) => Disposition::Skip(reason),
         })
+    }
+
+    /// Gives the case its test as it is in this cell: with `${…}` replaced, or with what is wrong as its fault.
+    fn in_suite(&self, case: &mut Case) -> Disposition {
+        let (test, cell) = (case.test.clone(), &*case.cell);
+        let decision = self.decide(&test, cell).and_then(|decision| {
+            if let Ok([domain, ..]) = decision.as_deref() {
+                let expanded = Conditions::expand(&test, &|name| self.value(&test, cell, *domain, name))?;
+                case.test = expanded.map_or_else(|| test.clone(), Arc::new);
+            }
+            Ok(decision)
+        });
+        let decision = decision.unwrap_or_else(|cause| {
+            let line = test.jtreg.as_ref().map_or(1, |layout| layout.line);
+            let fault = test.fault.clone().unwrap_or_else(|| format!("{}:{line}: {cause}", test.file.display()));
+            case.test = Arc::new(Test { fault: Some(fault), ..Test::clone(&test) });
+            self.machine.domains(&test.resources)
+        });
+        match decision {
+            Ok(domains) => Disposition::Run(Demand { resources: test.resources, domains }),
+            Err(reason) => Disposition::Skip(reason),
+        }
+    }
+
+    fn value(&self, test: &Test, cell: &Cell, domain: Domain, name: &str) -> Result<String, String> {
+        let properties = Properties {
+            cell,
+            processors: self.machine.processors_seen(&test.resources, domain),
+            memory: self.machine.memory_of(domain),
+            nodes: self.machine.topology.nodes.len(),
+        };
+        match &test.jtreg {
+            Some(layout) => self.suites.get(layout, cell, name, &|name| properties.get(name)),
+            None => properties.get(name),
+        }
     }
 
     /// `requires` is evaluated under each mask that the test could get, and it may run where that is true.
@@ -143,17 +185,12 @@ impl<'a> Judge<'a> {
         let expression = Expression::parse(condition)?;
         let (mut fitting, mut values) = (Vec::new(), IndexMap::new());
         for domain in domains {
-            let properties = Properties {
-                cell,
-                processors: self.machine.processors_seen(&test.resources, domain),
-                memory: self.machine.memory_of(domain),
-                nodes: self.machine.topology.nodes.len(),
-            };
-            if expression.holds(&|name| properties.get(name))? {
+            let value = |name: &str| self.value(test, cell, domain, name);
+            if expression.holds(&value)? {
                 fitting.push(domain);
             }
             for name in expression.names() {
-                values.insert(name, format!("{name} is {}", properties.get(name)?));
+                values.insert(name, format!("{name} is {}", value(name)?));
             }
         }
         let values = values.into_values().collect::<Vec<_>>().join(", ");

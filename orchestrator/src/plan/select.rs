@@ -11,6 +11,8 @@ use super::{Case, Cell, Selection};
 use crate::catalog::Test;
 use crate::error::{Error, Result, did_you_mean};
 
+const MOST_TAGS_LISTED: usize = 50;
+
 pub struct Selected {
     pub cases: Vec<Case>,
     pub left_out: Vec<LeftOut>,
@@ -75,10 +77,11 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
 
 fn tag_expression(text: &str, tests: &[Test]) -> Result<TagExpression> {
     let expression = TagExpression::parse(text).map_err(|cause| Error::Usage(format!("--tags '{text}': {cause}")))?;
-    let known: BTreeSet<&str> = tests.iter().flat_map(|test| &test.tags).map(String::as_str).collect();
+    let declared = tests.iter().flat_map(|test| &test.jtreg).flat_map(|layout| &layout.declarations.keys);
+    let known: BTreeSet<&str> = tests.iter().flat_map(|test| &test.tags).chain(declared).map(String::as_str).collect();
     let Some(unknown) = expression.tags().into_iter().find(|tag| !known.contains(tag)) else { return Ok(expression) };
     let mut advice = did_you_mean(unknown, known.iter().copied());
-    if advice.is_empty() && !known.is_empty() {
+    if advice.is_empty() && (1..=MOST_TAGS_LISTED).contains(&known.len()) {
         advice = format!("; the tags are {}", Vec::from_iter(known).join(", "));
     }
     Err(Error::Usage(format!("no test has the tag `{unknown}`{advice}")))

@@ -40,6 +40,7 @@ pub struct Selection {
     /// Only the cases of these names: the failures of an earlier run.
     pub only: Option<Vec<String>>,
     pub shard: Option<Shard>,
+    pub jtreg: crate::jtreg::Options,
 }
 
 /// How the run is carried out. These may change when it is resumed.

@@ -36,7 +36,9 @@ tests:
 fn load(sandbox: &Sandbox, content: impl AsRef<[u8]>) -> Result<Vec<Test>, String> {
     sandbox.write("T.java", "");
     sandbox.write("c.yaml", content);
-    catalog::load(&[sandbox.path("c.yaml")]).map_err(|error| error.to_string())
+    catalog::load(&[sandbox.path("c.yaml")], &Default::default())
+        .map(|loaded| loaded.tests)
+        .map_err(|error| error.to_string())
 }
 
 #[test]

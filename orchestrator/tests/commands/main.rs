@@ -4,6 +4,7 @@ mod catalogs;
 #[cfg(feature = "browser-tests")]
 mod chromium;
 mod interruption;
+mod jtreg;
 mod keyboard;
 mod matrix;
 mod merging;

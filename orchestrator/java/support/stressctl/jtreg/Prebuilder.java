@@ -1,0 +1,84 @@
+package stressctl.jtreg;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+/**
+ * Does many tests' {@link Builder} steps in one warm JVM: {@code Prebuilder JOBS THREADS}.
+ *
+ * <p>Job N is the file {@code N.job} in the working folder: words between NULs. The first is the cache entry to make.
+ * Each step follows as the name of the layer that it completes, if any, the number of its arguments, and those. The
+ * steps write to {@code N.work}. A job ends at a step that fails, and its entry keeps the layers before that.
+ *
+ * <p>It prints a line for each job. It ends with the last, or with its input, so it does not outlive the runner.
+ */
+public final class Prebuilder {
+    private Prebuilder() {}
+
+    public static void main(String[] arguments) {
+        Thread watcher = new Thread(Prebuilder::haltAtEndOfInput);
+        watcher.setDaemon(true);
+        watcher.start();
+        ExecutorService workers = Executors.newFixedThreadPool(Integer.parseInt(arguments[1]));
+        for (int number = 0; number < Integer.parseInt(arguments[0]); number++) {
+            String job = Integer.toString(number);
+            workers.submit(() -> {
+                // After an exception there is no entry, and the test's own steps will meet the cause and report it.
+                try {
+                    return build(job);
+                } finally {
+                    System.out.println(job);
+                }
+            });
+        }
+        workers.shutdown();
+    }
+
+    private static Path build(String job) throws IOException, InterruptedException {
+        List<String> words = List.of(Files.readString(Path.of(job + ".job")).split("\0", -1));
+        Path work = Files.createDirectory(Path.of(job + ".work"));
+        Path layers = Files.createDirectory(Path.of(job + ".layers"));
+        Set<Path> known = new HashSet<>();
+        for (int at = 1; at + 1 < words.size(); ) {
+            String layer = words.get(at);
+            int end = at + 2 + Integer.parseInt(words.get(at + 1));
+            if (Builder.run(words.subList(at + 2, end), new PrintWriter(Writer.nullWriter())) != 0) {
+                break;
+            }
+            if (!layer.isEmpty()) {
+                copyNew(work, known, Files.createDirectory(layers.resolve(layer)));
+            }
+            at = end;
+        }
+        return Files.move(layers, Path.of(words.get(0)), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static void copyNew(Path work, Set<Path> known, Path layer) throws IOException {
+        try (Stream<Path> all = Files.walk(work)) {
+            for (Path file : all.filter(Files::isRegularFile).filter(known::add).toList()) {
+                Path copy = layer.resolve(work.relativize(file));
+                Files.createDirectories(copy.getParent());
+                Files.copy(file, copy);
+            }
+        }
+    }
+
+    private static void haltAtEndOfInput() {
+        try {
+            System.in.readAllBytes();
+        } catch (IOException runnerIsGone) {
+            Runtime.getRuntime().halt(1);
+        }
+        Runtime.getRuntime().halt(0);
+    }
+}

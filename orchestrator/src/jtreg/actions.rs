@@ -1,0 +1,245 @@
+//! Turns a test's action tags into steps. What jtreg does implicitly, such as building a main class, becomes a step too.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::{self, Switches};
+use super::definition::*;
+use super::describe::Reader;
+use super::locate::{self, Found};
+use super::options::{ASMTOOLS, JUNIT, TESTNG};
+use super::suite::{Folder, normalize, timeout_ms};
+use crate::catalog::{self, Expect, Step};
+use crate::error::did_you_mean;
+
+const RUN_OPTIONS: &[&str] =
+    &["fail", "timeout", "othervm", "native", "bootclasspath", "policy", "java.security.policy", "secure"];
+
+/// Each action, with the options that it takes. `/manual` and `applet` make a test unsupported, and go no further.
+const ACTIONS: [(&str, &[&str]); 9] = [
+    ("main", RUN_OPTIONS),
+    ("testng", RUN_OPTIONS),
+    ("junit", RUN_OPTIONS),
+    ("driver", &["fail", "timeout"]),
+    ("shell", &["fail", "timeout"]),
+    ("compile", &["fail", "timeout", "ref", "process", "module", "othervm"]),
+    ("build", &[]),
+    ("clean", &[]),
+    ("ignore", &[]),
+];
+
+/// A test's actions, as far as they have been read.
+pub struct Script<'a> {
+    reader: &'a Reader<'a>,
+    folder: &'a Folder,
+    pub layout: Layout,
+    pub steps: Vec<Step>,
+    /// The keywords that jtreg gives a test for its actions.
+    pub keywords: Vec<&'static str>,
+    pub ignore: Option<String>,
+    pub unsupported: Option<&'static str>,
+    /// Of the tag that is being read.
+    pub line: usize,
+    modules: Vec<BuiltModule>,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(reader: &'a Reader, folder: &'a Folder, layout: Layout) -> Self {
+        let (steps, keywords, ignore, unsupported, modules) = Default::default();
+        Script { reader, folder, line: layout.line, layout, steps, keywords, ignore, unsupported, modules }
+    }
+
+    /// `action` is the action's name with its options.
+    pub fn add(&mut self, action: &str, words: &[String]) -> Result<(), String> {
+        let (name, switches) = Switches::parse(action);
+        let marks = ["othervm", "driver", "shell", "native", "ignore", "manual", "junit", "testng"];
+        self.keywords.extend(marks.into_iter().filter(|&mark| mark == name || switches.has(mark)));
+        if switches.has("manual") || name == "applet" {
+            let reason = if name == "applet" { "applets are not supported" } else { "manual tests are not supported" };
+            self.unsupported = Some(reason);
+            return Ok(());
+        }
+        let unknown = || format!("there is no action `{name}`{}", did_you_mean(name, ACTIONS.map(|(name, _)| name)));
+        let (_, allowed) = ACTIONS.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?;
+        switches.allow_only(name, allowed)?;
+        if name == "ignore" {
+            self.ignore = Some(if words.is_empty() { "no reason is given".to_owned() } else { words.join(" ") });
+            return Ok(());
+        }
+        if words.is_empty() {
+            return Err(format!("`{name}` has no arguments"));
+        }
+        let expand = |word: &String| arguments::with_variables(word, self.folder.expands_arguments);
+        let words = &words.iter().map(expand).collect::<Result<Vec<_>, _>>()?;
+        match name {
+            "build" => self.build(words),
+            "clean" => self.clean(words),
+            "compile" => self.compile(&switches, words),
+            "shell" => self.shell(&switches, words),
+            "driver" => self.run(Runner::Driver, &switches, words),
+            "testng" => self.run(Runner::TestNg, &switches, words),
+            "junit" => self.run(Runner::JUnit, &switches, words),
+            _ => self.run(Runner::Main, &switches, words),
+        }
+    }
+
+    pub fn build(&mut self, names: &[String]) -> Result<(), String> {
+        let found = names.iter().map(|name| locate::sources(&self.layout, name)).collect::<Result<Vec<_>, _>>()?;
+        self.build_found(found.into_iter().flatten().collect())
+    }
+
+    /// One compilation for each class folder: the libraries' in their order, then the test's own.
+    pub fn build_found(&mut self, mut found: Vec<Found>) -> Result<(), String> {
+        let libraries = &self.layout.libraries;
+        found.sort_by_key(|one| libraries.iter().position(|library| *library == one.location).unwrap_or(usize::MAX));
+        let mut compilations: Vec<(Compilation, Vec<String>)> = Vec::new();
+        for Found { location, module, source } in found {
+            let patch = module.clone().filter(|_| location.holds == Contents::Patches);
+            let at = compilations.iter().position(|(other, _)| other.location == location && other.patch == patch);
+            let at = at.unwrap_or_else(|| {
+                compilations.push((Compilation { location, patch, ..Compilation::default() }, Vec::new()));
+                compilations.len() - 1
+            });
+            compilations[at].0.sources.push(source);
+            compilations[at].1.extend(module);
+        }
+        compilations
+            .into_iter()
+            .try_for_each(|(compilation, modules)| self.push_compilation(compilation, modules).map(drop))
+    }
+
+    fn clean(&mut self, names: &[String]) -> Result<(), String> {
+        if let Some(name) = names.iter().find(|name| name.contains('/')) {
+            return Err(format!("`{name}` is not the name of a class"));
+        }
+        let files = names.iter().map(|name| self.layout.own.classes.join(name.replace('.', "/") + ".class"));
+        self.push(Work::Clean(files.collect()));
+        Ok(())
+    }
+
+    fn compile(&mut self, switches: &Switches, words: &[String]) -> Result<(), String> {
+        let module = switches.value("module")?;
+        let location = module.map_or(Ok(self.layout.own.clone()), |module| {
+            locate::own_module(&self.layout, module)
+                .ok_or_else(|| format!("the test's folder has no module `{module}`"))
+        })?;
+        let (files, flags): (Vec<_>, Vec<_>) =
+            words.iter().cloned().partition(|word| locate::is_source(Path::new(word)));
+        if files.is_empty() && !switches.has("process") {
+            return Err("`compile` names no .java, .jasm or .jcod file".to_owned());
+        }
+        let source = |name: &String| {
+            let name = name.replace("${test.src}/", "");
+            let file = normalize(&location.sources.join(module.unwrap_or_default()).join(&name));
+            // An earlier action may write a file that a variable leads to.
+            let file = if name.starts_with("${") { name.into() } else { existing(file)? };
+            Ok(Source { file, unless: None })
+        };
+        let compilation = Compilation {
+            sources: files.iter().map(source).collect::<Result<_, String>>()?,
+            patch: module.filter(|_| location.holds == Contents::Patches).map(str::to_owned),
+            reference: switches.value("ref")?.map(|name| self.beside_test(name)).transpose()?,
+            location,
+        };
+        let step = self.push_compilation(compilation, module.map(str::to_owned).into_iter().collect())?;
+        step.flags = flags;
+        set_outcome(step, switches, None, 1)
+    }
+
+    fn shell(&mut self, switches: &Switches, words: &[String]) -> Result<(), String> {
+        let step = self.push(Work::Shell(self.beside_test(&words[0])?));
+        step.args = words[1..].to_vec();
+        set_outcome(step, switches, None, 1)
+    }
+
+    pub fn run(&mut self, runner: Runner, switches: &Switches, words: &[String]) -> Result<(), String> {
+        let (flags, rest) = arguments::split_flags(words);
+        let (name, args) = rest.split_first().ok_or_else(|| format!("`{}` names no class", runner.name()))?;
+        let program = self.program(runner, switches, name)?;
+        let is_own_vm = switches.has("othervm") || switches.has("bootclasspath");
+        match flags.first() {
+            Some(flag) if runner == Runner::Driver => {
+                return Err(format!("`driver` takes no VM flag, such as `{flag}`"));
+            }
+            Some(flag) if !is_own_vm => return Err(format!("the VM flag `{flag}` needs `/othervm`")),
+            _ if !is_own_vm && program.security_manager.is_some() => {
+                return Err("a security manager needs `/othervm`".into());
+            }
+            _ => {}
+        }
+        self.use_framework(runner)?;
+        self.build(std::slice::from_ref(name))?;
+        let step = self.push(Work::Run(program));
+        (step.flags, step.args) = (flags.to_vec(), args.to_vec());
+        set_outcome(step, switches, Some(EXIT_PASSED), EXIT_FAILED)
+    }
+
+    fn program(&self, runner: Runner, switches: &Switches, name: &str) -> Result<Program, String> {
+        let (module, class) = name.split_once('/').map_or((None, name), |(module, class)| (Some(module), class));
+        if switches.has("native") && self.layout.native_path.is_none() {
+            return Err("`/native` needs --native-path".to_owned());
+        }
+        // As for the launcher, `java.security.policy==FILE` replaces the JDK's policy, and one `=` adds to it.
+        let property = switches.value("java.security.policy")?;
+        let policy = switches.value("policy")?.or(property.map(|name| name.trim_start_matches('=')));
+        Ok(Program {
+            runner,
+            module: module.map(str::to_owned),
+            class: class.to_owned(),
+            on_boot_path: switches.has("bootclasspath") || self.layout.own.on_boot_path,
+            native: switches.has("native"),
+            policy: policy.map(|name| self.beside_test(name)).transpose()?,
+            extends_policy: property.is_some_and(|name| !name.starts_with('=')),
+            security_manager: switches.value("secure")?.or(policy.and(Some("default"))).map(str::to_owned),
+        })
+    }
+
+    pub fn use_framework(&mut self, runner: Runner) -> Result<(), String> {
+        let jars = match runner {
+            Runner::TestNg => self.reader.jars.of(TESTNG)?,
+            Runner::JUnit => self.reader.jars.of(JUNIT)?,
+            Runner::Main | Runner::Driver => return Ok(()),
+        };
+        if !self.layout.frameworks.contains(&jars[0]) {
+            self.layout.frameworks.extend(jars);
+        }
+        Ok(())
+    }
+
+    fn beside_test(&self, name: &str) -> Result<PathBuf, String> {
+        existing(normalize(&self.layout.own.sources.join(name)))
+    }
+
+    fn push_compilation(&mut self, compilation: Compilation, modules: Vec<String>) -> Result<&mut Step, String> {
+        if compilation.sources.iter().any(|source| source.file.extension().is_some_and(|end| end != "java")) {
+            self.layout.assembler = self.reader.jars.of(ASMTOOLS)?;
+        }
+        let (parent, is_patch) = (compilation.location.classes.clone(), compilation.patch.is_some());
+        let at = self.steps.len();
+        self.push(Work::Compile(compilation));
+        for name in modules {
+            let module = BuiltModule { name, parent: parent.clone(), is_patch };
+            if !self.modules.contains(&module) {
+                self.modules.push(module);
+            }
+        }
+        Ok(&mut self.steps[at])
+    }
+
+    fn push(&mut self, work: Work) -> &mut Step {
+        let action = catalog::Action::Jtreg(Box::new(Action { line: self.line, work, modules: self.modules.clone() }));
+        let (flags, args, env) = Default::default();
+        let timeout_ms = Some(self.folder.timeout_ms);
+        self.steps.push_mut(Step { action, flags, args, env, timeout_ms, expect: Expect::default() })
+    }
+}
+
+/// Applies `/timeout` and `/fail`, given the exit statuses of a pass and a failure.
+fn set_outcome(step: &mut Step, switches: &Switches, passed: Option<i32>, failed: i32) -> Result<(), String> {
+    step.timeout_ms = switches.value("timeout")?.map(timeout_ms).transpose()?.or(step.timeout_ms);
+    step.expect.exit = if switches.has("fail") { Some(failed) } else { passed };
+    Ok(())
+}
+
+fn existing(file: PathBuf) -> Result<PathBuf, String> {
+    if file.is_file() { Ok(file) } else { Err(format!("there is no file {}", file.display())) }
+}

@@ -1,0 +1,275 @@
+//! Reads one file into its tests.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::actions::Script;
+use super::comments::{Block, Syntax, Tag};
+use super::definition::{Contents, Layout, Location, Runner};
+use super::options::{Jars, Options};
+use super::suite::{Folder, Suite};
+use super::{locate, read_text, text};
+use crate::catalog::{Loaded, ModuleUse, Test};
+use crate::error::{Result, did_you_mean};
+use crate::plan::requires::Expression;
+
+const ACTION_TAGS: [&str; 5] = ["run", "build", "compile", "clean", "ignore"];
+const OTHER_TAGS: [&str; 10] =
+    ["test", "summary", "bug", "key", "library", "modules", "requires", "enablePreview", "author", "comment"];
+
+pub struct Reader<'a> {
+    pub suite: &'a Suite,
+    pub options: &'a Options,
+    pub jars: &'a Jars,
+}
+
+/// A test that is being read.
+struct Draft<'a> {
+    test: Test,
+    script: Script<'a>,
+    folder: &'a Folder,
+    conditions: Vec<String>,
+    /// The first mistake, and its line.
+    fault: Option<(usize, String)>,
+}
+
+/// A package root in which every class is a test, and what runs them.
+type FrameworkRoot = (PathBuf, Runner);
+
+impl Reader<'_> {
+    pub fn read(&self, file: &Path) -> Result<Loaded> {
+        let Some(syntax) = Syntax::of(file) else { return Ok(Loaded::default()) };
+        let folder = self.suite.folder(file.parent().unwrap_or(file))?;
+        let content = read_text(file)?;
+        let mut scan = syntax.scan(&content);
+        let framework = folder.framework_roots.iter().rfind(|(root, _)| file.starts_with(root));
+        if framework.is_some() {
+            let tags = scan.blocks.drain(..).next().map(|block| block.tags).unwrap_or_default();
+            scan.blocks.extend(is_framework_test(file).then_some(Block { id: None, tags }));
+        }
+        let hidden = |first: &Tag| {
+            let (file, Tag { line, name, .. }) = (file.display(), first);
+            format!("{file}:{line}: `@{name}` comes before `@test`, so this comment describes no test")
+        };
+        let mut tests: Vec<Test> = Vec::new();
+        for block in &scan.blocks {
+            let mut draft = self.draft(file, &folder, block, framework);
+            if tests.iter().any(|earlier| earlier.id == draft.test.id) {
+                draft.check(draft.script.layout.line, Err("an earlier test in the file has the same id".into()));
+                draft.test.id += &format!("-{}", tests.len());
+            }
+            draft.read_tags(&block.tags, framework);
+            tests.push(draft.finish(self));
+        }
+        Ok(Loaded { tests, warnings: scan.hiding.iter().map(hidden).collect() })
+    }
+
+    fn draft<'a>(
+        &'a self,
+        file: &Path,
+        folder: &'a Folder,
+        block: &Block,
+        framework: Option<&FrameworkRoot>,
+    ) -> Draft<'a> {
+        let suffix = |mark: char| block.id.as_ref().map(|id| format!("{mark}{id}")).unwrap_or_default();
+        let (sources, classes) = match framework {
+            Some((root, _)) => (root.clone(), self.suite.relative(root)),
+            None => (
+                file.parent().unwrap_or(file).into(),
+                self.suite.relative(&file.with_extension("")) + &suffix('_') + ".d",
+            ),
+        };
+        let is_under = |marked: &[PathBuf]| marked.iter().any(|marked| file.starts_with(marked));
+        let on_boot_path = is_under(&folder.on_boot_path);
+        let layout = Layout {
+            root: self.suite.root.clone(),
+            line: block.tags.first().map_or(1, |tag| tag.line),
+            own: Location { sources, classes: classes.into(), holds: Contents::Packages, on_boot_path },
+            native_path: self.options.native_path.clone(),
+            preview: folder.preview,
+            declarations: folder.declarations.clone(),
+            ..Layout::default()
+        };
+        let mut test = Test { id: self.suite.relative(file) + &suffix('#'), file: file.to_owned(), ..Test::default() };
+        test.resources.exclusive = is_under(&folder.exclusive);
+        Draft { test, script: Script::new(self, folder, layout), folder, conditions: Vec::new(), fault: None }
+    }
+}
+
+fn is_framework_test(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end == "java") && !file.ends_with("module-info.java")
+}
+
+/// `compile` for `@compile/fail`.
+fn kind(tag: &Tag) -> &str {
+    tag.name.split('/').next().unwrap_or_default()
+}
+
+impl Draft<'_> {
+    /// A mistake does not stop the reading, since the other tags still decide whether the test is selected.
+    fn check(&mut self, line: usize, result: Result<(), String>) {
+        self.fault = self.fault.take().or(result.err().map(|cause| (line, cause)));
+    }
+
+    fn read_tags(&mut self, tags: &[Tag], framework: Option<&FrameworkRoot>) {
+        let (actions, others): (Vec<&Tag>, Vec<&Tag>) = tags.iter().partition(|tag| ACTION_TAGS.contains(&kind(tag)));
+        let first_line = self.script.layout.line;
+        for tag in &others {
+            let result = self.describe(tag);
+            self.check(tag.line, result);
+        }
+        if others.iter().all(|tag| tag.name != "modules") {
+            let result = self.add_modules(&self.folder.modules);
+            self.check(first_line, result);
+        }
+        // A later `@library` is searched before an earlier one.
+        for tag in others.iter().rev().filter(|tag| tag.name == "library") {
+            let is_late = actions.first().is_some_and(|action| action.line < tag.line);
+            let result = if is_late {
+                Err("`@library` must come before the actions".into())
+            } else {
+                self.add_libraries(&tag.words)
+            };
+            self.check(tag.line, result);
+        }
+        let result = match (framework, actions.first()) {
+            (Some((_, runner)), _) => {
+                self.script.ignore = actions.iter().find(|tag| tag.name == "ignore").map(|tag| tag.words.join(" "));
+                self.run_in_framework(*runner)
+            }
+            (None, None) => self.run_by_default(),
+            (None, Some(_)) => return self.read_actions(&actions),
+        };
+        self.check(first_line, result);
+    }
+
+    fn describe(&mut self, Tag { name, words, .. }: &Tag) -> Result<(), String> {
+        let (test, value) = (&mut self.test, words.join(" "));
+        match name.as_str() {
+            "bug" | "key" | "library" | "modules" | "requires" if words.is_empty() => {
+                return Err(format!("`@{name}` is empty"));
+            }
+            "summary" => test.summary = Some(test.summary.take().map_or(value.clone(), |first| first + " " + &value)),
+            "bug" => {
+                return words.iter().flat_map(|word| word.split_terminator(',')).try_for_each(|bug| self.add_bug(bug));
+            }
+            "key" => return words.iter().try_for_each(|key| self.add_key(key)),
+            "modules" => return self.add_modules(words),
+            "requires" => {
+                Expression::parse(&value).map_err(|cause| format!("in `@requires`: {cause}"))?;
+                self.conditions.push(value);
+            }
+            "enablePreview" if value.is_empty() => self.script.layout.preview = true,
+            "enablePreview" => {
+                self.script.layout.preview = value.parse().map_err(|_| "`@enablePreview` is true or false")?
+            }
+            known if OTHER_TAGS.contains(&known) => {}
+            _ => {
+                return Err(format!(
+                    "there is no tag `@{name}`{}",
+                    did_you_mean(name, ACTION_TAGS.into_iter().chain(OTHER_TAGS))
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_bug(&mut self, bug: &str) -> Result<(), String> {
+        static BUG: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("^(([A-Z]+-)?[0-9]{7}|14[0-9]{6})$").expect("a valid pattern"));
+        if self.folder.checks_bugs && !BUG.is_match(bug) {
+            return Err(format!("`{bug}` is not a bug's id of seven digits; checkBugID=false in TEST.ROOT allows it"));
+        }
+        self.test.bugs.push(bug.to_owned());
+        self.test.tags.push(format!("bug{}", bug.replace('-', "_")));
+        Ok(())
+    }
+
+    /// A dash equals an underscore, so the test is tagged with both spellings.
+    fn add_key(&mut self, key: &str) -> Result<(), String> {
+        let (plain, declared) = (key.replace('-', "_"), &self.folder.declarations.keys);
+        if !declared.contains(&plain) {
+            let advice = did_you_mean(key, declared.iter().map(String::as_str));
+            return Err(format!("the key `{key}` is not among the suite's `keys`{advice}"));
+        }
+        self.test.tags.extend([key.replace('_', "-"), plain]);
+        Ok(())
+    }
+
+    fn add_modules(&mut self, words: &[String]) -> Result<(), String> {
+        for word in words {
+            self.test.classes.modules.push(ModuleUse::parse(word)?);
+            self.script.layout.modules.push(word.clone());
+        }
+        Ok(())
+    }
+
+    fn add_libraries(&mut self, names: &[String]) -> Result<(), String> {
+        names.iter().try_for_each(|name| locate::add_library(&mut self.script.layout, self.folder, name))
+    }
+
+    fn read_actions(&mut self, tags: &[&Tag]) {
+        for (number, tag) in (1..).zip(tags) {
+            self.script.line = tag.line;
+            let action = if tag.name == "run" { tag.words.split_first() } else { Some((&tag.name, &tag.words[..])) };
+            let result = match action {
+                None => Err("`@run` names no action".to_owned()),
+                Some((name, _)) if name == "build" && number == tags.len() => Err("no action follows `@build`".into()),
+                Some((name, words)) => self.script.add(name, words),
+            };
+            self.check(tag.line, result);
+        }
+        // With --run-ignored, a test whose only action is `@ignore` has to run something.
+        if self.script.steps.is_empty() && self.script.ignore.is_some() && self.run_by_default().is_err() {
+            self.script.unsupported = Some("it has no action but `@ignore`");
+        }
+    }
+
+    fn run_by_default(&mut self) -> Result<(), String> {
+        let file = &self.test.file;
+        let (action, name) = match Syntax::of(file) {
+            Some(Syntax::Shell) => ("shell", file.file_name()),
+            Some(Syntax::Html) => ("applet", file.file_name()),
+            _ => ("main", file.file_stem()),
+        };
+        self.script.add(action, &[text(name.unwrap_or_default())])
+    }
+
+    /// Such a test is built with all the classes of its package root and of its libraries, whatever its action tags say.
+    fn run_in_framework(&mut self, runner: Runner) -> Result<(), String> {
+        self.add_libraries(&self.folder.libraries)?;
+        self.script.use_framework(runner)?;
+        let layout = &self.script.layout;
+        let path = text(self.test.file.strip_prefix(&layout.own.sources).unwrap_or(&self.test.file).with_extension(""));
+        let is_module = |first: &str| locate::module_kind(&layout.own.sources.join(first)) != Contents::Packages;
+        let (location, class) = match path.split_once('/').filter(|(first, _)| is_module(first)) {
+            Some((module, class)) => {
+                (locate::own_module(layout, module), format!("{module}/{}", class.replace('/', ".")))
+            }
+            None => (Some(layout.own.clone()), path.replace('/', ".")),
+        };
+        let libraries = layout.libraries.iter().filter(|_| self.folder.library_classes.is_empty());
+        let sources = libraries.chain(&location).flat_map(locate::all_sources).collect();
+        self.script.build(&self.folder.library_classes)?;
+        self.script.build_found(sources)?;
+        self.script.add(runner.name(), &[class])
+    }
+
+    fn finish(self, reader: &Reader) -> Test {
+        let Draft { mut test, script, mut conditions, fault, .. } = self;
+        test.name = format!("{}/{}", reader.suite.name, test.id);
+        test.tags.extend(script.keywords.into_iter().map(str::to_owned));
+        test.tags.sort();
+        test.tags.dedup();
+        if conditions.len() > 1 {
+            conditions.iter_mut().for_each(|condition| *condition = format!("({condition})"));
+        }
+        test.requires = Some(conditions.join(" & ")).filter(|all| !all.is_empty());
+        let ignore = script.ignore.filter(|_| !reader.options.run_ignored && fault.is_none());
+        test.ignore = script.unsupported.map(str::to_owned).or(ignore);
+        test.fault = fault.map(|(line, cause)| format!("{}:{line}: {cause}", test.file.display()));
+        Test { steps: script.steps, jtreg: Some(Box::new(script.layout)), ..test }
+    }
+}

@@ -1,0 +1,91 @@
+//! The options that only jtreg suites have, and the jars that their tests may need.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::unreadable;
+use crate::error::Result;
+
+const DEBIAN_JARS: &str = "/usr/share/jtreg/lib";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[command(next_help_heading = "jtreg suites")]
+#[group(skip)]
+#[serde(default)]
+pub struct Options {
+    /// A problem list, besides the suite's own ProblemList.txt; repeatable
+    #[arg(long = "problem-list", value_name = "FILE")]
+    pub problem_lists: Vec<PathBuf>,
+    /// What to do with the tests in problem lists [default: skip]
+    #[arg(long, value_name = "WHAT")]
+    pub known_problems: Option<KnownProblems>,
+    /// Run the tests that have @ignore
+    #[arg(long)]
+    pub run_ignored: bool,
+    /// The folder of the libraries that /native tests load
+    #[arg(long, value_name = "DIR")]
+    pub native_path: Option<PathBuf>,
+    /// The folder of the TestNG, JUnit and AsmTools jars [default: /usr/share/jtreg/lib]
+    #[arg(long, value_name = "DIR")]
+    pub jtreg_lib: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum KnownProblems {
+    /// Show them as skipped
+    Skip,
+    /// Run them with the rest
+    Run,
+    /// Run them alone, to see which have been fixed
+    Only,
+}
+
+impl Options {
+    /// These options, with absolute paths, and those of an earlier run where none is given.
+    pub fn laid_over(&self, earlier: &Options) -> Result<Options> {
+        let absolute = |path: &PathBuf| path.canonicalize().map_err(|error| unreadable(path, error));
+        let lists = if self.problem_lists.is_empty() { &earlier.problem_lists } else { &self.problem_lists };
+        Ok(Options {
+            problem_lists: lists.iter().map(absolute).collect::<Result<_>>()?,
+            known_problems: self.known_problems.or(earlier.known_problems),
+            run_ignored: self.run_ignored || earlier.run_ignored,
+            native_path: self.native_path.as_ref().or(earlier.native_path.as_ref()).map(absolute).transpose()?,
+            jtreg_lib: self.jtreg_lib.as_ref().or(earlier.jtreg_lib.as_ref()).map(absolute).transpose()?,
+        })
+    }
+}
+
+/// How a tool's jars begin: its own, then those that it may depend on.
+pub type Tool = &'static [&'static str];
+pub const TESTNG: Tool = &["testng", "jcommander", "guice", "slf4j"];
+pub const JUNIT: Tool = &["junit", "hamcrest"];
+pub const ASMTOOLS: Tool = &["asmtools"];
+
+pub struct Jars {
+    folder: PathBuf,
+    names: Vec<String>,
+}
+
+impl Jars {
+    pub fn find(options: &Options) -> Jars {
+        let folder = options.jtreg_lib.as_deref().unwrap_or(Path::new(DEBIAN_JARS)).to_owned();
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|name| name.ends_with(".jar"))
+            .collect();
+        names.sort();
+        Jars { folder, names }
+    }
+
+    pub fn of(&self, tool: Tool) -> Result<Vec<PathBuf>, String> {
+        let named = |prefix: &'static str| self.names.iter().filter(move |name| name.starts_with(prefix));
+        if named(tool[0]).next().is_none() {
+            let folder = self.folder.display();
+            return Err(format!("no {}*.jar in {folder}; install jtreg7, or name a folder with --jtreg-lib", tool[0]));
+        }
+        Ok(tool.iter().copied().flat_map(named).map(|name| self.folder.join(name)).collect())
+    }
+}

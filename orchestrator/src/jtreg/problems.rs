@@ -1,0 +1,100 @@
+//! Problem lists. A line has a test, its bugs, the platforms that it fails on, and free text.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::describe::Reader;
+use super::options::{KnownProblems, Options};
+use super::{Target, read_text, text};
+use crate::catalog::Test;
+use crate::error::Result;
+
+const OWN_LIST: &str = "ProblemList.txt";
+
+pub struct ProblemList {
+    file: PathBuf,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    line: usize,
+    test: String,
+    bugs: String,
+    platforms: Vec<String>,
+}
+
+impl ProblemList {
+    pub fn all_for(root: &Path, options: &Options) -> Result<Vec<ProblemList>> {
+        let own = Some(root.join(OWN_LIST)).filter(|own| own.is_file() && !options.problem_lists.contains(own));
+        own.iter().chain(&options.problem_lists).map(|file| ProblemList::read(file)).collect()
+    }
+
+    fn read(file: &Path) -> Result<ProblemList> {
+        let entries = (1..).zip(read_text(file)?.lines()).filter_map(|(line, text)| Entry::parse(line, text)).collect();
+        Ok(ProblemList { file: file.to_owned(), entries })
+    }
+
+    /// A warning for each entry under `targets` that would exclude nothing on any platform.
+    pub fn idle_entries(&self, reader: &Reader, targets: &[Target]) -> Vec<String> {
+        let warning = |entry: &Entry| {
+            let file = reader.suite.root.join(entry.test.split('#').next()?);
+            targets.iter().find(|target| target.covers(&file))?;
+            let ids: Vec<_> = reader.read(&file).into_iter().flat_map(|file| file.tests).map(|test| test.id).collect();
+            let cause = if ids.is_empty() {
+                "there is no such test".to_owned()
+            } else if !ids.contains(&entry.test) {
+                format!("the tests in that file are {}", ids.join(", "))
+            } else if !entry.platforms.iter().any(|platform| is_platform(platform)) {
+                format!("`{}` stands where a platform such as generic-all belongs", entry.platforms.join(","))
+            } else {
+                return None;
+            };
+            Some(format!("{}:{}: {} matches nothing: {cause}", self.file.display(), entry.line, entry.test))
+        };
+        self.entries.iter().filter_map(warning).collect()
+    }
+}
+
+impl Entry {
+    fn parse(line: usize, text: &str) -> Option<Entry> {
+        let words: Vec<_> = text.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+        let (test, bugs, platforms) = match words[..] {
+            [] => return None,
+            [test] => (test, "", "generic-all"),
+            [test, bugs] if bugs.chars().all(|c| c.is_ascii_digit() || c == ',') => (test, bugs, "generic-all"),
+            [test, platforms] => (test, "", platforms),
+            [test, platforms, ..] if platforms.split(',').all(is_platform) => (test, "", platforms),
+            [test, bugs, platforms, ..] => (test, bugs, platforms),
+        };
+        let platforms = platforms.split(',').map(str::to_owned).collect();
+        Some(Entry { line, test: test.to_owned(), bugs: bugs.to_owned(), platforms })
+    }
+
+    fn applies_here(&self) -> bool {
+        let arch = std::env::consts::ARCH;
+        let machines = ["all", arch, &arch.replace("x86_64", "x64"), &arch.replace("x86_64", "amd64")];
+        let mut platforms = self.platforms.iter().filter_map(|platform| platform.split_once('-'));
+        platforms.any(|(system, machine)| ["generic", "linux"].contains(&system) && machines.contains(&machine))
+    }
+}
+
+fn is_platform(word: &str) -> bool {
+    word.contains('-') && word.starts_with(|c: char| c.is_ascii_lowercase())
+}
+
+pub fn apply(lists: &[ProblemList], what: Option<KnownProblems>, tests: &mut Vec<Test>) {
+    let entries = lists.iter().flat_map(|list| list.entries.iter().map(move |entry| (&list.file, entry)));
+    let listed: HashMap<_, _> =
+        entries.filter(|(_, entry)| entry.applies_here()).map(|(file, entry)| (&entry.test, (file, entry))).collect();
+    match what.unwrap_or(KnownProblems::Skip) {
+        KnownProblems::Run => {}
+        KnownProblems::Only => tests.retain(|test| listed.contains_key(&test.id)),
+        KnownProblems::Skip => {
+            for test in tests {
+                let Some((file, Entry { line, bugs, .. })) = listed.get(&test.id) else { continue };
+                let list = text(file.file_name().unwrap_or_default());
+                test.ignore = Some(format!("known problem in {list}:{line} {bugs}").trim_end().to_owned());
+            }
+        }
+    }
+}

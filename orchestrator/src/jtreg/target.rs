@@ -1,0 +1,99 @@
+//! What a `PATH` names inside a suite: a folder, a file, `File.java#id` or `SUITE:group`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::comments::Syntax;
+use super::groups::Group;
+use super::suite::{Suite, is_root};
+use super::{text, unreadable};
+use crate::error::{Error, Result};
+use crate::store::JOURNAL_FILE;
+
+pub struct Target {
+    pub root: PathBuf,
+    path: PathBuf,
+    /// Empty, `#id` or `:group`.
+    suffix: String,
+}
+
+/// `path` made absolute, with any `#id` or `:group` kept.
+pub fn canonical(path: &Path) -> Result<PathBuf> {
+    let (path, suffix) = split(path)?;
+    let mut whole = path.into_os_string();
+    whole.push(suffix);
+    Ok(whole.into())
+}
+
+fn split(path: &Path) -> Result<(PathBuf, String)> {
+    let typed = text(path);
+    let (base, suffix) = match typed.rfind([':', '#']).filter(|_| !path.exists()) {
+        Some(0) => (Path::new("."), &typed[..]),
+        Some(at) => (Path::new(&typed[..at]), &typed[at..]),
+        None => (path, ""),
+    };
+    Ok((base.canonicalize().map_err(|error| unreadable(path, error))?, suffix.to_owned()))
+}
+
+impl Target {
+    /// None if `typed` is not under a `TEST.ROOT`.
+    pub fn parse(typed: &Path) -> Result<Option<Target>> {
+        let (path, suffix) = split(typed)?;
+        let Some(root) = path.ancestors().find(|folder| is_root(folder)) else { return Ok(None) };
+        if path.to_str().is_none_or(|path| path.contains(':')) {
+            return Err(Error::Usage(format!("a class path cannot hold the name {}", path.display())));
+        }
+        Ok(Some(Target { root: root.to_owned(), path, suffix }))
+    }
+
+    /// The files that may hold its tests, in the order of their names.
+    pub fn files(&self, suite: &Suite) -> Result<Vec<PathBuf>> {
+        let Some(name) = self.suffix.strip_prefix(':') else { return files_under(&self.path) };
+        let group = Group::read(suite, name)?;
+        let mut files = Vec::new();
+        for start in group.starts() {
+            files.extend(files_under(start)?.into_iter().filter(|file| group.contains(file) && self.covers(file)));
+        }
+        files.sort();
+        files.dedup();
+        Ok(files)
+    }
+
+    pub fn admits(&self, id: &str) -> bool {
+        !self.suffix.starts_with('#') || id.ends_with(&self.suffix)
+    }
+
+    pub fn covers(&self, file: &Path) -> bool {
+        file.starts_with(&self.path)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", self.path.display(), self.suffix)
+    }
+}
+
+/// Hidden folders, run folders and suites within the suite are passed over.
+pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_searched = |entry: &DirEntry| {
+        let is_foreign = || is_root(entry.path()) || entry.path().join(JOURNAL_FILE).exists();
+        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || !(hidden || (entry.file_type().is_dir() && is_foreign()))
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_searched) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && Syntax::of(entry.path()).is_some() => {
+                files.push(entry.into_path())
+            }
+            Ok(_) => {}
+            // A link that loops or dangles hides no test.
+            Err(error) if error.path().is_some_and(Path::is_symlink) => {}
+            Err(error) => return Err(unreadable(path, error)),
+        }
+    }
+    Ok(files)
+}

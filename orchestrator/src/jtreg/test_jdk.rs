@@ -1,0 +1,48 @@
+//! `test.jdk`: a JDK whose `bin/java` is the VM under test.
+
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use super::text;
+use crate::build::{Cache, Key};
+use crate::error::{IoContext, Result};
+use crate::store::shell_word;
+use crate::vm::Vm;
+
+/// The VM's own JDK if it is that JDK's launcher. Otherwise a folder in the cache, of links to all of the JDK but `java`.
+pub fn home(vm: &Vm) -> Result<PathBuf> {
+    if vm.launcher.canonicalize().ok() == vm.home.join("bin/java").canonicalize().ok() {
+        return Ok(vm.home.clone());
+    }
+    let cache = Cache::open()?;
+    let entry =
+        cache.entry(Key::default().add("test.jdk").add(text(&vm.launcher)).add(text(&vm.home)).add(&vm.version));
+    if !entry.is_dir() {
+        let draft = cache.draft()?;
+        fill(draft.path(), vm).cannot("write", draft.path())?;
+        cache.publish(draft, &entry)?;
+    }
+    Ok(entry)
+}
+
+fn fill(image: &Path, vm: &Vm) -> io::Result<()> {
+    link_all_but("bin", &vm.home, image)?;
+    std::fs::create_dir(image.join("bin"))?;
+    link_all_but("java", &vm.home.join("bin"), &image.join("bin"))?;
+    // Through a link, a launcher that finds its files by its own name would look in the wrong place.
+    let java = image.join("bin/java");
+    std::fs::write(&java, format!("#!/bin/sh\nexec {} \"$@\"\n", shell_word(&text(&vm.launcher))))?;
+    std::fs::set_permissions(java, Permissions::from_mode(0o755))
+}
+
+fn link_all_but(name: &str, original: &Path, copy: &Path) -> io::Result<()> {
+    for entry in original.read_dir()? {
+        let entry = entry?;
+        if entry.file_name() != name {
+            symlink(entry.path(), copy.join(entry.file_name()))?;
+        }
+    }
+    Ok(())
+}
