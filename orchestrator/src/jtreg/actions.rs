@@ -1,4 +1,4 @@
-//! Turns a test's action tags into steps. What jtreg does implicitly, such as building a main class, becomes a step too.
+//! Turns a test's action tags into steps. What jtreg does unasked, such as building a main class, is a step too.
 
 use std::path::{Path, PathBuf};
 

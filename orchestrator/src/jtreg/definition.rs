@@ -1,6 +1,6 @@
-//! What a jtreg test has beyond a YAML one. The journal stores these types, so they are part of the run folder's format.
+//! What a jtreg test has beyond a YAML one. The journal stores these types: they are part of its format.
 //!
-//! Sources have absolute paths. Classes have paths relative to an attempt's class tree, which is laid out as jtreg's is.
+//! Sources have absolute paths. Classes have paths within an attempt's class tree, which is laid out as jtreg's is.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -237,7 +237,7 @@ impl Draft<'_> {
         self.script.add(action, &[text(name.unwrap_or_default())])
     }
 
-    /// Such a test is built with all the classes of its package root and of its libraries, whatever its action tags say.
+    /// Such a test is built with all the classes of its package root and libraries, whatever its action tags say.
     fn run_in_framework(&mut self, runner: Runner) -> Result<(), String> {
         self.add_libraries(&self.folder.libraries)?;
         self.script.use_framework(runner)?;

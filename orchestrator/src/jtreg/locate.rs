@@ -84,15 +84,18 @@ pub fn sources(layout: &Layout, name: &str) -> Result<Vec<Found>, String> {
         };
         Vec::from_iter(files.into_iter().map(|file| found(location, module, file.strip_prefix(&folder).ok(), &file)))
     };
-    let mut each = locations.iter().map(in_location).filter(|found| !found.is_empty());
+    let or_beside_test = |location: &Location| match in_location(location) {
+        none if none.is_empty() && *location == layout.own => beside_test(layout, &path).unwrap_or(none),
+        found => found,
+    };
+    let mut each = locations.iter().map(or_beside_test).filter(|found| !found.is_empty());
     let found = if class.ends_with('*') { Some(each.flatten().collect()) } else { each.next() };
-    let found = found.or_else(|| beside_test(layout, &path).filter(|_| module.is_none()));
     found
         .filter(|found| !found.is_empty())
         .ok_or_else(|| format!("no source of `{name}` in the test's folder or libraries"))
 }
 
-/// A class of any package may lie directly in the test's folder.
+/// A class of any package may lie directly in the test's folder, and is found there before any library is searched.
 fn beside_test(layout: &Layout, path: &str) -> Option<Vec<Found>> {
     let file = source_of(&layout.own.sources.join(path.rsplit('/').next()?))?;
     Some(vec![found(&layout.own, None, Some(Path::new(path)), &file)])

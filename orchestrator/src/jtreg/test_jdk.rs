@@ -11,7 +11,7 @@ use crate::error::{IoContext, Result};
 use crate::store::shell_word;
 use crate::vm::Vm;
 
-/// The VM's own JDK if it is that JDK's launcher. Otherwise a folder in the cache, of links to all of the JDK but `java`.
+/// The VM's own JDK if it is that JDK's launcher. Otherwise a cached folder of links to all of the JDK but `java`.
 pub fn home(vm: &Vm) -> Result<PathBuf> {
     if vm.launcher.canonicalize().ok() == vm.home.join("bin/java").canonicalize().ok() {
         return Ok(vm.home.clone());

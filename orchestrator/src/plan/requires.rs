@@ -1,7 +1,7 @@
 //! `requires` expressions, in the grammar of jtreg's `@requires`.
 //!
 //! Every value is a string. Loosest first, the operators are `|`, `&`, `== != ~=`, `< <= > >=`, `+ -`, `* / %` and `!`.
-//! Both sides of `&` and `|` are always evaluated, so one evaluation finds every misspelt name.
+//! `&` and `|` stop at a left side that decides, so `x == null | x > 1` is sound.
 
 use super::properties::Properties;
 
@@ -54,6 +54,8 @@ impl Expression {
             Self::Literal(text) => Ok(text.clone()),
             Self::Name(name) => lookup(name),
             Self::Not(inner) => Ok((!inner.holds(lookup)?).to_string()),
+            Self::Binary(left, "|", right) => Ok((left.holds(lookup)? || right.holds(lookup)?).to_string()),
+            Self::Binary(left, "&", right) => Ok((left.holds(lookup)? && right.holds(lookup)?).to_string()),
             Self::Binary(left, operator, right) => apply(&left.value(lookup)?, operator, &right.value(lookup)?),
         }
     }
@@ -61,8 +63,6 @@ impl Expression {
 
 fn apply(left: &str, operator: &str, right: &str) -> Result<String, String> {
     let truth = match operator {
-        "|" => boolean(left)? | boolean(right)?,
-        "&" => boolean(left)? & boolean(right)?,
         "==" => left.eq_ignore_ascii_case(right),
         "!=" => !left.eq_ignore_ascii_case(right),
         "~=" => regex::Regex::new(&format!("^(?:{right})$"))
@@ -171,6 +171,7 @@ mod tests {
             r#"unset == null & unset == "null""#,
             "memory >= 2g & memory < 2049M & memory == 2G",
             "true | false & false",
+            "(unset == null | unset > 1) & !(unset != null & unset > 1)",
             "1 + 2 * 3 == 7 & 10 - 4 - 3 == 3 & 7 % 4 == 3 & 1 - 2 < 0",
         ];
         for text in truths {

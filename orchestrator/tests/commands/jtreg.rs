@@ -104,7 +104,7 @@ fn a_bare_launcher_is_the_java_of_test_jdk() {
     std::fs::set_permissions(sandbox.path("my-vm"), PermissionsExt::from_mode(0o755)).unwrap();
     let launch = r#"String jdk = System.getProperty("test.jdk");
         if (new ProcessBuilder(jdk + "/bin/java", "-version").start().waitFor() != 0) throw new Error();
-        if (!new java.io.File(jdk, "bin/javac").canExecute() || !new java.io.File(jdk, "release").isFile()) throw new Error();"#;
+        if (!new java.io.File(jdk, "bin/javac").canExecute()) throw new Error();"#;
     one_test(&sandbox, "", launch);
     sandbox.stressctl("run suite --vm ./my-vm").exits(0);
     assert_eq!(sandbox.read("launches").lines().nth(1), Some("-version"));

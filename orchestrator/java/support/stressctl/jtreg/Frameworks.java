@@ -55,7 +55,8 @@ final class Frameworks {
         Class<?> selectors = type("org.junit.platform.engine.discovery.DiscoverySelectors");
         Class<?> builder = type(LAUNCHER + "core.LauncherDiscoveryRequestBuilder");
         Object selector = selectors.getMethod("selectClass", Class.class).invoke(null, test);
-        Object draft = builder.getMethod("selectors", List.class).invoke(call(builder, null, "request"), List.of(selector));
+        Object draft = call(builder, null, "request");
+        builder.getMethod("selectors", List.class).invoke(draft, List.of(selector));
 
         Class<?> collector = type(LAUNCHER + "listeners.SummaryGeneratingListener");
         Object results = collector.getConstructor().newInstance();

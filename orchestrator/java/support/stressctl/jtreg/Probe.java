@@ -8,8 +8,8 @@ import java.util.Properties;
 import java.util.concurrent.Callable;
 
 /**
- * Writes the values that {@code @requires} can use on this VM to a properties file: {@code Probe FILE CLASS...}. They are
- * the system properties, and the map that each class gives as a Callable.
+ * Writes the values that {@code @requires} can use on this VM to a properties file: {@code Probe FILE CLASS...}. They
+ * are the system properties, and the map that each class gives as a Callable.
  */
 public final class Probe {
     private Probe() {}
