@@ -12,6 +12,7 @@ use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use serde_json::json;
 use stressctl::catalog::Test;
 use stressctl::plan::{Case, Cell, Whole};
 use stressctl::report::Report;
@@ -24,7 +25,7 @@ const TESTS: usize = 2500;
 const CELLS: usize = 20;
 const FAILING_SHARE: f64 = 0.02;
 const CPUS: usize = 32;
-const SAMPLES: usize = 5;
+const SAMPLES: usize = 3;
 
 fn main() {
     let reports = tempfile::tempdir().unwrap();
@@ -33,31 +34,30 @@ fn main() {
     write_history(&folder);
     println!("{} results, {RUNS_KEPT} earlier runs; the median of {SAMPLES}", TESTS * CELLS);
 
-    let cpu_ms =
-        || getrusage(UsageWho::RUSAGE_CHILDREN).map(|it| (it.user_time() + it.system_time()).num_milliseconds());
-    let cpu_before = cpu_ms().unwrap();
+    println!("{:<24}{:>10}{:>10}", "ms", "wall", "CPU");
+
+    let stressctl = std::env::var_os("STRESSCTL").unwrap_or(env!("CARGO_BIN_EXE_stressctl").into());
     measure("write every report", || {
-        let (mut command, start) = (Command::new(env!("CARGO_BIN_EXE_stressctl")), Instant::now());
-        assert!(command.arg("report").arg(&folder).stdout(Stdio::null()).status().unwrap().success());
-        start.elapsed().as_secs_f64() * 1000.0
+        let (start, cpu_before) = (Instant::now(), children_cpu_ms());
+        assert!(Command::new(&stressctl).arg("report").arg(&folder).stdout(Stdio::null()).status().unwrap().success());
+        [start.elapsed().as_secs_f64() * 1000.0, children_cpu_ms() - cpu_before]
     });
-    println!("{:<28}{:>8} ms", "  mean CPU time", (cpu_ms().unwrap() - cpu_before) / SAMPLES as i64);
-    let page = folder.join("index.html");
-    println!("{:<28}{:>8} kB", "index.html", page.metadata().unwrap().len() / 1000);
-    measure_page(&format!("file://{}", page.display()));
+    measure_page(&folder);
+    println!("index.html has {} kB", folder.join("index.html").metadata().unwrap().len() / 1000);
 }
 
-/// Each sample loads the page afresh, so nothing is cached, and ends when the next frame has been drawn.
-fn measure_page(url: &str) {
-    const DRAWN: &str = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
-    let mut browser = Chromium::start();
+fn children_cpu_ms() -> f64 {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
+    (usage.user_time() + usage.system_time()).num_milliseconds() as f64
+}
+
+/// Each sample loads the page afresh, so nothing is cached. CPU time is that of the page's main thread.
+fn measure_page(folder: &Path) {
     let choose = |id: &str, value: &str, event: &str| {
-        format!(
-            "const it = document.getElementById('{id}'); it.value = '{value}'; it.dispatchEvent(new Event('{event}'))"
-        )
+        let control = format!("document.getElementById('{id}')");
+        format!("{control}.value = '{value}'; {control}.dispatchEvent(new Event('{event}'))")
     };
-    let go_to =
-        |view: &str| format!("await new Promise((done) => {{ onhashchange = done; location.hash = '{view}'; }})");
+    let go_to = |view: &str| format!("location.hash = '{view}'; await new Promise((done) => (onhashchange = done))");
     let actions = [
         ("search", "#tests", choose("search", "test-12 cell-7", "input")),
         ("filter by status", "#tests", choose("status", "all failures", "change")),
@@ -66,28 +66,46 @@ fn measure_page(url: &str) {
         ("show the timeline", "", go_to("timing")),
         ("show a test's log", "", go_to("test?name=area-0/test-0@cell-0") + "; await detailsOf(run.cases[0])"),
     ];
-    let load = |browser: &mut Chromium, view: &str| {
-        browser.open("about:blank");
-        browser.open(&format!("{url}{view}"));
-        browser.evaluate(&format!("(async () => {{ {DRAWN}; return performance.now(); }})()")).as_f64().unwrap()
-    };
-    measure("open", || load(&mut browser, ""));
+    let mut browser = Chromium::start();
+    browser.call("Performance.enable", json!({}));
+    // Coming from another file, the page keeps its process, and so its clock of CPU time.
+    std::fs::write(folder.join("blank.html"), "").unwrap();
+    let [blank, page] = ["blank.html", "index.html"].map(|file| format!("file://{}", folder.join(file).display()));
+    measure("open", || {
+        browser.open(&blank);
+        time(&mut browser, |browser| browser.open(&page))
+    });
     assert!(!browser.requests.iter().any(|url| url.contains("details/")));
     for (title, view, action) in actions {
         measure(title, || {
-            load(&mut browser, view);
-            let timed =
-                format!("const start = performance.now(); {action}; {DRAWN}; return performance.now() - start;");
-            browser.evaluate(&format!("(async () => {{ {timed} }})()")).as_f64().unwrap()
+            browser.open(&blank);
+            time(&mut browser, |browser| browser.open(&format!("{page}{view}")));
+            time(&mut browser, |browser| _ = browser.evaluate(&format!("(async () => {{ {action} }})()")))
         });
     }
     assert_eq!(browser.complaints, [""; 0]);
 }
 
-fn measure(title: &str, sample_ms: impl FnMut() -> f64) {
-    let mut samples: Vec<f64> = std::iter::repeat_with(sample_ms).take(SAMPLES).collect();
-    samples.sort_by(f64::total_cmp);
-    println!("{title:<28}{:>8.0} ms", samples[SAMPLES / 2]);
+/// Until the next frame has been drawn.
+fn time(browser: &mut Chromium, act: impl FnOnce(&mut Chromium)) -> [f64; 2] {
+    let cpu_seconds = |browser: &mut Chromium| {
+        let reply = browser.call("Performance.getMetrics", json!({}));
+        let metric = reply["metrics"].as_array().unwrap().iter().find(|metric| metric["name"] == "ThreadTime");
+        metric.unwrap()["value"].as_f64().unwrap()
+    };
+    let (cpu_before, start) = (cpu_seconds(browser), Instant::now());
+    act(browser);
+    browser.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))");
+    [start.elapsed().as_secs_f64(), cpu_seconds(browser) - cpu_before].map(|seconds| seconds * 1000.0)
+}
+
+fn measure(title: &str, wall_and_cpu_ms: impl FnMut() -> [f64; 2]) {
+    let mut samples: Vec<_> = std::iter::repeat_with(wall_and_cpu_ms).take(SAMPLES).collect();
+    let [wall, cpu] = [0, 1].map(|clock| {
+        samples.sort_by(|a, b| a[clock].total_cmp(&b[clock]));
+        samples[SAMPLES / 2][clock]
+    });
+    println!("{title:<24}{wall:>10.0}{cpu:>10.0}");
 }
 
 fn write_run(folder: &Path) {

@@ -44,7 +44,7 @@ impl Options {
     }
 }
 
-/// The folders inside go first. Until the journal goes, a run that was half removed is still a run, and is pruned again.
+/// The folders inside go first. Until the journal goes, a half-removed run is still a run, and is pruned again.
 fn remove(run: &Path) -> std::io::Result<()> {
     for entry in run.read_dir()? {
         let entry = entry?;

@@ -200,9 +200,7 @@ fn flag_axis(values: &Node) -> Result<Axis<'_>, Fault> {
 /// A list, or one line that is split as a shell would.
 fn read_flags(node: &Node) -> Result<Vec<String>, Fault> {
     let mut flags: Vec<String> = match &node.value {
-        Value::Scalar(_) => {
-            shlex::split(node.text()?).ok_or_else(|| node.fault("a quote in the flags is not closed"))?
-        }
+        Value::Scalar(_) => node.split_flags(node.text()?)?,
         _ => node.items().iter().map(|flag| flag.text().map(str::to_owned)).collect::<Result<_, _>>()?,
     };
     flags.retain(|flag| !flag.is_empty());

@@ -1,7 +1,7 @@
 //! What earlier runs say about the cases of this one.
 //!
-//! Each run leaves its verdicts in `outcomes.json`, which is far quicker to read than its journal. It keeps what it learned
-//! of others in `history.json`, so that its report stays the same when it is moved or they are pruned.
+//! Each run leaves its verdicts in `outcomes.json`, which is far quicker to read than its journal. What it learned
+//! of others is in `history.json`, so that its report stays the same when it is moved or they are pruned.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};

@@ -1,4 +1,4 @@
-//! `junit.xml`, within `junit-10.xsd`, the schema by which Jenkins' xUnit plugin validates. It has a suite for each cell.
+//! `junit.xml`, within `junit-10.xsd`, the schema of Jenkins' xUnit plugin. It has a suite for each cell.
 //!
 //! The schema allows no attribute that it does not name, and Surefire's elements for reruns.
 

@@ -1,5 +1,7 @@
 //! `results.json`: each case's verdict, with the facts of the attempt that explains it, and all its attempts.
 
+use std::io::{BufWriter, Write};
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -70,8 +72,10 @@ pub fn write(run: &Run) -> Result<()> {
         tests: run.cases.values().map(row).collect(),
     };
     store::replace_file(&run.folder.join(store::RESULTS_FILE), |out| {
-        serde_json::to_writer_pretty(&mut *out, &results)?;
-        writeln!(out)
+        // A buffer of a known type spares a virtual call for each token.
+        let mut out = BufWriter::with_capacity(64 << 10, out);
+        serde_json::to_writer_pretty(&mut out, &results)?;
+        writeln!(out).and_then(|()| out.flush())
     })
 }
 

@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Attempt, Ending, Header, Sitting, Turn};
@@ -19,6 +20,9 @@ pub const JOURNAL_FILE: &str = "journal.jsonl";
 
 /// The version of the run folder's format that we write, and the newest that we read.
 pub const FORMAT: u32 = 1;
+
+/// Lines are parsed on all cores, so many at a time.
+const LINES_IN_BATCH: usize = 4096;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -106,13 +110,15 @@ impl Journal {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
             opened => opened.map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))?,
         };
-        let mut damaged = 0;
-        for (number, line) in BufReader::new(file).split(b'\n').enumerate() {
-            let line = line.cannot("read", &path)?;
-            if number == 0 {
-                check_format(folder, &line)?;
-            }
-            serde_json::from_slice(&line).map_or_else(|_| damaged += 1, &mut visit);
+        let (mut lines, mut damaged) = (BufReader::new(file).split(b'\n').peekable(), 0);
+        if let Some(Ok(first)) = lines.peek() {
+            check_format(folder, first)?;
+        }
+        while lines.peek().is_some() {
+            let batch =
+                lines.by_ref().take(LINES_IN_BATCH).collect::<std::io::Result<Vec<_>>>().cannot("read", &path)?;
+            let entries: Vec<_> = batch.par_iter().map(|line| serde_json::from_slice(line)).collect();
+            entries.into_iter().for_each(|entry| entry.map_or_else(|_| damaged += 1, &mut visit));
         }
         Ok(damaged)
     }

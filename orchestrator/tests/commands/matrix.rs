@@ -71,6 +71,7 @@ fn a_mistake_in_a_matrix_is_shown_at_its_line() {
         ("", "one YAML document"),
         ("axis: {}", "m.yaml:1:1: unknown key `axis`; did you mean `axes`?"),
         ("axes:\n  mode: []", "m.yaml:2:3: the axis `mode` has no values"),
+        ("axes: {mode: [-Da\u{a0}-Db]}", "a no-break space stands between two flags"),
         ("axes: {mode: [int]}", "`int` is not a VM flag"),
         ("axes: {mode: [-Xint, -Xint]}", "two values of the axis are named `Xint`"),
         ("axes: {vm: [no/such/java]}", "a launcher or a JDK's folder"),

@@ -1,4 +1,4 @@
-//! The pages in a real browser, used with the mouse and the keyboard. One browser serves all, since it is slow to start.
+//! The pages in a real browser, used with mouse and keyboard. One browser serves all, since it is slow to start.
 
 use std::time::{Duration, Instant};
 
@@ -149,10 +149,10 @@ fn the_other_views_lead_to_tests(browser: &mut Chromium) {
     browser.sees("h1", "nights/crashes@hotspot");
     browser.go_to("timing");
     browser.sees("h2", "Against earlier runs");
-    let pixels = "{ const it = document.querySelector('canvas'); it.getContext('2d').getImageData(0, 0, it.width, 22).data.some(Boolean) }";
+    let pixels = "document.querySelector('canvas').getContext('2d').getImageData(0, 0, 1280, 22).data.some(Boolean)";
     assert_eq!(browser.evaluate(pixels), true);
-    let middle = browser.evaluate("run.lanes[0].bars.map((bar) => bar.start).at(-1)").as_u64().unwrap();
-    browser.go_to(&format!("timing?from={middle}"));
+    let last_start = browser.evaluate("run.lanes[0].bars.map((bar) => bar.start).at(-1)").as_u64().unwrap();
+    browser.go_to(&format!("timing?from={last_start}"));
     browser.click("canvas");
     browser.sees("h2", "Reproduce");
 }

@@ -34,7 +34,7 @@ function announce(message) {
 
 /** Calls `step` every two seconds until it returns false. A server that is away is asked again. */
 async function poll(step) {
-  for (let goesOn = true; goesOn; ) {
+  for (let goesOn = true; goesOn;) {
     await new Promise((resolve) => setTimeout(resolve, 2000));
     if (document.hidden) continue;
     try {

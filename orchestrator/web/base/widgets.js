@@ -10,7 +10,9 @@ function masthead(home, ...content) {
 function themeButton() {
   const style = document.documentElement.style;
   const toggle = () => {
-    const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = style.colorScheme
+      ? style.colorScheme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     style.colorScheme = isDark ? "light" : "dark";
     dispatchEvent(new Event("resize"));
   };
@@ -29,7 +31,12 @@ function section(title, note, ...content) {
 function table(columns, rows) {
   const cell = (tag, column, properties, content) => h(`${tag}.${column.kind ?? "text"}`, properties, content);
   const heads = columns.map((it) => cell("th", it, { scope: "col", "aria-sort": it.sorted }, it.title ?? it));
-  const body = rows.map((row) => h("tr", row.map((content, at) => cell("td", columns[at], {}, content))));
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      row.map((content, at) => cell("td", columns[at], {}, content)),
+    ),
+  );
   return h(".card.scrolls", h("table", h("thead", h("tr", heads)), h("tbody", body)));
 }
 
@@ -73,7 +80,10 @@ function verdictOf(standing, isLive) {
 function copyButton(text, label = "Copy") {
   const copy = async ({ currentTarget: button }) => {
     // Served over plain HTTP from another host, a page has no clipboard.
-    const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+    const isCopied = await navigator.clipboard?.writeText(text).then(
+      () => true,
+      () => false,
+    );
     if (!isCopied) return void prompt("Copy the command:", text);
     announce("Copied");
     fill(button, "Copied");

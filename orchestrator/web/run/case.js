@@ -8,14 +8,17 @@ function caseView(options) {
   }
   const rest = h(".details", h("p.empty", "Loading…"));
   detailsOf(testCase).then((details) => {
-    const missing = h("p.notice.flaky", "The attempts and logs are in the folder details/, which is not beside this page.");
+    const missing = h(
+      "p.notice.flaky",
+      "The attempts and logs are in the folder details/, which is not beside this page.",
+    );
     fill(rest, details ? caseDetails(testCase, details, options) : missing);
   });
   const { test, status, reason } = testCase;
   const tags = test.tags.map((tag) => h("a.pill", { href: link("tests", { tag }) }, tag));
   return [
     h(".labels", badge(status), changePill(testCase), tags),
-    h("h1.case-title", test.name, h("span.cell", `@${testCase.cell.name}`)),
+    h("h1.case-title", test.name, h("wbr"), h("span.cell", `@${testCase.cell.name}`)),
     test.summary && h("p.note", test.summary),
     reason && h(`pre.notice.${status.name}`, reason),
     rest,
@@ -73,7 +76,14 @@ function attemptsSection(testCase, details, chosen) {
     const properties = { href: caseLink(testCase, at + 1), "aria-current": attempt === chosen && "true" };
     return h("a.attempt", properties, badge(STATUS[attempt.record.status]), attemptTitle(attempt.record));
   };
-  return section("Attempts", details.failure_rate, h(".attempts", folded(details.attempts.map(tab), 24, (it) => it, "attempt")));
+  return section(
+    "Attempts",
+    details.failure_rate,
+    h(
+      ".attempts",
+      folded(details.attempts.map(tab), 24, (it) => it, "attempt"),
+    ),
+  );
 }
 
 function attemptSections({ record, seed, commands, logs, scratch_files: files }, isOneOfSeveral) {
@@ -88,13 +98,26 @@ function attemptSections({ record, seed, commands, logs, scratch_files: files },
     ["CPU time", showMillis(record.cpu_ms)],
     ["Peak memory", showBytes(record.peak_memory_bytes)],
   ]);
-  const remarks = [isOneOfSeveral && record.reason, record.signature && `Signature: ${record.signature}`, ...record.notes];
+  const remarks = [
+    isOneOfSeveral && record.reason,
+    record.signature && `Signature: ${record.signature}`,
+    ...record.notes,
+  ];
   const file = (path) => h("li", h("a", { href: pathLink(path) }, path.slice(record.scratch.length + 1)));
-  const card = h(".card.padded.stack", about, remarks.filter(Boolean).map((remark) => h("p.note", remark)));
+  const card = h(
+    ".card.padded.stack",
+    about,
+    remarks.filter(Boolean).map((remark) => h("p.note", remark)),
+  );
   return [
     section(isOneOfSeveral ? attemptTitle(record) : "Attempt", null, card),
     logs.length > 0 ? logs.map(logSection) : section("Output", "the test printed nothing"),
-    record.steps.length > 0 && section("Steps", null, record.steps.map((step, at) => stepCard(step, commands[at]))),
+    record.steps.length > 0 &&
+      section(
+        "Steps",
+        null,
+        record.steps.map((step, at) => stepCard(step, commands[at])),
+      ),
     files.length > 0 && section("Left in its working folder", null, h("ul.card.padded", files.map(file))),
   ];
 }
@@ -106,8 +129,15 @@ function logSection({ title, path, excerpt }) {
 }
 
 function stepCard(step, command) {
-  const end = isPresent(step.signal) ? `signal ${step.signal}` : isPresent(step.exit_code) && `exit status ${step.exit_code}`;
-  const cost = [end, showMillis(step.duration_ms), `${showMillis(step.cpu_ms)} of CPU`, showBytes(step.peak_memory_bytes)];
+  const end = isPresent(step.signal)
+    ? `signal ${step.signal}`
+    : isPresent(step.exit_code) && `exit status ${step.exit_code}`;
+  const cost = [
+    end,
+    showMillis(step.duration_ms),
+    `${showMillis(step.cpu_ms)} of CPU`,
+    showBytes(step.peak_memory_bytes),
+  ];
   const title = h("h3", step.title, h("span.note", ` · ${cost.filter(Boolean).join(" · ")}`));
   return h("article.card.group", h("header", badge(STATUS[step.status]), title), commandLine(command));
 }

@@ -4,7 +4,11 @@
 const SQUARES_IN_PAGE = 1200;
 
 function matrixView() {
-  const choices = [["", "All tests"], ["trouble", "Failed or flaky somewhere"], ["uneven", "Differs between cells"]];
+  const choices = [
+    ["", "All tests"],
+    ["trouble", "Failed or flaky somewhere"],
+    ["uneven", "Differs between cells"],
+  ];
   const row = (cell, at) => [
     h("a", { href: link("tests", { cell: cell.name }) }, cell.name),
     [`${cell.vm.kind} ${cell.vm.version} `, h("code", cell.flags.map(shellWord).join(" "))],
@@ -22,8 +26,13 @@ function grid(options, update) {
   const worst = (test) => test.cases.reduce((rank, it) => Math.min(rank, it.status.rank), STATUS.passed.rank);
   const verdicts = (test) => new Set(test.cases.map((it) => it.status).filter((it) => it?.rank <= STATUS.passed.rank));
   const isChosen = (test) =>
-    (options.only !== "trouble" || worst(test) <= STATUS.flaky.rank) && (options.only !== "uneven" || verdicts(test).size > 1);
-  if (!run.orders.has("grid")) run.orders.set("grid", run.tests.toSorted((a, b) => worst(a) - worst(b)));
+    (options.only !== "trouble" || worst(test) <= STATUS.flaky.rank) &&
+    (options.only !== "uneven" || verdicts(test).size > 1);
+  if (!run.orders.has("grid"))
+    run.orders.set(
+      "grid",
+      run.tests.toSorted((a, b) => worst(a) - worst(b)),
+    );
   const tests = run.orders.get("grid").filter((test) => isChosen(test) && test.cases.some(isFound));
 
   const square = (it) => {

@@ -68,7 +68,9 @@ function usualMillis({ place }) {
 function reproCommand(testCase) {
   const here = location.protocol === "file:" && decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "");
   const folder = here && !`${here}/`.endsWith(`/${run.folder}/`) ? here : run.folder;
-  return `stressctl repro ${shellWord(folder)} ${shellWord(testCase.name)}`;
+  // Tomorrow `latest` is another run.
+  const lasting = folder.replace(/(^|\/)latest\/?$/, (_, slash) => slash + run.verdicts.name);
+  return `stressctl repro ${shellWord(lasting)} ${shellWord(testCase.name)}`;
 }
 
 /** Each script in `details/` calls this. */

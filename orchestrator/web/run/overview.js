@@ -29,12 +29,13 @@ function verdictCard() {
     INSTANTS.format(standing.started_ms),
     standing.duration_ms > 0 && showMillis(standing.duration_ms),
     run.cells.length > 1 ? count(run.cells.length, "cell") : run.cells[0]?.name,
-    standing.hosts.length > 1 ? count(standing.hosts.length, "host") : standing.hosts[0],
+    standing.hosts.length > 1 ? count(standing.hosts.length, "host") : standing.hosts[0] && `on ${standing.hosts[0]}`,
     standing.shard && `shard ${standing.shard.index}/${standing.shard.count}`,
     `seed ${run.seed}`,
   ];
   const figure = ({ name, label }) =>
-    counts[name] > 0 && h(`a.${name}`, { href: link("tests", { status: name }) }, h("b", NUMBERS.format(counts[name])), label);
+    counts[name] > 0 &&
+    h(`a.${name}`, { href: link("tests", { status: name }) }, h("b", NUMBERS.format(counts[name])), label);
   const title = h("", h("h1", headline()), h("p.note", setting.filter(Boolean).join(" · ")));
   const summary = h(
     ".summary",
@@ -45,7 +46,8 @@ function verdictCard() {
   return [
     h(".card.hero", summary, run.history.length > 0 && troubleTrend()),
     standing.gap && !run.isLive && h("p.notice.flaky", h("b", "Incomplete: "), `${standing.gap}.`),
-    run.damaged_lines > 0 && h("p.notice.flaky", `${count(run.damaged_lines, "line")} of the journal could not be read.`),
+    run.damaged_lines > 0 &&
+      h("p.notice.flaky", `${count(run.damaged_lines, "line")} of the journal could not be read.`),
   ];
 }
 
@@ -74,20 +76,25 @@ function changeSection(change) {
   const isUnknown = change === "new" && run.history.length === 0;
   const [title, meaning] = isUnknown ? ["Failures", "there is no earlier run to compare with"] : CHANGES[change];
   const tests = h("a", { href: link("tests", { change }) }, count(total, "test"));
-  const card = ([signature, places]) => groupCard(change, signature, places.map((place) => run.cases[place]));
+  const card = ([signature, places]) =>
+    groupCard(
+      change,
+      signature,
+      places.map((place) => run.cases[place]),
+    );
   return total > 0 && section(title, [tests, ` · ${meaning}`], folded(groups, 20, card, "signature"));
 }
 
 function groupCard(change, signature, cases) {
   const [first, isFixed] = [cases[0], change === "fixed"];
-  const row = (testCase) =>
-    h(".row", caseName(testCase), historyStrip(testCase), !isFixed && copyButton(reproCommand(testCase), "Copy repro"));
+  const copy = (testCase) => !isFixed && cases.length > 1 && copyButton(reproCommand(testCase), "Copy repro");
+  const row = (testCase) => h(".row", caseName(testCase), copy(testCase), historyStrip(testCase));
   return h(
     "article.card.group",
     h("header", badge(first.status), h("h3", isFixed && h("span.note", "was "), h("code", signature))),
-    first.reason && first.reason !== signature && h("p.reason", first.reason),
+    first.reason && !first.reason.endsWith(signature) && h("p.reason", first.reason),
     h(".rows", folded(cases, 4, row, "test")),
-    change === "new" && commandLine(reproCommand(first)),
+    !isFixed && commandLine(reproCommand(first)),
   );
 }
 

@@ -5,7 +5,13 @@ const ROWS_IN_PAGE = 100;
 function caseName(testCase) {
   const cut = testCase.test.name.split("[")[0].lastIndexOf("/") + 1;
   const [folder, own] = [testCase.test.name.slice(0, cut), testCase.test.name.slice(cut)];
-  const parts = [h("span.folder", folder), h("span.own", own), h("span.cell", `@${testCase.cell.name}`)];
+  const parts = [
+    h("span.folder", folder),
+    h("wbr"),
+    h("span.own", own),
+    h("wbr"),
+    h("span.cell", `@${testCase.cell.name}`),
+  ];
   return h("a.case", { href: caseLink(testCase) }, parts);
 }
 
@@ -26,14 +32,18 @@ function folded(items, shown, draw, noun) {
   const rest = items.slice(shown);
   const unfold = ({ currentTarget: fold }) => fold.children.length === 1 && fold.append(more());
   const more = () => h("", folded(rest, ROWS_IN_PAGE, draw, noun));
-  const fold = rest.length > 0 && h("details.more", { ontoggle: unfold }, h("summary", count(rest.length, `more ${noun}`)));
+  const fold =
+    rest.length > 0 && h("details.more", { ontoggle: unfold }, h("summary", count(rest.length, `more ${noun}`)));
   return [items.slice(0, shown).map(draw), fold];
 }
 
 /** `entries` are pairs of a term and its value. Those without a value are left out. */
 function facts(entries) {
   const known = entries.filter(([, value]) => isPresent(value) && value.length !== 0);
-  return h("dl.facts", known.map(([term, value]) => h("", h("dt", term), h("dd", value))));
+  return h(
+    "dl.facts",
+    known.map(([term, value]) => h("", h("dt", term), h("dd", value))),
+  );
 }
 
 /** Controls above a list. As they change, only the list is drawn again. `drawList` takes the view's options. */
@@ -67,19 +77,26 @@ function paged(items, options, update, drawPage, size = ROWS_IN_PAGE) {
   const pages = Math.ceil(items.length / size);
   const page = Math.min(Math.max(parseInt(options.page) || 1, 1), pages);
   const shown = items.slice((page - 1) * size, page * size);
-  const range = pages > 1 ? `${NUMBERS.format((page - 1) * size + 1)}–${NUMBERS.format((page - 1) * size + shown.length)} of ` : "";
-  const turn = (label, to) => h("button", { disabled: to < 1 || to > pages, onclick: () => update({ page: to }) }, label);
+  const range =
+    pages > 1 ? `${NUMBERS.format((page - 1) * size + 1)}–${NUMBERS.format((page - 1) * size + shown.length)} of ` : "";
+  const turn = (label, to) =>
+    h("button", { disabled: to < 1 || to > pages, onclick: () => update({ page: to }) }, label);
   const buttons = pages > 1 && [turn("Previous", page - 1), turn("Next", page + 1)];
   return [h(".pager", h("span.note", range + count(items.length, "test")), buttons), drawPage(shown)];
 }
 
 /** Whether a case has every word of a search. A word that begins with `!` must be absent. */
 function searchFor(query = "") {
-  const words = query.toLowerCase().split(/\s+/).filter((word) => word && word !== "!");
+  const words = query
+    .toLowerCase()
+    .split(/\s+/)
+    .filter((word) => word && word !== "!");
   return (testCase) => {
     if (words.length === 0) return true;
     const { name, test, reason, signature } = testCase;
     testCase.words ??= [name, ...test.tags, test.summary, reason, signature].join("\n").toLowerCase();
-    return words.every((word) => (word[0] === "!" ? !testCase.words.includes(word.slice(1)) : testCase.words.includes(word)));
+    return words.every((word) =>
+      word[0] === "!" ? !testCase.words.includes(word.slice(1)) : testCase.words.includes(word),
+    );
   };
 }

@@ -72,8 +72,16 @@ function skippedView() {
   const card = ([reason, cases]) =>
     h(
       "article.card.group",
-      h("header", badge(cases[0].status), h("h3", h("code", reason)), h("span.note.tight", count(cases.length, "test"))),
-      h(".rows", folded(cases, 4, (it) => h(".row", caseName(it), historyStrip(it)), "test")),
+      h(
+        "header",
+        badge(cases[0].status),
+        h("h3", h("code", reason)),
+        h("span.note.tight", count(cases.length, "test")),
+      ),
+      h(
+        ".rows",
+        folded(cases, 4, (it) => h(".row", caseName(it), historyStrip(it)), "test"),
+      ),
     );
   return [
     h("h1", idle.length === 0 ? "No test was skipped" : `${count(idle.length, "test")} did not run`),

@@ -51,18 +51,29 @@ function timelineSection(options) {
   const readout = h("p.note.clipped", "Point at a bar for its test, and click to open it.");
   const group = ([title, lanes]) => [
     h("h3", title),
-    h(".lane-labels", lanes.map(({ label }) => h("span", label))),
+    h(
+      ".lane-labels",
+      lanes.map(({ label }) => h("span", label)),
+    ),
     laneCanvas(title, lanes, span, readout),
   ];
-  const ticks = Array.from({ length: TICKS + 1 }, (_, tick) => h("span", showMillis(from + (tick * span.length) / TICKS)));
+  const ticks = Array.from({ length: TICKS + 1 }, (_, tick) =>
+    h("span", showMillis(from + (tick * span.length) / TICKS)),
+  );
   const lanes = h(".timeline", [...Map.groupBy(run.lanes, (lane) => lane.group)].map(group), h(".ticks", ticks));
-  return section("Timeline", "by host, NUMA node and CPU", h(".card.padded.stack", lanes, h(".pager", readout, buttons)));
+  return section(
+    "Timeline",
+    "by host, NUMA node and CPU",
+    h(".card.padded.stack", lanes, h(".pager", readout, buttons)),
+  );
 }
 
 function laneCanvas(title, lanes, span, readout) {
   const barAt = ({ offsetX, offsetY }) => {
     const [time, reach] = [span.from + (offsetX / canvas.clientWidth) * span.length, span.length / canvas.clientWidth];
-    return lanes[Math.floor(offsetY / LANE_HEIGHT)]?.bars.find((bar) => bar.start <= time + reach && time - reach <= bar.end);
+    return lanes[Math.floor(offsetY / LANE_HEIGHT)]?.bars.find(
+      (bar) => bar.start <= time + reach && time - reach <= bar.end,
+    );
   };
   const point = (event) => {
     const bar = barAt(event);
@@ -76,7 +87,10 @@ function laneCanvas(title, lanes, span, readout) {
   const canvas = h("canvas", {
     style: `height: ${lanes.length * LANE_HEIGHT}px`,
     role: "img",
-    "aria-label": `${title}: ${count(lanes.reduce((sum, { bars }) => sum + bars.length, 0), "attempt")}`,
+    "aria-label": `${title}: ${count(
+      lanes.reduce((sum, { bars }) => sum + bars.length, 0),
+      "attempt",
+    )}`,
     onpointermove: point,
     onclick: open,
   });

@@ -47,8 +47,16 @@ function trends(runs) {
   const time = (run) => showMillis(run.duration_ms);
   return h(
     ".pair",
-    section("Failures and flaky tests", null, chart(troubles, (run) => troubleParts(run.counts), NUMBERS.format)),
-    section("Running time", null, chart(time, (run) => [["time", run.duration_ms]], showMillis)),
+    section(
+      "Failures and flaky tests",
+      null,
+      chart(troubles, (run) => troubleParts(run.counts), NUMBERS.format),
+    ),
+    section(
+      "Running time",
+      null,
+      chart(time, (run) => [["time", run.duration_ms]], showMillis),
+    ),
   );
 }
 

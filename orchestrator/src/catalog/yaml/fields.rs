@@ -28,6 +28,14 @@ impl Node {
         }
     }
 
+    /// Splits this node's line of flags as a shell would.
+    pub fn split_flags(&self, line: &str) -> Result<Vec<String>, Fault> {
+        if line.contains("\u{a0}-") {
+            return Err(self.fault("a no-break space stands between two flags; replace it with a space"));
+        }
+        shlex::split(line).ok_or_else(|| self.fault("a quote in the flags is not closed"))
+    }
+
     /// Roughly the bytes that a copy of it takes.
     pub fn weight(&self) -> usize {
         size_of::<String>()

@@ -134,8 +134,7 @@ impl Reader<'_> {
 
     fn flags(&self, node: &Node) -> Result<Vec<String>, Fault> {
         let mut flags: Vec<String> = match node.value {
-            Value::Scalar(_) => shlex::split(&self.scope.launch_text(node)?)
-                .ok_or_else(|| node.fault("a quote in the flags is not closed"))?,
+            Value::Scalar(_) => node.split_flags(&self.scope.launch_text(node)?)?,
             _ => node.items().iter().map(|flag| self.scope.launch_text(flag)).collect::<Result<_, _>>()?,
         };
         // So that an axis can have "no flag" among its values.

@@ -1,5 +1,5 @@
-//! What a run's page needs before any test is opened. It is in columns, and what repeats is referred to by its place in a
-//! list, so that 50,000 cases take a few megabytes.
+//! What a run's page needs before any test is opened. It is in columns, and what repeats is referred to by its place
+//! in a list, so that 50,000 cases take a few megabytes.
 
 use std::collections::HashMap;
 
