@@ -11,6 +11,7 @@ use vm_options::Jdk;
 
 const VM: &str = env!("CARGO_BIN_EXE_vm-worker");
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/natives");
+const EXPORT: &str = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED";
 
 static JDK_HOME: LazyLock<PathBuf> = LazyLock::new(|| Jdk::find().unwrap().home);
 static HOTSPOT: LazyLock<PathBuf> = LazyLock::new(|| JDK_HOME.join("bin/java"));
@@ -18,9 +19,9 @@ static HOTSPOT: LazyLock<PathBuf> = LazyLock::new(|| JDK_HOME.join("bin/java"));
 /// Holds the classes and the library.
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("natives");
-    let sources = ["Probe.java", "Stuck.java", "sun/hotspot/WhiteBox.java"];
+    let sources = ["Probe.java", "Stuck.java", "WildStore.java", "sun/hotspot/WhiteBox.java"];
     let mut javac = Command::new(JDK_HOME.join("bin/javac"));
-    javac.arg("-d").arg(&folder).args(sources);
+    javac.args([EXPORT, "-d"]).arg(&folder).args(sources);
     let mut cc = Command::new("cc");
     cc.args(["-shared", "-fPIC", "-pthread", "-Wall", "-Werror", "probe.c", "-o"]).arg(folder.join("libprobe.so"));
     cc.args(["include", "include/linux"].map(|headers| format!("-I{}", JDK_HOME.join(headers).display())));
@@ -47,9 +48,11 @@ fn every_jni_function_does_what_it_does_on_hotspot() {
     let expected = java(&*HOTSPOT, "Probe").output().unwrap();
     assert!(expected.status.success(), "{expected:?}");
     let (stdout, stderr) = (text(expected.stdout), text(expected.stderr));
-    for flags in
-        ["", "-Xint -XX:+GCALot -XX:GCALotInterval=200 -XX:Collector=SemiSpace", "-Xcomp -XX:-UseCompressedOops"]
-    {
+    for flags in [
+        "",
+        "-Xint -XX:+GCALot -XX:GCALotInterval=200 -XX:Collector=SemiSpace",
+        "-Xcomp -XX:CompileCommand=quiet -XX:CompileCommand=compileonly,Probe*::* -XX:-UseCompressedOops",
+    ] {
         let actual = java(VM, &format!("{flags} Probe")).output().unwrap();
         let printed = text(actual.stdout);
         printed.lines().zip(stdout.lines()).for_each(|(line, wanted)| assert_eq!(line, wanted, "{flags}"));
@@ -103,7 +106,7 @@ fn check_crash_file(arguments: &str, name: &str, in_heading: &[&str], in_details
     for part in in_heading.iter().chain(&["# A fatal error has been detected by the Java Runtime Environment:"]) {
         assert!(stdout.contains(part) && report.contains(part), "{part} is not in {stdout}");
     }
-    for part in in_details.iter().chain(&["JavaThread \"main\"", "j  Probe.main([Ljava/lang/String;)V+", "END."]) {
+    for part in in_details.iter().chain(&["JavaThread \"main\"", ".main([Ljava/lang/String;)V+", "END."]) {
         assert!(report.contains(part), "{part} is not in {report}");
     }
 }
@@ -121,6 +124,12 @@ fn a_fault_names_the_signal_the_frame_the_java_stack_and_the_flags() {
 #[test]
 fn a_native_stack_overflow_is_reported_where_error_file_says() {
     check_crash_file("-XX:ErrorFile=crash-%p.txt Probe overflow", "crash-PID.txt", &["Java_Probe_overflow"], &[]);
+}
+
+#[test]
+fn a_fault_in_compiled_code_names_the_method_and_its_level() {
+    let heading = ["# Problematic frame:\n# J ", " level 4 WildStore.store(J)V"];
+    check_crash_file(&format!("-Xbatch {EXPORT} WildStore"), "hs_err_pidPID.log", &heading, &[]);
 }
 
 #[test]

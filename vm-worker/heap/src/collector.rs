@@ -96,7 +96,8 @@ static LOG_BIT_BASE: AtomicUsize = AtomicUsize::new(0);
 static UNSTARTED_WORKERS: Mutex<Vec<Box<GCWorker<Binding>>>> = Mutex::new(Vec::new());
 static WORKER_THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 static IS_TRACING_ALL: AtomicBool = AtomicBool::new(false);
-static PAUSE_START: Mutex<Option<(Instant, usize)>> = Mutex::new(None);
+/// When, with how many bytes in use, and whether on request: MMTk forgets that before the pause ends.
+static PAUSE_START: Mutex<Option<(Instant, usize, bool)>> = Mutex::new(None);
 static COLLECTIONS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 static PAUSE_NANOS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
@@ -219,7 +220,8 @@ pub fn is_tracing_all() -> bool {
 pub(crate) fn begin_pause() {
     let heap = heap();
     heap.host.stop_the_world();
-    *PAUSE_START.lock() = Some((Instant::now(), memory_manager::used_bytes(heap.mmtk)));
+    let requested = heap.mmtk.is_user_triggered_collection();
+    *PAUSE_START.lock() = Some((Instant::now(), memory_manager::used_bytes(heap.mmtk), requested));
     Mutator::all().into_iter().for_each(Mutator::retire_buffer);
     if heap.verify {
         verify::reachable_objects("before a collection");
@@ -235,13 +237,13 @@ pub(crate) fn end_pause() {
     }
     let full = !is_young_collection();
     sizing::resize_after_collection(heap.mmtk.get_plan().get_reserved_pages(), full);
-    let (start, used_before) = PAUSE_START.lock().take().expect("a pause has begun");
+    let (start, used_before, requested) = PAUSE_START.lock().take().expect("a pause has begun");
     let pause = start.elapsed();
     COLLECTIONS[usize::from(full)].fetch_add(1, Relaxed);
     PAUSE_NANOS[usize::from(full)].fetch_add(pause.as_nanos() as u64, Relaxed);
     heap.host.resume_the_world(&Collection {
         full,
-        requested: heap.mmtk.is_user_triggered_collection(),
+        requested,
         used_before,
         used_after: memory_manager::used_bytes(heap.mmtk),
         pause,

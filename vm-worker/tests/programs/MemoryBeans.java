@@ -64,7 +64,7 @@ public class MemoryBeans {
         HotSpotDiagnosticMXBean bean = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         bean.setVMOption("ShowCodeDetailsInExceptionMessages", "false");
         for (String name : List.of("MaxJavaStackTraceDepth", "ShowCodeDetailsInExceptionMessages", "ErrorFile",
-                "CompileThresholdScaling", "WhiteBoxAPI", "NoSuchFlag")) {
+                "CompileThresholdScaling", "CodeCacheSegmentSize", "NoSuchFlag")) {
             try {
                 var option = bean.getVMOption(name);
                 System.out.println(name.startsWith("Compile") ? Double.parseDouble(option.getValue()) > 0 : option);
