@@ -1,10 +1,8 @@
 //! The code cache: executable memory in segments, written through a second mapping that is not executable.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
@@ -119,22 +117,24 @@ pub(crate) fn check_size() -> Result<(), String> {
     Ok(())
 }
 
-fn map(file: &File, address: usize, size: usize, protection: i32, flags: i32) -> io::Result<usize> {
-    // SAFETY: the mapping goes where the kernel likes, or to the addresses that are set aside for the cache.
-    let start = unsafe { libc::mmap(address as _, size, protection, libc::MAP_SHARED | flags, file.as_raw_fd(), 0) };
-    if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
-}
-
-fn new_memory(size: usize) -> io::Result<File> {
-    // SAFETY: the name is a C string.
-    let descriptor = unsafe { libc::memfd_create(c"code-cache".as_ptr(), libc::MFD_CLOEXEC) };
-    if descriptor < 0 {
-        return Err(io::Error::last_os_error());
+/// Maps one piece of memory twice: executable at the cache's addresses, and writable at the address that it returns.
+/// It is anonymous, because `perf` consults its map of compiled code for no other kind.
+fn map_views(size: usize) -> io::Result<usize> {
+    use libc::{
+        MAP_ANONYMOUS, MAP_NORESERVE, MAP_SHARED, MREMAP_FIXED, MREMAP_MAYMOVE, PROT_EXEC, PROT_READ, PROT_WRITE,
+    };
+    let checked = |address| if address == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(address) };
+    let (flags, executable) = (MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, CODE.start as *mut libc::c_void);
+    // SAFETY: the cache's addresses are claimed without replacing anything. An old size of zero duplicates a mapping.
+    unsafe {
+        checked(libc::mmap(executable, size, libc::PROT_NONE, flags | libc::MAP_FIXED_NOREPLACE, -1, 0))?;
+        let writable = checked(libc::mmap(std::ptr::null_mut(), size, PROT_READ | PROT_WRITE, flags, -1, 0))?;
+        checked(libc::mremap(writable, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, executable))?;
+        if libc::mprotect(executable, size, PROT_READ | PROT_EXEC) != 0 {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(writable as usize)
     }
-    // SAFETY: the descriptor is new.
-    let file = unsafe { File::from_raw_fd(descriptor) };
-    file.set_len(size as u64)?;
-    Ok(file)
 }
 
 impl Cache {
@@ -147,9 +147,7 @@ impl Cache {
         };
         let heaps = segment_sizes().into_iter().map(heap).collect();
         let size = end - CODE.start;
-        let file = new_memory(size)?;
-        map(&file, CODE.start, size, libc::PROT_READ | libc::PROT_EXEC, libc::MAP_FIXED_NOREPLACE)?;
-        let writable = map(&file, 0, size, libc::PROT_READ | libc::PROT_WRITE, 0)?;
+        let writable = map_views(size)?;
         Ok(Cache { heaps, blobs: BTreeMap::new(), writable, size })
     }
 
