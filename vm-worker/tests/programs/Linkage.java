@@ -1,3 +1,4 @@
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
@@ -197,6 +198,21 @@ public class Linkage extends ClassLoader implements Opcodes {
         }
     }
 
+    /** In a descriptor, a hidden class's name does not mean the hidden class. */
+    void hiddenSelfReference() throws IllegalAccessException {
+        ClassWriter writer = type(0, "Selfish", OBJECT);
+        MethodVisitor code = writer.visitMethod(0, "self", "()LSelfish;", null, null);
+        code.visitVarInsn(ALOAD, 0);
+        code.visitInsn(ARETURN);
+        code.visitMaxs(0, 0);
+        try {
+            MethodHandles.lookup().defineHiddenClass(writer.toByteArray(), false);
+            System.out.println("a hidden class passes for its namesake");
+        } catch (NoClassDefFoundError e) {
+            System.out.println(e);
+        }
+    }
+
     public static void main(String[] args) throws ReflectiveOperationException {
         Linkage loader = new Linkage();
         loader.packagePrivateOverriding();
@@ -207,6 +223,7 @@ public class Linkage extends ClassLoader implements Opcodes {
         loader.type(ACC_PUBLIC, "p/Hollow", "p/Hollowed");
         loader.call("p", "p/Hollow", INVOKEVIRTUAL, "p/A", "m");
         loader.nests();
+        loader.hiddenSelfReference();
         loader.memberBeforeSignature();
     }
 }

@@ -23,7 +23,7 @@ const STACK_MAPS_MAJOR: u16 = 50;
 /// The parts of a class that verification reads. The code must be as the file has it, with its subroutines.
 #[derive(Clone, Debug)]
 pub struct ClassView<'a> {
-    /// As the constant pool spells it, for a hidden class too.
+    /// As `pool` spells it.
     pub name: &'a str,
     pub super_name: Option<&'a str>,
     /// The direct ones.

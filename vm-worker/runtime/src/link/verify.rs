@@ -1,6 +1,6 @@
 //! Runs the bytecode verifier on a loaded class.
 
-use vm_classfile::{ClassView, Hierarchy, MemberRef, MemberTag, Name, VerifyFailure};
+use vm_classfile::{ClassView, Constant, ConstantPool, Hierarchy, MemberRef, MemberTag, Name, VerifyFailure};
 
 use super::members;
 use crate::jdk17::{class, error};
@@ -19,7 +19,10 @@ pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
         return Ok(());
     }
     thread.require_java()?;
+    let renamed = class.is_hidden.then(|| pool_with_hidden_name(class));
     let view = ClassView {
+        name: &class.name,
+        pool: renamed.as_ref().unwrap_or(&class.file.pool),
         fields: class.fields.iter().map(|field| &field.info).collect(),
         methods: class.methods.iter().map(|method| method.original.as_deref().unwrap_or(&method.info)).collect(),
         ..class.file.view()
@@ -31,13 +34,17 @@ pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
     })
 }
 
+/// Only `this_class` stands for a hidden class: the same name in a descriptor means some other class.
+fn pool_with_hidden_name(class: &Class) -> ConstantPool {
+    let mut entries: Vec<Constant> = class.file.pool.iter().map(|(_, entry)| entry.clone()).collect();
+    entries[usize::from(class.file.this_index)] = Constant::Class { name: entries.len() as u16 };
+    entries.push(Constant::Utf8(class.name.clone()));
+    ConstantPool::new(entries)
+}
+
 impl Surroundings<'_> {
     fn load(&self, name: &str) -> JavaResult<ClassRef> {
-        if self.class.file.name == name {
-            Ok(self.class.to_ref())
-        } else {
-            self.class.loader.resolve(self.thread, name)
-        }
+        if self.class.name == name { Ok(self.class.to_ref()) } else { self.class.loader.resolve(self.thread, name) }
     }
 }
 
