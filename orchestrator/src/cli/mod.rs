@@ -37,7 +37,7 @@ enum Command {
     /// Build and run the tests of catalogs
     Run(Box<run::Options>),
     /// Show what `run` would select and why the rest is left out, and check the catalogs
-    List(list::Options),
+    List(Box<list::Options>),
     /// Run one test of a run again, as it was recorded
     Repro(repro::Options),
     /// Write a run's HTML report, junit.xml and summary.md again
