@@ -200,7 +200,7 @@ pub struct Request {
     pub level: Level,
     pub osr: Option<OsrEntry>,
     /// The address, below 2 GiB, of a 64-bit word that is set when this code is invalidated. Level 4 code tests it after
-    /// every safepoint at which it could be resumed, and leaves by an exit. Lower levels assume nothing and run on.
+    /// every safepoint at which it could be resumed, and leaves by an exit. Lower levels test it in loops only.
     pub invalidated_flag: u32,
     /// Powers of two: how often levels 2 and 3 report their counters.
     pub invocation_interval: u32,

@@ -51,6 +51,11 @@ impl Translator<'_> {
         let stack = self.top().frame.stack.clone();
         let exit = self.invalidation_exit(|this| this.state_with(header, &stack), Resume::Before);
         self.safepoint(Node { exit, ..Node::new(Op::Poll, None, &[]) });
+        // Lower levels assume nothing, but a loop that never left would keep code that was given up.
+        if !self.optimizes() {
+            let (is_valid, state) = (self.is_still_valid(), self.state_with(header, &stack));
+            self.guard_at(is_valid, Reason::Invalidated, state)?;
+        }
         if self.counts() && stack.is_empty() {
             let is_due = self.advance_counter(BACK_EDGE_COUNTER, self.request.back_edge_interval);
             let report = |this: &mut Self| {

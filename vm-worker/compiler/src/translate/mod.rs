@@ -24,7 +24,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use vm_classfile::{BasicType, Bci, Hints, Kind, MethodInfo};
 
-use crate::fold::Editor;
+use crate::fold::{Claim, Editor};
 use crate::graph::{Access, Args, Dominators, ENTRY, Exit, Graph, Node, OnException, Op, Order, Place, Type, Value};
 use crate::output::{CompileError, Dependency, Reason, Resume};
 use crate::profile::Profile;
@@ -198,18 +198,18 @@ impl Translator<'_> {
         self.count_invocation()?;
         self.lock_method();
         if is_synchronized && self.optimizes() {
-            self.leave_if_invalidated()?;
+            let is_valid = self.is_still_valid();
+            self.guard(is_valid, Reason::Invalidated)?;
         }
         self.open_first_region();
         Ok(())
     }
 
-    fn leave_if_invalidated(&mut self) -> Flow<()> {
+    fn is_still_valid(&mut self) -> Claim {
         let address = self.editor.long(self.request.invalidated_flag.into());
         let access = Access { order: Order::Ordered, ..Access::plain(Place::Native, BasicType::Long, 0) };
         let flag = self.emit(Op::Load(access), Some(Kind::Long), &[address]);
-        let is_valid = self.editor.is_zero(flag);
-        self.guard(is_valid, Reason::Invalidated)
+        self.editor.is_zero(flag)
     }
 
     fn enter_loop(&mut self, facts: MethodFacts, entry: &OsrEntry) -> Flow<()> {

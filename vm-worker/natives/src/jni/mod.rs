@@ -17,6 +17,7 @@ mod table;
 mod types;
 
 pub(crate) use table::function_table;
+pub(crate) use types::CText;
 
 const OK: i32 = 0;
 const FAILED: i32 = -1;

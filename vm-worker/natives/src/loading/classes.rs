@@ -1,15 +1,13 @@
 //! Finds and defines classes. Names that come from C are in internal form and modified UTF-8.
 
-use std::ffi::{CStr, c_char};
-
-use vm_classfile::{descriptor, text};
+use vm_classfile::descriptor;
 use vm_runtime::jdk17::error;
 use vm_runtime::loader::define::{self, Definition, Hidden};
 use vm_runtime::memory::strings;
-use vm_runtime::native::Argument;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Loader, Thread, export};
 
 use crate::jdk17::reflection::definition_flags::{HIDDEN, NESTMATE, STRONG, VM_ANNOTATIONS};
+use crate::jni::CText;
 
 export! {
     JVM_FindPrimitiveClass => find_primitive,
@@ -20,38 +18,25 @@ export! {
     JVM_LookupDefineClass => define_beside,
 }
 
-/// A C string argument, which may be null.
-struct Text(Option<String>);
-
-impl Argument for Text {
-    type Raw = *const c_char;
-
-    unsafe fn from_raw(_: &Thread, raw: *const c_char) -> JavaResult<Text> {
-        // SAFETY: the caller's contract.
-        let bytes = (!raw.is_null()).then(|| unsafe { CStr::from_ptr(raw) }.to_bytes());
-        Ok(Text(bytes.and_then(text::from_modified_utf8).map(String::from)))
-    }
-}
-
-fn find_primitive(thread: &Thread, Text(name): Text) -> JavaResult<ClassRef> {
-    let name = name.unwrap_or_default();
+fn find_primitive(thread: &Thread, name: CText) -> JavaResult<ClassRef> {
+    let name = name.or_empty();
     let letters = ["Z", "B", "C", "S", "I", "J", "F", "D", "V"];
     let mut primitives = letters.into_iter().map(|letter| Class::primitive(descriptor::basic_type(letter)));
-    primitives.find(|class| class.name == name).ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))
+    primitives.find(|class| class.name == *name).ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))
 }
 
-fn find_in_boot_loader(thread: &Thread, Text(name): Text) -> JavaResult<Option<ClassRef>> {
-    name.map_or(Ok(None), |name| Loader::boot().load(thread, &name))
+fn find_in_boot_loader(thread: &Thread, name: CText) -> JavaResult<Option<ClassRef>> {
+    name.get().map_or(Ok(None), |name| Loader::boot().load(thread, &name))
 }
 
 fn for_name(
     thread: &Thread,
-    Text(name): Text,
+    name: CText,
     initializes: bool,
     loader: Option<Handle>,
     caller: Option<ClassRef>,
 ) -> JavaResult<ClassRef> {
-    let (name, loader) = (name.unwrap_or_default(), Loader::of(thread, loader));
+    let (name, loader) = (name.or_empty(), Loader::of(thread, loader));
     let class = loader.load(thread, &name)?.ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))?;
     loader.check_package_access(thread, &class, || caller?.protection_domain(thread))?;
     if initializes {
@@ -74,13 +59,14 @@ unsafe fn class_file<'a>(start: *const u8, length: i32) -> &'a [u8] {
 
 fn define_class(
     thread: &Thread,
-    Text(name): Text,
+    name: CText,
     loader: Option<Handle>,
     start: *const u8,
     length: i32,
     protection_domain: Option<Handle>,
-    Text(origin): Text,
+    origin: CText,
 ) -> JavaResult<ClassRef> {
+    let (name, origin) = (name.get(), origin.get());
     let definition =
         Definition { name: name.as_deref(), protection_domain, origin: origin.as_deref(), ..Definition::default() };
     // SAFETY: the library keeps the bytes until this returns.
@@ -92,7 +78,7 @@ fn define_class(
 fn define_beside(
     thread: &Thread,
     neighbour: ClassRef,
-    Text(name): Text,
+    name: CText,
     start: *const u8,
     length: i32,
     protection_domain: Option<Handle>,
@@ -107,6 +93,7 @@ fn define_beside(
         is_strong: flags & STRONG != 0,
     });
     let origin = nest_host.map_or_else(|| "__JVM_LookupDefineClass__".into(), |host| host.external_name());
+    let name = name.get();
     let definition = Definition { name: name.as_deref(), protection_domain, class_data, origin: Some(&origin), hidden };
     // SAFETY: the library keeps the bytes until this returns.
     let class = define::define(thread, neighbour.loader, unsafe { class_file(start, length) }, &definition)?;

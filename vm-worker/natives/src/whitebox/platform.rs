@@ -58,6 +58,10 @@ fn absent(_: &Thread) -> JavaResult<bool> {
 }
 
 fn collect<const FULL: bool>(thread: &Thread) -> JavaResult<()> {
+    // HotSpot's own tests count on this.
+    if FULL {
+        vm_heap::clear_soft_references_once();
+    }
     collection::collect(thread, FULL);
     Ok(())
 }

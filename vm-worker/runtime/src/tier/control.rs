@@ -94,7 +94,7 @@ pub fn deoptimize_all(thread: &Thread) {
 }
 
 /// Sends every thread's compiled frames to the interpreter, and with `retire` gives up their code. Returns how many
-/// frames there were. Only level 4 frames move: lower levels assume nothing and run on.
+/// frames there were. A level 4 frame leaves when it is next resumed, and a lower one at its next back edge.
 pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
     let running = safepoint::stop_the_world(thread, || {
         let threads = registry::all();
