@@ -6,6 +6,7 @@
 pub mod build;
 pub mod catalog;
 pub mod cli;
+pub mod cluster;
 pub mod error;
 pub mod execute;
 pub mod jtreg;

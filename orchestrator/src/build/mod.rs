@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use self::cache::{Cache, Key, files_under};
 pub use self::javac::OPTIONS as JAVAC_OPTIONS;
@@ -22,7 +23,7 @@ use crate::vm::Jdk;
 static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 
 /// Folders of classes in the cache. Nothing may write to them.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Built {
     /// The test's own, with those that it uses from source libraries. None if it has no sources. For a jtreg
     /// test, the entry of [`crate::jtreg::prebuild`].

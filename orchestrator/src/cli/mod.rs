@@ -1,8 +1,10 @@
 //! The command line. Each command has a file of its own, with its options and an `execute` that returns the exit status.
 
+mod agent;
 mod compare;
 mod completions;
 mod doctor;
+mod fleet;
 mod index;
 mod list;
 mod merge;
@@ -52,6 +54,8 @@ enum Command {
     Merge(merge::Options),
     /// Remove old runs
     Prune(prune::Options),
+    /// Work for a cluster, to which `run --nats` submits
+    Agent(Box<agent::Options>),
     /// Show the JDK, the VMs, the topology and the limits that were found
     Doctor(doctor::Options),
     /// Print the JSON Schema of a catalog file
@@ -61,6 +65,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    // SAFETY: the program has only just begun, and has one thread.
+    unsafe { crate::cluster::secrets::withdraw() };
     let is_slot = std::env::args_os().nth(1).is_some_and(|word| word == slot::SUBCOMMAND);
     let result = if is_slot { slot::serve() } else { execute(Cli::parse().command) };
     let exit = result.unwrap_or_else(|error| {
@@ -81,6 +87,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Compare(options) => options.execute(),
         Command::Merge(options) => options.execute(),
         Command::Prune(options) => options.execute(),
+        Command::Agent(options) => options.execute(),
         Command::Doctor(options) => options.execute(),
         Command::Schema => schema::execute(),
         Command::Completions(options) => options.execute(),

@@ -57,6 +57,8 @@ pub struct Options {
     no_fork: bool,
     #[command(flatten)]
     selection: super::selection::Options,
+    #[command(flatten)]
+    fleet: super::fleet::Options,
 }
 
 impl Options {
@@ -65,16 +67,21 @@ impl Options {
         let (resumed, earlier) = if self.resume { self.reopen()? } else { (None, None) };
         let mut request = self.selection.request(&jdk, earlier.as_ref())?;
         self.lay_over(&mut request.settings);
-        let (plan, machine) = self.selection.plan(&request)?;
+        let (mut plan, machine) = self.selection.plan(&request)?;
         plan.check_not_empty()?;
-        plan.cells.iter().try_for_each(|cell| cell.vm.check())?;
+        let fleet = self.fleet.fleet()?;
+        match fleet {
+            Some(_) => crate::cluster::defer_to_agents(&mut plan, &machine),
+            None => plan.cells.iter().try_for_each(|cell| cell.vm.check())?,
+        }
         earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
         let folder = match (resumed, &self.out) {
             (Some(folder), _) => folder,
             (None, Some(out)) => RunFolder::create(out)?,
             (None, None) => RunFolder::create_under(Path::new(REPORTS))?,
         };
-        let stop = Execution { folder: &folder, plan, settings: request.settings, machine, jdk, earlier }.run()?;
+        let stop = Execution { folder: &folder, plan, settings: request.settings, machine, jdk, earlier }
+            .run_on(fleet.as_ref())?;
         conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
     }
 

@@ -161,14 +161,11 @@ impl<'a> Dispatcher<'a> {
     }
 
     fn record(&mut self, index: usize, attempt: Attempt) -> Result<Option<Stop>> {
-        let (work, settings) = (&mut self.works[index], &self.context.settings);
-        let retry = work.note(&attempt, settings);
-        let has_failed = attempt.status.is_failure() && retry.is_none();
-        self.journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
-        self.progress.finished(&attempt, retry.is_none());
+        let work = &mut self.works[index];
+        let (retry, stop) = work.record(attempt, &self.context.settings, self.journal, &mut self.progress)?;
         if let Some(turn) = retry {
             self.admission.scheduler.push(Job { work: index, turn, leads_to_next_round: false }, work.demand.clone());
         }
-        Ok((has_failed && (settings.conduct.fail_fast || settings.until_fail)).then_some(Stop::Failure))
+        Ok(stop)
     }
 }

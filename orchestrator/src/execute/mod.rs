@@ -23,6 +23,7 @@ use self::dispatch::Dispatcher;
 pub use self::host_lock::HostLock;
 use self::stop::StopSignals;
 use self::work::Work;
+use crate::cluster::{Fleet, Submission};
 use crate::error::{IoContext, Result};
 use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
@@ -45,16 +46,23 @@ pub struct Execution<'a> {
 impl Execution<'_> {
     /// Runs until the plan is done or something stops it. What has finished is in the journal either way.
     pub fn run(self) -> Result<Stop> {
-        runtime()?.block_on(self.sit())
+        self.run_on(None)
     }
 
-    async fn sit(mut self) -> Result<Stop> {
+    /// The same, on a fleet's agents if one is given.
+    pub fn run_on(self, fleet: Option<&Fleet>) -> Result<Stop> {
+        runtime()?.block_on(self.sit(fleet))
+    }
+
+    async fn sit(mut self, fleet: Option<&Fleet>) -> Result<Stop> {
         let mut signals = StopSignals::listen(self.settings.conduct.budget_ms)?;
         let host = nix::unistd::gethostname().cannot_do("read the host's name")?.to_string_lossy().into_owned();
         let mut journal = Journal::open(self.folder.path())?;
         self.record_start(&mut journal, &host)?;
-        let cause =
-            self.work(&mut journal, &mut signals, host).await.unwrap_or_else(|error| Stop::Fault(error.to_string()));
+        let cause = self
+            .work(&mut journal, &mut signals, host, fleet)
+            .await
+            .unwrap_or_else(|error| Stop::Fault(error.to_string()));
         let ending = Entry::End(Ending { at_ms: units::now_ms(), cause: cause.clone() });
         match journal.append([ending]).and_then(|()| journal.sync()) {
             Err(error) if !matches!(cause, Stop::Fault(_)) => Ok(Stop::Fault(error.to_string())),
@@ -88,11 +96,18 @@ impl Execution<'_> {
         report::write_all(&Run::load(self.folder.path())?)
     }
 
-    async fn work(self, journal: &mut Journal, signals: &mut StopSignals, host: String) -> Result<Stop> {
+    async fn work(
+        self,
+        journal: &mut Journal,
+        signals: &mut StopSignals,
+        host: String,
+        fleet: Option<&Fleet>,
+    ) -> Result<Stop> {
         let Execution { folder, plan, settings, machine, jdk, earlier } = self;
         let progress = Progress::new(settings.rounds() > 1);
         let cells: Vec<_> = plan.cells.iter().map(|cell| cell.name.as_str()).collect();
         let (tests, cpus) = (units::count(plan.cases.len(), "test"), units::count(machine.jobs, "CPU"));
+        let cpus = if fleet.is_some() { "the cluster's agents" } else { &cpus };
         let verb = if earlier.is_some() { "Resuming" } else { "Running" };
         progress.say(&format!("{verb} {tests} on {} with {cpus}, seed {}", cells.join(", "), settings.seed));
 
@@ -121,7 +136,10 @@ impl Execution<'_> {
         }
         work::order(&mut works, folder.path());
         let context = Arc::new(Context { folder: folder.path().to_owned(), settings, jdk, host });
-        Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await
+        match fleet {
+            Some(fleet) => Submission { fleet, context, works, journal, progress }.run(signals.next()).await,
+            None => Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await,
+        }
     }
 }
 

@@ -5,9 +5,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use crate::build::Build;
+use crate::error::Result;
 use crate::plan::{Case, Settings};
+use crate::report::progress::Progress;
 use crate::schedule::{self, Demand};
-use crate::store::{Attempt, Run, Turn, history};
+use crate::store::{Attempt, Entry, Journal, Run, Stop, Turn, history};
 
 pub struct Work {
     pub case: Case,
@@ -46,8 +48,23 @@ impl Work {
         if self.concluded { 0 } else { u64::from(rounds).saturating_sub(settled) }
     }
 
+    /// Journals and shows a new attempt. Returns the retry that it calls for, and whether it ends the run.
+    pub fn record(
+        &mut self,
+        attempt: Attempt,
+        settings: &Settings,
+        journal: &mut Journal,
+        progress: &mut Progress,
+    ) -> Result<(Option<Turn>, Option<Stop>)> {
+        let retry = self.note(&attempt, settings);
+        let has_failed = attempt.status.is_failure() && retry.is_none();
+        journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
+        progress.finished(&attempt, retry.is_none());
+        Ok((retry, (has_failed && (settings.conduct.fail_fast || settings.until_fail)).then_some(Stop::Failure)))
+    }
+
     /// Takes note of an attempt, and returns the retry that it calls for.
-    pub fn note(&mut self, attempt: &Attempt, settings: &Settings) -> Option<Turn> {
+    fn note(&mut self, attempt: &Attempt, settings: &Settings) -> Option<Turn> {
         self.concluded |= attempt.is_conclusive();
         (!attempt.settles_round(settings)).then(|| Turn { retry: attempt.turn.retry + 1, ..attempt.turn.clone() })
     }

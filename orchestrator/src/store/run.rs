@@ -193,6 +193,16 @@ impl CaseResult {
         (attempts > 1).then(|| FailureRate::new(failures, attempts))
     }
 
+    /// The host that all its failures were on, if it never passed there and did pass on another.
+    pub fn failing_host(&self) -> Option<&str> {
+        let hosts = |wanted: fn(Status) -> bool| {
+            self.attempts.iter().filter(move |attempt| wanted(attempt.status)).map(|attempt| attempt.host.as_str())
+        };
+        let passes = || hosts(|status| status == Status::Passed);
+        let host = hosts(Status::is_failure).next().filter(|_| passes().next().is_some())?;
+        (hosts(Status::is_failure).all(|other| other == host) && passes().all(|other| other != host)).then_some(host)
+    }
+
     fn conclude(&mut self, settings: &Settings, stop: Option<&Stop>) {
         self.attempts.sort_by_key(|attempt| (attempt.turn.round, attempt.turn.retry));
         self.attempts.shrink_to_fit();
@@ -210,6 +220,9 @@ impl CaseResult {
             }
             Some(attempt) => (attempt.status, attempt.reason.clone()),
         };
+        if let Some((reason, host)) = self.reason.as_ref().zip(self.failing_host()) {
+            self.reason = Some(format!("{reason}\nIt failed only on the host {host}, and passed elsewhere."));
+        }
         self.finished = finished;
     }
 }

@@ -3,6 +3,8 @@
 mod catalogs;
 #[cfg(feature = "browser-tests")]
 mod chromium;
+#[cfg(feature = "cluster-tests")]
+mod cluster;
 mod interruption;
 mod jtreg;
 mod keyboard;

@@ -101,8 +101,12 @@ impl Sandbox {
 
     /// Its standard error goes to the file `log`.
     pub fn start(&self, line: &str, log: &str) -> Runner {
+        self.spawn(&mut self.command(line), log)
+    }
+
+    pub fn spawn(&self, command: &mut Command, log: &str) -> Runner {
         let log = std::fs::File::create(self.path(log)).unwrap();
-        Runner(Some(self.command(line).stdout(Stdio::piped()).stderr(log).spawn().unwrap()))
+        Runner(Some(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap()))
     }
 
     pub fn results(&self, run: &str) -> Results {

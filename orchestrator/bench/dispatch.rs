@@ -1,0 +1,36 @@
+//! Submits tests that have no steps, so that all the time goes to dispatching. `scripts/bench-cluster` runs it.
+//!
+//! Each job still goes through the queue, an agent's scheduler and scratch folder, a stored report, and the journal.
+
+use std::time::Duration;
+
+use stressctl::catalog::Test;
+use stressctl::cluster::{Access, Fleet};
+use stressctl::error::{Error, IoContext, Result};
+use stressctl::execute::Execution;
+use stressctl::plan::{Cell, Plan, Settings};
+use stressctl::schedule::{Machine, Pin, Topology};
+use stressctl::store::{RunFolder, Stop};
+use stressctl::vm::{HOTSPOT, Jdk, Vm};
+
+fn main() -> Result<()> {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let [url, count, out] = &words[..] else {
+        println!("usage: dispatch URL COUNT OUT; scripts/bench-cluster runs it");
+        return Ok(());
+    };
+    let count: usize = count.parse().map_err(|_| Error::Usage(format!("`{count}` is not a count")))?;
+    let sources = tempfile::tempdir().cannot_do("create a temporary folder")?;
+    let test = |number| Test { name: format!("test-{number}"), file: sources.path().join("c.yaml"), ..Test::default() };
+    let (jdk, settings) = (Jdk::find()?, Settings::default());
+    let machine = Machine::new(Topology::detect()?, None, Pin::Node);
+    let cells = vec![Cell::new(Vm::resolve(HOTSPOT, &jdk)?, Vec::new())];
+    let plan = Plan::new((0..count).map(test).collect(), cells, &settings.selection, &machine)?;
+    let (lease, patience) = (Duration::from_secs(15), Duration::from_secs(60));
+    let fleet = Fleet { access: Access::to(url.clone()), labels: Vec::new(), lease, patience, replicas: 1 };
+    let folder = RunFolder::create(out.as_ref())?;
+    match (Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }).run_on(Some(&fleet))? {
+        Stop::Done => stressctl::report::write_all(&stressctl::store::Run::load(folder.path())?),
+        stop => Err(Error::Fault(stop.describe().to_owned())),
+    }
+}

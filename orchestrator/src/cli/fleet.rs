@@ -1,0 +1,50 @@
+//! The options that make `run` submit to a cluster.
+
+use std::time::Duration;
+
+use crate::cluster::{Access, Fleet, Link};
+use crate::error::{Error, Result};
+use crate::execute;
+use crate::units::parse_millis;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cluster")]
+#[group(skip)]
+pub struct Options {
+    #[command(flatten)]
+    access: Access,
+    /// Use only agents that have this label; repeatable
+    #[arg(long, value_name = "LABEL", requires = "nats")]
+    label: Vec<String>,
+    /// How long an agent may be silent before its tests go to another
+    #[arg(long, value_name = "DURATION", requires = "nats", default_value = "15s", value_parser = a_second_or_more)]
+    lease: Duration,
+    /// How long to wait for a lost server, or for an agent that can run a test
+    #[arg(long, value_name = "DURATION", requires = "nats", default_value = "60s", value_parser = a_second_or_more)]
+    patience: Duration,
+    /// How many of the cluster's servers keep the run
+    #[arg(long, value_name = "N", requires = "nats", default_value = "1")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=5))]
+    replicas: u8,
+}
+
+impl Options {
+    /// None for a local run. It tries the server, so that a mistake shows before anything is built or written.
+    pub fn fleet(&self) -> Result<Option<Fleet>> {
+        if self.access.nats.is_none() {
+            return Ok(None);
+        }
+        let Options { lease, patience, replicas, .. } = *self;
+        let link = execute::runtime()?.block_on(Link::open(&self.access, patience))?;
+        if replicas > 1 && !link.is_clustered() {
+            return Err(Error::Usage(format!("--replicas {replicas} needs a cluster, and this server is in none")));
+        }
+        let (access, labels) = (self.access.clone(), self.label.clone());
+        Ok(Some(Fleet { access, labels, lease, patience, replicas: replicas.into() }))
+    }
+}
+
+fn a_second_or_more(text: &str) -> Result<Duration, String> {
+    let millis = Some(parse_millis(text)?).filter(|&millis| millis >= 1000);
+    millis.map(Duration::from_millis).ok_or_else(|| "it must be at least 1 s".to_owned())
+}

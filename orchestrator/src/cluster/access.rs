@@ -1,0 +1,105 @@
+//! How to reach the NATS servers, and how to log in.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use async_nats::{Client, ConnectErrorKind, ConnectOptions};
+
+use super::secrets;
+use crate::error::{Error, Result};
+
+/// The client gives a connection up after three pings without an answer.
+const PING_INTERVAL: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct Access {
+    /// The NATS servers of the cluster, separated by commas
+    #[arg(long, value_name = "URL")]
+    pub nats: Option<String>,
+    /// A NATS credentials file [default: the text in STRESSCTL_NATS_CREDS]
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_creds: Option<PathBuf>,
+    /// A file that holds the server's token [default: the token in STRESSCTL_NATS_TOKEN]
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_token_file: Option<PathBuf>,
+    /// Require TLS, and trust these certificates in place of the system's
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_ca: Option<PathBuf>,
+    /// A client certificate for TLS
+    #[arg(long, value_name = "FILE", requires_all = ["nats", "nats_key"])]
+    nats_cert: Option<PathBuf>,
+    /// The client certificate's private key
+    #[arg(long, value_name = "FILE", requires = "nats_cert")]
+    nats_key: Option<PathBuf>,
+}
+
+impl Access {
+    pub fn to(servers: String) -> Access {
+        Access { nats: Some(servers), ..Access::default() }
+    }
+
+    pub fn servers(&self) -> Result<&str> {
+        match self.nats.as_deref() {
+            None => Err(Error::Usage("name the cluster's server with --nats URL".into())),
+            Some(servers) if servers.contains('@') => Err(Error::Usage(format!(
+                "--nats: a secret in the URL would show in reports; use --nats-token-file, --nats-creds or {}",
+                secrets::TOKEN
+            ))),
+            Some(servers) => Ok(servers),
+        }
+    }
+
+    /// They must not travel with a test's data.
+    pub(super) fn secret_files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.nats_creds, &self.nats_token_file, &self.nats_key].into_iter().flatten()
+    }
+
+    /// Once it is made, the connection is renewed without end.
+    pub(super) async fn connect(&self) -> Result<Client> {
+        let servers = self.servers()?;
+        let addresses: Vec<_> = servers.split(',').map(str::trim).collect();
+        self.options()?.connect(addresses).await.map_err(|error| {
+            let message = format!("cannot connect to the NATS server {servers}: {error}");
+            match error.kind() {
+                ConnectErrorKind::Dns | ConnectErrorKind::TimedOut | ConnectErrorKind::Io => Error::Fault(message),
+                _ => Error::Usage(message),
+            }
+        })
+    }
+
+    fn options(&self) -> Result<ConnectOptions> {
+        // The pause varies so that a fleet does not return all at once.
+        let pause =
+            |tries: usize| Duration::from_millis(fastrand::u64(0..=tries.saturating_sub(1).min(10) as u64 * 100));
+        let mut options = ConnectOptions::new().name("stressctl").ping_interval(PING_INTERVAL);
+        options = options.reconnect_delay_callback(pause);
+        if let Some(token) = secret(&self.nats_token_file, secrets::TOKEN)? {
+            options = options.token(token);
+        }
+        if let Some(text) = secret(&self.nats_creds, secrets::CREDENTIALS)? {
+            let malformed = |_| Error::Usage("the NATS credentials do not hold a user's JWT and seed".into());
+            options = options.credentials(&(text + "\n")).map_err(malformed)?;
+        }
+        [&self.nats_ca, &self.nats_cert, &self.nats_key]
+            .into_iter()
+            .flatten()
+            .try_for_each(|file| read(file).map(drop))?;
+        if let Some(authority) = &self.nats_ca {
+            options = options.add_root_certificates(authority.clone()).require_tls(true);
+        }
+        if let Some((certificate, key)) = self.nats_cert.clone().zip(self.nats_key.clone()) {
+            options = options.add_client_certificate(certificate, key).require_tls(true);
+        }
+        Ok(options)
+    }
+}
+
+fn secret(file: &Option<PathBuf>, variable: &str) -> Result<Option<String>> {
+    let text = file.as_deref().map(read).transpose()?.or_else(|| secrets::get(variable));
+    Ok(text.map(|text| text.trim_start_matches('\u{feff}').trim().to_owned()))
+}
+
+fn read(file: &Path) -> Result<String> {
+    std::fs::read_to_string(file).map_err(|error| Error::Usage(format!("cannot read {}: {error}", file.display())))
+}

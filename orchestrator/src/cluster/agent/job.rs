@@ -1,0 +1,184 @@
+//! A job's way through an agent: accepted or handed back, run in a slot, and reported.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::depot::Depot;
+use super::lease::Lease;
+use super::served::Workplace;
+use super::{Agent, Event, TICK, log};
+use crate::cluster::wire::{Job, JobId, MOST_DELIVERIES, Notice, Report};
+use crate::cluster::{channel, inputs};
+use crate::error::Result;
+use crate::execute::attempt::Order;
+use crate::execute::slot_handle::SlotHandle;
+use crate::plan::{Case, Cell};
+use crate::schedule::{Placement, Reservation};
+use crate::store;
+
+/// A job that no other host takes runs here after all. Each refusal costs a tick, so this is about a minute.
+const MOST_REFUSALS: u32 = 300;
+
+/// The run's name, and the job's.
+pub type Key = (String, JobId);
+
+pub struct Ran {
+    lease: Arc<Lease>,
+    workplace: Arc<Workplace>,
+    reservation: Reservation,
+    slot: SlotHandle,
+    /// None if it was stopped.
+    report: Result<Option<Report>>,
+}
+
+fn key(lease: &Lease) -> Key {
+    (lease.channel.name.clone(), lease.id.clone())
+}
+
+impl Agent {
+    pub(super) fn accept(&mut self, lease: Lease) -> Result<()> {
+        let (lease, is_leaving) = (Arc::new(lease), self.is_leaving());
+        let run = self.runs.get_mut(&lease.channel.name);
+        let Some(queue) = run.and_then(|run| run.queues.get_mut(&lease.queue)) else { return Ok(()) };
+        let mut demand = queue.demand.clone();
+        // The last delivery runs alone, so that a test is not blamed for a neighbour that kills agents.
+        let is_last = lease.delivery == MOST_DELIVERIES;
+        demand.resources.exclusive |= is_last;
+        let may_wait_for_room = is_last
+            && !self.admission.scheduler.has_waiting()
+            && self.held.values().all(|held| held.delivery < MOST_DELIVERIES);
+        let has_room = may_wait_for_room || self.admission.has_room_for(&demand)?;
+
+        if let Some(held) = self.held.get(&key(&lease)) {
+            if !held.is_same_message(&lease) {
+                self.settle(lease, async |lease| {
+                    lease.end().await;
+                    Ok(())
+                });
+            }
+        } else if lease.delivery > MOST_DELIVERIES {
+            self.settle(lease, async |lease| lease.report(Report::lost(None), None).await);
+        } else if lease.job.avoid.contains(&self.offer.name) && lease.job.refusals < MOST_REFUSALS {
+            if lease.job.refusals > 0 {
+                queue.rests_until = Instant::now() + TICK;
+            }
+            self.settle(lease, async |lease| lease.hand_back(|job| job.refusals += 1).await);
+        } else if is_leaving || !has_room {
+            self.settle(lease, async |lease| lease.hand_back(|_| ()).await);
+        } else {
+            self.held.insert(key(&lease), lease.clone());
+            self.admission.scheduler.push(lease, demand);
+        }
+        Ok(())
+    }
+
+    pub(super) fn start(&mut self, lease: Arc<Lease>, reservation: Reservation) -> Result<()> {
+        let run = self.runs.get_mut(&lease.channel.name);
+        let place = run.and_then(|run| Some((run.workplace.clone()?, run.queues.get(&lease.queue)?.cell.clone(), run)));
+        let Some((workplace, cell, run)) = place.filter(|(.., run)| !*run.stopping.borrow()) else {
+            self.settle(lease, async |lease| lease.hand_back(|_| ()).await);
+            return self.admission.release(&reservation);
+        };
+        log(&format!("Running {}", lease.job.turn.case));
+        run.cpus += lease.job.test.resources.cpus;
+        let stopping = run.stopping.subscribe();
+        let mut slot = self.idle_slots.pop().unwrap_or_else(|| SlotHandle::new(stopping.clone()));
+        slot.stop_with(stopping.clone());
+        let notice = Notice::Started { job: lease.id.clone(), agent: self.id.clone(), delivery: lease.delivery };
+        let depot = self.depot.clone();
+        self.tasks.spawn(async move {
+            lease.channel.link.tell(channel::notice_subject(&lease.channel.name), &notice).await;
+            let placement = reservation.placement.clone();
+            let report = carry_out(&lease, &workplace, cell, placement, &depot, &mut slot, stopping).await;
+            Event::Ran(Box::new(Ran { lease, workplace, reservation, slot, report }))
+        });
+        Ok(())
+    }
+
+    /// The next job can start while this one's report is on its way.
+    pub(super) fn finish(&mut self, Ran { lease, workplace, reservation, slot, report }: Ran) -> Result<()> {
+        self.idle_slots.push(slot);
+        self.admission.release(&reservation)?;
+        if let Some(run) = self.runs.get_mut(&lease.channel.name) {
+            run.cpus = run.cpus.saturating_sub(lease.job.test.resources.cpus);
+        }
+        if report.is_err()
+            && let Err(full) = store::check_space(&workplace.context.folder)
+        {
+            self.fault = Some(full);
+        }
+        self.settle(lease, |lease| conclude(lease, workplace, report));
+        Ok(())
+    }
+
+    /// Does the last thing that is owed for a job, unless its run ends first.
+    fn settle<F>(&mut self, lease: Arc<Lease>, last_word: impl FnOnce(Arc<Lease>) -> F)
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        self.unsettled += 1;
+        let held = Some(key(&lease)).filter(|key| self.held.get(key).is_some_and(|held| Arc::ptr_eq(held, &lease)));
+        let (mut runs, last_word) = (self.run_names.subscribe(), last_word(lease.clone()));
+        self.tasks.spawn(async move {
+            let is_gone = |runs: &Vec<String>| !runs.contains(&lease.channel.name);
+            tokio::select! {
+                biased;
+                _ = runs.wait_for(is_gone) => {}
+                settled = last_word => settled.unwrap_or_else(|error| log(&error.to_string())),
+            }
+            Event::Settled(held)
+        });
+    }
+}
+
+async fn carry_out(
+    lease: &Lease,
+    workplace: &Workplace,
+    cell: Arc<Cell>,
+    placement: Placement,
+    depot: &Depot,
+    slot: &mut SlotHandle,
+    mut stopping: watch::Receiver<bool>,
+) -> Result<Option<Report>> {
+    let (Job { turn, fingerprint, test, inputs, .. }, context) = (lease.job.clone(), workplace.context.clone());
+    let mut unpacked = Vec::new();
+    for bundle in &inputs.bundles {
+        let folder = tokio::select! {
+            folder = depot.folder(&lease.channel, &bundle.hash) => folder?,
+            _ = stopping.changed() => return Ok(None),
+        };
+        match folder {
+            Ok(folder) => unpacked.push(folder),
+            Err(reason) => return Ok(Some(Report::NotRun { host: Some(context.host.clone()), reason })),
+        }
+    }
+    let (test, built) = inputs::relocate(&test, &inputs, &unpacked);
+    let order =
+        Order { context, case: Case::new(test.into(), cell), built: built.into(), fingerprint, turn, placement };
+    Ok(order.carry_out(slot).await?.map(|attempt| Report::Ran(attempt.into())))
+}
+
+/// Trouble on this host counts as a lost delivery, and the job goes to another.
+async fn conclude(lease: Arc<Lease>, workplace: Arc<Workplace>, report: Result<Option<Report>>) -> Result<()> {
+    let host = &workplace.context.host;
+    let folder = workplace.context.folder.join(store::attempt_folder(&lease.job.turn));
+    let reported = match report {
+        Ok(None) => return lease.hand_back(|_| ()).await,
+        Ok(Some(report)) => lease.report(report, Some(folder.clone())).await,
+        Err(error) => Err(error),
+    };
+    let _ = tokio::task::spawn_blocking(move || store::remove_tree(&folder)).await;
+    let Err(error) = reported else { return Ok(()) };
+    log(&format!("{}: {error}", lease.job.turn.case));
+    if lease.delivery >= MOST_DELIVERIES {
+        let reason = format!("the agent could not run it: {error}");
+        return lease.report(Report::NotRun { host: Some(host.clone()), reason }, None).await;
+    }
+    let amend = |job: &mut Job| {
+        job.losses += 1;
+        job.avoid.push(host.clone());
+    };
+    lease.hand_back(amend).await
+}

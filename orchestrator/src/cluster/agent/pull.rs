@@ -1,0 +1,104 @@
+//! Chooses the queue that an agent's free CPUs go to.
+//!
+//! Runs take turns: first the one with the fewest CPUs here, then the one that has had the least time. When it is the
+//! turn of jobs that are too large for the room that is free, the agent takes no others, so the room grows.
+
+use std::cmp::Reverse;
+
+use tokio::time::Instant;
+
+use super::lease::{LONG_POLL, Lease};
+use super::{Agent, Event, TICK};
+use crate::error::Result;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Request {
+    /// Takes a job if there is one now.
+    Take,
+    /// Waits at a queue that was empty.
+    Watch,
+    /// Only asks whether there is a job.
+    Peek,
+}
+
+pub struct Answered {
+    run: String,
+    queue: String,
+    request: Request,
+    /// None if the server did not answer.
+    has_work: Option<bool>,
+    lease: Option<Lease>,
+}
+
+impl Agent {
+    pub(super) fn pull(&mut self) -> Result<()> {
+        let scheduler = &self.admission.scheduler;
+        if self.is_leaving() || self.is_choosing || scheduler.is_full() || scheduler.has_waiting() || !self.link.is_up()
+        {
+            return Ok(());
+        }
+        let mut runs: Vec<_> = self.runs.iter().collect();
+        runs.sort_by(|(_, a), (_, b)| a.cpus.cmp(&b.cpus).then(a.usage.total_cmp(&b.usage)));
+        let (now, mut requests) = (Instant::now(), Vec::new());
+        'runs: for (run, served) in runs {
+            let mut queues: Vec<_> =
+                served.queues.iter().filter(|(_, it)| !it.is_asked && it.rests_until <= now).collect();
+            queues.sort_by_key(|(_, queue)| (Reverse(queue.demand.resources.exclusive), queue.answered));
+            for (name, queue) in queues {
+                let is_stale = queue.answered.is_none_or(|answered| now - answered > LONG_POLL);
+                let request = match (self.admission.has_room_for(&queue.demand)?, queue.is_dry) {
+                    (true, true) => Request::Watch,
+                    (true, false) => Request::Take,
+                    (false, _) if is_stale => Request::Peek,
+                    (false, true) => continue,
+                    (false, false) => break 'runs,
+                };
+                requests.push((run.clone(), name.clone(), request));
+                if request != Request::Watch {
+                    break 'runs;
+                }
+            }
+        }
+        requests.into_iter().for_each(|(run, queue, request)| self.ask(run, queue, request));
+        Ok(())
+    }
+
+    fn ask(&mut self, run: String, queue: String, request: Request) {
+        let Some(served) = self.runs.get_mut(&run) else { return };
+        let Some(state) = served.queues.get_mut(&queue) else { return };
+        state.is_asked = true;
+        self.is_choosing |= request != Request::Watch;
+        self.unanswered += 1;
+        let (channel, mut consumer) = (served.channel.clone(), state.consumer.clone());
+        self.tasks.spawn(async move {
+            let (has_work, lease) = if request == Request::Peek {
+                (consumer.info().await.ok().map(|info| info.num_pending > 0), None)
+            } else {
+                let pulled = Lease::pull(channel, queue.clone(), consumer, request == Request::Watch).await.ok();
+                (pulled.as_ref().map(Option::is_some), pulled.flatten())
+            };
+            Event::Answered(Box::new(Answered { run, queue, request, has_work, lease }))
+        });
+    }
+
+    pub(super) fn note_answer(&mut self, Answered { run, queue, request, has_work, lease }: Answered) -> Result<()> {
+        self.is_choosing &= request == Request::Watch;
+        self.unanswered -= 1;
+        let Some(state) = self.runs.get_mut(&run).and_then(|run| run.queues.get_mut(&queue)) else { return Ok(()) };
+        (state.is_asked, state.is_dry, state.answered) = (false, has_work != Some(true), Some(Instant::now()));
+        if has_work.is_none() {
+            state.rests_until = Instant::now() + TICK;
+        }
+        lease.map_or(Ok(()), |lease| self.accept(lease))
+    }
+
+    /// Counts the time since the last call. A run that is new, or has nothing for us, saves up no claim.
+    pub(super) fn account(&mut self) {
+        let elapsed = std::mem::replace(&mut self.accounted, Instant::now()).elapsed().as_secs_f64();
+        self.runs.values_mut().for_each(|run| run.usage += run.cpus as f64 * elapsed);
+        let has_work = |run: &super::Served| run.cpus > 0 || run.queues.values().any(|queue| !queue.is_dry);
+        let least = self.runs.values().filter(|run| has_work(run)).map(|run| run.usage).reduce(f64::min);
+        self.least_usage = least.unwrap_or(self.least_usage);
+        self.runs.values_mut().filter(|run| !has_work(run)).for_each(|run| run.usage = run.usage.max(self.least_usage));
+    }
+}

@@ -1,0 +1,80 @@
+//! The files that a test reads: which of the submitter's must travel, and where they then are on an agent.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::wire::Bundled;
+use crate::build::Built;
+use crate::catalog::{Action, Test};
+use crate::jtreg::{Compilation, Layout, Program, Work};
+
+#[derive(Serialize, Deserialize)]
+pub struct Inputs {
+    pub built: Built,
+    /// One for each of the test's [`roots`].
+    pub bundles: Vec<Bundled>,
+}
+
+/// The files and folders that hold all that a test reads. None lies inside another, so relative paths in one still
+/// work.
+pub fn roots(test: &Test, built: &Built) -> Vec<PathBuf> {
+    let mut paths = BTreeSet::from([test.folder()]);
+    each_path(&mut test.clone(), &mut built.clone(), &mut |path| _ = paths.insert(path.clone()));
+    let is_outermost = |path: &&PathBuf| !path.ancestors().skip(1).any(|outer| paths.contains(outer));
+    paths.iter().filter(is_outermost).cloned().collect()
+}
+
+/// The test and its classes as an agent has them. `unpacked` are the folders of its bundles, in their order.
+pub fn relocate(test: &Test, inputs: &Inputs, unpacked: &[PathBuf]) -> (Test, Built) {
+    let (mut test, mut built) = (test.clone(), inputs.built.clone());
+    each_path(&mut test, &mut built, &mut |path| {
+        let moved = inputs.bundles.iter().zip(unpacked).find_map(|(Bundled { path: root, .. }, folder)| {
+            Some(folder.join(path.strip_prefix(root.parent()?).ok().filter(|_| path.starts_with(root))?))
+        });
+        *path = moved.unwrap_or_else(|| path.clone());
+    });
+    (test, built)
+}
+
+/// Visits each path that a running test may open. A path in a flag, an argument or a command is the user's own text.
+fn each_path(test: &mut Test, built: &mut Built, visit: &mut dyn FnMut(&mut PathBuf)) {
+    let classes = built.classes.iter_mut().chain(&mut built.whitebox).chain([&mut built.support]);
+    classes.chain(&mut test.classes.libraries).chain([&mut test.file]).for_each(&mut *visit);
+    if let Some(layout) = test.jtreg.as_deref_mut() {
+        let Layout { root, own, libraries, jars, frameworks, assembler, native_path, .. } = layout;
+        let sources = libraries.iter_mut().chain([own]).map(|location| &mut location.sources);
+        sources.chain([root]).chain(jars).chain(frameworks).chain(assembler).chain(native_path).for_each(&mut *visit);
+    }
+    for step in &mut test.steps {
+        match &mut step.action {
+            Action::Script(file) => visit(file),
+            Action::Compile(files) => files.iter_mut().for_each(|file| visit_text(file, visit)),
+            Action::Jtreg(action) => paths_of(&mut action.work).into_iter().for_each(&mut *visit),
+            Action::Main(_) | Action::Driver(_) | Action::Shell(_) => {}
+        }
+    }
+}
+
+/// A relative path starts with a variable, or lies in the attempt's own class tree.
+fn paths_of(work: &mut Work) -> Vec<&mut PathBuf> {
+    let mut paths: Vec<_> = match work {
+        Work::Compile(Compilation { location, sources, reference, .. }) => {
+            sources.iter_mut().map(|source| &mut source.file).chain(reference).chain([&mut location.sources]).collect()
+        }
+        Work::Run(Program { policy, .. }) => policy.iter_mut().collect(),
+        Work::Shell(script) => vec![script],
+        Work::Clean(_) => Vec::new(),
+    };
+    paths.retain(|path| path.is_absolute());
+    paths
+}
+
+fn visit_text(text: &mut String, visit: &mut dyn FnMut(&mut PathBuf)) {
+    if Path::new(text).is_absolute() {
+        let mut path = PathBuf::from(&text);
+        visit(&mut path);
+        *text = path.to_string_lossy().into_owned();
+    }
+}

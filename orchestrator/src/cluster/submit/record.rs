@@ -1,0 +1,114 @@
+//! Puts what agents report into the run folder.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::backlog::{Backlog, Ticket};
+use super::roster::Roster;
+use crate::cluster::bundle;
+use crate::cluster::channel::{Checked, Files};
+use crate::cluster::wire::{JobId, Report};
+use crate::error::{IoContext, Result};
+use crate::execute::attempt::Context;
+use crate::execute::declarations;
+use crate::execute::work::Work;
+use crate::report::progress::Progress;
+use crate::report::summary::printable;
+use crate::store::{self, Attempt, Entry, Journal, Stop, Turn};
+use crate::units;
+
+pub struct Recorder<'a> {
+    pub context: Arc<Context>,
+    pub journal: &'a mut Journal,
+    pub progress: Progress,
+    /// Set when a failure ends the run.
+    pub stop: Option<Stop>,
+}
+
+impl Recorder<'_> {
+    pub fn say(&self, news: &str) {
+        news.lines().for_each(|line| self.progress.say(&printable(line)));
+    }
+
+    pub fn started(&mut self, turn: &Turn) -> Result<()> {
+        self.progress.started(turn);
+        self.journal.append([Entry::Started { turn: turn.clone(), at_ms: units::now_ms() }])
+    }
+
+    /// Gives each test that did not build its verdict.
+    pub fn unbuilt(&mut self, backlog: &mut Backlog) -> Result<()> {
+        for index in 0..backlog.works.len() {
+            let work = &mut backlog.works[index];
+            if let Err(messages) = work.build.clone()
+                && let Some(turn) = work.next_round(&self.context.settings)
+            {
+                let attempt = self.context.unbuilt(&work.case, turn, work.fingerprint.clone(), &messages)?;
+                self.record(backlog, index, attempt)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn skip(&mut self, backlog: &mut Backlog, queue: &str, reason: &str) -> Result<()> {
+        let works = backlog.close(queue);
+        self.journal.append(declarations(works.into_iter().map(|work| (&backlog.works[work].case, Some(reason)))))
+    }
+
+    pub fn report(
+        &mut self,
+        backlog: &mut Backlog,
+        roster: &Roster,
+        id: &JobId,
+        report: Report,
+        files: Option<Files>,
+    ) -> Result<()> {
+        let Some(Ticket { work, turn, mut failed_on, .. }) = backlog.redeem(id) else { return Ok(()) };
+        let outcome = match report {
+            Report::NotRun { host, reason } => Err((host, reason)),
+            Report::Ran(attempt) => match self.take_files(&turn, &attempt, files)? {
+                Ok(()) => Ok(*attempt),
+                Err(cause) => Err((Some(attempt.host), format!("the agent's report was refused: {cause}"))),
+            },
+        };
+        let attempt = match outcome {
+            Ok(attempt) => attempt,
+            Err((host, reason)) => {
+                let Work { case, fingerprint, .. } = &backlog.works[work];
+                let blank = self.context.unbuilt(case, turn, fingerprint.clone(), &reason)?;
+                let host = host.unwrap_or(blank.host);
+                Attempt { host, signature: Some(reason.clone()), reason: Some(reason), ..blank }
+            }
+        };
+        failed_on.push(attempt.host.clone());
+        if let Some(retry) = self.record(backlog, work, attempt)? {
+            let mut ticket = Ticket::new(work, retry);
+            (ticket.avoid, ticket.failed_on) = (roster.to_avoid(backlog.queue_of(work), &failed_on), failed_on);
+            backlog.post_soon(ticket);
+        }
+        Ok(())
+    }
+
+    fn take_files(&self, turn: &Turn, attempt: &Attempt, files: Option<Files>) -> Result<Checked<()>> {
+        let own = store::attempt_folder(turn);
+        let optional = [&attempt.thread_dump, &attempt.crash_file, &attempt.scratch].into_iter().flatten();
+        let mut paths = optional.chain([&attempt.stdout, &attempt.stderr]).map(Path::new);
+        if attempt.turn != *turn || !paths.all(|path| path.starts_with(&own) && bundle::is_confined(path)) {
+            return Ok(Err("it names another attempt's files".into()));
+        }
+        let folder = self.context.folder.join(own);
+        store::remove_tree(&folder).and_then(|()| std::fs::create_dir_all(&folder)).cannot("write to", &folder)?;
+        match files.map_or(Ok(()), |files| bundle::unpack(files, &folder)) {
+            Err(error) if error.kind() == ErrorKind::InvalidData => Ok(Err(error.to_string())),
+            unpacked => unpacked.cannot("write to", &folder).map(Ok),
+        }
+    }
+
+    /// Returns the retry that the attempt calls for.
+    fn record(&mut self, backlog: &mut Backlog, work: usize, attempt: Attempt) -> Result<Option<Turn>> {
+        let (retry, ends_run) =
+            backlog.works[work].record(attempt, &self.context.settings, self.journal, &mut self.progress)?;
+        self.stop = self.stop.take().or(ends_run);
+        Ok(retry)
+    }
+}

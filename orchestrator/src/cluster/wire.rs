@@ -1,0 +1,153 @@
+//! What submitters and agents say to each other, as JSON.
+//!
+//! Only programs of one [`VERSION`] work together. So that the others can be refused by name, the subjects and
+//! consumers, the `version` fields, and the `id` and `name` of an agent never change.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::inputs::Inputs;
+use crate::catalog::{ModuleUse, Resources, Test};
+use crate::plan::{Cell, Settings};
+use crate::schedule::Topology;
+use crate::store::{Attempt, Turn};
+
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
+
+/// Of a run's stream and bucket.
+pub const RUN_PREFIX: &str = "stressctl-";
+/// A run has come or gone.
+pub const RUNS_CHANGED: &str = "stressctl.runs-changed";
+/// Each agent replies with its [`Member`].
+pub const ROLL_CALL: &str = "stressctl.roll-call";
+
+/// How many agents may be lost with a job before it is an error.
+pub const MOST_DELIVERIES: u32 = 3;
+
+/// What a run asks of the fleet.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: String,
+    pub settings: Settings,
+    pub lease: Duration,
+    /// An agent must have them all.
+    pub labels: Vec<String>,
+    /// By the name of their queue.
+    pub needs: BTreeMap<String, Need>,
+}
+
+/// The part of any version's manifest that can be read.
+#[derive(Deserialize)]
+pub struct Versioned {
+    pub version: String,
+}
+
+/// All that decides where a test can run. Tests of one need share a queue, so an agent pulls only what it can run.
+#[derive(Serialize, Deserialize)]
+pub struct Need {
+    pub cell: Cell,
+    pub resources: Resources,
+    pub requires: Option<String>,
+    pub modules: Vec<ModuleUse>,
+}
+
+/// Names an attempt in a message's header, which must be short and ASCII.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct JobId {
+    /// A digest of the case's name.
+    pub case: String,
+    pub round: u32,
+    pub retry: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub turn: Turn,
+    pub fingerprint: String,
+    pub test: Arc<Test>,
+    pub inputs: Arc<Inputs>,
+    /// The hosts on which it should rather not run, and how often those have handed it back.
+    pub avoid: Vec<String>,
+    pub refusals: u32,
+    /// The deliveries that came to nothing before this message was published.
+    pub losses: u32,
+}
+
+/// How a job ended. The attempt's files follow it in the same parcel.
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    Ran(Box<Attempt>),
+    NotRun { host: Option<String>, reason: String },
+}
+
+/// An agent's news for a submitter. It is not stored, and none is needed for a result.
+#[derive(Serialize, Deserialize)]
+pub enum Notice {
+    Present(Presence),
+    Started { job: JobId, agent: String, delivery: u32 },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Presence {
+    pub id: String,
+    pub name: String,
+    pub version: String,
+    pub jobs: usize,
+    /// By queue. There are none from an agent that is leaving.
+    pub answers: BTreeMap<String, Answer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Serves,
+    /// A local run on that host would skip the tests, for this reason.
+    Skips(String),
+    /// It is not the kind of agent that the run asks for.
+    Unfit(String),
+}
+
+/// An agent, as `agent list` shows it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Member {
+    pub name: String,
+    pub version: String,
+    pub draining: bool,
+    pub jobs: usize,
+    pub topology: Option<Topology>,
+    /// Each one's Java version, by its name.
+    pub vms: BTreeMap<String, String>,
+    pub labels: Vec<String>,
+    /// The cases that it holds.
+    pub running: Vec<String>,
+}
+
+/// A file or folder of the submitter's, and the hash of the bundle that holds it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bundled {
+    pub path: PathBuf,
+    pub hash: String,
+}
+
+impl JobId {
+    pub fn of(turn: &Turn) -> JobId {
+        JobId { case: digest(&turn.case), round: turn.round, retry: turn.retry }
+    }
+}
+
+impl Report {
+    pub fn lost(host: Option<String>) -> Report {
+        let reason = format!("its agent was lost each of the {MOST_DELIVERIES} times that it was delivered");
+        Report::NotRun { host, reason }
+    }
+}
+
+/// A short name for a value.
+pub fn digest(value: &impl Serialize) -> String {
+    blake3::hash(&serde_json::to_vec(value).expect("our messages have text for keys")).to_hex()[..20].to_owned()
+}
