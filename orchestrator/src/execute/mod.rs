@@ -32,6 +32,9 @@ use crate::store::{Ending, Entry, Header, Journal, Run, RunFolder, Sitting, Stop
 use crate::vm::Jdk;
 use crate::{build, report, units};
 
+/// More than this are counted.
+const CELLS_NAMED: usize = 4;
+
 /// One sitting of a run.
 pub struct Execution<'a> {
     pub folder: &'a RunFolder,
@@ -109,7 +112,8 @@ impl Execution<'_> {
         let (tests, cpus) = (units::count(plan.cases.len(), "test"), units::count(machine.jobs, "CPU"));
         let cpus = if fleet.is_some() { "the cluster's agents" } else { &cpus };
         let verb = if earlier.is_some() { "Resuming" } else { "Running" };
-        progress.say(&format!("{verb} {tests} on {} with {cpus}, seed {}", cells.join(", "), settings.seed));
+        let cells = if cells.len() > CELLS_NAMED { units::count(cells.len(), "cell") } else { cells.join(", ") };
+        progress.say(&format!("{verb} {tests} on {cells} with {cpus}, seed {}", settings.seed));
 
         let runnable = plan.cases.into_iter().filter_map(|(case, how)| match how {
             Disposition::Run(demand) => Some((case, demand)),

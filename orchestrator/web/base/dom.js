@@ -1,22 +1,28 @@
-// Builds the document. Data enters it only through `h`, and only as text.
+// Builds the document. Data enters it only as text.
 
 /** `h("a.button", {href}, "text")`. Properties that begin with `on` are listeners; false and null are left out. */
 function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
-  element.classList.add(...classes);
+  if (classes.length > 0) element.className = classes.join(" ");
   const properties = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (isPresent(value)) element.setAttribute(name, value === true ? "" : visible(value));
   }
-  return fill(element, children);
+  append(element, children);
+  return element;
 }
 
 function fill(element, ...children) {
-  const nodes = children.flat(Infinity).filter(isPresent);
-  element.replaceChildren(...nodes.map((child) => (child instanceof Node ? child : visible(child))));
+  element.replaceChildren();
+  append(element, children);
   return element;
+}
+
+function append(element, child) {
+  if (Array.isArray(child)) child.forEach((each) => append(element, each));
+  else if (isPresent(child)) element.append(typeof child === "object" ? child : visible(child));
 }
 
 function isPresent(value) {
@@ -53,7 +59,9 @@ function keepingPlace(draw) {
   const controls = "a, button, input, select, summary, [tabindex]";
   const describe = (element) => element.id || element.getAttribute("href") || element.textContent;
   const focused = document.activeElement;
-  const [key, caret, top] = [describe(focused), [focused.selectionStart, focused.selectionEnd], scrollY];
+  // The body's text would be all of the page's data.
+  const key = focused.matches(controls) ? describe(focused) : null;
+  const [caret, top] = [[focused.selectionStart, focused.selectionEnd], scrollY];
   const unfolded = new Set(all("details[open] > summary").map(describe));
   draw();
   all("details > summary").forEach((summary) => (summary.parentNode.open ||= unfolded.has(describe(summary))));

@@ -58,7 +58,7 @@ function definition({ cell }, details) {
 function historySection(testCase) {
   const column = ({ status, millis, name, started, href }) => ({
     title: `${name}: ${status.label}${millis > 0 ? ` in ${showMillis(millis)}` : ""}`,
-    href,
+    href: href && href + caseLink(testCase),
     label: name === "This run" ? "this run" : DAYS.format(started),
     parts: [[status.name, Math.max(millis, 0.01)]],
   });

@@ -11,6 +11,9 @@ function loadRun(data) {
     const [test, cell] = [tests[testAt], data.cells[cellAt]];
     return (test.cases[cellAt] = {
       place,
+      testAt,
+      cellAt,
+      reasonAt,
       test,
       cell,
       name: `${test.name}@${cell.name}`,
@@ -20,7 +23,6 @@ function loadRun(data) {
       millis: data.verdicts.durations_ms[place],
       bytes: kibibytes * 1024,
       change: null,
-      words: null,
     });
   });
   for (const [change, groups] of Object.entries(data.groups)) {
@@ -53,7 +55,7 @@ function pastOf(testCase) {
     millis: each.durations_ms[testCase.place],
     name: each === run.verdicts ? "This run" : each.name,
     started: each.started_ms,
-    href: each.href && each.statuses[testCase.place] !== "-" ? each.href + caseLink(testCase) : null,
+    href: each.href && each.statuses[testCase.place] !== "-" ? each.href : null,
   }));
 }
 

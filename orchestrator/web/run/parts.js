@@ -1,6 +1,6 @@
 // Parts that several views of a run share.
 
-const ROWS_IN_PAGE = 100;
+const ROWS_IN_PAGE = 50;
 
 function caseName(testCase) {
   const cut = testCase.test.name.split("[")[0].lastIndexOf("/") + 1;
@@ -19,11 +19,12 @@ function changePill({ change }) {
   return run.history.length > 0 && change && change !== "flaky" && h(`span.pill.${change}`, change);
 }
 
-/** A tick for each run, oldest first. */
+/** A tick for each run, oldest first. A page has hundreds, so they are made without `h`. */
 function historyStrip(testCase) {
   const past = pastOf(testCase);
   const label = `History: ${past.map(({ status }) => status.label).join(", ")}`;
-  const tick = ({ status, name }) => h(`span.${status.name}`, { title: `${name}: ${status.label}` });
+  const tick = ({ status, name }) =>
+    Object.assign(document.createElement("span"), { className: status.name, title: `${name}: ${status.label}` });
   return past.length > 1 && h("span.strip", { role: "img", "aria-label": label }, past.map(tick));
 }
 
@@ -87,16 +88,20 @@ function paged(items, options, update, drawPage, size = ROWS_IN_PAGE) {
 
 /** Whether a case has every word of a search. A word that begins with `!` must be absent. */
 function searchFor(query = "") {
-  const words = query
-    .toLowerCase()
-    .split(/\s+/)
-    .filter((word) => word && word !== "!");
-  return (testCase) => {
-    if (words.length === 0) return true;
-    const { name, test, reason, signature } = testCase;
-    testCase.words ??= [name, ...test.tags, test.summary, reason, signature].join("\n").toLowerCase();
-    return words.every((word) =>
-      word[0] === "!" ? !testCase.words.includes(word.slice(1)) : testCase.words.includes(word),
-    );
-  };
+  const words = query.toLowerCase().split(/\s+/);
+  const checks = words.filter((word) => word && word !== "!").map(searchForWord);
+  return (testCase) => checks.every((check) => check(testCase));
+}
+
+/** Cases share their tests, cells and reasons, so each of those is searched once. */
+function searchForWord(word) {
+  const isWanted = word[0] !== "!";
+  const sought = isWanted ? word : word.slice(1);
+  const has = (text) => Boolean(text?.toLowerCase().includes(sought));
+  const inTest = run.tests.map(({ name, tags, summary }) => has(name) || has(summary) || tags.some(has));
+  const inCell = run.cells.map(({ name }) => has(name));
+  const inReason = run.reasons.map(has);
+  const spansName = sought.includes("@");
+  return ({ testAt, cellAt, reasonAt, signature, name }) =>
+    (inTest[testAt] || inCell[cellAt] || inReason[reasonAt] || has(signature) || (spansName && has(name))) === isWanted;
 }

@@ -63,7 +63,9 @@ function testsTable(options, update) {
     it.millis > 0 && showMillis(it.millis),
     it.bytes > 0 && showBytes(it.bytes),
   ];
-  return paged(reverse ? cases.reverse() : cases, options, update, (page) => table(columns, page.map(row)));
+  return paged(reverse ? cases.reverse() : cases, options, update, (page) =>
+    h(".all-tests", table(columns, page.map(row))),
+  );
 }
 
 function skippedView() {
