@@ -12,6 +12,15 @@ use vm_runtime::memory::strings;
 use vm_runtime::thread::{Role, lifecycle};
 use vm_runtime::{ClassRef, JavaResult, Root, Thread, boot};
 
+/// The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
+pub fn on_main_thread<R: Send>(body: impl FnOnce() -> R + Send) -> R {
+    let builder = std::thread::Builder::new().name("main".into()).stack_size(lifecycle::os_stack_size());
+    match std::thread::scope(|scope| builder.spawn_scoped(scope, body).map(|thread| thread.join())) {
+        Ok(result) => result.unwrap_or_else(|_| boot::fail("The VM's main thread has failed")),
+        Err(cause) => boot::fail(&format!("Could not make the main thread: {cause}")),
+    }
+}
+
 /// Returns the exit status once the program has ended. The thread is detached by then.
 pub fn run(thread: &Thread) -> i32 {
     let outcome = thread.scope(|| {
@@ -34,12 +43,16 @@ fn act(thread: &Thread, options: &Options) -> JavaResult<()> {
         PRINT_VERSION.call(thread, &[(!options.print_to_stdout).into()])?;
     }
     match &options.action {
-        Action::Run { main, arguments } => call_main(thread, load_main(thread, main)?, &main.main_arguments(arguments)),
+        Action::Run { main, arguments } => run_main(thread, main, arguments),
         Action::DryRun(main) => load_main(thread, main).map(drop),
         Action::ListModules => LIST_MODULES.call(thread, &[]).map(drop),
         Action::DescribeModule(name) => DESCRIBE_MODULE.call(thread, &[strings::new(thread, name)?.into()]).map(drop),
         Action::Version | Action::ValidateModules | Action::Help | Action::Usage => Ok(()),
     }
+}
+
+pub fn run_main(thread: &Thread, main: &Main, arguments: &[String]) -> JavaResult<()> {
+    call_main(thread, load_main(thread, main)?, &main.main_arguments(arguments))
 }
 
 fn show_settings(thread: &Thread, option: &str) -> JavaResult<()> {

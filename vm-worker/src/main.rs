@@ -1,5 +1,6 @@
 //! `vm-worker`: a Java 17 virtual machine with the command line of `java`.
 
+mod fork;
 mod launcher;
 
 use std::fmt::Display;
@@ -8,10 +9,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use vm_options::{Action, HELP, Jdk, Options};
-use vm_runtime::thread::lifecycle;
 use vm_runtime::{Thread, boot};
 
 fn main() -> ExitCode {
+    if std::env::args_os().skip(1).eq([fork_protocol::OPTION]) {
+        return fork::serve()
+            .map_or_else(|cause| refuse(format!("Error: the fork server has ended: {cause}")), |()| ExitCode::SUCCESS);
+    }
     let options = match Options::parse(std::env::args_os().skip(1)) {
         Ok(options) => options,
         Err(error) => return refuse(error),
@@ -24,12 +28,7 @@ fn main() -> ExitCode {
         Err(error) => return refuse(error),
     };
     vm_natives::prepare_process();
-    // The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
-    let main_thread = std::thread::Builder::new().name("main".into()).stack_size(lifecycle::os_stack_size());
-    match main_thread.spawn(|| boot::halt(launcher::run(&start_vm(jdk, options)))).map(|thread| thread.join()) {
-        Ok(_) => refuse("Error: the VM's main thread has failed"),
-        Err(cause) => boot::fail(&format!("Could not make the main thread: {cause}")),
-    }
+    launcher::on_main_thread(|| boot::halt(launcher::run(&start_vm(jdk, options))))
 }
 
 fn start_vm(jdk: Jdk, options: Options) -> Arc<Thread> {

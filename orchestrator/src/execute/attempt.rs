@@ -15,7 +15,7 @@ use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
 use crate::units;
-use crate::vm::Jdk;
+use crate::vm::{Jdk, VM_WORKER};
 
 const THREAD_DUMP: &str = "thread-dump.txt";
 
@@ -145,10 +145,11 @@ impl Order {
 
     fn launch(&self, ready: &Ready, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
         let (Context { folder, settings, .. }, stage) = (&*self.context, ready.stage);
+        let may_fork = step.action.runs_a_class() && self.case.cell.vm.kind == VM_WORKER && !settings.conduct.no_fork;
         Launch {
             command: ready.command(step, true),
             is_vm: step.action.runs_a_class(),
-            no_fork: settings.conduct.no_fork,
+            warm_up: may_fork.then(|| self.built.support.clone()),
             directory: stage.scratch(),
             placement: self.placement.clone(),
             timeout,

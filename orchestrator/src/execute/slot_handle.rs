@@ -52,10 +52,11 @@ impl SlotHandle {
             None => self.process.insert(Process::start()?),
         };
         let began = std::time::Instant::now();
+        let patience = if launch.warm_up.is_some() { PATIENCE + slot::LONGEST_DELAY } else { PATIENCE };
         let reply = tokio::select! {
             biased;
             _ = self.stopping.changed() => None,
-            reply = tokio::time::timeout(launch.timeout + PATIENCE, process.exchange(&request)) => Some(reply),
+            reply = tokio::time::timeout(launch.timeout + patience, process.exchange(&request)) => Some(reply),
         };
         let end = match reply {
             Some(Ok(Some(reply))) => return reply.map(Some).map_err(Error::Fault),

@@ -33,9 +33,8 @@ pub struct ThreadDump {
 }
 
 impl ThreadDump {
-    pub fn request(launch: &Launch, root: Pid) -> Result<ThreadDump> {
+    pub fn request(launch: &Launch, root: Pid, processes: &[Stat]) -> Result<ThreadDump> {
         let now = Instant::now();
-        let processes = tree::descendants(|_| true);
         let kernels_view = processes.iter().take(MAX_PROCESSES).map(threads_of).collect();
         // SIGQUIT would end any other program, with a core dump.
         let is_vm = |stat: &&Stat| {

@@ -1,11 +1,14 @@
 //! Starts a program where it was placed. This is the only place that knows how a test's process comes to be.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
+use fork_protocol::Request;
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_ulong};
 use nix::sched::{CpuSet, sched_setaffinity};
@@ -14,12 +17,15 @@ use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use nix::unistd::Pid;
 
 use super::protocol::Launch;
-use crate::schedule::MemoryPolicy;
+use super::templates::{Order, Templates};
+use crate::schedule::{MemoryPolicy, Placement};
 use crate::store::LaunchMode;
 
 /// These would add flags or classes, or change the encoding, in ways that no record of the run shows.
 pub const UNSET_VARIABLES: [&str; 6] =
     ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "LC_ALL", "LC_CTYPE"];
+
+const WARM_UP: &str = "stressctl.WarmUp";
 
 /// The most that the kernel can be built for.
 const MAX_NODES: usize = 1024;
@@ -30,35 +36,66 @@ type NodeMask = [c_ulong; MAX_NODES / WORD_BITS];
 pub struct Started {
     pub pid: Pid,
     pub mode: LaunchMode,
+    /// After any template had booted, which is not the test's time.
+    pub began: Instant,
     pub stdout: OwnedFd,
     pub stderr: OwnedFd,
 }
 
-pub fn start(launch: &Launch) -> io::Result<Started> {
+/// Forks the program from a template if one can run it, and spawns it otherwise.
+pub fn start(launch: &Launch, templates: &mut Templates, runner: BorrowedFd) -> io::Result<Started> {
     let (stdout, stdout_end) = io::pipe()?;
     let (stderr, stderr_end) = io::pipe()?;
-    let mut cpus = CpuSet::new();
-    launch.placement.cpus.iter().try_for_each(|&cpu| cpus.set(cpu))?;
+    let output = [stdout_end.as_fd(), stderr_end.as_fd()];
+    let forked = request(launch).and_then(|request| templates.fork(&Order { launch, request, output, runner }));
+    let began = Instant::now();
+    let (pid, mode) = match forked {
+        Some(pid) => (pid, LaunchMode::Forked),
+        None => {
+            let mut command = placed_command(launch)?;
+            command.args(&launch.command.args).stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
+            (Pid::from_raw(command.spawn()?.id() as i32), LaunchMode::Cold)
+        }
+    };
+    Ok(Started { pid, mode, began, stdout: stdout.into(), stderr: stderr.into() })
+}
+
+fn environment(launch: &Launch) -> BTreeMap<OsString, OsString> {
+    let inherited = std::env::vars_os().filter(|(name, _)| !UNSET_VARIABLES.iter().any(|unset| name == unset));
+    let own = launch.command.env.iter().map(|(name, value)| (name.into(), value.into()));
+    inherited.chain([("PWD".into(), launch.directory.clone().into())]).chain(own).collect()
+}
+
+fn request(launch: &Launch) -> Option<Request> {
+    let request = Request {
+        warm_up_path: launch.warm_up.clone()?,
+        warm_up_class: WARM_UP.into(),
+        directory: launch.directory.clone(),
+        arguments: launch.command.args.iter().map(OsString::from).collect(),
+        environment: environment(launch).into_iter().map(|(name, value)| [name, value].join("=".as_ref())).collect(),
+    };
+    request.is_sendable().then_some(request)
+}
+
+/// The program without its arguments, in its directory and environment, on its CPUs and memory.
+pub(super) fn placed_command(launch: &Launch) -> io::Result<Command> {
+    let cpus = cpu_set(&launch.placement)?;
     let policy = match &launch.placement.memory {
         MemoryPolicy::Inherit => None,
         MemoryPolicy::Bind(node) => Some((libc::MPOL_BIND, node_mask(&[*node]))),
         MemoryPolicy::Interleave(nodes) => Some((libc::MPOL_INTERLEAVE, node_mask(nodes))),
     };
-
     let mut command = Command::new(&launch.command.program);
-    for name in UNSET_VARIABLES {
-        command.env_remove(name);
-    }
-    command
-        .args(&launch.command.args)
-        .env("PWD", &launch.directory)
-        .envs(&launch.command.env)
-        .current_dir(&launch.directory);
-    command.stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
+    command.env_clear().envs(environment(launch)).current_dir(&launch.directory);
     // SAFETY: between fork and exec the closure only makes system calls, on values that were built before the fork.
     unsafe { command.pre_exec(move || Ok(enter(&cpus, policy.as_ref())?)) };
-    let pid = Pid::from_raw(command.spawn()?.id() as i32);
-    Ok(Started { pid, mode: LaunchMode::Cold, stdout: stdout.into(), stderr: stderr.into() })
+    Ok(command)
+}
+
+pub(super) fn cpu_set(placement: &Placement) -> nix::Result<CpuSet> {
+    let mut cpus = CpuSet::new();
+    placement.cpus.iter().try_for_each(|&cpu| cpus.set(cpu))?;
+    Ok(cpus)
 }
 
 fn enter(cpus: &CpuSet, policy: Option<&(c_int, NodeMask)>) -> nix::Result<()> {

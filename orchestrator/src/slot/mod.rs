@@ -1,15 +1,17 @@
 //! A slot: a small process between the runner and the programs that it runs, one at a time.
 //!
 //! The slot is a subreaper in a session of its own, so every process that a test starts stays its descendant. It enforces
-//! the limits, writes the logs, and replies only when no descendant is left. When its pipe from the runner closes, however
+//! the limits, writes the logs, and replies only when none of the test's processes is left. When its pipe from the runner closes, however
 //! the runner ended, it kills them all and exits. A test's output never passes through the runner.
 
 mod capture;
 mod dump;
+mod family;
 mod launch;
 mod patterns;
 pub mod protocol;
 mod supervise;
+mod templates;
 pub mod tree;
 
 use std::ffi::CString;
@@ -22,6 +24,8 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 
 pub use self::launch::{UNSET_VARIABLES, bindable_nodes};
 use self::protocol::{Launch, Reply};
+pub use self::templates::LONGEST_DELAY;
+use self::templates::Templates;
 use crate::error::{Exit, IoContext, Result};
 
 /// The hidden subcommand that makes this program a slot.
@@ -33,10 +37,13 @@ pub const PROCESS_NAME: &str = "stress-slot";
 pub fn serve() -> Result<Exit> {
     let child_exits = become_supervisor().cannot_do("set up a slot")?;
     let (requests, mut replies) = (std::io::stdin(), std::io::stdout());
+    let mut templates = Templates::default();
     for line in requests.lock().lines() {
         // A line that is cut short means that the runner died while writing it.
         let Ok(launch) = serde_json::from_str::<Launch>(&line.cannot_do("read from the runner")?) else { break };
-        let Some(outcome) = supervise::run(&launch, requests.as_fd(), &child_exits).transpose() else { break };
+        let Some(outcome) = supervise::run(&launch, requests.as_fd(), &child_exits, &mut templates).transpose() else {
+            break;
+        };
         let reply: Reply = outcome.map_err(|error| error.to_string());
         let line = serde_json::to_string(&reply).cannot_do("encode a reply")?;
         if writeln!(replies, "{line}").is_err() {

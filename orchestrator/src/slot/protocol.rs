@@ -16,8 +16,8 @@ pub struct Launch {
     pub command: CommandLine,
     /// Whether the program is a JVM, which answers SIGQUIT with a thread dump.
     pub is_vm: bool,
-    /// Whether the program must start as a new process even where it could be forked from a warm one.
-    pub no_fork: bool,
+    /// The support library, if the program may be forked from a vm-worker that has warmed up on it.
+    pub warm_up: Option<PathBuf>,
     pub directory: PathBuf,
     pub placement: Placement,
     pub timeout: Duration,

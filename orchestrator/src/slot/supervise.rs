@@ -16,10 +16,12 @@ use nix::unistd::Pid;
 
 use super::capture::Log;
 use super::dump::ThreadDump;
+use super::family::Family;
 use super::launch;
 use super::patterns::Patterns;
 use super::protocol::{End, Launch, Outcome, Output};
-use super::tree::{self, Reaped, Usage};
+use super::templates::Templates;
+use super::tree;
 use crate::error::{IoContext, Result};
 
 const MEMORY_INTERVAL: Duration = Duration::from_millis(50);
@@ -31,23 +33,28 @@ const MAX_LEAKS_NAMED: usize = 10;
 const CHUNK: usize = 64 << 10;
 
 /// None if the runner went away first.
-pub fn run(launch: &Launch, runner: BorrowedFd, child_exits: &SignalFd) -> Result<Option<Outcome>> {
+pub fn run(
+    launch: &Launch,
+    runner: BorrowedFd,
+    child_exits: &SignalFd,
+    templates: &mut Templates,
+) -> Result<Option<Outcome>> {
     let mut stdout = Stream::new(&launch.stdout, launch.output_limit, &launch.expect.stdout)?;
     let mut stderr = Stream::new(&launch.stderr, launch.output_limit, &launch.expect.stderr)?;
-    let began = Instant::now();
     let mut outcome = Outcome::new(End::TimedOut);
-    match launch::start(launch) {
+    match launch::start(launch, templates, runner) {
         Err(error) => outcome.end = End::NotStarted(error.to_string()),
         Ok(started) => {
             (outcome.pid, outcome.launch) = (started.pid.as_raw(), started.mode);
-            let mut watch = Watch::new(launch, started.pid, began, &mut stdout, &mut stderr);
+            let began = started.began;
+            let mut watch = Watch::new(launch, started.pid, began, Family::new(templates), &mut stdout, &mut stderr);
             let end = watch.until_end([started.stdout, started.stderr], runner, child_exits);
             outcome.wall = began.elapsed();
             outcome.leaked = watch.kill_the_rest();
             let Some(end) = end? else { return Ok(None) };
             watch.read_the_rest()?;
-            outcome.cpu = watch.usage.cpu;
-            outcome.peak_memory = watch.usage.largest_resident.max(watch.memory.peak);
+            outcome.cpu = watch.family.cpu;
+            outcome.peak_memory = watch.family.largest_resident.max(watch.memory.peak);
             // A peak between two samples counts too, so that the verdict does not depend on when we looked.
             let over_memory = launch.memory_limit.is_some_and(|limit| outcome.peak_memory > limit);
             outcome.end = if over_memory { End::OverMemory } else { end };
@@ -64,22 +71,29 @@ struct Watch<'a> {
     stderr: &'a mut Stream,
     /// How the root process ended, once it has.
     exit: Option<End>,
-    usage: Usage,
+    family: Family<'a>,
     memory: MemoryMeter,
     dump: Option<ThreadDump>,
     buffer: Vec<u8>,
 }
 
 impl<'a> Watch<'a> {
-    fn new(launch: &'a Launch, root: Pid, began: Instant, stdout: &'a mut Stream, stderr: &'a mut Stream) -> Self {
+    fn new(
+        launch: &'a Launch,
+        root: Pid,
+        began: Instant,
+        family: Family<'a>,
+        stdout: &'a mut Stream,
+        stderr: &'a mut Stream,
+    ) -> Self {
         let memory = MemoryMeter {
             members: vec![root.as_raw()],
             next_sample: began + MEMORY_INTERVAL,
             next_search: began + SEARCH_INTERVAL,
             peak: 0,
         };
-        let (deadline, usage, buffer) = (began + launch.timeout, Usage::default(), vec![0; CHUNK]);
-        Watch { launch, root, deadline, stdout, stderr, exit: None, usage, memory, dump: None, buffer }
+        let (deadline, buffer) = (began + launch.timeout, vec![0; CHUNK]);
+        Watch { launch, root, deadline, stdout, stderr, exit: None, family, memory, dump: None, buffer }
     }
 
     /// The root's exit ends the step. The end of its output does not: a leaked process may hold the pipes open.
@@ -101,10 +115,12 @@ impl<'a> Watch<'a> {
             match &self.dump {
                 Some(dump) if self.exit.is_some() || now >= dump.deadline() => return Ok(Some(End::TimedOut)),
                 None if self.exit.is_some() => return Ok(self.exit.clone()),
-                None if now >= self.deadline => self.dump = Some(ThreadDump::request(self.launch, self.root)?),
+                None if now >= self.deadline => {
+                    self.dump = Some(ThreadDump::request(self.launch, self.root, &self.family.members())?)
+                }
                 _ => {}
             }
-            if self.launch.memory_limit.is_some_and(|limit| self.memory.sample(now) > limit) {
+            if self.launch.memory_limit.is_some_and(|limit| self.memory.sample(now, &self.family) > limit) {
                 return Ok(Some(End::OverMemory));
             }
         }
@@ -127,7 +143,7 @@ impl<'a> Watch<'a> {
 
     fn reap(&mut self, child_exits: &SignalFd) {
         while let Ok(Some(_)) = child_exits.read_signal() {}
-        while let Reaped::Child { pid, status } = self.usage.reap() {
+        while let Some((pid, status)) = self.family.reap() {
             if pid == self.root {
                 let signalled = libc::WIFSIGNALED(status).then(|| End::Signalled(libc::WTERMSIG(status)));
                 self.exit = signalled.or(Some(End::Exited(libc::WEXITSTATUS(status))));
@@ -159,18 +175,18 @@ impl<'a> Watch<'a> {
         self.dump.take().map_or(Ok(()), |dump| dump.finish(&mut self.stdout.log))
     }
 
-    /// Names the processes that outlived a root that ended by itself. Most tests leave none, which costs one system call.
+    /// Names the processes that outlived a root that ended by itself. Most tests leave none, which is cheap to see.
     fn kill_the_rest(&mut self) -> Vec<String> {
         let mut leaked = Vec::new();
         if self.exit.is_none() {
             let _ = killpg(self.root, Signal::SIGKILL);
-        } else if !self.usage.reap_all() {
+        } else if self.family.is_gone() {
             return leaked;
         } else if self.dump.is_none() {
-            let alive = tree::descendants(|_| true).into_iter().filter(|process| process.state != 'Z');
+            let alive = self.family.members().into_iter().filter(|process| process.state != 'Z');
             leaked.extend(alive.take(MAX_LEAKS_NAMED).map(|process| tree::describe(&process)));
         }
-        tree::kill_all(|_| true, |_| _ = self.usage.reap_all());
+        self.family.kill();
         leaked
     }
 }
@@ -185,12 +201,12 @@ struct MemoryMeter {
 
 impl MemoryMeter {
     /// Measures if that is due, and returns the peak so far.
-    fn sample(&mut self, now: Instant) -> u64 {
+    fn sample(&mut self, now: Instant, family: &Family) -> u64 {
         // A child that has not yet called exec shares its parent's pages, which must not count twice.
         const FORKED_WITHOUT_EXEC: u32 = 0x40;
         if now >= self.next_search {
             let us = Pid::this().as_raw();
-            let processes = tree::descendants(|_| true).into_iter();
+            let processes = family.members().into_iter();
             let distinct = processes.filter(|process| process.ppid == us || process.flags & FORKED_WITHOUT_EXEC == 0);
             self.members = distinct.map(|process| process.pid).collect();
             self.next_search = now + SEARCH_INTERVAL;

@@ -1,10 +1,11 @@
-//! The `stressctl` binary as users run it, on HotSpot. One test program, so that it is linked once.
+//! The `stressctl` binary as users run it, on HotSpot but for `forking`. One test program, so that it is linked once.
 
 mod catalogs;
 #[cfg(feature = "browser-tests")]
 mod chromium;
 #[cfg(feature = "cluster-tests")]
 mod cluster;
+mod forking;
 mod interruption;
 mod jtreg;
 mod keyboard;

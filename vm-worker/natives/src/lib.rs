@@ -18,7 +18,7 @@ mod whitebox;
 mod x86_64;
 
 pub use jdk17::launcher;
-pub use system::{prepare_process, start_signal_dispatcher, string_array};
+pub use system::{BootedLibrary, prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;
 
 pub fn natives() -> Natives {

@@ -14,6 +14,7 @@ mod jdk;
 mod launcher;
 mod modules;
 mod options;
+mod template;
 mod vm_arguments;
 mod words;
 
@@ -22,6 +23,7 @@ pub use compile_commands::{CompileCommands, Directives};
 pub use error::OptionError;
 pub use jdk::{Jdk, JdkError};
 pub use options::{Action, Environment, Main, Options};
+pub use template::{reset_child_flags, template_flags};
 
 /// What [`Action::Help`] and [`Action::Usage`] print.
 pub const HELP: &str = include_str!("help.txt");

@@ -86,10 +86,15 @@ impl Options {
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Options, OptionError> {
         let text = |text: OsString| text.to_string_lossy().into_owned();
         let options = Options::parse_in(arguments.into_iter().map(text), &|name| std::env::var_os(name).map(text))?;
-        // A closed stream must not stop the program.
-        _ = options.notices.iter().try_for_each(|line| writeln!(io::stderr(), "{line}"));
-        _ = options.compile_commands.echo().iter().try_for_each(|line| writeln!(io::stdout(), "{line}"));
+        options.announce();
         Ok(options)
+    }
+
+    /// Prints the notices and the echo of the compile commands.
+    pub fn announce(&self) {
+        // A closed stream must not stop the program.
+        _ = self.notices.iter().try_for_each(|line| writeln!(io::stderr(), "{line}"));
+        _ = self.compile_commands.echo().iter().try_for_each(|line| writeln!(io::stdout(), "{line}"));
     }
 
     /// Like [`Options::parse`], but with the given environment, and printing nothing.

@@ -36,6 +36,12 @@ pub fn change_options(change: impl FnOnce(&mut Options)) {
     change(Arc::make_mut(OPTIONS.write().as_mut().expect("the options are set at start-up")));
 }
 
+/// In a forked child, the options and the start time are its own.
+pub(crate) fn begin_again(options: Options) {
+    *OPTIONS.write() = Some(Arc::new(options));
+    *STARTED.lock() = Instant::now();
+}
+
 /// Whether the JDK and the options are known.
 pub fn has_begun() -> bool {
     OPTIONS.read().is_some()
@@ -161,7 +167,7 @@ fn set_unsafe_constants(thread: &Thread) -> JavaResult<()> {
 }
 
 /// Without running Java code, which may not work yet.
-fn describe_failure(thread: &Thread) -> String {
+pub fn describe_failure(thread: &Thread) -> String {
     let cause_of = |exception: &Handle| {
         exception.get_reference(thread, &field::THROWABLE_CAUSE).filter(|cause| cause != exception)
     };

@@ -69,7 +69,10 @@ fn heading(crash: &Crash, frame: Option<&String>) -> String {
 }
 
 fn write_details(out: &mut File, heading: &str, crash: &Crash, native_frames: &[String]) -> io::Result<()> {
-    let command_line = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    // The kernel's copy, since a forked child's `argv` is still its template's.
+    let words = std::fs::read("/proc/self/cmdline").unwrap_or_default();
+    let words = String::from_utf8_lossy(&words);
+    let command_line = words.split_terminator('\0').skip(1);
     writeln!(out, "{heading}\n---------------  S U M M A R Y ------------\n")?;
     writeln!(out, "Command Line: {}\n", command_line.collect::<Vec<_>>().join(" "))?;
     writeln!(out, "Flags that were set:")?;

@@ -1,6 +1,7 @@
 //! Objects, threads, references, signals, libraries and `Unsafe`: the natives that need no reflection.
 
 mod assertions;
+mod fork;
 mod formatting;
 mod libraries;
 pub(crate) mod objects;
@@ -16,6 +17,7 @@ mod signals;
 pub(crate) mod threads;
 mod unsupported;
 
+pub use fork::BootedLibrary;
 pub use process::prepare_process;
 pub use signals::start_signal_dispatcher;
 use vm_runtime::jdk17::class;

@@ -20,9 +20,12 @@ export! {
 
 /// Names and values in turn. Of two with one name, the library keeps the later.
 fn properties(thread: &Thread) -> JavaResult<Handle> {
+    string_array(thread, &all().flat_map(<[String; 2]>::from).collect::<Vec<_>>())
+}
+
+pub(super) fn all() -> impl Iterator<Item = (String, String)> {
     let own = own_properties().into_iter().map(|(name, value)| (name.to_owned(), value));
-    let all = own.chain(boot::options().properties.clone());
-    string_array(thread, &all.flat_map(<[String; 2]>::from).collect::<Vec<_>>())
+    own.chain(boot::options().properties.clone())
 }
 
 fn own_properties() -> Vec<(&'static str, String)> {

@@ -198,7 +198,7 @@ impl AnyFlag {
         Ok(())
     }
 
-    pub(super) fn reset(&self) {
+    pub(crate) fn reset(&self) {
         self.store(self.default(), Origin::Default);
     }
 

@@ -23,6 +23,10 @@ pub fn all() -> impl Iterator<Item = &'static AnyFlag> {
     [compiler::TABLE, memory::TABLE, runtime::TABLE].into_iter().flatten().copied().chain(&inert::TABLE)
 }
 
+pub(crate) fn of_compiler() -> &'static [&'static AnyFlag] {
+    compiler::TABLE
+}
+
 pub fn find(name: &str) -> Option<&'static AnyFlag> {
     all().find(|flag| flag.name == name)
 }

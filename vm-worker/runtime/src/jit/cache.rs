@@ -158,7 +158,7 @@ impl Cache {
     }
 }
 
-pub(super) fn is_mapped() -> bool {
+pub(crate) fn is_mapped() -> bool {
     LazyLock::get(&CACHE).is_some()
 }
 

@@ -121,6 +121,13 @@ pub fn collect(thread: &Thread, full: bool) {
     }
 }
 
+/// A forked child has had no collection.
+pub(crate) fn forget_history() {
+    *EPOCH.lock() = 0;
+    *LAST.lock() = [None; 2];
+    take_peak();
+}
+
 pub fn last(full: bool) -> Option<Record> {
     LAST.lock()[usize::from(full)]
 }

@@ -31,6 +31,11 @@ pub struct Counts {
 static COUNTS: Mutex<Counts> = Mutex::new(Counts { live: 0, daemons: 0, peak: 0, started: 0 });
 static THREAD_ENDED: Condvar = Condvar::new();
 
+type Start = Box<dyn FnOnce() -> io::Result<()> + Send>;
+
+/// In a template of the fork server: the starts of OS threads, which would not survive the fork.
+static HELD_STARTS: Mutex<Option<Vec<Start>>> = Mutex::new(None);
+
 /// Of threads that have a `java.lang.Thread`.
 pub fn counts() -> Counts {
     *COUNTS.lock()
@@ -61,6 +66,18 @@ pub fn attach(role: Role) -> io::Result<Arc<Thread>> {
 }
 
 fn bind(thread: &Thread, stack_size: usize) {
+    occupy(thread, stack_size);
+    // SAFETY: the thread runs, so no collection does. The registry keeps it in place until `detach`.
+    unsafe { thread.mutator.attach(std::ptr::from_ref(thread) as usize) };
+}
+
+/// Makes the calling OS thread run a VM thread that has no frames, and whose own OS thread has ended.
+pub(crate) fn take_over(thread: &Thread) {
+    occupy(thread, java_stack_size(0));
+}
+
+fn occupy(thread: &Thread, stack_size: usize) {
+    thread.random.set(super::random_seed());
     let here = crate::x86_64::stack_pointer();
     let bottom = stack_bottom();
     // A thread that C code made may have a small stack.
@@ -71,8 +88,6 @@ fn bind(thread: &Thread, stack_size: usize) {
     CURRENT.set(thread);
     thread.become_running();
     thread.poll();
-    // SAFETY: the thread runs, so no collection does. The registry keeps it in place until `detach`.
-    unsafe { thread.mutator.attach(std::ptr::from_ref(thread) as usize) };
 }
 
 fn stack_bottom() -> usize {
@@ -200,11 +215,26 @@ fn start_with(
         detach(&thread);
     };
     let builder = std::thread::Builder::new().name(name_of(parent, java_thread).replace('\0', ""));
-    builder.stack_size(stack_size + STACK_RESERVE).spawn(run).map(drop).map_err(|cause| {
+    let start = move || builder.stack_size(stack_size + STACK_RESERVE).spawn(run).map(drop);
+    if let Some(held) = &mut *HELD_STARTS.lock() {
+        held.push(Box::new(start));
+        return Ok(());
+    }
+    start().map_err(|cause| {
         retire(parent, java_thread);
         registry::remove(id);
         refused(cause)
     })
+}
+
+/// From now on a Java thread that is started is alive, but gets no OS thread until [`release_starts`].
+pub(crate) fn hold_starts() {
+    *HELD_STARTS.lock() = Some(Vec::new());
+}
+
+pub(crate) fn release_starts() -> io::Result<()> {
+    let held = HELD_STARTS.lock().take();
+    held.into_iter().flatten().try_for_each(|start| start())
 }
 
 /// Starts a thread of the VM's own, which Java code cannot see.

@@ -92,6 +92,11 @@ pub enum Role {
     Service,
 }
 
+/// Each OS thread's `RandomState` has keys of its own from the kernel.
+fn random_seed() -> u64 {
+    RandomState::new().hash_one(0) | 1
+}
+
 impl Thread {
     /// `stack_size` is what Java code may use: once for compiled frames, and once more for interpreted ones.
     fn new(id: u32, role: Role, stack_size: usize) -> io::Result<Thread> {
@@ -130,7 +135,7 @@ impl Thread {
             asynchronous_exception: Mutex::new(None),
             defining: RefCell::default(),
             pins: Mutex::default(),
-            random: Cell::new(RandomState::new().hash_one(id) | 1),
+            random: Cell::new(1),
             _exit_buffer_memory: exit_buffer_memory,
         })
     }

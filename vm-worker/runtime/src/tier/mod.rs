@@ -10,6 +10,7 @@ mod state;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Duration;
 
 pub(crate) use compile::code_was_freed;
 pub use compile::total_time;
@@ -18,13 +19,15 @@ use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};
 
 use crate::jit::code::Code;
-use crate::{Meta, MethodRef, Thread, flags};
+use crate::{Meta, MethodRef, Thread, boot, flags};
 
 /// The interpreter polls at its notifications, so they come at least this often.
 const MAX_INTERPRETER_MASK: u32 = 1023;
 const STRESS_MASK: u32 = 15;
 /// Compiling costs as much as hundreds of exits, so code that assumes nothing takes this many before it is replaced.
 const TOLERATED_EXITS: u32 = 64;
+/// Many forked tests end sooner than this, and starting a compiler for their calls would add a tenth to their cost.
+const QUIET_START: Duration = Duration::from_millis(20);
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 static INVOCATION_MASK: AtomicU32 = AtomicU32::new(MAX_INTERPRETER_MASK);
@@ -57,9 +60,20 @@ pub(crate) fn back_edge_mask() -> u32 {
     BACK_EDGE_MASK.load(Relaxed)
 }
 
+fn is_too_early() -> bool {
+    static HAS_PASSED: AtomicBool = AtomicBool::new(false);
+    if HAS_PASSED.load(Relaxed) || !flags::BACKGROUND_COMPILATION.get() {
+        return false;
+    }
+    let is_early = boot::uptime() < QUIET_START;
+    HAS_PASSED.store(!is_early, Relaxed);
+    is_early
+}
+
 /// The method's invocation counter is due. With `-Xbatch` this waits for the compilation that it starts.
 pub(crate) fn invocation_event(thread: &Thread, method: MethodRef) {
     if IS_ON.load(Relaxed)
+        && !is_too_early()
         && let Some(level) = policy::level_for_calls(method)
     {
         queue::submit(thread, method, level, None);

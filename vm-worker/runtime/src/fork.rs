@@ -1,0 +1,103 @@
+//! The runtime's part in the fork server: a VM that boots on one thread and stops, and its new start in each child.
+//!
+//! A template compiles nothing. So no code has folded a field that a child resets, and the code cache, whose memory
+//! processes would share, is first mapped in the child.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use vm_heap::Config;
+use vm_options::{Jdk, Options};
+
+use crate::memory::{collection, sizing};
+use crate::native::Natives;
+use crate::thread::lifecycle;
+use crate::{Loader, Thread, boot, flags, jit, tier};
+
+/// The heap and the CPUs that the current flags ask for.
+pub struct Resources {
+    heap: Config,
+    processors: usize,
+}
+
+/// A VM at rest, to which no OS thread belongs.
+pub struct Template {
+    main: Arc<Thread>,
+    has_collected: bool,
+}
+
+impl Resources {
+    /// `None` if a VM would refuse to start. Sets the flags that were left to the VM.
+    pub fn wanted() -> Option<Resources> {
+        jit::cache::check_size().ok()?;
+        Some(Resources { heap: sizing::heap_config().ok()?, processors: sizing::processors() })
+    }
+
+    /// The heap's maximum, if its layout depends on that.
+    fn fixed_maximum(&self) -> Option<usize> {
+        (!self.heap.compressed_references || self.heap.nursery_bytes.is_some()).then_some(self.heap.maximum_bytes)
+    }
+
+    /// Equal for the programs that one template can serve.
+    pub fn key(&self) -> String {
+        let heap = Config { initial_bytes: 0, maximum_bytes: self.fixed_maximum().unwrap_or(0), ..self.heap.clone() };
+        format!("{heap:?} {}", self.processors)
+    }
+}
+
+impl Template {
+    /// Like [`boot::start`], and then runs `warm_up`. The calling OS thread must end afterwards.
+    ///
+    /// `None` if `warm_up` says so, or has left what a child could not have for itself.
+    pub fn boot(
+        jdk: Jdk,
+        options: Options,
+        natives: Natives,
+        resources: &Resources,
+        warm_up: impl FnOnce(&Thread) -> bool,
+    ) -> Option<Template> {
+        vm_options::reset_child_flags();
+        flags::USE_COMPILER.set(false);
+        flags::MAX_HEAP_SIZE.set(resources.fixed_maximum().unwrap_or(vm_heap::MAX_COMPRESSED_HEAP) as i64);
+        lifecycle::hold_starts();
+        let main = boot::start(jdk, options, natives);
+        let is_fit = warm_up(&main) && !jit::cache::is_mapped();
+        forget_counts();
+        main.become_safe();
+        let has_collected = vm_heap::usage().collections != [0, 0];
+        if has_collected {
+            vm_heap::prepare_to_fork();
+        }
+        is_fit.then_some(Template { main, has_collected })
+    }
+
+    /// In a child, whose flags are set: makes the calling OS thread the running main thread, and has `reset_library`
+    /// run before any other thread or any compiler.
+    ///
+    /// The caller's stack has [`lifecycle::os_stack_size`] bytes.
+    pub fn resume(&self, options: Options, resources: &Resources, reset_library: impl FnOnce(&Thread)) -> Arc<Thread> {
+        boot::begin_again(options);
+        vm_heap::set_maximum(resources.heap.initial_bytes, resources.heap.maximum_bytes);
+        if self.has_collected {
+            vm_heap::restart_after_fork();
+            collection::forget_history();
+        }
+        lifecycle::take_over(&self.main);
+        reset_library(&self.main);
+        if let Err(cause) = lifecycle::release_starts() {
+            boot::fail(&format!("Could not start the library's threads: {cause}"));
+        }
+        tier::start();
+        self.main.clone()
+    }
+}
+
+/// Or each child would begin by compiling what the warm-up ran.
+fn forget_counts() {
+    for class in Loader::all().iter().flat_map(|loader| loader.defined_classes()) {
+        for method in &class.methods {
+            method.invocations.store(0, Relaxed);
+            method.back_edges.store(0, Relaxed);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The fork server: boots and warms up a VM for the first request, then forks a child for each program that fits it.
+//!
+//! Between requests the process has one thread, which runs no Java code, so no program leaves anything for the next.
+
+mod arena;
+mod process;
+mod program;
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+
+use fork_protocol::{Reply, Request};
+use vm_natives::BootedLibrary;
+use vm_options::{Jdk, Main};
+use vm_runtime::boot;
+use vm_runtime::fork::Template;
+
+use self::process::{Forked, Segments};
+use self::program::Program;
+use crate::launcher;
+
+struct Server {
+    socket: UnixStream,
+    key: String,
+    /// `None` if the programs of this key turned out to need a cold start.
+    vm: Option<(Template, BootedLibrary)>,
+    segments: Option<Segments>,
+}
+
+/// Returns if the first program needs a cold start, or else with an error when the slot has gone.
+pub fn serve() -> io::Result<()> {
+    let socket = process::take_socket()?;
+    let (mut request, mut output) = Request::receive(&socket)?;
+    let Some(first) = Program::read(&request) else { return Reply::Cold.send(&socket) };
+    let server = Server { socket, key: first.key.clone(), vm: boot(&request, first)?, segments: Segments::read() };
+    loop {
+        server.answer(&request, output)?;
+        (request, output) = Request::receive(&server.socket)?;
+    }
+}
+
+fn boot(request: &Request, first: Program) -> io::Result<Option<(Template, BootedLibrary)>> {
+    let Ok(jdk) = Jdk::find() else { return Ok(None) };
+    let printed = process::capture_output()?;
+    let Program { mut template_options, resources, .. } = first;
+    template_options.properties.push(("java.class.path".into(), request.warm_up_path.to_string_lossy().into()));
+    let warm_up = Main::Class(request.warm_up_class.to_string_lossy().into());
+    vm_natives::prepare_process();
+    let vm = launcher::on_main_thread(|| {
+        let mut library = None;
+        let template = Template::boot(jdk, template_options, vm_natives::natives(), &resources, |thread| {
+            let outcome = thread.scope(|| launcher::run_main(thread, &warm_up, &[]));
+            library = outcome.ok().and_then(|()| BootedLibrary::inspect(thread));
+            library.is_some()
+        });
+        template.zip(library)
+    });
+    launcher::on_main_thread(arena::prepare);
+    // What start-up prints belongs in the output of every program.
+    let is_silent = printed.metadata()?.len() == 0;
+    Ok(vm.filter(|_| is_silent && process::has_one_thread()))
+}
+
+impl Server {
+    fn answer(&self, request: &Request, output: [OwnedFd; 2]) -> io::Result<()> {
+        let Some(program) = Program::read(request) else { return Reply::Cold.send(&self.socket) };
+        if program.key != self.key {
+            return Reply::Mismatch.send(&self.socket);
+        }
+        let Some((template, library)) = self.vm.as_ref().filter(|(_, library)| library.can_name(&program.directory))
+        else {
+            return Reply::Cold.send(&self.socket);
+        };
+        // SAFETY: `boot` saw no other thread, and this one starts none.
+        if let Forked::Parent = unsafe { process::fork_sibling() }? {
+            return Ok(());
+        }
+
+        // SAFETY: the child has one thread so far.
+        if unsafe { process::become_program(request, &self.socket, output, self.segments.as_ref()) }.is_err() {
+            boot::halt(1);
+        }
+        let Program { options, resources, directory, .. } = program;
+        options.announce();
+        launcher::on_main_thread(|| {
+            boot::halt(launcher::run(&template.resume(options, &resources, |thread| library.reset(thread, &directory))))
+        })
+    }
+}

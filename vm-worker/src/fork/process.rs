@@ -1,0 +1,156 @@
+//! Forks, and gives the child what `exec` would have: its session, streams, directory, environment and command line.
+
+use std::ffi::{OsString, c_char, c_int};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use fork_protocol::{Reply, Request};
+
+unsafe extern "C" {
+    static mut environ: *const *const c_char;
+}
+
+pub enum Forked {
+    Parent,
+    Child,
+}
+
+fn check(result: impl Into<i64> + Copy) -> io::Result<i64> {
+    if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(result.into()) }
+}
+
+fn redirect(stream: c_int, to: impl AsFd) -> io::Result<()> {
+    // SAFETY: a standard stream stays open, and nothing owns it.
+    check(unsafe { libc::dup2(to.as_fd().as_raw_fd(), stream) }).map(drop)
+}
+
+/// Moves the socket out of standard input, which is empty from then on.
+pub fn take_socket() -> io::Result<UnixStream> {
+    let socket = io::stdin().as_fd().try_clone_to_owned()?;
+    redirect(libc::STDIN_FILENO, File::open("/dev/null")?)?;
+    Ok(socket.into())
+}
+
+/// Sends standard output and error to a file in memory.
+pub fn capture_output() -> io::Result<File> {
+    // SAFETY: the name is a C string, and the descriptor is new.
+    let file = unsafe { File::from_raw_fd(check(libc::memfd_create(c"output".as_ptr(), libc::MFD_CLOEXEC))? as c_int) };
+    redirect(libc::STDOUT_FILENO, &file)?;
+    redirect(libc::STDERR_FILENO, &file)?;
+    Ok(file)
+}
+
+/// The kernel still lists a thread for a moment after it has been joined.
+pub fn has_one_thread() -> bool {
+    let deadline = Instant::now() + Duration::from_secs(2);
+    while std::fs::read_dir("/proc/self/task").map_or(0, Iterator::count) != 1 {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    true
+}
+
+/// The new process is a child of our parent, which can so wait for it as for one that it spawned.
+///
+/// # Safety
+/// The process has one thread. The C library is not told of the fork, so it resets no lock; it also keeps our id for
+/// the child's first thread, which must do no more than start another and wait for it.
+pub unsafe fn fork_sibling() -> io::Result<Forked> {
+    // SAFETY: without a stack or shared memory, `clone` returns twice as `fork` does.
+    let pid = check(unsafe { libc::syscall(libc::SYS_clone, libc::CLONE_PARENT | libc::SIGCHLD, 0_usize, 0_usize) })?;
+    Ok(if pid == 0 { Forked::Child } else { Forked::Parent })
+}
+
+/// Replies in the template's place, so a program that the slot has given up on never runs.
+///
+/// # Safety
+/// The process has one thread, and neither uses nor drops `socket` afterwards.
+pub unsafe fn become_program(
+    request: &Request,
+    socket: &UnixStream,
+    [stdout, stderr]: [OwnedFd; 2],
+    segments: Option<&Segments>,
+) -> io::Result<()> {
+    // SAFETY: neither call has preconditions.
+    unsafe {
+        check(libc::setsid())?;
+        check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong))?;
+    }
+    Reply::Forked(std::process::id() as i32).send(socket)?;
+    // SAFETY: the caller's contract.
+    unsafe { libc::close(socket.as_raw_fd()) };
+    redirect(libc::STDOUT_FILENO, stdout)?;
+    redirect(libc::STDERR_FILENO, stderr)?;
+    std::env::set_current_dir(&request.directory)?;
+
+    let arguments = c_strings(std::env::args_os().take(1).collect::<Vec<_>>().iter().chain(&request.arguments));
+    let variables = c_strings(&request.environment);
+    let entries = variables.split_inclusive(|&byte| byte == 0).map(|entry| entry.as_ptr().cast());
+    // SAFETY: no other thread reads it, and the array and its strings are never freed.
+    unsafe { environ = entries.chain([std::ptr::null()]).collect::<Vec<_>>().leak().as_ptr() };
+    if let Some(segments) = segments {
+        segments.publish(arguments, variables);
+    }
+    Ok(())
+}
+
+/// Each word with a NUL after it.
+fn c_strings<'a>(words: impl IntoIterator<Item = &'a OsString>) -> &'static [u8] {
+    words.into_iter().flat_map(|word| [word.as_bytes(), b"\0"]).collect::<Vec<_>>().concat().leak()
+}
+
+/// Where the executable lies, which the kernel wants repeated when it is told of a new command line.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Segments {
+    code: [usize; 2],
+    data: [usize; 2],
+    heap: [usize; 2],
+    stack: usize,
+}
+
+/// The kernel's `prctl_mm_map`.
+#[repr(C)]
+struct MemoryMap {
+    segments: Segments,
+    arguments: [usize; 2],
+    environment: [usize; 2],
+    auxiliary_vector: usize,
+    auxiliary_size: u32,
+    executable: i32,
+}
+
+impl Segments {
+    pub fn read() -> Option<Segments> {
+        let stat = std::fs::read_to_string("/proc/self/stat").ok()?;
+        let after_name: Vec<_> = stat.rsplit_once(')')?.1.split_whitespace().collect();
+        // Numbered as in proc(5).
+        let field = |number: usize| after_name.get(number - 3)?.parse().ok();
+        let (code, data) = ([field(26)?, field(27)?], [field(45)?, field(46)?]);
+        Some(Segments { code, data, heap: [field(47)?, 0], stack: field(28)? })
+    }
+
+    /// Sets what `ps`, `/proc` and `ProcessHandle.info` show. A kernel without checkpoint and restore refuses, and
+    /// goes on showing the template's.
+    fn publish(mut self, arguments: &'static [u8], environment: &'static [u8]) {
+        let bounds = |bytes: &[u8]| [bytes.as_ptr_range().start.addr(), bytes.as_ptr_range().end.addr()];
+        // SAFETY: an increment of zero only reads the break.
+        self.heap[1] = unsafe { libc::sbrk(0) }.addr();
+        let map = MemoryMap {
+            segments: self,
+            arguments: bounds(arguments),
+            environment: bounds(environment),
+            auxiliary_vector: 0,
+            auxiliary_size: 0,
+            executable: -1,
+        };
+        // SAFETY: the segments are the ones that the process has, and the two texts are never freed.
+        unsafe { libc::prctl(libc::PR_SET_MM, libc::PR_SET_MM_MAP as usize, &map, size_of::<MemoryMap>(), 0_usize) };
+    }
+}
