@@ -1,8 +1,9 @@
 //! A slot: a small process between the runner and the programs that it runs, one at a time.
 //!
 //! The slot is a subreaper in a session of its own, so every process that a test starts stays its descendant. It enforces
-//! the limits, writes the logs, and replies only when none of the test's processes is left. When its pipe from the runner closes, however
-//! the runner ended, it kills them all and exits. A test's output never passes through the runner.
+//! the limits, writes the logs, and replies only when none of the test's processes is left. When its pipe from the
+//! runner closes, however the runner ended, it kills them all and exits. A test's output never passes through the
+//! runner.
 
 mod capture;
 mod dump;

@@ -14,9 +14,10 @@ pub enum Content {
     BootClassPath,
 }
 
-/// A class, the way from one of its static fields to the field to set, and what goes there. Later rows use earlier ones.
+/// A class, the way from one of its static fields to the field to set, and what goes there.
 ///
-/// A class that is not initialized yet is left alone. A child sets these before anything is compiled.
+/// Later rows use earlier ones. A class that is not initialized yet is left alone.
+/// A child sets these before anything is compiled.
 pub static RESET_FIELDS: [(&str, &[&str], Content); 9] = [
     ("jdk/internal/util/StaticProperty", &["USER_DIR"], Property("user.dir")),
     ("jdk/internal/util/StaticProperty", &["JAVA_IO_TMPDIR"], Property("java.io.tmpdir")),
