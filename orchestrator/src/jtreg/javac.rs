@@ -30,6 +30,7 @@ impl Tree<'_> {
         if self.layout.preview && !flags.iter().any(|flag| flag == "--enable-preview") {
             options.extend(["--enable-preview".to_owned(), format!("--source={release}")]);
         }
+        options.extend(compilation.patch.iter().map(|module| format!("--add-reads={module}=ALL-UNNAMED")));
         options.extend(self.search_options(compilation));
         options.extend_from_slice(flags);
 

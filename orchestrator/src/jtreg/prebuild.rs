@@ -2,7 +2,7 @@
 //!
 //! This only saves time: a step that is not in the cache, because it failed or might depend on what an earlier program
 //! wrote, runs in its turn like any other. A test's entry has a *layer* for the steps before its first program, and one
-//! for each later `@build`. A layer is a folder of the files that were new, named for the index of its last step.
+//! for each later `@build`. A layer is a folder of the files that were written, named for the index of its last step.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -197,7 +197,7 @@ fn stamp(path: &Path) -> blake3::Hash {
     hasher.finalize()
 }
 
-/// Copies a step's layer into a class tree, but over no file that is there. False if the entry has no such layer.
+/// Copies a step's layer into a class tree. False if the entry has no such layer.
 pub(super) fn install(entry: &Path, step: usize, tree: &Path) -> io::Result<bool> {
     let layer = entry.join(step.to_string());
     if !layer.is_dir() {
@@ -208,7 +208,7 @@ pub(super) fn install(entry: &Path, step: usize, tree: &Path) -> io::Result<bool
         let copy = tree.join(file.path().strip_prefix(&layer).unwrap_or(file.path()));
         if file.file_type().is_dir() {
             std::fs::create_dir_all(copy)?;
-        } else if !copy.exists() {
+        } else {
             std::fs::copy(file.path(), copy)?;
         }
     }

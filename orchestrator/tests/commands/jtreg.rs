@@ -37,7 +37,7 @@ fn programs_end_by_jtregs_protocol() {
 
 #[test]
 fn tests_are_built_and_launched_as_by_jtreg() {
-    check_verdicts(&in_suite(":building"), 15);
+    check_verdicts(&in_suite(":building"), 16);
 }
 
 #[test]

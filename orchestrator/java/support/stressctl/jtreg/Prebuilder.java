@@ -6,9 +6,10 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.HashSet;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class Prebuilder {
         List<String> words = List.of(Files.readString(Path.of(job + ".job")).split("\0", -1));
         Path work = Files.createDirectory(Path.of(job + ".work"));
         Path layers = Files.createDirectory(Path.of(job + ".layers"));
-        Set<Path> known = new HashSet<>();
+        Map<Path, FileTime> known = new HashMap<>();
         for (int at = 1; at + 1 < words.size(); ) {
             String layer = words.get(at);
             int end = at + 2 + Integer.parseInt(words.get(at + 1));
@@ -56,16 +57,21 @@ public final class Prebuilder {
                 break;
             }
             if (!layer.isEmpty()) {
-                copyNew(work, known, Files.createDirectory(layers.resolve(layer)));
+                copyChanged(work, known, Files.createDirectory(layers.resolve(layer)));
             }
             at = end;
         }
         return Files.move(layers, Path.of(words.get(0)), StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private static void copyNew(Path work, Set<Path> known, Path layer) throws IOException {
+    /** A later source may declare a class again, so a file that is known may still have changed. */
+    private static void copyChanged(Path work, Map<Path, FileTime> known, Path layer) throws IOException {
         try (Stream<Path> all = Files.walk(work)) {
-            for (Path file : all.filter(Files::isRegularFile).filter(known::add).toList()) {
+            for (Path file : all.filter(Files::isRegularFile).toList()) {
+                FileTime written = Files.getLastModifiedTime(file);
+                if (written.equals(known.put(file, written))) {
+                    continue;
+                }
                 Path copy = layer.resolve(work.relativize(file));
                 Files.createDirectories(copy.getParent());
                 Files.copy(file, copy);
