@@ -52,7 +52,8 @@ pub struct Abi {
 pub struct ThreadOffsets {
     /// A reference, or zero. A handler loads it and stores zero.
     pub pending_exception: i32,
-    /// Prologues and loops call the runtime when the stack pointer is below this. A safepoint request raises it.
+    /// Prologues and loops call the runtime when the stack pointer is below this. A safepoint request sets all
+    /// its bits.
     pub stack_limit: i32,
     /// The bump allocator's next free byte. Its memory is zeroed already.
     pub allocation_cursor: i32,
@@ -164,10 +165,22 @@ pub enum RuntimeCall {
     /// `(class, supertype) -> i32`.
     IsSubtype,
     /// `(source, position, destination, position, length) -> i32`: `System.arraycopy`, barrier included. Zero means
-    /// that nothing was copied and the native method must be called, to throw or to check each element.
+    /// that the native method must be called, to throw.
     ArrayCopy,
     /// `(address, address, byte count: i64) -> i64`: the index of the first byte that differs, or -1.
     Mismatch,
+    /// `(destination address, source address, byte count: i64)`: `memmove`.
+    CopyBytes,
+    /// `(address, count) -> i32`: whether any of the bytes is negative.
+    HasNegatives,
+    /// `(address of bytes, address of chars, count)`.
+    Inflate,
+    /// `(address of chars, address of bytes, count) -> i32`: the count, or zero if a char does not fit in a byte.
+    Compress,
+    /// `(address, address, product's address, count, count)`, for the ints of `BigInteger` magnitudes.
+    Multiply,
+    /// `(address, address, modulus's address, result's address, count, negated inverse: i64)`, likewise.
+    MontgomeryMultiply,
     /// `() -> i64`.
     NanoTime,
     /// `(f32, f32) -> f32`.
@@ -183,6 +196,12 @@ impl RuntimeCall {
             Self::IsSubtype
             | Self::ArrayCopy
             | Self::Mismatch
+            | Self::CopyBytes
+            | Self::HasNegatives
+            | Self::Inflate
+            | Self::Compress
+            | Self::Multiply
+            | Self::MontgomeryMultiply
             | Self::NanoTime
             | Self::FloatRemainder
             | Self::DoubleRemainder => Convention::Leaf,

@@ -74,6 +74,8 @@ pub struct ExitFrame {
     pub stack: Vec<ExitValue>,
     /// The object that a synchronized method holds.
     pub lock: Option<ExitValue>,
+    /// A caller holds that lock too, and so this frame has not taken it: the runtime must.
+    pub is_lock_elided: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -143,6 +143,9 @@ pub trait Vm {
     /// The loaded class that a method's descriptor gives for a parameter, or for its result if `None`.
     fn declared_class(&self, method: MethodId, parameter: Option<usize>) -> Option<ClassId>;
 
+    /// The JNI function of a native method, once it is bound.
+    fn native_function(&self, method: MethodId) -> Option<u64>;
+
     /// The class at an index of the method's constant pool.
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId>;
     fn linked_constant(&self, method: MethodId, index: u16) -> Option<Constant>;

@@ -79,6 +79,8 @@ pub enum Op {
     /// `method, arguments...`.
     Call,
     Runtime(RuntimeCall),
+    /// `address, arguments...`: a C function that only computes its result.
+    Function,
     /// `condition`: takes the node's exit unless the condition is as expected.
     Guard(bool),
     /// Does nothing. It keeps the state before a loop, for checks that are moved out of the loop.
@@ -192,7 +194,7 @@ impl Op {
     pub fn is_removable(self) -> bool {
         match self {
             Op::Load(access) => access.order == Order::Plain,
-            Op::Address | Op::New(_) => true,
+            Op::Address | Op::New(_) | Op::Function => true,
             _ => self.is_pure(),
         }
     }
@@ -231,6 +233,8 @@ impl Op {
 
     /// After it, any element may hold something else.
     pub fn clobbers_elements(self) -> bool {
-        self == Op::Runtime(RuntimeCall::ArrayCopy) || self.clobbers_heap()
+        use RuntimeCall::*;
+        matches!(self, Op::Runtime(ArrayCopy | CopyBytes | Inflate | Compress | Multiply | MontgomeryMultiply))
+            || self.clobbers_heap()
     }
 }

@@ -20,6 +20,7 @@ pub struct State {
     pub slots: Vec<Option<Value>>,
     pub locals: usize,
     pub lock: Option<Value>,
+    pub is_lock_elided: bool,
     pub caller: Option<StateId>,
 }
 

@@ -1,8 +1,9 @@
 //! Arithmetic, conversions and comparisons.
 
+use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
+use cranelift_codegen::ir::{self, BlockArg, InstBuilder, MemFlagsData};
 use vm_classfile::BasicType;
 use vm_classfile::bytecode::BinaryOp;
 
@@ -48,12 +49,17 @@ impl Lowering<'_> {
 
     /// The processor traps on the least integer divided by −1, which Java wraps around.
     fn divide(&mut self, dividend: ir::Value, divisor: ir::Value) -> ir::Value {
-        let width = self.type_of_lowered(divisor);
+        let (negate, done) = (self.new_block(true), self.next_block());
         let negates = self.cursor.ins().icmp_imm_s(IntCC::Equal, divisor, -1);
-        let (one, negated) = (self.cursor.ins().iconst(width, 1), self.cursor.ins().ineg(dividend));
-        let dividend = self.cursor.ins().select(negates, negated, dividend);
-        let divisor = self.cursor.ins().select(negates, one, divisor);
-        self.cursor.ins().sdiv(dividend, divisor)
+        self.divert_if(negates, negate);
+        let quotient = self.cursor.ins().sdiv(dividend, divisor);
+        self.cursor.ins().jump(done, &[BlockArg::Value(quotient)]);
+        self.cursor.goto_bottom(negate);
+        let negated = self.cursor.ins().ineg(dividend);
+        self.cursor.ins().jump(done, &[BlockArg::Value(negated)]);
+        self.cursor.goto_bottom(done);
+        let width = self.type_of_lowered(divisor);
+        self.cursor.func.dfg.append_block_param(done, width)
     }
 
     fn binary(&mut self, op: BinaryOp, is_float: bool, left: ir::Value, right: ir::Value) -> ir::Value {

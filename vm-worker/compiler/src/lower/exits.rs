@@ -154,7 +154,7 @@ impl Describer<'_, '_> {
         let stack = locals.split_off(state.locals);
         let lock = state.lock.map(|lock| self.value(lock));
         self.ends.push(self.buffered.len());
-        ExitFrame { method: state.method, bci: state.bci, locals, stack, lock }
+        ExitFrame { method: state.method, bci: state.bci, locals, stack, lock, is_lock_elided: state.is_lock_elided }
     }
 
     fn value(&mut self, value: Value) -> ExitValue {

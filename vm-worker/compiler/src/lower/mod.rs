@@ -311,6 +311,7 @@ impl Lowering<'_> {
             Op::Poll | Op::StackCheck => self.poll(value),
             Op::Call => self.call_java(value),
             Op::Runtime(call) => self.call_runtime_node(value, call),
+            Op::Function => self.call_function(value),
             Op::RecordType => self.record_type(value),
             Op::Store(access) => self.store(value, access),
             Op::Fence { full } => self.fence(full),

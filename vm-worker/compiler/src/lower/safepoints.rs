@@ -50,6 +50,12 @@ impl Lowering<'_> {
         self.cursor.func.dfg.inst_results(inst).first().copied()
     }
 
+    pub(super) fn call_function(&mut self, value: Value) {
+        let args = self.operands(value);
+        let call = self.call_pointer(args[0], &args[1..], Some(type_of(self.graph.kind(value))));
+        self.define(value, self.cursor.func.dfg.first_result(call));
+    }
+
     pub(super) fn record_type(&mut self, value: Value) {
         let args = self.operands(value);
         let header_of_null = self.cursor.ins().iadd_imm_s(args[2], -i64::from(CLASS_OFFSET));
@@ -171,11 +177,14 @@ impl Lowering<'_> {
 
     pub(super) fn poll(&mut self, value: Value) {
         let slow = self.begin_fast_path();
-        let stack_pointer = self.cursor.ins().get_stack_pointer(I64);
         let limit = self.thread_word(I64, self.abi.thread.stack_limit);
-        let is_due = self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack_pointer, limit);
+        let (is_due, call) = if self.graph.op(value) == Op::Poll {
+            (self.cursor.ins().icmp_imm_s(IntCC::Equal, limit, -1), RuntimeCall::Poll)
+        } else {
+            let stack_pointer = self.cursor.ins().get_stack_pointer(I64);
+            (self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack_pointer, limit), RuntimeCall::StackCheck)
+        };
         self.divert_if(is_due, slow);
-        let call = if self.graph.op(value) == Op::Poll { RuntimeCall::Poll } else { RuntimeCall::StackCheck };
         self.end_fast_path(value, slow, call, &[], None);
     }
 

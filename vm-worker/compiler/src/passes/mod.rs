@@ -1,6 +1,7 @@
 //! Level 4's passes over the finished graph, one to a file.
 
 mod bounds;
+mod coarsen;
 mod dead_code;
 mod escape;
 mod hoist;
@@ -31,6 +32,7 @@ pub fn optimize(vm: &dyn Vm, graph: &mut Graph) {
             }
             simplify(vm, graph);
         }
+        coarsen::run(graph);
         optimize_loops(vm, graph);
     }
     dead_code::drop_loop_entries(graph);

@@ -26,7 +26,8 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let turn: Vec<Value> = natural.nodes(graph).filter(|&value| value != counter.test).collect();
     let factor = (MAX_SIZE / turn.len()).min(MAX_FACTOR);
     let is_long = graph.blocks[header].frequency >= MIN_TURNS * graph.blocks[preheader].frequency;
-    let is_plain = |&value: &Value| !graph.op(value).is_safepoint() && !matches!(graph.op(value), Op::Runtime(_));
+    let is_plain =
+        |&value: &Value| !graph.op(value).is_safepoint() && !matches!(graph.op(value), Op::Runtime(_) | Op::Function);
     if factor < 2 || !is_long || !turn.iter().all(is_plain) {
         return;
     }

@@ -162,6 +162,10 @@ impl Vm for Mock {
         self.classes.described(parameter.map_or(Some(result), |index| parameters.nth(index))?)
     }
 
+    fn native_function(&self, _: MethodId) -> Option<u64> {
+        Some(1 << 40)
+    }
+
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId> {
         self.with_pool(method, |pool| self.classes.load(pool.class_name(index)?))
     }

@@ -140,7 +140,7 @@ impl Translator<'_> {
         if let Some(receiver) = self.top().receiver.filter(|_| self.is_object_constructor(&self.top().facts)) {
             self.register_finalizer(receiver)?;
         }
-        if let Some(lock) = self.top().lock {
+        if let Some(lock) = self.top().taken_lock() {
             self.unlock(lock);
         }
         if self.activations.len() == 1 {

@@ -90,7 +90,7 @@ impl Translator<'_> {
         for handler in handlers {
             self.try_handler(handler, exception)?;
         }
-        if let Some(lock) = self.top().lock {
+        if let Some(lock) = self.top().taken_lock() {
             // If this fails, its own exception is pending until the one being thrown replaces it.
             self.safepoint(Node::new(Op::Unlock, None, &[lock]));
         }

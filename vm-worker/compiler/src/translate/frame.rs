@@ -42,6 +42,8 @@ pub struct Activation {
     pub entry: Block,
     pub receiver: Option<Value>,
     pub lock: Option<Value>,
+    /// A caller holds the same lock.
+    pub is_lock_elided: bool,
     pub caller_state: Option<StateId>,
     pub caller_scope: Option<u32>,
 
@@ -61,6 +63,11 @@ pub struct Activation {
 }
 
 impl Activation {
+    /// The lock to release when the method ends.
+    pub fn taken_lock(&self) -> Option<Value> {
+        self.lock.filter(|_| !self.is_lock_elided)
+    }
+
     pub fn code(&self) -> &Code {
         self.facts.info.code.as_ref().expect("only methods with code are activated")
     }
@@ -121,7 +128,8 @@ impl Translator<'_> {
             |(local, &value): (usize, &Option<Value>)| value.filter(|_| top.outline.liveness.is_live(bci, local));
         let slots = top.frame.locals.iter().enumerate().map(live).chain(stack.iter().copied()).collect();
         let (method, locals, lock, caller) = (top.method, top.frame.locals.len(), top.lock, top.caller_state);
-        self.editor.graph.states.push(State { method, bci: bci.into(), slots, locals, lock, caller })
+        let is_lock_elided = top.is_lock_elided;
+        self.editor.graph.states.push(State { method, bci: bci.into(), slots, locals, lock, is_lock_elided, caller })
     }
 
     /// From which the interpreter executes the current instruction again. That must have had no effect yet.

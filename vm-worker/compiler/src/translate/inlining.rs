@@ -6,6 +6,7 @@ use vm_classfile::bytecode::{Instruction, InvokeKind};
 use vm_classfile::{BasicType, Code, Hints};
 
 use super::calls::Call;
+use super::control::MATURE;
 use super::{Flow, Translator, has_hint, survive};
 use crate::graph::{Type, Value};
 use crate::vm::Dispatch;
@@ -16,6 +17,7 @@ const SMALL_SIZE: usize = 35;
 const HOT_SIZE: usize = 325;
 /// Calls for each entry into the compiled code.
 const HOT_FREQUENCY: f32 = 0.1;
+const HOT_INVOCATIONS: u32 = 250;
 const RARE_FREQUENCY: f32 = 0.002;
 /// A method whose own level 4 code is larger than this gains little from being copied.
 const BIG_CODE: u32 = 6000;
@@ -57,7 +59,7 @@ impl Translator<'_> {
         let recursion = self.activations.iter().filter(|it| it.method == call.method).count();
         match call.facts.forced_inlining {
             Some(false) => return Err("disallowed by CompileCommand"),
-            _ if has_hint(call.facts, Hints::DONT_INLINE | Hints::RESERVED_STACK_ACCESS) => {
+            _ if has_hint(call.facts, Hints::DONT_INLINE) => {
                 return Err("don't inline by annotation");
             }
             _ if !self.request.inline => return Err("inlining is off"),
@@ -94,6 +96,7 @@ impl Translator<'_> {
             _ if call.facts.info.name == "<init>" && is_exception() => Err("exception constructor"),
             0..=TRIVIAL_SIZE => Ok("accessor"),
             _ if self.is_cold() || self.frequency() < RARE_FREQUENCY => Err("call site is rarely reached"),
+            _ if self.has_no_history() => Err("the caller has hardly run"),
             _ if nodes > if size <= SMALL_SIZE { SMALL_BUDGET } else { HOT_BUDGET } => Err("the graph is too large"),
             _ if call.facts.optimized_size.is_some_and(|size| size > BIG_CODE) => {
                 Err("already compiled into a big method")
@@ -101,9 +104,19 @@ impl Translator<'_> {
             _ if size <= SMALL_SIZE => Ok("inline"),
             _ if size > HOT_SIZE => Err("hot method too big"),
             _ if self.frequency() < HOT_FREQUENCY => Err("too big"),
+            _ if call.facts.invocations < HOT_INVOCATIONS => Err("executed too few times"),
             _ if self.vm.profile(call.method).is_none() && self.top().profile.is_some() => Err("callee has no profile"),
             _ => Ok("inline (hot)"),
         }
+    }
+
+    /// So it is under `-Xcomp`, where any call is as likely as any other never to be made.
+    fn has_no_history(&self) -> bool {
+        let root = &self.activations[0];
+        self.request.osr.is_none()
+            && root.facts.invocations < MATURE as u32
+            && self.frequency() <= 1.0
+            && self.activations.len() > 1
     }
 
     /// Below level 4, only straight code that is linked and would record nothing is inlined.

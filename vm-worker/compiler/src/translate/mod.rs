@@ -261,6 +261,7 @@ impl Translator<'_> {
             entry: self.editor.block,
             receiver: None,
             lock: None,
+            is_lock_elided: false,
             caller_state,
             caller_scope,
             region: 0,
@@ -280,7 +281,11 @@ impl Translator<'_> {
         if self.top().facts.info.flags.is_synchronized() {
             let holder = self.editor.class(self.top().facts.holder);
             let object = self.top().receiver.unwrap_or_else(|| self.editor.mirror(holder));
-            self.top_mut().lock = Some(object);
+            let is_held = self.activations.iter().any(|caller| caller.lock == Some(object));
+            (self.top_mut().lock, self.top_mut().is_lock_elided) = (Some(object), is_held);
+            if is_held {
+                return;
+            }
             self.begin_instruction(0);
             let exit = self.invalidation_exit(Self::state_before, Resume::Before);
             self.safepoint(Node { exit, ..Node::new(Op::Lock, None, &[object]) });

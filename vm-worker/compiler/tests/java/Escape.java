@@ -31,6 +31,11 @@ final class Escape {
         return box * 2;
     }
 
+    public static void keptLocked(Samples.Point p) {
+        p.shift();
+        p.shiftTwice();
+    }
+
     public static void escapes(int a) {
         Samples.sink = new Samples.Point(a, a);
     }

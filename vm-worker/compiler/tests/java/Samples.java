@@ -49,5 +49,10 @@ final class Samples {
         synchronized void shift() {
             x++;
         }
+
+        synchronized void shiftTwice() {
+            shift();
+            shift();
+        }
     }
 }

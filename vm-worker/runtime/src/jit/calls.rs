@@ -8,7 +8,7 @@ use vm_compiler::abi::RuntimeCall;
 use vm_heap::Object;
 
 use super::cache::{self, Contents, GRANULE, Segment};
-use super::{code, deopt};
+use super::{code, deopt, kernels};
 use crate::class::describe;
 use crate::jdk17::error;
 use crate::link::select;
@@ -133,15 +133,6 @@ extern "C" fn array_copy(source: Option<Object>, from: i32, destination: Option<
         .into()
 }
 
-unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
-    const CHUNK: usize = 16;
-    // SAFETY: compiled code passes two ranges of this length.
-    let [left, right] = [left, right].map(|start| unsafe { std::slice::from_raw_parts(start, length) });
-    let chunks = left.as_chunks::<CHUNK>().0.iter().zip(right.as_chunks::<CHUNK>().0);
-    let equal = chunks.take_while(|(left, right)| left == right).count() * CHUNK;
-    (equal..length).find(|&index| left[index] != right[index]).map_or(-1, |index| index as i64)
-}
-
 extern "C" fn nano_time() -> i64 {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the clock exists, and `now` is writable.
@@ -175,7 +166,13 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
     let function = match call {
         RuntimeCall::IsSubtype => is_subtype as *const (),
         RuntimeCall::ArrayCopy => array_copy as *const (),
-        RuntimeCall::Mismatch => mismatch as *const (),
+        RuntimeCall::Mismatch => kernels::mismatch as *const (),
+        RuntimeCall::CopyBytes => libc::memmove as *const (),
+        RuntimeCall::HasNegatives => kernels::has_negatives as *const (),
+        RuntimeCall::Inflate => kernels::inflate as *const (),
+        RuntimeCall::Compress => kernels::compress as *const (),
+        RuntimeCall::Multiply => kernels::multiply as *const (),
+        RuntimeCall::MontgomeryMultiply => kernels::montgomery_multiply as *const (),
         RuntimeCall::NanoTime => nano_time as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),
         RuntimeCall::DoubleRemainder => remainder::<f64> as *const (),

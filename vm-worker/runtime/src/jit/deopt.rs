@@ -106,12 +106,15 @@ impl Values<'_> {
 
     /// With no room for the removed objects the frames cannot go on, so they end by the `OutOfMemoryError`.
     fn abandon_frames(&self, exit: &Exit) {
-        for lock in exit.frames.iter().filter_map(|frame| frame.lock) {
-            // SAFETY: a lock is a reference.
-            if let Some(object) = unsafe { Object::from_bits(self.bits(lock) as usize) } {
-                monitor::try_exit(self.thread, object);
-            }
-        }
+        self.locks(exit, false).for_each(|object| _ = monitor::try_exit(self.thread, object));
+    }
+
+    /// The objects of the synchronized frames that have left their locking to a caller, or of those that have not.
+    fn locks(&self, exit: &Exit, is_elided: bool) -> impl Iterator<Item = Object> {
+        let locks =
+            exit.frames.iter().filter(move |frame| frame.is_lock_elided == is_elided).filter_map(|frame| frame.lock);
+        // SAFETY: a lock is a reference.
+        locks.filter_map(|lock| unsafe { Object::from_bits(self.bits(lock) as usize) })
     }
 }
 
@@ -126,6 +129,7 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
         values.abandon_frames(exit);
         return 0;
     }
+    values.locks(exit, true).for_each(|object| monitor::enter(thread, thread.handle(object)));
     // SAFETY: an interpreter frame has called OSR code, and a boundary stands for any other caller. The handles are not
     // used once the frames hold their objects.
     unsafe {

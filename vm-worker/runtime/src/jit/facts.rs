@@ -257,6 +257,10 @@ impl Vm for Facts<'_> {
         self.in_heap(|| self.loaded_type(&method.holder, text))
     }
 
+    fn native_function(&self, method: MethodId) -> Option<u64> {
+        Some(self.method_at(method).native_function.load(Relaxed) as u64).filter(|&address| address != 0)
+    }
+
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId> {
         self.in_heap(|| self.method_at(method).holder.resolve_class(self.thread, index).ok().map(class_id))
     }

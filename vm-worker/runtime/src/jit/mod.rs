@@ -8,3 +8,4 @@ pub(crate) mod deopt;
 pub(crate) mod dependencies;
 pub(crate) mod facts;
 mod free_list;
+mod kernels;

@@ -1,6 +1,8 @@
 //! `System.arraycopy`, and the checks and messages of array accesses.
 
-use vm_heap::{Object, Primitive, Scan, layout};
+use std::ops::Range;
+
+use vm_heap::{Object, Primitive, Scan, Slot, layout};
 
 use crate::jdk17::error;
 use crate::{Class, Handle, JavaResult, Thread, Thrown};
@@ -27,12 +29,30 @@ pub(crate) unsafe fn copy_words(from: usize, to: usize, bytes: usize) {
     }
 }
 
-/// Copies if nothing can throw and no element needs a check, and says whether it did. There is no safepoint.
+/// Copies references for as long as the destination can hold them, and says whether that was all of them.
+///
+/// # Safety
+/// The addresses are elements of two different arrays of references.
+unsafe fn copy_instances(thread: &Thread, from: Range<usize>, destination: Object, to: usize) -> bool {
+    let wanted = Class::of(destination).component.expect("it is an array");
+    let start = from.start;
+    let is_complete = from.step_by(vm_heap::reference_size()).all(|address| {
+        // SAFETY: the caller's contract.
+        let [source, target] = [address, to + (address - start)].map(|address| unsafe { Slot::in_heap(address) });
+        let element = source.get();
+        element.is_none_or(|element| Class::of(element).is_subtype_of(&wanted)).then(|| target.set(element)).is_some()
+    });
+    thread.mutator.write_barrier(destination);
+    is_complete
+}
+
+/// Says whether it copied everything. If not, it has done at most what comes before the exception. There is no safepoint.
 pub fn try_copy(thread: &Thread, source: Object, from: i32, destination: Object, to: i32, length: i32) -> bool {
     let (source_class, destination_class) = (Class::of(source), Class::of(destination));
     let fits = |array: Object, start: i32| start as usize + length as usize <= array.array_length();
+    let is_subtype = source_class.is_subtype_of(&destination_class);
     if !destination_class.is_array()
-        || !source_class.is_subtype_of(&destination_class)
+        || !(is_subtype || [source, destination].iter().all(|array| array.shape().scan == Scan::ReferenceArray))
         || (from | to | length) < 0
         || !fits(source, from)
         || !fits(destination, to)
@@ -42,6 +62,10 @@ pub fn try_copy(thread: &Thread, source: Object, from: i32, destination: Object,
     let shift = destination_class.shape.element_shift;
     let address = |array: Object, index: i32| array.address() + layout::ARRAY_BASE + ((index as usize) << shift);
     let (from, to, bytes) = (address(source, from), address(destination, to), (length as usize) << shift);
+    if !is_subtype {
+        // SAFETY: both ranges were checked, and both arrays hold references.
+        return unsafe { copy_instances(thread, from..from + bytes, destination, to) };
+    }
     // SAFETY: both ranges were checked, and the element types agree.
     unsafe {
         if destination_class.shape.scan == Scan::ReferenceArray {

@@ -3,17 +3,58 @@
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
+use super::kernels::Span;
 use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
-use crate::graph::{Access, Op, Place, Relation, Value};
+use crate::graph::{Access, Math, Op, Place, Relation, Type, Value};
 use crate::output::Reason;
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
 
 impl Translator<'_> {
     pub(super) fn array_copy(&mut self, call: Call) -> Flow<Option<Value>> {
+        if self.may_bet(Reason::Intrinsic) {
+            return self.bet_on_copy(call.args).map(|()| None);
+        }
         let copied = self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), call.args);
         let was_refused = self.editor.is_zero(copied);
         self.either(was_refused, 0.0, |this| this.call_directly(call), |_| Ok(None))
+    }
+
+    /// `System.arraycopy`, on the bet that it throws nothing.
+    fn bet_on_copy(&mut self, args: &[Value]) -> Flow<()> {
+        let [source, destination] = [0, 2].map(|at| self.element_of(args[at]).map(|(element, _)| element));
+        if let Some(element) = source.filter(|&element| element != BasicType::Reference && source == destination) {
+            let spans = [2, 0].map(|at| Span::of(element, args[at], args[at + 1], args[4]));
+            let bytes = self.size_in_bytes(args[4], element);
+            return self.kernel(RuntimeCall::CopyBytes, None, &spans, &[bytes]).map(drop);
+        }
+        let copied = self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), args);
+        let was_copied = self.editor.claim(copied);
+        self.guard(was_copied, Reason::Intrinsic)
+    }
+
+    /// The `Arrays.copyOf` and `copyOfRange` that are given the new array's class.
+    pub(super) fn copy_references(&mut self, call: Call) -> Flow<Option<Value>> {
+        let (Some(objects), &[original, .., end, mirror]) = (self.vm.boot_class("[Ljava/lang/Object;"), call.args)
+        else {
+            return self.inline_or_call(call);
+        };
+        let zero = self.editor.int(0);
+        let start = if call.args.len() == 4 { call.args[1] } else { zero };
+        let length = self.editor.binary(BinaryOp::Sub, end, start);
+        [original, mirror].into_iter().try_for_each(|object| self.bet_not_null(object))?;
+        self.bet_not_less(length, zero)?;
+        let (class, supertype) =
+            (self.editor.pure(Op::MirroredClass, Kind::Int, &[mirror]), self.editor.class(objects));
+        let holds_references = self.editor.is_subtype(class, supertype);
+        self.guard(holds_references, Reason::Intrinsic)?;
+        let copy = self.retryable(Op::NewArray(BasicType::Reference), Some(Kind::Reference), &[class, length]);
+        let known = self.editor.graph.as_class(class);
+        self.typed(copy, Type { class: known.or(Some(objects)), exact: known.is_some(), non_null: true });
+        let available = self.editor.array_length(original);
+        let available = self.editor.binary(BinaryOp::Sub, available, start);
+        let count = self.editor.pure(Op::Math(Math::Min), Kind::Int, &[available, length]);
+        self.bet_on_copy(&[original, start, copy, zero, count]).map(|()| Some(copy))
     }
 
     pub(super) fn clone_array(&mut self, original: Value, element: BasicType) -> Value {
@@ -75,13 +116,9 @@ impl Translator<'_> {
 
     /// As a range check, it can be moved out of loops.
     pub(super) fn precondition_index(&mut self, call: Call) -> Flow<Option<Value>> {
-        if !self.may_bet(Reason::Intrinsic) {
-            return self.inline_or_call(call);
-        }
         let (index, length) = (call.args[0], call.args[1]);
         let zero = self.editor.graph.zero(self.editor.graph.kind(length));
-        let has_length = !self.editor.test(Relation::Less, length, zero);
-        self.guard(has_length, Reason::Intrinsic)?;
+        self.bet_not_less(length, zero)?;
         let is_inside = self.editor.test(Relation::Below, index, length);
         self.guard(is_inside, Reason::Intrinsic).map(|()| Some(index))
     }

@@ -1,6 +1,7 @@
 //! Library methods that are replaced by nodes. They are found by name, and only in the boot loader's classes.
 
 mod arrays;
+mod kernels;
 mod numbers;
 mod objects;
 mod unsafe_access;
@@ -12,6 +13,7 @@ use super::handles::Linker;
 use super::{Flow, Translator};
 use crate::abi::RuntimeCall;
 use crate::graph::{Op, Value};
+use crate::output::Reason;
 use crate::vm::MethodFacts;
 use unsafe_access::UnsafeAccess;
 
@@ -20,6 +22,7 @@ type Expansion = for<'a, 'b, 'c> fn(&'a mut Translator<'b>, Call<'c>) -> Flow<Op
 #[derive(Clone, Copy)]
 pub enum Intrinsic {
     Expand(Expansion),
+
     /// One pure operation on the arguments.
     Pure(Op),
     Unsafe(UnsafeAccess),
@@ -65,7 +68,7 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
         ("java/lang/StringUTF16", "getChar" | "putChar") => |this, call| this.utf16_char(call),
         ("java/lang/StringLatin1", "equals") => |this, call| this.bytes_equal(call),
         ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => |this, call| this.vectorized_mismatch(call),
-        ("jdk/internal/util/Preconditions", "checkIndex") => |this, call| this.precondition_index(call),
+
         ("jdk/internal/misc/Unsafe", "allocateInstance") => |this, call| this.allocate_instance(call),
         ("jdk/internal/misc/Unsafe", "fullFence") => |this, _| this.effect(Op::Fence { full: true }, &[]),
         ("jdk/internal/misc/Unsafe", "loadFence" | "storeFence") => {
@@ -88,6 +91,23 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
     })
 }
 
+/// These have exits, so the library's own code stands in for them below level 4, and once one was taken.
+fn bet(class: &str, name: &str) -> Option<Expansion> {
+    Some(match (class, name) {
+        ("jdk/internal/util/Preconditions", "checkIndex") => |this, call| this.precondition_index(call),
+        ("java/util/Arrays", "copyOf" | "copyOfRange") => |this, call| this.copy_references(call),
+        ("java/lang/StringCoding", "hasNegatives") => |this, call| this.has_negatives(call),
+        ("java/lang/StringLatin1", "inflate") => |this, call| this.recode(call, RuntimeCall::Inflate),
+        ("java/lang/StringUTF16", "compress") => |this, call| this.recode(call, RuntimeCall::Compress),
+        ("java/math/BigInteger", "implMultiplyToLen") => |this, call| this.multiply_magnitudes(call),
+        ("java/math/BigInteger", "implSquareToLen") => |this, call| this.square_magnitude(call),
+        ("java/math/BigInteger", "implMontgomeryMultiply" | "implMontgomerySquare") => {
+            |this, call| this.montgomery(call)
+        }
+        _ => return None,
+    })
+}
+
 impl Translator<'_> {
     pub(super) fn intrinsic_for(&self, facts: &MethodFacts) -> Option<Intrinsic> {
         let info = &facts.info;
@@ -102,6 +122,11 @@ impl Translator<'_> {
         expansion(&class, &info.name)
             .map(Intrinsic::Expand)
             .or_else(|| numbers::operation(&class, info).map(Intrinsic::Pure))
+            .or_else(|| {
+                numbers::is_strict_function(&class, info)
+                    .then_some(Intrinsic::Expand(|this, call| this.strict_function(call)))
+            })
+            .or_else(|| bet(&class, &info.name).filter(|_| self.may_bet(Reason::Intrinsic)).map(Intrinsic::Expand))
             .or_else(|| UnsafeAccess::of(&class, info).map(Intrinsic::Unsafe))
     }
 

@@ -2,7 +2,7 @@
 
 use vm_classfile::{BasicType, MethodInfo};
 
-use crate::graph::{Math, Op, Type, Value};
+use crate::graph::{Args, Math, Op, Type, Value};
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
 
@@ -32,7 +32,19 @@ pub fn operation(class: &str, method: &MethodInfo) -> Option<Op> {
     Some(Op::Math(math))
 }
 
+/// `StrictMath`'s natives never look at their `JNIEnv` or their class.
+pub fn is_strict_function(class: &str, method: &MethodInfo) -> bool {
+    class == "java/lang/StrictMath" && method.flags.is_native()
+}
+
 impl Translator<'_> {
+    pub(super) fn strict_function(&mut self, call: Call) -> Flow<Option<Value>> {
+        let Some(function) = self.vm.native_function(call.method) else { return self.call_directly(call) };
+        let leading = [function as i64, 0, 0].map(|word| self.editor.long(word));
+        let args: Args = leading.iter().chain(call.args).copied().collect();
+        Ok(Some(self.emit(Op::Function, call.result_kind(), &args)))
+    }
+
     /// The box may come from a cache, which hides what it holds. Once that is known, a box that is only read is dead.
     pub(super) fn box_value(&mut self, call: Call) -> Flow<Option<Value>> {
         let boxed = self.inline_or_call(call)?;

@@ -1,0 +1,21 @@
+//! Keeps a lock that is released and then taken again with nothing in between that could wait or leave.
+
+use crate::graph::{Graph, Op, Value};
+
+pub fn run(graph: &mut Graph) {
+    for block in graph.blocks.values_mut() {
+        let mut released: Option<Value> = None;
+        let mut pairs = Vec::new();
+        for &value in &block.nodes {
+            let node = &graph.nodes[value];
+            if node.op == Op::Lock {
+                let unlock = released.filter(|&unlock| graph.nodes[unlock].args == node.args);
+                pairs.extend(unlock.into_iter().flat_map(|unlock| [unlock, value]));
+            }
+            if node.op.is_safepoint() || node.exit.is_some() {
+                released = (node.op == Op::Unlock).then_some(value);
+            }
+        }
+        block.nodes.retain(|value| !pairs.contains(value));
+    }
+}
