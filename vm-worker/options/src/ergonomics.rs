@@ -59,7 +59,12 @@ fn settle_mode() {
         flags::USE_COMPILER.set(false);
         flags::USE_INTERPRETER.set(true);
         flags::TIERED_COMPILATION.set(false);
-    } else if Mode::current() == Mode::Compiled && flags::TIERED_COMPILATION.get() {
+    } else if !flags::TIERED_COMPILATION.get() {
+        // There is only level 4 then.
+        if flags::TIERED_STOP_AT_LEVEL.get() < 4 {
+            flags::TIERED_STOP_AT_LEVEL.set(4);
+        }
+    } else if Mode::current() == Mode::Compiled {
         // One profiled call is then enough for level 4.
         set_if_default(&flags::TIER3_INVOKE_NOTIFY_FREQ_LOG, 0);
         set_if_default(&flags::TIER4_INVOCATION_THRESHOLD, 0);

@@ -19,7 +19,7 @@ mod vm_arguments;
 mod words;
 
 pub use assertions::Assertions;
-pub use compile_commands::{CompileCommands, Directives};
+pub use compile_commands::{CompileCommands, Directives, MethodPattern};
 pub use error::OptionError;
 pub use jdk::{Jdk, JdkError};
 pub use options::{Action, Environment, Main, Options};

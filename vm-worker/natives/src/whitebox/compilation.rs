@@ -29,6 +29,7 @@ super::whitebox_methods! {
     "deoptimizeMethod0" => deoptimize_method,
     "deoptimizeFrames" => deoptimize_frames,
     "deoptimizeAll" => deoptimize_all,
+    "clearInlineCaches0" => clear_inline_caches,
     "isFrameDeoptimized" => is_frame_deoptimized,
 }
 
@@ -59,6 +60,11 @@ fn level(_: &Thread, _: usize, Reflected(method): Reflected, is_osr: bool) -> Ja
 
 fn entry_bci(_: &Thread, _: usize, Reflected(method): Reflected) -> JavaResult<i32> {
     Ok(control::code(method, true).and_then(|code| code.osr_bci).map_or(METHOD_ENTRY, i32::from))
+}
+
+fn clear_inline_caches(_: &Thread) -> JavaResult<()> {
+    control::clear_inline_caches();
+    Ok(())
 }
 
 fn is_queued(_: &Thread, _: usize, Reflected(method): Reflected) -> JavaResult<bool> {

@@ -4,6 +4,7 @@
 
 mod code;
 mod compilation;
+mod directives;
 mod options;
 mod platform;
 
@@ -19,7 +20,9 @@ pub(crate) fn find(method: &Method) -> Option<Function> {
     if !(flags::WHITE_BOX_API.get() && holder.loader.is_boot() && CLASSES.contains(&holder.name.as_str())) {
         return None;
     }
-    let mut natives = [code::NATIVES, compilation::NATIVES, options::NATIVES, platform::NATIVES].into_iter().flatten();
+    let mut natives = [code::NATIVES, compilation::NATIVES, directives::NATIVES, options::NATIVES, platform::NATIVES]
+        .into_iter()
+        .flatten();
     Some(natives.find(|(name, _)| method.name() == *name).map_or(thunk(not_implemented), |(_, function)| *function))
 }
 

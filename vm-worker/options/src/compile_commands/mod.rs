@@ -5,7 +5,8 @@
 mod pattern;
 
 use crate::flags::Value;
-use pattern::{MethodPattern, SEPARATORS};
+pub use pattern::MethodPattern;
+use pattern::SEPARATORS;
 
 /// The commands that HotSpot knows, by the type of their value. Only those that `for_method` names have an effect.
 const COMMANDS: [(&str, &str); 5] = [

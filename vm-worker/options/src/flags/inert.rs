@@ -59,6 +59,7 @@ without_effect! {
         VerifyMethodHandles = false;
     [Diagnostic] ccstr: LogFile = "";
     [Diagnostic] ccstrlist: ControlIntrinsic = "", DisableIntrinsic = "";
+    [Diagnostic] int: UseBootstrapCallInfo = 1;
     [Diagnostic] intx: GuaranteedSafepointInterval = 1000;
     [Experimental] bool: AlwaysAtomicAccesses = false, TrustFinalNonStaticFields = false;
     [Experimental] intx: PerMethodSpecTrapLimit = 5000;

@@ -142,7 +142,7 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
         return;
     }
     for code in codes {
-        tier::retire(code);
+        tier::retire_invalid(code);
         code.mark_invalid();
     }
     safepoint::stop_the_world(thread, || ());

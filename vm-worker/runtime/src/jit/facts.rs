@@ -26,10 +26,12 @@ use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool, select};
 use crate::memory::owner::OwnerRef;
 use crate::memory::value::load_bits;
+use crate::tier::directives::Settings;
 use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, size_of_type, tier};
 
 pub(crate) struct Facts<'a> {
     thread: &'a Thread,
+    settings: &'a Settings,
     /// By id, each with the slot that the code loads it from, if it does.
     objects: RefCell<Vec<(Root, Option<Root>)>>,
     /// One for each owner that the compiler has asked about. The code goes when any of them is unloaded.
@@ -72,8 +74,8 @@ fn constancy(field: &Field) -> Constancy {
 }
 
 impl<'a> Facts<'a> {
-    pub fn new(thread: &'a Thread) -> Facts<'a> {
-        Facts { thread, objects: RefCell::default(), mortal_classes: RefCell::default() }
+    pub fn new(thread: &'a Thread, settings: &'a Settings) -> Facts<'a> {
+        Facts { thread, settings, objects: RefCell::default(), mortal_classes: RefCell::default() }
     }
 
     /// What the code must keep, and what it assumes. The thread is running.
@@ -221,7 +223,7 @@ impl Vm for Facts<'_> {
             info: method.info.clone(),
             trusted: method.holder.loader.is_boot(),
             invocations: method.invocations.load(Relaxed),
-            forced_inlining: tier::control::forced_inlining(method),
+            forced_inlining: tier::control::forced_inlining(method, self.settings),
             optimized_size: tier::control::code(method, false)
                 .filter(|code| code.level == 4)
                 .map(|code| code.size as u32),

@@ -54,7 +54,7 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
-    let (facts, flag) = (Facts::new(thread), InvalidatedFlag::new());
+    let (facts, flag) = (Facts::new(thread, &task.settings), InvalidatedFlag::new());
     let request = request(thread, task, &flag)?;
     let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
     print!("{}{}", compiled.inlining_log, compiled.listing);
@@ -76,7 +76,7 @@ fn request(thread: &Thread, task: &Task, flag: &InvalidatedFlag) -> Result<Reque
         _ => [&flags::TIER3_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER3_BACKEDGE_NOTIFY_FREQ_LOG],
     }
     .map(|log| 1 << log.get());
-    let recompilations = method.tier.lock().recompilations;
+    let failures = method.tier.lock().failed_speculations;
     Ok(Request {
         method: facts::method_id(method),
         level: [Level::Plain, Level::Counted, Level::Profiled, Level::Optimized][usize::from(task.level) - 1],
@@ -85,10 +85,10 @@ fn request(thread: &Thread, task: &Task, flag: &InvalidatedFlag) -> Result<Reque
         invocation_interval,
         back_edge_interval,
         inline: flags::INLINE.get(),
-        speculate: recompilations < MAX_SPECULATIVE_RECOMPILATIONS,
+        speculate: failures < MAX_SPECULATIVE_RECOMPILATIONS,
         stress_seed: flags::STRESS_INLINING.get().then(|| policy::stress_draw(&method)),
-        log_inlining: flags::PRINT_INLINING.get(),
-        list: control::directives(method).print,
+        log_inlining: task.settings.prints_inlining.unwrap_or(flags::PRINT_INLINING.get()),
+        list: task.settings.prints_code.unwrap_or_else(|| control::commands(method).print),
     })
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use vm_classfile::Bci;
 use vm_options::Directives;
 
-use super::{compile, queue};
+use super::directives::{self, Settings};
+use super::{compile, policy, queue};
 use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
 use crate::stack::{self, PhysicalFrame};
@@ -14,10 +15,7 @@ use crate::{MethodRef, Thread, boot, flags, jdk17};
 
 const HUGE_METHOD_BYTES: usize = 8000;
 
-pub(super) fn directives(method: MethodRef) -> Directives {
-    if jdk17::is_privilege_marker(&method) {
-        return Directives { excluded: true, inline: Some(false), print: false };
-    }
+pub(super) fn commands(method: MethodRef) -> Directives {
     boot::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
 }
 
@@ -53,7 +51,8 @@ pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool
     (1..=4).contains(&level)
         && method.code().is_some_and(fits)
         && is_refused != Some(true)
-        && !directives(method).excluded
+        && !jdk17::is_privilege_marker(&method)
+        && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| commands(method).excluded)
 }
 
 /// `None` means every level.
@@ -70,6 +69,11 @@ pub fn enqueue(thread: &Thread, method: MethodRef, level: u8, osr_bci: Option<Bc
     if !is_available || !method.holder.is_linked() || !is_compilable(method, Some(level), osr_bci.is_some()) {
         return false;
     }
+    // A complete profile needs no more recording.
+    let is_needless = level == 3
+        && flags::TIERED_STOP_AT_LEVEL.get() > 3
+        && policy::is_profiled(&method, &method.tier.lock(), policy::Trigger::Calls);
+    let level = if is_needless { 2 } else { level };
     let has_code = || method.tier.lock().all_code().any(|code| code.osr_bci == osr_bci && code.level == level);
     if !has_code() {
         queue::submit(thread, method, level, osr_bci);
@@ -134,15 +138,25 @@ pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
     std::mem::replace(&mut method.tier.lock().must_not_inline, must_not)
 }
 
-pub(crate) fn forced_inlining(method: MethodRef) -> Option<bool> {
+pub(crate) fn forced_inlining(method: MethodRef, compilation: &Settings) -> Option<bool> {
+    if jdk17::is_privilege_marker(&method) {
+        return Some(false);
+    }
     let demanded =
         method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
-    demanded.or_else(|| directives(method).inline)
+    demanded.or_else(|| compilation.inlines(&method)).or_else(|| commands(method).inline)
 }
 
 /// While locked, nothing new is compiled and queued methods stay queued.
 pub fn lock_compilation(is_locked: bool) {
     queue::set_locked(is_locked);
+}
+
+/// Empties every class's cache of interface methods.
+pub fn clear_inline_caches() {
+    for class in crate::Loader::all().iter().flat_map(|loader| loader.defined_classes()) {
+        class.interface_cache.iter().for_each(|entry| entry.store(0, std::sync::atomic::Ordering::Relaxed));
+    }
 }
 
 /// Frees the retired code that no frame runs.

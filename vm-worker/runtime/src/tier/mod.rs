@@ -2,6 +2,7 @@
 
 mod compile;
 pub mod control;
+pub mod directives;
 mod log;
 mod policy;
 mod queue;
@@ -98,6 +99,13 @@ pub(crate) fn retire(code: &Arc<Code>) {
     code.method.tier.lock().remove(code);
 }
 
+/// Retires code that has become wrong. That counts toward `PerMethodRecompilationCutoff`.
+pub(crate) fn retire_invalid(code: &Arc<Code>) {
+    let mut state = code.method.tier.lock();
+    state.recompilations += u32::from(code.level == 4 && code.is_in_use());
+    state.remove(code);
+}
+
 /// Counts the exit against the speculation, and retires the code if it would keep taking it.
 pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
     let method = code.method;
@@ -128,6 +136,7 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
         state.remove(&installed);
         if code.level == 4 {
             state.recompilations += 1;
+            state.failed_speculations += 1;
             // The interpreter keeps no profile, so level 3 must see the new behaviour first.
             state.restart_profiling(&method);
         }

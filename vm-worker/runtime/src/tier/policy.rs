@@ -26,7 +26,7 @@ pub(super) static STRESS_SEED: LazyLock<u64> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Trigger {
+pub(super) enum Trigger {
     Calls,
     Loop,
 }
@@ -82,8 +82,6 @@ fn transition(method: &Method, state: &State, current: u8, trigger: Trigger) -> 
     // A class initializer runs once, so only its loops are worth compiling.
     let is_forced = !flags::USE_INTERPRETER.get() && trigger == Trigger::Calls && method.name() != "<clinit>";
     let is_warm = || is_forced || is_hot(Counts::of(method), 3, trigger);
-    let is_profiled =
-        || state.is_profiled || (state.profiling_since.is_some() && is_hot(profiled_counts(method, state), 4, trigger));
     let is_congested = |limit: i64| queue::load(4) > limit as f64;
     let next = match current {
         1 | 4 => current,
@@ -92,13 +90,17 @@ fn transition(method: &Method, state: &State, current: u8, trigger: Trigger) -> 
             return if is_forced || is_hot(Counts::of(method), 4, trigger) { 4 } else { current };
         }
         _ if is_trivial(method) => 1,
-        _ if is_profiled() => 4,
+        _ if is_profiled(method, state, trigger) => 4,
         0 if is_warm() && is_congested(flags::TIER3_DELAY_ON.get()) => 2,
         0 if is_warm() => 3,
         2 if is_warm() && !is_congested(flags::TIER3_DELAY_OFF.get()) => 3,
         _ => current,
     };
     next.min(ceiling.max(current))
+}
+
+pub(super) fn is_profiled(method: &Method, state: &State, trigger: Trigger) -> bool {
+    state.is_profiled || (state.profiling_since.is_some() && is_hot(profiled_counts(method, state), 4, trigger))
 }
 
 fn profiled_counts(method: &Method, state: &State) -> Counts {

@@ -8,6 +8,7 @@ use vm_classfile::Bci;
 use vm_compiler::Compiler;
 
 use super::compile;
+use super::directives::{self, Settings};
 use super::state::Counts;
 use crate::thread::lifecycle;
 use crate::{MethodRef, Root, Thread, flags};
@@ -18,6 +19,7 @@ pub(super) struct Task {
     pub level: u8,
     pub osr_bci: Option<Bci>,
     pub is_blocking: bool,
+    pub settings: Settings,
     counts: Counts,
     /// Keeps the method's class loaded.
     _holder: Root,
@@ -66,7 +68,8 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
         return;
     }
     let (id, queue) = (NEXT_ID.fetch_add(1, Relaxed), queue_of(level));
-    let is_blocking = !flags::BACKGROUND_COMPILATION.get();
+    let settings = directives::settings_for(&method, level);
+    let is_blocking = !settings.is_in_background.unwrap_or(flags::BACKGROUND_COMPILATION.get());
     let _holder = thread.scope(|| Root::new(method.holder.java_class(thread)));
     let mut queues = QUEUES.lock();
     let name = format!("C{} CompilerThread{}", queue + 1, queues.threads[queue]);
@@ -78,7 +81,16 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
         method.tier.lock().is_queued = false;
         return;
     }
-    queues.waiting[queue].push(Task { id, method, level, osr_bci, is_blocking, counts: Counts::of(&method), _holder });
+    queues.waiting[queue].push(Task {
+        id,
+        method,
+        level,
+        osr_bci,
+        is_blocking,
+        settings,
+        counts: Counts::of(&method),
+        _holder,
+    });
     queues.unfinished.push(id);
     LENGTHS[queue].fetch_add(1, Relaxed);
     drop(queues);

@@ -50,7 +50,9 @@ pub(crate) struct State {
     pub(super) is_profiled: bool,
     /// By the method in which the exit lies, wherever that was inlined.
     pub exits: FxHashMap<(Bci, Reason), u32>,
+    /// How often level 4 code was given up, and how often for an exit of its own.
     pub(super) recompilations: u32,
+    pub(super) failed_speculations: u32,
     pub(super) must_inline: bool,
     pub(super) must_not_inline: bool,
     pub(super) last_event: Option<Instant>,
@@ -132,7 +134,7 @@ impl State {
         self.restart_profiling(method);
         self.refused = Default::default();
         self.exits.clear();
-        self.recompilations = 0;
+        (self.recompilations, self.failed_speculations) = (0, 0);
     }
 
     /// Calls enter the code from now on, and the code that it replaces is retired.
