@@ -143,6 +143,5 @@ pub enum Reason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dependency {
     UniqueTarget { bound: ClassId, method: MethodId, target: MethodId },
-    Leaf(ClassId),
     CallSiteTarget { site: ObjectId, target: ObjectId },
 }

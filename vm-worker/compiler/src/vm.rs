@@ -159,8 +159,6 @@ pub trait Vm {
     /// The one method that every loaded subtype of `bound` selects. Relying on it takes a dependency. If `bound` is an
     /// interface, the receiver must still be checked to be a subtype of the answer's holder and of `bound`.
     fn unique_target(&self, bound: ClassId, method: MethodId) -> Option<MethodId>;
-    /// Whether no subclass is loaded. Relying on it takes a dependency.
-    fn is_leaf(&self, class: ClassId) -> bool;
 
     fn mirror(&self, class: ClassId) -> ObjectId;
     /// The class that a `java.lang.Class` stands for.

@@ -6,6 +6,7 @@
 use cranelift_entity::EntitySet;
 use vm_classfile::bytecode::BinaryOp;
 
+use super::carry;
 use super::loads::Writes;
 use crate::graph::{Block, Cfg, Exit, Graph, Loop, Op, Place, Value};
 use crate::output::Reason;
@@ -69,6 +70,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let Some(entry) = Entry::of(vm, graph, natural) else { return };
     let writes = Writes::of(graph, natural.nodes(graph));
     let mut tested = Tested::default();
+    let mut overwritten = Vec::new();
     let jump = graph.blocks[entry.block].nodes.pop();
     for &block in &natural.blocks {
         let is_worthwhile = is_worthwhile(graph, natural, block);
@@ -85,12 +87,20 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
             if !moves && matches!(graph.op(value), Op::Guard(_) | Op::Branch | Op::Table(_)) {
                 tested.note(graph, graph.args(value)[0]);
             }
+            if !moves
+                && is_invariant
+                && matches!(graph.op(value), Op::Load(_))
+                && is_safe_early(graph, value, &Writes::default(), &tested)
+            {
+                overwritten.push(value);
+            }
             let home = if moves { entry.block } else { block };
             graph.nodes[value].block = home;
             graph.blocks[home].nodes.push(value);
         }
     }
     graph.blocks[entry.block].nodes.extend(jump);
+    carry::run(graph, cfg, natural, &overwritten);
 }
 
 /// The guard is no bet: it is expected to fail at times, and then to do so at its own instruction.

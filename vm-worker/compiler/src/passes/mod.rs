@@ -1,6 +1,7 @@
 //! Level 4's passes over the finished graph, one to a file.
 
 mod bounds;
+mod carry;
 mod coarsen;
 mod dead_code;
 mod escape;

@@ -222,10 +222,6 @@ impl Vm for Mock {
         self.select(bound, method).filter(|_| self.classes.get(bound).name != "java/lang/Object")
     }
 
-    fn is_leaf(&self, class: ClassId) -> bool {
-        self.class(class).is_final
-    }
-
     fn mirror(&self, class: ClassId) -> ObjectId {
         ObjectId(class.0)
     }

@@ -13,6 +13,12 @@ final class Hoisting {
         }
     }
 
+    public static void carried(Samples.Point p, long n) {
+        for (long i = 0; i < n; i++) {
+            p.x *= 3;
+        }
+    }
+
     public static void staysBehindItsTest(Samples.Point p, int[] out, long n) {
         for (long i = 0; i < n; i++) {
             if (p != null) {

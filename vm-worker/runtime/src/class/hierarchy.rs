@@ -39,10 +39,6 @@ pub(crate) fn forget(dead: &[ClassRef]) {
     }
 }
 
-pub(crate) fn is_leaf(class: &Class) -> bool {
-    !class.is_array() && class.superclass.is_some() && class.family.subtypes.lock().is_empty()
-}
-
 /// The one method that every instantiable subtype of `bound` selects.
 pub(crate) fn unique_target(bound: ClassRef, method: MethodRef) -> Option<MethodRef> {
     // Arrays are subtypes of `Object`, `Cloneable` and `Serializable`, but are not listed.

@@ -22,7 +22,6 @@ const MAX_SITE_INVALIDATIONS: u32 = 24;
 
 pub(crate) enum Assumption {
     UniqueTarget { bound: ClassRef, method: MethodRef, target: MethodRef },
-    Leaf(ClassRef),
     CallSiteTarget { site: Root, target: Root },
 }
 
@@ -48,7 +47,7 @@ fn hash_of(site: Object) -> u32 {
 impl Assumption {
     fn subject(&self, thread: &Thread) -> Subject {
         match self {
-            Assumption::UniqueTarget { bound: class, .. } | Assumption::Leaf(class) => Subject::Class(*class),
+            Assumption::UniqueTarget { bound, .. } => Subject::Class(*bound),
             Assumption::CallSiteTarget { site, .. } => Subject::CallSite(allocate::identity_hash(
                 thread,
                 site.object().expect("the root holds the site"),
@@ -61,7 +60,6 @@ impl Assumption {
             Assumption::UniqueTarget { bound, method, target } => {
                 hierarchy::unique_target(*bound, *method) == Some(*target)
             }
-            Assumption::Leaf(class) => hierarchy::is_leaf(class),
             Assumption::CallSiteTarget { site, target } => thread.scope(|| {
                 site.get(thread).and_then(|site| site.get_reference(thread, &field::CALL_SITE_TARGET))
                     == target.get(thread)

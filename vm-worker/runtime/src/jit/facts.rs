@@ -86,7 +86,7 @@ impl<'a> Facts<'a> {
                 method: self.method_at(method),
                 target: self.method_at(target),
             },
-            Dependency::Leaf(class) => Assumption::Leaf(self.class_at(class)),
+
             Dependency::CallSiteTarget { site, target } => {
                 let [site, target] = [site, target].map(|id| {
                     self.slot_of(id);
@@ -324,10 +324,6 @@ impl Vm for Facts<'_> {
             self.method_at(target);
             Some(target)
         })
-    }
-
-    fn is_leaf(&self, class: ClassId) -> bool {
-        hierarchy::is_leaf(&self.class_at(class))
     }
 
     fn mirror(&self, class: ClassId) -> ObjectId {

@@ -6,10 +6,10 @@
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-/// A magnitude in 64-bit digits, the least significant first. Java's are 32-bit, the most significant first.
-type Digits = SmallVec<[u64; 36]>;
+/// Room for magnitudes in 64-bit digits, the least significant first. Java's are 32-bit, the most significant first.
+type Scratch = SmallVec<[u64; 256]>;
 
 pub(super) unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
     const CHUNK: usize = 16;
@@ -42,13 +42,24 @@ pub(super) unsafe extern "C" fn compress(chars: *const u16, bytes: *mut u8, coun
     if chars.chunks(CHUNK).zip(bytes.chunks_mut(CHUNK)).all(fits) { count } else { 0 }
 }
 
-fn digits(words: &[u32]) -> Digits {
-    words.rchunks(2).map(|pair| pair.iter().fold(0, |digit, &word| digit << 32 | u64::from(word))).collect()
+/// Takes the digits of `words` off the front of the scratch space.
+fn read_digits<'a>(words: &[u32], scratch: &mut &'a mut [u64]) -> &'a [u64] {
+    let digits = scratch.split_off_mut(..words.len().div_ceil(2)).expect("there is room");
+    let (odd, pairs) = words.as_rchunks::<2>();
+    let whole = pairs.iter().rev().map(|&[high, low]| u64::from(high) << 32 | u64::from(low));
+    digits.iter_mut().zip(whole).for_each(|(digit, value)| *digit = value);
+    if let [top] = *odd {
+        digits[pairs.len()] = top.into();
+    }
+    digits
 }
 
 fn write_words(digits: &[u64], words: &mut [u32]) {
-    let halves = digits.iter().flat_map(|&digit| [digit as u32, (digit >> 32) as u32]);
-    words.iter_mut().rev().zip(halves).for_each(|(word, half)| *word = half);
+    let (odd, pairs) = words.as_rchunks_mut::<2>();
+    pairs.iter_mut().rev().zip(digits).for_each(|(pair, &digit)| *pair = [(digit >> 32) as u32, digit as u32]);
+    if let [top] = odd {
+        *top = digits[pairs.len()] as u32;
+    }
 }
 
 /// Adds a multiple of `number` to as many digits of `sum`, and gives the carry.
@@ -60,14 +71,12 @@ fn add_multiple(sum: &mut [u64], number: &[u64], factor: u64) -> u64 {
     })
 }
 
-/// It has one digit to spare.
-fn product(left: &[u64], right: &[u64]) -> Digits {
+/// `product` starts as zero.
+fn multiply_digits(left: &[u64], right: &[u64], product: &mut [u64]) {
     let (longer, shorter) = if left.len() < right.len() { (right, left) } else { (left, right) };
-    let mut product: Digits = smallvec![0; longer.len() + shorter.len() + 1];
     for (place, &factor) in shorter.iter().enumerate() {
         product[place + longer.len()] = add_multiple(&mut product[place..], longer, factor);
     }
-    product
 }
 
 /// The result may overlap the factors.
@@ -79,15 +88,20 @@ pub(super) unsafe extern "C" fn multiply(
     right_count: u32,
 ) {
     let (left_count, right_count) = (left_count as usize, right_count as usize);
+    let mut scratch = Scratch::new();
+    scratch.resize(2 * (left_count.div_ceil(2) + right_count.div_ceil(2)), 0);
+    let mut rest = &mut scratch[..];
     // SAFETY: the module's contract. The factors are copied before the result is borrowed.
     unsafe {
-        let product = product(&digits(from_raw_parts(left, left_count)), &digits(from_raw_parts(right, right_count)));
-        write_words(&product, from_raw_parts_mut(result, left_count + right_count));
+        let left = read_digits(from_raw_parts(left, left_count), &mut rest);
+        let right = read_digits(from_raw_parts(right, right_count), &mut rest);
+        multiply_digits(left, right, rest);
+        write_words(rest, from_raw_parts_mut(result, left_count + right_count));
     }
 }
 
-/// The product divided by 2 to the power of the modulus's length in bits, modulo the modulus.
-fn reduce(mut number: Digits, modulus: &[u64], negated_inverse: u64) -> Digits {
+/// Divides a number of twice the modulus's length by 2 to the power of that length in bits, modulo the modulus.
+fn reduce<'a>(number: &'a mut [u64], modulus: &[u64], negated_inverse: u64) -> &'a [u64] {
     let length = modulus.len();
     let mut overflow = false;
     for place in 0..length {
@@ -95,7 +109,7 @@ fn reduce(mut number: Digits, modulus: &[u64], negated_inverse: u64) -> Digits {
         let carry = add_multiple(&mut number[place..], modulus, factor);
         (number[place + length], overflow) = number[place + length].carrying_add(carry, overflow);
     }
-    let mut result = Digits::from_slice(&number[length..2 * length]);
+    let result = &mut number[length..];
     if overflow || result.iter().rev().ge(modulus.iter().rev()) {
         let mut borrow = false;
         for (digit, &subtrahend) in result.iter_mut().zip(modulus) {
@@ -114,10 +128,16 @@ pub(super) unsafe extern "C" fn montgomery_multiply(
     count: u32,
     negated_inverse: u64,
 ) {
+    let count = count as usize;
+    let mut scratch = Scratch::new();
+    // Three operands, and a product as long as two.
+    scratch.resize(5 * (count / 2), 0);
+    let mut rest = &mut scratch[..];
     // SAFETY: the module's contract. The operands are copied before the result is borrowed.
     unsafe {
-        let [left, right, modulus] = [left, right, modulus].map(|start| digits(from_raw_parts(start, count as usize)));
-        let reduced = reduce(product(&left, &right), &modulus, negated_inverse);
-        write_words(&reduced, from_raw_parts_mut(result, count as usize));
+        let [left, right, modulus] =
+            [left, right, modulus].map(|start| read_digits(from_raw_parts(start, count), &mut rest));
+        multiply_digits(left, right, rest);
+        write_words(reduce(rest, modulus, negated_inverse), from_raw_parts_mut(result, count));
     }
 }
