@@ -21,3 +21,8 @@ tests:
     tags: [gc]
     modules: [java.base/jdk.internal.org.objectweb.asm]
     flags: ["-XX:CompileCommand=compileonly,compiler.EmbeddedObjects$Holder::*"]
+
+  - id: compilation-limits
+    summary: Directives, the recompilation cutoff and a complete profile change what is compiled
+    main: compiler.CompilationLimits
+    flags: [-XX:PerMethodRecompilationCutoff=2, "-XX:CompileCommand=compileonly,compiler.CompilationLimits::*"]
