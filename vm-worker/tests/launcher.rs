@@ -120,6 +120,19 @@ fn refuses_what_it_cannot_start() {
 }
 
 #[test]
+fn refuses_to_record_a_flight() {
+    let Outcome { status, stdout, .. } = outcome_of(&mut vm("-XX:StartFlightRecording app.Echo"));
+    assert_eq!(status, Some(1));
+    assert!(stdout.contains("-XX:StartFlightRecording cannot be used"), "{stdout}");
+}
+
+#[test]
+fn prints_the_code_cache_at_exit() {
+    let Outcome { stdout, .. } = outcome_of(&mut vm("-XX:+PrintCodeCache app.Echo"));
+    assert!(stdout.contains("CodeHeap 'profiled nmethods': size="), "{stdout}");
+}
+
+#[test]
 fn says_what_a_damaged_jdk_lacks() {
     let home = tempfile::tempdir().unwrap();
     fs::create_dir(home.path().join("lib")).unwrap();

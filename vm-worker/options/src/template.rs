@@ -76,8 +76,7 @@ impl Options {
         let is_cold = !matches!(self.action, Action::Run { .. })
             || self.verbose_class
             || self.properties.iter().any(|(name, _)| is_listed(name, &COLD_PROPERTIES))
-            || !matches!(self.property("java.security.manager"), None | Some("allow" | "disallow"))
-            || !flags::START_FLIGHT_RECORDING.is_default();
+            || !matches!(self.property("java.security.manager"), None | Some("allow" | "disallow"));
         if is_cold {
             return None;
         }

@@ -14,7 +14,7 @@ use crate::jdk17::{class, field, method};
 use crate::memory::{mapping, sizing, strings};
 use crate::native::{self, Natives};
 use crate::thread::{Role, lifecycle};
-use crate::{Handle, JavaResult, Loader, Root, Thread, Value, exception, loader, tier};
+use crate::{Handle, JavaResult, Loader, Root, Thread, Value, exception, flags, loader, tier};
 
 static JDK: OnceLock<Jdk> = OnceLock::new();
 static OPTIONS: RwLock<Option<Arc<Options>>> = RwLock::new(None);
@@ -62,6 +62,9 @@ pub fn system_group(thread: &Thread) -> Handle {
 
 /// Ends the process at once. Other threads may be anywhere, so nothing is torn down.
 pub fn halt(status: i32) -> ! {
+    if flags::PRINT_CODE_CACHE.get() && is_complete() {
+        print!("{}", crate::jit::cache::summary());
+    }
     // SAFETY: flushing every C stream has no preconditions, and neither has `_exit`.
     unsafe {
         libc::fflush(std::ptr::null_mut());
@@ -100,6 +103,11 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
 }
 
 fn prepare_process() -> Result<Arc<Thread>, String> {
+    if let Some(flag) =
+        [&flags::START_FLIGHT_RECORDING, &flags::FLIGHT_RECORDER_OPTIONS].iter().find(|it| !it.is_default())
+    {
+        return Err(format!("-XX:{} cannot be used: vm-worker has no flight recorder", flag.erased().name));
+    }
     mapping::reserve_low_memory().map_err(|cause| format!("Could not reserve memory for metadata: {cause}"))?;
     crate::jit::cache::check_size()?;
     vm_heap::initialize(&sizing::heap_config()?, &crate::memory::collection::Runtime);

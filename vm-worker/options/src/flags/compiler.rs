@@ -68,8 +68,6 @@ implemented! {
     INLINE: bool Inline = true;
     /// Recompilations after which a method stays out of level 4. -1 means no limit.
     PER_METHOD_RECOMPILATION_CUTOFF: intx PerMethodRecompilationCutoff = 400, -1..=i64::MAX;
-    /// Traps at one bytecode after which the compiler stops speculating there.
-    PER_BYTECODE_TRAP_LIMIT: intx PerBytecodeTrapLimit = 4, COUNT;
     /// Leave methods of over 8,000 bytes to the interpreter.
     DONT_COMPILE_HUGE_METHODS: bool DontCompileHugeMethods = true;
     /// A command for the methods that match a pattern. May be repeated.

@@ -37,7 +37,8 @@ without_effect! {
         InterpreterProfilePercentage = 33, LoopMaxUnroll = 16, LoopOptsCount = 43, LoopUnrollLimit = 60,
         MaxInlineLevel = 15, MaxInlineSize = 35, MaxNodeLimit = 80000, MaxRecursiveInlineLevel = 1, MaxTrivialSize = 6,
         MaxVectorSize = 0, MinInliningThreshold = 250, ObjectAlignmentInBytes = 8, OnStackReplacePercentage = 140,
-        PerBytecodeRecompilationCutoff = 200, PerMethodTrapLimit = 100, SoftRefLRUPolicyMSPerMB = 1000,
+        PerBytecodeRecompilationCutoff = 200, PerBytecodeTrapLimit = 4,
+        PerMethodTrapLimit = 100, SoftRefLRUPolicyMSPerMB = 1000,
         StackShadowPages = 20, Tier0ProfilingStartPercentage = 200, Tier23InlineeNotifyFreqLog = 20,
         Tier2BackEdgeThreshold = 0, Tier2CompileThreshold = 0, TypeProfileWidth = 2, UseAVX = 0, UseSSE = 2,
         VMThreadStackSize = 1024;

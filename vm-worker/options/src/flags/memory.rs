@@ -22,9 +22,9 @@ implemented! {
     MAX_RAM_PERCENTAGE: double MaxRAMPercentage = 25.0, 0..=100;
     /// The heap's size at start-up (`-Xms`). 0 leaves it to the VM.
     INITIAL_HEAP_SIZE: size_t InitialHeapSize = 0;
-    /// The smallest nursery (`-Xmn`). 0 leaves it to the VM.
+    /// The nursery's size unless MaxNewSize is set. 0 leaves it to the VM.
     NEW_SIZE: size_t NewSize = 0;
-    /// The largest nursery (`-Xmn`). 0 leaves it to the VM.
+    /// The nursery's size (`-Xmn`), up to a third of the heap. 0 leaves it to NewSize.
     MAX_NEW_SIZE: size_t MaxNewSize = 0;
     /// Store references in 32 bits.
     USE_COMPRESSED_OOPS: bool UseCompressedOops = true;

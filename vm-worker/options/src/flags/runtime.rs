@@ -25,9 +25,9 @@ implemented! {
     /// Where a crash report goes; `%p` is the process ID. Unless set, `hs_err_pid%p.log`.
     ERROR_FILE: ccstr ErrorFile = "";
 
-    /// Start a recording with these options.
+    /// Refused at start-up: there is no flight recorder.
     START_FLIGHT_RECORDING: ccstr StartFlightRecording = "";
-    /// The flight recorder's own options.
+    /// Likewise refused.
     FLIGHT_RECORDER_OPTIONS: ccstr FlightRecorderOptions = "";
     /// Let classes on the boot class path use the WhiteBox API.
     WHITE_BOX_API: [Diagnostic] bool WhiteBoxAPI = false;

@@ -165,7 +165,7 @@ pub(crate) fn is_mapped() -> bool {
 /// `None` if no segment has room.
 pub fn allocate(segment: Segment, size: usize, contents: Contents) -> Option<usize> {
     let unit = (flags::CODE_CACHE_SEGMENT_SIZE.get() as usize).next_multiple_of(GRANULE);
-    let size = size.max(1).checked_next_multiple_of(unit)?;
+    let size = size.max(unit * flags::CODE_CACHE_MIN_BLOCK_LENGTH.get() as usize).checked_next_multiple_of(unit)?;
     let cache = &mut *CACHE.lock();
     segment.candidates().iter().find_map(|&segment| {
         let heap = cache.heaps.iter_mut().find(|heap| heap.usage.segment == segment)?;

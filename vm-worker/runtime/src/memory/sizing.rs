@@ -42,9 +42,7 @@ pub(crate) fn heap_config() -> Result<Config, String> {
         },
         initial_bytes: initial.unwrap_or(DEFAULT_INITIAL_HEAP).min(maximum),
         maximum_bytes: maximum,
-        nursery_bytes: given(flags::NEW_SIZE.get())
-            .filter(|_| !flags::NEW_SIZE.is_default())
-            .map(|n| n.min(maximum / 3)),
+        nursery_bytes: given(flags::MAX_NEW_SIZE.get()).or(given(flags::NEW_SIZE.get())).map(|n| n.min(maximum / 3)),
         compressed_references: flags::USE_COMPRESSED_OOPS.get() && maximum <= MAX_COMPRESSED_HEAP,
         threads: given(flags::PARALLEL_GC_THREADS.get()).unwrap_or(processors().min(MAX_DEFAULT_GC_THREADS)),
         huge_pages: false,
