@@ -23,7 +23,10 @@ fn mutants(seed: u64, count: usize) -> Vec<Vec<u8>> {
         if rng.bool() {
             bytes[7] = rng.choice([45, 48, 49, 49, 49, 50, 51, 52, 55]).unwrap();
         }
-        for _ in 0..rng.usize(1..=2) {
+        // In version 50 one fault may bring on the fallback to inference, which forgives another in a stack map. Which
+        // of two HotSpot meets first depends on where it has allocated the methods' names.
+        let most_faults = if bytes[7] == 50 { 1 } else { 2 };
+        for _ in 0..rng.usize(1..=most_faults) {
             let place = pick_place(rng, class, original);
             bytes[place] = match rng.u8(..5) {
                 0 => rng.u8(..),
