@@ -26,11 +26,17 @@ public final class CodeCacheExhaustion {
         Jit.warmUp(early.method(), early::callOnce);
         late.callOnce();
 
+        // The code that level 4 has replaced would otherwise be freed later, and make room.
+        Jit.VM.forceNMethodSweep();
         long[] blobs = new long[4096];
         int count = fill(blobs, BlobType.getAvailable().toArray(new BlobType[0]));
         for (int i = 0; i < Subject.ENOUGH_CALLS; i++) {
             early.callOnce();
             late.callOnce();
+        }
+        // Jit.awaitQueue would link a lambda, for which HotSpot needs room in the cache.
+        while (Jit.VM.isMethodQueuedForCompilation(late.method())) {
+            Thread.yield();
         }
         int earlyLevel = Jit.level(early.method());
         int lateLevel = Jit.level(late.method());
