@@ -83,7 +83,13 @@ fn starts_a_source_file() {
 
 #[test]
 fn answers_questions_without_running_anything() {
-    check_like_hotspot(0, &["--list-modules", "-p app.jar --describe-module app", "--dry-run app.Endings$Broken"]);
+    check_like_hotspot(0, &["--list-modules", "--dry-run app.Endings$Broken"]);
+    // The lines come from sets, whose order changes from one process to the next.
+    let [ours, theirs] = [Command::new(VM), tool("java")].map(|launcher| {
+        let Outcome { stdout, .. } = outcome_of(&mut in_built(launcher, "-p app.jar --describe-module app"));
+        stdout.lines().map(String::from).collect::<BTreeSet<_>>()
+    });
+    assert!(ours == theirs && ours.contains("contains app"), "{ours:?}\n{theirs:?}");
 }
 
 #[test]
@@ -124,6 +130,15 @@ fn refuses_to_record_a_flight() {
     let Outcome { status, stdout, .. } = outcome_of(&mut vm("-XX:StartFlightRecording app.Echo"));
     assert_eq!(status, Some(1));
     assert!(stdout.contains("-XX:StartFlightRecording cannot be used"), "{stdout}");
+}
+
+#[test]
+fn warns_once_of_a_code_cache_that_keeps_filling() {
+    let arguments =
+        "-Xcomp -XX:TieredStopAtLevel=3 -XX:InitialCodeCacheSize=1m -XX:ReservedCodeCacheSize=1m app.Echo one";
+    let Outcome { status, stdout, stderr } = outcome_of(&mut vm(arguments));
+    assert_eq!((status, stderr.matches("CodeCache is full").count()), (Some(0), 1), "{stderr}");
+    assert!(stdout.contains("[one]"), "{stdout}");
 }
 
 #[test]
