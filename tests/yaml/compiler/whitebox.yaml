@@ -22,6 +22,12 @@ tests:
     modules: [java.base/jdk.internal.org.objectweb.asm]
     flags: ["-XX:CompileCommand=compileonly,compiler.EmbeddedObjects$Holder::*"]
 
+  - id: inline-caches
+    summary: A compiled interface call follows its receivers, and forgets those that are unloaded
+    main: compiler.InlineCaches
+    tags: [gc]
+    flags: ["-XX:CompileCommand=compileonly,compiler.InlineCaches::call"]
+
   - id: compilation-limits
     summary: Directives, the recompilation cutoff and a complete profile change what is compiled
     main: compiler.CompilationLimits

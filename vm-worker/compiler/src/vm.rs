@@ -170,6 +170,8 @@ pub trait Vm {
     fn read(&self, object: ObjectId, offset: i64, basic_type: BasicType) -> Option<Constant>;
     /// The address, below 2 GiB, of a root slot that holds the object for as long as this code lives.
     fn root_slot(&self, object: ObjectId) -> u32;
+    /// The address, below 2 GiB, of an empty inline cache that lives with this code. Class unloading empties it again.
+    fn new_inline_cache(&self) -> u32;
 
     /// What level 3 code has recorded, if the method ever had any.
     fn profile(&self, method: MethodId) -> Option<Arc<Profile>>;

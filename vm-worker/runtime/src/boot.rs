@@ -189,3 +189,11 @@ pub fn describe_failure(thread: &Thread) -> String {
     let chain: Vec<String> = std::iter::successors(thread.take_exception(), cause_of).take(16).map(describe).collect();
     chain.join("\nCaused by: ")
 }
+
+/// `System.nanoTime`. The clock is the one that the JDK's C code compares it with.
+pub extern "C" fn nano_time() -> i64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the clock exists, and `now` is writable.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    now.tv_sec * 1_000_000_000 + now.tv_nsec
+}

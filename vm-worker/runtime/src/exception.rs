@@ -148,3 +148,8 @@ fn improvise(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thro
     IS_IMPROVISING.set(false);
     thrown
 }
+
+#[cold]
+pub(crate) fn division_by_zero(thread: &Thread) -> Thrown {
+    thread.throw(&error::ARITHMETIC, "/ by zero")
+}

@@ -131,6 +131,11 @@ impl<'a> Editor<'a> {
         if claim.holds { claim.condition } else { self.binary_with(BinaryOp::Xor, claim.condition, 1) }
     }
 
+    pub fn select(&mut self, claim: Claim, then: Value, otherwise: Value) -> Value {
+        let (first, second) = if claim.holds { (then, otherwise) } else { (otherwise, then) };
+        self.pure(Op::Select, self.graph.kind(then), &[claim.condition, first, second])
+    }
+
     pub fn test(&mut self, relation: Relation, left: Value, right: Value) -> Claim {
         let value = self.pure(Op::Test(relation), Kind::Int, &[left, right]);
         self.claim(value)

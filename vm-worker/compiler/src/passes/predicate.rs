@@ -137,7 +137,7 @@ impl Predicates<'_> {
         let is_skipped = if lead == 0 { is_past } else { self.editor.boolean(false) };
         if lead != 0 {
             let is_past = self.editor.claim(is_past);
-            last = self.choose(is_past, first, last);
+            last = self.editor.select(is_past, first, last);
         }
         let mut passes = self.editor.boolean(true);
         for (&guard, end) in guards.iter().flat_map(|guard| [(guard, first), (guard, last)]) {
@@ -149,11 +149,6 @@ impl Predicates<'_> {
         let is_fine = self.editor.binary(BinaryOp::Or, passes, is_skipped);
         let is_fine = self.editor.claim(is_fine);
         self.require(is_fine);
-    }
-
-    fn choose(&mut self, claim: Claim, first: Value, second: Value) -> Value {
-        let (first, second) = if claim.holds { (first, second) } else { (second, first) };
-        self.editor.pure(Op::Select, Kind::Long, &[claim.condition, first, second])
     }
 
     /// What must hold for the guard to pass when the counter is `end`.

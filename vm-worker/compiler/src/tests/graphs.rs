@@ -15,7 +15,7 @@ use crate::vm::{Level, MethodId, Vm};
 use crate::{passes, translate};
 
 /// Every loop makes a hundred turns, and every other branch goes both ways alike, unless a way begins by calling
-/// `Samples.never`. Receivers are squares, or squares and circles in a method whose name says that they are mixed.
+/// `Samples.never`. Receivers are squares, unless the method's name says that they are mixed with circles or unprofiled.
 struct Steady;
 
 impl History for Steady {
@@ -40,6 +40,7 @@ impl History for Steady {
             Instruction::Invoke(..) if info.name.contains("Mixed") => {
                 vec![class("Samples$Square"), 600, class("Samples$Circle"), 400]
             }
+            Instruction::Invoke(..) if info.name.contains("Unprofiled") => Vec::new(),
             Instruction::Invoke(..) => vec![class("Samples$Square"), 1_000],
             _ => Vec::new(),
         }
@@ -77,6 +78,8 @@ samples! {
     folding "Folding",
     inlining "Inlining",
     branches "Branches",
+    bounds "Bounds",
+    cleaning "Cleaning",
     loads "Loads",
     escape "Escape",
     hoisting "Hoisting",

@@ -247,6 +247,10 @@ impl Vm for Mock {
         8 * object.0
     }
 
+    fn new_inline_cache(&self) -> u32 {
+        4096
+    }
+
     fn profile(&self, method: MethodId) -> Option<Arc<Profile>> {
         Some(self.profile_for_recording(method))
     }

@@ -1,12 +1,11 @@
-//! Calls: finds the target from types, the class hierarchy or the profile, and dispatches at run time otherwise.
+//! Calls: finds the target from types, the class hierarchy or the profile, where they tell.
 
-use vm_classfile::bytecode::{BinaryOp, InvokeKind};
+use vm_classfile::bytecode::InvokeKind;
 use vm_classfile::{BasicType, Kind};
 
 use super::control::MATURE;
 use super::{Flow, Translator, argument_kinds};
-use crate::abi::RuntimeCall;
-use crate::graph::{Args, Op, Place, Range, Relation, Value};
+use crate::graph::{Args, Op, Range, Value};
 use crate::output::{Dependency, Reason};
 use crate::vm::{ClassId, Constant, Dispatch, MethodFacts, MethodId};
 
@@ -62,7 +61,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn check_receiver(&mut self, call: Call, class: Option<ClassId>) -> Flow<()> {
+    pub(super) fn check_receiver(&mut self, call: Call, class: Option<ClassId>) -> Flow<()> {
         let Some(class) = class else { return Ok(()) };
         let claim = self.editor.is_instance(call.args[0], class, false);
         self.guard(claim, Reason::Rare)
@@ -171,42 +170,5 @@ impl Translator<'_> {
             _ => {}
         }
         Ok(result)
-    }
-
-    fn call_dynamically(&mut self, call: Call, selection: Selection) -> Flow<Option<Value>> {
-        self.check_receiver(call, selection.check)?;
-        self.log_inlining(call, "virtual call");
-        let class = self.editor.class_of(call.args[0]);
-        let named = self.editor.int(call.method.0 as i32);
-        let method = match selection.dispatch {
-            Dispatch::Direct => named,
-            Dispatch::Virtual { offset } => self.load(Place::Native, BasicType::Int, offset, &[class]),
-            Dispatch::Interface { cache_offset } => {
-                let entry = self.load(Place::Native, BasicType::Long, cache_offset, &[class]);
-                let key = self.editor.convert(entry, BasicType::Int);
-                let is_hit = self.editor.test(Relation::Equal, key, named);
-                let cached = |this: &mut Self| {
-                    let method = this.editor.binary_with(BinaryOp::Ushr, entry, 32);
-                    Ok(Some(this.editor.convert(method, BasicType::Int)))
-                };
-                let selected =
-                    self.either(is_hit, 1.0, cached, |this| Ok(Some(this.select_interface_method(class, named))))?;
-                selected.expect("both ways give a method")
-            }
-        };
-        if call.facts.info.name == "hashCode" && self.intrinsic_for(call.facts).is_some() {
-            let is_inherited = self.editor.test(Relation::Equal, method, named);
-            return self.either(
-                is_inherited,
-                0.3,
-                |this| this.call_target(call),
-                |this| this.call_address(method, call),
-            );
-        }
-        self.call_address(method, call)
-    }
-
-    pub(super) fn select_interface_method(&mut self, class: Value, method: Value) -> Value {
-        self.retryable(Op::Runtime(RuntimeCall::SelectInterfaceMethod), Some(Kind::Int), &[class, method])
     }
 }

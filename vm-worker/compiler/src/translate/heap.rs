@@ -161,8 +161,7 @@ impl Translator<'_> {
             None if bit == value => value,
             None => {
                 let holds_booleans = self.editor.has_class(array, self.vm.primitive_array_class(BasicType::Boolean));
-                let choices = if holds_booleans.holds { [bit, value] } else { [value, bit] };
-                self.editor.pure(Op::Select, Kind::Int, &[holds_booleans.condition, choices[0], choices[1]])
+                self.editor.select(holds_booleans, bit, value)
             }
         }
     }

@@ -7,6 +7,7 @@ mod calls;
 mod checks;
 mod control;
 mod counters;
+mod dispatch;
 mod exceptions;
 mod frame;
 mod handles;

@@ -1,5 +1,6 @@
 //! What the library remembers about its process, and a child of the fork server therefore has to replace.
 
+use vm_runtime::jdk17::class::SYSTEM;
 use vm_runtime::{known_classes, known_fields, known_methods};
 
 use Content::{BootClassPath, ClassPath, DirectMemoryLimit, DirectoryBytes, DirectoryPath, Property};
@@ -57,7 +58,6 @@ known_classes! {
     DEFAULT_PROVIDER = "sun/nio/fs/DefaultFileSystemProvider";
     MAP = "java/util/HashMap";
     MODULE_BOOTSTRAP = "jdk/internal/module/ModuleBootstrap";
-    SYSTEM = "java/lang/System";
     UNIX_PATH = "sun/nio/fs/UnixPath";
     URL_CLASS_PATH = "jdk/internal/loader/URLClassPath";
     VM = "jdk/internal/misc/VM";

@@ -2,11 +2,11 @@
 
 use vm_runtime::jdk17::class::{CLASS_LOADER, THREAD, THREAD_GROUP, THROWABLE};
 
+use super::system::NATIVE_LIBRARIES;
+
 vm_runtime::known_classes! {
-    NATIVE_LIBRARIES = "jdk/internal/loader/NativeLibraries";
     BUFFER = "java/nio/Buffer";
     DIRECT_BUFFER = "sun/nio/ch/DirectBuffer";
-    DIRECT_BYTE_BUFFER = "java/nio/DirectByteBuffer";
     STRING_INDEX_OUT_OF_BOUNDS = "java/lang/StringIndexOutOfBoundsException";
 }
 
@@ -19,7 +19,6 @@ vm_runtime::known_fields! {
 vm_runtime::known_methods! {
     LIBRARY_OWNER = NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;";
     SYSTEM_LOADER = CLASS_LOADER, "getSystemClassLoader", "()Ljava/lang/ClassLoader;";
-    DIRECT_BYTE_BUFFER_INIT = DIRECT_BYTE_BUFFER, "<init>", "(JI)V";
     PRINT_STACK_TRACE = THROWABLE, "printStackTrace", "()V";
     NEXT_THREAD_NUMBER = THREAD, "nextThreadNum", "()I";
 }

@@ -7,7 +7,8 @@ use vm_runtime::{ClassRef, Field, Handle, JavaResult, Loader, LoaderRef, Method,
 
 use super::OK;
 use super::types::{CText, Id, Status};
-use crate::jdk17::jni::{LIBRARY_OWNER, NATIVE_LIBRARIES, SYSTEM_LOADER};
+use crate::jdk17::jni::{LIBRARY_OWNER, SYSTEM_LOADER};
+use crate::jdk17::system::NATIVE_LIBRARIES;
 use crate::reflect::members::{field_object, field_of, method_object, method_of};
 
 pub(super) fn define(

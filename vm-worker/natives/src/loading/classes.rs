@@ -1,6 +1,5 @@
 //! Finds and defines classes. Names that come from C are in internal form and modified UTF-8.
 
-use vm_classfile::descriptor;
 use vm_runtime::jdk17::error;
 use vm_runtime::loader::define::{self, Definition, Hidden};
 use vm_runtime::memory::strings;
@@ -20,8 +19,7 @@ export! {
 
 fn find_primitive(thread: &Thread, name: CText) -> JavaResult<ClassRef> {
     let name = name.or_empty();
-    let letters = ["Z", "B", "C", "S", "I", "J", "F", "D", "V"];
-    let mut primitives = letters.into_iter().map(|letter| Class::primitive(descriptor::basic_type(letter)));
+    let mut primitives = Class::primitives().iter().copied();
     primitives.find(|class| class.name == *name).ok_or_else(|| thread.throw(&error::CLASS_NOT_FOUND, &name))
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use vm_classfile::BasicType;
+use vm_runtime::jdk17::class::SYSTEM;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread, Value, boot};
 
@@ -52,7 +53,7 @@ impl BootedLibrary {
     fn set_properties(&self, thread: &Thread, directory: &str) -> JavaResult<()> {
         let mut wanted: BTreeMap<_, _> = properties::all().collect();
         wanted.insert("user.dir".into(), directory.into());
-        let public = known::SYSTEM.java_class(thread).get_value(thread, &known::PROPERTIES);
+        let public = SYSTEM.java_class(thread).get_value(thread, &known::PROPERTIES);
         let saved = known::VM.java_class(thread).get_value(thread, &known::SAVED_PROPERTIES);
         for (name, value) in wanted.iter().filter(|&(name, value)| self.properties.get(name) != Some(value)) {
             let (key, value) = (strings::new(thread, name)?.into(), strings::new(thread, value)?.into());
@@ -122,7 +123,7 @@ fn saved_property(thread: &Thread, name: &str) -> JavaResult<Option<Handle>> {
 /// The library takes `--add-reads`, `--add-exports` and `--add-opens` out of the properties.
 fn extend_modules(thread: &Thread) -> JavaResult<()> {
     if boot::options().properties.iter().any(|(name, _)| name.starts_with(known::MODULE_PROPERTIES)) {
-        let layer = known::SYSTEM.java_class(thread).get_value(thread, &known::BOOT_LAYER);
+        let layer = SYSTEM.java_class(thread).get_value(thread, &known::BOOT_LAYER);
         known::ADD_READS.call(thread, &[layer])?;
         known::ADD_EXPORTS_AND_OPENS.call(thread, &[layer])?;
     }

@@ -27,13 +27,9 @@ pub fn prepare_process() {
     }
 }
 
-/// In nanoseconds. The clock is the one that the JDK's C code compares it with.
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn JVM_NanoTime() -> i64 {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the structure is valid.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
-    now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec
+extern "C" fn JVM_NanoTime() -> i64 {
+    boot::nano_time()
 }
 
 #[unsafe(no_mangle)]

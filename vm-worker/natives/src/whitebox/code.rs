@@ -88,6 +88,6 @@ fn free_blob(_: &Thread, _: usize, address: usize) -> JavaResult<()> {
 }
 
 fn sweep(thread: &Thread) -> JavaResult<()> {
-    control::sweep(thread);
+    vm_runtime::tier::sweep(thread);
     Ok(())
 }

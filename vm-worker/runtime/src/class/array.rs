@@ -70,7 +70,12 @@ fn primitive(letter: &str) -> ClassRef {
 impl Class {
     /// `None` stands for `void`.
     pub fn primitive(basic_type: Option<BasicType>) -> ClassRef {
-        PRIMITIVES.get().expect("primitive types are made at start-up")[position(basic_type)]
+        Class::primitives()[position(basic_type)]
+    }
+
+    /// `void` is among them.
+    pub fn primitives() -> &'static [ClassRef] {
+        PRIMITIVES.get().expect("primitive types are made at start-up")
     }
 
     pub fn primitive_array(element: BasicType) -> ClassRef {

@@ -127,6 +127,11 @@ impl Method {
         self.flags().is_static()
     }
 
+    /// A class initializer's flags mean nothing (JVMS 4.6).
+    pub(crate) fn takes_lock(&self) -> bool {
+        self.flags().is_synchronized() && self.name() != "<clinit>"
+    }
+
     pub fn is_constructor(&self) -> bool {
         self.name() == "<init>"
     }

@@ -48,7 +48,7 @@ impl Body {
             words: words.into_iter().map(Cell::new).collect(),
             max_locals: code.max_locals.max(method.argument_slots),
             max_stack: code.max_stack,
-            is_synchronized: method.flags().is_synchronized() && method.name() != "<clinit>",
+            is_synchronized: method.takes_lock(),
             bcis: bcis.into(),
             maps: OnceLock::new(),
         }))

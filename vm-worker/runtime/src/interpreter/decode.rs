@@ -98,7 +98,7 @@ impl Decoder<'_> {
     fn return_op(&self) -> Op {
         let method = self.method;
         match method.info.signature.result {
-            _ if method.flags().is_synchronized() && method.name() != "<clinit>" => Op::Rare,
+            _ if method.takes_lock() => Op::Rare,
             None if method.is_constructor() && class::OBJECT.is(&method.holder) => Op::Rare,
             None => Op::ReturnVoid,
             Some(BasicType::Long | BasicType::Double) => Op::ReturnWide,

@@ -137,7 +137,7 @@ pub(super) unsafe fn run(thread: &Thread) {
                 macro_rules! divide {
                     ($type:ty, $operation:ident) => {{
                         if <$type>::from_slot(*sp.sub(<$type>::SLOTS)) == 0 {
-                            throw!(slow::division_by_zero(thread));
+                            throw!(crate::exception::division_by_zero(thread));
                         }
                         binary!($type, |x, y| x.$operation(y))
                     }};

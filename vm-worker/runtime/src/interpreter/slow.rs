@@ -118,11 +118,6 @@ pub(super) fn null_pointer(thread: &Thread) -> Thrown {
 }
 
 #[cold]
-pub(super) fn division_by_zero(thread: &Thread) -> Thrown {
-    thread.throw(&error::ARITHMETIC, "/ by zero")
-}
-
-#[cold]
 pub(super) fn bad_index(thread: &Thread, array: Option<Object>, index: i32) -> Thrown {
     array.map_or_else(|| null_pointer(thread), |array| arrays::index_out_of_bounds(thread, index, array.array_length()))
 }

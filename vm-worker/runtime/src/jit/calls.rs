@@ -15,7 +15,7 @@ use crate::link::select;
 use crate::memory::{allocate, arrays};
 use crate::thread::monitor;
 use crate::x86_64::{self, SlowFunction};
-use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, boot, tier};
+use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, boot, exception, tier};
 
 /// An argument of a slow call.
 trait Register: Sized {
@@ -85,7 +85,7 @@ slow_calls! {
     }
     MonitorExit(thread, object: Handle) { monitor::exit(thread, object).map(|()| 0) }
     ThrowNullPointer(thread) { Err(thread.throw_without_message(&error::NULL_POINTER)) }
-    ThrowDivisionByZero(thread) { Err(thread.throw(&error::ARITHMETIC, "/ by zero")) }
+    ThrowDivisionByZero(thread) { Err(exception::division_by_zero(thread)) }
     ThrowIndexOutOfBounds(thread, index: i32, length: i32) {
         Err(arrays::index_out_of_bounds(thread, index, length as usize))
     }
@@ -133,13 +133,6 @@ extern "C" fn array_copy(source: Option<Object>, from: i32, destination: Option<
         .into()
 }
 
-extern "C" fn nano_time() -> i64 {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the clock exists, and `now` is writable.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
-    now.tv_sec * 1_000_000_000 + now.tv_nsec
-}
-
 extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {
     left % right
 }
@@ -173,7 +166,7 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Compress => kernels::compress as *const (),
         RuntimeCall::Multiply => kernels::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => kernels::montgomery_multiply as *const (),
-        RuntimeCall::NanoTime => nano_time as *const (),
+        RuntimeCall::NanoTime => boot::nano_time as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),
         RuntimeCall::DoubleRemainder => remainder::<f64> as *const (),
         slow => return STUBS[&slow],

@@ -1,19 +1,21 @@
 //! An installed compilation, and its life: in use, then retired, then freed once no frame runs it.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use vm_classfile::Bci;
+use vm_compiler::abi::INLINE_CACHE_EMPTY;
 use vm_compiler::output::{Compiled, Exit, Scope, Site};
 
 use super::cache::{self, Contents, GRANULE, Segment};
 use super::dependencies::Assumption;
+use super::word::Word;
 use crate::memory::mapping::{CODE, Mapping};
 use crate::stack::{self, PhysicalFrame};
-use crate::{Meta, MethodRef, Root, Thread};
+use crate::{MethodRef, Root, Thread};
 
 /// The values of the word that level 4 code tests.
 const VALID: u64 = 0;
@@ -26,7 +28,6 @@ static OWNERS: LazyLock<Mapping> = LazyLock::new(|| {
     Mapping::anywhere(CODE.len() / GRANULE * size_of::<usize>()).expect("address space for the code cache's index")
 });
 static RETIRED: Mutex<Vec<Arc<Code>>> = Mutex::new(Vec::new());
-static SPARE_FLAGS: Mutex<Vec<Meta<AtomicU64>>> = Mutex::new(Vec::new());
 
 pub struct Code {
     /// Compilations are numbered from 1.
@@ -46,34 +47,15 @@ pub struct Code {
     is_retired: AtomicBool,
     /// Every thread has seen that it is invalid.
     pub(super) is_abandoned: AtomicBool,
-    flag: InvalidatedFlag,
+    flag: Word,
     /// Weak in a full collection, unless a frame runs the code. The code goes when one of them does.
     constants: Vec<Root>,
-}
-
-/// A word below 2 GiB.
-pub(crate) struct InvalidatedFlag(Meta<AtomicU64>);
-
-impl InvalidatedFlag {
-    pub fn new() -> InvalidatedFlag {
-        let word = SPARE_FLAGS.lock().pop().unwrap_or_else(|| Meta::new(AtomicU64::new(VALID)));
-        word.store(VALID, Relaxed);
-        InvalidatedFlag(word)
-    }
-
-    pub fn address(&self) -> u32 {
-        self.0.address()
-    }
-}
-
-impl Drop for InvalidatedFlag {
-    fn drop(&mut self) {
-        SPARE_FLAGS.lock().push(self.0);
-    }
+    inline_caches: Vec<Word>,
 }
 
 pub(crate) struct Constants {
     pub slots: Vec<Root>,
+    pub inline_caches: Vec<Word>,
     /// Keeps the objects alive until the code is placed.
     pub _held: Vec<Root>,
 }
@@ -85,7 +67,7 @@ pub(crate) struct Product {
     pub level: u8,
     pub osr_bci: Option<Bci>,
     pub compiled: Compiled,
-    pub flag: InvalidatedFlag,
+    pub flag: Word,
     pub constants: Constants,
     pub assumptions: Vec<Assumption>,
 }
@@ -129,6 +111,7 @@ impl Product {
             is_abandoned: AtomicBool::new(false),
             flag: self.flag,
             constants: self.constants.slots,
+            inline_caches: self.constants.inline_caches,
         });
         cache::fill(start, &bytes, Contents::Method(Some(code.clone())));
         code.set_owner(Arc::as_ptr(&code));
@@ -167,7 +150,7 @@ impl Code {
 
     /// Whether its frames must leave it when they are next resumed.
     pub fn is_invalidated(&self) -> bool {
-        self.flag.0.load(Acquire) != VALID
+        self.flag.load(Acquire) != VALID
     }
 
     /// Says whether it was in use. The caller has taken it off its method.
@@ -180,16 +163,16 @@ impl Code {
     }
 
     pub(crate) fn mark_invalid(&self) {
-        self.flag.0.store(INVALID, SeqCst);
+        self.flag.store(INVALID, SeqCst);
     }
 
     pub(crate) fn ask_one_frame_to_leave(&self) {
         // An invalidation says more, and stays.
-        let _ = self.flag.0.compare_exchange(VALID, LEAVE_ONCE, SeqCst, Relaxed);
+        let _ = self.flag.compare_exchange(VALID, LEAVE_ONCE, SeqCst, Relaxed);
     }
 
     pub(super) fn one_frame_has_left(&self) {
-        let _ = self.flag.0.compare_exchange(LEAVE_ONCE, VALID, SeqCst, Relaxed);
+        let _ = self.flag.compare_exchange(LEAVE_ONCE, VALID, SeqCst, Relaxed);
     }
 }
 
@@ -205,6 +188,13 @@ pub fn running_in(thread: &Thread) -> impl Iterator<Item = &Code> {
 pub fn all() -> Vec<Arc<Code>> {
     let code_of = |blob: cache::Blob| if let Contents::Method(code) = blob.contents { code } else { None };
     cache::blobs().into_iter().filter_map(code_of).collect()
+}
+
+/// A cache must not outlive its class, whose address the next class may get.
+pub(crate) fn clear_inline_caches() {
+    if cache::is_mapped() {
+        all().iter().flat_map(|code| &code.inline_caches).for_each(|it| it.store(INLINE_CACHE_EMPTY as u64, Relaxed));
+    }
 }
 
 /// Frees the code that has lost a constant or a class in the full collection that is ending.

@@ -19,6 +19,7 @@ use vm_heap::{Object, Scan};
 
 use super::code::Constants;
 use super::dependencies::{self, Assumption};
+use super::word::Word;
 use super::{abi, calls};
 use crate::class::{Behaviour, hierarchy};
 use crate::jdk17::{self, class, field};
@@ -36,6 +37,7 @@ pub(crate) struct Facts<'a> {
     objects: RefCell<Vec<(Root, Option<Root>)>>,
     /// One for each owner that the compiler has asked about. The code goes when any of them is unloaded.
     mortal_classes: RefCell<FxHashMap<OwnerRef, ClassRef>>,
+    inline_caches: RefCell<Vec<Word>>,
 }
 
 fn weakly(object: Option<Object>) -> Root {
@@ -75,7 +77,13 @@ fn constancy(field: &Field) -> Constancy {
 
 impl<'a> Facts<'a> {
     pub fn new(thread: &'a Thread, settings: &'a Settings) -> Facts<'a> {
-        Facts { thread, settings, objects: RefCell::default(), mortal_classes: RefCell::default() }
+        Facts {
+            thread,
+            settings,
+            objects: RefCell::default(),
+            mortal_classes: RefCell::default(),
+            inline_caches: RefCell::default(),
+        }
     }
 
     /// What the code must keep, and what it assumes. The thread is running.
@@ -100,7 +108,8 @@ impl<'a> Facts<'a> {
             self.slot_of(self.id_of(class.java_class(self.thread).object()));
         }
         let (held, slots): (Vec<Root>, Vec<Option<Root>>) = self.objects.take().into_iter().unzip();
-        (Constants { slots: slots.into_iter().flatten().collect(), _held: held }, assumptions)
+        let (slots, inline_caches) = (slots.into_iter().flatten().collect(), self.inline_caches.take());
+        (Constants { slots, inline_caches, _held: held }, assumptions)
     }
 
     fn class_at(&self, id: ClassId) -> ClassRef {
@@ -366,6 +375,10 @@ impl Vm for Facts<'_> {
 
     fn root_slot(&self, object: ObjectId) -> u32 {
         self.in_heap(|| self.slot_of(object))
+    }
+
+    fn new_inline_cache(&self) -> u32 {
+        self.inline_caches.borrow_mut().push_mut(Word::new()).address()
     }
 
     fn profile(&self, method: MethodId) -> Option<Arc<Profile>> {

@@ -9,3 +9,4 @@ pub(crate) mod dependencies;
 pub(crate) mod facts;
 mod free_list;
 mod kernels;
+pub(crate) mod word;

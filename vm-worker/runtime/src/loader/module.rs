@@ -91,9 +91,7 @@ impl Module {
 
     /// Gives the classes that were defined before the module had an object their `Class.module`.
     pub fn adopt_early_classes(&self, thread: &Thread) {
-        let primitives = "ZBCSIJFDV".as_bytes().chunks(1).filter_map(|letter| str::from_utf8(letter).ok());
-        let primitives = primitives.map(|letter| Class::primitive(vm_classfile::descriptor::basic_type(letter)));
-        let elements = self.loader.defined_classes().into_iter().chain(primitives);
+        let elements = self.loader.defined_classes().into_iter().chain(Class::primitives().iter().copied());
         let classes = elements
             .flat_map(|class| std::iter::successors(Some(class), |class: &ClassRef| class.array.get().copied()));
         for class in classes.filter(|class| std::ptr::eq(&*class.module(), self)) {

@@ -59,6 +59,7 @@ fn forget(dead: &[OwnerRef]) {
     hierarchy::forget(&classes);
     handles::forget_dead();
     tier::forget_dead_classes();
+    jit::code::clear_inline_caches();
     let hosts: FxHashSet<LoaderRef> =
         classes.iter().map(|class| class.loader).filter(|loader| loader.owner.is_alive()).collect();
     hosts.iter().for_each(|loader| loader.defined.lock().retain(|class| class.owner.is_alive()));

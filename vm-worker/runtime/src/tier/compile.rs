@@ -11,8 +11,9 @@ use vm_compiler::vm::{Level, OsrEntry, Request};
 use super::queue::Task;
 use super::{control, log, policy};
 use crate::interpreter::body::Body;
-use crate::jit::code::{self, InvalidatedFlag, Product};
+use crate::jit::code::{self, Product};
 use crate::jit::facts::{self, Facts};
+use crate::jit::word::Word;
 use crate::jit::{calls, dependencies};
 use crate::thread::{registry, safepoint};
 use crate::{Thread, flags};
@@ -54,7 +55,7 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
-    let (facts, flag) = (Facts::new(thread, &task.settings), InvalidatedFlag::new());
+    let (facts, flag) = (Facts::new(thread, &task.settings), Word::new());
     let request = request(thread, task, &flag)?;
     let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
     print!("{}{}", compiled.inlining_log, compiled.listing);
@@ -63,7 +64,7 @@ fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Produc
     Ok(Product { id, method, level, osr_bci, compiled, flag, constants, assumptions })
 }
 
-fn request(thread: &Thread, task: &Task, flag: &InvalidatedFlag) -> Result<Request, CompileError> {
+fn request(thread: &Thread, task: &Task, flag: &Word) -> Result<Request, CompileError> {
     let method = task.method;
     let body = Body::of(thread, &method).map_err(|_| CompileError::Unsupported("the code is malformed".into()))?;
     let osr = task.osr_bci.map(|bci| {
@@ -121,7 +122,7 @@ fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
 }
 
 /// Frees the retired code that no frame runs.
-pub(super) fn sweep(thread: &Thread) {
+pub fn sweep(thread: &Thread) {
     safepoint::stop_the_world(thread, || code::free_unused(&registry::all()));
 }
 

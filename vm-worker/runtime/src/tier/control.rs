@@ -6,7 +6,7 @@ use vm_classfile::Bci;
 use vm_options::Directives;
 
 use super::directives::{self, Settings};
-use super::{compile, policy, queue};
+use super::{policy, queue};
 use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
 use crate::stack::{self, PhysicalFrame};
@@ -152,14 +152,10 @@ pub fn lock_compilation(is_locked: bool) {
     queue::set_locked(is_locked);
 }
 
-/// Empties every class's cache of interface methods.
+/// Empties the caches of call sites, and every class's cache of interface methods.
 pub fn clear_inline_caches() {
+    code::clear_inline_caches();
     for class in crate::Loader::all().iter().flat_map(|loader| loader.defined_classes()) {
         class.interface_cache.iter().for_each(|entry| entry.store(0, std::sync::atomic::Ordering::Relaxed));
     }
-}
-
-/// Frees the retired code that no frame runs.
-pub fn sweep(thread: &Thread) {
-    compile::sweep(thread);
 }

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 pub(crate) use compile::code_was_freed;
-pub use compile::total_time;
+pub use compile::{sweep, total_time};
 pub(crate) use state::{MethodState, forget_dead_classes};
 use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};
