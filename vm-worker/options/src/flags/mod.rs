@@ -10,6 +10,7 @@ mod memory;
 mod mode;
 mod runtime;
 mod setting;
+mod tuning;
 
 pub use compiler::*;
 pub use flag::{AnyFlag, Category, Flag, Origin, SetError, Type, Value};
@@ -20,7 +21,12 @@ pub(crate) use setting::{Setting, parse_size};
 
 /// The implemented flags by area, then the rest.
 pub fn all() -> impl Iterator<Item = &'static AnyFlag> {
-    [compiler::TABLE, memory::TABLE, runtime::TABLE].into_iter().flatten().copied().chain(&inert::TABLE)
+    [compiler::TABLE, memory::TABLE, runtime::TABLE]
+        .into_iter()
+        .flatten()
+        .copied()
+        .chain(&inert::TABLE)
+        .chain(&tuning::TABLE)
 }
 
 pub(crate) fn of_compiler() -> &'static [&'static AnyFlag] {
