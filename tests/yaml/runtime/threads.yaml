@@ -33,3 +33,26 @@ tests:
   - id: stack-sampling
     summary: A spinning thread's stack can be sampled, and is one that it could have
     main: runtime.StackSampling
+
+  - id: reserved-stack
+    summary: An overflow does not cut a critical section short
+    main: runtime.ReservedStack
+    requires: vm.name == "vm-worker" # On HotSpot a compiled section is sometimes cut short.
+    modules: [java.base/jdk.internal.vm.annotation]
+    flags: [-XX:-RestrictReservedStack, -Xss256k, "${mode}"]
+    matrix: {mode: [-Xint, -Xbatch]}
+
+  - id: structured-locking
+    summary: A method may neither keep a lock nor release its caller's
+    main: runtime.StructuredLocking
+    modules: [java.base/jdk.internal.org.objectweb.asm]
+
+  - id: live-frames
+    summary: A stack walk shows an interpreted frame's locals, operands and monitors
+    main: runtime.LiveFrames
+    flags: [-Xint, --add-opens=java.base/java.lang=ALL-UNNAMED]
+
+  - id: truncated-mapping
+    summary: An access past the end of a mapped file is an InternalError
+    main: runtime.TruncatedMapping
+    flags: [-Xbatch]

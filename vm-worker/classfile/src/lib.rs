@@ -7,6 +7,7 @@ mod code;
 pub mod descriptor;
 mod flags;
 pub mod flow;
+pub mod locking;
 pub mod null_message;
 mod parse;
 mod pool;

@@ -1,7 +1,7 @@
 //! Everything in java.base is valid input.
 
 use vm_classfile::flow::FrameKinds;
-use vm_classfile::{Bci, ClassFile, ClassView, Constant, MemberTag, Version, descriptor, verify};
+use vm_classfile::{Bci, ClassFile, ClassView, Constant, MemberTag, Version, descriptor, locking, verify};
 
 use crate::verdict::{LIBRARY, Loader};
 
@@ -27,6 +27,16 @@ fn check_frame_kinds(class: &ClassFile) -> usize {
         instructions += code.instructions().count();
     }
     instructions
+}
+
+#[test]
+fn all_locking_is_proved_structured() {
+    for class in LIBRARY.values() {
+        for method in &class.methods {
+            let is_structured = method.code.as_ref().is_none_or(|code| locking::is_structured(code, &class.pool));
+            assert!(is_structured, "{}.{}", class.name, method.name);
+        }
+    }
 }
 
 #[test]

@@ -70,13 +70,16 @@ fn on_panic(panic: &PanicHookInfo) {
     abort()
 }
 
-extern "C" fn on_fault(_: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
+extern "C" fn on_fault(_: c_int, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
     extern "C" fn report(info: *const c_void, context: *const c_void) -> ! {
         // SAFETY: these are the handler's arguments.
         let (info, context) = unsafe { (&*info.cast::<libc::siginfo_t>(), &*context.cast()) };
         let name = FAULTS.iter().find(|(signal, _)| *signal == info.si_signo).map_or("a signal", |(_, name)| name);
         crash_file::report(&Crash::Fault { name, info, registers: x86_64::Interrupted(context) });
         abort()
+    }
+    if super::mapped_fault::recover(info, context) {
+        return;
     }
     become_reporter();
     let (info, context) = (std::ptr::from_ref(info).cast(), std::ptr::from_ref(context).cast());

@@ -3,6 +3,7 @@
 mod crash;
 mod crash_file;
 mod dump;
+mod mapped_fault;
 pub(crate) mod snapshot;
 
 pub(crate) use crash::{abort, install_crash_handlers};

@@ -17,6 +17,7 @@ pub(crate) mod class {
         STACK_WALKER = "java/lang/StackWalker";
         STACK_STREAM = "java/lang/StackStreamFactory$AbstractStackWalker";
         FRAME_INFO = "java/lang/StackFrameInfo";
+        LIVE_FRAME = "java/lang/LiveStackFrameInfo";
         ACCESS_CONTEXT = "java/security/AccessControlContext";
         PROTECTION_DOMAIN = "java/security/ProtectionDomain";
     }
@@ -69,6 +70,10 @@ pub(crate) mod field {
         ELEMENT_LINE = TRACE_ELEMENT, "lineNumber";
         FRAME_MEMBER = FRAME_INFO, "memberName";
         FRAME_BCI = FRAME_INFO, "bci";
+        FRAME_LOCALS = LIVE_FRAME, "locals";
+        FRAME_OPERANDS = LIVE_FRAME, "operands";
+        FRAME_MONITORS = LIVE_FRAME, "monitors";
+        FRAME_MODE = LIVE_FRAME, "mode";
         CONTEXT_DOMAINS = ACCESS_CONTEXT, "context";
         CONTEXT_IS_PRIVILEGED = ACCESS_CONTEXT, "isPrivileged";
         CONTEXT_IS_AUTHORIZED = ACCESS_CONTEXT, "isAuthorized";
@@ -79,6 +84,7 @@ pub(crate) mod field {
 
 pub(crate) mod method {
     vm_runtime::known_methods! {
+        PRIMITIVE_SLOT = super::class::LIVE_FRAME, "asPrimitive", "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;";
         DO_STACK_WALK = super::class::STACK_STREAM, "doStackWalk", "(JIIII)Ljava/lang/Object;";
     }
 }
@@ -139,6 +145,12 @@ pub(crate) mod definition_flags {
     pub const HIDDEN: i32 = 2;
     pub const STRONG: i32 = 4;
     pub const VM_ANNOTATIONS: i32 = 8;
+}
+
+/// `LiveStackFrameInfo.mode`.
+pub(crate) mod frame_mode {
+    pub const INTERPRETED: i32 = 1;
+    pub const COMPILED: i32 = 2;
 }
 
 /// The modes of `StackStreamFactory`.

@@ -2,19 +2,23 @@
 //! which the library asks for more frames.
 
 use vm_classfile::Hints;
+use vm_runtime::jdk17::class::OBJECT;
 use vm_runtime::jdk17::error;
+use vm_runtime::memory::allocate;
+use vm_runtime::stack::live::{self, LiveSlot, LiveValues};
 use vm_runtime::stack::{self, JavaFrame, trace};
 use vm_runtime::{Handle, JavaResult, Thread, export};
 
 use crate::invoke::member;
-use crate::jdk17::reflection::{class, field, method, walk_mode};
+use crate::jdk17::reflection::{class, field, frame_mode, method, walk_mode};
 
 export! {
     JVM_CallStackWalk => start,
     JVM_MoreStackWalk => resume,
 }
 
-type Walk<'a> = &'a mut dyn Iterator<Item = JavaFrame>;
+type Item = (JavaFrame, Option<LiveValues>);
+type Walk<'a> = &'a mut dyn Iterator<Item = Item>;
 
 fn start(
     thread: &Thread,
@@ -25,14 +29,13 @@ fn start(
     first: i32,
     buffer: Handle,
 ) -> JavaResult<Option<Handle>> {
-    if mode & walk_mode::LIVE_FRAMES != 0 {
-        return Err(thread.throw(&error::UNSUPPORTED_OPERATION, "this VM does not show the locals of live frames"));
-    }
-    let is_own = |frame: &JavaFrame| {
+    let mut values = if mode & walk_mode::LIVE_FRAMES != 0 { live::values(thread) } else { Vec::new() }.into_iter();
+    let is_own = |(frame, _): &Item| {
         class::STACK_WALKER.is(&frame.method.holder) || class::STACK_STREAM.is_supertype_of(&frame.method.holder)
     };
-    let is_shown = |frame: &JavaFrame| mode & walk_mode::SHOW_HIDDEN != 0 || trace::is_shown(frame);
-    let mut frames = stack::frames(thread).skip_while(is_own).skip(skipped as usize).filter(is_shown);
+    let is_shown = |(frame, _): &Item| mode & walk_mode::SHOW_HIDDEN != 0 || trace::is_shown(frame);
+    let frames = stack::frames(thread).map(|frame| (frame, values.next()));
+    let mut frames = frames.skip_while(is_own).skip(skipped as usize).filter(is_shown);
     let mut walk: Walk = &mut frames;
     let end = fill_batch(thread, walk, mode, count, first, buffer)?;
     let anchor = (&raw mut walk).expose_provenance() as i64;
@@ -56,7 +59,7 @@ fn resume(
 /// Returns the index after the last frame that it stored.
 fn fill_batch(thread: &Thread, walk: Walk, mode: i64, count: i32, first: i32, buffer: Handle) -> JavaResult<i32> {
     let mut end = first;
-    for JavaFrame { method, bci, .. } in walk.take(count as usize) {
+    for (JavaFrame { method, bci, level, .. }, values) in walk.take(count as usize) {
         if mode & walk_mode::FIND_CALLER != 0 && end == first && method.has_hint(Hints::CALLER_SENSITIVE) {
             let message = format!("StackWalker::getCallerClass called from @CallerSensitive '{method}' method");
             return Err(thread.throw(&error::UNSUPPORTED_OPERATION, message));
@@ -72,8 +75,28 @@ fn fill_batch(thread: &Thread, walk: Walk, mode: i64, count: i32, first: i32, bu
                 None,
             );
             info.set(&field::FRAME_BCI, i32::from(bci));
+            if let Some(values) = values {
+                info.set(&field::FRAME_MODE, if level == 0 { frame_mode::INTERPRETED } else { frame_mode::COMPILED });
+                thread.scope(|| show_values(thread, info, values))?;
+            }
         }
         end += 1;
     }
     Ok(end)
+}
+
+fn show_values(thread: &Thread, info: Handle, values: LiveValues) -> JavaResult<()> {
+    let monitors = values.monitors.into_iter().map(|object| LiveSlot::Reference(Some(object))).collect();
+    for (field, slots) in [
+        (&field::FRAME_LOCALS, values.locals),
+        (&field::FRAME_OPERANDS, values.operands),
+        (&field::FRAME_MONITORS, monitors),
+    ] {
+        let array = allocate::array_of(thread, &OBJECT, slots, |slot| match slot {
+            LiveSlot::Reference(object) => Ok(object),
+            LiveSlot::Primitive(bits) => Ok(method::PRIMITIVE_SLOT.call(thread, &[(bits as i64).into()])?.reference()),
+        })?;
+        info.set_reference(thread, field, array);
+    }
+    Ok(())
 }

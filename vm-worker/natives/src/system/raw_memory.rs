@@ -14,6 +14,8 @@ use crate::table::native_methods;
 
 /// No access through a scope calls deeper than this.
 const SCOPED_ACCESS_DEPTH: usize = 10;
+/// In a truncated file each access costs a signal, so a bulk operation looks for a fault this often.
+const PIECE_BYTES: usize = 256 << 10;
 
 native_methods! {
     "jdk/internal/misc/Unsafe" {
@@ -45,16 +47,40 @@ fn free(_: &Thread, _: Unused, memory: *mut c_void) -> JavaResult<()> {
     Ok(())
 }
 
-fn fill(_: &Thread, _: Unused, base: Base, offset: usize, size: usize, value: u8) -> JavaResult<()> {
-    // SAFETY: see the module.
-    unsafe { (address(base, offset) as *mut u8).write_bytes(value, size) };
-    Ok(())
+/// The offsets and lengths of an operation's pieces.
+fn pieces(size: usize) -> impl DoubleEndedIterator<Item = (usize, usize)> {
+    (0..size).step_by(PIECE_BYTES).map(move |offset| (offset, PIECE_BYTES.min(size - offset)))
 }
 
-fn copy(_: &Thread, _: Unused, source: Base, from: usize, destination: Base, to: usize, size: usize) -> JavaResult<()> {
-    // SAFETY: see the module.
-    unsafe { std::ptr::copy(address(source, from) as *const u8, address(destination, to) as *mut u8, size) };
-    Ok(())
+fn fill(thread: &Thread, _: Unused, base: Base, offset: usize, size: usize, value: u8) -> JavaResult<()> {
+    let start = address(base, offset);
+    pieces(size).try_for_each(|(offset, length)| {
+        // SAFETY: see the module.
+        unsafe { ((start + offset) as *mut u8).write_bytes(value, length) };
+        thread.check_fault()
+    })
+}
+
+fn copy(
+    thread: &Thread,
+    _: Unused,
+    source: Base,
+    from: usize,
+    destination: Base,
+    to: usize,
+    size: usize,
+) -> JavaResult<()> {
+    let (from, to) = (address(source, from), address(destination, to));
+    let copy_piece = |(offset, length)| {
+        // SAFETY: see the module.
+        unsafe { std::ptr::copy((from + offset) as *const u8, (to + offset) as *mut u8, length) };
+        thread.check_fault()
+    };
+    if (from..from + size).contains(&to) {
+        pieces(size).rev().try_for_each(copy_piece)
+    } else {
+        pieces(size).try_for_each(copy_piece)
+    }
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the Java method's")]

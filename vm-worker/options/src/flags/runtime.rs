@@ -3,6 +3,8 @@
 implemented! {
     /// A thread's stack in KB (`-Xss`).
     THREAD_STACK_SIZE: intx ThreadStackSize = 1024, 0..=1 << 20;
+    /// Honour `@ReservedStackAccess` only in the JDK's own classes.
+    RESTRICT_RESERVED_STACK: bool RestrictReservedStack = true;
     /// The number of CPUs to report and plan for. -1 asks the system.
     ACTIVE_PROCESSOR_COUNT: int ActiveProcessorCount = -1;
     /// Leave the termination signals and SIGQUIT alone (`-Xrs`).

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, subroutines};
+use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, locking, subroutines};
 
 use crate::interpreter::body::Body;
 use crate::{ClassRef, JavaResult, Meta, Thread, Value, interpreter, link, tier, x86_64};
@@ -49,6 +49,7 @@ pub struct Method {
     pub index: u16,
     pub behaviour: Behaviour,
     pub(crate) body: OnceLock<Body>,
+    pub(crate) has_structured_locks: OnceLock<bool>,
     /// Its code has no subroutines.
     pub info: Arc<MethodInfo>,
     /// As the file has it, if that differs.
@@ -85,6 +86,7 @@ impl Method {
             index,
             behaviour,
             body: OnceLock::new(),
+            has_structured_locks: OnceLock::new(),
             argument_kinds: receiver.into_iter().chain(info.signature.parameters.iter().map(|p| p.kind())).collect(),
             info: Arc::new(info),
             original,
@@ -130,6 +132,12 @@ impl Method {
     /// A class initializer's flags mean nothing (JVMS 4.6).
     pub(crate) fn takes_lock(&self) -> bool {
         self.flags().is_synchronized() && self.name() != "<clinit>"
+    }
+
+    /// Whether it has to be watched for locks that it keeps, or releases without having taken them.
+    pub(crate) fn may_misuse_locks(&self) -> bool {
+        let prove = || self.code().is_none_or(|code| locking::is_structured(code, &self.holder.file.pool));
+        !self.holder.loader.is_boot() && !self.has_structured_locks.get_or_init(prove)
     }
 
     pub fn is_constructor(&self) -> bool {

@@ -58,6 +58,7 @@ impl Decoder<'_> {
             }
             Instruction::Goto(target) => Word::new(Goto, 0, self.distance(index, target)? as u32),
             Instruction::Switch(switch) => self.switch(index, switch)?,
+            Instruction::MonitorEnter | Instruction::MonitorExit if self.method.may_misuse_locks() => Word::of(Rare),
             Instruction::Return(_) => Word::of(self.return_op()),
             Instruction::NewArray(element) => Word::new(NewArray, 0, Class::primitive_array(element).address()),
             other => Word::of(plain_op(other)),
@@ -98,7 +99,7 @@ impl Decoder<'_> {
     fn return_op(&self) -> Op {
         let method = self.method;
         match method.info.signature.result {
-            _ if method.takes_lock() => Op::Rare,
+            _ if method.takes_lock() || method.may_misuse_locks() => Op::Rare,
             None if method.is_constructor() && class::OBJECT.is(&method.holder) => Op::Rare,
             None => Op::ReturnVoid,
             Some(BasicType::Long | BasicType::Double) => Op::ReturnWide,

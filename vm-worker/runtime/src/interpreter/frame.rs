@@ -9,6 +9,8 @@ use vm_heap::{Object, Slot};
 
 use super::body::Body;
 use super::word::{Cell, Op, Word};
+use crate::stack::live::{LiveSlot, LiveValues};
+use crate::stack::reserve;
 use crate::{JavaResult, MethodRef, Thread};
 
 /// Beyond the limit that calls respect, for arguments and for the frames that deoptimization rebuilds.
@@ -69,7 +71,21 @@ impl Frame {
     /// Whether a frame with these sizes stays below the limit.
     #[inline(always)]
     pub(super) fn fits(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> bool {
-        locals.wrapping_add(usize::from(max_locals) + usize::from(max_stack)) as usize <= thread.interpreter_stack_limit
+        Frame::end(locals, max_locals, max_stack) <= thread.interpreter_stack_limit
+    }
+
+    /// Throws `StackOverflowError` unless such a frame may be pushed.
+    #[inline]
+    pub(super) fn check_room(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> JavaResult<()> {
+        match Frame::end(locals, max_locals, max_stack).saturating_sub(thread.interpreter_stack_limit) {
+            0 => Ok(()),
+            excess => reserve::draw(thread, excess),
+        }
+    }
+
+    #[inline(always)]
+    fn end(locals: *mut u64, max_locals: u16, max_stack: u16) -> usize {
+        locals.wrapping_add(usize::from(max_locals) + usize::from(max_stack)) as usize
     }
 
     /// # Safety
@@ -159,6 +175,36 @@ impl Frame {
         // SAFETY: a slot is read only if it is among the frame's roots.
         let slots = addresses.chain([&raw const self.lock]).map(|address| unsafe { Slot::root(address.cast()) });
         slots.filter(|slot| live.contains(slot)).filter_map(Slot::get).collect()
+    }
+
+    /// Without the monitors. `None` in a native method, and until a method starts.
+    pub(crate) fn live_values(&self, thread: &Thread) -> Option<LiveValues> {
+        if self.pc.is_null() {
+            return None;
+        }
+        let mut kinds = self.body().frame_at(&self.method(), self.bci())?;
+        kinds.stack.truncate((self.top as usize - Frame::operands(self) as usize) / size_of::<u64>());
+        let read = |start: *mut u64, kinds: &[Option<Kind>]| {
+            let mut slots = vec![LiveSlot::Primitive(0); kinds.len()];
+            for (index, kind) in kinds.iter().enumerate() {
+                // SAFETY: the slot is inside the frame, and holds a value of that kind.
+                unsafe {
+                    let bits = *start.add(index);
+                    match kind {
+                        Some(Kind::Reference) => {
+                            slots[index] =
+                                LiveSlot::Reference(Object::from_bits(bits as usize).map(|it| thread.handle(it)))
+                        }
+                        Some(Kind::Long | Kind::Double) => slots[index + 1] = LiveSlot::Primitive(bits),
+                        Some(_) => slots[index] = LiveSlot::Primitive((bits as u32).into()),
+                        None => {}
+                    }
+                }
+            }
+            slots
+        };
+        let (locals, operands) = (read(self.locals, &kinds.locals), read(Frame::operands(self), &kinds.stack));
+        Some(LiveValues { locals, operands, monitors: Vec::new() })
     }
 
     pub fn collect_roots(&self, roots: &mut Vec<Slot>) {

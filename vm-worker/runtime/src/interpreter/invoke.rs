@@ -14,7 +14,7 @@ use crate::jdk17::field;
 use crate::link::select;
 use crate::thread::monitor;
 use crate::x86_64::{self, Arguments};
-use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, exception, native, tier};
+use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, native, tier};
 
 /// # Safety
 /// The method's arguments lie at `arguments`, which is the top of the thread's newest frame. A receiver is not null.
@@ -91,9 +91,7 @@ unsafe fn call_compiled(thread: &Thread, method: &Method, mut slot: *mut u64) ->
 }
 
 unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: *mut u64) -> JavaResult<()> {
-    if !Frame::fits(thread, arguments, method.argument_slots, 0) {
-        return Err(exception::stack_overflow(thread));
-    }
+    Frame::check_room(thread, arguments, method.argument_slots, 0)?;
     // SAFETY: the contract of `enter`.
     unsafe {
         let frame = Frame::push(thread, method, arguments, method.argument_slots);
@@ -106,9 +104,7 @@ unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: *mut u64) -
 
 unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> JavaResult<()> {
     let body = Body::of(thread, &method)?;
-    if !Frame::fits(thread, arguments, body.max_locals, body.max_stack) {
-        return Err(exception::stack_overflow(thread));
-    }
+    Frame::check_room(thread, arguments, body.max_locals, body.max_stack)?;
     // SAFETY: the contract of `enter`.
     unsafe {
         let frame = Frame::push(thread, method, arguments, body.max_locals);

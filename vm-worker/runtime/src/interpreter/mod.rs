@@ -7,6 +7,7 @@ pub(crate) mod body;
 mod decode;
 pub(crate) mod frame;
 mod invoke;
+pub(crate) mod locking;
 mod quicken;
 mod run;
 mod slow;
@@ -15,8 +16,9 @@ mod word;
 
 use frame::Frame;
 
-use crate::x86_64::{self, Incoming};
-use crate::{JavaResult, Meta, MethodRef, Thread, Value, exception, jit};
+use crate::stack::reserve;
+use crate::x86_64::Incoming;
+use crate::{JavaResult, Meta, MethodRef, Thread, Value, jit};
 
 /// Calls a method from Rust. The arguments have its kinds.
 pub(crate) fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
@@ -36,8 +38,7 @@ pub(crate) fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> J
 /// Compiled code has just called the adapter with these arguments.
 pub(crate) unsafe fn call_from_compiled(thread: &Thread, mut incoming: Incoming) -> u64 {
     // The arguments are in no frame yet, so this must not poll.
-    if x86_64::stack_pointer() < thread.native_stack_limit.get() {
-        let _ = exception::stack_overflow(thread);
+    if reserve::check_native_stack(thread).is_err() {
         return 0;
     }
     jit::deopt::stress(thread);

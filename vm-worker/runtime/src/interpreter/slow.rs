@@ -8,7 +8,8 @@ use vm_heap::Object;
 
 use super::body::instruction_at;
 use super::frame::Frame;
-use crate::jdk17::error;
+use super::locking;
+use crate::jdk17::{class, error};
 use crate::link::constants;
 use crate::memory::{allocate, arrays};
 use crate::thread::monitor;
@@ -71,6 +72,14 @@ pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
         match instruction_at(&method, (*frame).bci()) {
             Instruction::Return(kind) => return_slowly(thread, frame, kind),
             Instruction::Throw => thread.scope(|| Err(thread.throw_built(top_object(thread)))),
+            Instruction::MonitorEnter => complete(thread, 1, || {
+                locking::enter(thread, top_object(thread)?);
+                Ok(Value::Void)
+            }),
+            Instruction::MonitorExit => complete(thread, 1, || {
+                locking::exit(thread, top_object(thread)?, Object::from_bits((*frame).lock as usize))?;
+                Ok(Value::Void)
+            }),
             Instruction::LoadConstant(index) => complete(thread, 0, || constants::load(thread, &method.holder, index)),
             Instruction::NewMultiArray { class, dimensions } => complete(thread, dimensions.into(), || {
                 let lengths: Vec<i32> =
@@ -90,16 +99,18 @@ fn malformed_subroutine(thread: &Thread, code: Option<&Code>) -> Thrown {
     )
 }
 
-/// From a synchronized method, or from `Object.<init>`.
+/// From a method that is synchronized or may misuse locks, or from `Object.<init>`.
 unsafe fn return_slowly(thread: &Thread, frame: *mut Frame, kind: Option<Kind>) -> JavaResult<()> {
     // SAFETY: the frame is the newest, and holds its result.
     unsafe {
         let method = (*frame).method();
+        locking::check(thread)?;
         if let Some(lock) = Object::from_bits(std::mem::take(&mut (*frame).lock) as usize) {
             if !monitor::try_exit(thread, lock) {
                 return Err(monitor::not_owner(thread));
             }
-        } else if let Some(this) = Object::from_bits(*(*frame).locals as usize)
+        } else if class::OBJECT.is(&method.holder)
+            && let Some(this) = Object::from_bits(*(*frame).locals as usize)
             && Class::of(this).has_finalizer
         {
             thread.scope(|| allocate::register_finalizer(thread, thread.handle(this)))?;

@@ -4,6 +4,7 @@ use vm_classfile::Bci;
 use vm_heap::Object;
 
 use super::frame::Frame;
+use super::locking;
 use crate::thread::monitor;
 use crate::{Class, MethodRef, Thread};
 
@@ -26,6 +27,9 @@ pub(super) unsafe fn unwind(thread: &Thread) {
                 (*frame).top = (*frame).top.add(1);
                 (*frame).pc = (*frame).body().pc_of(handler);
                 return;
+            }
+            if locking::check(thread).is_err() {
+                locking::abandon(thread, &mut *frame);
             }
             if let Some(lock) = Object::from_bits((*frame).lock as usize)
                 && !monitor::try_exit(thread, lock)

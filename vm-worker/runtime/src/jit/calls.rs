@@ -65,7 +65,7 @@ slow_calls! {
     Poll(thread) {
         thread.poll();
         // Only the interpreter can throw at a back edge.
-        if thread.asynchronous_exception.lock().is_some() {
+        if thread.has_exception_due() {
             running_code(thread).ask_one_frame_to_leave();
         }
         Ok(0)

@@ -143,7 +143,8 @@ fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition
     if !loader.is_privileged() && !definition.hidden.is_some_and(|hidden| hidden.is_privileged) {
         file.hints = Hints::empty();
         file.fields.iter_mut().for_each(|field| field.hints = Hints::empty());
-        file.methods.iter_mut().for_each(|method| method.hints = Hints::empty());
+        let kept = if flags::RESTRICT_RESERVED_STACK.get() { Hints::empty() } else { Hints::RESERVED_STACK_ACCESS };
+        file.methods.iter_mut().for_each(|method| method.hints &= kept);
     }
     Ok(file)
 }

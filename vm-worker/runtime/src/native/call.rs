@@ -55,6 +55,7 @@ pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -
         };
         let bits = if method.flags().is_synchronized() { monitor::synchronized(thread, this, run) } else { run() };
         thread.check_exception()?;
+        thread.check_fault()?;
         Ok(match method.info.signature.result {
             // SAFETY: a reference that C returns is a slot's address.
             Some(BasicType::Reference) if bits != 0 => Object::bits(unsafe { Slot::root(bits as _) }.get()) as u64,

@@ -6,7 +6,9 @@
 //!
 //! Walk only the current thread, or another while the world is stopped.
 
+pub mod live;
 pub mod locks;
+pub(crate) mod reserve;
 pub(crate) mod roots;
 pub mod trace;
 

@@ -2,6 +2,7 @@
 //!
 //! Its `Cell`s belong to that OS thread. Others read them only while the world is stopped.
 
+mod fault;
 pub mod lifecycle;
 pub mod monitor;
 pub mod park;
@@ -19,6 +20,7 @@ use vm_classfile::Name;
 use vm_heap::{Mutator, Object, Slot};
 
 use crate::interpreter::frame::{self, Frame};
+use crate::interpreter::locking::Balance;
 use crate::jdk17::field;
 use crate::memory::handle::HandleArea;
 use crate::memory::mapping::Mapping;
@@ -73,6 +75,10 @@ pub struct Thread {
     pub waited_count: AtomicU64,
     /// What `Thread.stop` wants thrown.
     pub(crate) asynchronous_exception: Mutex<Option<Root>>,
+    /// An unsafe access has been skipped, and its `InternalError` is yet to be thrown.
+    pub(crate) has_faulted: AtomicBool,
+    /// Those of older frames come first.
+    pub(crate) lock_balances: RefCell<Vec<Balance>>,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     pub(crate) pins: Mutex<crate::memory::pins::Pins>,
@@ -133,6 +139,8 @@ impl Thread {
             blocked_count: AtomicU64::new(0),
             waited_count: AtomicU64::new(0),
             asynchronous_exception: Mutex::new(None),
+            has_faulted: AtomicBool::new(false),
+            lock_balances: RefCell::default(),
             defining: RefCell::default(),
             pins: Mutex::default(),
             random: Cell::new(1),

@@ -10,7 +10,8 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::{Thread, registry};
-use crate::{JavaResult, exception};
+use crate::JavaResult;
+use crate::stack::reserve;
 
 /// A thread that goes into native code just as the request is made may not announce it, so the requester looks again.
 const RECHECK: Duration = Duration::from_micros(200);
@@ -116,13 +117,19 @@ impl Thread {
         while self.is_suspended.load(SeqCst) && self.critical_regions.get() == 0 {
             self.blocking(|| self.alarm.park(None));
         }
-        if self.is_suspended.load(SeqCst) || self.asynchronous_exception.lock().is_some() {
+        if self.is_suspended.load(SeqCst) || self.has_exception_due() {
             self.request_poll();
         }
     }
 
+    /// Whether the next poll that can throw will.
+    pub(crate) fn has_exception_due(&self) -> bool {
+        self.has_faulted.load(Relaxed) || self.asynchronous_exception.lock().is_some()
+    }
+
     /// A poll at a point that can throw, where `Thread.stop` takes effect.
     pub(crate) fn poll_and_deliver(&self) -> JavaResult<()> {
+        self.check_fault()?;
         let stop = self.asynchronous_exception.lock().take();
         self.poll();
         self.scope(|| stop.and_then(|root| root.get(self)).map_or(Ok(()), |stop| Err(self.throw_object(stop))))
@@ -137,10 +144,7 @@ impl Thread {
     #[cold]
     pub(crate) fn stack_limit_hit(&self) -> JavaResult<()> {
         self.poll_and_deliver()?;
-        if crate::x86_64::stack_pointer() < self.native_stack_limit.get() {
-            return Err(exception::stack_overflow(self));
-        }
-        Ok(())
+        reserve::check_native_stack(self)
     }
 
     pub fn enter_critical_region(&self) {

@@ -52,6 +52,7 @@ pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool
         && method.code().is_some_and(fits)
         && is_refused != Some(true)
         && !jdk17::is_privilege_marker(&method)
+        && !method.may_misuse_locks()
         && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| commands(method).excluded)
 }
 
@@ -139,7 +140,7 @@ pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
 }
 
 pub(crate) fn forced_inlining(method: MethodRef, compilation: &Settings) -> Option<bool> {
-    if jdk17::is_privilege_marker(&method) {
+    if jdk17::is_privilege_marker(&method) || method.may_misuse_locks() {
         return Some(false);
     }
     let demanded =
