@@ -3,6 +3,7 @@
 //! Data flows one way: [`catalog`] → [`plan`] → [`build`] → [`schedule`] → [`execute`] → [`store`] → [`report`].
 //! `docs/orchestrator.md` maps the modules and states their invariants.
 
+pub mod bench;
 pub mod build;
 pub mod catalog;
 pub mod cli;

@@ -18,6 +18,17 @@ pub fn parse_millis(text: &str) -> Result<u64, String> {
     }
 }
 
+/// The same, for what cannot take no time.
+pub fn parse_some_millis(text: &str) -> Result<u64, String> {
+    Some(parse_millis(text)?).filter(|&millis| millis > 0).ok_or_else(|| "it must be at least 1 ms".to_owned())
+}
+
+/// A number above zero.
+pub fn parse_factor(text: &str) -> Result<f64, String> {
+    let factor = text.parse().ok().filter(|factor: &f64| factor.is_finite() && *factor > 0.0);
+    factor.ok_or_else(|| "a factor is a number above zero".to_owned())
+}
+
 /// `512m` or `2GiB`, in bytes. As in the JVM's flags, every suffix is a power of 1024.
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
     let parsed = parse_size::Config::new().with_binary().parse_size(text.trim());

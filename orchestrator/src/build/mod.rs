@@ -61,15 +61,19 @@ pub async fn build(
     let mut javac = Javac::new(jdk, &cache, threads);
     let mut base = Key::default();
     base.add(&jdk.version).add(JAVAC_OPTIONS.join(" "));
-    let support = own_library("support", &base, &cache, &mut javac).await?;
+    let support = own_library(&["support"], &base, &cache, &mut javac).await?;
     let whitebox = match wanted.iter().any(|classes| classes.whitebox) {
-        true => Some(own_library("whitebox", &base, &cache, &mut javac).await?),
+        true => Some(own_library(&["whitebox"], &base, &cache, &mut javac).await?),
+        false => None,
+    };
+    let support_with_harness = match wanted.iter().any(|classes| classes.bench) {
+        true => Some(own_library(&["support", "bench"], &base, &cache, &mut javac).await?),
         false => None,
     };
 
     let inputs: HashSet<&Path> = wanted.iter().flat_map(|classes| inputs_of(classes)).collect();
     let digests = inputs.into_par_iter().map(|path| (path, cache::digest(path))).collect();
-    let planner = Planner { cache: &cache, base, support, whitebox, digests };
+    let planner = Planner { cache: &cache, base, support, support_with_harness, whitebox, digests };
     let (mut builds, mut missing) = (HashMap::<&Classes, Build>::new(), HashMap::new());
     for &classes in wanted {
         builds.entry(classes).or_insert_with(|| {
@@ -98,10 +102,15 @@ fn embedded(folder: &str) -> Result<&'static Dir<'static>> {
     JAVA.get_dir(folder).ok_or_else(|| Error::Fault(format!("this program was built without java/{folder}")))
 }
 
-/// Compiles one of the libraries that are embedded in this program.
-async fn own_library(name: &str, base: &Key, cache: &Cache, javac: &mut Javac<'_>) -> Result<PathBuf> {
-    let sources = cache.unpack(embedded(name)?)?;
-    let entry = cache.entry(base.clone().add(name).add(entry_name(sources.parent().unwrap_or(&sources))));
+/// Compiles libraries that are embedded in this program into one folder.
+async fn own_library(names: &[&str], base: &Key, cache: &Cache, javac: &mut Javac<'_>) -> Result<PathBuf> {
+    let (mut key, mut folders) = (base.clone(), Vec::new());
+    for name in names {
+        let sources = cache.unpack(embedded(name)?)?;
+        key.add(name).add(entry_name(sources.parent().unwrap_or(&sources)));
+        folders.push(sources);
+    }
+    let (entry, name) = (cache.entry(&key), names.join(" and "));
     if entry.is_dir() {
         return Ok(entry);
     }
@@ -111,7 +120,7 @@ async fn own_library(name: &str, base: &Key, cache: &Cache, javac: &mut Javac<'_
         entry: entry.clone(),
         class_path: Vec::new(),
         options,
-        sources: cache::files_under(&sources, &["java"]),
+        sources: folders.iter().flat_map(|folder| cache::files_under(folder, &["java"])).collect(),
     };
     match javac.compile(&[unit], || ()).await?.into_values().next() {
         Some(messages) => Err(Error::Fault(format!("the {name} library does not compile:\n{messages}"))),
@@ -131,6 +140,7 @@ struct Planner<'a> {
     cache: &'a Cache,
     base: Key,
     support: PathBuf,
+    support_with_harness: Option<PathBuf>,
     whitebox: Option<PathBuf>,
     digests: HashMap<&'a Path, std::io::Result<blake3::Hash>>,
 }
@@ -139,7 +149,8 @@ impl Planner<'_> {
     /// Where a test's classes belong, and the compilation that puts them there.
     fn plan(&self, classes: &Classes) -> Result<(Built, Option<Unit>), Arc<str>> {
         let whitebox = self.whitebox.clone().filter(|_| classes.whitebox);
-        let built = Built { classes: None, support: self.support.clone(), whitebox };
+        let support = self.support_with_harness.as_ref().filter(|_| classes.bench).unwrap_or(&self.support);
+        let built = Built { classes: None, support: support.clone(), whitebox };
         if classes.sources.is_empty() {
             return Ok((built, None));
         }

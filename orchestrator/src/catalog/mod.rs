@@ -15,6 +15,7 @@ use rayon::prelude::*;
 pub use self::test::*;
 use crate::error::{Error, Result};
 use crate::jtreg;
+use crate::plan::Selection;
 
 #[derive(Default)]
 pub struct Loaded {
@@ -23,10 +24,11 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// The tests under `paths`, in the order of their files' names and then as written.
-pub fn load(paths: &[PathBuf], options: &jtreg::Options) -> Result<Loaded> {
+/// The tests under `paths`, in the order of their files' names and then as written. Of `selection` only the options
+/// that change a test's definition count.
+pub fn load(paths: &[PathBuf], selection: &Selection) -> Result<Loaded> {
     let (files, targets) = discover::find(paths)?;
-    let loaded: Vec<_> = files.par_iter().map(yaml::load).collect();
+    let loaded: Vec<_> = files.par_iter().map(|file| yaml::load(file, &selection.bench)).collect();
     let (mut tests, mut mistakes) = (Vec::new(), Vec::new());
     for result in loaded {
         match result {
@@ -37,7 +39,8 @@ pub fn load(paths: &[PathBuf], options: &jtreg::Options) -> Result<Loaded> {
     if !mistakes.is_empty() {
         return Err(Error::Catalog(Mistakes(mistakes)));
     }
-    let suites = jtreg::load(targets, options)?;
+    selection.bench.check_params(&tests)?;
+    let suites = jtreg::load(targets, &selection.jtreg)?;
     tests.extend(suites.tests);
     Ok(Loaded { tests, warnings: suites.warnings })
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::bench::Benchmark;
 use crate::jtreg;
 
 pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
@@ -50,6 +51,9 @@ pub struct Test {
     /// A test has this if, and only if, its actions are [`Action::Jtreg`].
     #[serde(skip_serializing_if = "is_default")]
     pub jtreg: Option<Box<jtreg::Layout>>,
+    /// A test that has this has one [`Action::Main`], which names the benchmark's class.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bench: Option<Box<Benchmark>>,
 }
 
 /// What is compiled before the test starts, and what its programs can load.
@@ -64,6 +68,9 @@ pub struct Classes {
     pub modules: Vec<ModuleUse>,
     #[serde(skip_serializing_if = "is_default")]
     pub whitebox: bool,
+    /// Whether the support library must hold the benchmark harness.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bench: bool,
     /// For the compiler.
     #[serde(skip_serializing_if = "is_default")]
     pub options: Vec<String>,
@@ -154,6 +161,14 @@ impl Action {
     pub fn runs_a_class(&self) -> bool {
         let is_program = |action: &jtreg::Action| matches!(action.work, jtreg::Work::Run(_));
         matches!(self, Action::Main(_) | Action::Driver(_)) || self.jtreg().is_some_and(is_program)
+    }
+
+    /// Whether that VM is the one under test, and not a driver's.
+    pub fn is_under_test(&self) -> bool {
+        match self.jtreg().map(|action| &action.work) {
+            Some(jtreg::Work::Run(program)) => program.runner != jtreg::Runner::Driver,
+            _ => matches!(self, Action::Main(_)),
+        }
     }
 
     pub fn jtreg(&self) -> Option<&jtreg::Action> {

@@ -1,8 +1,13 @@
 //! `stressctl compare`
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
+use serde::Serialize;
+
+use crate::bench::statistics::Shift;
 use crate::error::{Exit, Result};
+use crate::report::bench::compare::Pairs;
 use crate::report::compare::Comparison;
 use crate::store::Run;
 
@@ -10,8 +15,16 @@ use crate::store::Run;
 pub struct Options {
     /// The run to compare with
     old: PathBuf,
-    /// The run to judge
-    new: PathBuf,
+    /// The run to judge; with --cells it may be left out, to compare within OLD
+    #[arg(required_unless_present = "cells")]
+    new: Option<PathBuf>,
+    /// Compare the benchmarks of two VMs or cells, and nothing else
+    #[arg(long, num_args = 2, value_names = ["OLD_CELL", "NEW_CELL"], action = clap::ArgAction::Set)]
+    #[arg(conflicts_with = "fail_on_new")]
+    cells: Vec<String>,
+    /// Also fail if a benchmark is shown to be slower
+    #[arg(long)]
+    fail_on_slower: bool,
     /// Fail only on new failures, and not on those that OLD has too
     #[arg(long)]
     fail_on_new: bool,
@@ -22,18 +35,39 @@ pub struct Options {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let (old, new) = rayon::join(|| Run::load(&self.old), || Run::load(&self.new));
+        let (old, new) = rayon::join(|| Run::load(&self.old), || self.new.as_deref().map(Run::load).transpose());
         let (old, new) = (old?, new?);
-        [&old, &new].into_iter().for_each(super::warn_of_damage);
+        [&old].into_iter().chain(&new).for_each(super::warn_of_damage);
+        let new = new.as_ref().unwrap_or(&old);
+        let has_failed = match &self.cells[..] {
+            [old_cell, new_cell] => {
+                let pairs = Pairs::of_cells((&old, old_cell), (new, new_cell))?;
+                self.show(&pairs, |out| pairs.print(out))?;
+                new.has_failures() || self.is_too_slow(&pairs)
+            }
+            _ => self.compare_runs(&old, new)?,
+        };
+        Ok(if has_failed || new.has_lost_results() { Exit::TestsFailed } else { Exit::Success })
+    }
+
+    /// Says whether the comparison fails.
+    fn compare_runs(&self, old: &Run, new: &Run) -> Result<bool> {
         if !new.cases.keys().any(|name| old.cases.contains_key(name)) {
             super::warn("the runs have no test in common; a test's name ends in that of its VM or cell");
         }
-        let comparison = Comparison::new(&old, &new);
-        super::print(|out| match self.json {
-            true => writeln!(out, "{}", serde_json::to_string_pretty(&comparison)?),
-            false => comparison.print(out),
-        })?;
+        let comparison = Comparison::new(old, new);
+        self.show(&comparison, |out| comparison.print(out))?;
         let has_failures = if self.fail_on_new { !comparison.new_failures.is_empty() } else { new.has_failures() };
-        Ok(if has_failures || new.has_lost_results() { Exit::TestsFailed } else { Exit::Success })
+        Ok(has_failures || self.is_too_slow(&comparison.pairs))
+    }
+
+    fn is_too_slow(&self, pairs: &Pairs) -> bool {
+        self.fail_on_slower && pairs.count(Shift::Slower) > 0
+    }
+
+    fn show(&self, data: &impl Serialize, print: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        super::print(
+            |out| if self.json { writeln!(out, "{}", serde_json::to_string_pretty(data)?) } else { print(out) },
+        )
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::bench::bounds;
 use crate::build;
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::command::Stage;
 use crate::execute::{self, Execution};
 use crate::plan::{Case, Plan, Selection, Settings};
-use crate::report::summary;
+use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
 use crate::store::{CaseResult, Run, RunFolder, shell_word};
 use crate::vm::Jdk;
@@ -37,18 +38,27 @@ impl Options {
         (settings.repeat, settings.until_fail) = (None, false);
         settings.seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
         settings.selection.paths = vec![result.case.test.file.clone()];
-        if self.print { print_command(result, &settings, &jdk) } else { self.run_again(&result.case, settings, jdk) }
+        if self.print {
+            print_command(result, &settings, &jdk)
+        } else {
+            self.run_again(&bounds::with_baselines(&run, result), settings, jdk)
+        }
     }
 
-    fn run_again(&self, case: &Case, settings: Settings, jdk: Jdk) -> Result<Exit> {
-        case.cell.vm.check()?;
+    /// The cases are of one cell.
+    fn run_again(&self, cases: &[&Case], settings: Settings, jdk: Jdk) -> Result<Exit> {
+        let (tests, cell) = (cases.iter().map(|case| (*case.test).clone()).collect(), &*cases[0].cell);
+        cell.vm.check()?;
         let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
-        let plan = Plan::new(vec![(*case.test).clone()], vec![(*case.cell).clone()], &settings.selection, &machine)?;
+        let plan = Plan::new(tests, vec![cell.clone()], &settings.selection, &machine)?;
         let mut temporary = temporary_folder()?;
         let folder = RunFolder::create(&self.out.clone().unwrap_or_else(|| temporary.path().join("run")))?;
         let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }.run()?;
         let exit = super::run::conclude(&folder, stop, |run| {
-            super::print(|out| run.cases.values().try_for_each(|result| summary::print_case(run, result, true, out)))
+            super::print(|out| {
+                run.cases.values().try_for_each(|result| summary::print_case(run, result, true, out))?;
+                report::bench::print(run, out)
+            })
         })?;
         temporary.disable_cleanup(self.out.is_none() && exit == Exit::TestsFailed);
         Ok(exit)

@@ -8,7 +8,7 @@ use crate::execute::Execution;
 use crate::plan::{Plan, Settings};
 use crate::report;
 use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, Stop};
-use crate::units::{parse_bytes, parse_millis};
+use crate::units::{parse_bytes, parse_factor, parse_millis, parse_some_millis};
 use crate::vm::Jdk;
 
 #[derive(clap::Args)]
@@ -38,16 +38,16 @@ pub struct Options {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
     /// Multiply every timeout
-    #[arg(long, value_name = "F", value_parser = factor)]
+    #[arg(long, value_name = "F", value_parser = parse_factor)]
     timeout_factor: Option<f64>,
     /// How long each stress test keeps going; added to its timeout
-    #[arg(long, value_name = "DURATION", value_parser = some_time)]
+    #[arg(long, value_name = "DURATION", value_parser = parse_some_millis)]
     stress_time: Option<u64>,
     /// Multiply the iterations of stress tests
-    #[arg(long, value_name = "F", value_parser = factor)]
+    #[arg(long, value_name = "F", value_parser = parse_factor)]
     iteration_factor: Option<f64>,
     /// Multiply the threads of stress tests
-    #[arg(long, value_name = "F", value_parser = factor)]
+    #[arg(long, value_name = "F", value_parser = parse_factor)]
     thread_factor: Option<f64>,
     /// How much of each step's stdout and stderr to keep, head and tail together [default: 1m]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
@@ -55,6 +55,9 @@ pub struct Options {
     /// Start every test as a new process, never forked from a warm VM
     #[arg(long)]
     no_fork: bool,
+    /// Keep a flight recording of each test, and sum it up in the report
+    #[arg(long)]
+    record: bool,
     #[command(flatten)]
     selection: super::selection::Options,
     #[command(flatten)]
@@ -107,6 +110,7 @@ impl Options {
         settings.stress_time_ms = self.stress_time.or(settings.stress_time_ms);
         settings.iteration_factor = self.iteration_factor.or(settings.iteration_factor);
         settings.thread_factor = self.thread_factor.or(settings.thread_factor);
+        settings.record |= self.record;
         let conduct = &mut settings.conduct;
         conduct.no_fork |= self.no_fork;
         conduct.output_limit = self.output_limit.unwrap_or(conduct.output_limit);
@@ -140,24 +144,15 @@ fn check_same_run(earlier: &Run, request: &Request, plan: &Plan) -> Result<()> {
     let recorded = &earlier.header;
     let settings = Settings { conduct: recorded.settings.conduct.clone(), ..request.settings.clone() };
     let difference = if settings.selection != recorded.settings.selection {
-        "other paths, tags, filters or shard"
+        "other paths, tags, filters or shard, or other options for benchmarks"
     } else if request.cells != recorded.cells {
         "other VMs or VM flags"
     } else if settings != recorded.settings {
-        "another seed, other factors or other repeats"
+        "another seed, other factors or other repeats, or without --record"
     } else if plan.whole != recorded.whole {
         "other tests than its catalogs hold now"
     } else {
         return Ok(());
     };
     Err(Error::Usage(format!("cannot resume {}: it was started with {difference}", earlier.folder.display())))
-}
-
-fn factor(text: &str) -> Result<f64, String> {
-    let factor = text.parse().ok().filter(|factor: &f64| factor.is_finite() && *factor > 0.0);
-    factor.ok_or_else(|| "a factor is a number above zero".to_owned())
-}
-
-fn some_time(text: &str) -> Result<u64, String> {
-    Some(parse_millis(text)?).filter(|&millis| millis > 0).ok_or_else(|| "it must be at least 1 ms".to_owned())
 }

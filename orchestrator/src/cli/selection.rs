@@ -8,7 +8,7 @@ use crate::plan::{Cell, Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
 use crate::store::Run;
 use crate::vm::{Jdk, VM_WORKER, Vm};
-use crate::{catalog, jtreg};
+use crate::{bench, catalog, jtreg};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection")]
@@ -46,6 +46,8 @@ pub struct Options {
     pin: Option<Pin>,
     #[command(flatten)]
     jtreg: jtreg::Options,
+    #[command(flatten)]
+    bench: bench::Overrides,
 }
 
 /// A run before it is planned.
@@ -75,6 +77,7 @@ impl Options {
             }
         }
         selection.jtreg = self.jtreg.laid_over(&selection.jtreg)?;
+        selection.bench = self.bench.laid_over(&selection.bench);
         selection.shard = self.shard.or(selection.shard);
         settings.conduct.jobs = self.jobs.map(usize::from).or(settings.conduct.jobs);
         settings.conduct.pin = self.pin.unwrap_or(settings.conduct.pin);
@@ -103,7 +106,8 @@ impl Options {
     }
 
     fn failures_of(&self, run: &Run) -> Result<Request> {
-        let failed = run.cases.values().filter(|result| result.status.is_failure()).map(|result| &result.case);
+        let failed = run.cases.values().filter(|result| result.status.is_failure());
+        let failed = failed.flat_map(|result| bench::bounds::with_baselines(run, result));
         // A case's name holds its VM's, so on another VM the tests are chosen by theirs.
         let names: Vec<_> = failed.map(|case| if self.vm.is_empty() { &case.name } else { &case.test.name }).collect();
         if names.is_empty() {
@@ -119,7 +123,7 @@ impl Options {
     pub fn plan(&self, request: &Request) -> Result<(Plan, Machine)> {
         let Settings { selection, conduct, .. } = &request.settings;
         let paths = if self.paths.is_empty() { &selection.paths } else { &self.paths };
-        let catalog::Loaded { tests, warnings } = catalog::load(paths, &selection.jtreg)?;
+        let catalog::Loaded { tests, warnings } = catalog::load(paths, selection)?;
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
         let plan = Plan { warnings, ..Plan::new(tests, request.cells.clone(), selection, &machine)? };
         conflicts::explain(&plan).iter().for_each(|line| super::warn(line));

@@ -7,8 +7,9 @@ use std::time::Duration;
 use super::command::{Ready, STATUS_FILE, Stage};
 use super::slot_handle::SlotHandle;
 use super::verdict::{self, Verdict};
+use super::{fork, recording};
 use crate::build::Built;
-use crate::catalog::{DEFAULT_TIMEOUT_MS, Step};
+use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
 use crate::plan::{Case, Settings};
 use crate::schedule::Placement;
@@ -78,6 +79,8 @@ impl Context {
             scratch: None,
             notes: Vec::new(),
             steps: Vec::new(),
+            bench: None,
+            recording: None,
             turn,
         }
     }
@@ -107,20 +110,28 @@ impl Order {
         store::remove_tree(folder).cannot("write to", folder)?;
         let ready = stage.set_up()?;
 
-        let (steps, mut spent) = (&self.case.test.steps, Duration::ZERO);
-        for (index, step) in steps.iter().enumerate() {
+        let (test, mut spent, mut recorded) = (&*self.case.test, Duration::ZERO, Vec::new());
+        let forks = test.bench.as_ref().map_or(1, |bench| bench.forks as usize);
+        for (index, step) in test.steps.iter().flat_map(|step| std::iter::repeat_n(step, forks)).enumerate() {
             if ready.is_done(index)? {
                 continue;
             }
             let (limit, left) = self.time_for(step, spent);
-            let launch = self.launch(&ready, step, &attempt, left);
+            let mut launch = self.launch(&ready, step, &attempt, left);
+            if settings.record && step.action.is_under_test() {
+                launch.command.args.splice(..0, recording::flags(index + 1));
+                recorded.push(index + 1);
+            }
             let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
-            let verdict = verdict::judge(step, &launch, &outcome, limit);
+            let mut verdict = verdict::judge(step, &launch, &outcome, limit);
+            if let Some(bench) = test.bench.as_ref().filter(|_| verdict.status == Status::Passed) {
+                verdict = fork::collect(folder, bench, &mut attempt);
+            }
             let _ = std::fs::remove_file(launch.directory.join(STATUS_FILE));
             spent += outcome.wall;
             add_step(&mut attempt, step, launch, outcome, verdict.status);
             if verdict.status != Status::Passed {
-                attempt.reason = verdict.reason.map(|reason| place(steps, index) + &reason);
+                attempt.reason = verdict.reason.map(|reason| place(test, index) + &reason);
                 attempt.crash_file = verdict.crash_file.and_then(|file| self.context.relative(&file));
                 (attempt.status, attempt.signature) = (verdict.status, verdict.signature);
                 // jtreg goes on after a skip, and a later action may still fail.
@@ -130,13 +141,21 @@ impl Order {
             }
         }
         attempt.duration_ms = units::millis(spent);
+        if !recording::collect(&stage, &recorded, &self.placement, slot, &mut attempt).await? {
+            return Ok(None);
+        }
         self.clear_up(&stage, &mut attempt).await?;
         Ok(Some(attempt))
     }
 
-    /// The limit that will run out first, the step's or the test's, and how much of it is left.
+    /// The limit that will run out first, the step's or the test's, and how much of it is left. Each fork of a
+    /// benchmark has the whole limit, beyond the time of its iterations.
     fn time_for(&self, step: &Step, spent: Duration) -> (Duration, Duration) {
         let limit = |millis| self.context.settings.limit(millis);
+        if let Some(bench) = &self.case.test.bench {
+            let whole = limit(self.case.test.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS)) + bench.planned_time();
+            return (whole, whole);
+        }
         let of_step = step.timeout_ms.map(limit).map(|limit| (limit, limit));
         let of_test = self.case.test.timeout_ms.map(limit).map(|limit| (limit, limit.saturating_sub(spent)));
         let default = limit(DEFAULT_TIMEOUT_MS);
@@ -145,7 +164,9 @@ impl Order {
 
     fn launch(&self, ready: &Ready, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
         let (Context { folder, settings, .. }, stage) = (&*self.context, ready.stage);
-        let may_fork = step.action.runs_a_class() && self.case.cell.vm.kind == VM_WORKER && !settings.conduct.no_fork;
+        // A template's warm-up would leave traces in a benchmark's classes and heap, and be missing from a recording.
+        let must_be_new = settings.conduct.no_fork || settings.record || self.case.test.bench.is_some();
+        let may_fork = step.action.runs_a_class() && self.case.cell.vm.kind == VM_WORKER && !must_be_new;
         Launch {
             command: ready.command(step, true),
             is_vm: step.action.runs_a_class(),
@@ -179,8 +200,11 @@ impl Order {
     }
 }
 
-/// How a reason says which step it is about.
-fn place(steps: &[Step], index: usize) -> String {
+/// How a reason says which step or fork it is about.
+fn place(Test { steps, bench, .. }: &Test, index: usize) -> String {
+    if bench.is_some() {
+        return format!("fork {}: ", index + 1);
+    }
     let action = &steps[index].action;
     match action.jtreg() {
         Some(tag) => format!("line {} ({}): ", tag.line, action.title()),

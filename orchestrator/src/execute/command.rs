@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use walkdir::WalkDir;
 
+use super::fork::SCORES_FILE;
+use crate::bench::HARNESS;
 use crate::build::{Built, JAVAC_OPTIONS};
 use crate::catalog::{Action, Step, variables};
 use crate::error::{IoContext, Result};
@@ -103,8 +105,12 @@ impl Stage<'_> {
                 let is_main = matches!(step.action, Action::Main(_));
                 let cell_flags = self.case.cell.flags.iter().filter(|flag| is_main || flag.starts_with("-D")).cloned();
                 let status = reports.then(|| format!("-Dstressctl.status={STATUS_FILE}"));
-                let options = self.java_options().into_iter().chain(status).chain(cell_flags).chain(flags);
-                (self.case.cell.vm.launcher.clone(), options.chain([WRAPPER.to_owned(), class.clone()]).collect())
+                let scores = (reports && test.bench.is_some()).then(|| format!("-Dstressctl.scores=../{SCORES_FILE}"));
+                let options =
+                    self.java_options().into_iter().chain(status).chain(scores).chain(cell_flags).chain(flags);
+                let classes = [WRAPPER].into_iter().chain(test.bench.as_ref().map(|_| HARNESS)).chain([class.as_str()]);
+                let program = classes.map(str::to_owned).chain(test.bench.iter().flat_map(|bench| bench.arguments()));
+                (self.case.cell.vm.launcher.clone(), options.chain(program).collect())
             }
             Action::Compile(files) => (
                 self.jdk.tool("javac"),

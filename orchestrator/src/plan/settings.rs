@@ -27,6 +27,8 @@ pub struct Settings {
     pub stress_time_ms: Option<u64>,
     pub iteration_factor: Option<f64>,
     pub thread_factor: Option<f64>,
+    /// Whether each VM under test keeps a flight recording.
+    pub record: bool,
     pub conduct: Conduct,
 }
 
@@ -41,6 +43,7 @@ pub struct Selection {
     pub only: Option<Vec<String>>,
     pub shard: Option<Shard>,
     pub jtreg: crate::jtreg::Options,
+    pub bench: crate::bench::Overrides,
 }
 
 /// How the run is carried out. These may change when it is resumed.
@@ -76,6 +79,7 @@ impl Default for Settings {
             stress_time_ms: None,
             iteration_factor: None,
             thread_factor: None,
+            record: false,
             conduct: Conduct::default(),
         }
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use console::style;
 use serde::Serialize;
 
+use super::bench::compare::Pairs;
 use super::summary::printable;
 use super::verdicts::{Change, Verdict};
 use crate::store::{CaseResult, Run, Status};
@@ -29,6 +30,8 @@ pub struct Comparison<'a> {
     added: Vec<Difference<'a>>,
     slower: Vec<Difference<'a>>,
     faster: Vec<Difference<'a>>,
+    #[serde(flatten)]
+    pub pairs: Pairs<'a>,
     /// Why the new run is not complete.
     incomplete: Option<String>,
 }
@@ -50,20 +53,28 @@ struct Side<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(old: &'a Run, new: &'a Run) -> Comparison<'a> {
-        let mut comparison = Comparison { incomplete: new.gap(), ..Comparison::default() };
+        let mut comparison =
+            Comparison { incomplete: new.gap(), pairs: Pairs::of_runs(old, new), ..Comparison::default() };
         let gone = old.cases.keys().filter(|&name| !new.cases.contains_key(name));
         for name in new.cases.keys().chain(gone) {
             let results = [old, new].map(|run| run.cases.get(name));
             let [before, now] = results.map(|result| Verdict::of(result?).filter(Verdict::ran));
             let [old, new] = results.map(|result| result.map(Side::of));
-            if let Some(list) = comparison.list_for(before, now) {
+            let is_benchmark = results.into_iter().flatten().any(|result| result.case.test.bench.is_some());
+            if let Some(list) = comparison.list_for(before, now, is_benchmark) {
                 list.push(Difference { name, old, new });
             }
         }
         comparison
     }
 
-    fn list_for(&mut self, before: Option<Verdict>, now: Option<Verdict>) -> Option<&mut Vec<Difference<'a>>> {
+    /// How long a benchmark ran says nothing of its speed.
+    fn list_for(
+        &mut self,
+        before: Option<Verdict>,
+        now: Option<Verdict>,
+        is_benchmark: bool,
+    ) -> Option<&mut Vec<Difference<'a>>> {
         let Some(now) = now else { return before.map(|_| &mut self.no_longer_run) };
         let outlasts = |long: Verdict, short: Verdict| {
             let [long, short] = [long.duration_ms, short.duration_ms];
@@ -75,7 +86,7 @@ impl<'a> Comparison<'a> {
             (Some(Change::Flaky), _) => &mut self.flaky,
             (Some(Change::Fixed), _) => &mut self.fixed,
             (None, None) => &mut self.added,
-            (None, Some(before)) if before.status != Status::Passed => return None,
+            (None, Some(before)) if before.status != Status::Passed || is_benchmark => return None,
             (None, Some(before)) if outlasts(now, before) => &mut self.slower,
             (None, Some(before)) if outlasts(before, now) => &mut self.faster,
             (None, Some(_)) => return None,
@@ -101,6 +112,7 @@ impl<'a> Comparison<'a> {
             }
             writeln!(out)?;
         }
+        self.pairs.print(out)?;
         let [new, known, flaky, fixed] =
             [&self.new_failures, &self.known_failures, &self.flaky, &self.fixed].map(Vec::len);
         writeln!(out, "{}", style(format!("{new} new, {known} known, {flaky} flaky, {fixed} fixed")).bold())?;

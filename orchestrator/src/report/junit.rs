@@ -114,6 +114,10 @@ fn case(xml: &mut Xml, folder: &Path, result: &CaseResult) -> io::Result<()> {
         };
         let is_flaky = result.status == Status::Flaky;
         if !is_flaky {
+            let (reason, signature) = (result.reason.clone(), result.signature().map(str::to_owned));
+            let of_bound =
+                result.exceeds_bound.then(|| Attempt { status: result.status, reason, signature, ..telling.clone() });
+            let telling = of_bound.as_ref().unwrap_or(telling);
             let story = format!("{}\nTo run it again: {}", story(telling), repro_command(folder, name));
             let tag = if telling.status == Status::Failed { "failure" } else { "error" };
             element(xml, tag, &problem(telling)).write_text_content(BytesText::new(&text::block(&story)))?;

@@ -4,6 +4,7 @@
 
 use std::io::{self, Write};
 
+use super::bench::Figures;
 use super::excerpt::Excerpt;
 use super::standing::Standing;
 use super::summary::repro_command;
@@ -15,6 +16,7 @@ use crate::units::{count, show_instant, show_millis};
 
 const GROUPS_SHOWN: usize = 15;
 const CASES_SHOWN: usize = 8;
+const BENCHMARKS_SHOWN: usize = 100;
 const LONGEST_LINE: usize = 300;
 const OUTPUT_BYTES: u64 = 1500;
 
@@ -26,8 +28,20 @@ pub fn write(report: &Report) -> Result<()> {
             let is_unknown = change == Change::New && standing.earlier_runs == 0;
             section(report, change, if is_unknown { "Failures" } else { change.title() }, out)?;
         }
-        Ok(())
+        benchmarks(report, out)
     })
+}
+
+fn benchmarks(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for (number, figures) in Figures::all(report.run).enumerate() {
+        match number {
+            0 => writeln!(out, "\n### Benchmarks\n")?,
+            BENCHMARKS_SHOWN => return writeln!(out, "- and more, in the HTML report"),
+            _ => {}
+        }
+        writeln!(out, "- {} {} {}", code(&figures.case.name), figures.shown().join(" ").trim_end(), figures.unit)?;
+    }
+    Ok(())
 }
 
 fn head(report: &Report, standing: &Standing, out: &mut dyn Write) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! What is derived from a [`Run`]: the files of its folder, and what the terminal shows.
 
+pub mod bench;
 pub mod compare;
 mod excerpt;
 pub mod history;
@@ -67,8 +68,9 @@ impl<'a> Report<'a> {
 
     /// A file that cannot be written does not keep the others from it.
     pub fn write(&self) -> Result<()> {
-        let writers: [fn(&Report) -> Result<()>; 6] = [
+        let writers: [fn(&Report) -> Result<()>; 7] = [
             |report| results::write(report.run),
+            |report| bench::jmh::write(report.run),
             junit::write,
             markdown::write,
             |report| Outcomes::of(report).write(&report.run.folder),

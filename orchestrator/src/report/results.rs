@@ -5,9 +5,10 @@ use std::io::{BufWriter, Write};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::bench::Figures;
 use crate::error::Result;
 use crate::plan::{Cell, Shard};
-use crate::store::{self, Attempt, CaseResult, Counts, FailureRate, LaunchMode, Run, Status};
+use crate::store::{self, Attempt, CaseResult, Counts, FailureRate, LaunchMode, Recording, Run, Status};
 use crate::units;
 
 #[derive(Serialize)]
@@ -54,6 +55,10 @@ struct Row<'a> {
     bugs: &'a [String],
     parameters: &'a IndexMap<String, String>,
     failure_rate: Option<FailureRate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bench: Option<Box<Figures<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recording: Option<&'a Recording>,
     attempts: &'a [Attempt],
 }
 
@@ -70,7 +75,7 @@ pub fn write(run: &Run) -> Result<()> {
         missing_shards: run.missing_shards(),
         cells: &header.cells,
         counts: run.counts(),
-        tests: run.cases.values().map(row).collect(),
+        tests: run.cases.values().map(|result| row(run, result)).collect(),
     };
     store::replace_file(&run.folder.join(store::RESULTS_FILE), |out| {
         // A buffer of a known type spares a virtual call for each token.
@@ -80,7 +85,7 @@ pub fn write(run: &Run) -> Result<()> {
     })
 }
 
-fn row(result: &CaseResult) -> Row<'_> {
+fn row<'a>(run: &'a Run, result: &'a CaseResult) -> Row<'a> {
     let (case, attempt) = (&result.case, result.telling_attempt());
     Row {
         name: &case.name,
@@ -91,7 +96,7 @@ fn row(result: &CaseResult) -> Row<'_> {
         failing_host: result.failing_host(),
         status: result.status,
         reason: result.reason.as_deref(),
-        signature: attempt.and_then(|attempt| attempt.signature.as_deref()),
+        signature: result.signature(),
         finished: result.finished,
         duration_ms: attempt.map_or(0.0, |attempt| attempt.duration_ms),
         cpu_ms: attempt.map_or(0.0, |attempt| attempt.cpu_ms),
@@ -110,6 +115,8 @@ fn row(result: &CaseResult) -> Row<'_> {
         bugs: &case.test.bugs,
         parameters: &case.test.parameters,
         failure_rate: result.failure_rate(),
+        bench: Figures::of(run, result).map(Box::new),
+        recording: attempt.and_then(|attempt| attempt.recording.as_deref()),
         attempts: &result.attempts,
     }
 }

@@ -50,6 +50,7 @@ pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     section(run, "Skipped", |result| result.reason.clone().filter(|_| is_skipped(result)), out)?;
     section(run, "Failure rates", |result| result.failure_rate().map(show_rate), out)?;
     print_slowest(run, out)?;
+    super::bench::print(run, out)?;
     print_counts(run, out)
 }
 

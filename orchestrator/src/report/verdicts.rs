@@ -82,7 +82,7 @@ impl<'a> Verdict<'a> {
         let attempt = result.telling_attempt();
         result.was_reached().then(|| Verdict {
             status: result.status,
-            signature: attempt.and_then(|attempt| attempt.signature.as_deref()),
+            signature: result.signature(),
             duration_ms: attempt.map_or(0, |attempt| attempt.duration_ms.round() as u32),
         })
     }

@@ -114,7 +114,7 @@ impl Site {
 
 fn media_type(file: &str) -> &'static str {
     match file {
-        RESULTS_FILE => JSON,
+        RESULTS_FILE | store::JMH_FILE => JSON,
         JUNIT_FILE => "application/xml",
         _ => TEXT,
     }

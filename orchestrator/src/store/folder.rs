@@ -17,6 +17,7 @@ pub const REPORTS: &str = "reports";
 pub const LATEST: &str = "latest";
 pub const RESULTS_FILE: &str = "results.json";
 pub const JUNIT_FILE: &str = "junit.xml";
+pub const JMH_FILE: &str = "jmh.json";
 pub const PAGE_FILE: &str = "index.html";
 pub const SUMMARY_FILE: &str = "summary.md";
 pub const OUTCOMES_FILE: &str = "outcomes.json";
@@ -86,8 +87,17 @@ impl RunFolder {
         if self.path.join(JOURNAL_FILE).exists() {
             return Err(Error::Usage(format!("{shown} holds another run; name a new folder, or add --resume")));
         }
-        let ours =
-            [RESULTS_FILE, JUNIT_FILE, PAGE_FILE, SUMMARY_FILE, OUTCOMES_FILE, HISTORY_FILE, DETAILS_FOLDER, "tests"];
+        let ours = [
+            RESULTS_FILE,
+            JUNIT_FILE,
+            JMH_FILE,
+            PAGE_FILE,
+            SUMMARY_FILE,
+            OUTCOMES_FILE,
+            HISTORY_FILE,
+            DETAILS_FOLDER,
+            "tests",
+        ];
         match ours.into_iter().find(|name| self.path.join(name).exists()) {
             Some(name) => Err(Error::Usage(format!("{shown} already holds `{name}`; name a new folder"))),
             None => Ok(()),

@@ -84,8 +84,8 @@ fn common_settings(runs: &[Run]) -> Result<Settings> {
     let mut common = first.header.settings.clone();
     for run in runs {
         let own = &run.header.settings;
-        let Settings { selection, seed, conduct, .. } = common.clone();
-        if (Settings { selection, seed, conduct, ..own.clone() }) != common {
+        let Settings { selection, seed, record, conduct, .. } = common.clone();
+        if (Settings { selection, seed, record, conduct, ..own.clone() }) != common {
             return Err(Error::Usage(format!(
                 "cannot merge {} and {}: they were run with different repeats, retries, stress time or factors",
                 first.folder.display(),
@@ -98,7 +98,9 @@ fn common_settings(runs: &[Run]) -> Result<Settings> {
     if runs.iter().any(|run| unsharded(run) != common.selection) {
         let mut seen = HashSet::new();
         let paths = runs.iter().flat_map(|run| &run.header.settings.selection.paths).filter(|&path| seen.insert(path));
-        common.selection = Selection { paths: paths.cloned().collect(), ..Selection::default() };
+        let is_alike = runs.iter().all(|run| run.header.settings.selection.bench == common.selection.bench);
+        let bench = if is_alike { common.selection.bench } else { Default::default() };
+        common.selection = Selection { paths: paths.cloned().collect(), bench, ..Selection::default() };
     }
     Ok(common)
 }
@@ -163,7 +165,8 @@ fn carry_over(attempt: &Attempt, case: &str, from: &Path, to: &Path) -> Result<A
             .cannot("write", &copy)?;
     }
     let optional = [&mut moved.thread_dump, &mut moved.crash_file, &mut moved.scratch].into_iter().flatten();
-    for path in optional.chain([&mut moved.stdout, &mut moved.stderr]) {
+    let recordings = moved.recording.iter_mut().flat_map(|recording| &mut recording.files);
+    for path in optional.chain(recordings).chain([&mut moved.stdout, &mut moved.stderr]) {
         *path = path.replacen(&old, &new, 1);
     }
     Ok(moved)

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::{Recording, Scores};
 use crate::plan::{Cell, Conduct, Settings, Shard, Whole};
 use crate::schedule::Topology;
 
@@ -119,6 +120,11 @@ pub struct Attempt {
     pub notes: Vec<String>,
     /// The steps that ran. None did if the test could not be built.
     pub steps: Vec<StepResult>,
+    /// These two are boxed, since a run keeps every attempt in memory and most have neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bench: Option<Box<Scores>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recording: Option<Box<Recording>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

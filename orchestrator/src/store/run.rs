@@ -36,6 +36,8 @@ pub struct CaseResult {
     /// `skipped` if it has no attempt.
     pub status: Status,
     pub reason: Option<String>,
+    /// Whether it is a benchmark whose attempts passed, and which fails for being too slow beside another.
+    pub exceeds_bound: bool,
 }
 
 /// How many cases have each status. Those that were never reached are `not_run`, and not `skipped`.
@@ -181,9 +183,18 @@ impl CaseResult {
         let with = |wanted: fn(Status) -> bool| self.attempts.iter().find(move |attempt| wanted(attempt.status));
         let lasting_failure = self.rounds().filter_map(<[_]>::last).find(|last| last.status.is_failure());
         lasting_failure
-            .or(with(Status::is_failure))
+            .or(with(Status::is_failure).filter(|_| !self.exceeds_bound))
             .or(with(|status| status == Status::Passed))
             .or(self.attempts.first())
+    }
+
+    /// What failures of one cause share.
+    pub fn signature(&self) -> Option<&str> {
+        if self.exceeds_bound {
+            Some("a benchmark exceeds its bound")
+        } else {
+            self.telling_attempt()?.signature.as_deref()
+        }
     }
 
     /// None unless it ran more than once.
@@ -266,8 +277,15 @@ impl Replay {
             Entry::Case { test, cell, skip } => {
                 let Some((test, cell)) = self.tests.get(&test).zip(self.cells.get(&cell)) else { return };
                 let (case, attempts) = (Case::new(test.clone(), cell.clone()), Vec::new());
-                let result =
-                    CaseResult { case, skip, attempts, finished: false, status: Status::Skipped, reason: None };
+                let result = CaseResult {
+                    case,
+                    skip,
+                    attempts,
+                    finished: false,
+                    status: Status::Skipped,
+                    reason: None,
+                    exceeds_bound: false,
+                };
                 run.cases.insert(result.case.name.clone(), result);
             }
             Entry::Started { turn, at_ms } => _ = run.running.insert(turn, at_ms),
@@ -291,6 +309,7 @@ impl Replay {
     fn finish(self) -> Run {
         let (stop, mut run) = (self.run.stop().cloned(), self.run);
         run.cases.values_mut().for_each(|case| case.conclude(&run.header.settings, stop.as_ref()));
+        crate::bench::bounds::enforce(&mut run);
         run
     }
 }

@@ -1,5 +1,6 @@
 //! The `stressctl` binary as users run it, on HotSpot but for `forking`. One test program, so that it is linked once.
 
+mod benchmarks;
 mod catalogs;
 #[cfg(feature = "browser-tests")]
 mod chromium;
@@ -15,6 +16,7 @@ mod nights;
 #[cfg(feature = "browser-tests")]
 mod pages;
 mod placement;
+mod recording;
 mod reports;
 mod sandbox;
 mod serving;

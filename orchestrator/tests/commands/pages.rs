@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::benchmarks::scripted;
 use crate::chromium::Chromium;
 use crate::nights::{HOSTILE_NAME, HOSTILE_OUTPUT, live_run, serve, two_nights};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, fixture};
 
 impl Chromium {
     fn texts(&mut self, selector: &str) -> Vec<String> {
@@ -78,6 +79,7 @@ fn the_pages_work_in_a_browser() {
     a_tests_text_stays_text(&mut browser);
     the_other_views_lead_to_tests(&mut browser);
     every_view_fits_a_phone_and_the_dark(&mut browser);
+    benchmarks_are_plotted(&mut browser);
     assert!(browser.requests.iter().all(|url| url.starts_with("file:") || url.starts_with("data:")));
     std::fs::rename(sandbox.path("moved"), sandbox.path("reports")).unwrap();
     the_server_follows_a_live_run(&mut browser, &sandbox);
@@ -175,6 +177,32 @@ fn every_view_fits_a_phone_and_the_dark(browser: &mut Chromium) {
     browser.click(".theme");
     let chosen: Value = browser.evaluate("getComputedStyle(document.body).backgroundColor");
     assert_eq!(chosen, backgrounds[0]);
+}
+
+fn benchmarks_are_plotted(browser: &mut Chromium) {
+    let sandbox = Sandbox::new();
+    sandbox.stressctl(&scripted(&format!("--vm 'two={}' --out scores", fixture("bench/scripted-vm")))).exits(1);
+    let catalog = fixture("bench/recorded.yaml");
+    sandbox.stressctl(&format!("run '{catalog}' --vm hotspot --filter busy --record --out recorded")).exits(0);
+    sandbox.stressctl("merge scores recorded --out out").exits(1);
+    browser.open(&format!("file://{}#benchmarks", sandbox.path("out/index.html").display()));
+    assert_eq!([browser.texts(".dot").len(), browser.texts(".whisker").len()], [8, 8]);
+    let heights =
+        "[...document.querySelectorAll('section:nth-of-type(2) .dot')].map((it) => parseInt(it.style.bottom))";
+    assert_eq!(browser.evaluate(heights), json!([37, 37, 75, 75]), "1,502 and 3,002 on a scale of 4,000");
+    browser.sees("td", "within 2× exceeded");
+    browser.click(".dot");
+    browser.sees(".heading", "1,002 ± 3.97 us/op");
+    assert_eq!(browser.texts(".plot polyline").len(), 3, "a curve for each fork");
+    browser.go_to("recordings");
+    browser.click("a.case");
+    browser.sees("td", "fixture.Busy.churn:17");
+    browser.resize(360);
+    for view in ["benchmarks", "recordings", "test?name=scripted/grid[cost=3000]@two"] {
+        browser.go_to(view);
+        assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true, "{view}");
+    }
+    browser.resize(1280);
 }
 
 fn the_server_follows_a_live_run(browser: &mut Chromium, sandbox: &Sandbox) {

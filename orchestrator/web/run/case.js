@@ -16,11 +16,13 @@ function caseView(options) {
   });
   const { test, status, reason } = testCase;
   const tags = test.tags.map((tag) => h("a.pill", { href: link("tests", { tag }) }, tag));
+  const benchmark = run.benchmarks.find((it) => it.testCase === testCase);
   return [
     h(".labels", badge(status), changePill(testCase), tags),
     h("h1.case-title", test.name, h("wbr"), h("span.cell", `@${testCase.cell.name}`)),
     test.summary && h("p.note", test.summary),
     reason && h(`pre.notice.${status.name}`, reason),
+    benchmark && benchmarkSections(benchmark),
     rest,
   ];
 }
@@ -111,6 +113,7 @@ function attemptSections({ record, seed, commands, logs, scratch_files: files },
   );
   return [
     section(isOneOfSeveral ? attemptTitle(record) : "Attempt", null, card),
+    record.recording && recordingSections(record.recording),
     logs.length > 0 ? logs.map(logSection) : section("Output", "the test printed nothing"),
     record.steps.length > 0 &&
       section(

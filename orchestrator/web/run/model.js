@@ -28,6 +28,7 @@ function loadRun(data) {
   for (const [change, groups] of Object.entries(data.groups)) {
     groups.forEach(([, places]) => places.forEach((place) => (cases[place].change = change)));
   }
+  for (const benchmark of data.benchmarks) benchmark.testCase = cases[benchmark.place];
   const isLive = Boolean(data.serving?.live);
   for (const [place] of isLive ? data.running : []) {
     if (cases[place].status === STATUS.not_run) Object.assign(cases[place], { status: STATUS.running, reason: null });

@@ -6,6 +6,8 @@ const VIEWS = new Map([
   ["matrix", { title: "Matrix", draw: matrixView }],
   ["skipped", { title: "Skipped", draw: skippedView }],
   ["timing", { title: "Timing", draw: timingView }],
+  ["benchmarks", { title: "Benchmarks", draw: benchmarksView, isEmpty: () => run.benchmarks.length === 0 }],
+  ["recordings", { title: "Recordings", draw: recordingsView, isEmpty: () => run.recordings.length === 0 }],
   ["test", { title: "Test", draw: caseView, under: "tests" }],
 ]);
 
@@ -46,8 +48,10 @@ function setOptions(changes) {
 function draw() {
   const { name, options } = route();
   const view = VIEWS.get(name);
-  const tab = ([key, { title, under }]) =>
-    !under && h("a", { href: link(key), "aria-current": key === (view.under ?? name) && "page" }, title);
+  const tab = ([key, { title, under, isEmpty }]) =>
+    !under &&
+    !isEmpty?.() &&
+    h("a", { href: link(key), "aria-current": key === (view.under ?? name) && "page" }, title);
   const tabs = h("nav", { "aria-label": "Views" }, [...VIEWS].map(tab));
   masthead(run.serving?.listed ? "../" : null, tabs, run.isLive && h("span.pill.running", "live"));
   document.title = visible(`${options.name ?? view.title} · ${run.verdicts.name} · stressctl`);

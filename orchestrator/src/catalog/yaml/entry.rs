@@ -16,7 +16,7 @@ pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> 
         libraries: list(fields, "library", |node| library(node, scope))?,
         modules: list(fields, "modules", |node| scope.parse(node, ModuleUse::parse))?,
         whitebox: scope.switch(fields.one("whitebox"))?,
-        options: Vec::new(),
+        ..Classes::default()
     };
     let steps = steps::read(node, fields, scope, &mut classes)?;
     Ok(Test {

@@ -17,6 +17,8 @@ pub enum Form {
     /// Lists of scalars by any name.
     ScalarsByName,
     Mapping(&'static [Key]),
+    /// A mapping, or the value of its first key.
+    MappingOrScalar(&'static [Key]),
     /// A list of mappings, or one.
     Mappings(&'static [Key]),
 }
@@ -53,6 +55,7 @@ pub const TEST: &[Key] = &[
     key("resources", Form::Mapping(RESOURCES), "What to reserve for the test"),
     key("matrix", Form::ScalarsByName, "Axes: one test for each combination, with ${axis} replaced"),
     key("ignore", Form::Scalar, "Why the test is skipped"),
+    key("bench", Form::Mapping(BENCH), "Makes the test a benchmark of a method of its class"),
     EXPECTATIONS,
 ];
 
@@ -76,6 +79,29 @@ pub const RESOURCES: &[Key] = &[
     key("memory", Form::Scalar, "Resident memory to reserve, and the most that the test may use, such as 512m"),
     key("exclusive", Form::Scalar, "Whether the test needs the machine to itself"),
     key("numa", Form::Scalar, "local, interleave or a node's number"),
+];
+
+pub const BENCH: &[Key] = &[
+    key("method", Form::Scalar, "The @Benchmark method; not needed if the class has only one"),
+    key("mode", Form::Scalar, "avgt (average time, the default) or thrpt (throughput)"),
+    key("unit", Form::Scalar, "The score's unit of time: ns, us (the default), ms or s"),
+    key("forks", Form::Scalar, "How many new processes run it; default 5"),
+    key("warmup", Form::MappingOrScalar(PHASE), "The iterations of each fork that do not count, or their number"),
+    key("measurement", Form::MappingOrScalar(PHASE), "The iterations of each fork that count, or their number"),
+    key("threads", Form::Scalar, "How many threads run it; default 1"),
+    key("params", Form::ScalarsByName, "Values of @Param fields: one test for each combination, as under `matrix`"),
+    key("within", Form::Mappings(WITHIN), "Bounds on its time, against other benchmarks of the file"),
+];
+
+pub const PHASE: &[Key] = &[
+    key("iterations", Form::Scalar, "How many; default 5"),
+    key("time", Form::Scalar, "The length of each, such as 200ms; default 1s"),
+];
+
+pub const WITHIN: &[Key] = &[
+    key("times", Form::Scalar, "How many times the baseline's time an operation may take"),
+    key("of", Form::Scalar, "The baseline's id; default this test's"),
+    key("at", Form::ScalarByName, "The baseline's parameters, where they are not this test's"),
 ];
 
 pub const EXPECT: &[Key] = &[
@@ -121,6 +147,7 @@ fn key_schema(key: &Key) -> Value {
         Form::ScalarByName => by_name(scalar),
         Form::ScalarsByName => by_name(one_or_more(&scalar)),
         Form::Mapping(keys) => mapping_schema(keys),
+        Form::MappingOrScalar(keys) => json!({"anyOf": [mapping_schema(keys), scalar]}),
         Form::Mappings(keys) => one_or_more(&mapping_schema(keys)),
     };
     schema["description"] = json!(key.meaning);

@@ -1,5 +1,6 @@
 //! Reads a YAML catalog: its documents, their `defaults`, and each entry once for each point of its `matrix`.
 
+mod bench;
 pub mod document;
 mod entry;
 pub mod fields;
@@ -11,11 +12,13 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
+use self::bench::Within;
 use self::document::{Fault, File, Node, Place};
 use self::fields::Fields;
 use self::scope::{Checked, Scope};
 use super::discover::CatalogFile;
 use super::{Mistakes, Test};
+use crate::bench::Overrides;
 
 pub const MAX_TESTS_IN_FILE: usize = 100_000;
 
@@ -25,14 +28,16 @@ const MAX_EXPANDED_BYTES: usize = 256 << 20;
 /// Finding a mistake's line reads the file again, and ten are enough to be going on with.
 const MAX_MISTAKES: usize = 10;
 
-pub(super) fn load(catalog: &CatalogFile) -> Result<Vec<Test>, Mistakes> {
+pub(super) fn load(catalog: &CatalogFile, overrides: &Overrides) -> Result<Vec<Test>, Mistakes> {
     let file = File::read(&catalog.shown).map_err(|mistake| Mistakes(vec![mistake]))?;
     let mut loader = Loader {
         catalog,
+        overrides,
         file: &file,
         checked: Checked::default(),
         ids: HashMap::new(),
         tests: Vec::new(),
+        bounds: Vec::new(),
         expanded_bytes: 0,
         faults: Vec::new(),
     };
@@ -41,18 +46,28 @@ pub(super) fn load(catalog: &CatalogFile) -> Result<Vec<Test>, Mistakes> {
         loader.note(read);
     }
     if loader.faults.is_empty() {
+        let resolved = loader.resolve_bounds();
+        loader.note(resolved);
+    }
+    if loader.faults.is_empty() {
         Ok(loader.tests)
     } else {
         Err(Mistakes(loader.faults.into_iter().map(|fault| file.mistake(fault)).collect()))
     }
 }
 
+/// Each has at least one value.
+type Axes<'a> = IndexMap<&'a str, Vec<&'a str>>;
+
 struct Loader<'a> {
     catalog: &'a CatalogFile,
+    overrides: &'a Overrides,
     file: &'a File,
     checked: Checked,
     ids: HashMap<&'a str, Place>,
     tests: Vec<Test>,
+    /// Each with its test's place.
+    bounds: Vec<(usize, Within<'a>)>,
     expanded_bytes: usize,
     faults: Vec<Fault>,
 }
@@ -78,11 +93,19 @@ impl<'a> Loader<'a> {
     fn entry(&mut self, node: &Node, fields: &Fields<'a>) -> Result<(), Fault> {
         let id = self.unique_id(fields.one("id").ok_or_else(|| node.fault("the test has no `id`"))?)?;
         let folder = self.catalog.absolute.parent().unwrap_or(&self.catalog.absolute);
-        let points = self.make_room(node, fields).and_then(|()| combinations(fields))?;
+        let bench = bench::fields(fields)?;
+        let axes = self.axes(fields, bench.as_ref())?;
+        self.make_room(node, fields, &axes)?;
         let mut names = HashSet::new();
-        for parameters in points {
+        for parameters in combinations(&axes) {
             let scope = Scope { folder, parameters: &parameters, checked: &self.checked };
-            let test = entry::read(node, fields, &scope)?;
+            let mut test = entry::read(node, fields, &scope)?;
+            if let Some(bench) = &bench {
+                bench::read(fields, bench, &scope, self.overrides, &mut test)?;
+                for within in bench.all("within") {
+                    self.bounds.push((self.tests.len(), Within::read(within, &scope)?));
+                }
+            }
             let name = format!("{}/{id}{}", self.catalog.name, suffix(&parameters));
             if !names.insert(name.clone()) {
                 let matrix = fields.one("matrix").unwrap_or(node);
@@ -93,13 +116,43 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
+    /// Those of the entry's `matrix`, then its benchmark's `params`.
+    fn axes(&self, fields: &Fields<'a>, bench: Option<&Fields<'a>>) -> Result<Axes<'a>, Fault> {
+        let matrix = fields.entries("matrix")?.into_iter().map(|entry| (entry, None));
+        let params = bench::params(bench)?.into_iter().map(|entry| (entry, self.overrides.values_of(entry.0)));
+        let mut axes = Axes::new();
+        for ((axis, (key, written)), given) in matrix.chain(params) {
+            let values = given.map_or_else(|| written.items().iter().map(Node::text).collect(), Ok)?;
+            if values.is_empty() {
+                return Err(key.fault(format!("the axis `{axis}` has no values")));
+            }
+            if axes.insert(axis, values).is_some() {
+                return Err(key.fault(format!("`{axis}` is also an axis of the test's `matrix`")));
+            }
+        }
+        Ok(axes)
+    }
+
+    fn resolve_bounds(&mut self) -> Result<(), Fault> {
+        if self.bounds.is_empty() {
+            return Ok(());
+        }
+        let entries = self.tests.chunk_by(|a, b| a.id == b.id).map(|points| (points[0].id.as_str(), points)).collect();
+        let resolve = |(place, within): &(usize, Within)| within.resolve(&self.tests[*place], &entries, self.overrides);
+        let resolved = self.bounds.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        for ((place, _), bound) in self.bounds.iter().zip(resolved) {
+            self.tests[*place].bench.iter_mut().for_each(|bench| bench.bounds.extend(bound.clone()));
+        }
+        Ok(())
+    }
+
     /// Checks the limits before the entry's matrix is expanded.
-    fn make_room(&mut self, node: &Node, fields: &Fields) -> Result<(), Fault> {
-        let axes = fields.entries("matrix")?;
-        let points = axes.values().fold(1usize, |size, (_, values)| size.saturating_mul(values.items().len().max(1)));
+    fn make_room(&mut self, node: &Node, fields: &Fields, axes: &Axes) -> Result<(), Fault> {
+        let points = axes.values().fold(1usize, |size, values| size.saturating_mul(values.len()));
         let copied = keys::TEST.iter().filter(|key| key.name != "matrix").flat_map(|key| fields.each(key.name));
+        let weight = |text: &&str| size_of::<String>() + text.len();
         let own_values =
-            axes.values().map(|(key, values)| key.weight() + values.weight() / values.items().len().max(1));
+            axes.iter().map(|(axis, values)| weight(axis) + values.iter().map(weight).sum::<usize>() / values.len());
         let bytes = points.saturating_mul(copied.map(Node::weight).chain(own_values).sum());
         let limit = if points > MAX_TESTS_IN_FILE - self.tests.len() {
             format!("{MAX_TESTS_IN_FILE} tests")
@@ -128,19 +181,15 @@ impl<'a> Loader<'a> {
 }
 
 /// Every point of the entry's matrix, the last axis changing fastest. Without a matrix, one point with no axes.
-fn combinations(fields: &Fields) -> Result<Vec<IndexMap<String, String>>, Fault> {
+fn combinations(axes: &Axes) -> Vec<IndexMap<String, String>> {
     let mut points = vec![IndexMap::new()];
-    for (axis, (key, values)) in fields.entries("matrix")? {
-        let values: Vec<&str> = values.items().iter().map(Node::text).collect::<Result<_, _>>()?;
-        if values.is_empty() {
-            return Err(key.fault(format!("the axis `{axis}` has no values")));
-        }
+    for (&axis, values) in axes {
         let with = |point: &IndexMap<String, String>, value: &str| {
             point.clone().into_iter().chain([(axis.to_owned(), value.to_owned())]).collect()
         };
         points = points.iter().flat_map(|point| values.iter().map(move |value| with(point, value))).collect();
     }
-    Ok(points)
+    points
 }
 
 fn suffix(parameters: &IndexMap<String, String>) -> String {

@@ -92,7 +92,8 @@ impl Recorder<'_> {
     fn take_files(&self, turn: &Turn, attempt: &Attempt, files: Option<Files>) -> Result<Checked<()>> {
         let own = store::attempt_folder(turn);
         let optional = [&attempt.thread_dump, &attempt.crash_file, &attempt.scratch].into_iter().flatten();
-        let mut paths = optional.chain([&attempt.stdout, &attempt.stderr]).map(Path::new);
+        let recordings = attempt.recording.iter().flat_map(|recording| &recording.files);
+        let mut paths = optional.chain(recordings).chain([&attempt.stdout, &attempt.stderr]).map(Path::new);
         if attempt.turn != *turn || !paths.all(|path| path.starts_with(&own) && bundle::is_confined(path)) {
             return Ok(Err("it names another attempt's files".into()));
         }

@@ -135,6 +135,10 @@ fn rerun_command(result: &CaseResult, file: &Path, settings: &Settings) -> Strin
     ];
     let options =
         chosen.into_iter().chain(flags).chain(scales.into_iter().filter_map(|(key, value)| Some((key, value?))));
-    let options: String = options.map(|(key, value)| format!(" {key} {}", shell_word(&value))).collect();
-    format!("stressctl run {}{options}", shell_word(&file.to_string_lossy()))
+    let baselines = test.bench.iter().flat_map(|bench| &bench.bounds).map(|bound| ("--filter", bound.baseline.clone()));
+    let of_bench = baselines.chain(settings.selection.bench.options().filter(|_| test.bench.is_some()));
+    let options: String =
+        options.chain(of_bench).map(|(key, value)| format!(" {key} {}", shell_word(&value))).collect();
+    let record = if settings.record { " --record" } else { "" };
+    format!("stressctl run {}{options}{record}", shell_word(&file.to_string_lossy()))
 }

@@ -9,9 +9,10 @@ use serde::Serialize;
 use super::details::CASES_IN_SCRIPT;
 use crate::plan::Cell;
 use crate::report::Report;
+use crate::report::bench::{self, Plotted};
 use crate::report::standing::Standing;
 use crate::report::verdicts::{Change, Verdicts};
-use crate::store::{Sitting, Status};
+use crate::store::{CaseResult, Sitting, Status, Tally};
 
 #[derive(Serialize)]
 pub struct Page<'a> {
@@ -31,6 +32,9 @@ pub struct Page<'a> {
     /// For each kind of change, its signatures with their cases.
     groups: IndexMap<&'static str, Vec<(&'a str, Vec<usize>)>>,
     timeline: Timeline<'a>,
+    benchmarks: Vec<Plotted<'a>>,
+    /// The cases that have a flight recording's digest, each with the tallies of its four topics.
+    recordings: Vec<(usize, [Tally; 4])>,
     /// Cases that are under way, with their starts.
     running: Vec<(usize, u64)>,
 }
@@ -94,10 +98,17 @@ impl<'a> Page<'a> {
             history: report.history.runs.iter().map(earlier).collect(),
             groups: Change::ALL.into_iter().map(|change| (change.name(), groups(change))).collect(),
             timeline: Timeline::of(report),
+            benchmarks: bench::plotted(run),
+            recordings: run.cases.values().enumerate().filter_map(|(place, it)| Some((place, tallies(it)?))).collect(),
             running: running.collect(),
             serving,
         }
     }
+}
+
+fn tallies(result: &CaseResult) -> Option<[Tally; 4]> {
+    let digest = result.telling_attempt()?.recording.as_ref()?.digest.as_ref()?;
+    Some([&digest.compilations, &digest.deoptimizations, &digest.pauses, &digest.allocations].map(|topic| topic.all))
 }
 
 impl<'a> Cases<'a> {

@@ -173,3 +173,16 @@ fn programs_of_other_versions_refuse_each_other_by_name() {
     bed.await_text("a.log", "Refusing stressctl-of-the-future: it is from stressctl 99.0.0");
     assert_eq!(bed.conclude(run, 0).test("one")["host"], "a");
 }
+
+#[test]
+fn scores_and_recordings_come_back() {
+    let bed = Bed::new();
+    let _agent = bed.agent("a", "");
+    let catalog = crate::sandbox::fixture("bench/harness.yaml");
+    let run = bed.submit_as("run", &format!("'{catalog}' --vm hotspot --filter throughput --measurement 3 --record"));
+    let results = bed.conclude(run, 0);
+    let test = results.test("throughput");
+    assert_eq!(test["bench"]["forks"][0]["measurement"].as_array().unwrap().len(), 3);
+    assert!(results.read(&test["recording"]["files"][0]).starts_with("FLR"));
+    assert!(test["recording"]["digest"]["pauses"]["count"].is_u64());
+}

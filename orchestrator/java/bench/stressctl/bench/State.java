@@ -1,0 +1,15 @@
+package stressctl.bench;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** A class that the harness instantiates. The benchmark's own class is shared unless this says otherwise. */
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface State {
+    Scope value();
+}
