@@ -20,7 +20,8 @@ tests:
       - -XX:+PrintCodeCache
     bench:
       forks: 3
-      warmup: {iterations: 8, time: 500ms}
+      # Reflection's accessors are compiled after some 10,000 operations, which take longer with more methods.
+      warmup: {iterations: 20, time: "${methods}ms"}
       measurement: {iterations: 5, time: 200ms}
       params:
         methods: [256]

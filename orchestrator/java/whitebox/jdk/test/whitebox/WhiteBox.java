@@ -164,6 +164,8 @@ public class WhiteBox {
     public native long hostPhysicalSwap();
     public native boolean isContainerized();
     public native int validateCgroup(boolean isVersion2, String cgroups, String selfCgroup, String selfMountinfo);
+    /** As the earlier updates of JDK 17 have it. */
+    public native int validateCgroup(String cgroups, String selfCgroup, String selfMountinfo);
     public native void printOsInfo();
     public native boolean checkLibSpecifiesNoexecstack(String library);
     public native void disableElfSectionCache();
