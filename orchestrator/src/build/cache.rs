@@ -73,6 +73,11 @@ impl Key {
         self
     }
 
+    /// A well-mixed number that stands for all that was added.
+    pub fn number(&self) -> u64 {
+        u64::from_le_bytes(*self.0.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes"))
+    }
+
     fn add_embedded(&mut self, folder: &Dir) -> &mut Self {
         for file in folder.files() {
             self.add(file.path().as_os_str().as_encoded_bytes()).add(file.contents());

@@ -31,10 +31,14 @@ pub struct Javac<'a> {
     server: Option<Server>,
 }
 
-struct Server {
+pub(super) struct Server {
+    pub requests: ChildStdin,
+    pub replies: Replies,
+}
+
+pub(super) struct Replies {
     process: Child,
-    requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
+    stream: BufReader<ChildStdout>,
 }
 
 impl<'a> Javac<'a> {
@@ -56,7 +60,7 @@ impl<'a> Javac<'a> {
                 drafts.insert(number, draft);
                 let server = self.server()?;
                 if server.requests.write_all(&request).await.is_err() {
-                    return Err(server.last_words().await);
+                    return Err(server.replies.last_words().await);
                 }
             }
             if drafts.is_empty() {
@@ -64,11 +68,12 @@ impl<'a> Javac<'a> {
             }
             let server = self.server()?;
             let reply = server
-                .reply()
+                .replies
+                .next()
                 .await
                 .ok()
                 .and_then(|(number, messages)| Some((drafts.remove_entry(&number)?, messages)));
-            let Some(((number, draft), messages)) = reply else { return Err(server.last_words().await) };
+            let Some(((number, draft), messages)) = reply else { return Err(server.replies.last_words().await) };
             match messages {
                 None => cache.publish(draft, &units[number].entry)?,
                 Some(messages) => {
@@ -90,7 +95,7 @@ impl<'a> Javac<'a> {
 }
 
 impl Server {
-    fn start(jdk: &Jdk, cache: &Cache, threads: usize) -> Result<Server> {
+    pub fn start(jdk: &Jdk, cache: &Cache, threads: usize) -> Result<Server> {
         let java = jdk.tool("java");
         let mut command = Command::new(&java);
         // It lives for seconds: the quick compiler and the simple collector serve it best.
@@ -110,20 +115,22 @@ impl Server {
             .spawn()
             .cannot("start", &java)?;
         let (requests, replies) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
-        Ok(Server { process, requests, replies: BufReader::new(replies) })
+        Ok(Server { requests, replies: Replies { process, stream: BufReader::new(replies) } })
     }
+}
 
+impl Replies {
     /// A request's number, and the messages if it failed.
-    async fn reply(&mut self) -> std::io::Result<(usize, Option<String>)> {
-        let number = self.replies.read_u32().await? as usize;
-        let compiled = self.replies.read_u8().await? != 0;
-        let length = self.replies.read_u32().await?;
+    pub async fn next(&mut self) -> std::io::Result<(usize, Option<String>)> {
+        let number = self.stream.read_u32().await? as usize;
+        let compiled = self.stream.read_u8().await? != 0;
+        let length = self.stream.read_u32().await?;
         let mut messages = String::new();
-        (&mut self.replies).take(length.into()).read_to_string(&mut messages).await?;
+        (&mut self.stream).take(length.into()).read_to_string(&mut messages).await?;
         Ok((number, (!compiled).then_some(messages)))
     }
 
-    async fn last_words(&mut self) -> Error {
+    pub async fn last_words(&mut self) -> Error {
         let _ = self.process.start_kill();
         let mut said = String::new();
         if let Some(stderr) = &mut self.process.stderr {
@@ -133,7 +140,7 @@ impl Server {
     }
 }
 
-fn encode(number: usize, unit: &Unit, output: &Path) -> Vec<u8> {
+pub(super) fn encode(number: usize, unit: &Unit, output: &Path) -> Vec<u8> {
     fn bytes_of(paths: &[PathBuf]) -> Vec<&[u8]> {
         paths.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect()
     }

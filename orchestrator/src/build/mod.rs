@@ -4,6 +4,7 @@
 
 mod cache;
 mod javac;
+mod shared;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::cache::{Cache, Key, files_under};
 pub use self::javac::OPTIONS as JAVAC_OPTIONS;
 use self::javac::{Javac, Unit};
+pub use self::shared::SharedCompiler;
 use crate::catalog::{Classes, Test};
 use crate::error::{Error, Result};
 use crate::vm::Jdk;
@@ -96,6 +98,11 @@ pub async fn build(
         messages.map_or(Ok(built.clone()), |messages| Err(messages.as_str().into()))
     };
     Ok(wanted.iter().map(result_of).collect())
+}
+
+/// The source root of the `support` or the `whitebox` library.
+pub fn sources_of(library: &str) -> Result<PathBuf> {
+    Cache::open()?.unpack(embedded(library)?)
 }
 
 fn embedded(folder: &str) -> Result<&'static Dir<'static>> {

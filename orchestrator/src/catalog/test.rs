@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::bench::Benchmark;
-use crate::jtreg;
+use crate::{hunt, jtreg};
 
 pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 
@@ -51,6 +51,9 @@ pub struct Test {
     /// A test has this if, and only if, its actions are [`Action::Jtreg`].
     #[serde(skip_serializing_if = "is_default")]
     pub jtreg: Option<Box<jtreg::Layout>>,
+    /// A test has this if a hunt found it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Option<Box<hunt::Origin>>,
     /// A test that has this has one [`Action::Main`], which names the benchmark's class.
     #[serde(skip_serializing_if = "is_default")]
     pub bench: Option<Box<Benchmark>>,
@@ -133,6 +136,8 @@ pub enum Action {
     Script(PathBuf),
     /// Does what a tag of a jtreg test asks, by jtreg's rules.
     Jtreg(Box<jtreg::Action>),
+    /// Generates programs and compares their runs. It is its test's only step.
+    Hunt(Box<hunt::Search>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -153,6 +158,13 @@ impl Test {
     /// The folder of the file that declares the test: `test.src`.
     pub fn folder(&self) -> PathBuf {
         self.file.with_file_name("").components().collect()
+    }
+}
+
+impl Step {
+    pub fn new(action: Action) -> Step {
+        let (flags, args, env, timeout_ms, expect) = Default::default();
+        Step { action, flags, args, env, timeout_ms, expect }
     }
 }
 
@@ -189,6 +201,7 @@ impl Action {
             }
             Action::Script(file) => format!("shell {}", file_name(&file.to_string_lossy())),
             Action::Jtreg(action) => action.title(),
+            Action::Hunt(_) => "hunt".to_owned(),
         }
     }
 }

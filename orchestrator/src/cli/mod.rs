@@ -5,10 +5,12 @@ mod compare;
 mod completions;
 mod doctor;
 mod fleet;
+mod hunt;
 mod index;
 mod list;
 mod merge;
 mod prune;
+mod reduce;
 mod report;
 mod repro;
 mod run;
@@ -42,6 +44,10 @@ enum Command {
     List(Box<list::Options>),
     /// Run one test of a run again, as it was recorded
     Repro(repro::Options),
+    /// Search for VM bugs with generated programs
+    Hunt(Box<hunt::Options>),
+    /// Shrink a failure to the fewest flags, compiled methods and lines, and find the first bad build
+    Reduce(reduce::Options),
     /// Write a run's HTML report, junit.xml and summary.md again
     Report(report::Options),
     /// Browse a folder of runs, live ones too
@@ -81,6 +87,8 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Run(options) => options.execute(),
         Command::List(options) => options.execute(),
         Command::Repro(options) => options.execute(),
+        Command::Hunt(options) => options.execute(),
+        Command::Reduce(options) => options.execute(),
         Command::Report(options) => options.execute(),
         Command::Serve(options) => options.execute(),
         Command::Index(options) => options.execute(),

@@ -7,6 +7,7 @@ use crate::build;
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::command::Stage;
 use crate::execute::{self, Execution};
+use crate::hunt;
 use crate::plan::{Case, Plan, Selection, Settings};
 use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
@@ -31,7 +32,7 @@ impl Options {
     /// The definition, flags and seed are the recorded ones. The sources and the VM are what is at their paths now, so
     /// this also shows whether a fix works.
     pub fn execute(self) -> Result<Exit> {
-        let (run, jdk) = (Run::load(&self.run)?, Jdk::find()?);
+        let (run, jdk) = (hunt::with_sources_found(Run::load(&self.run)?), Jdk::find()?);
         let result = run.find(&self.name)?;
         let mut settings =
             Settings { selection: Selection::default(), retries: 0, ..run.header.settings.for_another_run() };
@@ -68,6 +69,9 @@ impl Options {
 /// One line, which enters a new scratch folder and runs the steps.
 fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<Exit> {
     let case = &result.case;
+    if hunt::Search::of_test(&case.test).is_some() {
+        return Err(Error::Usage("a hunt's search has no command line; name one of its findings".into()));
+    }
     let builds = execute::runtime()?.block_on(build::build_tests(&[&case.test], jdk, 1, |_, _| ()))?;
     let built =
         builds[0].as_ref().map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))?;

@@ -98,6 +98,9 @@ impl Options {
         }
         let folder = RunFolder::lock(&path)?;
         let earlier = if can_begin { Run::load_if_begun(&path)? } else { Some(Run::load(&path)?) };
+        if earlier.as_ref().and_then(crate::hunt::Search::of_run).is_some() {
+            return Err(Error::Usage(format!("{} is a hunt; use `stressctl hunt --resume`", path.display())));
+        }
         Ok((Some(folder), earlier))
     }
 

@@ -22,6 +22,8 @@ pub struct Inputs {
 pub fn roots(test: &Test, built: &Built) -> Vec<PathBuf> {
     let mut paths = BTreeSet::from([test.folder()]);
     each_path(&mut test.clone(), &mut built.clone(), &mut |path| _ = paths.insert(path.clone()));
+    // No file declares a hunt's search.
+    paths.retain(|path| path.is_absolute());
     let is_outermost = |path: &&PathBuf| !path.ancestors().skip(1).any(|outer| paths.contains(outer));
     paths.iter().filter(is_outermost).cloned().collect()
 }
@@ -52,7 +54,7 @@ fn each_path(test: &mut Test, built: &mut Built, visit: &mut dyn FnMut(&mut Path
             Action::Script(file) => visit(file),
             Action::Compile(files) => files.iter_mut().for_each(|file| visit_text(file, visit)),
             Action::Jtreg(action) => paths_of(&mut action.work).into_iter().for_each(&mut *visit),
-            Action::Main(_) | Action::Driver(_) | Action::Shell(_) => {}
+            Action::Main(_) | Action::Driver(_) | Action::Shell(_) | Action::Hunt(_) => {}
         }
     }
 }

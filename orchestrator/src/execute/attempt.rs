@@ -8,9 +8,10 @@ use super::command::{Ready, STATUS_FILE, Stage};
 use super::slot_handle::SlotHandle;
 use super::verdict::{self, Verdict};
 use super::{fork, recording};
-use crate::build::Built;
+use crate::build::{Built, SharedCompiler};
 use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
+use crate::hunt::{self, Search};
 use crate::plan::{Case, Settings};
 use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch, Outcome};
@@ -21,11 +22,13 @@ use crate::vm::{Jdk, VM_WORKER};
 const THREAD_DUMP: &str = "thread-dump.txt";
 
 /// What all attempts of a sitting share.
+#[derive(Clone)]
 pub struct Context {
     pub folder: PathBuf,
     pub settings: Settings,
     pub jdk: Jdk,
     pub host: String,
+    pub compiler: Arc<SharedCompiler>,
 }
 
 pub struct Order {
@@ -38,6 +41,10 @@ pub struct Order {
 }
 
 impl Context {
+    pub fn new(folder: PathBuf, settings: Settings, jdk: Jdk, host: String) -> Context {
+        Context { folder, settings, jdk, host, compiler: Arc::default() }
+    }
+
     /// The attempt of a test that did not compile, or whose definition has a mistake.
     pub fn unbuilt(&self, case: &Case, turn: Turn, fingerprint: String, messages: &str) -> Result<Attempt> {
         let folder = self.folder.join(store::attempt_folder(&turn));
@@ -56,7 +63,7 @@ impl Context {
         Ok(Attempt { status, reason, signature, ..attempt })
     }
 
-    fn blank(&self, turn: Turn, fingerprint: String) -> Attempt {
+    pub fn blank(&self, turn: Turn, fingerprint: String) -> Attempt {
         let folder = store::attempt_folder(&turn);
         Attempt {
             status: Status::Passed,
@@ -79,6 +86,7 @@ impl Context {
             scratch: None,
             notes: Vec::new(),
             steps: Vec::new(),
+            harvest: None,
             bench: None,
             recording: None,
             turn,
@@ -93,16 +101,22 @@ impl Context {
 impl Order {
     /// None if the run stopped first. An attempt that gets no record leaves no files, which also frees a full disk.
     pub async fn carry_out(self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
-        let folder = self.context.folder.join(store::attempt_folder(&self.turn));
-        let attempt = self.run_steps(&folder, slot).await;
+        let attempt = match Search::of_test(&self.case.test) {
+            Some(search) => hunt::search(&self, search, slot).await,
+            None => self.run_steps(slot).await,
+        };
         if !matches!(attempt, Ok(Some(_))) {
-            remove(folder).await;
+            remove(self.folder()).await;
         }
         attempt
     }
 
-    async fn run_steps(&self, folder: &Path, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
-        let Context { settings, jdk, .. } = &*self.context;
+    pub fn folder(&self) -> PathBuf {
+        self.context.folder.join(store::attempt_folder(&self.turn))
+    }
+
+    pub async fn run_steps(&self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
+        let (Context { settings, jdk, .. }, folder) = (&*self.context, &self.folder());
         let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
         let stage = Stage { case: &self.case, built: &self.built, settings, jdk, seed: attempt.seed, folder };

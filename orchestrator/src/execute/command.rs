@@ -125,6 +125,7 @@ impl Stage<'_> {
                 ("/bin/sh".into(), vec![text(file)])
             }
             Action::Jtreg(_) => unreachable!("a jtreg test has a harness"),
+            Action::Hunt(_) => unreachable!("a search makes up its own steps"),
         };
         args.extend(step.args.iter().map(finish));
         env.extend(step.env.iter().map(|(name, value)| (name.clone(), finish(value))));

@@ -162,7 +162,7 @@ impl<'a> Dispatcher<'a> {
 
     fn record(&mut self, index: usize, attempt: Attempt) -> Result<Option<Stop>> {
         let work = &mut self.works[index];
-        let (retry, stop) = work.record(attempt, &self.context.settings, self.journal, &mut self.progress)?;
+        let (retry, stop) = work.record(attempt, &self.context, self.journal, &mut self.progress)?;
         if let Some(turn) = retry {
             self.admission.scheduler.push(Job { work: index, turn, leads_to_next_round: false }, work.demand.clone());
         }

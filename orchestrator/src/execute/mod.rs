@@ -23,7 +23,7 @@ use std::sync::Arc;
 use self::attempt::Context;
 use self::dispatch::Dispatcher;
 pub use self::host_lock::HostLock;
-use self::stop::StopSignals;
+pub use self::stop::StopSignals;
 use self::work::Work;
 use crate::cluster::{Fleet, Submission};
 use crate::error::{IoContext, Result};
@@ -136,17 +136,22 @@ impl Execution<'_> {
                 progress.say(&format!("Running {} again: the code has changed", units::count(outdated.len(), "test")));
                 journal.append(declarations(outdated.into_iter().map(|case| (case, None))))?;
                 report::write_all(&Run::load(folder.path())?)?;
-            } else if settings.until_fail && earlier.stop() == Some(&Stop::Failure) && earlier.has_failures() {
+            } else if settings.until_fail && earlier.stop() == Some(&Stop::Failure) && has_planned_failure(&earlier) {
                 return Ok(Stop::Failure);
             }
         }
         work::order(&mut works, folder.path());
-        let context = Arc::new(Context { folder: folder.path().to_owned(), settings, jdk, host });
+        let context = Arc::new(Context::new(folder.path().to_owned(), settings, jdk, host));
         match fleet {
             Some(fleet) => Submission { fleet, context, works, journal, progress }.run(signals.next()).await,
             None => Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await,
         }
     }
+}
+
+/// What a hunt has found does not keep it from going on.
+fn has_planned_failure(run: &Run) -> bool {
+    run.cases.values().any(|result| result.status.is_failure() && result.case.test.origin.is_none())
 }
 
 /// One thread is enough: the runner only waits, and the slots do the work.

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use super::attempt::Context;
 use crate::build::Build;
 use crate::error::Result;
+use crate::hunt;
 use crate::plan::{Case, Settings};
 use crate::report::progress::Progress;
 use crate::schedule::{self, Demand};
@@ -51,16 +53,18 @@ impl Work {
     /// Journals and shows a new attempt. Returns the retry that it calls for, and whether it ends the run.
     pub fn record(
         &mut self,
-        attempt: Attempt,
-        settings: &Settings,
+        mut attempt: Attempt,
+        Context { folder, settings, .. }: &Context,
         journal: &mut Journal,
         progress: &mut Progress,
     ) -> Result<(Option<Turn>, Option<Stop>)> {
+        let has_found = hunt::journal_findings(&mut attempt, &self.case, folder, journal, progress)?;
         let retry = self.note(&attempt, settings);
         let has_failed = attempt.status.is_failure() && retry.is_none();
         journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
         progress.finished(&attempt, retry.is_none());
-        Ok((retry, (has_failed && (settings.conduct.fail_fast || settings.until_fail)).then_some(Stop::Failure)))
+        let ends_run = has_failed && settings.until_fail || (has_failed || has_found) && settings.conduct.fail_fast;
+        Ok((retry, ends_run.then_some(Stop::Failure)))
     }
 
     /// Takes note of an attempt, and returns the retry that it calls for.

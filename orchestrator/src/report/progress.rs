@@ -58,6 +58,16 @@ impl Progress {
         self.running.retain(|turn| *turn != attempt.turn);
         self.failures += usize::from(settles_round && attempt.status.is_failure());
         self.bar.inc(settles_round.into());
+        self.show(attempt);
+    }
+
+    /// A failure that a hunt has come upon, beside its planned rounds.
+    pub fn found(&mut self, attempt: &Attempt) {
+        self.failures += 1;
+        self.show(attempt);
+    }
+
+    fn show(&self, attempt: &Attempt) {
         let Turn { case, round, retry } = &attempt.turn;
         let mut text = case.clone();
         text.extend(self.has_rounds.then(|| format!(" (round {round})")));

@@ -158,7 +158,8 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     )?;
     if let Some(gap) = run.gap() {
         let folder = shell_word(&run.folder.to_string_lossy());
-        writeln!(out, "Incomplete: {gap}. To go on: stressctl run --resume --out {folder}")?;
+        let command = if crate::hunt::Search::of_run(run).is_some() { "hunt" } else { "run" };
+        writeln!(out, "Incomplete: {gap}. To go on: stressctl {command} --resume --out {folder}")?;
     }
     writeln!(out, "Results: {}", run.folder.display())?;
     writeln!(out, "Report:  {}", run.folder.join(PAGE_FILE).display())

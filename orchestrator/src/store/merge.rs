@@ -70,7 +70,8 @@ impl<'a> Merger<'a> {
                 Vec::from_iter((last_test.replace(test) != Some(test)).then(|| Entry::Test(test.clone())));
             entries.push(Entry::Case { test: test.name.clone(), cell, skip: result.skip.clone() });
             for attempt in &result.attempts {
-                entries.push(Entry::Attempt(Box::new(carry_over(attempt, &name, &run.folder, folder.path())?)));
+                let turn = super::Turn { case: name.clone(), ..attempt.turn.clone() };
+                entries.push(Entry::Attempt(Box::new(carry_over(attempt, turn, &run.folder, folder.path())?)));
             }
             journal.append(entries)?;
         }
@@ -151,10 +152,9 @@ fn severity(stop: Option<&Stop>) -> u8 {
     }
 }
 
-/// Copies an attempt's regular files, and gives its record under the case's new name.
-fn carry_over(attempt: &Attempt, case: &str, from: &Path, to: &Path) -> Result<Attempt> {
-    let mut moved = attempt.clone();
-    moved.turn.case = case.to_owned();
+/// Copies an attempt's regular files, and gives its record under a new turn.
+pub fn carry_over(attempt: &Attempt, turn: super::Turn, from: &Path, to: &Path) -> Result<Attempt> {
+    let mut moved = Attempt { turn, ..attempt.clone() };
     let [old, new] = [&attempt.turn, &moved.turn].map(attempt_folder);
     for entry in WalkDir::new(from.join(&old)).follow_root_links(false).into_iter().flatten() {
         let Ok(relative) = entry.path().strip_prefix(from.join(&old)) else { continue };

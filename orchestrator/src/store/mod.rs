@@ -17,7 +17,7 @@ pub use self::folder::*;
 pub use self::inside::open_inside;
 pub use self::journal::{Entry, FORMAT, JOURNAL_FILE, Journal};
 pub use self::measurement::*;
-pub use self::merge::Merger;
+pub use self::merge::{Merger, carry_over};
 pub use self::record::*;
 pub use self::run::{CaseResult, Counts, FailureRate, Run};
 pub use self::shelf::{Shelf, Shelved};

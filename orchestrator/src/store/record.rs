@@ -120,6 +120,9 @@ pub struct Attempt {
     pub notes: Vec<String>,
     /// The steps that ran. None did if the test could not be built.
     pub steps: Vec<StepResult>,
+    /// Of a round of a hunt's search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harvest: Option<Box<crate::hunt::Harvest>>,
     /// These two are boxed, since a run keeps every attempt in memory and most have neither.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bench: Option<Box<Scores>>,

@@ -221,6 +221,7 @@ impl CaseResult {
         let settled = ends().filter(|last| last.settles_round(settings)).count();
         let ended_as_asked = settings.until_fail && matches!(stop, Some(Stop::Failure | Stop::Budget));
         let finished = self.skip.is_some()
+            || self.case.test.origin.is_some()
             || self.attempts.iter().any(Attempt::is_conclusive)
             || settled >= if ended_as_asked { 1 } else { settings.rounds() as usize };
         let not_run = || format!("not run: {}", stop.map_or("the run has not finished", Stop::describe));

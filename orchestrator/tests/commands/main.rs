@@ -7,6 +7,7 @@ mod chromium;
 #[cfg(feature = "cluster-tests")]
 mod cluster;
 mod forking;
+mod hunting;
 mod interruption;
 mod jtreg;
 mod keyboard;
@@ -17,6 +18,7 @@ mod nights;
 mod pages;
 mod placement;
 mod recording;
+mod reducing;
 mod reports;
 mod sandbox;
 mod serving;

@@ -102,7 +102,7 @@ impl Served {
         let temporary = tempfile::Builder::new().prefix("stressctl-agent-").tempdir();
         let temporary = temporary.cannot_do("create a temporary folder")?;
         let folder = temporary.path().canonicalize().cannot("find", temporary.path())?;
-        let context = Context { folder, settings: manifest.settings, jdk: offer.jdk.clone(), host: offer.name.clone() };
+        let context = Context::new(folder, manifest.settings, offer.jdk.clone(), offer.name.clone());
         self.workplace = Some(Arc::new(Workplace { context: Arc::new(context), _folder: temporary }));
         self.beat = manifest.lease / BEATS_IN_A_LEASE;
         Ok(())

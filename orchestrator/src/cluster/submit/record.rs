@@ -107,8 +107,7 @@ impl Recorder<'_> {
 
     /// Returns the retry that the attempt calls for.
     fn record(&mut self, backlog: &mut Backlog, work: usize, attempt: Attempt) -> Result<Option<Turn>> {
-        let (retry, ends_run) =
-            backlog.works[work].record(attempt, &self.context.settings, self.journal, &mut self.progress)?;
+        let (retry, ends_run) = backlog.works[work].record(attempt, &self.context, self.journal, &mut self.progress)?;
         self.stop = self.stop.take().or(ends_run);
         Ok(retry)
     }

@@ -186,3 +186,18 @@ fn scores_and_recordings_come_back() {
     assert!(results.read(&test["recording"]["files"][0]).starts_with("FLR"));
     assert!(test["recording"]["digest"]["pauses"]["count"].is_u64());
 }
+
+#[test]
+fn agents_make_a_hunts_programs_and_its_findings_come_back() {
+    use crate::hunting::{AT_LEVEL4, HUNT, findings, pretend};
+    let bed = Bed::new();
+    pretend(&bed.sandbox, "vm", &format!("if {AT_LEVEL4} && [[ $AGENT == a ]]; then sum=2; fi"));
+    let _agent = bed.agent("a", "-j2 --vm ./vm");
+    let line = format!("{} --nats {}", HUNT.replace("--batch 3 --rounds 1", "--batch 1 --rounds 2"), bed.url());
+    bed.sandbox.stressctl(&line).exits(1).says("2  wrong result under level4");
+    let results = bed.sandbox.results("run");
+    for finding in findings(&results) {
+        assert_eq!(finding["host"], "a");
+        assert!(results.read(&finding["stdout"]).contains("checksum 2"));
+    }
+}

@@ -1,0 +1,171 @@
+//! `stressctl hunt`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+
+use super::run::conclude;
+use crate::error::{Error, Exit, Result};
+use crate::execute::Execution;
+use crate::hunt::{self, Search};
+use crate::plan::{Cell, Plan, Settings};
+use crate::report::summary::{self, printable};
+use crate::schedule::{Machine, Pin, Topology};
+use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, shell_word};
+use crate::units::{parse_factor, parse_millis};
+use crate::vm::{HOTSPOT, Jdk, VM_WORKER, Vm};
+
+const DEFAULT_BUDGET_MS: u64 = 600_000;
+const DEFAULT_BATCH: u32 = 16;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Stop after this long [default: 10m, unless --rounds is given]
+    #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
+    budget: Option<u64>,
+    /// Stop after this many batches
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: Option<u32>,
+    /// Stop at the first confirmed finding
+    #[arg(long)]
+    fail_fast: bool,
+    /// The seed that the programs come from [default: a new one]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// A VM to hunt on: vm-worker (the default), hotspot, a launcher or a JDK's folder, or LABEL=PATH; repeatable
+    #[arg(long, value_name = "NAME|PATH")]
+    vm: Vec<String>,
+    /// A flag for the VM in every configuration; repeatable
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    vm_flag: Vec<String>,
+    /// The other VM to compare results with, or `none` [default: hotspot]
+    #[arg(long, value_name = "NAME|PATH")]
+    against: Option<String>,
+    /// Sample only this configuration, beside the interpreter and level 4; repeatable
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(hunt::configuration_names()))]
+    configuration: Vec<String>,
+    /// Programs in a batch [default: 16]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    batch: Option<u32>,
+    /// Multiply every timeout
+    #[arg(long, value_name = "F", value_parser = parse_factor)]
+    timeout_factor: Option<f64>,
+    /// The run folder [default: a new one under reports/, which reports/latest points at]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Go on with the hunt in --out, or with reports/latest
+    #[arg(long)]
+    resume: bool,
+    /// How many CPUs to use [default: all that we were given]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// How to bind each batch [default: node]
+    #[arg(long, value_name = "HOW")]
+    pin: Option<Pin>,
+    /// Start every VM as a new process, never forked from a warm one
+    #[arg(long)]
+    no_fork: bool,
+    #[command(flatten)]
+    fleet: super::fleet::Options,
+}
+
+/// All that decides what a hunt finds.
+#[derive(PartialEq)]
+struct Request {
+    settings: Settings,
+    cells: Vec<Cell>,
+    search: Search,
+}
+
+impl Options {
+    pub fn execute(self) -> Result<Exit> {
+        let jdk = Jdk::find()?;
+        let resumed = self.resume.then(|| self.reopen()).transpose()?;
+        let (folder, earlier) = resumed.unzip();
+        let Request { mut settings, cells, search } = self.request(&jdk, earlier.as_ref())?;
+        let conduct = &mut settings.conduct;
+        conduct.budget_ms = self.budget.or(settings.repeat.is_none().then_some(DEFAULT_BUDGET_MS));
+        conduct.jobs = self.jobs.map(usize::from).or(conduct.jobs);
+        (conduct.pin, conduct.fail_fast) = (self.pin.unwrap_or(conduct.pin), self.fail_fast);
+        conduct.no_fork |= self.no_fork;
+
+        let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
+        let fleet = self.fleet.fleet()?;
+        if fleet.is_none() {
+            cells.iter().try_for_each(|cell| cell.vm.check())?;
+            search.against.iter().try_for_each(|other| Vm::resolve(other, &jdk)?.check())?;
+        }
+        let plan = Plan::new(vec![search.into_test()], cells, &settings.selection, &machine)?;
+        let folder = match (folder, &self.out) {
+            (Some(folder), _) => folder,
+            (None, Some(out)) => RunFolder::create(out)?,
+            (None, None) => RunFolder::create_under(Path::new(REPORTS))?,
+        };
+        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier }.run_on(fleet.as_ref())?;
+        conclude(&folder, stop, |run| super::print(|out| show(run, out)))
+    }
+
+    fn reopen(&self) -> Result<(RunFolder, Run)> {
+        let path = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join(LATEST));
+        if !path.join(JOURNAL_FILE).exists() {
+            return Err(Error::Usage(format!("{} holds no hunt to resume", path.display())));
+        }
+        Ok((RunFolder::lock(&path)?, Run::load(&path)?))
+    }
+
+    fn request(&self, jdk: &Jdk, earlier: Option<&Run>) -> Result<Request> {
+        let Some(run) = earlier else {
+            let settings = Settings { until_fail: true, ..Settings::with_random_seed() };
+            let search = Search { salt: 0, batch: DEFAULT_BATCH, against: Some(HOTSPOT.to_owned()), only: Vec::new() };
+            let cells = vec![Cell::new(Vm::resolve(VM_WORKER, jdk)?, Vec::new())];
+            return self.laid_over(&Request { settings, cells, search }, jdk);
+        };
+        let refusal = |why: &str| Error::Usage(format!("cannot resume {}: {why}", run.folder.display()));
+        let search = Search::of_run(run).ok_or_else(|| refusal("it is not a hunt; use `stressctl run --resume`"))?;
+        let recorded =
+            Request { settings: run.header.settings.clone(), cells: run.header.cells.clone(), search: search.clone() };
+        let request = Some(self.laid_over(&recorded, jdk)?).filter(|request| *request == recorded);
+        request.ok_or_else(|| refusal("it was started with other VMs, flags, seed, batches or configurations"))
+    }
+
+    fn laid_over(&self, base: &Request, jdk: &Jdk) -> Result<Request> {
+        let given_or = |given: &[String], old: &[String]| if given.is_empty() { old } else { given }.to_vec();
+        let settings = Settings {
+            seed: self.seed.unwrap_or(base.settings.seed),
+            repeat: self.rounds.or(base.settings.repeat),
+            timeout_factor: self.timeout_factor.unwrap_or(base.settings.timeout_factor),
+            ..base.settings.clone()
+        };
+        let vms = match &self.vm[..] {
+            [] => base.cells.iter().map(|cell| cell.vm.clone()).collect(),
+            given => Vm::resolve_all(given, jdk)?,
+        };
+        let flags = given_or(&self.vm_flag, base.cells.first().map_or(&[], |cell| &cell.flags));
+        let against = match self.against.as_deref() {
+            None => base.search.against.clone(),
+            Some("none") => None,
+            // An agent has its own of these.
+            Some(name @ (HOTSPOT | VM_WORKER)) => Some(name.to_owned()),
+            Some(path) => Some(Vm::resolve(path, jdk)?.launcher.to_string_lossy().into_owned()),
+        };
+        let (batch, only) = (self.batch.unwrap_or(base.search.batch), given_or(&self.configuration, &base.search.only));
+        let search = Search { salt: settings.seed, batch, against, only };
+        Ok(Request { settings, cells: vms.into_iter().map(|vm| Cell::new(vm, flags.clone())).collect(), search })
+    }
+}
+
+fn show(run: &Run, out: &mut dyn Write) -> std::io::Result<()> {
+    summary::print(run, out)?;
+    writeln!(out, "Hunted:  {}", hunt::tally(run))?;
+    let mut groups = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    for result in hunt::findings(run) {
+        let signature = result.telling_attempt().and_then(|attempt| attempt.signature.as_deref());
+        groups.entry(signature.unwrap_or_default()).or_default().push(&result.case.name);
+    }
+    for (signature, names) in groups {
+        let words = [&run.folder.to_string_lossy(), names[0]].map(shell_word).join(" ");
+        writeln!(out, "{:>7}  {}\n         stressctl reduce {}", names.len(), printable(signature), printable(&words))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,230 @@
+//! `stressctl reduce`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use tokio::sync::watch;
+
+use crate::catalog::{self, Test};
+use crate::error::{Error, Exit, IoContext, Result};
+use crate::execute::admission::{Admission, HOST_POLL, Next};
+use crate::execute::attempt::Context;
+use crate::execute::slot_handle::{self, SlotHandle};
+use crate::execute::{self, StopSignals};
+use crate::hunt::lab::{Halt, Lab};
+use crate::hunt::{self, Search};
+use crate::program::Program;
+use crate::reduce::write::{Written, write};
+use crate::reduce::{Candidate, Reducer, Signature};
+use crate::report::summary::printable;
+use crate::schedule::{Demand, Machine, Placement, Topology};
+use crate::store::{Attempt, CaseResult, Run, Status, Stop};
+use crate::units::{self, count, parse_millis};
+use crate::vm::{Jdk, Vm};
+use crate::{build, plan};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A run folder
+    run: PathBuf,
+    /// The name of a test that failed, or its id if that is unique
+    name: String,
+    /// Stop after this long, with the best case so far
+    #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
+    budget: Option<u64>,
+    /// How often a case may pass before it counts as passing
+    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    trials: u32,
+    /// Find the first bad one of these VMs, which go from old to new; each is what --vm takes
+    #[arg(long, alias = "build", value_name = "NAME|PATH", num_args = 1.., value_delimiter = ',')]
+    builds: Vec<String>,
+    /// An empty folder for the catalog entry and the jtreg test [default: a new one under RUN/reduced]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn execute(self) -> Result<Exit> {
+        let (run, jdk) = (hunt::with_sources_found(Run::load(&self.run)?), Jdk::find()?);
+        let result = run.find(&self.name)?;
+        let (name, is_search) = (&result.case.name, Search::of_test(&result.case.test).is_some());
+        let failure = match result.telling_attempt().filter(|attempt| attempt.status.is_failure()) {
+            _ if is_search => Err(format!("{name} is the search itself; name one of its findings")),
+            None => Err(format!("{name} did not fail in {}: it is {}", run.folder.display(), result.status.name())),
+            Some(attempt) if attempt.steps.is_empty() => {
+                Err(format!("{name} never ran, so there is nothing to reduce"))
+            }
+            Some(attempt) => Ok(attempt),
+        };
+        let failure = failure.map_err(Error::Usage)?;
+        if let Some(out) =
+            self.out.as_ref().filter(|out| out.is_file() || out.read_dir().is_ok_and(|mut it| it.next().is_some()))
+        {
+            return Err(Error::Usage(format!("{} is not an empty folder; name a new one", out.display())));
+        }
+        result.case.cell.vm.check()?;
+        let builds = self.builds.iter().map(|text| build_named(text, &jdk)).collect::<Result<Vec<_>>>()?;
+        execute::runtime()?.block_on(self.sit(&run, result, failure, &builds, jdk))
+    }
+
+    async fn sit(&self, run: &Run, result: &CaseResult, failure: &Attempt, builds: &[Vm], jdk: Jdk) -> Result<Exit> {
+        let (mut signals, began) = (StopSignals::listen(self.budget)?, Instant::now());
+        let say = |line: &str| {
+            let time = units::show_millis(units::millis(began.elapsed()));
+            let _ = writeln!(std::io::stderr(), "[{time:>10}] {}", printable(line));
+        };
+        let (test, cell) = (Test::clone(&result.case.test), plan::Cell::clone(&result.case.cell));
+        let settings = run.header.settings.for_another_run();
+        let mut admission = Admission::new(Machine::new(Topology::detect()?, None, settings.conduct.pin))?;
+        let prepare = async {
+            Ok::<_, Error>((built(&test, &jdk).await?, place(&test, &mut admission, settings.conduct.pin).await?))
+        };
+        let (built, placement) = tokio::select! {
+            prepared = prepare => prepared?,
+            stop = signals.next() => return Ok(unreproduced(&stop, &say)),
+        };
+
+        slot_handle::adopt_orphans()?;
+        let temporary =
+            tempfile::Builder::new().prefix("stressctl-reduce-").tempdir().cannot_do("create a temporary folder")?;
+        let (_never_stopping, stopping) = watch::channel(false);
+        let (mut slot, context) =
+            (SlotHandle::new(stopping), Context::new(PathBuf::new(), settings, jdk, String::new()));
+        let folder = temporary.path().canonicalize().cannot("find", temporary.path())?;
+        let mut reducer = Reducer {
+            lab: Lab::new(&context, folder, failure.seed, &mut slot, placement),
+            signature: Signature { status: failure.status, text: failure.signature.clone().unwrap_or_default() },
+            best: Candidate { program: program_of(&test), test, cell: cell.clone(), built },
+            cell,
+            trials: None,
+            runs: 0,
+            remarks: Vec::new(),
+            say: &say,
+        };
+        say(&format!("Reducing {}: {}", result.case.name, reducer.signature.text));
+        let stop = until_stopped(reducer.reduce(self.trials, builds), &mut signals).await;
+        let exit = self.conclude(&mut reducer, stop, run, &mut signals).await;
+        slot.close().await;
+        exit
+    }
+
+    /// Whatever has stopped the reduction, its best case is written.
+    async fn conclude(
+        &self,
+        reducer: &mut Reducer<'_>,
+        stop: Stop,
+        run: &Run,
+        signals: &mut StopSignals,
+    ) -> Result<Exit> {
+        let say = reducer.say;
+        if reducer.trials.is_none() {
+            return if let Stop::Fault(cause) = stop { Err(Error::Fault(cause)) } else { Ok(unreproduced(&stop, say)) };
+        }
+        if stop != Stop::Done {
+            reducer.remarks.push(format!("It may not be minimal, since {}", stop.describe()));
+            say(&format!("Keeping the best case so far, since {}", stop.describe()));
+        }
+        let summary = format!("On {}: {}", reducer.cell.vm.name, reducer.signature.text);
+        let written = write(&reducer.best, &summary, &reducer.remarks, &self.folder(run, &reducer.best.test)?)?;
+        super::print(|out| out.write_all(written.minimal_case.as_bytes()))?;
+        say(&format!(
+            "After {}, wrote {} and {}",
+            count(reducer.runs as usize, "run"),
+            written.catalog.display(),
+            written.tagged.display()
+        ));
+        let stop = if stop == Stop::Done { until_stopped(verify(reducer, &written), signals).await } else { stop };
+        match stop {
+            Stop::Fault(cause) => Err(Error::Fault(cause)),
+            Stop::Interrupted => Ok(Exit::Interrupted),
+            _ => Ok(Exit::Success),
+        }
+    }
+
+    fn folder(&self, run: &Run, test: &Test) -> Result<PathBuf> {
+        let name: String = test.id.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(80).collect();
+        let numbered = (1..).map(|number| {
+            run.folder.join("reduced").join(if number == 1 { name.clone() } else { format!("{name}-{number}") })
+        });
+        let folder =
+            self.out.clone().or_else(|| numbered.into_iter().find(|folder| !folder.exists())).unwrap_or_default();
+        std::fs::create_dir_all(&folder).cannot("create", &folder).map(|()| folder)
+    }
+}
+
+/// Unless it has a label, a build is called as it was typed.
+fn build_named(text: &str, jdk: &Jdk) -> Result<Vm> {
+    let vm = Vm::resolve(text, jdk)?;
+    vm.check()?;
+    Ok(if text.starts_with(&format!("{}=", vm.name)) { vm } else { Vm { name: text.to_owned(), ..vm } })
+}
+
+async fn built(test: &Test, jdk: &Jdk) -> Result<std::sync::Arc<build::Built>> {
+    let build = build::build_tests(&[test], jdk, 1, |_, _| ()).await?.remove(0);
+    build.map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))
+}
+
+/// Reserves what the test needs for the whole reduction.
+async fn place(test: &Test, admission: &mut Admission<()>, pin: crate::schedule::Pin) -> Result<Placement> {
+    let domains = Machine::new(Topology::detect()?, None, pin).domains(&test.resources);
+    let domains = domains.map_err(|lack| Error::Usage(format!("the test cannot run here: it {lack}")))?;
+    admission.scheduler.push((), Demand { resources: test.resources, domains });
+    loop {
+        match admission.admit()? {
+            Next::Start((), reservation) => return Ok(reservation.placement),
+            Next::Nothing | Next::HeldUpByHost => tokio::time::sleep(HOST_POLL).await,
+        }
+    }
+}
+
+/// Another release may make another program from the seed. The recorded source then stays as it is.
+fn program_of(test: &Test) -> Option<Program> {
+    let program = test.origin.as_ref()?.program();
+    if std::fs::read_to_string(&test.file).is_ok_and(|recorded| recorded == program.source()) {
+        return Some(program);
+    }
+    super::warn("the source is not what this stressctl generates from its seed, so it is not reduced");
+    None
+}
+
+async fn until_stopped(work: impl Future<Output = Result<(), Halt>>, signals: &mut StopSignals) -> Stop {
+    tokio::select! {
+        stop = signals.next() => stop,
+        done = work => match done {
+            Ok(()) => Stop::Done,
+            Err(Halt::Stopped) => Stop::Interrupted,
+            Err(Halt::Unfit(cause)) => Stop::Fault(cause),
+            Err(Halt::Error(error)) => Stop::Fault(error.to_string()),
+        },
+    }
+}
+
+fn unreproduced(stop: &Stop, say: &dyn Fn(&str)) -> Exit {
+    if *stop != Stop::Done {
+        say(&format!("It had not failed again when {}", stop.describe()));
+    }
+    if *stop == Stop::Interrupted { Exit::Interrupted } else { Exit::TestsFailed }
+}
+
+/// Neither format can say all that the other can, so each file is run as a user would run it.
+async fn verify(reducer: &mut Reducer<'_>, written: &Written) -> Result<(), Halt> {
+    for file in [&written.catalog, &written.tagged] {
+        let doubt = match load(file, reducer).await {
+            Ok(candidate) if reducer.is_reproduced_by(&candidate).await? => continue,
+            Ok(_) if reducer.signature.status == Status::Timeout => "it ends".to_owned(),
+            Ok(_) => "it does not fail in the same way".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        super::warn(&format!("{} needs more work: {doubt}", file.display()));
+    }
+    Ok(())
+}
+
+async fn load(file: &Path, reducer: &Reducer<'_>) -> Result<Candidate> {
+    let tests = catalog::load(&[file.to_owned()], &Default::default())?.tests;
+    let test = tests.into_iter().next().ok_or_else(|| Error::Usage("it holds no test".into()))?;
+    let test = Test { origin: reducer.best.test.origin.clone(), ..test };
+    let cell = plan::Cell::new(reducer.cell.vm.clone(), Vec::new());
+    Ok(Candidate { built: built(&test, &reducer.lab.context().jdk).await?, test, cell, program: None })
+}

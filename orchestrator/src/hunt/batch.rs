@@ -1,0 +1,270 @@
+//! One round of the search: a batch of programs, compiled together and run together under each configuration.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use fastrand::Rng;
+
+use super::lab::{Halt, Lab, test_of};
+use super::output::{self, PRINT_COMPILATION};
+use super::suspect::{Judgement, Suspect};
+use super::{Configuration, Harvest, Origin, Search};
+use crate::build::{Built, Key};
+use crate::error::{IoContext, Result};
+use crate::execute::attempt::Order;
+use crate::execute::slot_handle::SlotHandle;
+use crate::plan::Cell;
+use crate::program::Program;
+use crate::store::{self, Attempt, LaunchMode, Status};
+use crate::units;
+use crate::vm::Vm;
+
+/// Inside the round's folder. It stays there until the findings have been taken out.
+pub const LAB_FOLDER: &str = "lab";
+
+/// For a whole batch. A program takes a fraction of a second.
+const TIMEOUT_MS: u64 = 20_000;
+const TIMEOUT_MS_FOR_EACH: u64 = 1000;
+
+/// A VM that fails often is not worth more of one round's time.
+const MOST_SUSPECTS: usize = 4;
+
+/// The other VM starts cold, so it sees every second batch.
+const ROUNDS_FOR_EACH_COMPARISON: i64 = 2;
+
+struct Batch<'a> {
+    lab: Lab<'a>,
+    cell: &'a Cell,
+    programs: Vec<Program>,
+    built: Arc<Built>,
+    /// The checksum of each program that is still to be compared, from the interpreter.
+    expected: Vec<Option<i64>>,
+    suspects: usize,
+    record: &'a mut Record,
+}
+
+#[derive(Default)]
+struct Record {
+    harvest: Harvest,
+    log: String,
+    notes: Vec<String>,
+    /// Those of whole batches.
+    attempts: Vec<Attempt>,
+}
+
+/// What became of one program in a process that ran several.
+struct Outcome {
+    index: usize,
+    /// None if the process ended in this program.
+    checksum: Option<i64>,
+    /// Of those that ran before it there.
+    earlier: Vec<u64>,
+    attempt: Attempt,
+}
+
+/// Carries out a round. It passes whatever it finds, and is an error only if the hunt cannot go on.
+pub async fn search(order: &Order, search: &Search, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
+    let (context, began) = (&*order.context, Instant::now());
+    let mut attempt = context.blank(order.turn.clone(), order.fingerprint.clone());
+    (attempt.cpus, attempt.numa_node) = (order.placement.cpus.clone(), order.placement.node);
+    let folder = order.folder();
+    store::remove_tree(&folder).cannot("write to", &folder)?;
+
+    let lab = Lab::new(context, folder.join(LAB_FOLDER), attempt.seed, slot, order.placement.clone());
+    let mut record = Record::default();
+    match work(lab, order, search, attempt.seed, &mut record).await {
+        Ok(()) => {}
+        Err(Halt::Stopped) => return Ok(None),
+        Err(Halt::Error(error)) => return Err(error),
+        Err(Halt::Unfit(cause)) => {
+            attempt.signature = cause.lines().next().map(str::to_owned);
+            (attempt.status, attempt.reason) = (Status::Error, Some(cause));
+        }
+    }
+    record.conclude(&mut attempt, &context.folder, &folder.join(LAB_FOLDER)).cannot("write to", &folder)?;
+    attempt.duration_ms = units::millis(began.elapsed());
+    Ok(Some(attempt))
+}
+
+async fn work<'a>(
+    mut lab: Lab<'a>,
+    order: &'a Order,
+    search: &Search,
+    seed: i64,
+    record: &'a mut Record,
+) -> Result<(), Halt> {
+    let mut random = Rng::with_seed(Key::default().add(search.salt.to_le_bytes()).add(seed.to_le_bytes()).number());
+    let programs: Vec<_> = (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000))).collect();
+    let built = lab.compile(&programs, &order.built).await?;
+    let cell = &*order.case.cell;
+    let mut batch = Batch { lab, cell, expected: vec![None; programs.len()], programs, built, suspects: 0, record };
+
+    batch.interpret().await?;
+    if let Some(against) =
+        search.against.as_ref().filter(|_| (seed.wrapping_sub(search.salt)) % ROUNDS_FOR_EACH_COMPARISON == 0)
+    {
+        batch.compare_with(against).await?;
+    }
+    batch.try_under(&Configuration::level4(&mut random)).await?;
+    let Some(sampled) = Configuration::sampled(&cell.vm, &search.only, seed as u64, &mut random) else { return Ok(()) };
+    match batch.try_under(&sampled).await {
+        Err(Halt::Unfit(cause)) => Ok(batch.record.notes.push(cause)),
+        tried => tried,
+    }
+}
+
+impl Batch<'_> {
+    async fn interpret(&mut self) -> Result<(), Halt> {
+        let interpreter = Configuration::interpreter();
+        for outcome in self.sweep(self.cell, &interpreter, (0..self.programs.len()).collect()).await? {
+            self.record.harvest.programs += 1;
+            self.expected[outcome.index] = outcome.checksum;
+            if outcome.checksum.is_none() {
+                self.examine(outcome, &interpreter, None, None).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The other VM's interpreter judges ours. Its own failures are not this hunt's findings.
+    async fn compare_with(&mut self, against: &str) -> Result<(), Halt> {
+        let other = Vm::resolve(against, &self.lab.context().jdk).map_err(|error| Halt::Unfit(error.to_string()))?;
+        if other.launcher == self.cell.vm.launcher {
+            return Ok(());
+        }
+        let theirs = Configuration { name: "other-vm".to_owned(), ..Configuration::interpreter() };
+        for outcome in self.sweep(&Cell::new(other, Vec::new()), &theirs, self.undisputed()).await? {
+            if outcome.checksum.is_none() {
+                self.record.notes.push(format!("{against} failed on {}", self.programs[outcome.index].class()));
+            } else if outcome.checksum != self.expected[outcome.index] {
+                let expected = outcome.checksum;
+                self.examine(outcome, &Configuration::interpreter(), expected, Some(against)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn try_under(&mut self, configuration: &Configuration) -> Result<(), Halt> {
+        for outcome in self.sweep(self.cell, configuration, self.undisputed()).await? {
+            let expected = self.expected[outcome.index];
+            if outcome.checksum != expected {
+                self.examine(outcome, configuration, expected, None).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn undisputed(&self) -> Vec<usize> {
+        (0..self.programs.len()).filter(|&index| self.expected[index].is_some()).collect()
+    }
+
+    /// Runs the programs in one process, and after a failure the rest in another.
+    async fn sweep(
+        &mut self,
+        cell: &Cell,
+        configuration: &Configuration,
+        mut left: Vec<usize>,
+    ) -> Result<Vec<Outcome>, Halt> {
+        let is_level4 = configuration.name == "level4";
+        let flags =
+            Vec::from_iter(configuration.flags.iter().cloned().chain(is_level4.then(|| PRINT_COMPILATION.into())));
+        let (mut outcomes, mut failures) = (Vec::new(), 0);
+        while !left.is_empty() && self.suspects + failures < MOST_SUSPECTS {
+            let classes: Vec<_> = left.iter().map(|&index| self.programs[index].class()).collect();
+            let timeout_ms = TIMEOUT_MS + TIMEOUT_MS_FOR_EACH * classes.len() as u64;
+            let test = test_of("stressctl.Batch", &flags, classes.clone(), timeout_ms);
+            let attempt = self.lab.run(&test, cell, &self.built).await?;
+            if attempt.status == Status::Error {
+                let cause = attempt.reason.unwrap_or_default();
+                return Err(Halt::Unfit(format!("{} cannot run as `{}`: {cause}", cell.name, configuration.name)));
+            }
+            let stdout = self.lab.stdout(&attempt);
+            let checksums = output::checksums(&stdout);
+            let mut finished = classes.iter().take_while(|class| checksums.contains_key(class.as_str())).count();
+            // A VM that dies as it exits does so in the last program.
+            finished -= usize::from(finished == classes.len() && attempt.status.is_failure());
+            if is_level4 {
+                self.count_level4(&left[..finished], &stdout);
+            }
+            let ran: Vec<_> = left.drain(..classes.len().min(finished + 1)).collect();
+            for (at, &index) in ran.iter().enumerate() {
+                let checksum = (at < finished).then(|| checksums[classes[at].as_str()]);
+                let earlier = ran[..at].iter().map(|&index| self.programs[index].seed).collect();
+                outcomes.push(Outcome { index, checksum, earlier, attempt: attempt.clone() });
+            }
+            failures += usize::from(finished < classes.len());
+            self.record.note_process(configuration, finished, attempt);
+        }
+        Ok(outcomes)
+    }
+
+    fn count_level4(&mut self, finished: &[usize], stdout: &str) {
+        let top = || output::compilations(stdout).filter(|compilation| compilation.level == Some(4));
+        let mut compiled: HashSet<_> = top().map(|compilation| compilation.method).collect();
+        top().filter(|compilation| compilation.was_refused).for_each(|refused| _ = compiled.remove(refused.method));
+        let has_reached = |program: &Program| {
+            program.entries().all(|entry| compiled.contains(format!("{}::{entry}", program.class()).as_str()))
+        };
+        self.record.harvest.at_level4 += finished.iter().filter(|&&index| has_reached(&self.programs[index])).count();
+    }
+
+    /// Whatever comes of it, the program is not compared again.
+    async fn examine(
+        &mut self,
+        Outcome { index, checksum, earlier, attempt }: Outcome,
+        configuration: &Configuration,
+        expected: Option<i64>,
+        against: Option<&str>,
+    ) -> Result<(), Halt> {
+        self.expected[index] = None;
+        self.suspects += 1;
+        if self.suspects > MOST_SUSPECTS {
+            return Ok(());
+        }
+        let (program, against) = (self.programs[index].seed, against.map(str::to_owned));
+        let origin = Origin { program, earlier, configuration: configuration.clone(), expected, against };
+        let class = self.programs[index].class();
+        let suspect = Suspect { origin, checksum, sighting: attempt };
+        match suspect.judge(&mut self.lab, self.cell, &self.built).await? {
+            Judgement::Found(finding) => self.record.harvest.findings.push(*finding),
+            Judgement::Unstable => {
+                self.record.harvest.unstable += 1;
+                self.record.notes.push(format!("{class} is unstable: its reference does not agree with itself"));
+            }
+            Judgement::Slow => {
+                self.record.notes.push(format!("{class} timed out under {}, but does not hang", configuration.name))
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Record {
+    fn note_process(&mut self, Configuration { name, flags }: &Configuration, finished: usize, attempt: Attempt) {
+        let (programs, cpu) = (units::count(finished, "program"), units::show_millis(attempt.cpu_ms));
+        let _ =
+            writeln!(self.log, "{name}: {programs} in {cpu} of CPU, {}: {}", attempt.status.name(), flags.join(" "));
+        if !self.harvest.configurations.contains(name) {
+            self.harvest.configurations.push(name.clone());
+        }
+        self.attempts.push(attempt);
+    }
+
+    fn conclude(self, attempt: &mut Attempt, run: &Path, lab: &Path) -> std::io::Result<()> {
+        store::remove_tree(&if self.harvest.findings.is_empty() { lab.to_owned() } else { lab.join("classes") })?;
+        std::fs::write(run.join(&attempt.stdout), self.log)?;
+        std::fs::write(run.join(&attempt.stderr), attempt.reason.as_deref().unwrap_or_default())?;
+        for process in &self.attempts {
+            attempt.cpu_ms += process.cpu_ms;
+            attempt.peak_memory_bytes = attempt.peak_memory_bytes.max(process.peak_memory_bytes);
+            if process.launch == LaunchMode::Forked {
+                attempt.launch = LaunchMode::Forked;
+            }
+        }
+        (attempt.notes, attempt.harvest) = (self.notes, Some(Box::new(self.harvest)));
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! The ways in which a hunt runs its programs. Each is a set of flags, so a finding needs nothing but a command line.
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::vm::{HOTSPOT, VM_WORKER, Vm};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Configuration {
+    pub name: String,
+    pub flags: Vec<String>,
+}
+
+/// Compiles only the programs, in the foreground, and within their first few dozen rounds.
+const EAGER: &str = "-Xbatch -XX:CompileCommand=compileonly,Hunt*::* -XX:CompileThresholdScaling={0.003|0.005}";
+const NO_OSR: &str = "-XX:-UseOnStackReplacement";
+
+/// Name, the kind of VM that has it, and flags. `{a|b}` is drawn for each batch, and `SEED` too.
+const SAMPLED: [(&str, Option<&str>, &str); 21] = [
+    ("level1", None, "EAGER -XX:TieredStopAtLevel=1"),
+    ("level2", None, "EAGER -XX:TieredStopAtLevel=2"),
+    ("level3", None, "EAGER -XX:TieredStopAtLevel=3"),
+    ("unprofiled", None, "EAGER NO_OSR -XX:-TieredCompilation"),
+    ("unlinked", None, "-Xcomp -XX:CompileCommand=compileonly,Hunt*::* -XX:{+|-}TieredCompilation"),
+    (
+        "osr",
+        None,
+        "EAGER -XX:Tier4BackEdgeThreshold=20000 -XX:Tier3BackEdgeThreshold=5000 -XX:Tier4CompileThreshold=900000",
+    ),
+    ("no-inlining", None, "EAGER NO_OSR -XX:-Inline"),
+    ("background", None, "-XX:CompileThresholdScaling=0.02"),
+    ("deoptimization", Some(VM_WORKER), "EAGER NO_OSR -XX:+DeoptimizeALot -XX:DeoptimizeALotInterval={3|20}"),
+    ("random-tiers", Some(VM_WORKER), "EAGER -XX:+StressTiers -XX:+StressInlining DIAGNOSTIC -XX:StressSeed=SEED"),
+    ("genimmix", Some(VM_WORKER), "EAGER NO_OSR COLLECTING -XX:Collector=GenImmix"),
+    ("stickyimmix", Some(VM_WORKER), "EAGER NO_OSR COLLECTING -XX:Collector=StickyImmix"),
+    ("immix", Some(VM_WORKER), "EAGER NO_OSR -XX:+GCALot -XX:GCALotInterval=3000 -XX:Collector=Immix"),
+    ("semispace", Some(VM_WORKER), "EAGER -XX:+GCALot -XX:GCALotInterval=3000 -XX:Collector=SemiSpace"),
+    ("wide-references", Some(VM_WORKER), "EAGER NO_OSR COLLECTING -XX:-UseCompressedOops -Xmx256m"),
+    (
+        "random-schedule",
+        Some(HOTSPOT),
+        "EAGER DIAGNOSTIC -XX:+StressGCM -XX:+StressLCM -XX:+StressIGVN -XX:StressSeed=SEED",
+    ),
+    ("serial", Some(HOTSPOT), "EAGER NO_OSR -XX:+UseSerialGC -Xmn1m"),
+    ("parallel", Some(HOTSPOT), "EAGER NO_OSR -XX:+UseParallelGC -Xmn2m"),
+    ("g1", Some(HOTSPOT), "EAGER NO_OSR -XX:+UseG1GC -Xmn2m -XX:{+|-}UseCompressedOops"),
+    ("z", Some(HOTSPOT), "EAGER NO_OSR -XX:+UseZGC -Xmx128m"),
+    ("shenandoah", Some(HOTSPOT), "EAGER NO_OSR -XX:+UseShenandoahGC -Xmx64m"),
+];
+
+/// Of those that are sampled.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    SAMPLED.iter().map(|(name, ..)| *name)
+}
+
+impl Configuration {
+    /// The reference.
+    pub fn interpreter() -> Configuration {
+        Configuration { name: "interpreter".to_owned(), flags: vec!["-Xint".to_owned()] }
+    }
+
+    pub fn level4(random: &mut Rng) -> Configuration {
+        Configuration::new("level4", "EAGER NO_OSR", random)
+    }
+
+    /// The next in turn, so that a short hunt tries them all. An unknown VM is offered every VM's flags.
+    pub fn sampled(vm: &Vm, only: &[String], turn: u64, random: &mut Rng) -> Option<Configuration> {
+        let is_known = [VM_WORKER, HOTSPOT].contains(&vm.kind.as_str());
+        let suits = |(name, kind, _): &&(&str, Option<&str>, &str)| {
+            (!is_known || kind.is_none_or(|kind| kind == vm.kind))
+                && (only.is_empty() || only.iter().any(|it| it == name))
+        };
+        let choices: Vec<_> = SAMPLED.iter().filter(suits).collect();
+        let (name, kind, flags) = choices[turn.checked_rem(choices.len() as u64)? as usize];
+        let lenience = if !is_known && kind.is_some() { "-XX:+IgnoreUnrecognizedVMOptions " } else { "" };
+        Some(Configuration::new(name, &format!("{lenience}{flags}"), random))
+    }
+
+    fn new(name: &str, flags: &str, random: &mut Rng) -> Configuration {
+        let flags = flags
+            .replace("EAGER", EAGER)
+            .replace("NO_OSR", NO_OSR)
+            .replace("COLLECTING", "-XX:+GCALot -XX:GCALotInterval={300|1000}")
+            .replace("DIAGNOSTIC", "-XX:+UnlockDiagnosticVMOptions")
+            .replace("SEED", &random.u32(1..1_000_000).to_string());
+        let mut draw = |flag: &str| {
+            let (before, rest) = flag.split_once('{')?;
+            let (choices, after) = rest.split_once('}')?;
+            Some([before, random.choice(Vec::from_iter(choices.split('|')))?, after].concat())
+        };
+        let flags = flags.split(' ').map(|flag| draw(flag).unwrap_or_else(|| flag.to_owned())).collect();
+        Configuration { name: name.to_owned(), flags }
+    }
+}

@@ -1,0 +1,111 @@
+//! Runs tests that are made up on the spot, one after another in one slot, as ordinary attempts in a folder apart.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::build::Built;
+use crate::catalog::{Action, Step, Test};
+use crate::error::{Error, IoContext};
+use crate::execute::attempt::{Context, Order};
+use crate::execute::slot_handle::SlotHandle;
+use crate::plan::{Case, Cell};
+use crate::program::Program;
+use crate::schedule::Placement;
+use crate::store::{self, Attempt, Turn};
+
+/// A list of compilations is long, and results lie among its lines.
+const OUTPUT_LIMIT: u64 = 32 << 20;
+
+pub struct Lab<'a> {
+    context: Arc<Context>,
+    slot: &'a mut SlotHandle,
+    placement: Placement,
+    /// Makes each folder's name a new one.
+    uses: u32,
+}
+
+/// Why a series of experiments ends early.
+pub enum Halt {
+    /// The run is stopping.
+    Stopped,
+    /// The VM or the generated code cannot be used, which is a verdict.
+    Unfit(String),
+    Error(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Halt {
+        Halt::Error(error)
+    }
+}
+
+/// A test that runs one class.
+pub fn test_of(class: &str, flags: &[String], args: Vec<String>, timeout_ms: u64) -> Test {
+    let step = Step { flags: flags.to_vec(), args, ..Step::new(Action::Main(class.to_owned())) };
+    Test {
+        name: class.to_owned(),
+        id: class.to_owned(),
+        timeout_ms: Some(timeout_ms),
+        steps: vec![step],
+        ..Test::default()
+    }
+}
+
+impl<'a> Lab<'a> {
+    /// `context` gives all but the folder and the seed.
+    pub fn new(context: &Context, folder: PathBuf, seed: i64, slot: &'a mut SlotHandle, placement: Placement) -> Self {
+        let mut context = Context { folder, ..context.clone() };
+        context.settings.seed = seed;
+        context.settings.conduct.output_limit = OUTPUT_LIMIT;
+        Lab { context: Arc::new(context), slot, placement, uses: 0 }
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.context.folder
+    }
+
+    /// Into a new folder. `like` has the support library.
+    pub async fn compile(&mut self, programs: &[Program], like: &Built) -> Result<Arc<Built>, Halt> {
+        self.uses += 1;
+        let folder = self.folder().join(format!("classes/{}", self.uses));
+        std::fs::create_dir_all(&folder).cannot("create", &folder)?;
+        let mut sources = Vec::new();
+        for program in programs {
+            let file = folder.join(program.class() + ".java");
+            std::fs::write(&file, program.source()).cannot("write", &file)?;
+            sources.push(file);
+        }
+        let Context { compiler, jdk, .. } = &*self.context;
+        if let Some(messages) = compiler.compile(jdk, sources, &folder).await? {
+            store::check_space(&folder)?;
+            return Err(Halt::Unfit(format!("a generated program does not compile:\n{messages}")));
+        }
+        Ok(Arc::new(Built { classes: Some(folder), support: like.support.clone(), whitebox: None }))
+    }
+
+    pub async fn run(&mut self, test: &Test, cell: &Cell, built: &Arc<Built>) -> Result<Attempt, Halt> {
+        self.uses += 1;
+        let mut test = test.clone();
+        if test.file.is_relative() {
+            test.file = self.folder().join(&test.id);
+        }
+        let order = Order {
+            context: self.context.clone(),
+            turn: Turn { case: test.id.clone(), round: 1, retry: self.uses },
+            case: Case::new(Arc::new(test), Arc::new(cell.clone())),
+            built: built.clone(),
+            fingerprint: String::new(),
+            placement: self.placement.clone(),
+        };
+        order.run_steps(self.slot).await?.ok_or(Halt::Stopped)
+    }
+
+    /// What cannot be read says nothing.
+    pub fn stdout(&self, attempt: &Attempt) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.folder().join(&attempt.stdout)).unwrap_or_default()).into_owned()
+    }
+}

@@ -1,0 +1,105 @@
+//! Decides whether a program that misbehaved in a batch shows a bug, by running it again as the test that it would be.
+
+use std::sync::Arc;
+
+use super::finding::TIMEOUT_MS;
+use super::lab::{Halt, Lab};
+use super::{Finding, Origin};
+use crate::build::Built;
+use crate::plan::Cell;
+use crate::store::{Attempt, Status};
+use crate::units;
+
+/// A collector's or a compiler thread's timing differs from one to the next.
+const RERUNS: usize = 3;
+const REFERENCE_RUNS: usize = 5;
+
+/// A host on which the reference takes more than this part of the time limit is too busy to tell a hang.
+const SLOWEST_REFERENCE: f64 = 0.1;
+
+pub struct Suspect {
+    /// With all the programs that ran before it.
+    pub origin: Origin,
+    /// What it printed, if it ended.
+    pub checksum: Option<i64>,
+    /// Of the batch.
+    pub sighting: Attempt,
+}
+
+pub enum Judgement {
+    /// Its last attempt passed if it was not seen again.
+    Found(Box<Finding>),
+    Unstable,
+    Slow,
+}
+
+impl Suspect {
+    pub async fn judge(self, lab: &mut Lab<'_>, cell: &Cell, built: &Arc<Built>) -> Result<Judgement, Halt> {
+        let alone = Origin { earlier: Vec::new(), ..self.origin.clone() };
+        let Some(reference_ms) = time_of_reference(&alone, lab, cell, built).await? else {
+            return Ok(Judgement::Unstable);
+        };
+        let mut finding = Finding { origin: alone, attempts: vec![self.first_attempt()] };
+        if !finding.recurs(lab, cell, built).await? && !self.origin.earlier.is_empty() {
+            let built = lab.compile(&[self.origin.program()], built).await?;
+            let mut accompanied = Finding { origin: self.origin.clone(), attempts: finding.attempts.clone() };
+            if accompanied.recurs(lab, cell, &built).await? {
+                if time_of_reference(&self.origin, lab, cell, &built).await?.is_none() {
+                    return Ok(Judgement::Unstable);
+                }
+                finding = accompanied;
+            }
+        }
+        let limit_ms = units::millis(lab.context().settings.limit(TIMEOUT_MS));
+        let is_slow = match finding.attempts.last().map(|last| last.status) {
+            Some(Status::Timeout) => reference_ms > limit_ms * SLOWEST_REFERENCE,
+            Some(Status::Passed) => finding.attempts[0].status == Status::Timeout,
+            _ => false,
+        };
+        Ok(if is_slow { Judgement::Slow } else { Judgement::Found(Box::new(finding)) })
+    }
+
+    /// The batch's attempt, with the verdict that this program would have had alone.
+    fn first_attempt(&self) -> Attempt {
+        let thrown = match (self.checksum, self.origin.expected) {
+            (Some(checksum), Some(expected)) => format!("{checksum}, not {expected}"),
+            _ if self.sighting.status.is_failure() => return self.sighting.clone(),
+            _ => "no checksum".to_owned(),
+        };
+        let reason = Some(format!("{}: {thrown}", super::finding::MISMATCH));
+        let signature = Some(format!("{} at {}.main", super::finding::MISMATCH, self.origin.class()));
+        Attempt { status: Status::Failed, reason, signature, ..self.sighting.clone() }
+    }
+}
+
+impl Finding {
+    async fn recurs(&mut self, lab: &mut Lab<'_>, cell: &Cell, built: &Arc<Built>) -> Result<bool, Halt> {
+        for _ in 0..RERUNS {
+            let attempt = lab.run(&self.origin.test(), cell, built).await?;
+            let has_failed = attempt.status.is_failure();
+            self.attempts.push(attempt);
+            if has_failed {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Its longest run in milliseconds, or None if it does not always give the expected checksum.
+async fn time_of_reference(
+    origin: &Origin,
+    lab: &mut Lab<'_>,
+    cell: &Cell,
+    built: &Arc<Built>,
+) -> Result<Option<f64>, Halt> {
+    let mut longest = 0f64;
+    for _ in (0..REFERENCE_RUNS).filter(|_| origin.expected.is_some()) {
+        let (checksum, duration_ms) = origin.consult_reference(lab, cell, built).await?;
+        if checksum != origin.expected {
+            return Ok(None);
+        }
+        longest = longest.max(duration_ms);
+    }
+    Ok(Some(longest))
+}
