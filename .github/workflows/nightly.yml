@@ -77,6 +77,33 @@ jobs:
           retention-days: 7
           overwrite: true
 
+  hunt:
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
+      - uses: actions/download-artifact@v4
+        with:
+          name: bin
+      - run: tar -xf bin.tar
+      - run: scripts/nightly hunt --out hunt --seed "$GITHUB_RUN_NUMBER"
+      - if: always()
+        run: |
+          cat hunt/summary.md >>"$GITHUB_STEP_SUMMARY"
+          tar -cf hunt.tar hunt
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: hunt
+          path: hunt.tar
+          retention-days: 30
+          overwrite: true
+
   merge:
     needs: [build, shard]
     # A shard that died is reported as missing.

@@ -111,9 +111,10 @@ async fn work<'a>(
     batch.try_under(&Configuration::level4(&mut random)).await?;
     let Some(sampled) = Configuration::sampled(&cell.vm, &search.only, seed as u64, &mut random) else { return Ok(()) };
     match batch.try_under(&sampled).await {
-        Err(Halt::Unfit(cause)) => Ok(batch.record.notes.push(cause)),
-        tried => tried,
+        Err(Halt::Unfit(cause)) => batch.record.notes.push(cause),
+        tried => tried?,
     }
+    Ok(())
 }
 
 impl Batch<'_> {
