@@ -104,5 +104,6 @@ fn the_nightly_script_shards_merges_and_publishes_the_shipped_matrix() {
     assert!(sandbox.results("reports/latest").tests().len() > 2);
     nightly("--vm hotspot").exits(0);
     assert_eq!(sandbox.read("reports/index.html").matches(r#""live":false"#).count(), 3);
+    nightly("hunt --rounds 1 --batch 1 --against none").exits(0).says("1 program");
     assert!(cells(&sandbox, &format!("c.yaml --matrix '{}'", fixture("../../../tests/nightly.yaml"))).len() > 10);
 }
