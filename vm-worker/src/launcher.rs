@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use vm_natives::launcher::{
     CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
-    SHOW_SETTINGS, THREAD_GROUP,
+    SHOW_SETTINGS,
 };
 use vm_options::flags::{self, Flag, Origin};
 use vm_options::{Action, Main, Options};
+use vm_runtime::jdk17::field;
 use vm_runtime::memory::strings;
 use vm_runtime::thread::{Role, lifecycle};
 use vm_runtime::{ClassRef, JavaResult, Root, Thread, boot};
@@ -25,6 +26,7 @@ pub fn on_main_thread<R: Send>(body: impl FnOnce() -> R + Send) -> R {
 pub fn run(thread: &Thread) -> i32 {
     let outcome = thread.scope(|| {
         vm_natives::start_signal_dispatcher(thread)?;
+        vm_natives::start_recordings(thread);
         act(thread, &boot::options())
     });
     shut_down(thread);
@@ -95,7 +97,8 @@ fn call_main(thread: &Thread, class: ClassRef, arguments: &[String]) -> JavaResu
 
 /// `main` ends like any thread, so that others can join it. A new Java thread takes its place for the rest.
 fn shut_down(main: &Thread) {
-    let group = main.java_thread(main).and_then(|thread| thread.get_reference(main, &THREAD_GROUP)).map(Root::new);
+    let group =
+        main.java_thread(main).and_then(|thread| thread.get_reference(main, &field::THREAD_GROUP_OF)).map(Root::new);
     lifecycle::detach(main);
     let thread = lifecycle::attach(Role::Java).unwrap_or_else(|cause| {
         eprintln!("Error: could not wait for the program's threads: {cause}");

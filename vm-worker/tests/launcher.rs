@@ -126,10 +126,28 @@ fn refuses_what_it_cannot_start() {
 }
 
 #[test]
-fn refuses_to_record_a_flight() {
-    let Outcome { status, stdout, .. } = outcome_of(&mut vm("-XX:StartFlightRecording app.Echo"));
-    assert_eq!(status, Some(1));
-    assert!(stdout.contains("-XX:StartFlightRecording cannot be used"), "{stdout}");
+fn records_a_module_for_the_jdks_tool() {
+    let line = "-Xlog:jfr+startup=off -XX:StartFlightRecording=filename=module.jfr -p classes -m app/app.Echo";
+    let recorded = outcome_of(&mut vm(line));
+    assert!(recorded.status == Some(0) && !recorded.stdout.contains("Started recording"), "{recorded:?}");
+    let printed = outcome_of(&mut in_built(tool("jfr"), "print module.jfr"));
+    assert!(printed.stdout.contains("jvmName = \"vm-worker"), "{}", printed.stderr);
+}
+
+#[test]
+fn names_what_keeps_a_recording_from_starting() {
+    for (option, cause) in [
+        ("-XX:StartFlightRecording=filename=missing/a.jfr", "not able to write to file missing/a.jfr"),
+        ("-XX:StartFlightRecording=settings=missing.jfc", "missing.jfc"),
+        ("-XX:FlightRecorderOptions=repository=app.jar/chunks", "app.jar"),
+        ("-XX:FlightRecorderOptions=objectallocationssamplinginterval=0", "must be a number from 1 to"),
+        ("-XX:FlightRecorderOptions=sampleobjectallocations=yes", "must be true or false, not 'yes'"),
+        ("-XX:FlightRecorderOptions=depth=3", "unknown option 'depth'"),
+        ("-XX:-FlightRecorder -XX:StartFlightRecording", "turned off"),
+    ] {
+        let Outcome { status, stdout, stderr } = outcome_of(&mut vm(&format!("{option} app.Echo")));
+        assert!(status == Some(1) && (stdout.contains(cause) || stderr.contains(cause)), "{option}: {stdout}{stderr}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ public final class CodeCacheExhaustion {
     private CodeCacheExhaustion() {}
 
     /** Nothing in here may need a stub, such as the adapter for a signature that is new to the VM. */
-    private static int fill(long[] blobs, BlobType[] segments) {
+    public static int fill(long[] blobs, BlobType[] segments) {
         int count = 0;
         for (BlobType segment : segments) {
             for (int size = 1 << 20; size >= 128; size /= 2) {

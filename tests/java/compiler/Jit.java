@@ -9,23 +9,23 @@ import jdk.test.whitebox.WhiteBox;
 import jdk.test.whitebox.code.NMethod;
 
 /** The steps that tests of the compilers share. */
-final class Jit {
-    static final WhiteBox VM = WhiteBox.getWhiteBox();
+public final class Jit {
+    public static final WhiteBox VM = WhiteBox.getWhiteBox();
     static final int INTERPRETED = 0;
-    static final int PLAIN = 1;
+    public static final int PLAIN = 1;
     static final int PROFILING = 3;
-    static final int OPTIMIZED = 4;
+    public static final int OPTIMIZED = 4;
 
     private Jit() {}
 
-    static Method method(Class<?> owner, String name) {
+    public static Method method(Class<?> owner, String name) {
         return Arrays.stream(owner.getDeclaredMethods())
                 .filter(method -> method.getName().equals(name))
                 .findFirst()
                 .orElseThrow();
     }
 
-    static int level(Executable method) {
+    public static int level(Executable method) {
         return VM.getMethodCompilationLevel(method);
     }
 
@@ -35,7 +35,7 @@ final class Jit {
         return code == null ? -1 : code.compile_id;
     }
 
-    static NMethod compile(Executable method, int level) {
+    public static NMethod compile(Executable method, int level) {
         Check.that(VM.enqueueMethodForCompilation(method, level), method.getName() + " is accepted for level " + level);
         awaitQueue(method);
         Check.equal(level, level(method), "the level of " + method.getName());
@@ -47,7 +47,7 @@ final class Jit {
     }
 
     /** Repeats a call until the tier policy has taken the method to level 4. */
-    static void warmUp(Executable method, Runnable call) {
+    public static void warmUp(Executable method, Runnable call) {
         Await.repeating(() -> {
             for (int i = 0; i < 100; i++) {
                 call.run();

@@ -5,6 +5,7 @@ pub mod bytecode;
 mod class;
 mod code;
 pub mod descriptor;
+pub mod extend;
 mod flags;
 pub mod flow;
 pub mod locking;
@@ -25,6 +26,7 @@ pub use code::{Bci, Code, Handler, LineNumber, LocalVariable};
 pub use flags::{AccessFlags, Hints};
 pub use parse::{FormatError, ParseOptions};
 pub use pool::{Constant, ConstantPool, MemberRef, MemberTag, ReferenceKind};
+pub use reader::{Reader, Truncated};
 pub use types::{BasicType, Kind, Signature};
 pub use verify::{ClassView, Hierarchy, VerifyFailure, verify};
 

@@ -69,6 +69,9 @@ pub struct ThreadOffsets {
     pub result: i32,
     /// The address of the exit buffer.
     pub exit_buffer: i32,
+    /// If allocations are sampled: two 32-bit counters, for instances and for arrays. Level 4 code takes one off for
+    /// each allocation, and leaves that to the runtime if the result is negative.
+    pub sample_countdowns: Option<i32>,
 }
 
 #[derive(Clone, Debug)]
@@ -190,6 +193,8 @@ pub enum RuntimeCall {
     FloatRemainder,
     /// `(f64, f64) -> f64`.
     DoubleRemainder,
+    /// `() -> i64`: the flight recorder's clock.
+    RecorderTicks,
 }
 
 impl RuntimeCall {
@@ -206,6 +211,7 @@ impl RuntimeCall {
             | Self::Multiply
             | Self::MontgomeryMultiply
             | Self::NanoTime
+            | Self::RecorderTicks
             | Self::FloatRemainder
             | Self::DoubleRemainder => Convention::Leaf,
             _ => Convention::Slow,

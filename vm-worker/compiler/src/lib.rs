@@ -43,7 +43,7 @@ impl Compiler {
     }
 
     pub fn compile(&mut self, vm: &dyn Vm, request: &Request) -> Result<Compiled, CompileError> {
-        let Translation { mut graph, dependencies, inlining_log } = translate::translate(vm, request)?;
+        let Translation { mut graph, dependencies, inlined_bytes, inlining_log } = translate::translate(vm, request)?;
         if request.level == Level::Optimized {
             passes::optimize(vm, &mut graph);
         }
@@ -51,6 +51,6 @@ impl Compiler {
         if request.list {
             compiled.listing = format!("{}\n{}", graph.to_text(vm), compiled.listing);
         }
-        Ok(Compiled { dependencies, inlining_log, ..compiled })
+        Ok(Compiled { dependencies, inlined_bytes, inlining_log, ..compiled })
     }
 }

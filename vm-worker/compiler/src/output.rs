@@ -24,6 +24,8 @@ pub struct Compiled {
     pub sites: Vec<Site>,
     pub exits: Vec<Exit>,
     pub dependencies: Vec<Dependency>,
+    /// The bytecode of the methods that were inlined.
+    pub inlined_bytes: usize,
     pub inlining_log: String,
     /// The graph and the machine code, as text.
     pub listing: String,

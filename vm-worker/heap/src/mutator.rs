@@ -99,6 +99,11 @@ impl Mutator {
         self.limit.set(limit);
     }
 
+    /// What is left of the thread's buffer.
+    pub fn buffer(&self) -> std::ops::Range<usize> {
+        self.cursor.get()..self.limit.get()
+    }
+
     /// In the thread's whole life.
     pub fn allocated_bytes(&self) -> u64 {
         (self.granted.get() - (self.limit.get() - self.cursor.get())) as u64

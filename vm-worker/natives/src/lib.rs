@@ -10,6 +10,7 @@ mod jdk17;
 mod jni;
 mod loading;
 mod management;
+mod recorder;
 mod reflect;
 mod stack;
 mod system;
@@ -18,6 +19,7 @@ mod whitebox;
 mod x86_64;
 
 pub use jdk17::launcher;
+pub use recorder::start_recordings;
 pub use system::{BootedLibrary, prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;
 

@@ -22,6 +22,8 @@ static TABLES: &[&[NativeClass]] = &[
     crate::system::threads::NATIVES,
     // Classes and reflection.
     crate::invoke::NATIVES,
+    // The flight recorder.
+    crate::recorder::NATIVES,
 ];
 
 /// Only the classes of the boot and platform loaders get the VM's natives.
@@ -32,10 +34,6 @@ pub(crate) fn find(method: &Method) -> Option<Function> {
     let classes = TABLES.iter().copied().flatten().filter(|class| method.holder.name == class.name);
     let (_, function) = classes.flat_map(|class| class.methods).find(|(text, _)| is_named(text))?;
     method.holder.loader.is_privileged().then_some(*function)
-}
-
-pub(crate) fn implements(class_name: &str) -> bool {
-    TABLES.iter().copied().flatten().any(|class| class.name == class_name)
 }
 
 /// Declares a module's `NATIVES`. A function's second parameter is the receiver, or the class of a static method.

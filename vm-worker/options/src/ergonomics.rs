@@ -41,7 +41,23 @@ pub fn settle(options: &mut Options) -> Result<()> {
     if flags::BYTECODE_VERIFICATION_LOCAL.get() {
         flags::BYTECODE_VERIFICATION_REMOTE.set(true);
     }
+    settle_recorder(options)?;
     tell_library(options);
+    Ok(())
+}
+
+fn settle_recorder(options: &mut Options) -> Result<()> {
+    options.recorder.apply(&flags::FLIGHT_RECORDER_OPTIONS.get()).map_err(OptionError::Vm)?;
+    if flags::START_FLIGHT_RECORDING.is_default() && options.recorder.repository.is_none() {
+        return Ok(());
+    }
+    if !flags::FLIGHT_RECORDER.is_default() && !flags::FLIGHT_RECORDER.get() {
+        return Err(OptionError::Initialization("The flight recorder is turned off by -XX:-FlightRecorder".into()));
+    }
+    // Otherwise every module of the JDK is there already, and naming one would cost a template of its own.
+    if ["jdk.module.main", "jdk.module.limitmods"].iter().any(|name| options.property(name).is_some()) {
+        crate::modules::apply("--add-modules=jdk.jfr", options)?;
+    }
     Ok(())
 }
 

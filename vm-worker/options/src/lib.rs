@@ -14,6 +14,7 @@ mod jdk;
 mod launcher;
 mod modules;
 mod options;
+mod recorder;
 mod template;
 mod vm_arguments;
 mod words;
@@ -23,6 +24,7 @@ pub use compile_commands::{CompileCommands, Directives, MethodPattern};
 pub use error::OptionError;
 pub use jdk::{Jdk, JdkError};
 pub use options::{Action, Environment, Main, Options};
+pub use recorder::RecorderOptions;
 pub use template::{reset_child_flags, template_flags};
 
 /// What [`Action::Help`] and [`Action::Usage`] print.

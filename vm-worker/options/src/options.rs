@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::{Assertions, CompileCommands, OptionError, ergonomics, flags, launcher, vm_arguments};
+use crate::{Assertions, CompileCommands, OptionError, RecorderOptions, ergonomics, flags, launcher, vm_arguments};
 
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -76,6 +76,7 @@ pub struct Options {
     /// What `RuntimeMXBean.getInputArguments` returns.
     pub vm_arguments: Vec<String>,
     pub compile_commands: CompileCommands,
+    pub recorder: RecorderOptions,
     /// Lines for stderr: warnings, and options taken from the environment.
     pub notices: Vec<String>,
 }

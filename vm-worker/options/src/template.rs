@@ -4,7 +4,7 @@
 //! command line that differs in it needs another template.
 
 use crate::flags::{self, AnyFlag, Origin};
-use crate::{Action, CompileCommands, Options};
+use crate::{Action, CompileCommands, Options, RecorderOptions};
 
 /// The first words of the library's packages and properties. Start-up reads no property outside them.
 const LIBRARY_NAMES: [&str; 11] =
@@ -38,10 +38,12 @@ const COLD_PROPERTIES: [&str; 11] = [
 ];
 
 /// Beside the compiler's flags, since a template compiles nothing, and those without effect.
-static CHILD_FLAGS: [&AnyFlag; 16] = [
+static CHILD_FLAGS: [&AnyFlag; 19] = [
     flags::DISABLE_EXPLICIT_GC.erased(),
     flags::ERROR_FILE.erased(),
     flags::EXIT_ON_OUT_OF_MEMORY_ERROR.erased(),
+    flags::FLIGHT_RECORDER.erased(),
+    flags::FLIGHT_RECORDER_OPTIONS.erased(),
     flags::GC_A_LOT.erased(),
     flags::GC_A_LOT_INTERVAL.erased(),
     flags::IGNORE_UNRECOGNIZED_VM_OPTIONS.erased(),
@@ -52,6 +54,7 @@ static CHILD_FLAGS: [&AnyFlag; 16] = [
     flags::PRINT_GC.erased(),
     flags::PRINT_GC_DETAILS.erased(),
     flags::PRINT_WARNINGS.erased(),
+    flags::START_FLIGHT_RECORDING.erased(),
     flags::UNLOCK_DIAGNOSTIC_VM_OPTIONS.erased(),
     flags::UNLOCK_EXPERIMENTAL_VM_OPTIONS.erased(),
     flags::WHITE_BOX_API.erased(),
@@ -88,6 +91,7 @@ impl Options {
             boot_class_path: Vec::new(),
             vm_arguments: Vec::new(),
             compile_commands: CompileCommands::default(),
+            recorder: RecorderOptions::default(),
             notices: Vec::new(),
             ..self.clone()
         };

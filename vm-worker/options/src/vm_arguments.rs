@@ -169,7 +169,10 @@ impl Applier<'_> {
             match tags.trim_end_matches('*') {
                 "gc" => flags::PRINT_GC.set_from(is_on, self.origin),
                 "class+load" => self.options.verbose_class = is_on,
+                "jfr+startup" => self.options.recorder.starts_quietly = !is_on,
+                "jfr" if !is_on && tags.ends_with('*') => self.options.recorder.starts_quietly = true,
                 "disable" => {
+                    self.options.recorder.starts_quietly = true;
                     flags::PRINT_GC.set_from(false, self.origin);
                     self.options.verbose_class = false;
                 }
@@ -177,7 +180,8 @@ impl Applier<'_> {
             }
         }
         if !is_honoured {
-            self.options.warn(format_args!("{option}: only gc and class+load are logged, and only to stdout"));
+            self.options
+                .warn(format_args!("{option}: only gc, class+load and jfr+startup are logged, and only to stdout"));
         }
     }
 }

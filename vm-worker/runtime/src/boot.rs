@@ -103,11 +103,6 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
 }
 
 fn prepare_process() -> Result<Arc<Thread>, String> {
-    if let Some(flag) =
-        [&flags::START_FLIGHT_RECORDING, &flags::FLIGHT_RECORDER_OPTIONS].iter().find(|it| !it.is_default())
-    {
-        return Err(format!("-XX:{} cannot be used: vm-worker has no flight recorder", flag.erased().name));
-    }
     mapping::reserve_low_memory().map_err(|cause| format!("Could not reserve memory for metadata: {cause}"))?;
     crate::jit::cache::check_size()?;
     vm_heap::initialize(&sizing::heap_config()?, &crate::memory::collection::Runtime);

@@ -14,6 +14,7 @@ pub mod link;
 pub mod loader;
 pub mod memory;
 pub mod native;
+pub mod recorder;
 pub mod stack;
 pub mod thread;
 pub mod tier;

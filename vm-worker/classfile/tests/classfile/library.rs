@@ -1,8 +1,10 @@
 //! Everything in java.base is valid input.
 
+use vm_classfile::extend::{Member, add_members};
 use vm_classfile::flow::FrameKinds;
-use vm_classfile::{Bci, ClassFile, ClassView, Constant, MemberTag, Version, descriptor, locking, verify};
+use vm_classfile::{AccessFlags, Bci, ClassFile, ClassView, Constant, MemberTag, Version, descriptor, locking, verify};
 
+use crate::jdk::{JAVA_BASE, parse};
 use crate::verdict::{LIBRARY, Loader};
 
 #[test]
@@ -12,6 +14,23 @@ fn frame_kinds_agree_with_the_declared_variables() {
         instructions += check_frame_kinds(class);
     }
     assert!(instructions > 1_000_000);
+}
+
+#[test]
+fn added_members_follow_the_old_ones() {
+    let field = Member::new(AccessFlags::PRIVATE, "ädded", "J");
+    let method = Member { code: Some(&[177]), annotation: Some("LMark;"), ..Member::new(field.flags, "added", "()V") };
+    for bytes in JAVA_BASE.values().step_by(7) {
+        let old = parse(bytes);
+        if !old.flags.is_interface() {
+            let mut new = parse(&add_members(bytes, &[field], &[method]).unwrap());
+            let (added_field, added_method) = (new.fields.pop().unwrap(), new.methods.pop().unwrap());
+            assert_eq!((&*added_field.name, &*added_method.code.unwrap().bytes), (field.name, &[177][..]));
+            assert!(added_method.annotations.find(&new.pool, "LMark;").is_some());
+            assert_eq!(format!("{:?}", ClassFile { pool: old.pool.clone(), ..new }), format!("{old:?}"));
+        }
+        assert_eq!(add_members(&bytes[..20], &[field], &[]), None);
+    }
 }
 
 fn check_frame_kinds(class: &ClassFile) -> usize {

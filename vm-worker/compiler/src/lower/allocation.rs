@@ -1,7 +1,7 @@
 //! Allocates from the thread's buffer, whose memory is zeroed already.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use vm_classfile::BasicType;
 
@@ -15,6 +15,7 @@ impl Lowering<'_> {
     pub(super) fn allocate(&mut self, value: Value) {
         let args = self.operands(value);
         let slow = self.begin_fast_path();
+        self.count_down(value, slow);
         match self.graph.op(value) {
             Op::New(class) => {
                 let (size, class) = (self.vm.class(class).instance_size, self.int(class.0 as i32));
@@ -35,6 +36,17 @@ impl Lowering<'_> {
             op => unreachable!("{op:?} does not allocate"),
         }
         self.reference(value).into_iter().for_each(|reference| reference.is_remembered = true);
+    }
+
+    fn count_down(&mut self, allocation: Value, slow: ir::Block) {
+        let Some(countdowns) = self.abi.thread.sample_countdowns.filter(|_| self.optimizes()) else { return };
+        let is_array = matches!(self.graph.op(allocation), Op::NewArray(_));
+        let offset = countdowns + i32::from(is_array) * size_of::<i32>() as i32;
+        let (thread, before) = (self.cursor.ins().get_pinned_reg(I64), self.thread_word(I32, offset));
+        let after = self.cursor.ins().iadd_imm_s(before, -1);
+        self.cursor.ins().store(TRUSTED, after, thread, offset);
+        let is_due = self.cursor.ins().icmp_imm_s(IntCC::SignedLessThan, after, 0);
+        self.divert_if(is_due, slow);
     }
 
     /// A negative length counts as too large.

@@ -41,6 +41,7 @@ impl Mock {
             java_thread: 48,
             result: 56,
             exit_buffer: 64,
+            sample_countdowns: None,
         };
         let class = ClassOffsets {
             mirror_slot: 0,

@@ -39,6 +39,7 @@ const MAX_NODES: usize = 200_000;
 pub struct Translation {
     pub graph: Graph,
     pub dependencies: Vec<Dependency>,
+    pub inlined_bytes: usize,
     pub inlining_log: String,
 }
 
@@ -79,6 +80,7 @@ struct Translator<'a> {
     /// The results of `valueOf`, with their contents.
     boxes: FxHashMap<Value, Value>,
     dependencies: Vec<Dependency>,
+    inlined_bytes: usize,
     inlining_log: String,
     stress: Option<fastrand::Rng>,
 }
@@ -101,6 +103,7 @@ pub fn translate(vm: &dyn Vm, request: &Request) -> Result<Translation, CompileE
         final_stores: FxHashMap::default(),
         boxes: FxHashMap::default(),
         dependencies: Vec::new(),
+        inlined_bytes: 0,
         inlining_log: String::new(),
         stress: request.stress_seed.map(fastrand::Rng::with_seed),
     };
@@ -111,9 +114,9 @@ pub fn translate(vm: &dyn Vm, request: &Request) -> Result<Translation, CompileE
     if let Err(Stop::Failed(error)) = entered.and_then(|()| translator.translate_regions()) {
         return Err(error);
     }
-    let Translator { dependencies, inlining_log, .. } = translator;
+    let Translator { dependencies, inlined_bytes, inlining_log, .. } = translator;
     drop_needless_stack_check(&mut graph);
-    Ok(Translation { graph, dependencies, inlining_log })
+    Ok(Translation { graph, dependencies, inlined_bytes, inlining_log })
 }
 
 /// Code that calls no Java method cannot recurse, and the stack has slack for its frame.
@@ -248,6 +251,7 @@ impl Translator<'_> {
 
     fn activate(&mut self, method: MethodId, facts: MethodFacts, outline: Rc<Outline>, locals: Vec<Option<Value>>) {
         let is_inlined = !self.activations.is_empty();
+        self.inlined_bytes += facts.info.code.as_ref().filter(|_| is_inlined).map_or(0, |code| code.bytes.len());
         let (caller_state, caller_scope) = is_inlined.then(|| (self.state_after(None), self.scope())).unzip();
         // Many method handles share one lambda form, whose own profile says nothing about any of them.
         let is_shared = has_hint(&facts, Hints::INJECTED_PROFILE | Hints::LAMBDA_FORM_COMPILED);

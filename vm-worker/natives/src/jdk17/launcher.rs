@@ -1,7 +1,6 @@
 //! What the launcher calls in the class library.
 
-use vm_runtime::jdk17::class::THREAD;
-use vm_runtime::{known_classes, known_fields, known_methods};
+use vm_runtime::{known_classes, known_methods};
 
 known_classes! {
     HELPER = "sun/launcher/LauncherHelper";
@@ -9,10 +8,6 @@ known_classes! {
     SHUTDOWN = "java/lang/Shutdown";
     VERSION = "java/lang/VersionProps";
     ZIP_FILE = "java/util/zip/ZipFile";
-}
-
-known_fields! {
-    THREAD_GROUP = THREAD, "group";
 }
 
 known_methods! {

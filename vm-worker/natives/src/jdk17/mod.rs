@@ -4,5 +4,6 @@ pub(crate) mod fork;
 pub(crate) mod jni;
 pub mod launcher;
 pub(crate) mod management;
+pub(crate) mod recorder;
 pub(crate) mod reflection;
 pub(crate) mod system;

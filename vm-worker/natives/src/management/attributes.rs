@@ -8,7 +8,7 @@ use vm_runtime::jdk17::error;
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{Handle, JavaResult, Loader, Thread, boot, flags, tier};
+use vm_runtime::{Handle, JavaResult, Thread, boot, flags, tier};
 
 use super::memory;
 use super::pools::Pool;
@@ -60,10 +60,7 @@ pub(super) fn milliseconds(duration: Duration) -> i64 {
 pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> JavaResult<i64> {
     let collector = || memory::collector_of(thread, thread.non_null(bean)?).map(usize::from);
     Ok(match attribute {
-        CLASSES_LOADED => {
-            Loader::all().iter().map(|loader| loader.defined_classes().len() as i64).sum::<i64>()
-                + unload::unloaded_count() as i64
-        }
+        CLASSES_LOADED => unload::loaded_count() as i64,
         CLASSES_UNLOADED => unload::unloaded_count() as i64,
         THREADS_STARTED => lifecycle::counts().started as i64,
         THREADS_LIVE => lifecycle::counts().live as i64,

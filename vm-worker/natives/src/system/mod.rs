@@ -7,7 +7,7 @@ mod libraries;
 pub(crate) mod objects;
 pub(crate) mod perf;
 mod process;
-mod properties;
+pub(crate) mod properties;
 pub(crate) mod raw_access;
 pub(crate) mod raw_classes;
 pub(crate) mod raw_memory;

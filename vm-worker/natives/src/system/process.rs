@@ -4,6 +4,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
 use vm_runtime::memory::{collection, sizing};
+use vm_runtime::recorder::{Event, Kind};
 use vm_runtime::{boot, flags};
 
 use super::{Unused, in_vm, signals};
@@ -64,7 +65,11 @@ extern "C" fn JVM_MaxMemory() -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GC() {
     if !flags::DISABLE_EXPLICIT_GC.get() {
-        in_vm(|thread| collection::collect(thread, true));
+        in_vm(|thread| {
+            let event = Event::begin(Kind::SystemGC);
+            collection::collect(thread, true);
+            event.into_iter().for_each(|event| event.commit(thread, &[]));
+        });
     }
 }
 

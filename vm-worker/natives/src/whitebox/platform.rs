@@ -39,7 +39,7 @@ super::whitebox_methods! {
     "getCPUFeatures" => |thread: &Thread| strings::new(thread, &crate::x86_64::features().join(", ")),
     "getLibcName" => |thread: &Thread| strings::new(thread, "glibc"),
     "isC2OrJVMCIIncluded" => |_: &Thread| Ok(true),
-    "isJFRIncluded" => |_: &Thread| Ok(crate::table::implements("jdk/jfr/internal/JVM")),
+    "isJFRIncluded" => |_: &Thread| Ok(true),
     "isCDSIncluded" => absent,
     "isSharingEnabled" => absent,
     "isShared" => absent,

@@ -10,7 +10,7 @@ without_effect! {
         ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true, DisableAttachMechanism = false,
         DisplayVMOutputToStderr = false, DisplayVMOutputToStdout = false, DoEscapeAnalysis = true,
         EliminateAllocations = true, EliminateAutoBox = true, EliminateLocks = true, EliminateNestedLocks = true,
-        EnableContended = true, ExplicitGCInvokesConcurrent = false, FlightRecorder = false, IncrementalInline = true,
+        EnableContended = true, ExplicitGCInvokesConcurrent = false, IncrementalInline = true,
         LogJFR = false, LoopUnswitching = true, MethodFlushing = true, OmitStackTraceInFastThrow = true,
         OptimizeFill = true, OptimizePtrCompare = true, OptimizeStringConcat = true, OptoScheduling = false,
         ParallelRefProcEnabled = true, PartialPeelLoop = true, PerfDisableSharedMem = false,

@@ -27,9 +27,11 @@ implemented! {
     /// Where a crash report goes; `%p` is the process ID. Unless set, `hs_err_pid%p.log`.
     ERROR_FILE: ccstr ErrorFile = "";
 
-    /// Refused at start-up: there is no flight recorder.
+    /// Turning it off makes the flight recorder unavailable. Unless set, it starts when it is first used.
+    FLIGHT_RECORDER: bool FlightRecorder = false;
+    /// Start a [flight recording](recorder.md) with these options. May be repeated.
     START_FLIGHT_RECORDING: ccstr StartFlightRecording = "";
-    /// Likewise refused.
+    /// The flight recorder's buffers, repository and sampling of allocations.
     FLIGHT_RECORDER_OPTIONS: ccstr FlightRecorderOptions = "";
     /// Let classes on the boot class path use the WhiteBox API.
     WHITE_BOX_API: [Diagnostic] bool WhiteBoxAPI = false;

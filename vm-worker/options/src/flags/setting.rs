@@ -2,6 +2,8 @@
 
 use super::{AnyFlag, Category, Origin, Type, Value};
 
+const NO_RECORDING_OPTIONS: &str = "dumponexit=false";
+
 pub struct Setting<'a> {
     pub name: &'a str,
     /// Without the sign.
@@ -17,8 +19,9 @@ impl<'a> Setting<'a> {
         // The recorder's flags may use a colon, and one of them needs no value.
         let separators: &[char] = if text.contains("FlightRecord") { &['=', ':'] } else { &['='] };
         let (name, value) = match text.split_once(separators) {
+            Some(("StartFlightRecording", "")) => ("StartFlightRecording", Some(NO_RECORDING_OPTIONS)),
             Some((name, value)) => (name.trim_end_matches(':'), Some(value)),
-            None => (text, (text == "StartFlightRecording").then_some("dumponexit=false")),
+            None => (text, (text == "StartFlightRecording").then_some(NO_RECORDING_OPTIONS)),
         };
         Setting { name, text, sign, value }
     }
@@ -41,7 +44,8 @@ impl<'a> Setting<'a> {
         };
         let improper = format!("Improperly specified VM option '{text}'");
         let Some(mut value) = value else { return Err(improper) };
-        if flag.declared == Type::Lines && flag.origin() != Origin::Default {
+        let accumulates = flag.declared == Type::Lines || *name == "StartFlightRecording";
+        if accumulates && flag.origin() != Origin::Default {
             value = Value::Text(format!("{}\n{value}", flag.get()));
         }
         flag.set(value, origin).map_err(|error| format!("{error}\n{improper}"))

@@ -107,6 +107,7 @@ impl Class {
             self.superclass.map_or(Ok(()), |class| class.initialize(thread))?;
             self.initialize_interfaces(thread)?;
         }
+        crate::recorder::event_classes::register(thread, self)?;
         match self.declared_method("<clinit>", "()V").filter(|method| method.is_static()) {
             Some(initializer) => initializer.invoke(thread, &[]).map(drop),
             None => Ok(()),

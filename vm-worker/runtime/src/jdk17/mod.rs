@@ -1,6 +1,7 @@
 //! What the runtime knows about version 17 of the class library.
 
 mod known;
+pub mod recorder;
 
 pub use known::{KnownClass, KnownField, KnownMethod};
 use vm_classfile::BasicType;
@@ -103,6 +104,7 @@ pub mod field {
         LOADER_OWNER = super::class::CLASS_LOADER, "vm.owner";
         LOADER_ADDRESS = super::class::CLASS_LOADER, "vm.loader";
         LOADER_PARENT = super::class::CLASS_LOADER, "parent";
+        LOADER_NAME = super::class::CLASS_LOADER, "name";
         LOADER_NAME_AND_ID = super::class::CLASS_LOADER, "nameAndId";
         LOADER_UNNAMED_MODULE = super::class::CLASS_LOADER, "unnamedModule";
         LOADER_LOCK_MAP = super::class::CLASS_LOADER, "parallelLockMap";
@@ -110,6 +112,11 @@ pub mod field {
         MODULE_ADDRESS = MODULE, "vm.module";
         MODULE_NAME = MODULE, "name";
         MODULE_LOADER = MODULE, "loader";
+        GROUP_NAME = THREAD_GROUP, "name";
+        GROUP_PARENT = THREAD_GROUP, "parent";
+        THREAD_GROUP_OF = THREAD, "group";
+        THREAD_ID = THREAD, "tid";
+        THREAD_BLOCKER = THREAD, "parkBlocker";
         THREAD_STATUS = THREAD, "threadStatus";
         THREAD_ID_IN_VM = THREAD, "eetop";
         THREAD_INTERRUPTED = THREAD, "interrupted";

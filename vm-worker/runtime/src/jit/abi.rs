@@ -7,7 +7,7 @@ use vm_compiler::abi::{self, Abi, ClassOffsets, LibraryOffsets, ThreadOffsets};
 use vm_heap::{Mutator, layout};
 
 use crate::jdk17::field;
-use crate::{Class, Method, Thread, flags};
+use crate::{Class, Method, Thread, flags, recorder};
 
 const _: () = {
     assert!(abi::LOCK_OFFSET as usize == layout::LOCK && abi::HASH_OFFSET as usize == layout::HASH);
@@ -39,6 +39,8 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         java_thread: offset!(Thread, java_thread),
         result: offset!(Thread, call_result),
         exit_buffer: offset!(Thread, exit_buffer),
+        sample_countdowns: recorder::allocation::INTERVAL
+            .map(|_| offset_of!(Thread, recorder.allocations.countdowns) as i32),
     },
     class: ClassOffsets {
         mirror_slot: offset!(Class, mirror_slot),

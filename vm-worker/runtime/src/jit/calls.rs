@@ -13,6 +13,7 @@ use crate::class::describe;
 use crate::jdk17::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
+use crate::recorder::{self, allocation as sampling};
 use crate::thread::monitor;
 use crate::x86_64::{self, SlowFunction};
 use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, boot, exception, tier};
@@ -71,11 +72,11 @@ slow_calls! {
         Ok(0)
     }
     StackCheck(thread) { thread.stack_limit_hit().map(|()| 0) }
-    NewInstance(thread, class: ClassRef) { allocation(thread, || allocate::instantiate(thread, &class)) }
-    NewArray(thread, class: ClassRef, length: i32) { allocation(thread, || allocate::array(thread, &class, length)) }
+    NewInstance(thread, class: ClassRef) { allocation(thread, false, || allocate::instantiate(thread, &class)) }
+    NewArray(thread, class: ClassRef, length: i32) { allocation(thread, true, || allocate::array(thread, &class, length)) }
     NewMultiArray(thread, class: ClassRef, dimensions: i32) {
         let lengths: Vec<i32> = (0..dimensions as u16).map(|index| deopt::buffered(thread, index) as i32).collect();
-        allocation(thread, || allocate::multi_array(thread, class, &lengths))
+        uncounted_allocation(thread, true, || allocate::multi_array(thread, class, &lengths))
     }
     InitializeClass(thread, class: ClassRef) { class.initialize(thread).map(|()| 0) }
     RegisterFinalizer(thread, object: Handle) { allocate::register_finalizer(thread, object).map(|()| 0) }
@@ -95,7 +96,9 @@ slow_calls! {
         select::select(thread, &class, method).map(|selected| selected.address().into())
     }
     IdentityHash(thread, object: Handle) { Ok(allocate::identity_hash(thread, object.object()) as u64) }
-    Clone(thread, object: Handle) { allocation(thread, || allocate::clone(thread, object)) }
+    Clone(thread, object: Handle) {
+        uncounted_allocation(thread, object.class().is_array(), || allocate::clone(thread, object))
+    }
     InvocationEvent(thread) {
         tier::invocation_event(thread, running_code(thread).method);
         Ok(0)
@@ -115,10 +118,23 @@ fn running_code(thread: &Thread) -> &code::Code {
     code::running_in(thread).next().expect("compiled code has called the runtime")
 }
 
-fn allocation(thread: &Thread, allocate: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
+fn allocation(thread: &Thread, is_array: bool, allocate: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
+    let is_sampled = sampling::take_turn(thread, is_array);
     allocate::stress_collector(thread);
     deopt::stress(thread);
-    allocate().map(|object| object.object().address() as u64)
+    let object = allocate()?;
+    if is_sampled {
+        sampling::sample_optimized(thread, object);
+    }
+    Ok(object.object().address() as u64)
+}
+
+/// One that compiled code never tries itself, and so has not counted toward the next sample.
+fn uncounted_allocation(thread: &Thread, is_array: bool, make: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
+    if sampling::INTERVAL.is_some() && running_code(thread).level == 4 {
+        sampling::count_down(thread, is_array);
+    }
+    allocation(thread, is_array, make)
 }
 
 extern "C" fn is_subtype(class: ClassRef, supertype: ClassRef) -> i32 {
@@ -167,6 +183,7 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Multiply => kernels::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => kernels::montgomery_multiply as *const (),
         RuntimeCall::NanoTime => boot::nano_time as *const (),
+        RuntimeCall::RecorderTicks => recorder::ticks as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),
         RuntimeCall::DoubleRemainder => remainder::<f64> as *const (),
         slow => return STUBS[&slow],

@@ -79,11 +79,14 @@ fn owner_slot(address: usize) -> &'static AtomicPtr<Code> {
 }
 
 impl Product {
+    pub fn segment(&self) -> Segment {
+        if matches!(self.level, 2 | 3) { Segment::Profiled } else { Segment::NonProfiled }
+    }
+
     /// Finds room for it in the cache.
     pub fn reserve(&self) -> Option<usize> {
-        let segment = if matches!(self.level, 2 | 3) { Segment::Profiled } else { Segment::NonProfiled };
         // A call at the very end returns to the byte after it.
-        cache::allocate(segment, self.compiled.code.len() + 1, Contents::Method(None))
+        cache::allocate(self.segment(), self.compiled.code.len() + 1, Contents::Method(None))
     }
 
     /// Nothing calls the code yet.

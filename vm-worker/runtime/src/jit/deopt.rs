@@ -122,6 +122,9 @@ impl Values<'_> {
 pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
     let exit = &code.exits[exit_index];
     code.one_frame_has_left();
+    if code.level == 4 {
+        crate::recorder::probes::deoptimized(thread, code, exit);
+    }
     tier::exit_taken(code, exit, thread.check_exception().is_err());
     let mark = thread.handle_mark();
     let mut values = Values::secure(thread, exit);

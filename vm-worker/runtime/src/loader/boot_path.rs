@@ -63,7 +63,8 @@ fn find(module: &Module, file: &str) -> Option<(Vec<u8>, String)> {
     patches.find_map(|(_, entries)| search(entries)).or_else(|| Some((read_image(name, file)?, format!("jrt:/{name}"))))
 }
 
-fn read_image(module: &str, file: &str) -> Option<Vec<u8>> {
+/// A file of one of the JDK's modules.
+pub fn read_image(module: &str, file: &str) -> Option<Vec<u8>> {
     let image = IMAGE.get().expect("the image is opened at start-up");
     let (module, file, mut size) = (CString::new(module).ok()?, CString::new(file).ok()?, 0);
     // SAFETY: the image stays open, and the buffer has the size that the library reported.

@@ -8,6 +8,7 @@ use crate::class::{describe, mirror};
 use crate::jdk17::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
+use crate::recorder::{Event, Kind, event_classes};
 use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, PackageRef, Thread, Thrown};
 use crate::{boot, flags};
 
@@ -47,7 +48,7 @@ fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &
             let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({home})");
             return Err(thread.throw(&error::LINKAGE, message));
         }
-        announce(&class, definition);
+        announce(thread, class, definition);
         if let Some(object) = loader.object(thread).filter(|_| !class.is_hidden) {
             method::ADD_CLASS.call(thread, &[object.into(), class.java_class(thread).into()])?;
         }
@@ -66,13 +67,16 @@ pub(super) fn define_for_boot(
     let winner = Loader::boot().record(thread, class)?;
     if winner == class {
         class.package.origin.get_or_init(|| definition.origin.unwrap_or_default().into());
-        announce(&class, definition);
+        announce(thread, class, definition);
     }
     Ok(winner)
 }
 
-fn announce(class: &Class, definition: &Definition) {
-    class.loader.defined.lock().push(class.to_ref());
+fn announce(thread: &Thread, class: ClassRef, definition: &Definition) {
+    class.loader.defined.lock().push(class);
+    if let Some(event) = Event::begin(Kind::ClassDefine) {
+        event.commit(thread, &[("definedClass", class.into()), ("definingClassLoader", class.loader.into())]);
+    }
     if boot::options().verbose_class {
         let (uptime, origin) = (boot::uptime().as_secs_f64(), definition.origin.unwrap_or("__JVM_DefineClass__"));
         println!("[{uptime:.3}s][info][class,load] {class} source: {origin}");
@@ -91,7 +95,8 @@ fn create(
     if !loader.is_boot() || definition.hidden.is_some() {
         super::unload::make_room(thread, bytes.len())?;
     }
-    let file = parse(thread, &loader, bytes, definition)?;
+    let parse = |bytes: &[u8]| parse(thread, &loader, bytes, definition);
+    let mut file = parse(bytes)?;
     let name = definition.name.map_or_else(|| file.name.clone(), Name::from);
     if name != file.name && definition.hidden.is_none() {
         return Err(thread.throw(&error::NO_CLASS_DEF_FOUND, format!("{name} (wrong name: {})", file.name)));
@@ -104,6 +109,7 @@ fn create(
     for supertype in superclass.iter().chain(&interfaces) {
         loader.check_package_access(thread, supertype, || definition.protection_domain)?;
     }
+    let instrumented = event_classes::instrument(thread, loader, (&mut file, bytes), superclass, parse)?;
     let package = loader.add_package(package_name(&name), module);
     let owner = match definition.hidden {
         Some(Hidden { is_strong: false, .. }) => Owner::create(),
@@ -115,6 +121,7 @@ fn create(
     let identity = Identity { name, loader, owner, package, superclass, interfaces };
     let class = build::instance_class(thread, file, identity, definition.hidden.is_some())?;
     owner.add_class(class, bytes.len());
+    instrumented.into_iter().for_each(|instrumented| event_classes::adopt(&class, instrumented));
     for &supertype in class.superclass.iter().chain(&class.interfaces) {
         check_supertype(thread, &class, supertype, package)?;
     }
@@ -145,6 +152,9 @@ fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition
         file.fields.iter_mut().for_each(|field| field.hints = Hints::empty());
         let kept = if flags::RESTRICT_RESERVED_STACK.get() { Hints::empty() } else { Hints::RESERVED_STACK_ACCESS };
         file.methods.iter_mut().for_each(|method| method.hints &= kept);
+    }
+    if loader.is_boot() {
+        event_classes::adapt_library(&mut file);
     }
     Ok(file)
 }

@@ -10,6 +10,7 @@ pub mod unload;
 use std::sync::LazyLock;
 
 pub(crate) use boot_path::open as open_boot_path;
+pub use boot_path::read_image;
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use vm_classfile::{Name, descriptor};
@@ -18,6 +19,7 @@ use crate::class::describe;
 use crate::jdk17::{class, error, field, method};
 use crate::memory::owner::{Owner, OwnerRef};
 use crate::memory::strings;
+use crate::recorder::{Event, Kind};
 use crate::thread::monitor;
 use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, PackageRef, Root, Thread};
 
@@ -148,6 +150,17 @@ impl Loader {
         }
         thread.require_java()?;
         thread.check_stack()?;
+        let event = Event::begin(Kind::ClassLoad);
+        let found = self.search(thread, name)?;
+        if let Some((event, class)) = event.zip(found) {
+            let loaders = [("definingClassLoader", class.loader), ("initiatingClassLoader", self.to_ref())];
+            let [defining, initiating] = loaders.map(|(name, loader)| (name, loader.into()));
+            event.commit(thread, &[("loadedClass", class.into()), defining, initiating]);
+        }
+        Ok(found)
+    }
+
+    fn search(&self, thread: &Thread, name: &str) -> JavaResult<Option<ClassRef>> {
         thread.scope(|| match self.object(thread) {
             None => boot_path::load(thread, name),
             // Reflection's loaders only ever delegate, and their classes must see private ones of the parent.

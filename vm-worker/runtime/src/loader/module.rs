@@ -113,6 +113,11 @@ impl Module {
 }
 
 impl Package {
+    /// Whether it is to any module.
+    pub(crate) fn is_exported(&self) -> bool {
+        self.is_exported_to(self.module.loader.unnamed_module) || !self.exports.read().modules.is_empty()
+    }
+
     pub(crate) fn is_exported_to(&self, module: ModuleRef) -> bool {
         self.module.name.is_none() || self.module.is_open.load(Relaxed) || self.exports.read().includes(module)
     }

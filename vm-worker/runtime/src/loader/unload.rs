@@ -22,6 +22,11 @@ pub fn unloaded_count() -> u64 {
     UNLOADED.load(Relaxed)
 }
 
+/// Those that were unloaded since too.
+pub fn loaded_count() -> u64 {
+    Loader::all().iter().map(|loader| loader.defined.lock().len() as u64).sum::<u64>() + unloaded_count()
+}
+
 /// Call before a class of this size is defined.
 pub(super) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
     let limit = (flags::MAX_METASPACE_SIZE.get() as usize).min(metaspace::CAPACITY);
@@ -56,6 +61,7 @@ fn forget(dead: &[OwnerRef]) {
             println!("[{:.3}s][info][class,unload] unloading class {class}", boot::uptime().as_secs_f64())
         });
     }
+    crate::recorder::forget_dead(&classes);
     hierarchy::forget(&classes);
     handles::forget_dead();
     tier::forget_dead_classes();

@@ -6,7 +6,7 @@ use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, Scan, layout};
 
 use crate::jdk17::{class, error, method};
-use crate::{Class, ClassRef, Handle, JavaResult, Thread, exception, flags};
+use crate::{Class, ClassRef, Handle, JavaResult, Thread, exception, flags, recorder};
 
 /// HotSpot's limit, which programs probe for.
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
@@ -15,8 +15,13 @@ pub(crate) fn raw(thread: &Thread, class: &Class, size: usize) -> JavaResult<Obj
     if let Some(object) = thread.mutator.try_allocate(class.address(), size) {
         return Ok(object);
     }
+    let fits_buffer = size <= thread.mutator.buffer().len();
     let object = thread.mutator.allocate(class.address(), size);
-    object.ok_or_else(|| exception::out_of_memory(thread, "Java heap space"))
+    let object = object.ok_or_else(|| exception::out_of_memory(thread, "Java heap space"))?;
+    if recorder::is_created() && !(fits_buffer && thread.mutator.buffer().start == object.address() + size) {
+        recorder::allocation::overflowed(thread, class, object.address(), size);
+    }
+    Ok(object)
 }
 
 /// An instance with zeroed fields. The caller has initialized the class.

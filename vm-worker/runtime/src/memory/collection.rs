@@ -9,7 +9,7 @@ use vm_heap::{Collection, Host, Object, Slot};
 
 use super::roots;
 use crate::thread::{monitor, registry, safepoint};
-use crate::{Handle, Root, Thread, boot, flags, jit, stack};
+use crate::{Handle, Root, Thread, boot, flags, jit, recorder, stack};
 
 /// How many collections have ended.
 static EPOCH: Mutex<u64> = Mutex::new(0);
@@ -54,6 +54,7 @@ impl Host for Runtime {
         if flags::PRINT_GC.get() {
             log(*epoch, collection);
         }
+        recorder::probes::collection_ended(*epoch, collection);
         *epoch += 1;
         EPOCH_CHANGED.notify_all();
         safepoint::end();

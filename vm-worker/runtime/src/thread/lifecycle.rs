@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use super::{CURRENT, Role, Status, Thread, monitor, registry};
 use crate::jdk17::{class, error, field, method};
 use crate::memory::{allocate, strings};
+use crate::recorder::{buffer, probes};
 use crate::{Handle, JavaResult, Root, flags};
 
 /// What the runtime and native code may use beyond the limit that Java code sees.
@@ -112,11 +113,13 @@ pub fn detach(thread: &Thread) {
             let (class, name) = (second.class(), name_of(thread, java_thread));
             eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
         }
+        probes::thread_ending(thread, java_thread);
         // As in HotSpot, a thread ends whether or not its clean-up throws.
         let _ = method::THREAD_EXIT.call(thread, &[java_thread.into()]);
         thread.take_exception();
         retire(thread, java_thread);
     }
+    buffer::retire(thread);
     thread.asynchronous_exception.lock().take();
     thread.java_thread.set(None);
     // SAFETY: the thread runs, so no collection does, and it touches no object after this.
@@ -203,13 +206,14 @@ fn start_with(
     let stack_size = java_stack_size(java_thread.get::<i64>(&field::THREAD_STACK_SIZE).max(0) as usize);
     let refused = |cause| parent.throw(&error::OUT_OF_MEMORY, format!("unable to create native thread: {cause}"));
     let thread = registry::add(Role::Java, stack_size).map_err(refused)?;
-    let (id, root) = (thread.id, Root::new(java_thread));
+    let (id, root, recorded_parent) = (thread.id, Root::new(java_thread), probes::remember_parent(parent));
     enlist(id, java_thread);
     let run = move || {
         bind(&thread, stack_size);
         let java_thread = root.get(&thread).expect("the root holds the thread");
         drop(root);
         thread.java_thread.set(Some(java_thread.object()));
+        thread.scope(|| probes::thread_started(&thread, java_thread, recorded_parent));
         // `detach` reports the exception, which is still pending.
         let _ = body(&thread, java_thread);
         detach(&thread);

@@ -82,6 +82,7 @@ pub struct Thread {
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     pub(crate) pins: Mutex<crate::memory::pins::Pins>,
+    pub(crate) recorder: crate::recorder::ThreadState,
     random: Cell<u64>,
     _exit_buffer_memory: Mapping,
 }
@@ -143,6 +144,7 @@ impl Thread {
             lock_balances: RefCell::default(),
             defining: RefCell::default(),
             pins: Mutex::default(),
+            recorder: Default::default(),
             random: Cell::new(1),
             _exit_buffer_memory: exit_buffer_memory,
         })

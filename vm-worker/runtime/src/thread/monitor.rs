@@ -16,6 +16,7 @@ use vm_heap::Object;
 use super::park::{deadline_after, has_passed};
 use super::{Status, Thread, registry};
 use crate::jdk17::error;
+use crate::recorder::{Datum, Event, Kind};
 use crate::{Handle, JavaResult, Meta, Root, Thrown};
 
 const INFLATED: u32 = 1 << 2;
@@ -94,9 +95,19 @@ pub fn enter(thread: &Thread, object: Handle) {
             && monitor.owner.load(Relaxed) != thread.lock_token
         {
             monitor.users.fetch_add(1, Relaxed);
-            return acquire_as_user(thread, monitor);
+            return thread.scope(|| contend(thread, object, monitor));
         }
     }
+}
+
+fn contend(thread: &Thread, object: Handle, monitor: MonitorRef) {
+    let Some(event) = Event::begin(Kind::JavaMonitorEnter) else { return acquire_as_user(thread, monitor) };
+    let holder = owner(object.object()).and_then(registry::by_id).and_then(|holder| holder.java_thread(thread));
+    // It may have ended by the time that the lock is free.
+    holder.into_iter().for_each(|holder| _ = crate::recorder::constants::thread_key(thread, holder));
+    acquire_as_user(thread, monitor);
+    let (class, holder) = (object.class().into(), holder.map(Datum::Thread).into());
+    event.commit(thread, &[("monitorClass", class), ("previousOwner", holder), ("address", monitor.address().into())]);
 }
 
 fn acquire_as_user(thread: &Thread, monitor: MonitorRef) {
@@ -221,13 +232,22 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
     monitor.users.fetch_add(1, Relaxed);
     monitor.waiters.lock().push_back(thread.id);
     let reentries = monitor.reentries.swap(0, Relaxed);
-    let deadline = deadline_after(timeout);
+    let (event, deadline) = (Event::begin(Kind::JavaMonitorWait), deadline_after(timeout));
     thread.with_status(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, || {
         monitor.release();
         while !thread.notified.load(SeqCst) && !thread.is_interrupted() && !has_passed(deadline) {
             thread.blocking(|| thread.alarm.park(deadline));
         }
     });
+    if let Some(event) = event {
+        let values = [
+            ("monitorClass", object.class().into()),
+            ("timeout", (timeout.unwrap_or_default().as_millis() as i64).into()),
+            ("timedOut", (!thread.notified.load(SeqCst) && has_passed(deadline)).into()),
+            ("address", monitor.address().into()),
+        ];
+        event.commit(thread, &values);
+    }
     acquire_as_user(thread, monitor);
     monitor.reentries.store(reentries, Relaxed);
     // A notified thread returns normally even if it was interrupted too, so that no notification is lost.

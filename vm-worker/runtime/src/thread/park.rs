@@ -8,6 +8,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::{Status, Thread};
 use crate::jdk17::{error, field};
+use crate::recorder::{Event, Kind, probes};
 use crate::{Handle, JavaResult, Root};
 
 /// One permit, which `unpark` gives and `park` takes.
@@ -56,7 +57,9 @@ impl Thread {
         }
         self.waited_count.fetch_add(1, Relaxed);
         let status = if timeout.is_some() { Status::TimedParked } else { Status::Parked };
+        let event = Event::begin(Kind::ThreadPark);
         self.with_status(status, || self.blocking(|| self.parker.park(deadline_after(timeout))));
+        event.into_iter().for_each(|event| probes::parked(self, event, timeout));
     }
 
     pub fn unpark(&self) {
@@ -65,13 +68,14 @@ impl Thread {
 
     /// `Thread.sleep`.
     pub fn sleep(&self, duration: Duration) -> JavaResult<()> {
-        let deadline = deadline_after(Some(duration));
+        let (event, deadline) = (Event::begin(Kind::ThreadSleep), deadline_after(Some(duration)));
         self.waited_count.fetch_add(1, Relaxed);
         self.with_status(Status::Sleeping, || {
             while !self.is_interrupted() && !has_passed(deadline) {
                 self.blocking(|| self.alarm.park(deadline));
             }
         });
+        event.into_iter().for_each(|event| event.commit(self, &[("time", (duration.as_millis() as i64).into())]));
         if self.take_interrupt() { Err(self.throw(&error::INTERRUPTED, "sleep interrupted")) } else { Ok(()) }
     }
 

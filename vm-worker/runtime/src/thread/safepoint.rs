@@ -111,6 +111,7 @@ impl Thread {
     /// Lets a pending request to stop the world go ahead.
     pub fn poll(&self) {
         self.stack_limit.store(self.native_stack_limit.get(), SeqCst);
+        crate::recorder::sampler::take_due(self);
         if REQUESTED.load(SeqCst) && self.critical_regions.get() == 0 {
             self.wait_for_resumption();
         }

@@ -15,6 +15,7 @@ use crate::jit::code::{self, Product};
 use crate::jit::facts::{self, Facts};
 use crate::jit::word::Word;
 use crate::jit::{calls, dependencies};
+use crate::recorder::{Event, Kind, probes};
 use crate::thread::{registry, safepoint};
 use crate::{Thread, flags};
 
@@ -39,19 +40,44 @@ pub(crate) fn code_was_freed() {
 }
 
 pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
-    let started = Instant::now();
+    let (started, event) = (Instant::now(), Event::begin(Kind::Compilation));
     calls::make_stubs();
     log::started(task);
-    match build(thread, compiler, task) {
-        Ok(product) => install(thread, product),
+    let built = build(thread, compiler, task);
+    let sizes = built.as_ref().map_or([0; 2], |Product { compiled, .. }| [compiled.code.len(), compiled.inlined_bytes]);
+    let outcome = match built {
+        Ok(product) => install(thread, product).map_err(String::from),
         // Wrong code generation must not pass for a slow program.
         Err(CompileError::Bug(cause)) => panic!("compiler bug in {} at level {}: {cause}", task.method, task.level),
         Err(cause) => {
             log::refused(task, &cause);
             task.method.tier.lock().refuse(task.level, task.osr_bci.is_some());
+            Err(cause.to_string())
         }
-    }
+    };
+    record(thread, task, event, sizes, outcome);
     TOTAL_NANOS.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+}
+
+fn record(thread: &Thread, task: &Task, event: Option<Event>, sizes: [usize; 2], outcome: Result<(), String>) {
+    let id = ("compileId", task.id.into());
+    if let Some(event) = event {
+        let values = [
+            id,
+            ("compiler", probes::compiler_name(task.level).into()),
+            ("method", task.method.into()),
+            ("compileLevel", task.level.into()),
+            // The JDK spells it so.
+            ("succeded", outcome.is_ok().into()),
+            ("isOsr", task.osr_bci.is_some().into()),
+            ("codeSize", sizes[0].into()),
+            ("inlinedBytes", sizes[1].into()),
+        ];
+        event.commit(thread, &values);
+    }
+    if let (Err(cause), Some(event)) = (&outcome, Event::begin(Kind::CompilationFailure)) {
+        event.commit(thread, &[id, ("failureMessage", cause.into())]);
+    }
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
@@ -93,13 +119,15 @@ fn request(thread: &Thread, task: &Task, flag: &Word) -> Result<Request, Compile
     })
 }
 
-fn install(thread: &Thread, product: Product) {
-    let Some(start) = product.reserve().or_else(|| make_room(thread, &product)) else { return };
+fn install(thread: &Thread, product: Product) -> Result<(), &'static str> {
+    let start = product.reserve().or_else(|| make_room(thread, &product)).ok_or("the code cache is full")?;
     let code = product.place(start);
     if dependencies::install(thread, &code, || code.method.tier.lock().install(&code)) {
         log::installed(&code);
+        Ok(())
     } else {
         super::retire(&code);
+        Err("an assumption stopped holding during the compilation")
     }
 }
 
@@ -108,6 +136,7 @@ fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
     if let Some(start) = product.reserve() {
         return Some(start);
     }
+    probes::code_cache_is_full(thread, product.segment());
     if !HAS_WARNED.swap(true, Relaxed) {
         log::cache_is_full();
     }

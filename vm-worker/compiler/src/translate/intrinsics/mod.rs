@@ -39,6 +39,9 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
         ("java/lang/System", "nanoTime") => {
             |this, _| Ok(Some(this.emit(Op::Runtime(RuntimeCall::NanoTime), Some(Kind::Long), &[])))
         }
+        ("jdk/jfr/internal/JVM", "counterTime") => {
+            |this, _| Ok(Some(this.emit(Op::Runtime(RuntimeCall::RecorderTicks), Some(Kind::Long), &[])))
+        }
         (
             "java/lang/Integer"
             | "java/lang/Long"

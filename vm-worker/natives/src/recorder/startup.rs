@@ -1,0 +1,53 @@
+//! The recordings that the command line asks for. The library's own `JFR.start` command reads their options.
+
+use vm_runtime::jdk17::recorder::MODULE;
+use vm_runtime::memory::strings;
+use vm_runtime::{JavaResult, Loader, Thread, boot, exception, flags, recorder};
+
+use crate::jdk17::recorder as known;
+
+/// No configuration of the JDK knows these.
+const ALLOCATION_EVENTS: [&str; 2] = ["jdk.OptoInstanceObjectAllocation", "jdk.OptoArrayObjectAllocation"];
+
+/// Call before the program's first class is loaded. A failure ends the process.
+pub fn start_recordings(thread: &Thread) {
+    let (recordings, repository) = (flags::START_FLIGHT_RECORDING.get(), boot::options().recorder.repository.clone());
+    if recordings.is_empty() && repository.is_none() {
+        return;
+    }
+    if !Loader::boot().named_modules.lock().iter().any(|module| module.name.as_deref() == Some(MODULE)) {
+        boot::fail(&format!("The flight recorder needs the module {MODULE}"));
+    }
+    thread.scope(|| {
+        let placed = repository.map_or(Ok(()), |folder| set_repository(thread, &folder));
+        if placed.and_then(|()| recordings.lines().try_for_each(|options| start(thread, options))).is_err() {
+            let cause = thread.exception().and_then(|thrown| exception::message(thread, thrown));
+            boot::fail(&format!("Flight recorder: {}", cause.unwrap_or_else(|| boot::describe_failure(thread))));
+        }
+    });
+}
+
+fn set_repository(thread: &Thread, folder: &str) -> JavaResult<()> {
+    let path = known::SAFE_PATH_INIT.construct(thread, &[strings::new(thread, folder)?.into()])?;
+    known::SET_BASE_PATH.call(thread, &[known::GET_REPOSITORY.call(thread, &[])?, path.into()]).map(drop)
+}
+
+fn start(thread: &Thread, options: &str) -> JavaResult<()> {
+    let (mut options, recorder) = (options.to_owned(), &boot::options().recorder);
+    for event in ALLOCATION_EVENTS.iter().filter(|_| recorder.allocation_interval.is_some()) {
+        if !options.contains(&format!("{event}#enabled")) {
+            options += &format!(",+{event}#enabled=true");
+        }
+    }
+    let command = known::START_COMMAND_INIT.construct(thread, &[])?;
+    let (source, options) = (strings::new(thread, "internal")?, strings::new(thread, &options)?);
+    let lines =
+        known::EXECUTE.call(thread, &[command.into(), source.into(), options.into(), i32::from(b',').into()])?;
+    let lines = thread.non_null(lines.reference())?.references(thread);
+    let lines = lines.into_iter().flatten().map(|line| strings::to_text(thread, line));
+    // There is no `jcmd` for this VM.
+    for line in lines.filter(|line| !recorder.starts_quietly && !line.is_empty() && !line.starts_with("Use jcmd")) {
+        recorder::log("info", "jfr,startup", &line);
+    }
+    Ok(())
+}

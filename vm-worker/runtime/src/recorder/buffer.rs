@@ -1,0 +1,207 @@
+//! A thread's two buffers: one for the VM's events, and one that the library's `EventWriter` fills without a lock.
+//! Each goes to the store when it is full.
+
+use std::io;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use parking_lot::Mutex;
+
+use super::settings::LIMITS;
+use super::{constants, output, store};
+use crate::jdk17::recorder::{WRITER_INIT, writer};
+use crate::jdk17::{error, field};
+use crate::memory::mapping::Mapping;
+use crate::thread::registry;
+use crate::{Handle, JavaResult, Root, Thread};
+
+/// The library asks for three bytes for each character, and drops an event of over 256 MiB.
+const LARGEST_REQUEST: usize = 1 << 30;
+
+/// The ids of the Java threads that were excluded before they started.
+static EXCLUDED_EARLY: Mutex<Vec<i64>> = Mutex::new(Vec::new());
+
+#[derive(Default)]
+pub(super) struct Buffers {
+    own: Vec<u8>,
+    library: Option<(Root, Area)>,
+}
+
+/// Memory that an `EventWriter` writes to. Its first word is the end of the committed events, which follow.
+struct Area {
+    memory: Mapping,
+    /// The end of what the store has.
+    taken: usize,
+}
+
+impl Area {
+    fn new(capacity: usize) -> io::Result<Area> {
+        let mut area = Area { memory: Mapping::anywhere(size_of::<usize>() + capacity)?, taken: 0 };
+        area.rewind();
+        Ok(area)
+    }
+
+    fn start(&self) -> usize {
+        self.memory.start() + size_of::<usize>()
+    }
+
+    fn capacity(&self) -> usize {
+        self.memory.end() - self.start()
+    }
+
+    fn committed(&self) -> &AtomicUsize {
+        // SAFETY: a mapping is aligned, and this one has room for the word.
+        unsafe { AtomicUsize::from_ptr(self.memory.start() as *mut usize) }
+    }
+
+    fn rewind(&mut self) {
+        self.taken = self.start();
+        self.committed().store(self.taken, Relaxed);
+    }
+
+    /// What lies before `end` and was not taken yet. The writer has finished with those bytes.
+    fn take(&mut self, end: usize) -> &[u8] {
+        let (start, end) = (self.taken, end.clamp(self.taken, self.memory.end()));
+        self.taken = end;
+        // SAFETY: the range is inside the mapping.
+        unsafe { std::slice::from_raw_parts(start as *const u8, end - start) }
+    }
+}
+
+impl Buffers {
+    /// An excluded thread's events are dropped.
+    fn drain(&mut self, owner: &Thread, complete_until: usize) {
+        let of_library = self.library.as_mut().map(|(_, area)| {
+            let end = area.committed().load(Acquire).max(complete_until);
+            area.take(end)
+        });
+        if !owner.recorder.is_excluded.load(Relaxed) {
+            [Some(&*self.own), of_library].into_iter().flatten().for_each(store::add);
+        }
+        self.own.clear();
+    }
+}
+
+fn usual_capacity() -> usize {
+    LIMITS.thread_buffer.load(Relaxed)
+}
+
+pub(super) fn append(thread: &Thread, record: &[u8]) {
+    let mut buffers = thread.recorder.buffers.lock();
+    if buffers.own.len() + record.len() > usual_capacity() {
+        buffers.drain(thread, 0);
+    }
+    buffers.own.extend(record);
+}
+
+/// Moves every committed event to the store. The threads may go on writing.
+pub(super) fn drain_all() {
+    registry::all().iter().for_each(|thread| thread.recorder.buffers.lock().drain(thread, 0));
+}
+
+/// Likewise, with the world stopped. An event that the library is writing has keys of the chunk that ends, so its
+/// writer is told to begin it again.
+pub(super) fn end_chunk(thread: &Thread) {
+    for owner in registry::all() {
+        let mut buffers = owner.recorder.buffers.lock();
+        let complete_until = thread.scope(|| {
+            let writer = buffers.library.as_ref()?.0.get(thread)?;
+            writer.set(&writer::NOTIFIED, 1_u8);
+            // A writer that has passed its test of that field has moved this one, but perhaps not committed yet.
+            Some(writer.get::<i64>(&writer::START) as usize)
+        });
+        buffers.drain(&owner, complete_until.unwrap_or(0));
+    }
+}
+
+/// The world is stopped. A writer names its thread without asking.
+pub(super) fn begin_chunk(thread: &Thread) {
+    for owner in registry::all().iter().filter(|owner| owner.recorder.buffers.lock().library.is_some()) {
+        thread.scope(|| owner.java_thread(thread).map(|java_thread| constants::thread_key(thread, java_thread)));
+    }
+}
+
+/// The thread emits nothing after this.
+pub(crate) fn retire(thread: &Thread) {
+    let mut buffers = thread.recorder.buffers.lock();
+    buffers.drain(thread, 0);
+    *buffers = Buffers::default();
+}
+
+pub fn writer(thread: &Thread) -> Option<Handle> {
+    thread.recorder.buffers.lock().library.as_ref()?.0.get(thread)
+}
+
+pub fn new_writer(thread: &Thread) -> JavaResult<Handle> {
+    let area = Area::new(usual_capacity());
+    let area = area.map_err(|cause| thread.throw(&error::OUT_OF_MEMORY, format!("no buffer for events: {cause}")))?;
+    let java_thread = thread.non_null(thread.java_thread(thread))?;
+    let [start, end, word] = [area.start(), area.memory.end(), area.memory.start()].map(|at| (at as i64).into());
+    let id = java_thread.get::<i64>(&field::THREAD_ID);
+    let writer = WRITER_INIT.construct(thread, &[start, end, word, id.into(), true.into()])?;
+    // This makes it empty the library's pool of strings, which may hold keys of an earlier chunk.
+    writer.set(&writer::NOTIFIED, 1_u8);
+    thread.recorder.buffers.lock().library = Some((Root::new(writer), area));
+    constants::thread_key(thread, java_thread);
+    Ok(writer)
+}
+
+/// Gives the thread's writer room for `requested` bytes after the `used` ones of its unfinished event, or has it drop
+/// the event. Says whether the buffer is now larger than usual, in which case the writer calls again after the event.
+pub fn make_room(thread: &Thread, writer: Handle, used: usize, requested: usize) -> bool {
+    let mut buffers = thread.recorder.buffers.lock();
+    buffers.drain(thread, 0);
+    let Some((_, area)) = &mut buffers.library else { return false };
+    let needed = used + requested;
+    // Doubling keeps an event of many large fields from being copied for each.
+    let capacity = if needed <= usual_capacity() { usual_capacity() } else { needed + used };
+    let replacement = (capacity != area.capacity()).then(|| Area::new(capacity)).transpose();
+    let (Ok(replacement), 0..=LARGEST_REQUEST) = (replacement, needed) else {
+        store::count_loss(needed as u64, 1);
+        writer.set(&writer::VALID, 0_u8);
+        return true;
+    };
+    assert!(area.taken + used <= area.memory.end(), "the unfinished event is inside its buffer");
+    let destination = replacement.as_ref().unwrap_or(area).start();
+    // SAFETY: the source is inside its mapping, and the destination has room for `needed` bytes.
+    unsafe { std::ptr::copy(area.taken as *const u8, destination as *mut u8, used) };
+    match replacement {
+        Some(replacement) => *area = replacement,
+        None => area.rewind(),
+    }
+    writer.set(&writer::START, area.start() as i64);
+    writer.set(&writer::POSITION, (area.start() + used) as i64);
+    writer.set(&writer::END, area.memory.end() as i64);
+    writer.set(&writer::COMMITTED_ADDRESS, area.memory.start() as i64);
+    drop(buffers);
+    // The program's own events wait for the disk rather than push others out.
+    if store::is_filling_up() {
+        thread.blocking(output::spill);
+    }
+    capacity > usual_capacity()
+}
+
+/// An excluded thread emits no events and is not sampled.
+pub fn set_excluded(java_thread: Handle, is_excluded: bool) {
+    let id = java_thread.get::<i64>(&field::THREAD_ID);
+    let mut early = EXCLUDED_EARLY.lock();
+    early.retain(|&other| other != id);
+    match registry::of(java_thread) {
+        Some(thread) => {
+            thread.recorder.buffers.lock().drain(&thread, 0);
+            thread.recorder.is_excluded.store(is_excluded, Relaxed);
+        }
+        None => early.extend(is_excluded.then_some(id)),
+    }
+}
+
+pub fn is_excluded(java_thread: Handle) -> bool {
+    EXCLUDED_EARLY.lock().contains(&java_thread.get(&field::THREAD_ID))
+        || registry::of(java_thread).is_some_and(|thread| thread.recorder.is_excluded.load(Relaxed))
+}
+
+pub(super) fn take_up_exclusion(java_thread: Handle) {
+    if is_excluded(java_thread) {
+        set_excluded(java_thread, true);
+    }
+}

@@ -1,0 +1,200 @@
+//! Turns a subclass of the library's `Event` into one that records, as it is defined: nothing is redefined later.
+//!
+//! The VM adds the fields and the empty methods, and the library writes the methods' code.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rustc_hash::FxHashSet;
+use vm_classfile::bytecode::op;
+use vm_classfile::extend::{self, Member};
+use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
+
+use super::constants;
+use crate::jdk17::recorder as known;
+use crate::memory::allocate;
+use crate::{Class, ClassRef, FieldRef, JavaResult, Loader, LoaderRef, Thread};
+
+const ADDED: AccessFlags = AccessFlags::SYNTHETIC;
+const STAMP: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::TRANSIENT);
+const HANDLER: &str = "eventHandler";
+const FIELDS: [Member; 3] = [
+    Member::new(ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::STATIC), HANDLER, "Ljava/lang/Object;"),
+    Member::new(STAMP, "startTime", "J"),
+    Member::new(STAMP, "duration", "J"),
+];
+const METHODS: [Member; 5] = [
+    stub("begin", "()V", &[op::RETURN]),
+    stub("end", "()V", &[op::RETURN]),
+    stub("commit", "()V", &[op::RETURN]),
+    stub("isEnabled", "()Z", &[op::ICONST_0, op::IRETURN]),
+    stub("shouldCommit", "()Z", &[op::ICONST_0, op::IRETURN]),
+];
+
+static UNLOADED: AtomicU64 = AtomicU64::new(0);
+
+const fn stub(name: &'static str, descriptor: &'static str, code: &'static [u8]) -> Member<'static> {
+    Member { code: Some(code), ..Member::new(ADDED.union(AccessFlags::PUBLIC), name, descriptor) }
+}
+
+/// What [`adopt`] needs once the class exists.
+pub(crate) struct Instrumented {
+    type_id: u64,
+}
+
+/// Changes the few classes of `jdk.jfr` that count on what only HotSpot does.
+pub(crate) fn adapt_library(file: &mut ClassFile) {
+    if file.name == known::EVENT.name {
+        // They are final only to keep javac from overriding them.
+        let overridden = file.methods.iter_mut().filter(|method| METHODS.iter().any(|stub| method.name == stub.name));
+        overridden.for_each(|method| method.flags -= AccessFlags::FINAL);
+    } else if file.name == known::RESOURCE_READER.0 {
+        for method in file.methods.iter_mut().filter(|method| method.name == known::RESOURCE_READER.1) {
+            method.flags |= AccessFlags::NATIVE;
+            method.code = None;
+        }
+    } else if file.name == known::ENABLED_FIELD.0 {
+        // No redefinition makes a compiled loop look at it again.
+        let enabled = file.fields.iter_mut().filter(|field| field.name == known::ENABLED_FIELD.1);
+        enabled.for_each(|field| field.flags |= AccessFlags::VOLATILE);
+    }
+}
+
+fn is_concrete_event(flags: AccessFlags, superclass: Option<ClassRef>) -> bool {
+    !flags.contains(AccessFlags::ABSTRACT)
+        && superclass.is_some_and(|class| class.ancestry().any(|ancestor| known::BASE_EVENT.is(&ancestor)))
+}
+
+/// Replaces `file` if it is an event class. One that has a member of the VM's already stays as it is, and is silent.
+pub(crate) fn instrument(
+    thread: &Thread,
+    loader: LoaderRef,
+    (file, bytes): (&mut ClassFile, &[u8]),
+    superclass: Option<ClassRef>,
+    parse: impl Fn(&[u8]) -> JavaResult<ClassFile>,
+) -> JavaResult<Option<Instrumented>> {
+    let Some(superclass) = superclass.filter(|_| is_concrete_event(file.flags, superclass)) else { return Ok(None) };
+    let is_stub = |method: &vm_classfile::MethodInfo| {
+        METHODS.iter().any(|stub| method.name == stub.name && method.descriptor == stub.descriptor)
+    };
+    let is_added = |field: &vm_classfile::FieldInfo| {
+        FIELDS.iter().any(|added| field.name == added.name && field.descriptor == added.descriptor)
+    };
+    let is_free = !file.methods.iter().any(is_stub) && !file.fields.iter().any(is_added);
+    let Some(bytes) = extend::add_members(bytes, &FIELDS, &METHODS).filter(|_| is_free) else { return Ok(None) };
+    if !is_worth_instrumenting(loader, file) {
+        *file = parse(&bytes)?;
+        return Ok(None);
+    }
+
+    // The library would reflect on the superclasses, which may load the very class that is being defined. So it is
+    // shown their members as the class's own, unless a name is hidden and only the real class can tell them apart.
+    let (fields, settings) = inherited_members(file, &superclass);
+    let lent = extend::add_members(&bytes, &fields, &settings).filter(|_| !hides_a_field(file, &superclass));
+    let shown_superclass = if lent.is_some() { known::BASE_EVENT.to_ref() } else { superclass };
+    let (type_id, own_fields, own_methods) = (constants::new_key(), file.fields.len(), file.methods.len());
+    let arguments = [
+        (type_id as i64).into(),
+        true.into(),
+        shown_superclass.java_class(thread).into(),
+        allocate::primitive_array(thread, BasicType::Byte, lent.as_ref().unwrap_or(&bytes))?.into(),
+    ];
+    let instrumented = thread.non_null(known::INSTRUMENT.call(thread, &arguments)?.reference())?;
+    *file = parse(&instrumented.to_vec())?;
+    file.fields.truncate(own_fields + FIELDS.len());
+    file.methods.truncate(own_methods + METHODS.len());
+    Ok(Some(Instrumented { type_id }))
+}
+
+/// The library's own events cost nothing until there is a recorder, and some of them are never committed.
+fn is_worth_instrumenting(loader: LoaderRef, file: &ClassFile) -> bool {
+    let Some(name) = known::LIBRARY_EVENT_PACKAGES.iter().find_map(|package| file.name.strip_prefix(package)) else {
+        return true;
+    };
+    let is_mirror = file.annotations.find(&file.pool, known::MIRROR_ANNOTATION).is_some();
+    let is_fed = !known::EVENTS_OF_REDEFINED_CLASSES.iter().any(|start| name.starts_with(start));
+    !loader.is_boot() || super::is_created() && is_fed && !is_mirror
+}
+
+fn event_ancestors(superclass: &Class) -> impl Iterator<Item = &Class> {
+    std::iter::successors(Some(superclass), |class| class.superclass.as_deref())
+        .take_while(|class| !known::BASE_EVENT.is(class))
+}
+
+/// The fields, and the methods that define settings.
+fn inherited_members<'a>(file: &ClassFile, superclass: &'a Class) -> (Vec<Member<'a>>, Vec<Member<'a>>) {
+    let is_inherited = |flags: AccessFlags| !flags.intersects(AccessFlags::PRIVATE | AccessFlags::STATIC);
+    let (mut fields, mut settings) = (Vec::new(), Vec::<Member>::new());
+    for class in event_ancestors(superclass) {
+        for field in class.fields.iter().filter(|field| is_inherited(field.flags())) {
+            fields.push(Member::new(field.flags(), field.name(), &field.info.descriptor));
+        }
+        for method in class.methods.iter().filter(|method| is_inherited(method.flags())) {
+            let is_overridden = file.methods.iter().any(|own| own.name == *method.name())
+                || settings.iter().any(|nearer| method.name() == nearer.name);
+            if !is_overridden && method.info.annotations.find(&class.file.pool, known::SETTING_ANNOTATION).is_some() {
+                let declared = Member::new(AccessFlags::NATIVE, method.name(), method.descriptor());
+                settings.push(Member { annotation: Some(known::SETTING_ANNOTATION), ..declared });
+            }
+        }
+    }
+    (fields, settings)
+}
+
+fn hides_a_field(file: &ClassFile, superclass: &Class) -> bool {
+    let mut nearer: FxHashSet<&str> =
+        file.fields.iter().map(|field| &*field.name).chain(FIELDS.map(|field| field.name)).collect();
+    let mut fields = event_ancestors(superclass).flat_map(|class| &class.fields);
+    fields.any(|field| !nearer.insert(field.name()) && !field.flags().contains(AccessFlags::PRIVATE))
+}
+
+/// The new code calls into a package that the library exports only when the class is registered, if at all.
+pub(crate) fn adopt(class: &Class, Instrumented { type_id }: Instrumented) {
+    constants::assign_key(class, type_id);
+    if let Some(handlers) = Loader::boot().find_package(known::HANDLERS_PACKAGE) {
+        handlers.exports.write().modules.insert(class.module());
+        class.module().reads.write().modules.insert(handlers.module);
+    }
+}
+
+/// The static field for the library's handler, which only an event class has.
+pub fn handler_field(class: &Class) -> Option<FieldRef> {
+    class.declared_field(HANDLER, FIELDS[0].descriptor).filter(|field| field.flags() == FIELDS[0].flags)
+}
+
+/// Comes before a class's own initializer.
+pub(crate) fn register(thread: &Thread, class: &Class) -> JavaResult<()> {
+    let is_event = is_concrete_event(class.flags(), class.superclass) && handler_field(class).is_some();
+    if is_event && class.ancestry().find_map(|class| asks_for_registration(&class.file)) == Some(true) {
+        known::REGISTER.call(thread, &[class.java_class(thread).into()])?;
+    }
+    Ok(())
+}
+
+/// What the class's own `@Registered` says.
+fn asks_for_registration(file: &ClassFile) -> Option<bool> {
+    Some(match *file.annotations.find(&file.pool, known::REGISTERED_ANNOTATION)? {
+        [.., b'Z', high, low] => file.pool.get(u16::from_be_bytes([high, low])) != Some(&Constant::Integer(0)),
+        _ => true,
+    })
+}
+
+/// The event classes that are initialized, or have got as far as being registered.
+pub fn all(thread: &Thread) -> Vec<crate::Handle> {
+    let is_in_use = |class: &ClassRef| {
+        let handler = |field: FieldRef| class.java_class(thread).get_reference(thread, &field);
+        class.is_initialized() || handler_field(class).and_then(handler).is_some()
+    };
+    let classes = Loader::all().into_iter().flat_map(|loader| loader.defined_classes());
+    let events = classes.filter(|class| is_concrete_event(class.flags(), class.superclass)).filter(is_in_use);
+    events.map(|class| class.java_class(thread)).collect()
+}
+
+pub(super) fn count_unloaded(classes: &[ClassRef]) {
+    let events = classes.iter().filter(|class| is_concrete_event(class.flags(), class.superclass));
+    UNLOADED.fetch_add(events.count() as u64, Relaxed);
+}
+
+pub fn unloaded_count() -> u64 {
+    UNLOADED.load(Relaxed)
+}
