@@ -30,7 +30,7 @@ public final class StartUp {
             RecordedEvent own = Recordings.only("the program's event", Recordings.named(Numbered.NAME, events));
             Check.equal(STACK_DEPTH, own.getStackTrace().getFrames().size(), "the frames");
             Check.that(own.getStackTrace().isTruncated(), "the stack trace is marked as cut");
-            for (String name : List.of("GarbageCollection", "ActiveSetting", "CodeCacheStatistics", "OSInformation")) {
+            for (String name : List.of("GarbageCollection", "ActiveSetting", "GCHeapConfiguration", "OSInformation")) {
                 Check.that(!Recordings.named("jdk." + name, events).isEmpty(), file + " has jdk." + name);
             }
             String arguments = Recordings.named("jdk.JVMInformation", events).get(0).getString("jvmArguments");

@@ -54,6 +54,8 @@ public final class ThreadEvents {
 
     private static void waits() throws Throwable {
         Lock lock = new Lock();
+        // The waiter must not block on loading a class.
+        waitInEveryWay(lock);
         List<RecordedEvent> all = Recordings.during(() -> {
             Thread waiter;
             synchronized (lock) {
