@@ -213,27 +213,33 @@ impl Generator {
         for _ in 0..3 {
             parts.extend(self.choose(event, 1).map(|rule| self.expand(rule, 1)));
         }
-        let guard = GRAMMAR.rules.iter().find(|rule| rule.features == ["entry"]).expect("the grammar has one");
         for index in 0..self.methods.len() {
             if self.methods[index].0.role == Role::Entry {
-                let mut guarded = self.expand(guard, 1);
-                guarded.parts[0] = self.call(index, 1);
-                parts.push(guarded);
+                let call = self.call(index, 1);
+                parts.extend(self.observation_of(call));
             }
         }
         let fields: Vec<_> = self.fields.iter().map(|field| field.variable.clone()).collect();
-        for observation in Vec::from_iter(fields.iter().filter_map(|field| self.observation(field))) {
-            parts.push(observation);
-        }
-        Term { sort: event, form: Form::Block, parts }
+        parts.extend(fields.iter().filter_map(|field| self.observation(field)));
+        let guarded = Sort::named("guarded");
+        let (guard, _) = self.rules[guarded.index()][0];
+        let guard = |statement| {
+            let parts = vec![statement, Term::bare(Sort::named("name"), Form::Bind(self.name("e")))];
+            Term { sort: guarded, form: Form::Rule(guard), parts }
+        };
+        Term { sort: guarded, form: Form::Block, parts: parts.into_iter().map(guard).collect() }
     }
 
-    /// A statement that mixes the variable into the checksum.
     fn observation(&mut self, variable: &Variable) -> Option<Term> {
+        self.observation_of(Term::bare(variable.sort, Form::Use(variable.name.clone())))
+    }
+
+    /// A statement that mixes the value into the checksum.
+    fn observation_of(&mut self, value: Term) -> Option<Term> {
         let rules = &self.rules[Sort::named("observation").index()];
-        let &(rule, _) = rules.iter().find(|(rule, _)| rule.holes[0] == Hole::Term(variable.sort))?;
+        let &(rule, _) = rules.iter().find(|(rule, _)| rule.holes[0] == Hole::Term(value.sort))?;
         let mut observation = self.expand(rule, 1);
-        observation.parts[0] = Term::bare(variable.sort, Form::Use(variable.name.clone()));
+        observation.parts[0] = value;
         Some(observation)
     }
 
