@@ -28,14 +28,16 @@ public final class HeapEvents {
         String outside = "jdk.ObjectAllocationOutsideTLAB";
         String sample = "jdk.ObjectAllocationSample";
         List<RecordedEvent> events = Recordings.during(HeapEvents::allocate, inside, outside);
-        RecordedEvent large = Recordings.only("the large array", Recordings.naming("objectClass", float[].class, events));
+        RecordedEvent large =
+                Recordings.only("the large array", Recordings.naming("objectClass", float[].class, events));
         Check.equal(ARRAY_HEADER + 4L * LARGE_LENGTH, large.getLong("allocationSize"), "its size");
         Check.alike(List.of("allocate"), Recordings.callers(large, 1), "its place");
         RecordedEvent small = Recordings.naming("objectClass", short[].class, Recordings.named(inside, events)).get(0);
         Check.that(small.getLong("tlabSize") >= small.getLong("allocationSize"), "an object fits in its buffer");
 
         events = Recordings.naming("objectClass", short[].class, Recordings.during(HeapEvents::allocate, sample));
-        double share = events.stream().mapToLong(it -> it.getLong("weight")).sum() / (2.0 * SMALL_LENGTH * SMALL_ARRAYS);
+        long weight = events.stream().mapToLong(event -> event.getLong("weight")).sum();
+        double share = weight / (2.0 * SMALL_LENGTH * SMALL_ARRAYS);
         Check.that(share > 0.5 && share < 2, "the weights add up to what was allocated, not " + share + " of it");
     }
 
@@ -43,7 +45,8 @@ public final class HeapEvents {
         Instant before = Instant.now();
         List<RecordedEvent> events =
                 Recordings.during(System::gc, "jdk.GarbageCollection", "jdk.GCHeapSummary", "jdk.SystemGC");
-        Check.alike(List.of("gc"), Recordings.callers(Recordings.named("jdk.SystemGC", events).get(0), 1), "the caller");
+        RecordedEvent request = Recordings.only("the request", Recordings.named("jdk.SystemGC", events));
+        Check.alike(List.of("gc"), Recordings.callers(request, 1), "the caller");
         RecordedEvent collection = Recordings.named("jdk.GarbageCollection", events).stream()
                 .filter(event -> event.getString("cause").equals("System.gc()"))
                 .reduce((first, second) -> first.getInt("gcId") > second.getInt("gcId") ? first : second)

@@ -40,7 +40,7 @@ public final class OptimizedAllocations {
             RecordedClass recorded = event.getClass("objectClass");
             for (RecordedObject holder : List.of(event, recorded)) {
                 Check.alike(type.isArray(), holder.getBoolean("isArray"), "whether it is an array");
-                Check.equal(type.isArray() ? ARRAY_SIZE_MARKER : size, holder.getInt("objectSize"), "the instance size");
+                Check.equal(type.isArray() ? ARRAY_SIZE_MARKER : size, holder.getInt("objectSize"), "the size");
             }
             Check.equal(size, event.getLong("allocationSize"), "the real size");
             RecordedFrame top = Recordings.top(event);

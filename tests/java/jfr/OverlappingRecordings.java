@@ -13,7 +13,7 @@ public final class OverlappingRecordings {
 
     private static void check(List<Integer> expected, List<RecordedEvent> events, String subject) {
         Check.alike(expected, Recordings.numbers("number", events), subject);
-        events.forEach(event -> Check.alike(List.of("emit"), Recordings.callers(event, 1), subject + ": the top frame"));
+        events.forEach(event -> Check.alike(List.of("emit"), Recordings.callers(event, 1), subject + ": a top frame"));
     }
 
     public static void main(String[] args) throws Exception {

@@ -25,7 +25,8 @@ public final class ThreadEvents {
 
     private static boolean showsSpinner(RecordedEvent sample) {
         RecordedThread thread = sample.getThread("sampledThread");
-        return thread != null && "spinner".equals(thread.getJavaName()) && Recordings.callers(sample, 3).contains("spin");
+        return thread != null && "spinner".equals(thread.getJavaName())
+                && Recordings.callers(sample, 3).contains("spin");
     }
 
     private static void samples() throws Throwable {
@@ -64,8 +65,9 @@ public final class ThreadEvents {
             }
             waiter.join();
         }, "jdk.ThreadStart", "jdk.ThreadSleep", "jdk.ThreadPark", "jdk.JavaMonitorEnter", "jdk.JavaMonitorWait");
-        List<RecordedEvent> events =
-                all.stream().filter(it -> it.getThread() != null && "waiter".equals(it.getThread().getJavaName())).toList();
+        List<RecordedEvent> events = all.stream()
+                .filter(event -> event.getThread() != null && "waiter".equals(event.getThread().getJavaName()))
+                .toList();
 
         String main = Thread.currentThread().getName();
         RecordedEvent start = Recordings.only("the start", Recordings.named("jdk.ThreadStart", events));

@@ -6,6 +6,7 @@ import checks.Check;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import jdk.jfr.Event;
+import jdk.jfr.consumer.RecordedClassLoader;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedMethod;
 
@@ -43,7 +44,8 @@ public final class UnloadedClasses {
     public static void main(String[] args) throws Throwable {
         List<RecordedEvent> events = Recordings.during(() -> {
             for (int round = 0; round < ROUNDS; round++) {
-                Await.cleared("the copy is unloaded", List.of(commitFromCopy(round % 2 == 0 ? First.class : Other.class)));
+                Class<?> template = round % 2 == 0 ? First.class : Other.class;
+                Await.cleared("the copy is unloaded", List.of(commitFromCopy(template)));
             }
         });
 
@@ -53,8 +55,10 @@ public final class UnloadedClasses {
             Check.alike("run", method.getName(), "the top frame");
             Check.alike(event.getEventType().getName(), method.getType().getName(), "the top frame's class");
             Check.equal(method.getType().getId(), event.getClass("type").getId(), "the id of the class in the field");
-            Check.alike(ByteLoader.class.getName(), method.getType().getClassLoader().getType().getName(), "its loader");
+            RecordedClassLoader loader = method.getType().getClassLoader();
+            Check.alike(ByteLoader.class.getName(), loader.getType().getName(), "its loader");
+            Check.that(loader.getId() > loader.getType().getClassLoader().getId(), "a later loader has a higher id");
         }
-        Check.equal(ROUNDS, events.stream().map(it -> it.getClass("type").getId()).distinct().count(), "distinct classes");
+        Check.equal(ROUNDS, events.stream().map(it -> it.getClass("type").getId()).distinct().count(), "class ids");
     }
 }

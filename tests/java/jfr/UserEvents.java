@@ -2,6 +2,7 @@ package jfr;
 
 import checks.Check;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import jdk.jfr.AnnotationElement;
@@ -13,11 +14,14 @@ import jdk.jfr.Recording;
 import jdk.jfr.Registered;
 import jdk.jfr.SettingControl;
 import jdk.jfr.SettingDefinition;
+import jdk.jfr.Timestamp;
 import jdk.jfr.ValueDescriptor;
 import jdk.jfr.consumer.RecordedEvent;
 
 /** A program's own events are read back as they were committed, and obey their settings. */
 public final class UserEvents {
+    private static final Instant LOADED = Instant.now();
+
     static final class Values extends Event {
         boolean flag = true;
         byte small = -2;
@@ -27,6 +31,8 @@ public final class UserEvents {
         long large = Long.MIN_VALUE + 1;
         float single = 1.5f;
         double precise = -1e300;
+        @Timestamp(Timestamp.TICKS)
+        long firstTick = 1;
         String text;
         Class<?> type = String[].class;
         Thread thread = Thread.currentThread();
@@ -74,6 +80,8 @@ public final class UserEvents {
     @Registered(false)
     static final class Manual extends Event {}
 
+    static final class Periodic extends Event {}
+
     private UserEvents() {}
 
     private static void commitWithText(String text) {
@@ -96,6 +104,7 @@ public final class UserEvents {
         Check.alike(
                 List.of(true, (byte) -2, '\u20ac', (short) -300, Integer.MIN_VALUE, Long.MIN_VALUE + 1, 1.5f, -1e300),
                 primitives, "the primitives");
+        Check.that(event.getInstant("firstTick").isBefore(LOADED), "ticks are counted from before the program");
         Check.alike(String[].class.getName(), event.getClass("type").getName(), "the class");
         Check.alike("bootstrap", event.getClass("type").getClassLoader().getName(), "its loader");
         Check.equal(Thread.currentThread().getId(), event.getThread("thread").getJavaThreadId(), "the thread");
@@ -108,8 +117,8 @@ public final class UserEvents {
     private static void inheritsFieldsAndSettings() throws Throwable {
         try (Recording recording = new Recording()) {
             recording.enable(Derived.class).with("minimum", "2").withoutStackTrace();
-            List<RecordedEvent> events =
-                    Recordings.during(() -> List.of(1, 2, 3).forEach(number -> Base.create(number).commit()), recording);
+            Check.Action commit = () -> List.of(1, 2, 3).forEach(number -> Base.create(number).commit());
+            List<RecordedEvent> events = Recordings.during(commit, recording);
             Check.alike(List.of(2, 3), Recordings.numbers("number", events), "the events that the setting lets pass");
             Check.equal(7, events.get(0).getLong("own"), "the subclass's field");
             Check.alike(null, events.get(0).getStackTrace(), "a stack trace that was turned off");
@@ -139,9 +148,20 @@ public final class UserEvents {
         Recordings.only("a class that was registered late", events);
     }
 
+    private static void runsAHookOfAnUnusedClass() throws Throwable {
+        Runnable hook = () -> new Periodic().commit();
+        FlightRecorder.addPeriodicEvent(Periodic.class, hook);
+        try (Recording recording = new Recording()) {
+            recording.enable(Periodic.class).with("period", "endChunk");
+            Recordings.only("a periodic hook", Recordings.during(() -> {}, recording));
+        }
+        FlightRecorder.removePeriodicEvent(hook);
+    }
+
     private static void canBeMadeAtRunTime() throws Throwable {
         EventFactory factory = EventFactory.create(
-                List.of(new AnnotationElement(Name.class, "test.Made")), List.of(new ValueDescriptor(int.class, "number")));
+                List.of(new AnnotationElement(Name.class, "test.Made")),
+                List.of(new ValueDescriptor(int.class, "number")));
         List<RecordedEvent> events = Recordings.during(() -> {
             Event event = factory.newEvent();
             event.set(0, 42);
@@ -158,6 +178,7 @@ public final class UserEvents {
         Check.equal(1, countSlowerThan(Duration.ofMillis(10)), "the events above a threshold");
         Check.equal(0, countSlowerThan(Duration.ofHours(1)), "the events below a threshold");
         needsRegistration();
+        runsAHookOfAnUnusedClass();
         canBeMadeAtRunTime();
     }
 }

@@ -85,9 +85,7 @@ native_methods! {
         },
         "getAllEventClasses" => all_event_classes,
         "getUnloadedEventClassCount" => |_: &Thread| Ok(event_classes::unloaded_count()),
-        "getHandler" => |thread: &Thread, _: usize, class: ClassRef| {
-            Ok(event_classes::handler_field(&class).and_then(|it| class.java_class(thread).get_reference(thread, &it)))
-        },
+        "getHandler" => handler,
         "setHandler" => set_handler,
         // Event classes are instrumented as they are defined, and no other class is.
         "getAllowedToDoEventRetransforms" => |_: &Thread| Ok(false),
@@ -197,6 +195,15 @@ fn set_output(thread: &Thread, _: usize, path: Option<Handle>) -> JavaResult<()>
 fn all_event_classes(thread: &Thread) -> JavaResult<Option<Handle>> {
     let classes = allocate::array_of(thread, &class::CLASS, event_classes::all(thread), |class| Ok(Some(class)))?;
     Ok(known::AS_LIST.call(thread, &[classes.into()])?.reference())
+}
+
+/// The library counts on this to initialize the class, which registers it.
+fn handler(thread: &Thread, _: usize, class: ClassRef) -> JavaResult<Option<Handle>> {
+    // One that has a handler may be in another thread's initializer, which may need a lock of our caller's.
+    if event_classes::handler(thread, &class).is_none() {
+        class.initialize(thread)?;
+    }
+    Ok(event_classes::handler(thread, &class))
 }
 
 fn set_handler(thread: &Thread, _: usize, class: ClassRef, handler: Option<Handle>) -> JavaResult<bool> {

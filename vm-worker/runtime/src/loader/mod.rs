@@ -19,7 +19,7 @@ use crate::class::describe;
 use crate::jdk17::{class, error, field, method};
 use crate::memory::owner::{Owner, OwnerRef};
 use crate::memory::strings;
-use crate::recorder::{Event, Kind};
+use crate::recorder::{Event, Kind, constants};
 use crate::thread::monitor;
 use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, PackageRef, Root, Thread};
 
@@ -32,6 +32,8 @@ static LOADERS: Mutex<Vec<LoaderRef>> = Mutex::new(Vec::new());
 pub struct Loader {
     object: Option<Root>,
     pub(crate) owner: OwnerRef,
+    /// In recordings, where a later loader has a higher one.
+    pub(crate) recorded_id: u64,
     pub unnamed_module: ModuleRef,
     pub named_modules: Mutex<Vec<ModuleRef>>,
     /// The classes that it has defined or initiated, but for arrays and hidden classes.
@@ -49,6 +51,7 @@ impl Loader {
             this.write(Loader {
                 object: object.map(|object| owner.root(Some(object.object()))),
                 owner,
+                recorded_id: constants::new_key(),
                 unnamed_module: Module::create_in(owner, this, None),
                 named_modules: Mutex::default(),
                 dictionary: RwLock::default(),

@@ -131,7 +131,7 @@ pub(super) fn encode<R: Send>(reader: Option<&Thread>, body: impl FnOnce(&mut En
     }
 }
 
-pub(super) fn new_key() -> u64 {
+pub(crate) fn new_key() -> u64 {
     NEXT_KEY.fetch_add(1, Relaxed)
 }
 
@@ -284,9 +284,13 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    /// Calls `define` if the chunk lacks it. It counts as there by then, since a loader and its class name each other.
     fn metadata(&mut self, address: u32, owner: OwnerRef, define: impl FnOnce(&mut Self, u64)) -> u64 {
         let key = self.pools.key_of(address, owner);
+        self.once(key, define)
+    }
+
+    /// Calls `define` if the chunk lacks it. It counts as there by then, since a loader and its class name each other.
+    fn once(&mut self, key: u64, define: impl FnOnce(&mut Self, u64)) -> u64 {
         if self.pools.chunk.metadata.insert(key) {
             define(self, key);
         }
@@ -331,7 +335,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn loader(&mut self, loader: LoaderRef) -> u64 {
-        self.metadata(loader.address(), loader.owner, |this, key| {
+        self.once(loader.recorded_id, |this, key| {
             let object = loader.object(this.reader());
             let name = object.map_or(Some("bootstrap".into()), |object| this.text_in(object, &field::LOADER_NAME));
             let values = [("type", object.map(Handle::class).into()), ("name", name.as_ref().into())];

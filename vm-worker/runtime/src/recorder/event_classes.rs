@@ -13,7 +13,7 @@ use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 use super::constants;
 use crate::jdk17::recorder as known;
 use crate::memory::allocate;
-use crate::{Class, ClassRef, FieldRef, JavaResult, Loader, LoaderRef, Thread};
+use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Thread};
 
 const ADDED: AccessFlags = AccessFlags::SYNTHETIC;
 const STAMP: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::TRANSIENT);
@@ -45,9 +45,8 @@ pub(crate) struct Instrumented {
 /// Changes the few classes of `jdk.jfr` that count on what only HotSpot does.
 pub(crate) fn adapt_library(file: &mut ClassFile) {
     if file.name == known::EVENT.name {
-        // They are final only to keep javac from overriding them.
-        let overridden = file.methods.iter_mut().filter(|method| METHODS.iter().any(|stub| method.name == stub.name));
-        overridden.for_each(|method| method.flags -= AccessFlags::FINAL);
+        // Its methods are final only to keep javac from overriding them.
+        file.methods.iter_mut().for_each(|method| method.flags -= AccessFlags::FINAL);
     } else if file.name == known::RESOURCE_READER.0 {
         for method in file.methods.iter_mut().filter(|method| method.name == known::RESOURCE_READER.1) {
             method.flags |= AccessFlags::NATIVE;
@@ -162,6 +161,10 @@ pub fn handler_field(class: &Class) -> Option<FieldRef> {
     class.declared_field(HANDLER, FIELDS[0].descriptor).filter(|field| field.flags() == FIELDS[0].flags)
 }
 
+pub fn handler(thread: &Thread, class: &Class) -> Option<Handle> {
+    class.java_class(thread).get_reference(thread, &*handler_field(class)?)
+}
+
 /// Comes before a class's own initializer.
 pub(crate) fn register(thread: &Thread, class: &Class) -> JavaResult<()> {
     let is_event = is_concrete_event(class.flags(), class.superclass) && handler_field(class).is_some();
@@ -180,11 +183,8 @@ fn asks_for_registration(file: &ClassFile) -> Option<bool> {
 }
 
 /// The event classes that are initialized, or have got as far as being registered.
-pub fn all(thread: &Thread) -> Vec<crate::Handle> {
-    let is_in_use = |class: &ClassRef| {
-        let handler = |field: FieldRef| class.java_class(thread).get_reference(thread, &field);
-        class.is_initialized() || handler_field(class).and_then(handler).is_some()
-    };
+pub fn all(thread: &Thread) -> Vec<Handle> {
+    let is_in_use = |class: &ClassRef| class.is_initialized() || handler(thread, class).is_some();
     let classes = Loader::all().into_iter().flat_map(|loader| loader.defined_classes());
     let events = classes.filter(|class| is_concrete_event(class.flags(), class.superclass)).filter(is_in_use);
     events.map(|class| class.java_class(thread)).collect()

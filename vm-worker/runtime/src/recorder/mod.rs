@@ -29,7 +29,7 @@ use crate::{ClassRef, boot};
 
 pub const TICKS_PER_SECOND: i64 = 1_000_000_000;
 
-/// The `nanoTime` of tick zero, once the library has created its recorder.
+/// The `nanoTime` of tick zero, which is the VM's start, once the library has created its recorder.
 static ORIGIN: AtomicI64 = AtomicI64::new(0);
 
 /// The recorder's part of a thread.
@@ -45,7 +45,7 @@ pub(crate) struct ThreadState {
 pub fn create() {
     if !is_created() {
         settings::apply_options(&boot::options().recorder);
-        ORIGIN.store(boot::nano_time() - 1, Relaxed);
+        ORIGIN.store(boot::nano_time() - boot::uptime().as_nanos() as i64, Relaxed);
     }
 }
 
