@@ -2,6 +2,7 @@ package jfr;
 
 import checks.Check;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import jdk.jfr.consumer.RecordedEvent;
 
@@ -36,7 +37,12 @@ public final class HeapEvents {
         Check.that(small.getLong("tlabSize") >= small.getLong("allocationSize"), "an object fits in its buffer");
 
         events = Recordings.naming("objectClass", short[].class, Recordings.during(HeapEvents::allocate, sample));
-        long weight = events.stream().mapToLong(event -> event.getLong("weight")).sum();
+        // On HotSpot the first also weighs what the thread had allocated before the recording.
+        long weight = events.stream()
+                .sorted(Comparator.comparing(RecordedEvent::getStartTime))
+                .skip(1)
+                .mapToLong(event -> event.getLong("weight"))
+                .sum();
         double share = weight / (2.0 * SMALL_LENGTH * SMALL_ARRAYS);
         Check.that(share > 0.5 && share < 2, "the weights add up to what was allocated, not " + share + " of it");
     }

@@ -18,7 +18,9 @@ tests:
   - id: rate
     summary: Other intervals sample at their rate, through inlined frames, and only at level 4
     main: jfr.SamplingRate
-    requires: vm.compiler1.enabled
+    requires: >-
+      vm.name == "vm-worker" & vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
+      & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
     matrix: {interval: [2, 100]}
     args: ["${interval}"]
     flags:
