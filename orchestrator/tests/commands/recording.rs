@@ -34,3 +34,8 @@ fn records_a_test_on(vm: &str) {
 fn hotspot_keeps_a_recording_that_is_summed_up() {
     records_a_test_on("hotspot");
 }
+
+#[test]
+fn vm_worker_keeps_a_recording_that_is_summed_up() {
+    records_a_test_on("vm-worker");
+}
