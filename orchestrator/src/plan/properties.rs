@@ -20,17 +20,29 @@ const NAMES: &[(&str, Getter)] = &[
     ("vm.compiler2.enabled", |p| p.reaches_level(4).to_string()),
     ("vm.flavor", |_| "server".to_owned()),
     ("vm.bits", |_| usize::BITS.to_string()),
-    ("jdk.version", |p| p.cell.vm.version.clone()),
+    ("jdk.version", |p| jdk::major(&p.cell.vm.version).to_string()),
     ("jdk.version.major", |p| jdk::major(&p.cell.vm.version).to_string()),
     ("os.name", |_| "Linux".to_owned()),
     ("os.family", |_| "linux".to_owned()),
     ("os.arch", |_| std::env::consts::ARCH.replace("x86_64", "amd64")),
     ("os.simpleArch", |_| std::env::consts::ARCH.replace("x86_64", "x64")),
-    ("os.version", |_| sysinfo::System::kernel_version().unwrap_or_else(|_| NULL.to_owned())),
+    ("os.version", |_| kernel_version()),
+    ("os.simpleVersion", |_| kernel_version().split(['.', '-']).take(2).collect::<Vec<_>>().join(".")),
     ("os.processors", |p| p.processors.to_string()),
     ("os.maxMemory", |p| p.memory.to_string()),
+    ("os.maxSwap", |_| total_swap().map_or(NULL.to_owned(), |bytes| bytes.to_string())),
     ("os.numaNodes", |p| p.nodes.to_string()),
 ];
+
+fn kernel_version() -> String {
+    sysinfo::System::kernel_version().unwrap_or_else(|_| NULL.to_owned())
+}
+
+fn total_swap() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    Some(system.total_swap())
+}
 
 pub struct Properties<'a> {
     pub cell: &'a Cell,

@@ -15,12 +15,12 @@ final class Frameworks {
 
     private Frameworks() {}
 
-    /** The class has no test method, or all of them were skipped. */
+    /** The class has no test method, or no data to call one with, or all of them were skipped. */
     static final class NothingRan extends Exception {
         private static final long serialVersionUID = 1;
 
         NothingRan(long skipped) {
-            super(skipped == 0 ? "the class has no test method" : "every test method was skipped");
+            super(skipped == 0 ? "the class has no test method to run" : "every test method was skipped");
         }
     }
 
