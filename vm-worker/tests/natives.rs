@@ -12,6 +12,7 @@ use vm_options::Jdk;
 const VM: &str = env!("CARGO_BIN_EXE_vm-worker");
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/natives");
 const EXPORT: &str = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED";
+const FOREIGN: &str = "--add-modules=jdk.incubator.foreign";
 
 static JDK_HOME: LazyLock<PathBuf> = LazyLock::new(|| Jdk::find().unwrap().home);
 static HOTSPOT: LazyLock<PathBuf> = LazyLock::new(|| JDK_HOME.join("bin/java"));
@@ -19,9 +20,9 @@ static HOTSPOT: LazyLock<PathBuf> = LazyLock::new(|| JDK_HOME.join("bin/java"));
 /// Holds the classes and the library.
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("natives");
-    let sources = ["Probe.java", "Stuck.java", "WildStore.java", "sun/hotspot/WhiteBox.java"];
+    let sources = ["Downcall.java", "Probe.java", "Stuck.java", "WildStore.java", "sun/hotspot/WhiteBox.java"];
     let mut javac = Command::new(JDK_HOME.join("bin/javac"));
-    javac.args([EXPORT, "-d"]).arg(&folder).args(sources);
+    javac.args([EXPORT, FOREIGN, "-d"]).arg(&folder).args(sources);
     let mut cc = Command::new("cc");
     cc.args(["-shared", "-fPIC", "-pthread", "-Wall", "-Werror", "probe.c", "-o"]).arg(folder.join("libprobe.so"));
     cc.args(["include", "include/linux"].map(|headers| format!("-I{}", JDK_HOME.join(headers).display())));
@@ -157,4 +158,10 @@ fn whitebox_needs_its_flag_and_the_boot_class_path() {
     assert_eq!(run(flag), "refused\n");
     assert_eq!(run(boot), "refused\n");
     assert_eq!(run(&format!("{flag} {boot}")), "2 null\nvm-worker does not implement WhiteBox.NMTMalloc\n");
+}
+
+#[test]
+fn the_foreign_linker_is_refused_by_name() {
+    let output = java(VM, &format!("{FOREIGN} --enable-native-access=ALL-UNNAMED Downcall")).output().unwrap();
+    assert_eq!(text(output.stdout), "vm-worker does not implement the foreign linker; use JNI\n");
 }

@@ -3,6 +3,7 @@ package compiler;
 import checks.Await;
 import checks.Check;
 import java.lang.reflect.Executable;
+import java.util.Arrays;
 import java.util.List;
 import jdk.test.whitebox.WhiteBox;
 
@@ -56,12 +57,23 @@ public final class CompilationControl {
         Check.that(VM.testSetForceInlineMethod(method, false), "the demand for inlining was kept");
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    private static void intrinsicsAreKnown() throws NoSuchMethodException {
+        Executable root = Math.class.getMethod("sqrt", double.class);
+        Check.that(VM.isIntrinsicAvailable(root, Jit.PLAIN), "level 1 has an intrinsic for sqrt");
+        Check.that(VM.isIntrinsicAvailable(root, Jit.OPTIMIZED), "level 4 has an intrinsic for sqrt");
+        Executable copy = Arrays.class.getMethod("copyOf", Object[].class, int.class, Class.class);
+        Check.that(!VM.isIntrinsicAvailable(copy, Jit.PLAIN), "level 1 calls copyOf");
+        Check.that(VM.isIntrinsicAvailable(copy, Jit.OPTIMIZED), "level 4 has an intrinsic for copyOf");
+        Check.that(!VM.isIntrinsicAvailable(String.class.getMethod("trim"), Jit.OPTIMIZED), "level 4 calls trim");
+    }
+
+    public static void main(String[] args) throws InterruptedException, NoSuchMethodException {
         lockHoldsTheQueue(Subject.named("staticMethod"));
         forbiddenLevelIsAvoided(Subject.named("small"));
         clearingLiftsTheBan(Subject.named("instanceMethod"));
         profiledMethodSkipsProfiling(Subject.named("constructor"));
         inliningSwitchesRemember(Subject.named("looping").method());
+        intrinsicsAreKnown();
         Await.until("the queues drain", () -> VM.getCompileQueuesSize() == 0);
     }
 }

@@ -19,6 +19,7 @@ pub mod vm;
 use backend::Backend;
 use output::{CompileError, Compiled};
 use translate::Translation;
+pub use translate::has_intrinsic;
 use vm::{Level, Request, Vm};
 
 /// One for each compiler thread: it keeps its buffers between compilations.

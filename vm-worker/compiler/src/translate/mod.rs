@@ -31,6 +31,7 @@ use crate::output::{CompileError, Dependency, Reason, Resume};
 use crate::profile::Profile;
 use crate::vm::{Level, MethodFacts, MethodId, OsrEntry, Request, Vm};
 use frame::{Activation, Frame};
+pub use intrinsics::has_intrinsic;
 use outline::Outline;
 
 /// Beyond this, a compilation would take seconds.

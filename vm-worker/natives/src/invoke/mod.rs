@@ -33,6 +33,12 @@ native_methods! {
         "invoke" => refuse_reflection,
         "invokeExact" => refuse_reflection,
     }
+    "jdk/internal/foreign/abi/ProgrammableInvoker" {
+        "registerNatives" => refuse_foreign_linker,
+    }
+    "jdk/internal/foreign/abi/ProgrammableUpcallHandler" {
+        "registerNatives" => refuse_foreign_linker,
+    }
 }
 
 fn set_target(thread: &Thread, _: usize, site: Handle, target: Handle) -> JavaResult<()> {
@@ -44,4 +50,8 @@ fn set_target(thread: &Thread, _: usize, site: Handle, target: Handle) -> JavaRe
 /// Bytecode never reaches these methods: each call is linked to an adapter.
 fn refuse_reflection(thread: &Thread) -> JavaResult<Handle> {
     Err(thread.throw(&error::UNSUPPORTED_OPERATION, "cannot reflectively invoke MethodHandle"))
+}
+
+fn refuse_foreign_linker(thread: &Thread) -> JavaResult<()> {
+    Err(thread.throw(&error::UNSATISFIED_LINK, "vm-worker does not implement the foreign linker; use JNI"))
 }

@@ -17,6 +17,7 @@ super::whitebox_methods! {
     "isMethodQueuedForCompilation0" => is_queued,
     "getCompileQueueSize" => queue_size,
     "isMethodCompilable0" => is_compilable,
+    "isIntrinsicAvailable0" => has_intrinsic,
     "makeMethodNotCompilable0" => make_not_compilable,
     "enqueueMethodForCompilation0" => enqueue,
     "enqueueInitializerForCompilation0" => enqueue_initializer,
@@ -77,6 +78,10 @@ fn queue_size(_: &Thread, _: usize, level: i32) -> JavaResult<i32> {
 
 fn is_compilable(_: &Thread, _: usize, Reflected(method): Reflected, level: i32, is_osr: bool) -> JavaResult<bool> {
     Ok(control::is_compilable(method, one_level(level), is_osr))
+}
+
+fn has_intrinsic(_: &Thread, _: usize, Reflected(method): Reflected, _caller: usize, level: i32) -> JavaResult<bool> {
+    Ok(one_level(level).is_some_and(|level| control::has_intrinsic(method, level)))
 }
 
 fn make_not_compilable(_: &Thread, _: usize, Reflected(method): Reflected, level: i32, is_osr: bool) -> JavaResult<()> {

@@ -61,7 +61,7 @@ without_effect! {
     [Diagnostic] ccstr: LogFile = "";
     [Diagnostic] ccstrlist: ControlIntrinsic = "", DisableIntrinsic = "";
     [Diagnostic] int: UseBootstrapCallInfo = 1;
-    [Diagnostic] intx: GuaranteedSafepointInterval = 1000;
+    [Diagnostic] intx: GuaranteedSafepointInterval = 1000, ScavengeRootsInCode = 2;
     [Experimental] bool: AlwaysAtomicAccesses = false, TrustFinalNonStaticFields = false;
     [Experimental] intx: PerMethodSpecTrapLimit = 5000;
 }

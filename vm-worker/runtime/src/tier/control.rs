@@ -56,6 +56,17 @@ pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool
         && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| commands(method).excluded)
 }
 
+fn has_level(level: u8) -> bool {
+    let lowest = if flags::TIERED_COMPILATION.get() { 1 } else { 4 };
+    flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into())
+}
+
+pub fn has_intrinsic(method: MethodRef, level: u8) -> bool {
+    has_level(level)
+        && method.holder.loader.is_boot()
+        && vm_compiler::has_intrinsic(&method.holder.name, &method.info, level == 4)
+}
+
 /// `None` means every level.
 pub fn make_not_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) {
     let mut state = method.tier.lock();
@@ -64,10 +75,7 @@ pub fn make_not_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) {
 
 /// Says whether the method is queued now, or has code of that level.
 pub fn enqueue(thread: &Thread, method: MethodRef, level: u8, osr_bci: Option<Bci>) -> bool {
-    let lowest = if flags::TIERED_COMPILATION.get() { 1 } else { 4 };
-    let is_available =
-        flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into());
-    if !is_available || !method.holder.is_linked() || !is_compilable(method, Some(level), osr_bci.is_some()) {
+    if !has_level(level) || !method.holder.is_linked() || !is_compilable(method, Some(level), osr_bci.is_some()) {
         return false;
     }
     // A complete profile needs no more recording.

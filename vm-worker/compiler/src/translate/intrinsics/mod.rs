@@ -6,7 +6,7 @@ mod numbers;
 mod objects;
 mod unsafe_access;
 
-use vm_classfile::{Hints, Kind};
+use vm_classfile::{Hints, Kind, MethodInfo};
 
 use super::calls::Call;
 use super::handles::Linker;
@@ -111,26 +111,36 @@ fn bet(class: &str, name: &str) -> Option<Expansion> {
     })
 }
 
+fn is_candidate(info: &MethodInfo) -> bool {
+    info.flags.is_native()
+        || info.hints.intersects(Hints::INTRINSIC_CANDIDATE | Hints::FORCE_INLINE)
+        || info.name.starts_with("rotate")
+        || matches!(&*info.name, "abs" | "min" | "max")
+}
+
+fn find(class: &str, info: &MethodInfo, may_bet: impl FnOnce() -> bool) -> Option<Intrinsic> {
+    expansion(class, &info.name)
+        .map(Intrinsic::Expand)
+        .or_else(|| numbers::operation(class, info).map(Intrinsic::Pure))
+        .or_else(|| {
+            numbers::is_strict_function(class, info)
+                .then_some(Intrinsic::Expand(|this, call| this.strict_function(call)))
+        })
+        .or_else(|| bet(class, &info.name).filter(|_| may_bet()).map(Intrinsic::Expand))
+        .or_else(|| UnsafeAccess::of(class, info).map(Intrinsic::Unsafe))
+}
+
+/// Whether optimized code, or else code of the lower levels, replaces calls of this method of a boot class.
+pub fn has_intrinsic(class: &str, info: &MethodInfo, is_optimized: bool) -> bool {
+    is_candidate(info) && find(class, info, || is_optimized).is_some()
+}
+
 impl Translator<'_> {
     pub(super) fn intrinsic_for(&self, facts: &MethodFacts) -> Option<Intrinsic> {
-        let info = &facts.info;
-        let is_candidate = info.flags.is_native()
-            || info.hints.intersects(Hints::INTRINSIC_CANDIDATE | Hints::FORCE_INLINE)
-            || info.name.starts_with("rotate")
-            || matches!(&*info.name, "abs" | "min" | "max");
-        if !facts.trusted || !is_candidate {
+        if !facts.trusted || !is_candidate(&facts.info) {
             return None;
         }
-        let class = self.vm.class(facts.holder).name;
-        expansion(&class, &info.name)
-            .map(Intrinsic::Expand)
-            .or_else(|| numbers::operation(&class, info).map(Intrinsic::Pure))
-            .or_else(|| {
-                numbers::is_strict_function(&class, info)
-                    .then_some(Intrinsic::Expand(|this, call| this.strict_function(call)))
-            })
-            .or_else(|| bet(&class, &info.name).filter(|_| self.may_bet(Reason::Intrinsic)).map(Intrinsic::Expand))
-            .or_else(|| UnsafeAccess::of(&class, info).map(Intrinsic::Unsafe))
+        find(&self.vm.class(facts.holder).name, &facts.info, || self.may_bet(Reason::Intrinsic))
     }
 
     pub(super) fn expand(&mut self, intrinsic: Intrinsic, call: Call) -> Flow<Option<Value>> {
