@@ -44,8 +44,6 @@ pub struct Abi {
     pub class: ClassOffsets,
     /// In a method: the 64-bit address to call. It changes as the method is compiled and invalidated.
     pub method_entry: i32,
-    /// In a method: two 32-bit counters, invocations and then back edges.
-    pub method_counters: i32,
     /// In a method: its 32-bit offset in the receiver's class, when it is dispatched virtually.
     pub method_dispatch_offset: i32,
     pub fields: LibraryOffsets,

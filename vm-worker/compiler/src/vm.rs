@@ -64,6 +64,8 @@ pub struct MethodFacts {
     /// The holder belongs to the boot loader, so its name and its hints can be believed.
     pub trusted: bool,
     pub invocations: u32,
+    /// The address of two 32-bit counters: invocations, then back edges.
+    pub counters: i64,
     /// What a compile command or WhiteBox demands: always inline it, or never.
     pub forced_inlining: Option<bool>,
     /// The size of its level 4 code, if it has any.

@@ -4,7 +4,6 @@
 //! processes would share, is first mapped in the child.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use vm_heap::Config;
 use vm_options::{Jdk, Options};
@@ -12,7 +11,7 @@ use vm_options::{Jdk, Options};
 use crate::memory::{collection, sizing};
 use crate::native::Natives;
 use crate::thread::lifecycle;
-use crate::{Loader, Thread, boot, flags, jit, tier};
+use crate::{Thread, boot, flags, jit, tier};
 
 /// The heap and the CPUs that the current flags ask for.
 pub struct Resources {
@@ -62,7 +61,8 @@ impl Template {
         lifecycle::hold_starts();
         let main = boot::start(jdk, options, natives);
         let is_fit = warm_up(&main) && !jit::cache::is_mapped();
-        forget_counts();
+        // Or each child would begin by compiling what the warm-up ran.
+        tier::Counters::clear_all();
         main.become_safe();
         let has_collected = vm_heap::usage().collections != [0, 0];
         if has_collected {
@@ -89,15 +89,5 @@ impl Template {
         }
         tier::start();
         self.main.clone()
-    }
-}
-
-/// Or each child would begin by compiling what the warm-up ran.
-fn forget_counts() {
-    for class in Loader::all().iter().flat_map(|loader| loader.defined_classes()) {
-        for method in &class.methods {
-            method.invocations.store(0, Relaxed);
-            method.back_edges.store(0, Relaxed);
-        }
     }
 }

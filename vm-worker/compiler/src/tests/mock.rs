@@ -59,7 +59,6 @@ impl Mock {
             thread,
             class,
             method_entry: 0,
-            method_counters: 8,
             method_dispatch_offset: 16,
             fields: LibraryOffsets {
                 mirror_class: 12,
@@ -128,7 +127,15 @@ impl Vm for Mock {
     fn method(&self, method: MethodId) -> MethodFacts {
         let (holder, info) = (self.classes.holder(method), self.classes.method(method));
         let trusted = !self.classes.own.contains_key(self.classes.get(holder).name.as_str());
-        MethodFacts { holder, info, trusted, invocations: ENTRIES, forced_inlining: None, optimized_size: None }
+        MethodFacts {
+            holder,
+            info,
+            trusted,
+            counters: i64::from(method.0) + 8,
+            invocations: ENTRIES,
+            forced_inlining: None,
+            optimized_size: None,
+        }
     }
 
     fn is_subtype(&self, class: ClassId, supertype: ClassId) -> bool {

@@ -26,7 +26,7 @@ impl Translator<'_> {
 
     /// Advances one of the method's counters, and claims that it has reached a multiple of the interval.
     fn advance_counter(&mut self, offset: i64, interval: u32) -> Claim {
-        let counters = i64::from(self.request.method.0) + i64::from(self.vm.abi().method_counters);
+        let counters = self.vm.method(self.request.method).counters;
         let count = self.increment(counters + offset);
         let remainder = self.editor.binary_with(BinaryOp::And, count, i64::from(interval) - 1);
         self.editor.is_zero(remainder)

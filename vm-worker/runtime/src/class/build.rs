@@ -51,7 +51,7 @@ pub(crate) fn instance_class(
     let major = file.version.major;
     let methods: Box<[MethodRef]> = (std::mem::take(&mut file.methods).into_iter().zip(plan.dispatch_offsets).zip(0..))
         .map(|((info, dispatch_offset), index)| {
-            owner.allocate(Method { dispatch_offset, ..Method::new(this, index, major, info) })
+            Method { dispatch_offset, ..Method::new(this, index, major, info) }.place(&owner)
         })
         .collect();
     let table: Vec<MethodRef> = (plan.entries.into_iter())

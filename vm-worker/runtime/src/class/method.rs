@@ -1,7 +1,7 @@
 //! A method of a loaded class.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, locking, subroutines};
@@ -38,8 +38,6 @@ pub enum Intrinsic {
 pub struct Method {
     /// What compiled code calls: the method's own code, or the adapter into the interpreter.
     pub(crate) entry: AtomicUsize,
-    pub(crate) invocations: AtomicU32,
-    pub(crate) back_edges: AtomicU32,
     /// In the receiver's class: a slot of the virtual table or of the interface cache. Zero if calls are direct.
     pub(crate) dispatch_offset: u32,
     pub holder: ClassRef,
@@ -78,8 +76,6 @@ impl Method {
         let receiver = (!info.flags.is_static()).then_some(Kind::Reference);
         Method {
             entry: AtomicUsize::new(x86_64::interpreter_adapter()),
-            invocations: AtomicU32::new(0),
-            back_edges: AtomicU32::new(0),
             dispatch_offset: 0,
             holder,
             argument_slots: info.argument_slots() as u16,

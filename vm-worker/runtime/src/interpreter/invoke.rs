@@ -108,8 +108,8 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
     // SAFETY: the contract of `enter`.
     unsafe {
         let frame = Frame::push(thread, method, arguments, body.max_locals);
-        let count = method.invocations.load(Relaxed).wrapping_add(1);
-        method.invocations.store(count, Relaxed);
+        let count = method.counters().invocations.load(Relaxed).wrapping_add(1);
+        method.counters().invocations.store(count, Relaxed);
         if count & tier::invocation_mask() == 0 {
             // Calls poll only this often, which is enough for a recursion that has no loop.
             thread.check_stack()?;

@@ -153,7 +153,7 @@ pub(super) unsafe fn run(thread: &Thread) {
                     ($distance:expr) => {{
                         let distance = $distance;
                         if distance <= 0 {
-                            let counter = &(*frame).method.as_ref().unwrap_unchecked().back_edges;
+                            let counter = &(*frame).method.as_ref().unwrap_unchecked().counters().back_edges;
                             let count = counter.load(Relaxed).wrapping_add(1);
                             counter.store(count, Relaxed);
                             let is_due = count & tier::back_edge_mask() == 0;
@@ -233,14 +233,14 @@ pub(super) unsafe fn run(thread: &Thread) {
                 macro_rules! call {
                     ($method:expr, $arguments:expr) => {{
                         let (method, arguments): (MethodRef, *mut u64) = ($method, $arguments);
-                        let count = method.invocations.load(Relaxed).wrapping_add(1);
+                        let count = method.counters().invocations.load(Relaxed).wrapping_add(1);
                         if let Some(body) = method.body.get()
                             && !body.is_synchronized
                             && !invoke::is_compiled(&method)
                             && count & tier::invocation_mask() != 0
                             && Frame::fits(thread, arguments, body.max_locals, body.max_stack)
                         {
-                            method.invocations.store(count, Relaxed);
+                            method.counters().invocations.store(count, Relaxed);
                             ((*frame).pc, (*frame).top) = (pc, arguments);
                             frame = Frame::push(thread, method, arguments, body.max_locals);
                             (pc, sp, locals) = (body.words.as_ptr(), Frame::operands(frame), arguments);

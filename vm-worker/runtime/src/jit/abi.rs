@@ -14,7 +14,6 @@ const _: () = {
     assert!(abi::CLASS_OFFSET as usize == layout::CLASS && abi::OBJECT_ALIGNMENT as usize == layout::ALIGNMENT);
     assert!(abi::ARRAY_LENGTH_OFFSET as usize == layout::ARRAY_LENGTH);
     assert!(abi::ARRAY_BASE_OFFSET as usize == layout::ARRAY_BASE);
-    assert!(offset_of!(Method, back_edges) == offset_of!(Method, invocations) + size_of::<u32>());
 };
 
 macro_rules! offset {
@@ -53,7 +52,6 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         has_finalizer: offset!(Class, has_finalizer),
     },
     method_entry: offset!(Method, entry),
-    method_counters: offset!(Method, invocations),
     method_dispatch_offset: offset!(Method, dispatch_offset),
     fields: LibraryOffsets {
         mirror_class: layout::MIRROR_CLASS as i32,

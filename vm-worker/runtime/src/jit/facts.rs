@@ -231,7 +231,8 @@ impl Vm for Facts<'_> {
             holder: class_id(method.holder),
             info: method.info.clone(),
             trusted: method.holder.loader.is_boot(),
-            invocations: method.invocations.load(Relaxed),
+            invocations: method.counters().invocations.load(Relaxed),
+            counters: std::ptr::from_ref(method.counters()) as i64,
             forced_inlining: tier::control::forced_inlining(method, self.settings),
             optimized_size: tier::control::code(method, false)
                 .filter(|code| code.level == 4)

@@ -64,7 +64,7 @@ fn synthetic(model: MethodRef, method_descriptor: String, intrinsic: Intrinsic) 
             annotations: Default::default(),
         };
         let method = Method::new(model.holder, model.index, model.holder.file.version.major, info);
-        model.holder.owner.allocate(Method { behaviour: Behaviour::Intrinsic(intrinsic), ..method })
+        Method { behaviour: Behaviour::Intrinsic(intrinsic), ..method }.place(&model.holder.owner)
     })
 }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 
 const MIB: usize = 1 << 20;
+pub(crate) const COUNTERS: Range<usize> = 32 * MIB..64 * MIB;
 pub(crate) const STRONG_ROOTS: Range<usize> = 64 * MIB..128 * MIB;
 pub(crate) const CONDITIONAL_ROOTS: Range<usize> = 128 * MIB..192 * MIB;
 pub(crate) const WEAK_ROOTS: Range<usize> = 192 * MIB..256 * MIB;
@@ -47,8 +48,17 @@ impl Drop for Mapping {
     }
 }
 
-/// Maps the roots and the metaspace, for the life of the process.
+/// Maps the counters, the roots and the metaspace, for the life of the process.
 pub(crate) fn reserve_low_memory() -> io::Result<()> {
-    let size = METASPACE.end - STRONG_ROOTS.start;
-    Mapping::new(STRONG_ROOTS.start, size, libc::MAP_FIXED_NOREPLACE).map(std::mem::forget)
+    let size = METASPACE.end - COUNTERS.start;
+    Mapping::new(COUNTERS.start, size, libc::MAP_FIXED_NOREPLACE).map(std::mem::forget)
+}
+
+/// Gives the pages back, which then read as zeroes.
+///
+/// # Safety
+/// The range is whole pages of the low memory, whose users expect that.
+pub(crate) unsafe fn discard(range: Range<usize>) {
+    // SAFETY: the caller's contract.
+    unsafe { libc::madvise(range.start as _, range.len(), libc::MADV_DONTNEED) };
 }

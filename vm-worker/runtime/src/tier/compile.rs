@@ -161,8 +161,7 @@ fn flush_cold_code() {
     counting.sort_by_key(|code| code.id);
     for code in &counting[..counting.len() / 2] {
         super::retire(code);
-        code.method.invocations.store(0, Relaxed);
-        code.method.back_edges.store(0, Relaxed);
+        code.method.counters().clear();
         code.method.tier.lock().restart_profiling(&code.method);
     }
 }

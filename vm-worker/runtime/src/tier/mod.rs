@@ -2,6 +2,7 @@
 
 mod compile;
 pub mod control;
+mod counters;
 pub mod directives;
 mod log;
 mod policy;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 pub(crate) use compile::code_was_freed;
 pub use compile::{sweep, total_time};
+pub(crate) use counters::Counters;
 pub(crate) use state::{MethodState, forget_dead_classes};
 use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};
@@ -114,7 +116,7 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
         Reason::Exception if !is_throwing => return,
         // The interpreter enters the loop's new code at its next back edge.
         Reason::Promote => {
-            method.back_edges.fetch_or(back_edge_mask(), Relaxed);
+            method.counters().back_edges.fetch_or(back_edge_mask(), Relaxed);
             return;
         }
         _ => {}

@@ -73,7 +73,7 @@ fn decay(method: &Method, state: &mut State) {
     if flags::USE_COUNTER_DECAY.get() && state.level() == 0 && state.profiling_since.is_none() {
         let idle = state.last_event.replace(Instant::now()).map_or(Duration::ZERO, |last| last.elapsed());
         let halvings = (idle.as_secs() / COUNTER_HALF_LIFE.as_secs()).min(31);
-        method.invocations.store(method.invocations.load(Relaxed) >> halvings, Relaxed);
+        method.counters().invocations.store(method.counters().invocations.load(Relaxed) >> halvings, Relaxed);
     }
 }
 

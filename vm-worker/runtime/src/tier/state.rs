@@ -60,7 +60,10 @@ pub(crate) struct State {
 
 impl Counts {
     pub fn of(method: &Method) -> Counts {
-        Counts { invocations: method.invocations.load(Relaxed), back_edges: method.back_edges.load(Relaxed) }
+        Counts {
+            invocations: method.counters().invocations.load(Relaxed),
+            back_edges: method.counters().back_edges.load(Relaxed),
+        }
     }
 
     pub fn since(self, earlier: Counts) -> Counts {
@@ -128,8 +131,7 @@ impl State {
 
     /// Forgets all but the code, and the inlining that WhiteBox has demanded.
     pub(super) fn clear(&mut self, method: &Method) {
-        method.invocations.store(0, Relaxed);
-        method.back_edges.store(0, Relaxed);
+        method.counters().clear();
         self.profile.iter().for_each(|profile| profile.reset());
         self.restart_profiling(method);
         self.refused = Default::default();
