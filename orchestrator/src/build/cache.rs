@@ -1,8 +1,11 @@
 //! The content-addressed cache of compiled classes, which concurrent runs share.
 //!
 //! An entry is made in a temporary folder and renamed into place, so one that exists is whole, and it never changes.
+//! Its time of modification says when it was last wanted, to within a day.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use include_dir::Dir;
 use rayon::prelude::*;
@@ -10,9 +13,15 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::{Error, IoContext, Result};
-use crate::store::JOURNAL_FILE;
+use crate::store::{JOURNAL_FILE, remove_tree};
 
 pub const VARIABLE: &str = "STRESSCTL_CACHE";
+
+const NAME_LENGTH: usize = 32;
+const DRAFT_PREFIX: &str = ".draft-";
+const LAST_TRIM: &str = ".trimmed";
+const DAY: Duration = Duration::from_hours(24);
+const KEPT_UNUSED: Duration = Duration::from_hours(30 * 24);
 
 pub struct Cache {
     root: PathBuf,
@@ -38,11 +47,34 @@ impl Cache {
     }
 
     pub fn entry(&self, key: &Key) -> PathBuf {
-        self.root.join(&key.0.finalize().to_hex()[..32])
+        let entry = self.root.join(&key.0.finalize().to_hex()[..NAME_LENGTH]);
+        if age(&entry).is_some_and(|age| age > DAY) {
+            // Another user's entry cannot be touched, and serves all the same.
+            let _ = File::open(&entry).and_then(|folder| folder.set_modified(SystemTime::now()));
+        }
+        entry
     }
 
     pub fn draft(&self) -> Result<TempDir> {
-        tempfile::Builder::new().prefix(".draft-").tempdir_in(&self.root).cannot("write to the build cache", &self.root)
+        let stamp = self.root.join(LAST_TRIM);
+        if age(&stamp).is_none_or(|age| age > DAY) && File::create(stamp).is_ok() {
+            self.trim();
+        }
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(&self.root);
+        draft.cannot("write to the build cache", &self.root)
+    }
+
+    /// Removes what has not been wanted for long. The folder may hold the user's files too, and they stay.
+    fn trim(&self) {
+        for found in self.root.read_dir().into_iter().flatten().flatten() {
+            let name = found.file_name().to_string_lossy().into_owned();
+            let is_entry = name.len() == NAME_LENGTH && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+            if (is_entry || name.starts_with(DRAFT_PREFIX)) && age(&found.path()).is_some_and(|age| age > KEPT_UNUSED) {
+                // An entry that is half removed must not be found.
+                let doomed = self.root.join(format!("{DRAFT_PREFIX}{name}"));
+                let _ = std::fs::rename(found.path(), &doomed).and_then(|()| remove_tree(&doomed));
+            }
+        }
     }
 
     /// If another run has made the same entry meanwhile, that one is as good.
@@ -65,6 +97,10 @@ impl Cache {
         }
         Ok(entry.join(embedded.path()))
     }
+}
+
+fn age(path: &Path) -> Option<Duration> {
+    path.metadata().ok()?.modified().ok()?.elapsed().ok()
 }
 
 impl Key {
@@ -90,7 +126,7 @@ impl Key {
 /// lies does not count, so checkouts share entries.
 pub fn digest(path: &Path) -> std::io::Result<blake3::Hash> {
     let files = if path.is_dir() { files_under(path, &["java", "class"]) } else { vec![path.to_owned()] };
-    let digest_of = |file: &PathBuf| Ok(blake3::Hasher::new().update_reader(std::fs::File::open(file)?)?.finalize());
+    let digest_of = |file: &PathBuf| Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize());
     let digests: Vec<blake3::Hash> = files.par_iter().map(digest_of).collect::<std::io::Result<_>>()?;
     let mut key = Key::default();
     for (file, digest) in files.iter().zip(digests) {
@@ -110,4 +146,29 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_package).flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
     files.filter(|file| file.extension().is_some_and(|end| extensions.iter().any(|wanted| end == *wanted))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_next_write_removes_only_what_nobody_has_wanted() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache { root: root.path().to_owned() };
+        let entry = |name: &str| cache.entry(Key::default().add(name));
+        let folders =
+            [entry("wanted"), root.path().join("the user's"), entry("forgotten"), cache.draft().unwrap().keep()];
+        let make_old = |path: &Path| File::open(path)?.set_modified(SystemTime::now() - KEPT_UNUSED - DAY);
+        for folder in &folders {
+            std::fs::create_dir_all(folder.join("content")).and_then(|()| make_old(folder)).unwrap();
+        }
+        entry("wanted");
+        cache.draft().unwrap();
+        assert!(folders.iter().all(|folder| folder.exists()), "it was trimmed twice in a day");
+        make_old(&root.path().join(LAST_TRIM)).unwrap();
+        cache.draft().unwrap();
+        assert_eq!(folders.map(|folder| folder.exists()), [true, true, false, false]);
+        assert_eq!(root.path().read_dir().unwrap().count(), 3);
+    }
 }
