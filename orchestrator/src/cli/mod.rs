@@ -7,7 +7,9 @@ mod doctor;
 mod fleet;
 mod hunt;
 mod index;
+mod init;
 mod list;
+mod man;
 mod merge;
 mod prune;
 mod reduce;
@@ -38,6 +40,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first catalog and test
+    Init(init::Options),
     /// Build and run the tests of catalogs
     Run(Box<run::Options>),
     /// Show what `run` would select and why the rest is left out, and check the catalogs
@@ -68,6 +72,8 @@ enum Command {
     Schema,
     /// Print a shell's completions
     Completions(completions::Options),
+    /// Write the man pages
+    Man(man::Options),
 }
 
 pub fn main() -> ExitCode {
@@ -84,6 +90,7 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<Exit> {
     match command {
+        Command::Init(options) => options.execute(),
         Command::Run(options) => options.execute(),
         Command::List(options) => options.execute(),
         Command::Repro(options) => options.execute(),
@@ -99,6 +106,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Doctor(options) => options.execute(),
         Command::Schema => schema::execute(),
         Command::Completions(options) => options.execute(),
+        Command::Man(options) => options.execute(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The `stressctl` binary as users run it, on HotSpot but for `forking`. One test program, so that it is linked once.
+//! The `stressctl` binary as users run it, mostly on HotSpot. One test program, so that it is linked once.
 
 mod benchmarks;
 mod catalogs;
@@ -19,6 +19,7 @@ mod pages;
 mod placement;
 mod recording;
 mod reducing;
+mod release;
 mod reports;
 mod sandbox;
 mod serving;
