@@ -34,14 +34,17 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
         OutOfMemoryError.class, ThreadDeath.class, Throwable.class, PrintStream.class,
     };
 
+    /**
+     * Released to make room for a stack trace when a test has filled the heap. G1 cannot always use so little. It is
+     * static so that a forked test inherits it.
+     */
+    private static byte[] reserve = new byte[128 * 1024];
+
     private final String className;
     private final String[] arguments;
     private final OutputStream status;
     private final Object lock = new Object();
     private byte[] verdict;
-
-    /** Released to make room for a stack trace when a test has filled the heap. G1 cannot always use so little. */
-    private byte[] reserve = new byte[128 * 1024];
 
     private MainWrapper(String[] command, OutputStream status) {
         super("test");

@@ -3,6 +3,7 @@ package stressctl;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -33,6 +34,8 @@ public final class WarmUp {
         Class.forName("stressctl.jtreg.Wrapper", false, WarmUp.class.getClassLoader());
         System.clearProperty("stressctl.status");
         Class.forName("java.lang.Shutdown");
+        // The verifier loads it for any class that throws one.
+        Class.forName("java.lang.AssertionError");
         Method method = WarmUp.class.getDeclaredMethod("twice", int.class);
         method.trySetAccessible();
         method.invoke(null, 1);
@@ -59,6 +62,9 @@ public final class WarmUp {
 
     /** This library is compiled without invokedynamic concatenation, so the factory is called by hand. */
     private static void concatenation() throws Throwable {
+        MethodType bootstrap = MethodType.methodType(
+                CallSite.class, MethodHandles.Lookup.class, String.class, MethodType.class, String.class, Object[].class);
+        MethodHandles.lookup().findStatic(StringConcatFactory.class, "makeConcatWithConstants", bootstrap);
         String text = (String) concatenator("a \1", int.class).invokeExact(1);
         text = (String) concatenator("a \1", String.class).invokeExact(text);
         concatenator("a \1 b \1", String.class, long.class).invoke(text, 1L);
