@@ -7,9 +7,9 @@ use std::time::Duration;
 use stressctl::catalog::Test;
 use stressctl::cluster::{Access, Fleet};
 use stressctl::error::{Error, IoContext, Result};
-use stressctl::execute::Execution;
 use stressctl::plan::{Cell, Plan, Settings};
 use stressctl::schedule::{Machine, Pin, Topology};
+use stressctl::sitting::Execution;
 use stressctl::store::{RunFolder, Stop};
 use stressctl::vm::{HOTSPOT, Jdk, Vm};
 

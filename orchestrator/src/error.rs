@@ -5,8 +5,6 @@
 use std::io;
 use std::path::Path;
 
-use crate::catalog::Mistakes;
-
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -14,8 +12,6 @@ pub enum Error {
     /// The command cannot be carried out as it was given.
     #[error("{0}")]
     Usage(String),
-    #[error("{0}")]
-    Catalog(#[from] Mistakes),
     #[error("{action}: {source}")]
     Io { action: String, source: io::Error },
     /// Something that the run depends on has failed.
@@ -26,7 +22,7 @@ pub enum Error {
 impl Error {
     pub fn exit(&self) -> Exit {
         match self {
-            Error::Usage(_) | Error::Catalog(_) => Exit::Usage,
+            Error::Usage(_) => Exit::Usage,
             Error::Io { .. } | Error::Fault(_) => Exit::Fault,
         }
     }

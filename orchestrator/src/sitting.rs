@@ -1,38 +1,19 @@
-//! Carries out a plan: builds its classes, runs each attempt in a slot, and records what happened.
-//!
-//! The dispatcher alone holds the scheduler and the journal. An attempt is a task that owns its slot and shares nothing;
-//! it hands back an [`Attempt`](crate::store::Attempt).
-
-pub mod admission;
-pub mod attempt;
-pub mod command;
-mod crash;
-mod dispatch;
-mod fork;
-mod host_lock;
-mod recording;
-pub mod slot_handle;
-mod status_line;
-mod stop;
-mod verdict;
-pub mod work;
+//! One runner's work on a run: declares the plan in the journal, builds it, and hands it to this host or to a fleet.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use self::attempt::Context;
-use self::dispatch::Dispatcher;
-pub use self::host_lock::HostLock;
-pub use self::stop::StopSignals;
-use self::work::Work;
+use crate::attempt::Context;
 use crate::cluster::{Fleet, Submission};
 use crate::error::{IoContext, Result};
+use crate::execute::work::{self, Work};
+use crate::execute::{Dispatcher, StopSignals, build_tests};
 use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
 use crate::schedule::Machine;
-use crate::store::{Ending, Entry, Header, Journal, Run, RunFolder, Sitting, Stop};
+use crate::store::{Ending, Entry, Header, Journal, Run, RunFolder, Sitting, Stop, declarations};
 use crate::vm::Jdk;
-use crate::{build, report, units};
+use crate::{process, report, units};
 
 /// More than this are counted.
 const CELLS_NAMED: usize = 4;
@@ -56,7 +37,11 @@ impl Execution<'_> {
 
     /// The same, on a fleet's agents if one is given.
     pub fn run_on(self, fleet: Option<&Fleet>) -> Result<Stop> {
-        runtime()?.block_on(self.sit(fleet))
+        let stop = process::runtime()?.block_on(self.sit(fleet));
+        // The reports are made on other threads, whose arenas cannot reuse what the plan has freed.
+        // SAFETY: `malloc_trim` has no preconditions.
+        unsafe { nix::libc::malloc_trim(0) };
+        stop
     }
 
     async fn sit(mut self, fleet: Option<&Fleet>) -> Result<Stop> {
@@ -125,7 +110,7 @@ impl Execution<'_> {
         let tests: Vec<_> = runnable.iter().map(|(case, _)| &*case.test).collect();
         let threads = machine.jobs.min(machine.topology.cpu_limit);
         let builds = tokio::select! {
-            builds = build::build_tests(&tests, &jdk, threads, |done, total| progress.compiled(done, total)) => builds?,
+            builds = build_tests(&tests, &jdk, threads, |done, total| progress.compiled(done, total)) => builds?,
             stop = signals.next() => return Ok(stop),
         };
         let mut works: Vec<_> =
@@ -152,20 +137,4 @@ impl Execution<'_> {
 /// What a hunt has found does not keep it from going on.
 fn has_planned_failure(run: &Run) -> bool {
     run.cases.values().any(|result| result.status.is_failure() && result.case.test.origin.is_none())
-}
-
-/// One thread is enough: the runner only waits, and the slots do the work.
-pub fn runtime() -> Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().cannot_do("start the runner")
-}
-
-/// The entries that put cases into a journal, each with the reason that it is skipped.
-pub fn declarations<'a>(cases: impl Iterator<Item = (&'a Case, Option<&'a str>)>) -> impl Iterator<Item = Entry> {
-    let mut last_test = None;
-    cases.flat_map(move |(Case { test, cell, .. }, skip)| {
-        let definition =
-            (last_test.replace(Arc::as_ptr(test)) != Some(Arc::as_ptr(test))).then(|| Entry::Test(test.clone()));
-        let case = Entry::Case { test: test.name.clone(), cell: cell.name.clone(), skip: skip.map(str::to_owned) };
-        definition.into_iter().chain([case])
-    })
 }

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use walkdir::WalkDir;
 
 use super::fork::SCORES_FILE;
+use super::harness::Harness;
 use crate::bench::HARNESS;
 use crate::build::{Built, JAVAC_OPTIONS};
 use crate::catalog::{Action, Step, variables};
 use crate::error::{IoContext, Result};
-use crate::jtreg::command::Harness;
 use crate::plan::{Case, Settings};
 use crate::store::{CommandLine, shell_word};
 use crate::vm::Jdk;
@@ -64,7 +64,8 @@ impl Stage<'_> {
             let mut texts = step.flags.iter().chain(&step.args).chain(step.env.values());
             matches!(step.action, Action::Main(_)) && !texts.any(|text| text.contains("${test.classes}"))
         };
-        let shares = matches!(&self.case.test.steps[..], [only] if only_reads(only));
+        let steps = &self.case.test.steps;
+        let shares = steps.len() <= 1 && steps.iter().all(only_reads);
         (!shares).then(|| self.folder.join("classes"))
     }
 

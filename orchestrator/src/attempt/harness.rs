@@ -5,45 +5,17 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::definition::*;
-use super::javac::{Tree, merge_paths};
-use super::{prebuild, search_path, test_jdk, text};
+use super::command::Stage;
+use crate::catalog::jtreg::*;
 use crate::catalog::{Step, variables};
 use crate::error::{IoContext, Result};
-use crate::execute::command::Stage;
+use crate::jtreg::javac::{Tree, merge_paths};
+use crate::jtreg::{NAMES, prebuild, search_path, test_jdk, text};
 use crate::store::CommandLine;
 use crate::vm::jdk;
 
 const WRAPPER: &str = "stressctl.jtreg.Wrapper";
 const BUILDER: &str = "stressctl.jtreg.Builder";
-
-/// Each system property that a test gets, and the variable that a shell action gets in its place.
-const NAMES: [(&str, &str); 19] = [
-    ("test.name", "TESTNAME"),
-    ("test.file", "TESTFILE"),
-    ("test.root", "TESTROOT"),
-    ("test.src", "TESTSRC"),
-    ("test.src.path", "TESTSRCPATH"),
-    ("test.classes", "TESTCLASSES"),
-    ("test.class.path", "TESTCLASSPATH"),
-    ("test.jdk", "TESTJAVA"),
-    ("compile.jdk", "COMPILEJAVA"),
-    ("test.vm.opts", "TESTVMOPTS"),
-    ("test.tool.vm.opts", "TESTTOOLVMOPTS"),
-    ("test.java.opts", "TESTJAVAOPTS"),
-    ("test.compiler.opts", "TESTJAVACOPTS"),
-    ("test.timeout.factor", "TESTTIMEOUTFACTOR"),
-    ("test.modules", "TESTMODULES"),
-    ("test.nativepath", "TESTNATIVEPATH"),
-    ("test.module.path", "TESTMODULEPATH"),
-    ("test.patch.path", "TESTPATCHPATH"),
-    ("test.enable.preview", "TESTENABLEPREVIEW"),
-];
-
-/// The names that `${…}` can use besides those of `@requires`.
-pub fn properties() -> impl Iterator<Item = &'static str> {
-    NAMES.into_iter().map(|(property, _)| property)
-}
 
 pub struct Harness<'a> {
     stage: &'a Stage<'a>,

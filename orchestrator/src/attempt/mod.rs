@@ -1,17 +1,26 @@
 //! One attempt at one case: its folder, its steps in order, and the record of what they did.
+//!
+//! An attempt is a task that owns its slot and shares nothing.
+
+pub mod command;
+mod crash;
+mod fork;
+mod harness;
+mod recording;
+pub mod slot_handle;
+mod status_line;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::command::{Ready, STATUS_FILE, Stage};
-use super::slot_handle::SlotHandle;
-use super::verdict::{self, Verdict};
-use super::{fork, recording};
+use self::command::{Ready, STATUS_FILE, Stage};
+use self::slot_handle::SlotHandle;
+use self::verdict::Verdict;
 use crate::build::{Built, SharedCompiler};
 use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
-use crate::hunt::{self, Search};
 use crate::plan::{Case, Settings};
 use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch, Outcome};
@@ -99,22 +108,11 @@ impl Context {
 }
 
 impl Order {
-    /// None if the run stopped first. An attempt that gets no record leaves no files, which also frees a full disk.
-    pub async fn carry_out(self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
-        let attempt = match Search::of_test(&self.case.test) {
-            Some(search) => hunt::search(&self, search, slot).await,
-            None => self.run_steps(slot).await,
-        };
-        if !matches!(attempt, Ok(Some(_))) {
-            remove(self.folder()).await;
-        }
-        attempt
-    }
-
     pub fn folder(&self) -> PathBuf {
         self.context.folder.join(store::attempt_folder(&self.turn))
     }
 
+    /// None if the run stopped first.
     pub async fn run_steps(&self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
         let (Context { settings, jdk, .. }, folder) = (&*self.context, &self.folder());
         let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
@@ -258,7 +256,7 @@ fn add_step(attempt: &mut Attempt, step: &Step, launch: Launch, outcome: Outcome
 }
 
 /// Most scratch folders are empty. A full one is removed off the runner's thread, and what cannot be removed stays.
-async fn remove(folder: PathBuf) {
+pub async fn remove(folder: PathBuf) {
     if std::fs::remove_dir(&folder).is_err() {
         let _ = tokio::task::spawn_blocking(move || store::remove_tree(&folder)).await;
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::verdict::{MOST_READ, Verdict, last_words, not_compiled, not_started, read_from};
 use crate::catalog::Step;
-use crate::jtreg::{Action, EXIT_ERROR, EXIT_FAILED, EXIT_PASSED, Work};
+use crate::catalog::jtreg::{Action, EXIT_ERROR, EXIT_FAILED, EXIT_PASSED, Work};
 use crate::slot::protocol::{Launch, Outcome};
 use crate::store::{Span, Status};
 

@@ -3,12 +3,9 @@
 //! A benchmark is a test whose one step runs once for each fork. The journal holds only the iterations' scores; every
 //! statistic and verdict is derived from them, so a resumed or merged run is judged like any other.
 
-pub mod bounds;
 mod definition;
-mod measured;
 mod overrides;
 pub mod statistics;
 
 pub use self::definition::*;
-pub use self::measured::Measured;
 pub use self::overrides::Overrides;

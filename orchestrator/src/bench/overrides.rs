@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Benchmark, Mode, count_from};
-use crate::catalog::Test;
 use crate::error::{Error, Result, did_you_mean};
 use crate::units::parse_some_millis;
 
@@ -71,8 +70,8 @@ impl Overrides {
     }
 
     /// A misspelt parameter would silently leave the catalog's values in place.
-    pub fn check_params(&self, tests: &[Test]) -> Result<()> {
-        let known = || tests.iter().flat_map(|test| &test.bench).flat_map(|bench| bench.params.keys());
+    pub fn check_params<'a>(&self, benchmarks: impl Iterator<Item = &'a Benchmark> + Clone) -> Result<()> {
+        let known = || benchmarks.clone().flat_map(|bench| bench.params.keys());
         let Some((name, _)) = self.params.iter().find(|(name, _)| known().all(|own| own != name)) else {
             return Ok(());
         };

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::{Error, IoContext, Result};
-use crate::store::{JOURNAL_FILE, remove_tree};
+use crate::files::{JOURNAL_FILE, remove_tree};
 
 pub const VARIABLE: &str = "STRESSCTL_CACHE";
 

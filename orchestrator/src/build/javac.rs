@@ -77,7 +77,7 @@ impl<'a> Javac<'a> {
             match messages {
                 None => cache.publish(draft, &units[number].entry)?,
                 Some(messages) => {
-                    crate::store::check_space(draft.path())?;
+                    crate::files::check_space(draft.path())?;
                     failures.insert(units[number].entry.clone(), messages);
                 }
             }
@@ -103,7 +103,7 @@ impl Server {
         // Standard output carries the replies alone.
         command.args(["-XX:+DisplayVMOutputToStderr", "-Xlog:disable"]);
         command.arg(cache.unpack(super::embedded("compiler")?)?.join("CompileServer.java")).arg(threads.to_string());
-        for name in crate::slot::UNSET_VARIABLES {
+        for name in crate::process::UNSET_VARIABLES {
             command.env_remove(name);
         }
         // The JVM decodes file names by the locale. In a group of its own, Ctrl-C reaches it only through us.

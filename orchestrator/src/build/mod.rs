@@ -18,7 +18,7 @@ pub use self::cache::{Cache, Key, files_under};
 pub use self::javac::OPTIONS as JAVAC_OPTIONS;
 use self::javac::{Javac, Unit};
 pub use self::shared::SharedCompiler;
-use crate::catalog::{Classes, Test};
+use crate::catalog::Classes;
 use crate::error::{Error, Result};
 use crate::vm::Jdk;
 
@@ -36,21 +36,6 @@ pub struct Built {
 
 /// A test's classes, or the compiler's messages, or the test's `fault`.
 pub type Build = Result<Arc<Built>, Arc<str>>;
-
-/// Builds all that each test needs before it starts.
-pub async fn build_tests(
-    tests: &[&Test],
-    jdk: &Jdk,
-    threads: usize,
-    mut progress: impl FnMut(usize, usize),
-) -> Result<Vec<Build>> {
-    let classes: Vec<_> = tests.iter().map(|test| &test.classes).collect();
-    let builds = build(&classes, jdk, threads, &mut progress).await?;
-    let unless_faulty = |(test, build): (&&Test, Build)| test.fault.as_deref().map_or(build, |fault| Err(fault.into()));
-    let mut builds: Vec<_> = tests.iter().zip(builds).map(unless_faulty).collect();
-    crate::jtreg::prebuild::prebuild(tests, &mut builds, jdk, threads, progress).await?;
-    Ok(builds)
-}
 
 /// Builds each of `wanted`. `progress` hears how many compilations are done, and of how many.
 pub async fn build(

@@ -169,7 +169,7 @@ impl Runner {
 impl Action {
     pub fn title(&self) -> String {
         const MOST_NAMED: usize = 3;
-        let name = |file: &PathBuf| super::text(file.file_name().unwrap_or_default());
+        let name = |file: &PathBuf| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         match &self.work {
             Work::Compile(Compilation { sources, .. }) => {
                 let names: Vec<_> = sources.iter().take(MOST_NAMED).map(|source| name(&source.file)).collect();

@@ -1,8 +1,12 @@
-//! Finds catalog files and jtreg suites, and reads them into [`Test`]s.
+//! What a [`Test`] is, and how a YAML catalog is read into tests.
 //!
 //! Every mistake that can be seen without running anything is reported here, with its file and line.
 
-mod discover;
+pub mod hunt;
+pub mod jtreg;
+pub mod properties;
+pub mod requires;
+pub mod tags;
 mod test;
 pub mod variables;
 pub mod yaml;
@@ -10,39 +14,14 @@ pub mod yaml;
 use std::fmt;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 pub use self::test::*;
-use crate::error::{Error, Result};
-use crate::jtreg;
-use crate::plan::Selection;
+use crate::error::Error;
 
 #[derive(Default)]
 pub struct Loaded {
     pub tests: Vec<Test>,
     /// What is probably a slip, but stops nothing.
     pub warnings: Vec<String>,
-}
-
-/// The tests under `paths`, in the order of their files' names and then as written. Of `selection` only the options
-/// that change a test's definition count.
-pub fn load(paths: &[PathBuf], selection: &Selection) -> Result<Loaded> {
-    let (files, targets) = discover::find(paths)?;
-    let loaded: Vec<_> = files.par_iter().map(|file| yaml::load(file, &selection.bench)).collect();
-    let (mut tests, mut mistakes) = (Vec::new(), Vec::new());
-    for result in loaded {
-        match result {
-            Ok(more) => tests.extend(more),
-            Err(Mistakes(more)) => mistakes.extend(more),
-        }
-    }
-    if !mistakes.is_empty() {
-        return Err(Error::Catalog(Mistakes(mistakes)));
-    }
-    selection.bench.check_params(&tests)?;
-    let suites = jtreg::load(targets, &selection.jtreg)?;
-    tests.extend(suites.tests);
-    Ok(Loaded { tests, warnings: suites.warnings })
 }
 
 /// Something wrong in a file that the user wrote.
@@ -86,5 +65,19 @@ impl fmt::Display for Mistakes {
                 several.iter().try_for_each(|mistake| write!(f, "\n{mistake}"))
             }
         }
+    }
+}
+
+pub struct CatalogFile {
+    /// As the user would write it.
+    pub shown: PathBuf,
+    pub absolute: PathBuf,
+    /// `mlvm/call-sites`: how its tests' names begin.
+    pub name: String,
+}
+
+impl From<Mistakes> for Error {
+    fn from(mistakes: Mistakes) -> Error {
+        Error::Usage(mistakes.to_string())
     }
 }

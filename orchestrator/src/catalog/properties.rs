@@ -2,9 +2,8 @@
 //!
 //! As in jtreg, the `vm.*` names reflect the flags that the user gave, not what the VM would choose.
 
-use super::Cell;
 use crate::error::did_you_mean;
-use crate::vm::jdk;
+use crate::vm::{Cell, jdk};
 
 const NULL: &str = "null";
 pub const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::{hunt, jtreg};
 use crate::bench::Benchmark;
-use crate::{hunt, jtreg};
 
 pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use crate::cluster::{self, Access, Link, Member, Offer};
 use crate::error::{Exit, IoContext, Result};
-use crate::execute;
 use crate::report::summary::printable;
 use crate::schedule::{Machine, Pin, Topology};
 use crate::units::{count, show_bytes};
@@ -49,7 +48,7 @@ enum Command {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let runtime = execute::runtime()?;
+        let runtime = crate::process::runtime()?;
         let Some(Command::List { json, access }) = &self.command else {
             return runtime.block_on(cluster::agent::serve(&self.access, self.offer()?));
         };

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use crate::cluster::{Access, Fleet, Link};
 use crate::error::{Error, Result};
-use crate::execute;
 use crate::units::parse_millis;
 
 #[derive(clap::Args)]
@@ -35,7 +34,7 @@ impl Options {
             return Ok(None);
         }
         let Options { lease, patience, replicas, .. } = *self;
-        let link = execute::runtime()?.block_on(Link::open(&self.access, patience))?;
+        let link = crate::process::runtime()?.block_on(Link::open(&self.access, patience))?;
         if replicas > 1 && !link.is_clustered() {
             return Err(Error::Usage(format!("--replicas {replicas} needs a cluster, and this server is in none")));
         }

@@ -7,11 +7,11 @@ use clap::builder::PossibleValuesParser;
 
 use super::run::conclude;
 use crate::error::{Error, Exit, Result};
-use crate::execute::Execution;
 use crate::hunt::{self, Search};
 use crate::plan::{Cell, Plan, Settings};
 use crate::report::summary::{self, printable};
 use crate::schedule::{Machine, Pin, Topology};
+use crate::sitting::Execution;
 use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, shell_word};
 use crate::units::{parse_factor, parse_millis};
 use crate::vm::{HOTSPOT, Jdk, VM_WORKER, Vm};

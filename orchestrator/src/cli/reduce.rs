@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use tokio::sync::watch;
 
-use crate::catalog::{self, Test};
+use crate::attempt::Context;
+use crate::attempt::slot_handle::{self, SlotHandle};
+use crate::catalog::Test;
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::admission::{Admission, HOST_POLL, Next};
-use crate::execute::attempt::Context;
-use crate::execute::slot_handle::{self, SlotHandle};
 use crate::execute::{self, StopSignals};
 use crate::hunt::lab::{Halt, Lab};
 use crate::hunt::{self, Search};
@@ -65,7 +65,7 @@ impl Options {
         }
         result.case.cell.vm.check()?;
         let builds = self.builds.iter().map(|text| build_named(text, &jdk)).collect::<Result<Vec<_>>>()?;
-        execute::runtime()?.block_on(self.sit(&run, result, failure, &builds, jdk))
+        crate::process::runtime()?.block_on(self.sit(&run, result, failure, &builds, jdk))
     }
 
     async fn sit(&self, run: &Run, result: &CaseResult, failure: &Attempt, builds: &[Vm], jdk: Jdk) -> Result<Exit> {
@@ -161,7 +161,7 @@ fn build_named(text: &str, jdk: &Jdk) -> Result<Vm> {
 }
 
 async fn built(test: &Test, jdk: &Jdk) -> Result<std::sync::Arc<build::Built>> {
-    let build = build::build_tests(&[test], jdk, 1, |_, _| ()).await?.remove(0);
+    let build = execute::build_tests(&[test], jdk, 1, |_, _| ()).await?.remove(0);
     build.map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))
 }
 
@@ -222,7 +222,7 @@ async fn verify(reducer: &mut Reducer<'_>, written: &Written) -> Result<(), Halt
 }
 
 async fn load(file: &Path, reducer: &Reducer<'_>) -> Result<Candidate> {
-    let tests = catalog::load(&[file.to_owned()], &Default::default())?.tests;
+    let tests = crate::plan::load(&[file.to_owned()], &Default::default())?.tests;
     let test = tests.into_iter().next().ok_or_else(|| Error::Usage("it holds no test".into()))?;
     let test = Test { origin: reducer.best.test.origin.clone(), ..test };
     let cell = plan::Cell::new(reducer.cell.vm.clone(), Vec::new());

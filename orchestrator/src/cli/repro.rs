@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::bench::bounds;
-use crate::build;
+use crate::attempt::command::Stage;
 use crate::error::{Error, Exit, IoContext, Result};
-use crate::execute::command::Stage;
-use crate::execute::{self, Execution};
+use crate::execute;
 use crate::hunt;
 use crate::plan::{Case, Plan, Selection, Settings};
 use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
+use crate::sitting::Execution;
+use crate::store::bounds;
 use crate::store::{CaseResult, Run, RunFolder, shell_word};
 use crate::vm::Jdk;
 
@@ -72,7 +72,7 @@ fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<
     if hunt::Search::of_test(&case.test).is_some() {
         return Err(Error::Usage("a hunt's search has no command line; name one of its findings".into()));
     }
-    let builds = execute::runtime()?.block_on(build::build_tests(&[&case.test], jdk, 1, |_, _| ()))?;
+    let builds = crate::process::runtime()?.block_on(execute::build_tests(&[&case.test], jdk, 1, |_, _| ()))?;
     let built =
         builds[0].as_ref().map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))?;
     let folder = temporary_folder()?.keep();

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::selection::Request;
 use crate::error::{Error, Exit, Result};
-use crate::execute::Execution;
 use crate::plan::{Plan, Settings};
 use crate::report;
+use crate::sitting::Execution;
 use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, Stop};
 use crate::units::{parse_bytes, parse_factor, parse_millis, parse_some_millis};
 use crate::vm::Jdk;

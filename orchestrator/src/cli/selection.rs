@@ -107,7 +107,7 @@ impl Options {
 
     fn failures_of(&self, run: &Run) -> Result<Request> {
         let failed = run.cases.values().filter(|result| result.status.is_failure());
-        let failed = failed.flat_map(|result| bench::bounds::with_baselines(run, result));
+        let failed = failed.flat_map(|result| crate::store::bounds::with_baselines(run, result));
         // A case's name holds its VM's, so on another VM the tests are chosen by theirs.
         let names: Vec<_> = failed.map(|case| if self.vm.is_empty() { &case.name } else { &case.test.name }).collect();
         if names.is_empty() {
@@ -123,7 +123,7 @@ impl Options {
     pub fn plan(&self, request: &Request) -> Result<(Plan, Machine)> {
         let Settings { selection, conduct, .. } = &request.settings;
         let paths = if self.paths.is_empty() { &selection.paths } else { &self.paths };
-        let catalog::Loaded { tests, warnings } = catalog::load(paths, selection)?;
+        let catalog::Loaded { tests, warnings } = crate::plan::load(paths, selection)?;
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
         let plan = Plan { warnings, ..Plan::new(tests, request.cells.clone(), selection, &machine)? };
         conflicts::explain(&plan).iter().for_each(|line| super::warn(line));

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::Bundled;
 use crate::build::Built;
+use crate::catalog::jtreg::{Compilation, Layout, Program, Work};
 use crate::catalog::{Action, Test};
-use crate::jtreg::{Compilation, Layout, Program, Work};
 
 #[derive(Serialize, Deserialize)]
 pub struct Inputs {

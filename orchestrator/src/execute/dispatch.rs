@@ -6,10 +6,10 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::admission::{Admission, HOST_POLL, Next};
-use super::attempt::{Context, Order};
-use super::slot_handle::{self, SlotHandle};
 use super::stop::StopSignals;
 use super::work::Work;
+use crate::attempt::slot_handle::{self, SlotHandle};
+use crate::attempt::{Context, Order};
 use crate::error::{IoContext, Result};
 use crate::report::progress::Progress;
 use crate::schedule::{Machine, Reservation};
@@ -145,7 +145,7 @@ impl<'a> Dispatcher<'a> {
         };
         let mut slot = self.idle_slots.pop().unwrap_or_else(|| SlotHandle::new(self.stopping.subscribe()));
         self.running.spawn(async move {
-            let attempt = order.carry_out(&mut slot).await;
+            let attempt = crate::execute::carry_out(order, &mut slot).await;
             Ended { work: job.work, reservation, slot, attempt }
         });
         if job.leads_to_next_round {

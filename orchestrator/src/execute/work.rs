@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use super::attempt::Context;
+use crate::attempt::Context;
 use crate::build::Build;
 use crate::error::Result;
 use crate::hunt;

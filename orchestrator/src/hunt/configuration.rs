@@ -1,15 +1,9 @@
 //! The ways in which a hunt runs its programs. Each is a set of flags, so a finding needs nothing but a command line.
 
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
 
+use super::Configuration;
 use crate::vm::{HOTSPOT, VM_WORKER, Vm};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Configuration {
-    pub name: String,
-    pub flags: Vec<String>,
-}
 
 /// Compiles only the programs, in the foreground, and within their first few dozen rounds.
 const EAGER: &str = "-Xbatch -XX:CompileCommand=compileonly,Hunt*::* -XX:CompileThresholdScaling={0.003|0.005}";

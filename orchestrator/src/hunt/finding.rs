@@ -4,18 +4,17 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 
-use super::Configuration;
 use super::batch::LAB_FOLDER;
 use super::lab::{Halt, Lab, test_of};
+use super::{Configuration, Finding, Origin};
 use crate::build::Built;
 use crate::catalog::Test;
 use crate::error::{IoContext, Result};
-use crate::execute::declarations;
 use crate::plan::{Case, Cell};
 use crate::program::{self, CLASS_PREFIX, Program};
 use crate::report::progress::Progress;
+use crate::store::declarations;
 use crate::store::{self, Attempt, Entry, Journal, Run, Status, Turn};
 use crate::vm::Vm;
 
@@ -23,27 +22,6 @@ pub const TIMEOUT_MS: u64 = 10_000;
 
 /// What a program throws when its checksum is not the one that it was given.
 pub const MISMATCH: &str = "java.lang.AssertionError";
-
-/// Where a generated test comes from. The journal stores it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
-    /// The seed.
-    pub program: u64,
-    /// The seeds of the programs that have to run before it.
-    pub earlier: Vec<u64>,
-    pub configuration: Configuration,
-    /// None if the interpreter itself failed.
-    pub expected: Option<i64>,
-    /// The VM whose interpreter gave the expected checksum, if not the hunted one's.
-    pub against: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub origin: Origin,
-    /// The batch's, then the reruns. Their paths are inside the round's lab.
-    pub attempts: Vec<Attempt>,
-}
 
 impl Origin {
     pub fn class(&self) -> String {

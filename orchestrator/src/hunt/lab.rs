@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::attempt::slot_handle::SlotHandle;
+use crate::attempt::{Context, Order};
 use crate::build::Built;
 use crate::catalog::{Action, Step, Test};
 use crate::error::{Error, IoContext};
-use crate::execute::attempt::{Context, Order};
-use crate::execute::slot_handle::SlotHandle;
 use crate::plan::{Case, Cell};
 use crate::program::Program;
 use crate::schedule::Placement;

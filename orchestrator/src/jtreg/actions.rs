@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{self, Switches};
-use super::definition::*;
 use super::describe::Reader;
 use super::locate::{self, Found};
 use super::options::{ASMTOOLS, JUNIT, TESTNG};
 use super::suite::{Folder, normalize, timeout_ms};
+use crate::catalog::jtreg::*;
 use crate::catalog::{self, Expect, Step};
 use crate::error::did_you_mean;
 

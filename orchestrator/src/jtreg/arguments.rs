@@ -1,6 +1,6 @@
 //! The words of an action tag: its `/options`, and where the VM's flags end.
 
-use super::command::properties;
+use super::properties;
 use crate::catalog::variables;
 use crate::error::did_you_mean;
 

@@ -9,15 +9,15 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::command::properties;
-use super::definition::{Declarations, Layout};
+use super::properties;
 use super::suite::Properties;
 use super::{search_path, test_jdk, text};
 use crate::build::{self, Built, files_under};
+use crate::catalog::jtreg::{Declarations, Layout};
+use crate::catalog::requires::Lookup;
 use crate::catalog::{Classes, Test, variables};
 use crate::error::{Error, IoContext, Result};
-use crate::plan::Cell;
-use crate::plan::requires::Lookup;
+use crate::vm::Cell;
 use crate::vm::Jdk;
 
 const PROBE: &str = "stressctl.jtreg.Probe";
@@ -78,7 +78,7 @@ fn probe(layout: &Layout, cell: &Cell) -> Result<Properties> {
     let folder =
         tempfile::Builder::new().prefix("stressctl-probe-").tempdir().cannot_do("create a temporary folder")?;
     let result = folder.path().join("properties");
-    crate::execute::runtime()?.block_on(async {
+    crate::process::runtime()?.block_on(async {
         let boot = compile(declarations, &[&declarations.boot_libraries], None, &jdk).await?;
         let sources = [&declarations.libraries, &declarations.definitions];
         let own = compile(declarations, &sources, boot.classes.clone(), &jdk).await?;
@@ -122,7 +122,7 @@ async fn compile(
 async fn run(mut command: tokio::process::Command, folder: &Path, result: &Path) -> Result<()> {
     let log = folder.join("output");
     let output = std::fs::File::create(&log).cannot("write", &log)?;
-    for name in crate::slot::UNSET_VARIABLES {
+    for name in crate::process::UNSET_VARIABLES {
         command.env_remove(name);
     }
     command.env("LANG", "C.UTF-8").current_dir(folder).kill_on_drop(true);

@@ -7,13 +7,13 @@ use regex::Regex;
 
 use super::actions::Script;
 use super::comments::{Block, Syntax, Tag};
-use super::definition::{Contents, Layout, Location, Runner};
 use super::options::{Jars, Options};
 use super::suite::{Folder, Suite};
 use super::{locate, read_text, text};
+use crate::catalog::jtreg::{Contents, Layout, Location, Runner};
+use crate::catalog::requires::Expression;
 use crate::catalog::{Loaded, ModuleUse, Test};
 use crate::error::{Result, did_you_mean};
-use crate::plan::requires::Expression;
 
 const ACTION_TAGS: [&str; 5] = ["run", "build", "compile", "clean", "ignore"];
 const OTHER_TAGS: [&str; 10] =

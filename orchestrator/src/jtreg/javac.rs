@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::definition::{Action, BuiltModule, Compilation, Contents, Layout};
 use super::{search_path, text};
+use crate::catalog::jtreg::{Action, BuiltModule, Compilation, Contents, Layout};
 use crate::catalog::{ModuleUse, Test};
 
 /// A test's classes under one folder.

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::definition::{Contents, Layout, Location, Source};
 use super::suite::{Folder, normalize};
 use super::text;
 use crate::build::files_under;
+use crate::catalog::jtreg::{Contents, Layout, Location, Source};
 
 const SOURCE_KINDS: [&str; 3] = ["java", "jasm", "jcod"];
 

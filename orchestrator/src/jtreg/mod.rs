@@ -4,20 +4,19 @@
 
 mod actions;
 mod arguments;
-pub mod command;
 mod comments;
 mod conditions;
-mod definition;
 mod describe;
 mod groups;
-mod javac;
+pub mod javac;
 mod locate;
 mod options;
 pub mod prebuild;
 mod problems;
+mod properties;
 mod suite;
 mod target;
-mod test_jdk;
+pub mod test_jdk;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,11 +24,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub use self::conditions::Conditions;
-pub use self::definition::*;
 use self::describe::Reader;
 use self::options::Jars;
 pub use self::options::Options;
 use self::problems::ProblemList;
+pub use self::properties::NAMES;
+use self::properties::properties;
 use self::suite::Suite;
 pub use self::suite::is_root;
 pub use self::target::{Target, canonical};
@@ -91,10 +91,10 @@ fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::Usage(format!("cannot read {}: {error}", path.display()))
 }
 
-fn text(path: impl AsRef<Path>) -> String {
+pub fn text(path: impl AsRef<Path>) -> String {
     path.as_ref().to_string_lossy().into_owned()
 }
 
-fn search_path(entries: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
+pub fn search_path(entries: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
     entries.into_iter().map(text).collect::<Vec<_>>().join(":")
 }

@@ -15,15 +15,15 @@ use rayon::prelude::*;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use walkdir::WalkDir;
 
-use super::definition::{Layout, Work};
 use super::javac::Tree;
 use super::text;
 use crate::build::{Build, Built, Cache, Key, files_under};
+use crate::catalog::jtreg::{Layout, Work};
 use crate::catalog::{Step, Test};
 use crate::error::{IoContext, Result};
 use crate::vm::{Jdk, jdk};
 
-pub(super) const QUICK_START: [&str; 4] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"];
+pub const QUICK_START: [&str; 4] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"];
 const PREBUILDER: &str = "stressctl.jtreg.Prebuilder";
 
 /// How the compiler's options begin that read no file and write only classes.
@@ -104,7 +104,7 @@ async fn compile(
     let java = jdk.tool("java");
     let mut command = tokio::process::Command::new(&java);
     command.args(QUICK_START).arg("-cp").arg(support).args([PREBUILDER, &count.to_string(), &threads.to_string()]);
-    for name in crate::slot::UNSET_VARIABLES {
+    for name in crate::process::UNSET_VARIABLES {
         command.env_remove(name);
     }
     command.env("LC_ALL", "C.UTF-8").current_dir(batch).process_group(0).kill_on_drop(true);
@@ -167,7 +167,7 @@ impl<'a> Job<'a> {
 }
 
 /// How many of the first steps do nothing but make and delete classes, from sources alone.
-pub(super) fn leading_steps(steps: &[Step]) -> usize {
+pub fn leading_steps(steps: &[Step]) -> usize {
     let is_pure = |flag: &String| match flag.starts_with(['-', '@']) {
         true => {
             ["-source", "--source"].contains(&&flag[..]) || PURE_OPTIONS.iter().any(|start| flag.starts_with(start))
@@ -198,7 +198,7 @@ fn stamp(path: &Path) -> blake3::Hash {
 }
 
 /// Copies a step's layer into a class tree. False if the entry has no such layer.
-pub(super) fn install(entry: &Path, step: usize, tree: &Path) -> io::Result<bool> {
+pub fn install(entry: &Path, step: usize, tree: &Path) -> io::Result<bool> {
     let layer = entry.join(step.to_string());
     if !layer.is_dir() {
         return Ok(false);

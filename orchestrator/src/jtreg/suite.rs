@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex};
 
 use java_properties::PropertiesIter;
 
-use super::definition::{Declarations, Runner};
 use super::{read_text, text};
 use crate::catalog::DEFAULT_TIMEOUT_MS;
+use crate::catalog::jtreg::{Declarations, Runner};
 use crate::error::{Error, Result};
 
 const ROOT_FILE: &str = "TEST.ROOT";

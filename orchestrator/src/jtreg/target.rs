@@ -10,7 +10,7 @@ use super::groups::Group;
 use super::suite::{Suite, is_root};
 use super::{text, unreadable};
 use crate::error::{Error, Result};
-use crate::store::JOURNAL_FILE;
+use crate::files::JOURNAL_FILE;
 
 pub struct Target {
     pub root: PathBuf,

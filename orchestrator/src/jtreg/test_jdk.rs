@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::text;
 use crate::build::{Cache, Key};
 use crate::error::{IoContext, Result};
-use crate::store::shell_word;
+use crate::process::shell_word;
 use crate::vm::Vm;
 
 /// The VM's own JDK if it is that JDK's launcher. Otherwise a cached folder of links to all of the JDK but `java`.

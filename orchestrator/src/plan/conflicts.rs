@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::properties::COLLECTORS;
 use super::{Case, Plan};
 use crate::catalog::Action;
+use crate::catalog::properties::COLLECTORS;
 
 /// Each use of these adds to the others.
 const REPEATABLE: [&str; 4] = ["CompileCommand", "CompileOnly", "DisableIntrinsic", "StartFlightRecording"];

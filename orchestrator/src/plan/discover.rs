@@ -7,20 +7,13 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::catalog::CatalogFile;
 use crate::error::{Error, Result};
+use crate::files::JOURNAL_FILE;
 use crate::jtreg::{self, Target};
-use crate::store::JOURNAL_FILE;
 
 /// An empty file that makes its folder the root from which catalogs are named.
 const ROOT_MARKER: &str = ".stressctl-root";
-
-pub struct CatalogFile {
-    /// As the user would write it.
-    pub shown: PathBuf,
-    pub absolute: PathBuf,
-    /// `mlvm/call-sites`: how its tests' names begin.
-    pub name: String,
-}
 
 /// A YAML file inside a suite is some test's data, unless it is named by itself.
 pub fn find(paths: &[PathBuf]) -> Result<(Vec<CatalogFile>, Vec<Target>)> {

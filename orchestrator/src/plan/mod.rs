@@ -3,40 +3,28 @@
 //! Planning runs no test, so `list` and `run` share it. It starts a VM only to compute a jtreg suite's own conditions.
 
 pub mod conflicts;
+mod discover;
+mod load;
 pub mod matrix;
-mod properties;
-pub mod requires;
 mod select;
 mod settings;
-pub mod tags;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
-use self::properties::Properties;
-use self::requires::Expression;
+pub use self::load::load;
 pub use self::select::{LeftOut, Whole};
 pub use self::settings::*;
+use crate::catalog::properties::Properties;
+use crate::catalog::requires::Expression;
 use crate::catalog::{Resources, Test};
 use crate::error::{Error, Result};
 use crate::jtreg::Conditions;
 use crate::schedule::{Demand, Domain, Machine};
-use crate::vm::{Jdk, Vm};
-
-/// One way to run every test: a VM and its flags.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cell {
-    /// Unique in a run. A case's name ends in `@` and this.
-    pub name: String,
-    pub vm: Vm,
-    pub flags: Vec<String>,
-    /// Its values on the axes of the run's matrix.
-    #[serde(default)]
-    pub axes: IndexMap<String, String>,
-}
+pub use crate::vm::Cell;
+use crate::vm::Jdk;
 
 /// A test in a cell: the thing that gets a verdict.
 #[derive(Clone, Debug)]
@@ -60,12 +48,6 @@ pub struct Plan {
     pub whole: Whole,
     /// What reading the tests turned up, for `list` to show.
     pub warnings: Vec<String>,
-}
-
-impl Cell {
-    pub fn new(vm: Vm, flags: Vec<String>) -> Cell {
-        Cell { name: vm.name.clone(), vm, flags, axes: IndexMap::new() }
-    }
 }
 
 impl Case {

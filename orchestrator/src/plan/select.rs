@@ -6,9 +6,9 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use super::tags::TagExpression;
 use super::{Case, Cell, Selection};
 use crate::catalog::Test;
+use crate::catalog::tags::TagExpression;
 use crate::error::{Error, Result, did_you_mean};
 
 const MOST_TAGS_LISTED: usize = 50;

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::Candidate;
 use crate::build;
+use crate::catalog::jtreg::{EXIT_PASSED, Runner, Work};
 use crate::catalog::{Action, DEFAULT_TIMEOUT_MS, ModuleUse, Step, Test, variables};
 use crate::error::{IoContext, Result};
-use crate::jtreg::{EXIT_PASSED, Runner, Work};
 
 const CATALOG: &str = "catalog.yaml";
 const SUITE: &str = "jtreg";

@@ -158,7 +158,7 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     )?;
     if let Some(gap) = run.gap() {
         let folder = shell_word(&run.folder.to_string_lossy());
-        let command = if crate::hunt::Search::of_run(run).is_some() { "hunt" } else { "run" };
+        let command = if crate::catalog::hunt::Search::of_run(run).is_some() { "hunt" } else { "run" };
         writeln!(out, "Incomplete: {gap}. To go on: stressctl {command} --resume --out {folder}")?;
     }
     writeln!(out, "Results: {}", run.folder.display())?;

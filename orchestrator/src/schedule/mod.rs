@@ -5,6 +5,7 @@
 
 mod ledger;
 mod machine;
+pub mod numa;
 #[cfg(test)]
 mod simulation;
 mod topology;

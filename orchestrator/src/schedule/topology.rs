@@ -42,7 +42,7 @@ impl Topology {
         let mask = sched_getaffinity(Pid::this()).cannot_do("read the affinity mask")?;
         let cpus = (0..CpuSet::count()).filter(|&cpu| mask.is_set(cpu) == Ok(true)).collect();
         Ok(Topology {
-            nodes: read_nodes(Path::new("/sys/devices/system"), &cpus, &crate::slot::bindable_nodes()),
+            nodes: read_nodes(Path::new("/sys/devices/system"), &cpus, &super::numa::bindable_nodes()),
             cpu_limit: std::thread::available_parallelism().cannot_do("count the CPUs")?.get(),
             memory: usable_memory().map_err(std::io::Error::other).cannot_do("read the size of memory")?,
         })

@@ -31,7 +31,7 @@ pub fn serve(listener: TcpListener, site: Site) -> Result<()> {
         let routes = axum::Router::new().fallback(answer).with_state(Arc::new(server));
         axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await
     };
-    crate::execute::runtime()?.block_on(serve).cannot_do("serve")
+    crate::process::runtime()?.block_on(serve).cannot_do("serve")
 }
 
 async fn answer(State(server): State<Arc<Server>>, request: Request) -> Response {

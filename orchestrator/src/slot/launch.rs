@@ -1,6 +1,6 @@
 //! Starts a program where it was placed. This is the only place that knows how a test's process comes to be.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use fork_protocol::Request;
 use nix::errno::Errno;
-use nix::libc::{self, c_int, c_ulong};
+use nix::libc::{self, c_int};
 use nix::sched::{CpuSet, sched_setaffinity};
 use nix::sys::prctl;
 use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
@@ -18,19 +18,12 @@ use nix::unistd::Pid;
 
 use super::protocol::Launch;
 use super::templates::{Order, Templates};
+use crate::process::UNSET_VARIABLES;
+use crate::schedule::numa::{MAX_NODES, NodeMask, node_mask};
 use crate::schedule::{MemoryPolicy, Placement};
 use crate::store::LaunchMode;
 
-/// These would add flags or classes, or change the encoding, in ways that no record of the run shows.
-pub const UNSET_VARIABLES: [&str; 6] =
-    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "LC_ALL", "LC_CTYPE"];
-
 const WARM_UP: &str = "stressctl.WarmUp";
-
-/// The most that the kernel can be built for.
-const MAX_NODES: usize = 1024;
-const WORD_BITS: usize = c_ulong::BITS as usize;
-type NodeMask = [c_ulong; MAX_NODES / WORD_BITS];
 
 /// A child of the slot that leads a session of its own.
 pub struct Started {
@@ -113,22 +106,4 @@ fn enter(cpus: &CpuSet, policy: Option<&(c_int, NodeMask)>) -> nix::Result<()> {
         Errno::result(unsafe { libc::syscall(libc::SYS_set_mempolicy, *mode, mask.as_ptr(), MAX_NODES + 1) })?;
     }
     Ok(())
-}
-
-fn node_mask(nodes: &[usize]) -> NodeMask {
-    let mut mask = NodeMask::default();
-    nodes.iter().for_each(|node| mask[node / WORD_BITS] |= 1 << (node % WORD_BITS));
-    mask
-}
-
-/// The nodes that our cpuset lets us bind memory to. None where a kernel or a container has no memory policies.
-pub fn bindable_nodes() -> BTreeSet<usize> {
-    const MPOL_F_MEMS_ALLOWED: c_ulong = 1 << 2;
-    let mut mask = NodeMask::default();
-    // SAFETY: the kernel writes at most `MAX_NODES` bits to `mask`, and no mode, for which we pass a null pointer.
-    // A failure leaves the mask empty.
-    unsafe {
-        libc::syscall(libc::SYS_get_mempolicy, 0usize, mask.as_mut_ptr(), MAX_NODES, 0usize, MPOL_F_MEMS_ALLOWED)
-    };
-    (0..MAX_NODES).filter(|node| mask[node / WORD_BITS] >> (node % WORD_BITS) & 1 == 1).collect()
 }

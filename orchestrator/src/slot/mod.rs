@@ -23,7 +23,6 @@ use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-pub use self::launch::{UNSET_VARIABLES, bindable_nodes};
 use self::protocol::{Launch, Reply};
 pub use self::templates::LONGEST_DELAY;
 use self::templates::Templates;

@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Measured;
-use super::statistics::Ratio;
+use super::{CaseResult, Run, Status};
+use crate::bench::statistics::Ratio;
 use crate::plan::Case;
-use crate::store::{CaseResult, Run, Status};
 
 #[derive(Serialize)]
 pub struct Judgement<'a> {

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::{Attempt, Ending, Header, Sitting, Turn};
 use crate::catalog::Test;
 use crate::error::{Error, IoContext, Result};
-
-pub const JOURNAL_FILE: &str = "journal.jsonl";
+use crate::files::JOURNAL_FILE;
+use crate::plan::Case;
 
 /// The version of the run folder's format that we write, and the newest that we read.
 pub const FORMAT: u32 = 1;
@@ -49,6 +49,8 @@ pub enum Entry {
 pub struct Journal {
     path: PathBuf,
     file: File,
+    /// Whether our last write ended a line.
+    is_whole: bool,
 }
 
 impl Journal {
@@ -56,14 +58,14 @@ impl Journal {
     pub fn open(folder: &Path) -> Result<Journal> {
         let path = folder.join(JOURNAL_FILE);
         let file = File::options().create(true).read(true).append(true).open(&path).cannot("write", &path)?;
-        Ok(Journal { path, file })
+        Ok(Journal { path, file, is_whole: false })
     }
 
     /// The entries are with the kernel when this returns, so they outlive the runner.
     pub fn append(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
         let write = || {
             let mut out = BufWriter::new(&self.file);
-            if self.is_torn()? {
+            if !self.is_whole && self.is_torn()? {
                 out.write_all(b"\n")?;
             }
             for entry in entries {
@@ -72,7 +74,9 @@ impl Journal {
             }
             out.flush()
         };
-        write().cannot("write", &self.path)
+        let written = write();
+        self.is_whole = written.is_ok();
+        written.cannot("write", &self.path)
     }
 
     pub fn sync(&self) -> Result<()> {
@@ -133,4 +137,15 @@ fn check_format(folder: &Path, first_line: &[u8]) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// The entries that put cases into a journal, each with the reason that it is skipped.
+pub fn declarations<'a>(cases: impl Iterator<Item = (&'a Case, Option<&'a str>)>) -> impl Iterator<Item = Entry> {
+    let mut last_test = None;
+    cases.flat_map(move |(Case { test, cell, .. }, skip)| {
+        let definition =
+            (last_test.replace(Arc::as_ptr(test)) != Some(Arc::as_ptr(test))).then(|| Entry::Test(test.clone()));
+        let case = Entry::Case { test: test.name.clone(), cell: cell.name.clone(), skip: skip.map(str::to_owned) };
+        definition.into_iter().chain([case])
+    })
 }

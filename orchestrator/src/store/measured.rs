@@ -1,8 +1,8 @@
 //! A case's forks, over all its rounds that passed.
 
-use super::Benchmark;
-use super::statistics::{Ratio, Score, mean};
-use crate::store::{CaseResult, Fork, Status};
+use super::{CaseResult, Fork, Status};
+use crate::bench::Benchmark;
+use crate::bench::statistics::{Ratio, Score, mean};
 
 pub struct Measured<'a> {
     pub result: &'a CaseResult,

@@ -3,10 +3,13 @@
 //! Its journal is the truth and is only appended to. Everything else is derived from the journal and replaced atomically.
 //! Paths in the records are relative to the folder, so it can be moved.
 
+pub mod bounds;
 mod folder;
+mod harvest;
 pub mod history;
 mod inside;
 mod journal;
+mod measured;
 mod measurement;
 mod merge;
 mod record;
@@ -14,10 +17,14 @@ mod run;
 mod shelf;
 
 pub use self::folder::*;
+pub use self::harvest::{Finding, Harvest};
 pub use self::inside::open_inside;
-pub use self::journal::{Entry, FORMAT, JOURNAL_FILE, Journal};
+pub use self::journal::{Entry, FORMAT, Journal, declarations};
+pub use self::measured::Measured;
 pub use self::measurement::*;
 pub use self::merge::{Merger, carry_over};
 pub use self::record::*;
 pub use self::run::{CaseResult, Counts, FailureRate, Run};
 pub use self::shelf::{Shelf, Shelved};
+pub use crate::files::{JOURNAL_FILE, check_space, remove_tree, replace_file};
+pub use crate::process::{CommandLine, shell_word};

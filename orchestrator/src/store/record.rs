@@ -1,13 +1,11 @@
 //! What is recorded of a run and of each attempt at a test. These types are the run folder's format: a field that is
 //! added needs a default, and none is renamed. Instants are milliseconds since the Unix epoch.
 
-use std::path::PathBuf;
-
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Recording, Scores};
 use crate::plan::{Cell, Conduct, Settings, Shard, Whole};
+use crate::process::CommandLine;
 use crate::schedule::Topology;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +120,7 @@ pub struct Attempt {
     pub steps: Vec<StepResult>,
     /// Of a round of a hunt's search.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub harvest: Option<Box<crate::hunt::Harvest>>,
+    pub harvest: Option<Box<super::Harvest>>,
     /// These two are boxed, since a run keeps every attempt in memory and most have neither.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bench: Option<Box<Scores>>,
@@ -152,14 +150,6 @@ pub struct Span {
     pub length: u64,
     /// Printed, but not kept.
     pub cut: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CommandLine {
-    pub program: PathBuf,
-    pub args: Vec<String>,
-    /// What is added to the runner's environment.
-    pub env: IndexMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -243,19 +233,4 @@ impl Attempt {
     pub fn settles_round(&self, settings: &Settings) -> bool {
         !self.status.is_failure() || self.is_conclusive() || self.turn.retry >= settings.retries
     }
-}
-
-impl CommandLine {
-    /// As it would be typed into `sh`.
-    pub fn to_shell(&self) -> String {
-        let assignments = self.env.iter().map(|(name, value)| format!("{name}={value}"));
-        let env = (!self.env.is_empty()).then(|| "env".to_owned()).into_iter().chain(assignments);
-        let words = env.chain([self.program.to_string_lossy().into_owned()]).chain(self.args.iter().cloned());
-        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
-    }
-}
-
-/// Quoted where `sh` needs it. NUL, which no command line can hold, is kept as it is.
-pub fn shell_word(word: &str) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }

@@ -310,7 +310,7 @@ impl Replay {
     fn finish(self) -> Run {
         let (stop, mut run) = (self.run.stop().cloned(), self.run);
         run.cases.values_mut().for_each(|case| case.conclude(&run.header.settings, stop.as_ref()));
-        crate::bench::bounds::enforce(&mut run);
+        super::bounds::enforce(&mut run);
         run
     }
 }

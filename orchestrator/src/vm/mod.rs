@@ -1,11 +1,13 @@
 //! The VMs that tests run on: what `--vm` names. A VM is identified from its files, without being started.
 
+mod cell;
 pub mod jdk;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::cell::Cell;
 pub use self::jdk::Jdk;
 use crate::error::{Error, Result};
 

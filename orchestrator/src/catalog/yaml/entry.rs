@@ -7,7 +7,7 @@ use super::fields::Fields;
 use super::scope::{Scope, boolean};
 use super::{keys, steps};
 use crate::catalog::{Classes, ModuleUse, Numa, Resources, Test};
-use crate::plan::{requires, tags};
+use crate::catalog::{requires, tags};
 use crate::units;
 
 pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> {

@@ -16,7 +16,7 @@ use self::bench::Within;
 use self::document::{Fault, File, Node, Place};
 use self::fields::Fields;
 use self::scope::{Checked, Scope};
-use super::discover::CatalogFile;
+use super::CatalogFile;
 use super::{Mistakes, Test};
 use crate::bench::Overrides;
 
@@ -28,7 +28,7 @@ const MAX_EXPANDED_BYTES: usize = 256 << 20;
 /// Finding a mistake's line reads the file again, and ten are enough to be going on with.
 const MAX_MISTAKES: usize = 10;
 
-pub(super) fn load(catalog: &CatalogFile, overrides: &Overrides) -> Result<Vec<Test>, Mistakes> {
+pub fn load(catalog: &CatalogFile, overrides: &Overrides) -> Result<Vec<Test>, Mistakes> {
     let file = File::read(&catalog.shown).map_err(|mistake| Mistakes(vec![mistake]))?;
     let mut loader = Loader {
         catalog,

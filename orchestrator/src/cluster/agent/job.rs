@@ -9,11 +9,11 @@ use super::depot::Depot;
 use super::lease::Lease;
 use super::served::Workplace;
 use super::{Agent, Event, TICK, log};
+use crate::attempt::Order;
+use crate::attempt::slot_handle::SlotHandle;
 use crate::cluster::wire::{Job, JobId, MOST_DELIVERIES, Notice, Report};
 use crate::cluster::{channel, inputs};
 use crate::error::Result;
-use crate::execute::attempt::Order;
-use crate::execute::slot_handle::SlotHandle;
 use crate::plan::{Case, Cell};
 use crate::schedule::{Placement, Reservation};
 use crate::store;
@@ -157,7 +157,7 @@ async fn carry_out(
     let (test, built) = inputs::relocate(&test, &inputs, &unpacked);
     let order =
         Order { context, case: Case::new(test.into(), cell), built: built.into(), fingerprint, turn, placement };
-    Ok(order.carry_out(slot).await?.map(|attempt| Report::Ran(attempt.into())))
+    Ok(crate::execute::carry_out(order, slot).await?.map(|attempt| Report::Ran(attempt.into())))
 }
 
 /// Trouble on this host counts as a lost delivery, and the job goes to another.

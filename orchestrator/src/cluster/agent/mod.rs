@@ -27,9 +27,9 @@ use self::pull::Answered;
 use self::served::Served;
 use super::wire::{self, Notice, Presence, VERSION};
 use super::{Access, Link, Offer, channel};
+use crate::attempt::slot_handle::{self, SlotHandle};
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::admission::{Admission, Next};
-use crate::execute::slot_handle::{self, SlotHandle};
 use crate::report::summary::printable;
 use crate::units;
 

@@ -10,12 +10,12 @@ use tokio::io::AsyncReadExt;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use crate::attempt::Context;
 use crate::cluster::channel::{Channel, MANIFEST};
 use crate::cluster::link::failure;
 use crate::cluster::wire::{Answer, Manifest, VERSION, Versioned};
 use crate::cluster::{Link, Offer};
 use crate::error::{IoContext, Result};
-use crate::execute::attempt::Context;
 use crate::plan::Cell;
 use crate::schedule::Demand;
 

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use super::backlog::{Backlog, Ticket};
 use super::roster::Roster;
+use crate::attempt::Context;
 use crate::cluster::bundle;
 use crate::cluster::channel::{Checked, Files};
 use crate::cluster::wire::{JobId, Report};
 use crate::error::{IoContext, Result};
-use crate::execute::attempt::Context;
-use crate::execute::declarations;
 use crate::execute::work::Work;
 use crate::report::progress::Progress;
 use crate::report::summary::printable;
+use crate::store::declarations;
 use crate::store::{self, Attempt, Entry, Journal, Stop, Turn};
 use crate::units;
 

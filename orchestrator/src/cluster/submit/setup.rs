@@ -12,11 +12,11 @@ use async_nats::jetstream::object_store;
 use async_nats::jetstream::stream::{self, RawMessageErrorKind, RetentionPolicy, Stream};
 
 use super::Fleet;
+use crate::attempt::Context;
 use crate::cluster::channel::{self, Channel, MANIFEST, REPORTS};
 use crate::cluster::link::Link;
 use crate::cluster::wire::{self, JobId, Manifest, Need};
 use crate::error::{IoContext, Result};
-use crate::execute::attempt::Context;
 use crate::execute::work::Work;
 use crate::store::Journal;
 use crate::units;

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use console::style;
 use serde::Serialize;
 
-use crate::bench::Measured;
 use crate::bench::statistics::{Ratio, Shift, show};
 use crate::error::{Error, Result, did_you_mean};
 use crate::plan::Case;
 use crate::report::summary::printable;
+use crate::store::Measured;
 use crate::store::Run;
 
 #[derive(Default, Serialize)]

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use crate::bench::Measured;
 use crate::catalog::Action;
 use crate::error::Result;
+use crate::store::Measured;
 use crate::store::{self, Run};
 
 /// The release of JMH whose fields these are.

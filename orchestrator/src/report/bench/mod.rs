@@ -10,10 +10,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::summary::printable;
-use crate::bench::bounds::{self, Judgement};
+use crate::bench::Mode;
 use crate::bench::statistics::{Ratio, Score, show};
-use crate::bench::{Measured, Mode};
 use crate::plan::Case;
+use crate::store::Measured;
+use crate::store::bounds::{self, Judgement};
 use crate::store::{CaseResult, Fork, Run};
 
 #[derive(Serialize)]

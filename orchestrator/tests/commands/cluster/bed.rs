@@ -141,7 +141,7 @@ impl Bed {
     /// Acts on the server as a client of our own.
     pub fn visit<T>(&self, act: impl AsyncFnOnce(jetstream::Context) -> T) -> T {
         let visit = async { act(jetstream::new(async_nats::connect(self.url()).await.unwrap())).await };
-        stressctl::execute::runtime().unwrap().block_on(visit)
+        stressctl::process::runtime().unwrap().block_on(visit)
     }
 
     pub fn streams(&self) -> Vec<String> {

@@ -1,0 +1,55 @@
+//! What a hunt's tests have beyond others. The journal stores these types: they are part of its format.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Step, Test};
+
+/// What the search looks through.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// Keeps the rounds of hunts with neighbouring seeds apart.
+    pub salt: i64,
+    /// Programs in a round.
+    pub batch: u32,
+    /// The other VM that results are compared with, as `--vm` takes it.
+    pub against: Option<String>,
+    /// The configurations to sample. Empty means all.
+    pub only: Vec<String>,
+}
+
+/// Where a generated test comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The seed.
+    pub program: u64,
+    /// The seeds of the programs that have to run before it.
+    pub earlier: Vec<u64>,
+    pub configuration: Configuration,
+    /// None if the interpreter itself failed.
+    pub expected: Option<i64>,
+    /// The VM whose interpreter gave the expected checksum, if not the hunted one's.
+    pub against: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Configuration {
+    pub name: String,
+    pub flags: Vec<String>,
+}
+
+impl Search {
+    pub fn into_test(self) -> Test {
+        Test {
+            name: "hunt/search".to_owned(),
+            id: "search".to_owned(),
+            summary: Some("Generates programs and compares their results across configurations".to_owned()),
+            tags: vec!["hunt".to_owned()],
+            steps: vec![Step::new(Action::Hunt(Box::new(self)))],
+            ..Test::default()
+        }
+    }
+
+    pub fn of_test(test: &Test) -> Option<&Search> {
+        if let [Step { action: Action::Hunt(search), .. }] = &test.steps[..] { Some(search) } else { None }
+    }
+}

@@ -1,0 +1,58 @@
+//! What every stage does with folders: replace a file whole, remove a tree, notice a full disk.
+
+use std::io::{BufWriter, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use nix::errno::Errno;
+
+use crate::error::{IoContext, Result};
+
+/// A folder that holds this is a run, which no search for sources or tests enters.
+pub const JOURNAL_FILE: &str = "journal.jsonl";
+
+/// Writes a file so that a reader sees the old one or the new one, never a part.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    let replace = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let as_the_umask_allows = std::fs::Permissions::from_mode(0o666);
+        let draft = tempfile::Builder::new().permissions(as_the_umask_allows).tempfile_in(folder)?;
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out)?;
+        out.flush()?;
+        drop(out);
+        draft.persist(path)?;
+        Ok(())
+    };
+    replace().cannot("write", path)
+}
+
+/// Removes a folder that a test has had its way with: it may have made parts of it read-only. Links are not followed.
+pub fn remove_tree(folder: &Path) -> std::io::Result<()> {
+    fn make_writable(folder: &Path) {
+        let _ = std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700));
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .for_each(|it| make_writable(&it.path()));
+    }
+    match std::fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            make_writable(folder);
+            std::fs::remove_dir_all(folder)
+        }
+        removed => removed,
+    }
+}
+
+/// Fails if the disk is full. A test or a compiler that failed then has not earned that verdict.
+pub fn check_space(path: &Path) -> Result<()> {
+    const AS_GOOD_AS_FULL: u64 = 32 << 10;
+    let Ok(disk) = nix::sys::statvfs::statvfs(path) else { return Ok(()) };
+    let free_blocks = if nix::unistd::geteuid().is_root() { disk.blocks_free() } else { disk.blocks_available() };
+    // A file system that does not count blocks or inodes reports a total of zero.
+    let no_blocks = disk.blocks() > 0 && free_blocks.saturating_mul(disk.fragment_size()) < AS_GOOD_AS_FULL;
+    let no_inodes = disk.files() > 0 && disk.files_free() == 0;
+    if no_blocks || no_inodes { Err(Errno::ENOSPC).cannot("write to", path) } else { Ok(()) }
+}

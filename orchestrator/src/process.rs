@@ -1,0 +1,41 @@
+//! How programs are started: command lines, the environment, and the runtime that waits for them.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{IoContext, Result};
+
+/// These would add flags or classes, or change the encoding, in ways that no record of the run shows.
+pub const UNSET_VARIABLES: [&str; 6] =
+    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "LC_ALL", "LC_CTYPE"];
+
+/// The journal stores it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommandLine {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    /// What is added to the runner's environment.
+    pub env: IndexMap<String, String>,
+}
+
+impl CommandLine {
+    /// As it would be typed into `sh`.
+    pub fn to_shell(&self) -> String {
+        let assignments = self.env.iter().map(|(name, value)| format!("{name}={value}"));
+        let env = (!self.env.is_empty()).then(|| "env".to_owned()).into_iter().chain(assignments);
+        let words = env.chain([self.program.to_string_lossy().into_owned()]).chain(self.args.iter().cloned());
+        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Quoted where `sh` needs it. NUL, which no command line can hold, is kept as it is.
+pub fn shell_word(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// One thread is enough: the runner only waits, and the slots do the work.
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().cannot_do("start the runner")
+}
