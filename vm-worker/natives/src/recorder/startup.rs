@@ -19,12 +19,20 @@ pub fn start_recordings(thread: &Thread) {
         boot::fail(&format!("The flight recorder needs the module {MODULE}"));
     }
     thread.scope(|| {
-        let placed = repository.map_or(Ok(()), |folder| set_repository(thread, &folder));
-        if placed.and_then(|()| recordings.lines().try_for_each(|options| start(thread, options))).is_err() {
-            let cause = thread.exception().and_then(|thrown| exception::message(thread, thrown));
-            boot::fail(&format!("Flight recorder: {}", cause.unwrap_or_else(|| boot::describe_failure(thread))));
+        if let Some(folder) = repository
+            && set_repository(thread, &folder).is_err()
+        {
+            fail(thread, &format!("Flight recorder: could not use {folder} as the repository"));
+        }
+        if recordings.lines().try_for_each(|options| start(thread, options)).is_err() {
+            fail(thread, "Flight recorder");
         }
     });
+}
+
+fn fail(thread: &Thread, subject: &str) -> ! {
+    let cause = thread.exception().and_then(|thrown| exception::message(thread, thrown));
+    boot::fail(&format!("{subject}: {}", cause.unwrap_or_else(|| boot::describe_failure(thread))))
 }
 
 fn set_repository(thread: &Thread, folder: &str) -> JavaResult<()> {
