@@ -25,9 +25,11 @@ use crate::vm::Vm;
 /// Inside the round's folder. It stays there until the findings have been taken out.
 pub const LAB_FOLDER: &str = "lab";
 
-/// For a whole batch. A program takes a fraction of a second.
-const TIMEOUT_MS: u64 = 20_000;
+/// A batch gets this long, and more for each program in the interpreter, or else for each millisecond that it took
+/// there. Too short a limit costs only a rerun.
+const TIMEOUT_MS: u64 = 5000;
 const TIMEOUT_MS_FOR_EACH: u64 = 1000;
+const SLOWDOWN: f64 = 30.0;
 
 /// A VM that fails often is not worth more of one round's time.
 const MOST_SUSPECTS: usize = 4;
@@ -43,6 +45,7 @@ struct Batch<'a> {
     /// The checksum of each program that is still to be compared, from the interpreter.
     expected: Vec<Option<i64>>,
     suspects: usize,
+    timeout_ms: u64,
     record: &'a mut Record,
 }
 
@@ -77,7 +80,8 @@ pub async fn search(order: &Order, search: &Search, slot: &mut SlotHandle) -> Re
     let mut record = Record::default();
     match work(lab, order, search, attempt.seed, &mut record).await {
         Ok(()) => {}
-        Err(Halt::Stopped) => return Ok(None),
+        Err(Halt::Stopped) if record.harvest.findings.is_empty() => return Ok(None),
+        Err(Halt::Stopped) => record.notes.push("the round was cut short".to_owned()),
         Err(Halt::Error(error)) => return Err(error),
         Err(Halt::Unfit(cause)) => {
             attempt.signature = cause.lines().next().map(str::to_owned);
@@ -97,12 +101,17 @@ async fn work<'a>(
     record: &'a mut Record,
 ) -> Result<(), Halt> {
     let mut random = Rng::with_seed(Key::default().add(search.salt.to_le_bytes()).add(seed.to_le_bytes()).number());
-    let programs: Vec<_> = (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000))).collect();
-    let built = lab.compile(&programs, &order.built).await?;
-    let cell = &*order.case.cell;
-    let mut batch = Batch { lab, cell, expected: vec![None; programs.len()], programs, built, suspects: 0, record };
+    let mut programs: Vec<_> = (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000))).collect();
+    let built = compile(&mut lab, &mut programs, &order.built, &mut record.notes).await?;
+    let (cell, timeout_ms) = (&*order.case.cell, TIMEOUT_MS + TIMEOUT_MS_FOR_EACH * u64::from(search.batch));
+    let mut batch =
+        Batch { lab, cell, expected: vec![None; programs.len()], programs, built, suspects: 0, timeout_ms, record };
 
     batch.interpret().await?;
+    let interpreted = batch.record.attempts.iter().filter(|attempt| attempt.status == Status::Passed);
+    if let Some(millis) = interpreted.map(|attempt| attempt.duration_ms).next() {
+        batch.timeout_ms = TIMEOUT_MS + (millis * SLOWDOWN) as u64;
+    }
     if let Some(against) =
         search.against.as_ref().filter(|_| (seed.wrapping_sub(search.salt)) % ROUNDS_FOR_EACH_COMPARISON == 0)
     {
@@ -115,6 +124,27 @@ async fn work<'a>(
         tried => tried?,
     }
     Ok(())
+}
+
+/// javac has bugs too. A program that it refuses is left out, unless none would be left.
+async fn compile(
+    lab: &mut Lab<'_>,
+    programs: &mut Vec<Program>,
+    like: &Built,
+    notes: &mut Vec<String>,
+) -> Result<Arc<Built>, Halt> {
+    loop {
+        let messages = match lab.compile(programs, like).await {
+            Err(Halt::Unfit(messages)) => messages,
+            compiled => return compiled,
+        };
+        let before = programs.len();
+        programs.retain(|program| !messages.contains(&format!("{}.java:", program.class())));
+        if programs.is_empty() || programs.len() == before {
+            return Err(Halt::Unfit(messages));
+        }
+        notes.push(messages);
+    }
 }
 
 impl Batch<'_> {
@@ -162,7 +192,7 @@ impl Batch<'_> {
         (0..self.programs.len()).filter(|&index| self.expected[index].is_some()).collect()
     }
 
-    /// Runs the programs in one process, and after a failure the rest in another.
+    /// Runs the programs in one process, and the rest in another after a failure, unless it was a slow one.
     async fn sweep(
         &mut self,
         cell: &Cell,
@@ -175,8 +205,7 @@ impl Batch<'_> {
         let (mut outcomes, mut failures) = (Vec::new(), 0);
         while !left.is_empty() && self.suspects + failures < MOST_SUSPECTS {
             let classes: Vec<_> = left.iter().map(|&index| self.programs[index].class()).collect();
-            let timeout_ms = TIMEOUT_MS + TIMEOUT_MS_FOR_EACH * classes.len() as u64;
-            let test = test_of("stressctl.Batch", &flags, classes.clone(), timeout_ms);
+            let test = test_of("stressctl.Batch", &flags, classes.clone(), self.timeout_ms);
             let attempt = self.lab.run(&test, cell, &self.built).await?;
             if attempt.status == Status::Error {
                 let cause = attempt.reason.unwrap_or_default();
@@ -197,6 +226,9 @@ impl Batch<'_> {
                 outcomes.push(Outcome { index, checksum, earlier, attempt: attempt.clone() });
             }
             failures += usize::from(finished < classes.len());
+            if attempt.status == Status::Timeout {
+                left.clear();
+            }
             self.record.note_process(configuration, finished, attempt);
         }
         Ok(outcomes)

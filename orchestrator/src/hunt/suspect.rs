@@ -86,20 +86,20 @@ impl Finding {
     }
 }
 
-/// Its longest run in milliseconds, or None if it does not always give the expected checksum.
+/// Its quickest run in milliseconds, or None if it does not always give the expected checksum.
 async fn time_of_reference(
     origin: &Origin,
     lab: &mut Lab<'_>,
     cell: &Cell,
     built: &Arc<Built>,
 ) -> Result<Option<f64>, Halt> {
-    let mut longest = 0f64;
+    let mut quickest = None;
     for _ in (0..REFERENCE_RUNS).filter(|_| origin.expected.is_some()) {
         let (checksum, duration_ms) = origin.consult_reference(lab, cell, built).await?;
         if checksum != origin.expected {
             return Ok(None);
         }
-        longest = longest.max(duration_ms);
+        quickest = Some(duration_ms.min(quickest.unwrap_or(f64::MAX)));
     }
-    Ok(Some(longest))
+    Ok(Some(quickest.unwrap_or(0.0)))
 }

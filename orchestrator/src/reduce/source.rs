@@ -13,7 +13,7 @@ const SHORTEST_HANG_MS: u64 = 2000;
 impl Reducer<'_> {
     /// Goes over the program until no change at any place keeps the failure.
     pub(super) async fn shrink_source(&mut self) -> Result<(), Halt> {
-        let mut refused = std::collections::HashSet::new();
+        let mut tried = std::collections::HashSet::new();
         let mut has_shrunk = self.best.program.is_some();
         while std::mem::take(&mut has_shrunk) {
             for grain in Grain::ALL {
@@ -21,8 +21,7 @@ impl Reducer<'_> {
                 while let Some(programs) = self.best.program.as_ref().and_then(|best| best.simpler(grain, place)) {
                     let mut is_adopted = false;
                     for program in programs {
-                        is_adopted =
-                            is_adopted || refused.insert(program.source()) && self.try_program(program).await?;
+                        is_adopted = is_adopted || tried.insert(program.source()) && self.try_program(program).await?;
                     }
                     has_shrunk |= is_adopted;
                     place += usize::from(!is_adopted);
@@ -34,7 +33,11 @@ impl Reducer<'_> {
 
     /// It has a checksum of its own, which the reference must give twice.
     async fn try_program(&mut self, program: Program) -> Result<bool, Halt> {
-        let built = self.lab.compile(std::slice::from_ref(&program), &self.best.built).await?;
+        let built = match self.lab.compile(std::slice::from_ref(&program), &self.best.built).await {
+            // javac has bugs too.
+            Err(Halt::Unfit(_)) => return Ok(false),
+            compiled => compiled?,
+        };
         let lines = [&program, self.best.program.as_ref().unwrap_or(&program)].map(|it| it.source().lines().count());
         let mut candidate = Candidate { built: built.clone(), program: Some(program), ..self.best.clone() };
         let origin = candidate.test.origin.clone().filter(|origin| origin.expected.is_some());

@@ -35,7 +35,9 @@ struct Plain {
 
 /// `notes` become comments.
 pub fn write(case: &Candidate, summary: &str, notes: &[String], folder: &Path) -> Result<Written> {
-    let (test, suite) = (&case.test, folder.join(SUITE));
+    // The reduction of a hang shortens the limit, which a mended VM should have again.
+    let timeout_ms = case.test.origin.as_ref().map_or(case.test.timeout_ms, |origin| origin.test().timeout_ms);
+    let (test, suite) = (&Test { timeout_ms, ..case.test.clone() }, folder.join(SUITE));
     let put = |file: &Path, text: &str| std::fs::write(file, text).cannot("write", file);
     std::fs::create_dir_all(&suite).cannot("create", &suite)?;
     put(&suite.join("TEST.ROOT"), "")?;

@@ -9,7 +9,8 @@ use stressctl::program::{Grain, Program};
 use crate::sandbox::{Results, Sandbox, fixture, wait_until};
 
 /// One batch of three programs, under the interpreter, level 4 and level 1.
-pub const HUNT: &str = "hunt --vm ./vm --against none --seed 1 --batch 3 --rounds 1 --configuration level1 --out run";
+pub const HUNT: &str = "hunt --vm ./vm --against none --seed 1 --batch 3 --rounds 1 --configuration level1 \
+                        --timeout-factor 20 --out run";
 
 /// Among the flags of level 4 alone.
 pub const AT_LEVEL4: &str = "has -XX:-UseOnStackReplacement";
@@ -98,7 +99,7 @@ fn a_crash_or_a_hang_is_laid_on_its_program_and_the_rest_of_the_batch_still_runs
         if {AT_LEVEL4} && [[ $1 == "${{order[2]}}" ]]; then exec sleep 600; fi"##
     );
     pretend(&sandbox, "vm", &fault);
-    sandbox.stressctl(&format!("{HUNT} --timeout-factor 0.3")).exits(1);
+    sandbox.stressctl(&HUNT.replace("factor 20", "factor 1")).exits(1);
     let results = sandbox.results("run");
     assert_eq!(verdicts(&results), ["crashed SIGSEGV in a generated program", "timeout hang under level4"]);
     assert!(results.read(&findings(&results)[0]["crash_file"]).contains("Problematic frame"));
