@@ -28,6 +28,13 @@ tests:
     tags: [gc]
     flags: ["-XX:CompileCommand=compileonly,compiler.InlineCaches::call"]
 
+  - id: chosen-locks
+    summary: A method is compiled whichever way the object of its synchronized block was chosen
+    main: compiler.ChosenLocks
+    # HotSpot leaves a method that locks one object twice to the interpreter.
+    requires: vm.name == "vm-worker" & vm.compMode == "Xmixed" & vm.compiler2.enabled & vm.opt.DeoptimizeALot != true
+    flags: ["-XX:CompileCommand=compileonly,compiler.ChosenLocks::*"]
+
   - id: compilation-limits
     summary: Directives, the recompilation cutoff and a complete profile change what is compiled
     main: compiler.CompilationLimits

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::bytecode::{BinaryOp, Effect, Instruction, Listing};
+use crate::bytecode::{BinaryOp, Effect, Instruction, Listing, StackOp};
 use crate::flow::MAX_STATE_SLOTS;
 use crate::{Bci, Code, ConstantPool, Kind};
 
@@ -69,7 +69,7 @@ impl Analysis<'_> {
                 self.throw(bci, &state)?;
             }
             match instruction {
-                Instruction::MonitorEnter => state.lock(bci)?,
+                Instruction::MonitorEnter => state.lock(bci, self.copy_before(position, start))?,
                 Instruction::MonitorExit => state.unlock()?,
                 Instruction::Return(_) if !state.held.is_empty() => return None,
                 _ => state.apply(bci, Effect::of(&instruction, self.pool)?)?,
@@ -86,6 +86,16 @@ impl Analysis<'_> {
             }
         }
         Some(())
+    }
+
+    /// The local that has just been given a copy of the operand, as in javac's `dup; astore; monitorenter`.
+    fn copy_before(&self, position: usize, block_start: Bci) -> Option<u16> {
+        match self.listing.instructions[..position] {
+            [.., (bci, Instruction::Stack(StackOp::Dup)), (_, Instruction::Store(Kind::Reference, local))] => {
+                (bci >= block_start).then_some(local)
+            }
+            _ => None,
+        }
     }
 
     fn throw(&mut self, bci: Bci, state: &State) -> Option<()> {
@@ -126,11 +136,16 @@ fn can_throw(instruction: &Instruction) -> bool {
 }
 
 impl State {
-    fn lock(&mut self, bci: Bci) -> Option<()> {
-        let lock = match self.stack.pop()? {
-            Slot::Unknown => return None,
-            again @ Slot::Locked(_) => again,
-            made => {
+    /// A `copy` alone gets the lock's name, so it does not matter where the object came from, or what else holds it.
+    fn lock(&mut self, bci: Bci, copy: Option<u16>) -> Option<()> {
+        let lock = match (self.stack.pop()?, copy) {
+            (_, Some(local)) => {
+                *self.locals.get_mut(usize::from(local))? = Slot::Locked(bci);
+                Slot::Locked(bci)
+            }
+            (Slot::Unknown, None) => return None,
+            (again @ Slot::Locked(_), None) => again,
+            (made, None) => {
                 self.rename(made, Slot::Locked(bci));
                 Slot::Locked(bci)
             }
