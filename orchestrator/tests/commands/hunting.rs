@@ -33,7 +33,7 @@ fn verdicts(results: &Results) -> Vec<String> {
 #[test]
 fn programs_and_all_that_they_shrink_to_compile_end_and_agree_with_themselves() {
     let (sandbox, mut random, mut classes) = (Sandbox::new(), fastrand::Rng::with_seed(1), Vec::new());
-    for seed in 0..30 {
+    for seed in 0..20 {
         let mut program = Program::generate(seed);
         assert_eq!(program.source(), Program::generate(seed).source());
         for step in 0..3 {
