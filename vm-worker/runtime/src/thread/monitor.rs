@@ -23,7 +23,8 @@ const INFLATED: u32 = 1 << 2;
 const ONE_ENTRY: u32 = 1 << 3;
 const TOKEN_SHIFT: u32 = 10;
 const ENTRY_MASK: u32 = (1 << TOKEN_SHIFT) - ONE_ENTRY;
-const SPINS_BEFORE_INFLATING: u32 = 64;
+/// The pauses between tries before a thread blocks. Each try takes the lock's cache line from its owner.
+const BACK_OFF: [u32; 5] = [8, 32, 128, 256, 256];
 
 static IN_USE: Mutex<Vec<MonitorRef>> = Mutex::new(Vec::new());
 static SPARE: Mutex<Vec<MonitorRef>> = Mutex::new(Vec::new());
@@ -85,11 +86,11 @@ pub(crate) fn try_enter(thread: &Thread, object: Object) -> bool {
 
 pub fn enter(thread: &Thread, object: Handle) {
     loop {
-        for _ in 0..SPINS_BEFORE_INFLATING {
+        for pauses in BACK_OFF {
             if try_enter(thread, object.object()) {
                 return;
             }
-            std::hint::spin_loop();
+            (0..pauses).for_each(|_| std::hint::spin_loop());
         }
         if let Some(monitor) = inflate(object.object())
             && monitor.owner.load(Relaxed) != thread.lock_token
