@@ -214,7 +214,7 @@ async fn verify(reducer: &mut Reducer<'_>, written: &Written) -> Result<(), Halt
             Ok(candidate) if reducer.is_reproduced_by(&candidate).await? => continue,
             Ok(_) if reducer.signature.status == Status::Timeout => "it ends".to_owned(),
             Ok(_) => "it does not fail in the same way".to_owned(),
-            Err(error) => error.to_string(),
+            Err(error) => error.to_string().replace('\n', " "),
         };
         super::warn(&format!("{} needs more work: {doubt}", file.display()));
     }

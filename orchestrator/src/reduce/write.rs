@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 use super::Candidate;
 use crate::build;
 use crate::catalog::jtreg::{EXIT_PASSED, Runner, Work};
-use crate::catalog::{Action, DEFAULT_TIMEOUT_MS, ModuleUse, Step, Test, variables};
+use crate::catalog::{Action, DEFAULT_TIMEOUT_MS, ModuleUse, Step, Test, variables, yaml};
 use crate::error::{IoContext, Result};
 
 const CATALOG: &str = "catalog.yaml";
 const SUITE: &str = "jtreg";
+const SOURCES: &str = "src";
 
 pub struct Written {
     pub catalog: PathBuf,
@@ -166,13 +167,17 @@ impl Plain {
                 _ => {}
             }
         }
-        for (number, source) in (1..).zip(&self.sources) {
-            let copy = Path::new(&format!("src{number}")).join(source.file_name().unwrap_or_default());
-            let copied = std::fs::create_dir(suite.join(format!("src{number}")))
-                .and_then(|()| std::fs::copy(source, suite.join(&copy)));
-            copied.cannot("copy", source)?;
+        // `@run` builds its class again, and for that the sources must lie under their packages in a library.
+        for source in &self.sources {
+            let name = yaml::class_in(source).replace('.', "/");
+            let copy = Path::new(SOURCES).join(name).with_extension(source.extension().unwrap_or_default());
+            let folder = suite.join(copy.parent().unwrap_or(&copy));
+            std::fs::create_dir_all(folder)
+                .and_then(|()| std::fs::copy(source, suite.join(&copy)))
+                .cannot("copy", source)?;
             sources.push(copy.to_string_lossy().into_owned());
         }
+        libraries.extend((!sources.is_empty()).then(|| SOURCES.to_owned()));
         let mut tags = vec![format!("@library {}", libraries.join(" "))];
         tags.extend((!self.modules.is_empty()).then(|| format!("@modules {}", self.modules.join(" "))));
         tags.extend(test.classes.whitebox.then(|| "@build jdk.test.whitebox.WhiteBox".to_owned()));

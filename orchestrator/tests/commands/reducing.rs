@@ -97,3 +97,15 @@ fn a_jtreg_test_keeps_only_the_flags_of_its_own_failure() {
     assert!(ran.stdout.starts_with(['#', 't']) && !ran.stderr.contains("warning"), "{}", ran.stderr);
     sandbox.stressctl("run case/jtreg/ReducedTest.java case/catalog.yaml").exits(1).says("2 failed");
 }
+
+#[test]
+fn a_catalogs_own_sources_are_found_in_both_formats() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Main.java", "package a.b; public class Main { public static void main(String[] c) { Part.go(); } }");
+    sandbox.write("Part.java", "package a.b; class Part { static void go() { throw new ArithmeticException(); } }");
+    sandbox.write("c.yaml", "tests: [{id: throws, source: [Main.java, Part.java], main: a.b.Main}]");
+    sandbox.stressctl("run c.yaml --vm hotspot --out out").exits(1);
+    let reduced = sandbox.stressctl("reduce out throws --out case").exits(0);
+    assert!(!reduced.stderr.contains("needs more work"), "{}", reduced.stderr);
+    sandbox.stressctl("run case/jtreg/ReducedTest.java case/catalog.yaml --vm hotspot").exits(1).says("2 failed");
+}

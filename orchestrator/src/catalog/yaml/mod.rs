@@ -16,6 +16,7 @@ use self::bench::Within;
 use self::document::{Fault, File, Node, Place};
 use self::fields::Fields;
 use self::scope::{Checked, Scope};
+pub use self::steps::class_in;
 use super::CatalogFile;
 use super::{Mistakes, Test};
 use crate::bench::Overrides;

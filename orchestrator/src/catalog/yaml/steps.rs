@@ -176,7 +176,7 @@ impl Reader<'_> {
 }
 
 /// The class that a source file is named after.
-fn class_in(source: &Path) -> String {
+pub fn class_in(source: &Path) -> String {
     static PACKAGE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?m)^\u{feff}?\s*package\s+([\w.]+)\s*;").expect("a valid pattern"));
     let stem = source.file_stem().unwrap_or_default().to_string_lossy();
