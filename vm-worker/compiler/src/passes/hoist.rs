@@ -51,6 +51,8 @@ pub fn is_worthwhile(graph: &Graph, natural: &Loop, block: Block) -> bool {
 struct Tested {
     values: EntitySet<Value>,
     lengths: EntitySet<Value>,
+    /// A check that is known to fail no longer says what it looked at, and protects all that follows it.
+    has_certain_failure: bool,
 }
 
 impl Tested {
@@ -85,7 +87,9 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
                 _ => is_invariant && is_safe_early(graph, value, &writes, &tested),
             };
             if !moves && matches!(graph.op(value), Op::Guard(_) | Op::Branch | Op::Table(_)) {
-                tested.note(graph, graph.args(value)[0]);
+                let condition = graph.args(value)[0];
+                tested.has_certain_failure |= graph.as_constant(condition).is_some();
+                tested.note(graph, condition);
             }
             if !moves
                 && is_invariant
@@ -110,7 +114,9 @@ pub fn is_deliberate(graph: &Graph, guard: Value) -> bool {
 
 fn is_safe_early(graph: &Graph, value: Value, writes: &Writes, tested: &Tested) -> bool {
     let args = graph.args(value);
-    let is_untested = |arg: &Value| graph.as_constant(*arg).is_some() || !tested.values.contains(*arg);
+    let is_untested = |arg: &Value| {
+        !tested.has_certain_failure && (graph.as_constant(*arg).is_some() || !tested.values.contains(*arg))
+    };
     match graph.op(value) {
         Op::Binary(BinaryOp::Div | BinaryOp::Rem) => is_untested(&args[1]),
         Op::ClassOf | Op::ArrayLength | Op::Mirror | Op::MirroredClass | Op::IsSubtype => args.iter().all(is_untested),
