@@ -22,7 +22,7 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("natives");
     let sources = ["Downcall.java", "Probe.java", "Stuck.java", "WildStore.java", "sun/hotspot/WhiteBox.java"];
     let mut javac = Command::new(JDK_HOME.join("bin/javac"));
-    javac.args([EXPORT, FOREIGN, "-d"]).arg(&folder).args(sources);
+    javac.args([EXPORT, "-d"]).arg(&folder).args(sources);
     let mut cc = Command::new("cc");
     cc.args(["-shared", "-fPIC", "-pthread", "-Wall", "-Werror", "probe.c", "-o"]).arg(folder.join("libprobe.so"));
     cc.args(["include", "include/linux"].map(|headers| format!("-I{}", JDK_HOME.join(headers).display())));

@@ -1,14 +1,23 @@
 import java.lang.invoke.MethodType;
-import jdk.incubator.foreign.CLinker;
-import jdk.incubator.foreign.FunctionDescriptor;
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
 
-/** Asks the foreign linker for a handle. */
+/** Asks the foreign linker for a handle. It uses reflection, since javac always warns of an incubating module. */
 public class Downcall {
-    public static void main(String[] args) {
+    private static Class<?> foreign(String name) throws ClassNotFoundException {
+        return Class.forName("jdk.incubator.foreign." + name);
+    }
+
+    public static void main(String[] args) throws ReflectiveOperationException {
+        Class<?> linker = foreign("CLinker");
+        Class<?> descriptor = foreign("FunctionDescriptor");
+        Object layouts = Array.newInstance(foreign("MemoryLayout"), 0);
+        Object ofVoid = descriptor.getMethod("ofVoid", layouts.getClass()).invoke(null, layouts);
         try {
-            CLinker.getInstance().downcallHandle(MethodType.methodType(void.class), FunctionDescriptor.ofVoid());
-        } catch (UnsatisfiedLinkError refusal) {
-            System.out.println(refusal.getMessage());
+            linker.getMethod("downcallHandle", MethodType.class, descriptor)
+                    .invoke(linker.getMethod("getInstance").invoke(null), MethodType.methodType(void.class), ofVoid);
+        } catch (InvocationTargetException thrown) {
+            System.out.println(((UnsatisfiedLinkError) thrown.getCause()).getMessage());
         }
     }
 }
