@@ -1,7 +1,5 @@
 //! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
 
-use std::io::{self, Write};
-
 use vm_natives::launcher::{
     CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
     SHOW_SETTINGS,
@@ -11,14 +9,14 @@ use vm_options::{Action, Main, Options};
 use vm_runtime::jdk17::field;
 use vm_runtime::memory::strings;
 use vm_runtime::thread::{Role, lifecycle};
-use vm_runtime::{ClassRef, JavaResult, Root, Thread, boot};
+use vm_runtime::{ClassRef, JavaResult, Root, Thread, log, process};
 
 /// The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
 pub fn on_main_thread<R: Send>(body: impl FnOnce() -> R + Send) -> R {
     let builder = std::thread::Builder::new().name("main".into()).stack_size(lifecycle::os_stack_size());
     match std::thread::scope(|scope| builder.spawn_scoped(scope, body).map(|thread| thread.join())) {
-        Ok(result) => result.unwrap_or_else(|_| boot::fail("The VM's main thread has failed")),
-        Err(cause) => boot::fail(&format!("Could not make the main thread: {cause}")),
+        Ok(result) => result.unwrap_or_else(|_| process::fail("The VM's main thread has failed")),
+        Err(cause) => process::fail(&format!("Could not make the main thread: {cause}")),
     }
 }
 
@@ -27,7 +25,7 @@ pub fn run(thread: &Thread) -> i32 {
     let outcome = thread.scope(|| {
         vm_natives::start_signal_dispatcher(thread)?;
         vm_natives::start_recordings(thread);
-        act(thread, &boot::options())
+        act(thread, &process::options())
     });
     shut_down(thread);
     i32::from(outcome.is_err())
@@ -35,8 +33,7 @@ pub fn run(thread: &Thread) -> i32 {
 
 fn act(thread: &Thread, options: &Options) -> JavaResult<()> {
     if flags::PRINT_FLAGS_FINAL.get() {
-        // A closed stream must not stop the program.
-        _ = io::stdout().write_all(flags::print_final().as_bytes());
+        log::out(flags::print_final().trim_end());
     }
     if let Some(option) = &options.show_settings {
         show_settings(thread, option)?;
@@ -84,8 +81,8 @@ fn check_jar(thread: &Thread, file: &str) -> JavaResult<()> {
     let Err(thrown) = OPEN_ZIP_FILE.construct(thread, &[strings::new(thread, file)?.into()]) else { return Ok(()) };
     thread.catch(&IO_EXCEPTION).ok_or(thrown)?;
     let cause = if std::fs::File::open(file).is_ok() { "Invalid or corrupt" } else { "Unable to access" };
-    eprintln!("Error: {cause} jarfile {file}");
-    boot::halt(1)
+    log::err(format_args!("Error: {cause} jarfile {file}"));
+    process::halt(1)
 }
 
 fn call_main(thread: &Thread, class: ClassRef, arguments: &[String]) -> JavaResult<()> {
@@ -101,10 +98,10 @@ fn shut_down(main: &Thread) {
         main.java_thread(main).and_then(|thread| thread.get_reference(main, &field::THREAD_GROUP_OF)).map(Root::new);
     lifecycle::detach(main);
     let thread = lifecycle::attach(Role::Java).unwrap_or_else(|cause| {
-        eprintln!("Error: could not wait for the program's threads: {cause}");
-        boot::halt(1)
+        log::err(format_args!("Error: could not wait for the program's threads: {cause}"));
+        process::halt(1)
     });
-    let group = group.and_then(|root| root.get(&thread)).unwrap_or_else(|| boot::system_group(&thread));
+    let group = group.and_then(|root| root.get(&thread)).unwrap_or_else(|| lifecycle::system_group(&thread));
     // With a full heap there may be no room for the thread's object, and then the hooks cannot run either.
     let is_adopted = lifecycle::adopt(&thread, group, "DestroyJavaVM", false).is_ok();
     lifecycle::wait_for_other_threads(&thread);

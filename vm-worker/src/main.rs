@@ -6,10 +6,9 @@ mod launcher;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use vm_options::{Action, HELP, Jdk, Options};
-use vm_runtime::{Thread, boot};
+use vm_runtime::{boot, log};
 
 fn main() -> ExitCode {
     if std::env::args_os().skip(1).eq([fork_protocol::OPTION]) {
@@ -28,15 +27,11 @@ fn main() -> ExitCode {
         Err(error) => return refuse(error),
     };
     vm_natives::prepare_process();
-    launcher::on_main_thread(|| boot::halt(launcher::run(&start_vm(jdk, options))))
-}
-
-fn start_vm(jdk: Jdk, options: Options) -> Arc<Thread> {
-    boot::start(jdk, options, vm_natives::natives())
+    launcher::on_main_thread(|| boot::exit(launcher::run(&boot::start(jdk, options, vm_natives::natives()))))
 }
 
 fn refuse(error: impl Display) -> ExitCode {
-    eprintln!("{error}");
+    log::err(error);
     ExitCode::FAILURE
 }
 

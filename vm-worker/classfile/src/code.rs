@@ -1,7 +1,5 @@
 //! A method's Code attribute (JVMS 4.7.3), with the tables that hang from it.
 
-use crate::bytecode::Instructions;
-
 /// A bytecode index: the offset of an instruction in its method.
 pub type Bci = u16;
 
@@ -46,10 +44,6 @@ pub struct LocalVariable {
 }
 
 impl Code {
-    pub fn instructions(&self) -> Instructions<'_> {
-        Instructions::new(&self.bytes)
-    }
-
     /// As in HotSpot, the first entry that starts at `bci` wins, or else the last of the nearest ones before it.
     pub fn line_at(&self, bci: Bci) -> Option<u16> {
         let exact = self.lines.iter().find(|entry| entry.start == bci);

@@ -1,4 +1,4 @@
-//! Takes field and method descriptors apart (JVMS 4.3), without allocating.
+//! Takes field and method descriptors apart (JVMS 4.3).
 
 use crate::BasicType;
 
@@ -78,6 +78,31 @@ pub fn java_name(field_descriptor: &str) -> String {
     let element = field_descriptor.trim_start_matches('[');
     let name = class_name(element).unwrap_or_else(|| basic_type(element).map_or("void", BasicType::java_name));
     name.replace('/', ".") + &"[]".repeat(dimensions(field_descriptor))
+}
+
+/// A method descriptor's types. The receiver is not among the parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub parameters: Box<[BasicType]>,
+    /// `None` for `void`.
+    pub result: Option<BasicType>,
+}
+
+impl Signature {
+    /// `None` unless the text has the shape of a method descriptor.
+    pub fn parse(method_descriptor: &str) -> Option<Signature> {
+        let (parameters, result) = split(method_descriptor)?;
+        let mut types = Vec::with_capacity(parameters.clone().count());
+        for parameter in parameters {
+            types.push(basic_type(parameter)?);
+        }
+        Some(Signature { parameters: types.into(), result: basic_type(result) })
+    }
+
+    /// How many local variables the parameters take, without the receiver.
+    pub(crate) fn parameter_slots(&self) -> usize {
+        self.parameters.iter().map(|parameter| parameter.kind().slots()).sum()
+    }
 }
 
 fn leading_type_length(text: &str) -> Option<usize> {

@@ -23,7 +23,6 @@ bitflags::bitflags! {
         const ANNOTATION = 0x2000;
         const ENUM = 0x4000;
         const MODULE = 0x8000;
-        const MANDATED = 0x8000;
     }
 
     /// Any class can carry these annotations: honour them only where the boot or platform loader defines it, or where
@@ -40,7 +39,6 @@ bitflags::bitflags! {
         const CALLER_SENSITIVE = 1 << 7;
         const LAMBDA_FORM_COMPILED = 1 << 8;
         const INJECTED_PROFILE = 1 << 9;
-        const VALUE_BASED = 1 << 10;
     }
 }
 
@@ -73,7 +71,6 @@ impl Hints {
             "Ljdk/internal/reflect/CallerSensitive;" => Hints::CALLER_SENSITIVE,
             "Ljava/lang/invoke/LambdaForm$Compiled;" => Hints::LAMBDA_FORM_COMPILED,
             "Ljava/lang/invoke/InjectedProfile;" => Hints::INJECTED_PROFILE,
-            "Ljdk/internal/ValueBased;" => Hints::VALUE_BASED,
             _ => Hints::empty(),
         }
     }

@@ -23,11 +23,12 @@ pub use class::{
     RecordComponent, Version,
 };
 pub use code::{Bci, Code, Handler, LineNumber, LocalVariable};
+pub use descriptor::Signature;
 pub use flags::{AccessFlags, Hints};
 pub use parse::{FormatError, ParseOptions};
 pub use pool::{Constant, ConstantPool, MemberRef, MemberTag, ReferenceKind};
 pub use reader::{Reader, Truncated};
-pub use types::{BasicType, Kind, Signature};
+pub use types::{BasicType, Kind};
 pub use verify::{ClassView, Hierarchy, VerifyFailure, verify};
 
 /// The text of a Utf8 constant, encoded as [`text`] describes. The names of one class share a buffer, so a clone is cheap.

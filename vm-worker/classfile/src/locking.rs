@@ -5,12 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::bytecode::op::{MONITORENTER, MONITOREXIT};
 use crate::bytecode::{BinaryOp, Effect, Instruction, Listing, StackOp};
 use crate::flow::MAX_STATE_SLOTS;
 use crate::{Bci, Code, ConstantPool, Kind};
-
-const MONITORENTER: u8 = 0xc2;
-const MONITOREXIT: u8 = 0xc3;
 
 /// Whether on every path each lock is released, innermost first, and no other.
 pub fn is_structured(code: &Code, pool: &ConstantPool) -> bool {

@@ -18,7 +18,7 @@ impl<'a> Reader<'a> {
         self.rest
     }
 
-    pub fn take_rest(&mut self) -> &'a [u8] {
+    pub(crate) fn take_rest(&mut self) -> &'a [u8] {
         std::mem::take(&mut self.rest)
     }
 

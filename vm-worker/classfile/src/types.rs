@@ -1,7 +1,5 @@
 //! The JVM's value types, with class names erased.
 
-use crate::descriptor;
-
 /// A computational type: what a local variable or an operand holds (JVMS 2.11.1).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -60,30 +58,5 @@ impl BasicType {
             BasicType::Double => "double",
             BasicType::Reference => "Object",
         }
-    }
-}
-
-/// A method descriptor's types. The receiver is not among the parameters.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Signature {
-    pub parameters: Box<[BasicType]>,
-    /// `None` for `void`.
-    pub result: Option<BasicType>,
-}
-
-impl Signature {
-    /// `None` unless the text has the shape of a method descriptor.
-    pub fn parse(method_descriptor: &str) -> Option<Signature> {
-        let (parameters, result) = descriptor::split(method_descriptor)?;
-        let mut types = Vec::with_capacity(parameters.clone().count());
-        for parameter in parameters {
-            types.push(descriptor::basic_type(parameter)?);
-        }
-        Some(Signature { parameters: types.into(), result: descriptor::basic_type(result) })
-    }
-
-    /// How many local variables the parameters take, without the receiver.
-    pub fn parameter_slots(&self) -> usize {
-        self.parameters.iter().map(|parameter| parameter.kind().slots()).sum()
     }
 }

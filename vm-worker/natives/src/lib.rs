@@ -4,6 +4,7 @@
 //! Each is a plain Rust function behind a thunk of `vm_runtime::native`, and is declared once: in an `export!` for a
 //! C symbol, or in a `native_methods!` for a Java method.
 
+mod declare;
 mod diagnostics;
 mod invoke;
 mod jdk17;
@@ -23,9 +24,9 @@ pub use recorder::start_recordings;
 pub use system::{BootedLibrary, prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;
 
+/// OpenJDK's test library expects it to end in ` Server VM`.
+const VM_NAME: &str = "vm-worker 64-Bit Server VM";
+
 pub fn natives() -> Natives {
-    Natives {
-        jni_functions: jni::function_table(),
-        find: |method| table::find(method).or_else(|| whitebox::find(method)),
-    }
+    Natives { jni_functions: jni::function_table(), find: table::find }
 }

@@ -1,14 +1,9 @@
-//! The native methods that the VM implements itself.
+//! Finds the native methods that the VM implements itself.
 
 use vm_runtime::Method;
 use vm_runtime::native::Function;
 
-/// The native methods of one class.
-pub(crate) struct NativeClass {
-    pub name: &'static str,
-    /// Each has a name, followed by its descriptor if the name is overloaded.
-    pub methods: &'static [(&'static str, Function)],
-}
+use crate::declare::NativeClass;
 
 /// Every module's table.
 static TABLES: &[&[NativeClass]] = &[
@@ -26,8 +21,12 @@ static TABLES: &[&[NativeClass]] = &[
     crate::recorder::NATIVES,
 ];
 
-/// Only the classes of the boot and platform loaders get the VM's natives.
 pub(crate) fn find(method: &Method) -> Option<Function> {
+    find_in_library(method).or_else(|| crate::whitebox::find(method))
+}
+
+/// Only the classes of the boot and platform loaders get the VM's natives.
+fn find_in_library(method: &Method) -> Option<Function> {
     let is_named = |text: &str| {
         text.strip_prefix(method.name().as_str()).is_some_and(|rest| rest.is_empty() || method.descriptor() == rest)
     };
@@ -35,15 +34,3 @@ pub(crate) fn find(method: &Method) -> Option<Function> {
     let (_, function) = classes.flat_map(|class| class.methods).find(|(text, _)| is_named(text))?;
     method.holder.loader.is_privileged().then_some(*function)
 }
-
-/// Declares a module's `NATIVES`. A function's second parameter is the receiver, or the class of a static method.
-macro_rules! native_methods {
-    ($($class:literal { $($name:expr => $function:expr,)* })*) => {
-        pub(crate) static NATIVES: &[$crate::table::NativeClass] = &[$($crate::table::NativeClass {
-            name: $class,
-            methods: &[$(($name, vm_runtime::native::thunk($function))),*],
-        }),*];
-    };
-}
-
-pub(crate) use native_methods;

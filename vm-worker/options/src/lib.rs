@@ -14,6 +14,7 @@ mod jdk;
 mod launcher;
 mod modules;
 mod options;
+mod parse;
 mod recorder;
 mod template;
 mod vm_arguments;

@@ -1,11 +1,9 @@
 //! The parsed command line, apart from the flags.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::{Assertions, CompileCommands, OptionError, RecorderOptions, ergonomics, flags, launcher, vm_arguments};
+use crate::{Assertions, CompileCommands, RecorderOptions, flags};
 
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -82,34 +80,11 @@ pub struct Options {
 }
 
 impl Options {
-    /// Parses the arguments after the program's name, sets the flags, and prints the notices and the echo of the
-    /// compile commands. Call [`flags::reset`] before parsing a second time.
-    pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Options, OptionError> {
-        let text = |text: OsString| text.to_string_lossy().into_owned();
-        let options = Options::parse_in(arguments.into_iter().map(text), &|name| std::env::var_os(name).map(text))?;
-        options.announce();
-        Ok(options)
-    }
-
     /// Prints the notices and the echo of the compile commands.
     pub fn announce(&self) {
         // A closed stream must not stop the program.
         _ = self.notices.iter().try_for_each(|line| writeln!(io::stderr(), "{line}"));
         _ = self.compile_commands.echo().iter().try_for_each(|line| writeln!(io::stdout(), "{line}"));
-    }
-
-    /// Like [`Options::parse`], but with the given environment, and printing nothing.
-    pub fn parse_in(
-        arguments: impl IntoIterator<Item = String>,
-        environment: Environment,
-    ) -> Result<Options, OptionError> {
-        let mut options = Options::default();
-        let for_vm = launcher::parse(arguments, environment, &mut options)?;
-        vm_arguments::apply(for_vm, environment, &mut options)?;
-        ergonomics::settle(&mut options)?;
-        options.read_compile_commands();
-        options.drop_overridden_properties();
-        Ok(options)
     }
 
     pub fn property(&self, name: &str) -> Option<&str> {
@@ -123,24 +98,6 @@ impl Options {
     pub(crate) fn warn(&mut self, warning: impl std::fmt::Display) {
         if flags::PRINT_WARNINGS.get() {
             self.notices.push(format!("vm-worker warning: {warning}"));
-        }
-    }
-
-    fn drop_overridden_properties(&mut self) {
-        let last: HashMap<String, usize> = self.properties.iter().map(|(name, _)| name.clone()).zip(0..).collect();
-        let mut places = 0..;
-        self.properties.retain(|(name, _)| places.next() == Some(last[name]));
-    }
-
-    fn read_compile_commands(&mut self) {
-        self.compile_commands.add_lines(&flags::COMPILE_COMMAND.get());
-        self.compile_commands.add_compile_only(&flags::COMPILE_ONLY.get());
-        let file = flags::COMPILE_COMMAND_FILE.get();
-        if !file.is_empty() {
-            match crate::words::read(&file) {
-                Ok(lines) => self.compile_commands.add_lines(&lines),
-                Err(error) => self.warn(format_args!("Could not open CompileCommandFile '{file}': {error}")),
-            }
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Throwing. An exception in flight is the thread's pending exception, and Rust code carries a [`Thrown`].
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::jdk17::{KnownClass, class, error, field};
 use crate::memory::{allocate, strings};
 use crate::stack::trace;
-use crate::{Handle, Root, Thread, Value, boot, flags};
+use crate::{Handle, Root, Thread, Value, flags, log, process};
 
 /// Says that an exception is pending, or on a service thread that the operation needs a Java thread.
 #[derive(Debug)]
@@ -16,6 +18,7 @@ pub type JavaResult<T> = Result<T, Thrown>;
 
 /// Thrown when there is no room even for an error. It has no stack trace.
 static LAST_RESORT: OnceLock<Root> = OnceLock::new();
+static CAN_THROW: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// Set while an error is made without running Java code, which must not recurse.
@@ -27,9 +30,14 @@ impl Thread {
         self.throw_with_cause(class, message, None)
     }
 
-    pub fn throw_with_cause(&self, class: &KnownClass, message: impl AsRef<str>, cause: Option<Handle>) -> Thrown {
+    pub(crate) fn throw_with_cause(
+        &self,
+        class: &KnownClass,
+        message: impl AsRef<str>,
+        cause: Option<Handle>,
+    ) -> Thrown {
         let Ok(()) = self.require_java() else { return Thrown(()) };
-        boot::check_can_throw(class.name, message.as_ref());
+        check_can_throw(class, message.as_ref());
         self.scope(|| {
             self.throw_built(strings::new(self, message.as_ref()).and_then(|message| {
                 let exception = construct(self, class, "(Ljava/lang/String;)V", &[message.into()])?;
@@ -43,7 +51,7 @@ impl Thread {
 
     pub fn throw_without_message(&self, class: &KnownClass) -> Thrown {
         let Ok(()) = self.require_java() else { return Thrown(()) };
-        boot::check_can_throw(class.name, "");
+        check_can_throw(class, "");
         self.scope(|| self.throw_built(construct(self, class, "()V", &[])))
     }
 
@@ -90,6 +98,13 @@ impl Thread {
     }
 }
 
+/// Until `String` and `Throwable` work, an exception can only end the start-up.
+fn check_can_throw(class: &KnownClass, message: &str) {
+    if !CAN_THROW.load(Acquire) {
+        process::fail(&format!("{}: {message}", class.name.replace('/', ".")));
+    }
+}
+
 /// Makes an exception with the constructor that has this descriptor.
 pub fn construct(thread: &Thread, class: &KnownClass, descriptor: &str, arguments: &[Value]) -> JavaResult<Handle> {
     thread.take_exception();
@@ -105,8 +120,30 @@ pub fn message(thread: &Thread, exception: Handle) -> Option<String> {
     exception.get_reference(thread, &field::THROWABLE_MESSAGE).map(|message| strings::to_text(thread, message))
 }
 
-/// Loads what throwing needs when there is no memory or no stack.
+/// Its class and its message, as `Throwable.toString` has them unless overridden.
+pub(crate) fn headline(thread: &Thread, exception: Handle) -> String {
+    let class = exception.class();
+    message(thread, exception).map_or_else(|| class.external_name(), |message| format!("{class}: {message}"))
+}
+
+/// Takes the pending exception, and gives its stack trace and causes without running Java code, which may not work yet.
+pub fn describe_pending(thread: &Thread) -> String {
+    let cause_of = |exception: &Handle| {
+        exception.get_reference(thread, &field::THROWABLE_CAUSE).filter(|cause| cause != exception)
+    };
+    let describe = |exception: Handle| {
+        let frames = trace::recorded(thread, exception).into_iter().map(|(method, bci)| {
+            format!("\n\tat {}.{}(line {})", method.holder, method.name(), method.line_at(bci).unwrap_or(0))
+        });
+        headline(thread, exception) + &frames.collect::<String>()
+    };
+    let chain: Vec<String> = std::iter::successors(thread.take_exception(), cause_of).take(16).map(describe).collect();
+    chain.join("\nCaused by: ")
+}
+
+/// Call once `String` and `Throwable` are initialized. Loads what throwing needs when there is no memory or no stack.
 pub(crate) fn prepare(thread: &Thread) -> JavaResult<()> {
+    CAN_THROW.store(true, Release);
     error::STACK_OVERFLOW.load(thread)?.initialize(thread)?;
     let error = allocate::instantiate(thread, &*error::OUT_OF_MEMORY.load(thread)?)?;
     error.set_reference(thread, &field::THROWABLE_MESSAGE, strings::new(thread, "Java heap space")?);
@@ -116,8 +153,8 @@ pub(crate) fn prepare(thread: &Thread) -> JavaResult<()> {
 
 pub fn out_of_memory(thread: &Thread, message: &str) -> Thrown {
     if flags::EXIT_ON_OUT_OF_MEMORY_ERROR.get() {
-        println!("Terminating due to java.lang.OutOfMemoryError: {message}");
-        boot::halt(3);
+        log::out(format_args!("Terminating due to java.lang.OutOfMemoryError: {message}"));
+        process::halt(3);
     }
     improvise(thread, &error::OUT_OF_MEMORY, Some(message))
 }
@@ -131,7 +168,7 @@ fn improvise(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thro
     let Ok(()) = thread.require_java() else { return Thrown(()) };
     let last_resort = || match LAST_RESORT.get().and_then(|root| root.get(thread)) {
         Some(error) => thread.throw_object(error),
-        None => boot::fail(&format!("{} at start-up: the heap or the stack is too small", class.name)),
+        None => process::fail(&format!("{} at start-up: the heap or the stack is too small", class.name)),
     };
     if LAST_RESORT.get().is_none() || IS_IMPROVISING.replace(true) {
         return last_resort();

@@ -11,7 +11,7 @@ use vm_options::{Jdk, Options};
 use crate::memory::{collection, sizing};
 use crate::native::Natives;
 use crate::thread::lifecycle;
-use crate::{Thread, boot, flags, jit, tier};
+use crate::{Thread, boot, flags, jit, process, tier};
 
 /// The heap and the CPUs that the current flags ask for.
 pub struct Resources {
@@ -76,7 +76,7 @@ impl Template {
     ///
     /// The caller's stack has [`lifecycle::os_stack_size`] bytes.
     pub fn resume(&self, options: Options, resources: &Resources, reset_library: impl FnOnce(&Thread)) -> Arc<Thread> {
-        boot::begin_again(options);
+        process::begin_again(options);
         vm_heap::set_maximum(resources.heap.initial_bytes, resources.heap.maximum_bytes);
         if self.has_collected {
             vm_heap::restart_after_fork();
@@ -85,7 +85,7 @@ impl Template {
         lifecycle::take_over(&self.main);
         reset_library(&self.main);
         if let Err(cause) = lifecycle::release_starts() {
-            boot::fail(&format!("Could not start the library's threads: {cause}"));
+            process::fail(&format!("Could not start the library's threads: {cause}"));
         }
         tier::start();
         self.main.clone()

@@ -5,6 +5,7 @@
 mod arena;
 mod process;
 mod program;
+mod segments;
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -16,8 +17,9 @@ use vm_options::{Jdk, Main};
 use vm_runtime::boot;
 use vm_runtime::fork::Template;
 
-use self::process::{Forked, Segments};
+use self::process::Forked;
 use self::program::Program;
+use self::segments::Segments;
 use crate::launcher;
 
 struct Server {
@@ -79,12 +81,12 @@ impl Server {
 
         // SAFETY: the child has one thread so far.
         if unsafe { process::become_program(request, &self.socket, output, self.segments.as_ref()) }.is_err() {
-            boot::halt(1);
+            vm_runtime::process::halt(1);
         }
         let Program { options, resources, directory, .. } = program;
         options.announce();
         launcher::on_main_thread(|| {
-            boot::halt(launcher::run(&template.resume(options, &resources, |thread| library.reset(thread, &directory))))
+            boot::exit(launcher::run(&template.resume(options, &resources, |thread| library.reset(thread, &directory))))
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::op::*;
 use super::{BinaryOp, Comparands, Condition, Instruction, InvokeKind, Literal, StackOp, Switch};
 use crate::reader::{Reader, Truncated};
-use crate::{BasicType, Bci, Kind};
+use crate::{BasicType, Bci, Code, Kind};
 
 /// What is wrong with a method's code, and where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,14 +20,9 @@ pub struct Instructions<'a> {
     next: Bci,
 }
 
-impl<'a> Instructions<'a> {
-    pub fn new(code: &'a [u8]) -> Self {
-        Instructions { code, next: 0 }
-    }
-
-    /// Where the instruction after the last one returned starts.
-    pub fn next_bci(&self) -> Bci {
-        self.next
+impl Code {
+    pub fn instructions(&self) -> Instructions<'_> {
+        Instructions { code: &self.bytes, next: 0 }
     }
 }
 

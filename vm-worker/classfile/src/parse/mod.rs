@@ -41,17 +41,6 @@ pub enum FormatError {
     NotAClass(String),
 }
 
-impl FormatError {
-    /// The internal name of the error to throw.
-    pub fn exception_class(&self) -> &'static str {
-        match self {
-            FormatError::Malformed(_) => "java/lang/ClassFormatError",
-            FormatError::UnsupportedVersion(_) => "java/lang/UnsupportedClassVersionError",
-            FormatError::NotAClass(_) => "java/lang/NoClassDefFoundError",
-        }
-    }
-}
-
 impl From<Truncated> for FormatError {
     #[cold]
     fn from(_: Truncated) -> Self {

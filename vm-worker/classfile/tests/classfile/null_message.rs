@@ -1,3 +1,5 @@
+//! The message for a null operand, at every instruction of a few classes.
+
 use std::fs;
 
 use vm_classfile::null_message;

@@ -5,7 +5,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use vm_classfile::flow::FrameKinds;
-use vm_classfile::{ClassFile, Hierarchy, MemberRef, MethodInfo, Name, ParseOptions, VerifyFailure};
+use vm_classfile::{ClassFile, FormatError, Hierarchy, MemberRef, MethodInfo, Name, ParseOptions, VerifyFailure};
 use vm_classfile::{subroutines, verify};
 
 use crate::jdk;
@@ -67,7 +67,9 @@ impl Hierarchy for Loader<'_> {
 pub fn ours(bytes: &[u8]) -> String {
     let class = match ClassFile::parse(bytes, ParseOptions::default()) {
         Ok(class) => class,
-        Err(error) => return format!("{} {error}", error.exception_class().trim_start_matches("java/lang/")),
+        Err(FormatError::Malformed(message)) => return format!("ClassFormatError {message}"),
+        Err(FormatError::UnsupportedVersion(message)) => return format!("UnsupportedClassVersionError {message}"),
+        Err(FormatError::NotAClass(message)) => return format!("NoClassDefFoundError {message}"),
     };
     match verify(&class.view(), &mut Loader::new(&class)) {
         Err(VerifyFailure::Rejected(message)) => return format!("VerifyError {message}"),

@@ -10,7 +10,7 @@ use std::path::{self, PathBuf};
 
 use vm_runtime::jit::code::Code;
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{Method, Thread, boot, flags, stack};
+use vm_runtime::{Method, Thread, flags, process, stack};
 
 use super::dump;
 use crate::x86_64::Interrupted;
@@ -59,8 +59,8 @@ fn heading(crash: &Crash, frame: Option<&String>) -> String {
             format!("Internal Error ({place}), {ids}\n#  fatal error: {}", message.replace('\n', "\n#  "))
         }
     };
-    let version = boot::has_begun()
-        .then(|| format!("# JRE version: {}\n# Java VM: {}\n", boot::jdk().version, dump::vm_description()));
+    let version = process::has_begun()
+        .then(|| format!("# JRE version: {}\n# Java VM: {}\n", process::jdk().version, dump::vm_description()));
     format!(
         "#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n#  {cause}\n#\n{}{}#\n",
         version.unwrap_or_default(),

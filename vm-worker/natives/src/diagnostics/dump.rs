@@ -3,13 +3,14 @@
 use vm_runtime::jdk17::field;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::{Status, lifecycle};
-use vm_runtime::{Class, Handle, Thread, boot, flags};
+use vm_runtime::{Class, Handle, Thread, flags, process};
 
 use super::snapshot::{self, Request, Snapshot};
+use crate::VM_NAME;
 
 /// The VM's name, version and mode.
 pub(super) fn vm_description() -> String {
-    format!("vm-worker 64-Bit Server VM ({} {})", boot::jdk().version, flags::Mode::current().vm_info())
+    format!("{VM_NAME} ({} {})", process::jdk().version, flags::Mode::current().vm_info())
 }
 
 /// Every Java thread with its stack and locks, then the deadlocks.

@@ -10,7 +10,7 @@ use vm_runtime::stack::{self, JavaFrame, trace};
 use vm_runtime::thread::{Status, monitor, registry, safepoint};
 use vm_runtime::{Class, Handle, Thread};
 
-use crate::jdk17::management::{PARK_BLOCKER, SYNCHRONIZER, SYNCHRONIZER_OWNER, THREAD_ID};
+use crate::jdk17::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
 
 pub(crate) struct Snapshot {
     pub thread: Arc<Thread>,
@@ -44,7 +44,7 @@ impl Request<'_> {
 }
 
 pub(crate) fn java_id(java_thread: Handle) -> i64 {
-    java_thread.get(&THREAD_ID)
+    java_thread.get(&field::THREAD_ID)
 }
 
 /// In the order in which the threads were made.
@@ -77,7 +77,7 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
             (object.map(|object| reader.handle(object)), owner.and_then(|owner| owner.java_thread(reader)))
         }
         Parked | TimedParked => {
-            let blocker = java_thread.get_reference(reader, &PARK_BLOCKER);
+            let blocker = java_thread.get_reference(reader, &field::THREAD_BLOCKER);
             (blocker, blocker.and_then(|blocker| synchronizer_owner(reader, blocker.object())))
         }
         _ => (None, None),

@@ -38,7 +38,7 @@ pub(crate) fn set_method(thread: &Thread, member: Handle, method: MethodRef, thr
     };
     let sort = if method.is_constructor() { member_flags::CONSTRUCTOR } else { member_flags::METHOD };
     let sensitivity = if method.has_hint(Hints::CALLER_SENSITIVE) { member_flags::CALLER_SENSITIVE } else { 0 };
-    describe(thread, member, &holder, kind, members::method_modifiers(&method) | sort | sensitivity);
+    describe(thread, member, &holder, kind, i32::from(method.flags().bits()) | sort | sensitivity);
     handles::set_member_method(member, target);
 }
 
@@ -50,7 +50,7 @@ pub(super) fn set_field(thread: &Thread, member: Handle, target: FieldRef, is_se
         (true, true) => PutStatic,
     };
     let trust = if target.is_trusted_final() { member_flags::TRUSTED_FINAL } else { 0 };
-    describe(thread, member, &target.holder, kind, members::field_modifiers(&target) | member_flags::FIELD | trust);
+    describe(thread, member, &target.holder, kind, i32::from(target.flags().bits()) | member_flags::FIELD | trust);
     member.set(&MEMBER_FIELD, target.address());
 }
 

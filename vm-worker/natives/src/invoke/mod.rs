@@ -9,7 +9,7 @@ use vm_runtime::jdk17::error;
 use vm_runtime::link::handles;
 use vm_runtime::{Handle, JavaResult, Thread};
 
-use crate::table::native_methods;
+use crate::declare::native_methods;
 
 // The library asks for bootstrap arguments (`copyOutBootstrapArguments`) only of a VM that does not pass them all.
 native_methods! {

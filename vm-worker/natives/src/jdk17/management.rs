@@ -1,7 +1,5 @@
 //! The parts of the library that describe threads and memory.
 
-use vm_runtime::jdk17::class::THREAD;
-
 vm_runtime::known_classes! {
     SYNCHRONIZER = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
     THREAD_INFO = "java/lang/management/ThreadInfo";
@@ -17,8 +15,6 @@ vm_runtime::known_classes! {
 }
 
 vm_runtime::known_fields! {
-    THREAD_ID = THREAD, "tid";
-    PARK_BLOCKER = THREAD, "parkBlocker";
     SYNCHRONIZER_OWNER = SYNCHRONIZER, "exclusiveOwnerThread";
 }
 

@@ -24,13 +24,12 @@ pub(crate) mod class {
 }
 
 pub(crate) mod field {
-    use vm_runtime::jdk17::class::{CLASS, CLASS_LOADER, MEMBER_NAME, REFLECT_METHOD, THREAD};
+    use vm_runtime::jdk17::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, THREAD};
 
     use super::class::*;
 
     vm_runtime::known_fields! {
         CLASS_NAME = CLASS, "name";
-        LOADER_NAME = CLASS_LOADER, "name";
         METHOD_NAME = REFLECT_METHOD, "name";
         METHOD_RESULT = REFLECT_METHOD, "returnType";
         METHOD_DEFAULT = REFLECT_METHOD, "annotationDefault";

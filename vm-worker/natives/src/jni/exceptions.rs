@@ -1,9 +1,11 @@
 //! Throwing and catching.
 
+use std::io::{self, Write};
+
 use vm_runtime::jdk17::error;
 use vm_runtime::memory::strings;
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, stack};
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, log, stack};
 
 use super::OK;
 use super::types::{CText, Status};
@@ -44,15 +46,16 @@ pub(super) fn clear(thread: &Thread) -> JavaResult<()> {
 pub(super) fn describe(thread: &Thread) -> JavaResult<()> {
     let Some(exception) = thread.take_exception() else { return Ok(()) };
     let name = thread.java_thread(thread).map(|java_thread| lifecycle::name_of(thread, java_thread));
-    eprint!("Exception in thread \"{}\" ", name.unwrap_or_default());
+    // A closed stream must not stop the program.
+    _ = write!(io::stderr(), "Exception in thread \"{}\" ", name.unwrap_or_default());
     if PRINT_STACK_TRACE.call_virtual(thread, &[exception.into()]).is_err() {
-        eprintln!(". Uncaught exception of type {}.", exception.class());
+        log::err(format_args!(". Uncaught exception of type {}.", exception.class()));
     }
     clear(thread)
 }
 
 pub(super) fn fatal_error(thread: &Thread, message: CText) -> JavaResult<()> {
-    println!("FATAL ERROR in native method: {}", message.or_empty());
-    stack::frames(thread).for_each(|frame| println!("\tat {}", diagnostics::source_position(&frame)));
+    log::out(format_args!("FATAL ERROR in native method: {}", message.or_empty()));
+    stack::frames(thread).for_each(|frame| log::out(format_args!("\tat {}", diagnostics::source_position(&frame))));
     diagnostics::abort()
 }

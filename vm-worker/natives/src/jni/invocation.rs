@@ -2,7 +2,7 @@
 
 use vm_runtime::native::Function;
 use vm_runtime::thread::{Role, lifecycle, registry};
-use vm_runtime::{JavaResult, Thread, boot, stack};
+use vm_runtime::{JavaResult, Thread, stack};
 
 use super::types::CText;
 use super::{FAILED, OK, VERSIONS, locks};
@@ -12,7 +12,7 @@ const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
 const NO_MEMORY: i32 = -4;
 const ALREADY_CREATED: i32 = -5;
-pub(crate) const RESERVED: Function = Function(std::ptr::null());
+const RESERVED: Function = Function(std::ptr::null());
 static FUNCTIONS: [Function; 8] = [
     RESERVED,
     RESERVED,
@@ -96,7 +96,7 @@ fn give_identity(thread: &Thread, how: Option<&Attachment>, is_daemon: bool) -> 
         Some(name) => name.into_owned(),
         None => format!("Thread-{}", NEXT_THREAD_NUMBER.call(thread, &[])?.int()),
     };
-    let system_group = boot::system_group(thread);
+    let system_group = lifecycle::system_group(thread);
     let main_group = || system_group.get_reference(thread, &SUBGROUPS)?.element(thread, 0).reference();
     // SAFETY: C code passes null or a global reference.
     let group = how.and_then(|how| unsafe { thread.resolve_reference(how.group) });

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use vm_runtime::jdk17::error;
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{Handle, JavaResult, Thread, boot, flags, tier};
+use vm_runtime::{Handle, JavaResult, Thread, flags, process, tier};
 
 use super::memory;
 use super::pools::Pool;
@@ -66,11 +66,11 @@ pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> J
         THREADS_LIVE => lifecycle::counts().live as i64,
         THREADS_PEAK => lifecycle::counts().peak as i64,
         THREADS_DAEMON => lifecycle::counts().daemons as i64,
-        START_TIME => milliseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(boot::uptime())),
+        START_TIME => milliseconds(process::start_time()),
         COMPILATION_TIME => milliseconds(tier::total_time()),
         COLLECTION_TIME => milliseconds(vm_heap::usage().pauses[collector()?]),
         COLLECTIONS => vm_heap::usage().collections[collector()?] as i64,
-        UPTIME => milliseconds(boot::uptime()),
+        UPTIME => milliseconds(process::uptime()),
         FLAGS => flags::all().count() as i64,
         PROCESS_ID => std::process::id().into(),
         PHYSICAL_MEMORY => sizing::physical_memory() as i64,
@@ -82,7 +82,7 @@ pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> J
 pub(super) fn switch(_: &Thread, attribute: i32) -> JavaResult<bool> {
     Ok(match attribute {
         VERBOSE_GC => flags::PRINT_GC.get(),
-        VERBOSE_CLASS => boot::options().verbose_class,
+        VERBOSE_CLASS => process::options().verbose_class,
         MEASURES_CPU_TIME => IS_CPU_TIME_ENABLED.load(Relaxed),
         MEASURES_ALLOCATION => IS_ALLOCATION_ENABLED.load(Relaxed),
         _ => false,
@@ -94,7 +94,7 @@ pub(super) fn set_switch(thread: &Thread, attribute: i32, value: bool) -> JavaRe
     let earlier = switch(thread, attribute)?;
     match attribute {
         VERBOSE_GC => flags::PRINT_GC.set_from(value, flags::Origin::Management),
-        VERBOSE_CLASS => boot::change_options(|options| options.verbose_class = value),
+        VERBOSE_CLASS => process::change_options(|options| options.verbose_class = value),
         MEASURES_CPU_TIME => IS_CPU_TIME_ENABLED.store(value, Relaxed),
         MEASURES_ALLOCATION => IS_ALLOCATION_ENABLED.store(value, Relaxed),
         _ => return Err(thread.throw(&error::UNSUPPORTED_OPERATION, format!("vm-worker has no switch {attribute}"))),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use vm_runtime::memory::{collection, strings};
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{Handle, JavaResult, Root, Thread, Value, boot};
+use vm_runtime::{Handle, JavaResult, Root, Thread, Value, process};
 
 use super::attributes::milliseconds;
 use super::memory;
@@ -134,7 +134,7 @@ fn tell_listeners(thread: &Thread) -> JavaResult<()> {
         let text = |text: &str| strings::new(thread, text).map(Value::from);
         let arguments = [
             bean,
-            milliseconds(boot::uptime()).into(),
+            milliseconds(process::uptime()).into(),
             text(&Manager::Collector { full }.name())?,
             text(if full { "end of major GC" } else { "end of minor GC" })?,
             text(if requested { "System.gc()" } else { "Allocation Failure" })?,

@@ -15,11 +15,11 @@ use vm_runtime::jdk17::{class, error};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::recorder::schema::SCHEMA;
 use vm_runtime::recorder::settings::{LIMITS, Setting};
-use vm_runtime::recorder::{self, Kind, buffer, constants, event_classes, output, sampler};
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, boot, flags, loader};
+use vm_runtime::recorder::{self, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler};
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, exception, flags, loader, log, process};
 
+use crate::declare::native_methods;
 use crate::jdk17::recorder as known;
-use crate::table::native_methods;
 
 native_methods! {
     "jdk/jfr/internal/SecuritySupport" {
@@ -97,16 +97,16 @@ native_methods! {
         "flush(Ljdk/jfr/internal/EventWriter;II)Z" => |thread: &Thread, _: usize, writer, used: u32, requested: u32| {
             Ok(buffer::make_room(thread, writer, used as usize, requested as usize))
         },
-        "getClassId" => |thread: &Thread, _: usize, class| Ok(constants::class_key(thread, class)),
-        "getThreadId" => |thread: &Thread, _: usize, other| Ok(constants::thread_key(thread, other)),
+        "getClassId" => |thread: &Thread, _: usize, class| Ok(encoder::class_key(thread, class)),
+        "getThreadId" => |thread: &Thread, _: usize, other| Ok(encoder::thread_key(thread, other)),
         "getStackTraceId" => |thread: &Thread, _: usize, skip: u32| Ok(recorder::stack_trace_key(thread, skip as usize)),
         "addStringConstant" => |thread: &Thread, _: usize, key, string: Handle| {
             constants::add_string(key, &strings::to_text(thread, string));
             Ok(true)
         },
-        "exclude" => |_: &Thread, _: usize, other| done(|| buffer::set_excluded(other, true)),
-        "include" => |_: &Thread, _: usize, other| done(|| buffer::set_excluded(other, false)),
-        "isExcluded" => |_: &Thread, _: usize, other| Ok(buffer::is_excluded(other)),
+        "exclude" => |_: &Thread, _: usize, other| done(|| exclusion::set_excluded(other, true)),
+        "include" => |_: &Thread, _: usize, other| done(|| exclusion::set_excluded(other, false)),
+        "isExcluded" => |_: &Thread, _: usize, other| Ok(exclusion::is_excluded(other)),
     }
 }
 
@@ -152,14 +152,14 @@ fn open_resource(thread: &Thread, _: usize, name: Handle) -> JavaResult<Option<H
 fn log(thread: &Thread, _: usize, tag: u32, level: i32, message: Option<Handle>) -> JavaResult<()> {
     if let Some(message) = message.filter(|_| level >= known::WARNING) {
         let level = if level == known::WARNING { "warning" } else { "error" };
-        recorder::log(level, known::LOG_TAGS.get(tag as usize).unwrap_or(&"jfr"), &strings::to_text(thread, message));
+        log::tagged(level, known::LOG_TAGS.get(tag as usize).unwrap_or(&"jfr"), strings::to_text(thread, message));
     }
     Ok(())
 }
 
 fn report_uncaught(thread: &Thread, _: usize, _failed: usize, exception: Handle) -> JavaResult<()> {
     let _ = thread.throw_object(exception);
-    recorder::log("error", "jfr,system", &boot::describe_failure(thread));
+    log::tagged("error", "jfr,system", exception::describe_pending(thread));
     Ok(())
 }
 
@@ -181,7 +181,7 @@ fn set_throttle(_: &Thread, _: usize, type_id: u64, count: i64, milliseconds: i6
 }
 
 fn set_sampling_period(thread: &Thread, _: usize, type_id: u64, milliseconds: i64) -> JavaResult<()> {
-    if Kind::with_id(type_id) != Some(Kind::ExecutionSample) || boot::options().recorder.skips_execution_samples {
+    if Kind::with_id(type_id) != Some(Kind::ExecutionSample) || process::options().recorder.skips_execution_samples {
         return Ok(());
     }
     let started = sampler::set_period(Duration::from_millis(milliseconds.max(0) as u64));

@@ -1,15 +1,15 @@
 //! The events that the library asks for: at intervals, or as a chunk begins or ends.
 
 use std::fs;
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
 use vm_runtime::recorder::{self, Datum, Event, Fields, Kind, probes};
 use vm_runtime::thread::{lifecycle, registry, safepoint};
-use vm_runtime::{Thread, boot, flags};
+use vm_runtime::{Thread, flags, process};
 
+use crate::VM_NAME;
 use crate::system::properties;
 
 /// Says whether the kind is periodic.
@@ -27,9 +27,9 @@ pub(super) fn emit(thread: &Thread, kind: Kind) -> bool {
         }
         Kind::PhysicalMemory => {
             // SAFETY: `sysconf` has no preconditions.
-            let free = unsafe { libc::sysconf(libc::_SC_AVPHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
+            let free = unsafe { libc::sysconf(libc::_SC_AVPHYS_PAGES) } as usize * process::page_size();
             let total = sizing::physical_memory();
-            emit(&[("totalSize", total.into()), ("usedSize", total.saturating_sub(free as usize).into())]);
+            emit(&[("totalSize", total.into()), ("usedSize", total.saturating_sub(free).into())]);
         }
         Kind::JavaThreadStatistics => {
             let lifecycle::Counts { live, daemons, peak, started } = lifecycle::counts();
@@ -66,15 +66,13 @@ fn kernel_text(path: &str) -> String {
 }
 
 fn describe_vm(emit: impl Fn(&Fields)) {
-    let property = |wanted: &str| properties::all().find(|(name, _)| name == wanted).map(|(_, value)| value);
-    let (name, arguments) = (property("java.vm.name").unwrap_or_default(), boot::options().vm_arguments.join(" "));
-    let start = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(boot::uptime());
+    let arguments = process::options().vm_arguments.join(" ");
     emit(&[
-        ("jvmName", (&name).into()),
-        ("jvmVersion", (&format!("{name} ({})", boot::jdk().version)).into()),
+        ("jvmName", VM_NAME.into()),
+        ("jvmVersion", (&format!("{VM_NAME} ({})", process::jdk().version)).into()),
         ("jvmArguments", Some(&arguments).filter(|text| !text.is_empty()).into()),
-        ("javaArguments", property("sun.java.command").as_ref().into()),
-        ("jvmStartTime", (start.as_millis() as i64).into()),
+        ("javaArguments", process::options().property("sun.java.command").into()),
+        ("jvmStartTime", (process::start_time().as_millis() as i64).into()),
         ("pid", std::process::id().into()),
     ]);
 }

@@ -2,21 +2,20 @@
 
 use vm_runtime::jdk17::recorder::MODULE;
 use vm_runtime::memory::strings;
-use vm_runtime::{JavaResult, Loader, Thread, boot, exception, flags, recorder};
+use vm_runtime::recorder::schema::ALLOCATION_EVENTS;
+use vm_runtime::{JavaResult, Loader, Thread, exception, flags, log, process};
 
 use crate::jdk17::recorder as known;
 
-/// No configuration of the JDK knows these.
-const ALLOCATION_EVENTS: [&str; 2] = ["jdk.OptoInstanceObjectAllocation", "jdk.OptoArrayObjectAllocation"];
-
 /// Call before the program's first class is loaded. A failure ends the process.
 pub fn start_recordings(thread: &Thread) {
-    let (recordings, repository) = (flags::START_FLIGHT_RECORDING.get(), boot::options().recorder.repository.clone());
+    let (recordings, repository) =
+        (flags::START_FLIGHT_RECORDING.get(), process::options().recorder.repository.clone());
     if recordings.is_empty() && repository.is_none() {
         return;
     }
     if !Loader::boot().named_modules.lock().iter().any(|module| module.name.as_deref() == Some(MODULE)) {
-        boot::fail(&format!("The flight recorder needs the module {MODULE}"));
+        process::fail(&format!("The flight recorder needs the module {MODULE}"));
     }
     thread.scope(|| {
         if let Some(folder) = repository
@@ -32,7 +31,7 @@ pub fn start_recordings(thread: &Thread) {
 
 fn fail(thread: &Thread, subject: &str) -> ! {
     let cause = thread.exception().and_then(|thrown| exception::message(thread, thrown));
-    boot::fail(&format!("{subject}: {}", cause.unwrap_or_else(|| boot::describe_failure(thread))))
+    process::fail(&format!("{subject}: {}", cause.unwrap_or_else(|| exception::describe_pending(thread))))
 }
 
 fn set_repository(thread: &Thread, folder: &str) -> JavaResult<()> {
@@ -41,8 +40,9 @@ fn set_repository(thread: &Thread, folder: &str) -> JavaResult<()> {
 }
 
 fn start(thread: &Thread, options: &str) -> JavaResult<()> {
-    let (mut options, recorder) = (options.to_owned(), &boot::options().recorder);
-    for event in ALLOCATION_EVENTS.iter().filter(|_| recorder.allocation_interval.is_some()) {
+    let (mut options, recorder) = (options.to_owned(), &process::options().recorder);
+    // No configuration of the JDK knows these.
+    for (event, _) in ALLOCATION_EVENTS.iter().filter(|_| recorder.allocation_interval.is_some()) {
         if !options.contains(&format!("{event}#enabled")) {
             options += &format!(",+{event}#enabled=true");
         }
@@ -55,7 +55,7 @@ fn start(thread: &Thread, options: &str) -> JavaResult<()> {
     let lines = lines.into_iter().flatten().map(|line| strings::to_text(thread, line));
     // There is no `jcmd` for this VM.
     for line in lines.filter(|line| !recorder.starts_quietly && !line.is_empty() && !line.starts_with("Use jcmd")) {
-        recorder::log("info", "jfr,startup", &line);
+        log::tagged("info", "jfr,startup", line);
     }
     Ok(())
 }

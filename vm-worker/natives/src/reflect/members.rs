@@ -3,14 +3,10 @@
 use vm_classfile::{AccessFlags, MethodParameter, descriptor};
 use vm_runtime::jdk17::class::{CLASS, REFLECT_METHOD};
 use vm_runtime::memory::{allocate, strings};
-use vm_runtime::{Class, ClassRef, Field, FieldRef, Handle, JavaResult, Method, MethodRef, Thread, export};
+use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Method, MethodRef, Thread, export};
 
 use super::{attribute_bytes, optional_name, pool};
 use crate::jdk17::reflection::{class, executable, field};
-
-/// The flags that JVMS 4.6 and 4.5 define. A file may set others.
-const METHOD_MODIFIERS: u16 = 0x1DFF;
-const FIELD_MODIFIERS: u16 = 0x50DF;
 
 export! {
     JVM_GetClassDeclaredFields => declared_fields,
@@ -19,14 +15,6 @@ export! {
     JVM_GetMethodParameters => parameters,
     JVM_GetMethodTypeAnnotations => method_type_annotations,
     JVM_GetFieldTypeAnnotations => field_type_annotations,
-}
-
-pub(crate) fn method_modifiers(method: &Method) -> i32 {
-    (method.flags().bits() & METHOD_MODIFIERS).into()
-}
-
-pub(crate) fn field_modifiers(field: &Field) -> i32 {
-    (field.flags().bits() & FIELD_MODIFIERS).into()
 }
 
 fn type_object(thread: &Thread, user: &Class, field_descriptor: &str) -> JavaResult<Option<Handle>> {
@@ -45,7 +33,7 @@ pub(crate) fn method_object(thread: &Thread, method: MethodRef) -> JavaResult<Ha
 
     let object = allocate::instantiate(thread, &*fields.class.load(thread)?)?;
     object.set(&fields.slot, i32::from(method.index));
-    object.set(&fields.modifiers, method_modifiers(&method));
+    object.set(&fields.modifiers, i32::from(method.flags().bits()));
     object.set_reference(thread, &fields.holder, holder.java_class(thread));
     object.set_reference(thread, &fields.parameters, parameters);
     object.set_reference(thread, &fields.exceptions, exceptions);
@@ -65,7 +53,7 @@ pub(crate) fn field_object(thread: &Thread, member: FieldRef) -> JavaResult<Hand
     let (holder, info) = (member.holder, &member.info);
     let object = allocate::instantiate(thread, &*class::FIELD.load(thread)?)?;
     object.set(&field::FIELD_SLOT, i32::from(member.index));
-    object.set(&field::FIELD_MODIFIERS, field_modifiers(&member));
+    object.set(&field::FIELD_MODIFIERS, i32::from(member.flags().bits()));
     object.set_value(thread, &field::FIELD_IS_TRUSTED_FINAL, member.is_trusted_final().into());
     object.set_reference(thread, &field::FIELD_HOLDER, holder.java_class(thread));
     object.set_reference(thread, &field::FIELD_NAME, strings::new_interned(thread, &info.name)?);

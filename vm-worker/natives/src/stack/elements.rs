@@ -2,6 +2,7 @@
 
 use vm_classfile::{Bci, null_message};
 use vm_runtime::jdk17::error;
+use vm_runtime::jdk17::field::LOADER_NAME;
 use vm_runtime::link::handles;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::stack::{self, trace};
@@ -33,7 +34,7 @@ pub(crate) fn array(thread: &Thread, frames: &[(MethodRef, Bci)]) -> JavaResult<
 
 fn fill(thread: &Thread, element: Handle, method: &Method, bci: Bci) -> JavaResult<()> {
     let (holder, module) = (method.holder, method.holder.module());
-    let loader_name = holder.loader.object(thread).and_then(|loader| loader.get_reference(thread, &field::LOADER_NAME));
+    let loader_name = holder.loader.object(thread).and_then(|loader| loader.get_reference(thread, &LOADER_NAME));
     let parts = [
         (&field::ELEMENT_CLASS, Some(holder.java_class(thread))),
         (&field::ELEMENT_CLASS_NAME, Some(reflect::class::name(thread, &holder)?)),

@@ -2,7 +2,7 @@
 
 use vm_classfile::BasicType;
 use vm_runtime::memory::allocate;
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, boot, export};
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export, process};
 
 use super::{Unused, string_array};
 use crate::jdk17::system::{
@@ -17,11 +17,11 @@ export! {
 
 fn desired_status(_: &Thread, _: Unused, class: ClassRef) -> JavaResult<bool> {
     let has_code = !class.is_array() && !class.is_primitive();
-    Ok(has_code && boot::options().assertions.enabled_for(&class.name, class.loader.is_boot()))
+    Ok(has_code && process::options().assertions.enabled_for(&class.name, class.loader.is_boot()))
 }
 
 fn directives(thread: &Thread) -> JavaResult<Handle> {
-    let assertions = &boot::options().assertions;
+    let assertions = &process::options().assertions;
     let directives = allocate::instantiate(thread, &*ASSERTION_DIRECTIVES.load(thread)?)?;
     for (rules, names_field, enabled_field) in [
         (&assertions.classes, &DIRECTIVES_CLASSES, &DIRECTIVES_CLASS_ENABLED),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vm_classfile::BasicType;
 use vm_runtime::jdk17::class::SYSTEM;
 use vm_runtime::memory::{allocate, strings};
-use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread, Value, boot};
+use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread, Value, exception, process};
 
 use super::properties;
 use crate::jdk17::fork::{self as known, Content};
@@ -41,11 +41,11 @@ impl BootedLibrary {
     pub fn reset(&self, thread: &Thread, directory: &str) {
         thread.scope(|| {
             if self.set_properties(thread, directory).and_then(|()| set_fields(thread, directory)).is_err() {
-                boot::fail(&boot::describe_failure(thread));
+                process::fail(&exception::describe_pending(thread));
             }
             if extend_modules(thread).is_err() {
                 _ = report_module_failure(thread);
-                boot::halt(1);
+                process::halt(1);
             }
         });
     }
@@ -108,7 +108,8 @@ fn make(thread: &Thread, content: Content, directory: &str) -> JavaResult<Option
             Some(known::UNIX_PATH_INIT.construct(thread, &arguments)?.into())
         }
         Content::DirectMemoryLimit => {
-            let follows_heap = matches!(boot::options().property(known::DIRECT_MEMORY_LIMIT), None | Some("" | "-1"));
+            let follows_heap =
+                matches!(process::options().property(known::DIRECT_MEMORY_LIMIT), None | Some("" | "-1"));
             follows_heap.then(|| (vm_heap::usage().maximum as i64).into())
         }
         Content::ClassPath => return search_path(known::CLASS_PATH, false),
@@ -122,7 +123,7 @@ fn saved_property(thread: &Thread, name: &str) -> JavaResult<Option<Handle>> {
 
 /// The library takes `--add-reads`, `--add-exports` and `--add-opens` out of the properties.
 fn extend_modules(thread: &Thread) -> JavaResult<()> {
-    if boot::options().properties.iter().any(|(name, _)| name.starts_with(known::MODULE_PROPERTIES)) {
+    if process::options().properties.iter().any(|(name, _)| name.starts_with(known::MODULE_PROPERTIES)) {
         let layer = SYSTEM.java_class(thread).get_value(thread, &known::BOOT_LAYER);
         known::ADD_READS.call(thread, &[layer])?;
         known::ADD_EXPORTS_AND_OPENS.call(thread, &[layer])?;

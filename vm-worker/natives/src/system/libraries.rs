@@ -7,7 +7,7 @@ use std::path::Path;
 use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
 use vm_runtime::jdk17::error;
-use vm_runtime::native::library::Library;
+use vm_runtime::library::Library;
 
 use super::in_vm;
 use crate::jdk17::system::library_loading_may_be_quiet;

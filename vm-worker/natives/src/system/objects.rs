@@ -6,7 +6,7 @@ use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export};
 
 use super::Unused;
 use super::threads::timeout_in_milliseconds;
-use crate::table::native_methods;
+use crate::declare::native_methods;
 
 native_methods! {
     "java/lang/Object" {

@@ -1,11 +1,11 @@
 //! `jdk.internal.perf.Perf`. Its counters live in private memory, so no other process can attach to them.
 
 use vm_runtime::jdk17::error;
-use vm_runtime::{Handle, JavaResult, Thread, boot};
+use vm_runtime::{Handle, JavaResult, Thread, process};
 
 use super::Unused;
+use crate::declare::native_methods;
 use crate::jdk17::system::DIRECT_BYTE_BUFFER_INIT;
-use crate::table::native_methods;
 
 native_methods! {
     "jdk/internal/perf/Perf" {
@@ -14,7 +14,7 @@ native_methods! {
         "detach" => |_: &Thread| Ok(()),
         "createLong" => create_long,
         "createByteArray" => create_bytes,
-        "highResCounter" => |_: &Thread| Ok(boot::uptime().as_nanos() as i64),
+        "highResCounter" => |_: &Thread| Ok(process::uptime().as_nanos() as i64),
         "highResFrequency" => |_: &Thread| Ok(1_000_000_000_i64),
     }
 }

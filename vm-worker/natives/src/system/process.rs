@@ -5,7 +5,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 use parking_lot::Mutex;
 use vm_runtime::memory::{collection, sizing};
 use vm_runtime::recorder::{Event, Kind};
-use vm_runtime::{boot, flags};
+use vm_runtime::{boot, flags, process};
 
 use super::{Unused, in_vm, signals};
 
@@ -30,7 +30,7 @@ pub fn prepare_process() {
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_NanoTime() -> i64 {
-    boot::nano_time()
+    process::nano_time()
 }
 
 #[unsafe(no_mangle)]
@@ -104,5 +104,5 @@ extern "C" fn JVM_BeforeHalt() {}
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_Halt(status: i32) -> ! {
-    boot::halt(status)
+    boot::exit(status)
 }

@@ -2,9 +2,10 @@
 
 use vm_runtime::flags::Mode;
 use vm_runtime::memory::strings;
-use vm_runtime::{Handle, JavaResult, Thread, boot, export};
+use vm_runtime::{Handle, JavaResult, Thread, export, process};
 
 use super::string_array;
+use crate::VM_NAME;
 use crate::jdk17::system::{PROPERTIES_PUT, SPECIFICATION_VERSION};
 
 /// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
@@ -14,7 +15,7 @@ const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni
 export! {
     JVM_GetProperties => properties,
     JVM_GetTemporaryDirectory => |thread: &Thread| strings::new(thread, "/tmp"),
-    JVM_GetVmArguments => |thread: &Thread| string_array(thread, &boot::options().vm_arguments),
+    JVM_GetVmArguments => |thread: &Thread| string_array(thread, &process::options().vm_arguments),
     JVM_InitAgentProperties => fill_agent_properties,
 }
 
@@ -25,17 +26,17 @@ fn properties(thread: &Thread) -> JavaResult<Handle> {
 
 pub(crate) fn all() -> impl Iterator<Item = (String, String)> {
     let own = own_properties().into_iter().map(|(name, value)| (name.to_owned(), value));
-    own.chain(boot::options().properties.clone())
+    own.chain(process::options().properties.clone())
 }
 
 fn own_properties() -> Vec<(&'static str, String)> {
-    let (jdk, mode) = (boot::jdk(), Mode::current());
+    let (jdk, mode) = (process::jdk(), Mode::current());
     let users_path = std::env::var_os("LD_LIBRARY_PATH").map(|path| format!("{}:", path.display()));
     let mut properties = vec![
         ("java.home", jdk.home.display().to_string()),
         ("java.library.path", users_path.unwrap_or_default() + LIBRARY_PATH),
         ("java.vm.info", mode.vm_info().into()),
-        ("java.vm.name", "vm-worker 64-Bit Server VM".into()),
+        ("java.vm.name", VM_NAME.into()),
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
         ("java.vm.specification.version", SPECIFICATION_VERSION.into()),
@@ -54,7 +55,7 @@ fn own_properties() -> Vec<(&'static str, String)> {
 }
 
 fn fill_agent_properties(thread: &Thread, properties: Handle) -> JavaResult<Handle> {
-    let options = boot::options();
+    let options = process::options();
     for (name, value) in [
         ("sun.java.command", options.property("sun.java.command").unwrap_or_default()),
         ("sun.jvm.args", &options.vm_arguments.join(" ")),

@@ -10,7 +10,7 @@ use vm_heap::{Object, Primitive, Slot};
 use vm_runtime::{Handle, JavaResult, Thread};
 
 use super::Unused;
-use crate::table::native_methods;
+use crate::declare::native_methods;
 
 pub(super) type Base = Option<Handle>;
 

@@ -7,9 +7,9 @@ use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread};
 
 use super::Unused;
+use crate::declare::native_methods;
 use crate::jdk17::system::{ILLEGAL_ACCESS_EXCEPTION, INVALID_CLASS};
 use crate::reflect::members::field_of;
-use crate::table::native_methods;
 
 native_methods! {
     "jdk/internal/misc/Unsafe" {

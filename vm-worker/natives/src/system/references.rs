@@ -4,7 +4,7 @@ use vm_runtime::jdk17::field;
 use vm_runtime::memory::collection;
 use vm_runtime::{Handle, JavaResult, Thread, export};
 
-use crate::table::native_methods;
+use crate::declare::native_methods;
 
 export! {
     JVM_GetAndClearReferencePendingList => |thread: &Thread| Ok(collection::take_pending_references(thread)),

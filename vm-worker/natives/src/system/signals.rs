@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, sighandler_t};
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{JavaResult, Thread, flags};
+use vm_runtime::{JavaResult, Thread, flags, log};
 
 use crate::jdk17::system::SIGNAL_DISPATCH;
 
@@ -122,7 +122,8 @@ fn deliver(thread: &Thread, signal: c_int) {
     } else if SIGNAL_DISPATCH.call(thread, &[signal.into()]).is_err()
         && let Some(exception) = thread.take_exception()
     {
-        eprintln!("vm-worker warning: {} occurred dispatching signal {signal} to its handler", exception.class());
+        let class = exception.class();
+        log::err(format_args!("vm-worker warning: {class} occurred dispatching signal {signal} to its handler"));
     }
 }
 

@@ -9,7 +9,7 @@ use vm_runtime::thread::{lifecycle, monitor, registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Thread, export};
 
 use super::Unused;
-use crate::table::native_methods;
+use crate::declare::native_methods;
 
 export! {
     JVM_CurrentThread => |thread: &Thread| Ok(thread.java_thread(thread)),

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use vm_options::MethodPattern;
 use vm_runtime::memory::strings;
 use vm_runtime::tier::directives::{self, Directive, Settings};
-use vm_runtime::{Handle, JavaResult, Thread};
+use vm_runtime::{Handle, JavaResult, Thread, log};
 
 const COMPILERS: [&str; 2] = ["c1", "c2"];
 
@@ -16,8 +16,9 @@ super::whitebox_methods! {
 /// Returns how many were added. As on HotSpot, a mistake is printed and adds none.
 fn add(thread: &Thread, _: usize, text: Handle) -> JavaResult<i32> {
     let parsed = parse(&strings::to_text(thread, text));
-    let parsed =
-        parsed.inspect_err(|cause| println!("Parsing of compiler directives failed: {cause}")).unwrap_or_default();
+    let parsed = parsed
+        .inspect_err(|cause| log::out(format!("Parsing of compiler directives failed: {cause}")))
+        .unwrap_or_default();
     let count = parsed.len() as i32;
     directives::push(parsed);
     Ok(count)

@@ -3,7 +3,7 @@
 use vm_runtime::flags::{self, Flag};
 use vm_runtime::memory::{collection, sizing, strings};
 use vm_runtime::thread::{monitor, safepoint};
-use vm_runtime::{ClassRef, Handle, JavaResult, Loader, Thread};
+use vm_runtime::{ClassRef, Handle, JavaResult, Loader, Thread, process};
 
 use crate::loading::modules;
 
@@ -33,8 +33,8 @@ super::whitebox_methods! {
         modules::export_to_unnamed(thread, from, package)
     },
 
-    "getVMPageSize" => page_size,
-    "getVMAllocationGranularity" => page_size,
+    "getVMPageSize" => |_: &Thread| Ok(process::page_size()),
+    "getVMAllocationGranularity" => |_: &Thread| Ok(process::page_size()),
     "hostPhysicalMemory" => |_: &Thread| Ok(sizing::physical_memory()),
     "getCPUFeatures" => |thread: &Thread| strings::new(thread, &crate::x86_64::features().join(", ")),
     "getLibcName" => |thread: &Thread| strings::new(thread, "glibc"),
@@ -87,9 +87,4 @@ fn count_classes(thread: &Thread, _: usize, name: Handle) -> JavaResult<i32> {
     let name = strings::to_text(thread, name);
     let classes = Loader::all().into_iter().flat_map(|loader| loader.defined_classes());
     Ok(classes.filter(|class| class.name == name).count() as i32)
-}
-
-fn page_size(_: &Thread) -> JavaResult<i64> {
-    // SAFETY: `sysconf` has no preconditions.
-    Ok(unsafe { libc::sysconf(libc::_SC_PAGESIZE) })
 }

@@ -161,15 +161,6 @@ impl AnyFlag {
         self.category == Category::Manageable
     }
 
-    /// Whether it needs an unlock flag that has not been given.
-    pub fn is_locked(&self) -> bool {
-        match self.category {
-            Category::Diagnostic => !super::UNLOCK_DIAGNOSTIC_VM_OPTIONS.get(),
-            Category::Experimental => !super::UNLOCK_EXPERIMENTAL_VM_OPTIONS.get(),
-            Category::Product | Category::Manageable => false,
-        }
-    }
-
     pub fn origin(&self) -> Origin {
         Origin::ALL[usize::from(self.origin.load(Relaxed))]
     }

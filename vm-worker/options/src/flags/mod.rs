@@ -37,6 +37,17 @@ pub fn find(name: &str) -> Option<&'static AnyFlag> {
     all().find(|flag| flag.name == name)
 }
 
+impl AnyFlag {
+    /// Whether it needs an unlock flag that has not been given.
+    pub fn is_locked(&self) -> bool {
+        match self.category {
+            Category::Diagnostic => !UNLOCK_DIAGNOSTIC_VM_OPTIONS.get(),
+            Category::Experimental => !UNLOCK_EXPERIMENTAL_VM_OPTIONS.get(),
+            Category::Product | Category::Manageable => false,
+        }
+    }
+}
+
 /// Gives every flag its default again.
 pub fn reset() {
     all().for_each(AnyFlag::reset);

@@ -37,12 +37,8 @@ impl Class {
         self.initialized.load(Acquire)
     }
 
-    pub fn is_linked(&self) -> bool {
+    pub(crate) fn is_linked(&self) -> bool {
         self.state.linked.load(Acquire) || self.is_initialized()
-    }
-
-    pub fn is_being_initialized_by(&self, thread: &Thread) -> bool {
-        *self.state.phase.lock() == Phase::Running(thread.id)
     }
 
     /// Verifies the class and its supertypes, and lets compiled code know of them. Threads may race to do it.
@@ -148,9 +144,9 @@ impl Class {
 
 /// Stands in for the exception, so that what it refers to is not kept alive.
 fn summarize(thread: &Thread, thrown: Handle) -> JavaResult<Handle> {
-    let message = exception::message(thread, thrown).map(|text| format!(": {text}")).unwrap_or_default();
+    let headline = exception::headline(thread, thrown);
     let name = thread.java_thread(thread).map(|object| lifecycle::name_of(thread, object)).unwrap_or_default();
-    let text = strings::new(thread, &format!("Exception {}{message} [in thread \"{name}\"]", thrown.class()))?;
+    let text = strings::new(thread, &format!("Exception {headline} [in thread \"{name}\"]"))?;
     let summary =
         exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, "(Ljava/lang/String;)V", &[text.into()])?;
     for part in [&field::THROWABLE_BACKTRACE, &field::THROWABLE_DEPTH] {

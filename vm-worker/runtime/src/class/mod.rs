@@ -2,7 +2,7 @@
 
 mod array;
 pub(crate) mod build;
-pub mod describe;
+pub(crate) mod describe;
 mod field;
 pub(crate) mod hierarchy;
 mod initialize;
@@ -174,7 +174,7 @@ impl Class {
     }
 
     /// Every interface that it implements or extends, at any distance.
-    pub fn all_interfaces(&self) -> impl Iterator<Item = ClassRef> {
+    pub(crate) fn all_interfaces(&self) -> impl Iterator<Item = ClassRef> {
         self.supertypes.iter().copied().filter(|class| class.is_interface())
     }
 
@@ -182,7 +182,7 @@ impl Class {
         self.methods.iter().copied().find(|method| method.is_named(name, descriptor))
     }
 
-    pub fn declared_field(&self, name: &str, descriptor: &str) -> Option<FieldRef> {
+    pub(crate) fn declared_field(&self, name: &str, descriptor: &str) -> Option<FieldRef> {
         self.fields.iter().copied().find(|field| field.name() == name && field.info.descriptor == descriptor)
     }
 

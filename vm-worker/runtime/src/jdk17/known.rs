@@ -27,7 +27,7 @@ impl KnownClass {
     }
 
     #[inline]
-    pub fn if_loaded(&self) -> Option<ClassRef> {
+    pub(crate) fn if_loaded(&self) -> Option<ClassRef> {
         let look_up = || Loader::boot().find_loaded(self.name).map(|class| *self.resolved.get_or_init(|| class));
         self.resolved.get().copied().or_else(look_up)
     }

@@ -10,14 +10,16 @@ use parking_lot::Mutex;
 use super::code::Code;
 use super::free_list::FreeList;
 use crate::memory::mapping::CODE;
-use crate::{boot, flags, x86_64};
+use crate::{flags, process, x86_64};
 
 /// Every blob starts at a multiple of this.
 pub(super) const GRANULE: usize = 32;
 const PAGE: usize = 4096;
 
 static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(|| {
-    Mutex::new(Cache::new().unwrap_or_else(|cause| boot::fail(&format!("Could not reserve the code cache: {cause}"))))
+    Mutex::new(
+        Cache::new().unwrap_or_else(|cause| process::fail(&format!("Could not reserve the code cache: {cause}"))),
+    )
 });
 
 /// `as i32` gives HotSpot's blob type.

@@ -16,7 +16,7 @@ use crate::memory::{allocate, arrays};
 use crate::recorder::{self, allocation as sampling};
 use crate::thread::monitor;
 use crate::x86_64::{self, SlowFunction};
-use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, boot, exception, tier};
+use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, exception, process, tier};
 
 /// An argument of a slow call.
 trait Register: Sized {
@@ -161,7 +161,7 @@ static STUBS: LazyLock<FxHashMap<RuntimeCall, usize>> = LazyLock::new(|| {
     };
     let bytes: Vec<u8> = SLOW_CALLS.iter().flat_map(padded).collect();
     let start = cache::allocate(Segment::Stubs, bytes.len(), Contents::Stubs);
-    let start = start.unwrap_or_else(|| boot::fail("The code cache has no room for the VM's stubs"));
+    let start = start.unwrap_or_else(|| process::fail("The code cache has no room for the VM's stubs"));
     cache::fill(start, &bytes, Contents::Stubs);
     SLOW_CALLS.iter().map(|&(call, _)| call).zip((start..).step_by(bytes.len() / SLOW_CALLS.len())).collect()
 });
@@ -182,7 +182,7 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Compress => kernels::compress as *const (),
         RuntimeCall::Multiply => kernels::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => kernels::montgomery_multiply as *const (),
-        RuntimeCall::NanoTime => boot::nano_time as *const (),
+        RuntimeCall::NanoTime => process::nano_time as *const (),
         RuntimeCall::RecorderTicks => recorder::ticks as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),
         RuntimeCall::DoubleRemainder => remainder::<f64> as *const (),

@@ -34,10 +34,6 @@ fn barrier(accessor: &Class, class: &Class) -> Option<Barrier> {
     barrier.filter(|_| !is_exempt(accessor))
 }
 
-pub fn can_access_class(accessor: &Class, class: &Class) -> bool {
-    barrier(accessor, class).is_none()
-}
-
 fn module_text(thread: &Thread, module: &Module) -> String {
     let hash = |object: crate::Handle| crate::memory::allocate::identity_hash(thread, object.object());
     let unnamed = || format!("unnamed module @0x{:x}", module.object(thread).map_or(0, hash));

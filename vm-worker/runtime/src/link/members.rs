@@ -122,7 +122,7 @@ pub fn check_staticness(thread: &Thread, method: MethodRef, wants_static: bool) 
 }
 
 /// Likewise for a field.
-pub fn check_field_staticness(thread: &Thread, field: FieldRef, wants_static: bool) -> JavaResult<()> {
+pub(crate) fn check_field_staticness(thread: &Thread, field: FieldRef, wants_static: bool) -> JavaResult<()> {
     if field.is_static() == wants_static {
         return Ok(());
     }

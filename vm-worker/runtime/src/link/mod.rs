@@ -2,14 +2,14 @@
 //!
 //! On a service thread, whatever would load a class, run Java code or throw fails with no exception, and records nothing.
 
-pub mod access;
+pub(crate) mod access;
 pub mod agreement;
 pub(crate) mod call;
-pub mod constants;
-pub(crate) mod dynamic;
+pub(crate) mod constants;
+mod dynamic;
 pub mod handles;
 pub mod members;
 mod nest;
-pub mod pool;
+pub(crate) mod pool;
 pub mod select;
 pub(crate) mod verify;

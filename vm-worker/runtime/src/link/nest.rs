@@ -51,6 +51,5 @@ fn absorb_failure(thread: &Thread) -> Option<String> {
     if error::STACK_OVERFLOW.is(&class) || error::OUT_OF_MEMORY.is(&class) {
         return None;
     }
-    let message = exception::message(thread, thread.take_exception()?).map(|text| format!(": {text}"));
-    Some(format!("{class}{}", message.unwrap_or_default()))
+    Some(exception::headline(thread, thread.take_exception()?))
 }

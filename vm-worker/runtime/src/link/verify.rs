@@ -15,7 +15,7 @@ pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
     let flag =
         if class.loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
     // Reflection's accessors break the rules on purpose, and start-up cannot load classes in the verifier's order.
-    if !flag.get() || class::MAGIC_ACCESSOR.is_supertype_of(class) || !crate::boot::is_complete() {
+    if !flag.get() || class::MAGIC_ACCESSOR.is_supertype_of(class) || !crate::process::is_booted() {
         return Ok(());
     }
     thread.require_java()?;

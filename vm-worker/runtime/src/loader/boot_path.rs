@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::define::{self, Definition};
 use super::module::package_name;
-use crate::native::library::Library;
-use crate::{ClassRef, JavaResult, Loader, Module, Thread, boot};
+use crate::library::Library;
+use crate::{ClassRef, JavaResult, Loader, Module, Thread, process};
 
 struct Image {
     handle: usize,
@@ -27,7 +27,7 @@ static JARS: LazyLock<Mutex<FxHashMap<PathBuf, usize>>> = LazyLock::new(Mutex::d
 
 pub(crate) fn open() -> Result<(), String> {
     let library = Library::of_jdk("jimage")?;
-    let path = boot::jdk().home.join("lib/modules");
+    let path = process::jdk().home.join("lib/modules");
     let c_path = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
     // SAFETY: these are the signatures in the JDK's jimage.hpp.
     let image = unsafe {
@@ -54,7 +54,7 @@ pub(super) fn load(thread: &Thread, name: &str) -> JavaResult<Option<ClassRef>> 
 }
 
 fn find(module: &Module, file: &str) -> Option<(Vec<u8>, String)> {
-    let options = boot::options();
+    let options = process::options();
     let search = |entries: &[PathBuf]| {
         entries.iter().find_map(|entry| Some((read_entry(entry, file)?, entry.display().to_string())))
     };
@@ -84,7 +84,7 @@ fn read_jar(jar: &Path, file: &str) -> Option<Vec<u8>> {
     type Open = unsafe extern "C" fn(*const c_char, *mut *const c_char) -> usize;
     type Find = unsafe extern "C" fn(usize, *const c_char, *mut c_int, *mut c_int) -> *mut c_void;
     type Read = unsafe extern "C" fn(usize, *mut c_void, *mut u8, *mut u8) -> u8;
-    let library = Library::of_jdk("zip").unwrap_or_else(|cause| boot::fail(&cause));
+    let library = Library::of_jdk("zip").unwrap_or_else(|cause| process::fail(&cause));
     let (path, file) = (CString::new(jar.as_os_str().as_bytes()).ok()?, CString::new(file).ok()?);
     let (mut size, mut name_length) = (0, 0);
     // SAFETY: these are the signatures in the JDK's zip_util.h, and the buffers have the sizes that it reported.

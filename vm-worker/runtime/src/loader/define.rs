@@ -10,7 +10,7 @@ use crate::link::access;
 use crate::memory::owner::Owner;
 use crate::recorder::{Event, Kind, event_classes};
 use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, PackageRef, Thread, Thrown};
-use crate::{boot, flags};
+use crate::{flags, log, process};
 
 #[derive(Default)]
 pub struct Definition<'a> {
@@ -77,9 +77,9 @@ fn announce(thread: &Thread, class: ClassRef, definition: &Definition) {
     if let Some(event) = Event::begin(Kind::ClassDefine) {
         event.commit(thread, &[("definedClass", class.into()), ("definingClassLoader", class.loader.into())]);
     }
-    if boot::options().verbose_class {
-        let (uptime, origin) = (boot::uptime().as_secs_f64(), definition.origin.unwrap_or("__JVM_DefineClass__"));
-        println!("[{uptime:.3}s][info][class,load] {class} source: {origin}");
+    if process::options().verbose_class {
+        let origin = definition.origin.unwrap_or("__JVM_DefineClass__");
+        log::tagged("info", "class,load", format_args!("{class} source: {origin}"));
     }
 }
 
@@ -138,7 +138,7 @@ fn create(
 fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
     let checked =
         if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
-    let options = ParseOptions { trusted: !checked.get(), preview: boot::options().enable_preview };
+    let options = ParseOptions { trusted: !checked.get(), preview: process::options().enable_preview };
     let mut file = ClassFile::parse_named(bytes, definition.name, options).map_err(|cause| {
         let class = match cause {
             FormatError::Malformed(_) => &error::CLASS_FORMAT,

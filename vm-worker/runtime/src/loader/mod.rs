@@ -211,7 +211,7 @@ impl Loader {
     }
 
     /// The class of a field descriptor, or of `V`.
-    pub fn resolve_descriptor(&self, thread: &Thread, field_descriptor: &str) -> JavaResult<ClassRef> {
+    pub(crate) fn resolve_descriptor(&self, thread: &Thread, field_descriptor: &str) -> JavaResult<ClassRef> {
         match descriptor::class_name(field_descriptor) {
             Some(name) => self.resolve(thread, name),
             None => Ok(Class::primitive(descriptor::basic_type(field_descriptor))),

@@ -10,7 +10,7 @@ use crate::class::hierarchy;
 use crate::link::handles;
 use crate::memory::owner::{self, OwnerRef};
 use crate::memory::{collection, metaspace};
-use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, boot, exception, flags, jit, tier};
+use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, exception, flags, jit, log, process, tier};
 
 const FIRST_THRESHOLD: usize = 48 << 20;
 
@@ -56,10 +56,8 @@ fn forget(dead: &[OwnerRef]) {
     }
     let classes: Vec<ClassRef> = dead.iter().flat_map(|owner| owner.classes()).collect();
     UNLOADED.fetch_add(classes.len() as u64, Relaxed);
-    if boot::options().verbose_class {
-        classes.iter().for_each(|class| {
-            println!("[{:.3}s][info][class,unload] unloading class {class}", boot::uptime().as_secs_f64())
-        });
+    if process::options().verbose_class {
+        classes.iter().for_each(|class| log::tagged("info", "class,unload", format_args!("unloading class {class}")));
     }
     crate::recorder::forget_dead(&classes);
     hierarchy::forget(&classes);

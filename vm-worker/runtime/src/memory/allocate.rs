@@ -128,7 +128,7 @@ pub(crate) fn stress_collector(thread: &Thread) {
     if flags::GC_A_LOT.get() && thread.can_run_java() {
         let interval = flags::GC_A_LOT_INTERVAL.get().max(1) as u64;
         let draw = thread.next_random();
-        if draw.is_multiple_of(interval) && crate::boot::is_complete() {
+        if draw.is_multiple_of(interval) && crate::process::is_booted() {
             thread.mutator.collect((draw / interval).is_multiple_of(8));
         }
     }

@@ -47,7 +47,7 @@ unsafe fn copy_instances(thread: &Thread, from: Range<usize>, destination: Objec
 }
 
 /// Says whether it copied everything. If not, it has done at most what comes before the exception. There is no safepoint.
-pub fn try_copy(thread: &Thread, source: Object, from: i32, destination: Object, to: i32, length: i32) -> bool {
+pub(crate) fn try_copy(thread: &Thread, source: Object, from: i32, destination: Object, to: i32, length: i32) -> bool {
     let (source_class, destination_class) = (Class::of(source), Class::of(destination));
     let fits = |array: Object, start: i32| start as usize + length as usize <= array.array_length();
     let is_subtype = source_class.is_subtype_of(&destination_class);

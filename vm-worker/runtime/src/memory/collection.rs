@@ -9,7 +9,7 @@ use vm_heap::{Collection, Host, Object, Slot};
 
 use super::roots;
 use crate::thread::{monitor, registry, safepoint};
-use crate::{Handle, Root, Thread, boot, flags, jit, recorder, stack};
+use crate::{Handle, Root, Thread, flags, jit, process, recorder, stack};
 
 /// How many collections have ended.
 static EPOCH: Mutex<u64> = Mutex::new(0);
@@ -48,7 +48,7 @@ impl Host for Runtime {
         }
         let kind = usize::from(collection.full);
         let number = vm_heap::usage().collections[kind];
-        LAST.lock()[kind] = Some(Record { number, end: boot::uptime(), details: *collection });
+        LAST.lock()[kind] = Some(Record { number, end: process::uptime(), details: *collection });
         PEAK_BYTES.fetch_max(collection.used_before, Relaxed);
         let mut epoch = EPOCH.lock();
         if flags::PRINT_GC.get() {
@@ -101,7 +101,7 @@ impl Host for Runtime {
 fn log(number: u64, collection: &Collection) {
     println!(
         "[{:.3}s][info][gc] GC({number}) Pause {} ({}) {}M->{}M({}M) {:.3}ms",
-        boot::uptime().as_secs_f64(),
+        process::uptime().as_secs_f64(),
         if collection.full { "Full" } else { "Young" },
         if collection.requested { "Requested" } else { "Allocation Failure" },
         collection.used_before >> 20,

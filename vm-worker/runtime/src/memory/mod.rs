@@ -5,7 +5,7 @@ pub mod arrays;
 pub mod boxing;
 pub mod collection;
 pub(crate) mod handle;
-pub mod mapping;
+pub(crate) mod mapping;
 pub mod metaspace;
 pub(crate) mod owner;
 pub(crate) mod pins;

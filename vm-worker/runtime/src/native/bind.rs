@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_classfile::{descriptor, text};
 
-use super::library::Library;
 use super::natives;
 use crate::jdk17::{error, method};
+use crate::library::Library;
 use crate::memory::strings;
 use crate::{JavaResult, Method, Thread};
 

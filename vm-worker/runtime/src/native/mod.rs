@@ -4,7 +4,6 @@
 
 pub(crate) mod bind;
 pub(crate) mod call;
-pub mod library;
 mod thunk;
 
 use std::sync::OnceLock;

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Event, Kind, constants, ticks};
+use super::{Event, Kind, encoder, ticks};
 use crate::thread::registry;
-use crate::{Class, Handle, Thread, boot};
+use crate::{Class, Handle, Thread, process};
 
 /// `Some` with `sampleobjectallocations`. It is first read when something is compiled, so never in a template.
-pub(crate) static INTERVAL: LazyLock<Option<u32>> = LazyLock::new(|| boot::options().recorder.allocation_interval);
+pub(crate) static INTERVAL: LazyLock<Option<u32>> = LazyLock::new(|| process::options().recorder.allocation_interval);
 /// The tick before which no `ObjectAllocationSample` is taken.
 static NEXT_SAMPLE: AtomicI64 = AtomicI64::new(0);
 
@@ -65,7 +65,7 @@ pub(crate) fn sample_optimized(thread: &Thread, object: Handle) {
         let values = [
             ("objectClass", class.into()),
             ("isArray", class.is_array().into()),
-            ("objectSize", constants::instance_size(&class).into()),
+            ("objectSize", encoder::instance_size(&class).into()),
             ("allocationSize", object.object().size().into()),
         ];
         event.commit(thread, &values);

@@ -5,10 +5,8 @@ use std::io;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use parking_lot::Mutex;
-
 use super::settings::LIMITS;
-use super::{constants, output, store};
+use super::{encoder, output, store};
 use crate::jdk17::recorder::{WRITER_INIT, writer};
 use crate::jdk17::{error, field};
 use crate::memory::mapping::Mapping;
@@ -17,9 +15,6 @@ use crate::{Handle, JavaResult, Root, Thread};
 
 /// The library asks for three bytes for each character, and drops an event of over 256 MiB.
 const LARGEST_REQUEST: usize = 1 << 30;
-
-/// The ids of the Java threads that were excluded before they started.
-static EXCLUDED_EARLY: Mutex<Vec<i64>> = Mutex::new(Vec::new());
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -94,12 +89,16 @@ pub(super) fn append(thread: &Thread, record: &[u8]) {
     buffers.own.extend(record);
 }
 
-/// Moves every committed event to the store. The threads may go on writing.
-pub(super) fn drain_all() {
-    registry::all().iter().for_each(|thread| thread.recorder.buffers.lock().drain(thread, 0));
+/// Moves the thread's committed events to the store. It may go on writing.
+pub(super) fn drain(thread: &Thread) {
+    thread.recorder.buffers.lock().drain(thread, 0);
 }
 
-/// Likewise, with the world stopped. An event that the library is writing has keys of the chunk that ends, so its
+pub(super) fn drain_all() {
+    registry::all().iter().for_each(|thread| drain(thread));
+}
+
+/// Drains every buffer, with the world stopped. An event that the library is writing has keys of the chunk that ends, so its
 /// writer is told to begin it again.
 pub(super) fn end_chunk(thread: &Thread) {
     for owner in registry::all() {
@@ -117,7 +116,7 @@ pub(super) fn end_chunk(thread: &Thread) {
 /// The world is stopped. A writer names its thread without asking.
 pub(super) fn begin_chunk(thread: &Thread) {
     for owner in registry::all().iter().filter(|owner| owner.recorder.buffers.lock().library.is_some()) {
-        thread.scope(|| owner.java_thread(thread).map(|java_thread| constants::thread_key(thread, java_thread)));
+        thread.scope(|| owner.java_thread(thread).map(|java_thread| encoder::thread_key(thread, java_thread)));
     }
 }
 
@@ -142,7 +141,7 @@ pub fn new_writer(thread: &Thread) -> JavaResult<Handle> {
     // This makes it empty the library's pool of strings, which may hold keys of an earlier chunk.
     writer.set(&writer::NOTIFIED, 1_u8);
     thread.recorder.buffers.lock().library = Some((Root::new(writer), area));
-    constants::thread_key(thread, java_thread);
+    encoder::thread_key(thread, java_thread);
     Ok(writer)
 }
 
@@ -179,29 +178,4 @@ pub fn make_room(thread: &Thread, writer: Handle, used: usize, requested: usize)
         thread.blocking(output::spill);
     }
     capacity > usual_capacity()
-}
-
-/// An excluded thread emits no events and is not sampled.
-pub fn set_excluded(java_thread: Handle, is_excluded: bool) {
-    let id = java_thread.get::<i64>(&field::THREAD_ID);
-    let mut early = EXCLUDED_EARLY.lock();
-    early.retain(|&other| other != id);
-    match registry::of(java_thread) {
-        Some(thread) => {
-            thread.recorder.buffers.lock().drain(&thread, 0);
-            thread.recorder.is_excluded.store(is_excluded, Relaxed);
-        }
-        None => early.extend(is_excluded.then_some(id)),
-    }
-}
-
-pub fn is_excluded(java_thread: Handle) -> bool {
-    EXCLUDED_EARLY.lock().contains(&java_thread.get(&field::THREAD_ID))
-        || registry::of(java_thread).is_some_and(|thread| thread.recorder.is_excluded.load(Relaxed))
-}
-
-pub(super) fn take_up_exclusion(java_thread: Handle) {
-    if is_excluded(java_thread) {
-        set_excluded(java_thread, true);
-    }
 }

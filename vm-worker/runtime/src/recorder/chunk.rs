@@ -12,6 +12,7 @@ use super::TICKS_PER_SECOND;
 use super::constants::Pool;
 use super::encoding::{put_number, put_record};
 use super::schema::SCHEMA;
+use crate::log;
 
 const MAGIC_AND_VERSION: [u8; 8] = *b"FLR\0\0\x02\0\x01";
 const HEADER_SIZE: usize = 68;
@@ -117,7 +118,7 @@ impl Chunk {
             _ => file.set_len(self.published.size).and(Header { state: FINISHED, ..self.published }.publish(file)),
         };
         self.file = Err(cause);
-        super::log("error", "jfr", &self.failure().unwrap_or_default());
+        log::tagged("error", "jfr", self.failure().unwrap_or_default());
     }
 
     pub fn append(&mut self, records: &[u8]) {

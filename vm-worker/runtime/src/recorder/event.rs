@@ -4,10 +4,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::constants::{self, Datum, Fields, Trace};
+use super::datum::{Datum, Fields};
 use super::encoding::{put_number, put_record};
-use super::settings::{Kind, LIMITS};
-use super::{buffer, store, ticks};
+use super::settings::Kind;
+use super::trace::Trace;
+use super::{buffer, encoder, store, ticks};
 use crate::Thread;
 use crate::stack::{self, JavaFrame};
 
@@ -18,14 +19,10 @@ pub struct Event {
     end: Option<i64>,
 }
 
-fn trace_of(frames: impl Iterator<Item = JavaFrame>) -> Option<Trace> {
-    Trace::of(frames, LIMITS.stack_depth.load(Relaxed))
-}
-
 /// For an event that the library writes.
 pub fn stack_trace_key(thread: &Thread, skipped_frames: usize) -> u64 {
-    let trace = trace_of(stack::frames(thread).skip(skipped_frames));
-    trace.map_or(0, |trace| constants::encode(Some(thread), |encoder| encoder.trace(trace)))
+    let trace = Trace::of(stack::frames(thread).skip(skipped_frames));
+    trace.map_or(0, |trace| encoder::encode(Some(thread), |encoder| encoder.trace(trace)))
 }
 
 impl Event {
@@ -67,10 +64,10 @@ impl Event {
             return None;
         }
         let traced = thread.filter(|_| has("stackTrace") && setting.has_stack_trace.load(Relaxed));
-        let trace = traced.and_then(|thread| trace_of(newest.iter().copied().chain(stack::frames(thread))));
+        let trace = traced.and_then(|thread| Trace::of(newest.iter().copied().chain(stack::frames(thread))));
         let mut body = Vec::with_capacity(64);
         put_number(&mut body, layout.id);
-        constants::encode(thread, |encoder| {
+        encoder::encode(thread, |encoder| {
             let implicit: [(&str, Datum); _] = [
                 ("startTime", self.start.into()),
                 ("duration", duration.into()),

@@ -8,24 +8,28 @@ pub(crate) mod allocation;
 pub mod buffer;
 mod chunk;
 pub mod constants;
+mod datum;
+pub mod encoder;
 mod encoding;
 mod event;
 pub mod event_classes;
+pub mod exclusion;
 pub mod output;
 pub mod probes;
 pub mod sampler;
 pub mod schema;
 pub mod settings;
 mod store;
+mod trace;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32};
 
-pub use constants::{Datum, Fields};
+pub use datum::{Datum, Fields};
 pub use event::{Event, stack_trace_key};
 pub use settings::Kind;
 
-use crate::{ClassRef, boot};
+use crate::{ClassRef, process};
 
 pub const TICKS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -44,8 +48,8 @@ pub(crate) struct ThreadState {
 
 pub fn create() {
     if !is_created() {
-        settings::apply_options(&boot::options().recorder);
-        ORIGIN.store(boot::nano_time() - boot::uptime().as_nanos() as i64, Relaxed);
+        settings::apply_options(&process::options().recorder);
+        ORIGIN.store(process::nano_time() - process::uptime().as_nanos() as i64, Relaxed);
     }
 }
 
@@ -57,7 +61,7 @@ pub fn is_created() -> bool {
 pub extern "C" fn ticks() -> i64 {
     match ORIGIN.load(Relaxed) {
         0 => 0,
-        origin => boot::nano_time() - origin,
+        origin => process::nano_time() - origin,
     }
 }
 
@@ -65,11 +69,4 @@ pub extern "C" fn ticks() -> i64 {
 pub(crate) fn forget_dead(classes: &[ClassRef]) {
     event_classes::count_unloaded(classes);
     constants::forget_dead();
-}
-
-/// Prints a line as HotSpot's unified logging does.
-pub fn log(level: &str, tags: &str, message: &str) {
-    use std::io::Write;
-    // A closed stream must not stop the program.
-    _ = writeln!(std::io::stdout(), "[{:.3}s][{level}][{tags}] {message}", boot::uptime().as_secs_f64());
 }

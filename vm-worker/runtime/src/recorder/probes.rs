@@ -9,7 +9,7 @@ use vm_classfile::bytecode::op;
 use vm_compiler::output::{Exit, Reason};
 use vm_heap::Collection;
 
-use super::{Datum, Event, Kind, buffer, ticks};
+use super::{Datum, Event, Kind, exclusion, ticks};
 use crate::jdk17::field;
 use crate::jit::cache::{self, Contents, Segment};
 use crate::jit::code::Code;
@@ -129,7 +129,7 @@ pub(crate) fn remember_parent(parent: &Thread) -> Option<Root> {
 
 pub(crate) fn thread_started(thread: &Thread, java_thread: Handle, parent: Option<Root>) {
     if super::is_created() {
-        buffer::take_up_exclusion(java_thread);
+        exclusion::take_up(java_thread);
     }
     if let Some(event) = Event::begin(Kind::ThreadStart) {
         let parent = parent.and_then(|root| root.get(thread)).map(Datum::Thread);

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use vm_classfile::{Reader, Truncated};
 
 use crate::jdk17::recorder::{METADATA_FILE, MODULE};
-use crate::{boot, loader};
+use crate::{loader, process};
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let installed = loader::read_image(MODULE, METADATA_FILE).expect("the recorder's module has its metadata");
-    let samples_allocations = boot::options().recorder.allocation_interval.is_some();
+    let samples_allocations = process::options().recorder.allocation_interval.is_some();
     extend(&installed, samples_allocations).and_then(Schema::read).expect("the recorder's metadata is complete")
 });
 
@@ -54,8 +54,8 @@ const IS_ARRAY: Addition = ("isArray", "boolean", "Array", "");
 const OBJECT_SIZE: Addition = ("objectSize", "int", "Instance Size", "");
 const ALLOCATION_FIELDS: [Addition; 4] =
     [("objectClass", CLASS, "Object Class", ""), IS_ARRAY, OBJECT_SIZE, ("allocationSize", "long", "Size", BYTES)];
-/// Each one's name and label.
-const ALLOCATION_EVENTS: [(&str, &str); 2] = [
+/// The events that this VM adds, each with its name and label.
+pub const ALLOCATION_EVENTS: [(&str, &str); 2] = [
     ("jdk.OptoInstanceObjectAllocation", "Instance Allocation in Optimized Code"),
     ("jdk.OptoArrayObjectAllocation", "Array Allocation in Optimized Code"),
 ];

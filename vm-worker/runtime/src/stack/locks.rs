@@ -4,20 +4,13 @@
 //! the local that has the object. Compiled code has no such locals, so there the locks are looked for among the
 //! references of the frame: one that the code keeps as a constant is missed.
 
+use vm_classfile::bytecode::op::{ALOAD, ALOAD_0, ALOAD_3, ASTORE, ASTORE_0, ASTORE_3, MONITOREXIT};
 use vm_classfile::{Bci, Code};
 use vm_heap::Object;
 
 use super::{JavaFrame, PhysicalFrame, frames, inlined_frames, physical_frames, roots};
 use crate::Thread;
 use crate::thread::monitor;
-
-const ALOAD: u8 = 0x19;
-const ALOAD_0: u8 = 0x2a;
-const ALOAD_3: u8 = 0x2d;
-const ASTORE: u8 = 0x3a;
-const ASTORE_0: u8 = 0x4b;
-const ASTORE_3: u8 = 0x4e;
-const MONITOREXIT: u8 = 0xc3;
 
 /// Each with the index of its frame in [`frames`], innermost first. One that the thread waits in counts as held.
 pub fn held(thread: &Thread) -> Vec<(usize, Object)> {

@@ -1,8 +1,8 @@
 //! Starting, attaching and ending threads.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -10,7 +10,7 @@ use super::{CURRENT, Role, Status, Thread, monitor, registry};
 use crate::jdk17::{class, error, field, method};
 use crate::memory::{allocate, strings};
 use crate::recorder::{buffer, probes};
-use crate::{Handle, JavaResult, Root, flags};
+use crate::{Handle, JavaResult, Root, flags, log};
 
 /// What the runtime and native code may use beyond the limit that Java code sees.
 const STACK_RESERVE: usize = 256 << 10;
@@ -31,6 +31,7 @@ pub struct Counts {
 
 static COUNTS: Mutex<Counts> = Mutex::new(Counts { live: 0, daemons: 0, peak: 0, started: 0 });
 static THREAD_ENDED: Condvar = Condvar::new();
+static SYSTEM_GROUP: OnceLock<Root> = OnceLock::new();
 
 type Start = Box<dyn FnOnce() -> io::Result<()> + Send>;
 
@@ -45,6 +46,14 @@ pub fn counts() -> Counts {
 pub fn reset_peak() {
     let mut counts = COUNTS.lock();
     counts.peak = counts.live;
+}
+
+pub(crate) fn set_system_group(group: Handle) {
+    SYSTEM_GROUP.get_or_init(|| Root::new(group));
+}
+
+pub fn system_group(thread: &Thread) -> Handle {
+    SYSTEM_GROUP.get().and_then(|root| root.get(thread)).expect("the system group is made at start-up")
 }
 
 /// What Java code gets when it asks for `requested` bytes, or with zero for the default.
@@ -111,7 +120,7 @@ pub fn detach(thread: &Thread) {
             && let Some(second) = thread.take_exception()
         {
             let (class, name) = (second.class(), name_of(thread, java_thread));
-            eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
+            log::err(format!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\""));
         }
         probes::thread_ending(thread, java_thread);
         // As in HotSpot, a thread ends whether or not its clean-up throws.
@@ -191,7 +200,7 @@ pub fn start(thread: &Thread, java_thread: Handle) -> JavaResult<()> {
 
 /// Starts a daemon in the system group that runs Rust code, which may call Java code.
 pub fn start_daemon(thread: &Thread, name: &str, body: fn(&Thread) -> JavaResult<()>) -> JavaResult<()> {
-    let group = crate::boot::system_group(thread);
+    let group = system_group(thread);
     let java_thread = method::THREAD_INIT.construct(thread, &[group.into(), strings::new(thread, name)?.into()])?;
     java_thread.set(&field::THREAD_DAEMON, 1_u8);
     method::THREAD_GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
@@ -242,7 +251,7 @@ pub(crate) fn release_starts() -> io::Result<()> {
 }
 
 /// Starts a thread of the VM's own, which Java code cannot see.
-pub fn start_service(name: &str, body: impl FnOnce(&Thread) + Send + 'static) -> io::Result<()> {
+pub(crate) fn start_service(name: &str, body: impl FnOnce(&Thread) + Send + 'static) -> io::Result<()> {
     let thread = registry::add(Role::Service, MIN_STACK_SIZE)?;
     let id = thread.id;
     let run = move || {

@@ -156,7 +156,7 @@ impl Thread {
         unsafe { CURRENT.get().as_ref() }
     }
 
-    pub fn can_run_java(&self) -> bool {
+    pub(crate) fn can_run_java(&self) -> bool {
         self.role == Role::Java
     }
 

@@ -105,7 +105,7 @@ fn contend(thread: &Thread, object: Handle, monitor: MonitorRef) {
     let Some(event) = Event::begin(Kind::JavaMonitorEnter) else { return acquire_as_user(thread, monitor) };
     let holder = owner(object.object()).and_then(registry::by_id).and_then(|holder| holder.java_thread(thread));
     // It may have ended by the time that the lock is free.
-    holder.into_iter().for_each(|holder| _ = crate::recorder::constants::thread_key(thread, holder));
+    holder.into_iter().for_each(|holder| _ = crate::recorder::encoder::thread_key(thread, holder));
     acquire_as_user(thread, monitor);
     let (class, holder) = (object.class().into(), holder.map(Datum::Thread).into());
     event.commit(thread, &[("monitorClass", class), ("previousOwner", holder), ("address", monitor.address().into())]);

@@ -74,7 +74,7 @@ impl Thread {
     /// From now until [`Thread::become_running`], the thread must not touch an object, a handle or its frames.
     /// In a JNI critical region it stays running, which holds off every collection.
     #[inline]
-    pub fn become_safe(&self) {
+    pub(crate) fn become_safe(&self) {
         if self.critical_regions.get() == 0 {
             self.is_running.store(false, Release);
             if REQUESTED.load(Relaxed) {
@@ -84,7 +84,7 @@ impl Thread {
     }
 
     #[inline]
-    pub fn become_running(&self) {
+    pub(crate) fn become_running(&self) {
         if !self.is_running.swap(true, SeqCst) && REQUESTED.load(SeqCst) {
             self.wait_for_resumption();
         }

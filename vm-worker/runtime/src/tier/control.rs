@@ -11,12 +11,12 @@ use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
 use crate::stack::{self, PhysicalFrame};
 use crate::thread::{registry, safepoint};
-use crate::{MethodRef, Thread, boot, flags, jdk17};
+use crate::{MethodRef, Thread, flags, jdk17, process};
 
 const HUGE_METHOD_BYTES: usize = 8000;
 
 pub(super) fn commands(method: MethodRef) -> Directives {
-    boot::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
+    process::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
 }
 
 /// The code that calls enter, or the best of the method's OSR code.

@@ -9,7 +9,7 @@ use vm_compiler::output::{CompileError, Reason};
 use super::queue::Task;
 use crate::jit::cache;
 use crate::jit::code::Code;
-use crate::{Method, MethodRef, boot, flags};
+use crate::{Method, MethodRef, flags, process};
 
 fn line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>, is_blocking: bool, remark: &str) {
     if !flags::PRINT_COMPILATION.get() {
@@ -24,7 +24,7 @@ fn line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>, is_blocking: 
     ];
     let marks: String = marks.into_iter().map(|(applies, mark)| if applies { mark } else { ' ' }).collect();
     let position = osr_bci.map(|bci| format!(" @ {bci}")).unwrap_or_default();
-    let (time, size) = (boot::uptime().as_millis(), code.bytes.len());
+    let (time, size) = (process::uptime().as_millis(), code.bytes.len());
     println!(
         "{time:7} {id:4} {marks}  {level}       {}::{}{position} ({size} bytes){remark}",
         method.holder,

@@ -22,7 +22,7 @@ use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};
 
 use crate::jit::code::Code;
-use crate::{Meta, MethodRef, Thread, boot, flags};
+use crate::{Meta, MethodRef, Thread, flags, process};
 
 /// The interpreter polls at its notifications, so they come at least this often.
 const MAX_INTERPRETER_MASK: u32 = 1023;
@@ -68,7 +68,7 @@ fn is_too_early() -> bool {
     if HAS_PASSED.load(Relaxed) || !flags::BACKGROUND_COMPILATION.get() {
         return false;
     }
-    let is_early = boot::uptime() < QUIET_START;
+    let is_early = process::uptime() < QUIET_START;
     HAS_PASSED.store(!is_early, Relaxed);
     is_early
 }

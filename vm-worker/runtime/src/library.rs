@@ -1,10 +1,10 @@
-//! Shared libraries.
+//! Shared libraries, the JDK's among them.
 
 use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use crate::boot;
+use crate::process;
 
 /// It stays loaded when this is dropped.
 #[derive(Clone, Copy)]
@@ -25,8 +25,8 @@ impl Library {
     }
 
     /// `name` is without `lib` and `.so`.
-    pub fn of_jdk(name: &str) -> Result<Library, String> {
-        Library::open(&boot::jdk().home.join(format!("lib/lib{name}.so")))
+    pub(crate) fn of_jdk(name: &str) -> Result<Library, String> {
+        Library::open(&process::jdk().home.join(format!("lib/lib{name}.so")))
     }
 
     pub fn symbol(self, name: &CStr) -> Option<usize> {
@@ -36,7 +36,7 @@ impl Library {
 
     /// # Safety
     /// `F` is the type of a pointer to that function.
-    pub unsafe fn function<F: Copy>(self, name: &CStr) -> Result<F, String> {
+    pub(crate) unsafe fn function<F: Copy>(self, name: &CStr) -> Result<F, String> {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         // SAFETY: the caller's contract.
         self.symbol(name).map(|address| unsafe { std::mem::transmute_copy(&address) }).ok_or_else(last_error)

@@ -1,0 +1,66 @@
+//! The constants for threads and their groups.
+
+use super::Encoder;
+use crate::Handle;
+use crate::jdk17::field;
+use crate::recorder::datum::Datum;
+use crate::recorder::schema::SCHEMA;
+use crate::thread::{lifecycle, registry};
+
+/// A Java thread's key is its id. A thread of the VM's own has its OS thread's id above this.
+const FIRST_OWN_THREAD_KEY: u64 = 1 << 40;
+
+impl Encoder<'_> {
+    pub fn current_thread(&mut self) -> u64 {
+        if let Some(java_thread) = self.reader.and_then(|thread| thread.java_thread(thread)) {
+            return self.java_thread(java_thread);
+        }
+        // SAFETY: `gettid` has no preconditions.
+        let os_id = unsafe { libc::gettid() };
+        let key = FIRST_OWN_THREAD_KEY + os_id as u64;
+        if self.pools.chunk.threads.insert(key) {
+            let current = std::thread::current();
+            let values = [("osName", current.name().into()), ("osThreadId", os_id.into())];
+            self.define(SCHEMA.get("java.lang.Thread"), key, &values);
+        }
+        key
+    }
+
+    /// Zero for a thread that has not started, or that ended before the chunk named it.
+    pub(super) fn java_thread(&mut self, java_thread: Handle) -> u64 {
+        let key = java_thread.get::<i64>(&field::THREAD_ID) as u64;
+        if self.pools.chunk.threads.contains(&key) {
+            return key;
+        }
+        let os_id = loop {
+            // A thread that was just started notes its id before it can wait for anything.
+            match registry::of(java_thread).map(|thread| thread.os_id()) {
+                None => return 0,
+                Some(0) => std::thread::yield_now(),
+                Some(os_id) => break os_id,
+            }
+        };
+        let name = lifecycle::name_of(self.reader(), java_thread);
+        let group = self.group(java_thread.get_reference(self.reader(), &field::THREAD_GROUP_OF));
+        let values = [
+            ("osName", Datum::Text(&name)),
+            ("osThreadId", os_id.into()),
+            ("javaName", Datum::Text(&name)),
+            ("javaThreadId", key.into()),
+            ("group", group.into()),
+        ];
+        self.define(SCHEMA.get("java.lang.Thread"), key, &values);
+        self.pools.chunk.threads.insert(key);
+        key
+    }
+
+    fn group(&mut self, group: Option<Handle>) -> u64 {
+        let parent_of = |group: &Handle| group.get_reference(self.reader(), &field::GROUP_PARENT);
+        let lineage: Vec<_> = std::iter::successors(group, parent_of).collect();
+        lineage.into_iter().rev().fold(0, |parent, group| {
+            let name = self.text_in(group, &field::GROUP_NAME);
+            let values = [("parent", parent.into()), ("name", name.as_ref().into())];
+            self.named(SCHEMA.get("jdk.types.ThreadGroup"), format!("{parent} {name:?}"), &values)
+        })
+    }
+}
