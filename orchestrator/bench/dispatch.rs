@@ -7,11 +7,11 @@ use std::time::Duration;
 use stressctl::catalog::Test;
 use stressctl::cluster::{Access, Fleet};
 use stressctl::error::{Error, IoContext, Result};
-use stressctl::plan::{Cell, Plan, Settings};
+use stressctl::plan::{Plan, Settings};
 use stressctl::schedule::{Machine, Pin, Topology};
 use stressctl::sitting::Execution;
 use stressctl::store::{RunFolder, Stop};
-use stressctl::vm::{HOTSPOT, Jdk, Vm};
+use stressctl::vm::{Cell, HOTSPOT, Jdk, Vm};
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
@@ -28,8 +28,8 @@ fn main() -> Result<()> {
     let plan = Plan::new((0..count).map(test).collect(), cells, &settings.selection, &machine)?;
     let (lease, patience) = (Duration::from_secs(15), Duration::from_secs(60));
     let fleet = Fleet { access: Access::to(url.clone()), labels: Vec::new(), lease, patience, replicas: 1 };
-    let folder = RunFolder::create(out.as_ref())?;
-    match (Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }).run_on(Some(&fleet))? {
+    let folder = RunFolder::create(Some(out.as_ref()))?;
+    match (Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }).run(Some(&fleet))? {
         Stop::Done => stressctl::report::write_all(&stressctl::store::Run::load(folder.path())?),
         stop => Err(Error::Fault(stop.describe().to_owned())),
     }

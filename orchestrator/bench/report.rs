@@ -14,10 +14,11 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use serde_json::json;
 use stressctl::catalog::Test;
-use stressctl::plan::{Case, Cell, Whole};
+use stressctl::plan::{Case, Whole};
 use stressctl::report::Report;
 use stressctl::report::history::{Outcomes, RUNS_KEPT};
 use stressctl::store::{Attempt, Entry, Header, Journal, Run, Status, attempt_folder};
+use stressctl::vm::Cell;
 
 use self::chromium::Chromium;
 

@@ -20,6 +20,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Of a path that the user named.
+    pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
+        Error::Usage(format!("cannot read {}: {cause}", path.display()))
+    }
+
     pub fn exit(&self) -> Exit {
         match self {
             Error::Usage(_) => Exit::Usage,
@@ -66,4 +71,12 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, nearest)| format!("; did you mean `{nearest}`?"))
         .unwrap_or_default()
+}
+
+/// As [`did_you_mean`], but when none is close it lists them all, after `preface`.
+pub fn nearest_or_all<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone, preface: &str) -> String {
+    match did_you_mean(word, known.clone()) {
+        nearest if nearest.is_empty() => format!("; {preface} {}", known.collect::<Vec<_>>().join(", ")),
+        nearest => nearest,
+    }
 }

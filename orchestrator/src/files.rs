@@ -1,15 +1,28 @@
-//! What every stage does with folders: replace a file whole, remove a tree, notice a full disk.
+//! What every stage does with folders: replace a file whole, search, copy or remove a tree, notice a full disk.
 
 use std::io::{BufWriter, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use nix::errno::Errno;
+use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{IoContext, Result};
 
 /// A folder that holds this is a run, which no search for sources or tests enters.
 pub const JOURNAL_FILE: &str = "journal.jsonl";
+
+/// Whether a search for sources or tests looks at an entry: not if it is hidden, or is a run.
+pub fn is_searched(entry: &DirEntry) -> bool {
+    let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+    entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && entry.path().join(JOURNAL_FILE).exists())
+}
+
+/// `purpose` becomes a part of its name.
+pub fn temporary_folder(purpose: &str) -> Result<TempDir> {
+    tempfile::Builder::new().prefix(&format!("stressctl-{purpose}-")).tempdir().cannot_do("create a temporary folder")
+}
 
 /// Writes a file so that a reader sees the old one or the new one, never a part.
 pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
@@ -25,6 +38,16 @@ pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::
         Ok(())
     };
     replace().cannot("write", path)
+}
+
+/// Copies a folder's contents into another, which is made if it is missing.
+pub fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
+        if entry.file_type().is_dir() { std::fs::create_dir_all(copy)? } else { _ = std::fs::copy(entry.path(), copy)? }
+    }
+    Ok(())
 }
 
 /// Removes a folder that a test has had its way with: it may have made parts of it read-only. Links are not followed.

@@ -1,28 +1,29 @@
 //! A runner for JVM stress tests.
 //!
-//! Data flows one way: [`catalog`] → [`plan`] → [`build`] → [`schedule`] → [`execute`] → [`store`] → [`report`].
-//! `docs/orchestrator.md` maps the modules and states their invariants.
+//! Data flows one way: catalog → plan → build → schedule → execute → store → report.
+//! `docs/orchestrator.md` maps the modules and states their invariants. Those that are public are so for this
+//! package's tests and benchmarks, and promise nothing.
 
-pub mod attempt;
-pub mod bench;
-pub mod build;
+mod attempt;
+mod bench;
+mod build;
 pub mod catalog;
 pub mod cli;
 pub mod cluster;
 pub mod error;
-pub mod execute;
-pub mod files;
-pub mod hunt;
-pub mod jtreg;
+mod execute;
+mod files;
+mod hunt;
+mod jtreg;
 pub mod plan;
 pub mod process;
 pub mod program;
-pub mod reduce;
+mod reduce;
 pub mod report;
 pub mod schedule;
-pub mod serve;
+mod serve;
 pub mod sitting;
-pub mod slot;
+mod slot;
 pub mod store;
-pub mod units;
+mod units;
 pub mod vm;

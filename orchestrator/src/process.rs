@@ -1,6 +1,6 @@
 //! How programs are started: command lines, the environment, and the runtime that waits for them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,30 @@ impl CommandLine {
 /// Quoted where `sh` needs it. NUL, which no command line can hold, is kept as it is.
 pub fn shell_word(word: &str) -> String {
     shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// A path as a word of a command line.
+pub fn text(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().into_owned()
+}
+
+pub fn search_path(entries: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
+    entries.into_iter().map(text).collect::<Vec<_>>().join(":")
+}
+
+/// Starts a VM for the runner's own ends, which ends with its handle. Without a UTF-8 locale it could not open a path
+/// that is not ASCII.
+pub fn helper_vm(launcher: &Path) -> tokio::process::Command {
+    let mut command = tokio::process::Command::new(launcher);
+    for name in UNSET_VARIABLES {
+        command.env_remove(name);
+    }
+    command.env("LANG", "C.UTF-8").kill_on_drop(true);
+    command
+}
+
+pub fn host_name() -> Result<String> {
+    Ok(nix::unistd::gethostname().cannot_do("read the host's name")?.to_string_lossy().into_owned())
 }
 
 /// One thread is enough: the runner only waits, and the slots do the work.

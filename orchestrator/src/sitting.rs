@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::attempt::Context;
 use crate::cluster::{Fleet, Submission};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::execute::work::{self, Work};
 use crate::execute::{Dispatcher, StopSignals, build_tests};
 use crate::plan::{Case, Disposition, Plan, Settings};
@@ -30,13 +30,8 @@ pub struct Execution<'a> {
 }
 
 impl Execution<'_> {
-    /// Runs until the plan is done or something stops it. What has finished is in the journal either way.
-    pub fn run(self) -> Result<Stop> {
-        self.run_on(None)
-    }
-
-    /// The same, on a fleet's agents if one is given.
-    pub fn run_on(self, fleet: Option<&Fleet>) -> Result<Stop> {
+    /// Runs here or on `fleet`, until the plan is done or something stops it. What has finished is in the journal.
+    pub fn run(self, fleet: Option<&Fleet>) -> Result<Stop> {
         let stop = process::runtime()?.block_on(self.sit(fleet));
         // The reports are made on other threads, whose arenas cannot reuse what the plan has freed.
         // SAFETY: `malloc_trim` has no preconditions.
@@ -46,7 +41,7 @@ impl Execution<'_> {
 
     async fn sit(mut self, fleet: Option<&Fleet>) -> Result<Stop> {
         let mut signals = StopSignals::listen(self.settings.conduct.budget_ms)?;
-        let host = nix::unistd::gethostname().cannot_do("read the host's name")?.to_string_lossy().into_owned();
+        let host = process::host_name()?;
         let mut journal = Journal::open(self.folder.path())?;
         self.record_start(&mut journal, &host)?;
         let cause = self

@@ -1,19 +1,17 @@
-//! Turns a test's steps into command lines. `run` and `repro --print` share this, so they cannot disagree.
+//! What an attempt's processes are given, and the command lines of a catalog's steps.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use walkdir::WalkDir;
 
 use super::fork::SCORES_FILE;
-use super::harness::Harness;
 use crate::bench::HARNESS;
 use crate::build::{Built, JAVAC_OPTIONS};
 use crate::catalog::{Action, Step, variables};
-use crate::error::{IoContext, Result};
+use crate::files::copy_tree;
 use crate::plan::{Case, Settings};
-use crate::store::{CommandLine, shell_word};
+use crate::process::{CommandLine, search_path, shell_word, text};
 use crate::vm::Jdk;
 
 const WRAPPER: &str = "stressctl.MainWrapper";
@@ -32,27 +30,6 @@ pub struct Stage<'a> {
     pub folder: &'a Path,
 }
 
-/// A stage whose folders have been made.
-pub struct Ready<'a> {
-    pub stage: &'a Stage<'a>,
-    harness: Option<Harness<'a>>,
-}
-
-impl Ready<'_> {
-    /// Whether the step of that index needs no process, because what it would compile is there.
-    pub fn is_done(&self, step: usize) -> Result<bool> {
-        self.harness.as_ref().map_or(Ok(false), |harness| harness.is_done(step))
-    }
-
-    /// With `reports`, the wrapper of a YAML test writes how it ended to [`STATUS_FILE`].
-    pub fn command(&self, step: &Step, reports: bool) -> CommandLine {
-        match self.harness.as_ref().zip(step.action.jtreg()) {
-            Some((harness, action)) => harness.command(step, action),
-            None => self.stage.command(step, reports),
-        }
-    }
-}
-
 impl Stage<'_> {
     pub fn scratch(&self) -> PathBuf {
         self.folder.join("scratch")
@@ -69,31 +46,15 @@ impl Stage<'_> {
         (!shares).then(|| self.folder.join("classes"))
     }
 
-    /// Makes the folders that the steps expect.
-    pub fn set_up(&self) -> Result<Ready<'_>> {
-        std::fs::create_dir_all(self.scratch()).cannot("write to", self.folder)?;
-        let harness = self.case.test.jtreg.as_ref().map(|layout| Harness::set_up(self, layout)).transpose()?;
-        if harness.is_none() {
-            self.copy_classes().cannot("write to", self.folder)?;
-        }
-        Ok(Ready { stage: self, harness })
-    }
-
-    fn copy_classes(&self) -> io::Result<()> {
+    pub(super) fn copy_classes(&self) -> io::Result<()> {
         let Some(private) = self.private_classes() else { return Ok(()) };
         let Some(shared) = &self.built.classes else { return std::fs::create_dir(private) };
-        for entry in WalkDir::new(shared) {
-            let entry = entry?;
-            let copy = private.join(entry.path().strip_prefix(shared).unwrap_or(entry.path()));
-            if entry.file_type().is_dir() { std::fs::create_dir(copy)? } else { _ = std::fs::copy(entry.path(), copy)? }
-        }
-        Ok(())
+        copy_tree(shared, &private)
     }
 
-    fn command(&self, step: &Step, reports: bool) -> CommandLine {
+    pub(super) fn command(&self, step: &Step, reports: bool) -> CommandLine {
         let test = &self.case.test;
-        let values =
-            [test.folder(), self.classes(), self.scratch(), self.case.cell.vm.home.clone()].map(|path| text(&path));
+        let values = [test.folder(), self.classes(), self.scratch(), self.case.cell.vm.home.clone()].map(text);
         let value_of =
             |name: &str| Some(values[variables::AT_LAUNCH.iter().position(|known| *known == name)?].as_str());
         let finish = |text: &String| variables::finish(text, value_of);
@@ -139,15 +100,14 @@ impl Stage<'_> {
 
     fn class_path(&self) -> String {
         let own = self.private_classes().or_else(|| self.built.classes.clone());
-        let entries = own.iter().chain([&self.built.support]).chain(&self.case.test.classes.libraries);
-        entries.map(|entry| text(entry)).collect::<Vec<_>>().join(":")
+        search_path(own.iter().chain([&self.built.support]).chain(&self.case.test.classes.libraries))
     }
 
     fn java_options(&self) -> Vec<String> {
         let Settings { stress_time_ms, iteration_factor, thread_factor, timeout_factor, .. } = self.settings;
         let properties = [
-            ("test.src", Some(text(&self.case.test.folder()))),
-            ("test.classes", Some(text(&self.classes()))),
+            ("test.src", Some(text(self.case.test.folder()))),
+            ("test.classes", Some(text(self.classes()))),
             ("test.jdk", Some(text(&self.case.cell.vm.home))),
             ("test.timeout.factor", (*timeout_factor != 1.0).then(|| timeout_factor.to_string())),
             ("stressctl.seed", Some(self.seed.to_string())),
@@ -170,7 +130,7 @@ impl Stage<'_> {
         let class_path = [self.class_path()].into_iter().chain(whitebox).collect();
         let quick_start = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-encoding", "UTF-8"];
         let mut options: Vec<String> = quick_start.into_iter().chain(JAVAC_OPTIONS).map(String::from).collect();
-        options.extend(["-d".to_owned(), text(&self.classes()), "-cp".to_owned(), class_path]);
+        options.extend(["-d".to_owned(), text(self.classes()), "-cp".to_owned(), class_path]);
         options.extend(self.case.test.classes.compile_options());
         options
     }
@@ -178,8 +138,8 @@ impl Stage<'_> {
     fn shell_variables(&self) -> impl Iterator<Item = (String, String)> {
         let cell = &self.case.cell;
         let variables = [
-            ("TESTSRC", text(&self.case.test.folder())),
-            ("TESTCLASSES", text(&self.classes())),
+            ("TESTSRC", text(self.case.test.folder())),
+            ("TESTCLASSES", text(self.classes())),
             ("TESTCLASSPATH", self.class_path()),
             ("TESTJAVA", text(&cell.vm.home)),
             ("TESTVMOPTS", cell.flags.iter().map(|flag| shell_word(flag)).collect::<Vec<_>>().join(" ")),
@@ -188,8 +148,4 @@ impl Stage<'_> {
         ];
         variables.into_iter().map(|(name, value)| (name.to_owned(), value))
     }
-}
-
-fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
 }

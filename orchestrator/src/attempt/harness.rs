@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::command::Stage;
+use crate::build::QUICK_START;
 use crate::catalog::jtreg::*;
 use crate::catalog::{Step, variables};
 use crate::error::{IoContext, Result};
 use crate::jtreg::javac::{Tree, merge_paths};
-use crate::jtreg::{NAMES, prebuild, search_path, test_jdk, text};
-use crate::store::CommandLine;
+use crate::jtreg::{NAMES, prebuild, test_jdk};
+use crate::process::{CommandLine, search_path, text};
 use crate::vm::jdk;
 
 const WRAPPER: &str = "stressctl.jtreg.Wrapper";
@@ -135,7 +136,7 @@ impl<'a> Harness<'a> {
 
     /// An annotation processor sees the same properties as the test.
     fn builder(&self, values: &IndexMap<&str, String>, arguments: Vec<String>) -> CommandLine {
-        let start = prebuild::QUICK_START.into_iter().map(str::to_owned).chain(definitions(values));
+        let start = QUICK_START.into_iter().map(str::to_owned).chain(definitions(values));
         let class = ["-cp".to_owned(), text(&self.stage.built.support), BUILDER.to_owned()];
         let args = start.chain(class).chain(arguments).collect();
         CommandLine { program: self.stage.jdk.tool("java"), args, env: IndexMap::new() }

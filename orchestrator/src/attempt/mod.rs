@@ -2,10 +2,12 @@
 //!
 //! An attempt is a task that owns its slot and shares nothing.
 
-pub mod command;
+mod command;
 mod crash;
 mod fork;
 mod harness;
+mod judge;
+mod ready;
 mod recording;
 pub mod slot_handle;
 mod status_line;
@@ -15,12 +17,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::command::{Ready, STATUS_FILE, Stage};
+use self::command::STATUS_FILE;
+pub use self::command::Stage;
+pub use self::ready::Ready;
 use self::slot_handle::SlotHandle;
 use self::verdict::Verdict;
 use crate::build::{Built, SharedCompiler};
 use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
+use crate::files;
 use crate::plan::{Case, Settings};
 use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch, Outcome};
@@ -59,7 +64,7 @@ impl Context {
         let folder = self.folder.join(store::attempt_folder(&turn));
         let attempt = self.blank(turn, fingerprint);
         let write = || {
-            store::remove_tree(&folder)?;
+            files::remove_tree(&folder)?;
             std::fs::create_dir_all(&folder)?;
             std::fs::write(self.folder.join(&attempt.stdout), "")?;
             std::fs::write(self.folder.join(&attempt.stderr), messages)
@@ -119,8 +124,8 @@ impl Order {
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
         let stage = Stage { case: &self.case, built: &self.built, settings, jdk, seed: attempt.seed, folder };
         // A runner that was killed may have left this attempt's files.
-        store::remove_tree(folder).cannot("write to", folder)?;
-        let ready = stage.set_up()?;
+        files::remove_tree(folder).cannot("write to", folder)?;
+        let ready = Ready::set_up(&stage)?;
 
         let (test, mut spent, mut recorded) = (&*self.case.test, Duration::ZERO, Vec::new());
         let forks = test.bench.as_ref().map_or(1, |bench| bench.forks as usize);
@@ -135,7 +140,7 @@ impl Order {
                 recorded.push(index + 1);
             }
             let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
-            let mut verdict = verdict::judge(step, &launch, &outcome, limit);
+            let mut verdict = judge::judge(step, &launch, &outcome, limit);
             if let Some(bench) = test.bench.as_ref().filter(|_| verdict.status == Status::Passed) {
                 verdict = fork::collect(folder, bench, &mut attempt);
             }
@@ -199,7 +204,7 @@ impl Order {
     async fn clear_up(&self, stage: &Stage<'_>, attempt: &mut Attempt) -> Result<()> {
         let scratch = stage.scratch();
         if attempt.status.is_failure() {
-            store::check_space(&self.context.folder)?;
+            files::check_space(&self.context.folder)?;
             let kept = |path: PathBuf| self.context.relative(&path).filter(|_| path.exists());
             let _ = std::fs::remove_dir(&scratch);
             (attempt.scratch, attempt.thread_dump) = (kept(scratch), kept(stage.folder.join(THREAD_DUMP)));
@@ -258,6 +263,6 @@ fn add_step(attempt: &mut Attempt, step: &Step, launch: Launch, outcome: Outcome
 /// Most scratch folders are empty. A full one is removed off the runner's thread, and what cannot be removed stays.
 pub async fn remove(folder: PathBuf) {
     if std::fs::remove_dir(&folder).is_err() {
-        let _ = tokio::task::spawn_blocking(move || store::remove_tree(&folder)).await;
+        let _ = tokio::task::spawn_blocking(move || files::remove_tree(&folder)).await;
     }
 }

@@ -11,9 +11,10 @@ use super::slot_handle::SlotHandle;
 use super::verdict::last_words;
 use crate::catalog::Expect;
 use crate::error::Result;
+use crate::process::CommandLine;
 use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch};
-use crate::store::{self, Attempt, CommandLine, Digest, Recording, open_inside};
+use crate::store::{self, Attempt, Digest, Recording, open_inside};
 use crate::units::show_bytes;
 
 const DIGESTER: &str = "stressctl.RecordingDigest";

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::{Error, IoContext, Result};
-use crate::files::{JOURNAL_FILE, remove_tree};
+use crate::files::{is_searched, remove_tree};
 
 pub const VARIABLE: &str = "STRESSCTL_CACHE";
 
@@ -136,14 +136,10 @@ pub fn digest(path: &Path) -> std::io::Result<blake3::Hash> {
     Ok(key.0.finalize())
 }
 
-/// In a fixed order. A hidden folder cannot be a package, and a run folder is not meant as one.
+/// In a fixed order.
 pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let is_package = |entry: &walkdir::DirEntry| {
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        entry.depth() == 0 || !entry.file_type().is_dir() || !(hidden || entry.path().join(JOURNAL_FILE).exists())
-    };
     let entries =
-        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_package).flatten();
+        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_searched).flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
     files.filter(|file| file.extension().is_some_and(|end| extensions.iter().any(|wanted| end == *wanted))).collect()
 }

@@ -10,10 +10,21 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 use super::cache::Cache;
 use crate::error::{Error, IoContext, Result};
+use crate::process::helper_vm;
 use crate::vm::Jdk;
 
 /// For every compilation, here or in a `compile` step.
 pub const OPTIONS: [&str; 4] = ["-g", "-proc:none", "-nowarn", "-Xprefer:source"];
+
+/// A compiler lives for seconds: the quick JIT and the simple collector serve it best.
+pub const QUICK_START: [&str; 4] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"];
+
+/// The JDK's VM, to run a compiler that we speak to through pipes. Ctrl-C reaches it only through us.
+pub fn compiler_vm(jdk: &Jdk) -> Command {
+    let mut command = helper_vm(&jdk.tool("java"));
+    command.args(QUICK_START).env("LC_ALL", "C.UTF-8").process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
+    command
+}
 
 /// One call of the compiler, whose output becomes a cache entry.
 pub struct Unit {
@@ -96,24 +107,11 @@ impl<'a> Javac<'a> {
 
 impl Server {
     pub fn start(jdk: &Jdk, cache: &Cache, threads: usize) -> Result<Server> {
-        let java = jdk.tool("java");
-        let mut command = Command::new(&java);
-        // It lives for seconds: the quick compiler and the simple collector serve it best.
-        command.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"]);
+        let mut command = compiler_vm(jdk);
         // Standard output carries the replies alone.
         command.args(["-XX:+DisplayVMOutputToStderr", "-Xlog:disable"]);
         command.arg(cache.unpack(super::embedded("compiler")?)?.join("CompileServer.java")).arg(threads.to_string());
-        for name in crate::process::UNSET_VARIABLES {
-            command.env_remove(name);
-        }
-        // The JVM decodes file names by the locale. In a group of its own, Ctrl-C reaches it only through us.
-        command.env("LC_ALL", "C.UTF-8").process_group(0).kill_on_drop(true);
-        let mut process = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .cannot("start", &java)?;
+        let mut process = command.stderr(Stdio::piped()).spawn().cannot("start", &jdk.tool("java"))?;
         let (requests, replies) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         Ok(Server { requests, replies: Replies { process, stream: BufReader::new(replies) } })
     }

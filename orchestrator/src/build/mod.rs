@@ -15,8 +15,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::cache::{Cache, Key, files_under};
-pub use self::javac::OPTIONS as JAVAC_OPTIONS;
 use self::javac::{Javac, Unit};
+pub use self::javac::{OPTIONS as JAVAC_OPTIONS, QUICK_START, compiler_vm};
 pub use self::shared::SharedCompiler;
 use crate::catalog::Classes;
 use crate::error::{Error, Result};

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use crate::cluster::{self, Access, Link, Member, Offer};
-use crate::error::{Exit, IoContext, Result};
-use crate::report::summary::printable;
+use crate::error::{Exit, Result};
+use crate::report::text::printable;
 use crate::schedule::{Machine, Pin, Topology};
 use crate::units::{count, show_bytes};
 use crate::vm::{HOTSPOT, Jdk, VM_WORKER, Vm};
@@ -67,9 +67,8 @@ impl Options {
             vms = Vm::resolve_all(&[VM_WORKER, HOTSPOT].map(String::from), &jdk)?;
             vms.retain(|vm| vm.check().is_ok());
         }
-        let host = nix::unistd::gethostname().cannot_do("read the host's name")?;
         Ok(Offer {
-            name: self.name.clone().unwrap_or_else(|| host.to_string_lossy().into_owned()),
+            name: self.name.clone().map_or_else(crate::process::host_name, Ok)?,
             machine: Machine::new(Topology::detect()?, self.jobs.map(usize::from), self.pin),
             jdk,
             vms,

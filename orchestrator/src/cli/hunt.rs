@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use super::run::conclude;
+use super::conclusion::conclude;
 use crate::error::{Error, Exit, Result};
+use crate::files::JOURNAL_FILE;
 use crate::hunt::{self, Search};
-use crate::plan::{Cell, Plan, Settings};
-use crate::report::summary::{self, printable};
+use crate::plan::{Plan, Settings};
+use crate::process::shell_word;
+use crate::report::summary;
+use crate::report::text::printable;
 use crate::schedule::{Machine, Pin, Topology};
 use crate::sitting::Execution;
-use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, shell_word};
+use crate::store::{LATEST, REPORTS, Run, RunFolder};
 use crate::units::{parse_factor, parse_millis};
-use crate::vm::{HOTSPOT, Jdk, VM_WORKER, Vm};
+use crate::vm::{Cell, HOTSPOT, Jdk, VM_WORKER, Vm};
 
 const DEFAULT_BUDGET_MS: u64 = 600_000;
 const DEFAULT_BATCH: u32 = 16;
@@ -97,12 +100,8 @@ impl Options {
             search.against.iter().try_for_each(|other| Vm::resolve(other, &jdk)?.check())?;
         }
         let plan = Plan::new(vec![search.into_test()], cells, &settings.selection, &machine)?;
-        let folder = match (folder, &self.out) {
-            (Some(folder), _) => folder,
-            (None, Some(out)) => RunFolder::create(out)?,
-            (None, None) => RunFolder::create_under(Path::new(REPORTS))?,
-        };
-        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier }.run_on(fleet.as_ref())?;
+        let folder = folder.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
+        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier }.run(fleet.as_ref())?;
         conclude(&folder, stop, |run| super::print(|out| show(run, out)))
     }
 
@@ -122,7 +121,7 @@ impl Options {
             return self.laid_over(&Request { settings, cells, search }, jdk);
         };
         let refusal = |why: &str| Error::Usage(format!("cannot resume {}: {why}", run.folder.display()));
-        let search = Search::of_run(run).ok_or_else(|| refusal("it is not a hunt; use `stressctl run --resume`"))?;
+        let search = run.search().ok_or_else(|| refusal("it is not a hunt; use `stressctl run --resume`"))?;
         let recorded =
             Request { settings: run.header.settings.clone(), cells: run.header.cells.clone(), search: search.clone() };
         let request = Some(self.laid_over(&recorded, jdk)?).filter(|request| *request == recorded);

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use crate::error::{Error, Exit, Result};
+use crate::files::JOURNAL_FILE;
 use crate::report::html;
 use crate::report::listing::Lister;
-use crate::store::{JOURNAL_FILE, PAGE_FILE, REPORTS};
+use crate::store::{PAGE_FILE, REPORTS};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{Error, Exit, IoContext, Result};
+use crate::process::{shell_word, text};
 
 const CATALOG: &str = "catalog.yaml";
 const FILES: [(&str, &str); 2] = [
@@ -20,17 +21,16 @@ pub struct Options {
 impl Options {
     pub fn execute(self) -> Result<Exit> {
         let folder = self.folder.unwrap_or_default();
-        let files = FILES.map(|(name, text)| (folder.join(name), text));
+        let files = FILES.map(|(name, content)| (folder.join(name), content));
         if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
             return Err(Error::Usage(format!("{} already exists; name another folder", taken.display())));
         }
         std::fs::create_dir_all(&folder).cannot("create", &folder)?;
-        for (path, text) in &files {
-            std::fs::write(path, text).cannot("write", path)?;
+        for (path, content) in &files {
+            std::fs::write(path, content).cannot("write", path)?;
             super::print(|out| writeln!(out, "Wrote {}", path.display()))?;
         }
-        let catalog = folder.join(CATALOG).display().to_string();
-        let quoted = shlex::try_quote(&catalog).expect("a path that could be written has no NUL");
+        let quoted = shell_word(&text(folder.join(CATALOG)));
         super::print(|out| writeln!(out, "Run it with: stressctl run {quoted}")).map(|()| Exit::Success)
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::error::{Exit, Result};
 use crate::plan::Case;
-use crate::report::summary::printable;
+use crate::report::text::printable;
 use crate::units::count;
 use crate::vm::Jdk;
 

@@ -1,12 +1,13 @@
 //! `stressctl merge`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::conclusion::conclude;
 use crate::error::{Error, Exit, Result};
 use crate::report::summary;
-use crate::store::{self, Merger, REPORTS, Run, RunFolder, Stop};
+use crate::store::{self, Merger, Run, RunFolder, Stop};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,13 +27,10 @@ impl Options {
         let runs = self.runs.par_iter().map(|run| Run::load(run)).collect::<Result<Vec<_>>>()?;
         runs.iter().for_each(super::warn_of_damage);
         let merger = Merger::new(&runs)?;
-        let folder = match &self.out {
-            Some(out) => RunFolder::create(out)?,
-            None => RunFolder::create_under(Path::new(REPORTS))?,
-        };
+        let folder = RunFolder::create(self.out.as_deref())?;
         merger.write(&folder)?;
         let mut has_lost_results = false;
-        let exit = super::run::conclude(&folder, Stop::Done, |run| {
+        let exit = conclude(&folder, Stop::Done, |run| {
             has_lost_results = run.has_lost_results();
             super::print(|out| summary::print(run, out))
         })?;

@@ -3,6 +3,7 @@
 mod agent;
 mod compare;
 mod completions;
+mod conclusion;
 mod doctor;
 mod fleet;
 mod hunt;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Exit, IoContext, Result};
-use crate::report::summary::printable;
+use crate::report::text::printable;
 use crate::slot;
 use crate::store::Run;
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Exit, IoContext, Result};
-use crate::store::{self, JOURNAL_FILE, LATEST, REPORTS, RunFolder, Shelf};
+use crate::files::{self, JOURNAL_FILE};
+use crate::store::{self, LATEST, REPORTS, RunFolder, Shelf};
 use crate::units;
 
 #[derive(clap::Args)]
@@ -49,10 +50,10 @@ fn remove(run: &Path) -> std::io::Result<()> {
     for entry in run.read_dir()? {
         let entry = entry?;
         if entry.file_name() != JOURNAL_FILE && entry.file_type()?.is_dir() {
-            store::remove_tree(&entry.path())?;
+            files::remove_tree(&entry.path())?;
         }
     }
-    store::remove_tree(run)
+    files::remove_tree(run)
 }
 
 /// Elsewhere a bare number is seconds. Here it would be meant as days, and remove everything.

@@ -11,18 +11,18 @@ use crate::attempt::slot_handle::{self, SlotHandle};
 use crate::catalog::Test;
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::admission::{Admission, HOST_POLL, Next};
-use crate::execute::{self, StopSignals};
+use crate::execute::{StopSignals, build_alone};
+use crate::files::temporary_folder;
 use crate::hunt::lab::{Halt, Lab};
 use crate::hunt::{self, Search};
 use crate::program::Program;
 use crate::reduce::write::{Written, write};
 use crate::reduce::{Candidate, Reducer, Signature};
-use crate::report::summary::printable;
+use crate::report::text::printable;
 use crate::schedule::{Demand, Machine, Placement, Topology};
 use crate::store::{Attempt, CaseResult, Run, Status, Stop};
 use crate::units::{self, count, parse_millis};
-use crate::vm::{Jdk, Vm};
-use crate::{build, plan};
+use crate::vm::{Cell, Jdk, Vm};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -74,20 +74,17 @@ impl Options {
             let time = units::show_millis(units::millis(began.elapsed()));
             let _ = writeln!(std::io::stderr(), "[{time:>10}] {}", printable(line));
         };
-        let (test, cell) = (Test::clone(&result.case.test), plan::Cell::clone(&result.case.cell));
+        let (test, cell) = (Test::clone(&result.case.test), Cell::clone(&result.case.cell));
         let settings = run.header.settings.for_another_run();
-        let mut admission = Admission::new(Machine::new(Topology::detect()?, None, settings.conduct.pin))?;
-        let prepare = async {
-            Ok::<_, Error>((built(&test, &jdk).await?, place(&test, &mut admission, settings.conduct.pin).await?))
-        };
-        let (built, placement) = tokio::select! {
+        let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
+        let prepare = async { Ok::<_, Error>((build_alone(&test, &jdk).await?, place(&test, machine).await?)) };
+        let (built, (placement, _reserved)) = tokio::select! {
             prepared = prepare => prepared?,
             stop = signals.next() => return Ok(unreproduced(&stop, &say)),
         };
 
         slot_handle::adopt_orphans()?;
-        let temporary =
-            tempfile::Builder::new().prefix("stressctl-reduce-").tempdir().cannot_do("create a temporary folder")?;
+        let temporary = temporary_folder("reduce")?;
         let (_never_stopping, stopping) = watch::channel(false);
         let (mut slot, context) =
             (SlotHandle::new(stopping), Context::new(PathBuf::new(), settings, jdk, String::new()));
@@ -160,19 +157,15 @@ fn build_named(text: &str, jdk: &Jdk) -> Result<Vm> {
     Ok(if text.starts_with(&format!("{}=", vm.name)) { vm } else { Vm { name: text.to_owned(), ..vm } })
 }
 
-async fn built(test: &Test, jdk: &Jdk) -> Result<std::sync::Arc<build::Built>> {
-    let build = execute::build_tests(&[test], jdk, 1, |_, _| ()).await?.remove(0);
-    build.map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))
-}
-
-/// Reserves what the test needs for the whole reduction.
-async fn place(test: &Test, admission: &mut Admission<()>, pin: crate::schedule::Pin) -> Result<Placement> {
-    let domains = Machine::new(Topology::detect()?, None, pin).domains(&test.resources);
+/// What the test needs stays reserved for as long as the admission is kept.
+async fn place(test: &Test, machine: Machine) -> Result<(Placement, Admission<()>)> {
+    let domains = machine.domains(&test.resources);
     let domains = domains.map_err(|lack| Error::Usage(format!("the test cannot run here: it {lack}")))?;
+    let mut admission = Admission::new(machine)?;
     admission.scheduler.push((), Demand { resources: test.resources, domains });
     loop {
         match admission.admit()? {
-            Next::Start((), reservation) => return Ok(reservation.placement),
+            Next::Start((), reservation) => return Ok((reservation.placement, admission)),
             Next::Nothing | Next::HeldUpByHost => tokio::time::sleep(HOST_POLL).await,
         }
     }
@@ -225,6 +218,6 @@ async fn load(file: &Path, reducer: &Reducer<'_>) -> Result<Candidate> {
     let tests = crate::plan::load(&[file.to_owned()], &Default::default())?.tests;
     let test = tests.into_iter().next().ok_or_else(|| Error::Usage("it holds no test".into()))?;
     let test = Test { origin: reducer.best.test.origin.clone(), ..test };
-    let cell = plan::Cell::new(reducer.cell.vm.clone(), Vec::new());
-    Ok(Candidate { built: built(&test, &reducer.lab.context().jdk).await?, test, cell, program: None })
+    let cell = Cell::new(reducer.cell.vm.clone(), Vec::new());
+    Ok(Candidate { built: build_alone(&test, &reducer.lab.context().jdk).await?, test, cell, program: None })
 }

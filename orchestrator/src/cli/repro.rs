@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use crate::attempt::command::Stage;
-use crate::error::{Error, Exit, IoContext, Result};
+use super::conclusion::conclude;
+use crate::attempt::{Ready, Stage};
+use crate::error::{Error, Exit, Result};
 use crate::execute;
+use crate::files::temporary_folder;
 use crate::hunt;
 use crate::plan::{Case, Plan, Selection, Settings};
+use crate::process::shell_word;
 use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
 use crate::sitting::Execution;
-use crate::store::bounds;
-use crate::store::{CaseResult, Run, RunFolder, shell_word};
+use crate::store::{CaseResult, Run, RunFolder, bounds};
 use crate::vm::Jdk;
 
 #[derive(clap::Args)]
@@ -52,10 +54,10 @@ impl Options {
         cell.vm.check()?;
         let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
         let plan = Plan::new(tests, vec![cell.clone()], &settings.selection, &machine)?;
-        let mut temporary = temporary_folder()?;
-        let folder = RunFolder::create(&self.out.clone().unwrap_or_else(|| temporary.path().join("run")))?;
-        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }.run()?;
-        let exit = super::run::conclude(&folder, stop, |run| {
+        let mut temporary = temporary_folder("repro")?;
+        let folder = RunFolder::create(Some(&self.out.clone().unwrap_or_else(|| temporary.path().join("run"))))?;
+        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }.run(None)?;
+        let exit = conclude(&folder, stop, |run| {
             super::print(|out| {
                 run.cases.values().try_for_each(|result| summary::print_case(run, result, true, out))?;
                 report::bench::print(run, out)
@@ -72,12 +74,10 @@ fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<
     if hunt::Search::of_test(&case.test).is_some() {
         return Err(Error::Usage("a hunt's search has no command line; name one of its findings".into()));
     }
-    let builds = crate::process::runtime()?.block_on(execute::build_tests(&[&case.test], jdk, 1, |_, _| ()))?;
-    let built =
-        builds[0].as_ref().map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))?;
-    let folder = temporary_folder()?.keep();
+    let built = &crate::process::runtime()?.block_on(execute::build_alone(&case.test, jdk))?;
+    let folder = temporary_folder("repro")?.keep();
     let stage = Stage { case, built, settings, jdk, seed: settings.seed, folder: &folder };
-    let ready = stage.set_up()?;
+    let ready = Ready::set_up(&stage)?;
 
     // The number of CPUs changes what a VM does.
     let pinned =
@@ -96,8 +96,4 @@ fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<
         });
     }
     super::print(|out| writeln!(out, "{}", parts.join(" && "))).map(|()| Exit::Success)
-}
-
-fn temporary_folder() -> Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix("stressctl-repro-").tempdir().cannot_do("create a temporary folder")
 }

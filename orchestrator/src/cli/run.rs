@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::conclusion::conclude;
 use super::selection::Request;
 use crate::error::{Error, Exit, Result};
+use crate::files::JOURNAL_FILE;
 use crate::plan::{Plan, Settings};
 use crate::report;
 use crate::sitting::Execution;
-use crate::store::{JOURNAL_FILE, LATEST, REPORTS, Run, RunFolder, Stop};
+use crate::store::{LATEST, REPORTS, Run, RunFolder};
 use crate::units::{parse_bytes, parse_factor, parse_millis, parse_some_millis};
 use crate::vm::Jdk;
 
@@ -78,13 +80,9 @@ impl Options {
             None => plan.cells.iter().try_for_each(|cell| cell.vm.check())?,
         }
         earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
-        let folder = match (resumed, &self.out) {
-            (Some(folder), _) => folder,
-            (None, Some(out)) => RunFolder::create(out)?,
-            (None, None) => RunFolder::create_under(Path::new(REPORTS))?,
-        };
+        let folder = resumed.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
         let stop = Execution { folder: &folder, plan, settings: request.settings, machine, jdk, earlier }
-            .run_on(fleet.as_ref())?;
+            .run(fleet.as_ref())?;
         conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
     }
 
@@ -98,7 +96,7 @@ impl Options {
         }
         let folder = RunFolder::lock(&path)?;
         let earlier = if can_begin { Run::load_if_begun(&path)? } else { Some(Run::load(&path)?) };
-        if earlier.as_ref().and_then(crate::hunt::Search::of_run).is_some() {
+        if earlier.as_ref().and_then(Run::search).is_some() {
             return Err(Error::Usage(format!("{} is a hunt; use `stressctl hunt --resume`", path.display())));
         }
         Ok((Some(folder), earlier))
@@ -120,26 +118,6 @@ impl Options {
         // What stopped one sitting is not meant for the next.
         (conduct.fail_fast, conduct.budget_ms) = (self.fail_fast, self.budget);
     }
-}
-
-/// Writes the reports of a sitting that has ended, lets `show` print it, and gives the exit status.
-pub fn conclude(folder: &RunFolder, stop: Stop, show: impl FnOnce(&Run) -> Result<()>) -> Result<Exit> {
-    let here = std::env::current_dir().unwrap_or_default();
-    let nearby = folder.path().strip_prefix(&here).ok().filter(|relative| *relative != Path::new(""));
-    let run = Run::load(nearby.unwrap_or(folder.path()))?;
-    let (written, shown) = (report::write_all(&run), show(&run));
-    if let Stop::Fault(cause) = stop {
-        let folder = run.folder.display();
-        return Err(Error::Fault(format!(
-            "{cause}\nThe finished tests are kept in {folder}, and --resume runs the rest."
-        )));
-    }
-    written.and(shown)?;
-    Ok(match stop {
-        Stop::Interrupted => Exit::Interrupted,
-        _ if run.has_failures() => Exit::TestsFailed,
-        _ => Exit::Success,
-    })
 }
 
 /// Results from different options, or of different sets of tests, would not be one run.

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
-use crate::plan::{Cell, Plan, Settings, Shard, conflicts, matrix};
+use crate::plan::{Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
 use crate::store::Run;
-use crate::vm::{Jdk, VM_WORKER, Vm};
+use crate::vm::{Cell, Jdk, VM_WORKER, Vm};
 use crate::{bench, catalog, jtreg};
 
 #[derive(clap::Args)]

@@ -101,5 +101,5 @@ fn secret(file: &Option<PathBuf>, variable: &str) -> Result<Option<String>> {
 }
 
 fn read(file: &Path) -> Result<String> {
-    std::fs::read_to_string(file).map_err(|error| Error::Usage(format!("cannot read {}: {error}", file.display())))
+    std::fs::read_to_string(file).map_err(|error| Error::unreadable(file, error))
 }

@@ -68,7 +68,7 @@ pub fn wrap(content: &impl Serialize, files: Option<&Path>) -> Result<SpooledTem
     write().cannot_do("write a temporary file")
 }
 
-pub fn hash_of(mut file: &File) -> io::Result<String> {
+fn hash_of(mut file: &File) -> io::Result<String> {
     file.rewind()?;
     Ok(blake3::Hasher::new().update_reader(file)?.finalize().to_string())
 }

@@ -3,19 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::wire::Bundled;
+use super::wire::{Bundled, Inputs};
 use crate::build::Built;
 use crate::catalog::jtreg::{Compilation, Layout, Program, Work};
 use crate::catalog::{Action, Test};
-
-#[derive(Serialize, Deserialize)]
-pub struct Inputs {
-    pub built: Built,
-    /// One for each of the test's [`roots`].
-    pub bundles: Vec<Bundled>,
-}
 
 /// The files and folders that hold all that a test reads. None lies inside another, so relative paths in one still
 /// work.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::wire::{Answer, Manifest, Member, Need, VERSION};
 use crate::catalog::{Classes, Test};
-use crate::plan::{Cell, Disposition, Plan, Selection};
+use crate::plan::{Disposition, Plan, Selection};
 use crate::schedule::{Demand, Machine, Pin};
-use crate::vm::{Jdk, Vm, jdk};
+use crate::vm::{Cell, Jdk, Vm, jdk};
 
 pub struct Offer {
     pub name: String,

@@ -10,11 +10,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::inputs::Inputs;
+use crate::build::Built;
 use crate::catalog::{ModuleUse, Resources, Test};
-use crate::plan::{Cell, Settings};
+use crate::plan::Settings;
 use crate::schedule::Topology;
 use crate::store::{Attempt, Turn};
+use crate::vm::Cell;
 
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
 
@@ -125,6 +126,13 @@ pub struct Member {
     pub labels: Vec<String>,
     /// The cases that it holds.
     pub running: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Inputs {
+    pub built: Built,
+    /// One for each of the test's roots.
+    pub bundles: Vec<Bundled>,
 }
 
 /// A file or folder of the submitter's, and the hash of the bundle that holds it.

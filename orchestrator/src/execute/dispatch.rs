@@ -7,7 +7,7 @@ use tokio::task::JoinSet;
 
 use super::admission::{Admission, HOST_POLL, Next};
 use super::stop::StopSignals;
-use super::work::Work;
+use super::work::{self, Work};
 use crate::attempt::slot_handle::{self, SlotHandle};
 use crate::attempt::{Context, Order};
 use crate::error::{IoContext, Result};
@@ -80,9 +80,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     async fn dispatch(&mut self, signals: &mut StopSignals) -> Result<Stop> {
-        let settings = &self.context.settings;
-        let rounds = self.works.iter().map(|work| work.rounds_left(settings)).sum();
-        self.progress.begin((settings.repeat.is_some() || !settings.until_fail).then_some(rounds));
+        self.progress.begin(work::rounds_left(&self.works, &self.context.settings));
         for work in 0..self.works.len() {
             if let Some(stop) = self.enter(work)? {
                 return Ok(stop);

@@ -8,14 +8,16 @@ mod host_lock;
 mod stop;
 pub mod work;
 
+use std::sync::Arc;
+
 pub use self::dispatch::Dispatcher;
 pub use self::host_lock::HostLock;
 pub use self::stop::StopSignals;
 use crate::attempt::slot_handle::SlotHandle;
 use crate::attempt::{self, Order};
-use crate::build::{Build, build};
+use crate::build::{Build, Built, build};
 use crate::catalog::Test;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::hunt::{self, Search};
 use crate::store::Attempt;
 use crate::vm::Jdk;
@@ -33,6 +35,12 @@ pub async fn build_tests(
     let mut builds: Vec<_> = tests.iter().zip(builds).map(unless_faulty).collect();
     crate::jtreg::prebuild::prebuild(tests, &mut builds, jdk, threads, progress).await?;
     Ok(builds)
+}
+
+/// For a command that has no use for a test that does not build.
+pub async fn build_alone(test: &Test, jdk: &Jdk) -> Result<Arc<Built>> {
+    let build = build_tests(&[test], jdk, 1, |_, _| ()).await?.remove(0);
+    build.map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))
 }
 
 /// None if the run stopped first. An attempt that gets no record leaves no files, which also frees a full disk.

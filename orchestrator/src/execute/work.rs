@@ -91,6 +91,12 @@ pub fn resume<'a>(works: &mut [Work], earlier: &'a Run, settings: &Settings) -> 
     outdated
 }
 
+/// How many rounds are left in all. None if they go on until one fails.
+pub fn rounds_left(works: &[Work], settings: &Settings) -> Option<u64> {
+    let is_bounded = settings.repeat.is_some() || !settings.until_fail;
+    is_bounded.then(|| works.iter().map(|work| work.rounds_left(settings)).sum())
+}
+
 /// Sorts the cases into the order in which they should start.
 pub fn order(works: &mut Vec<Work>, folder: &Path) {
     let durations = history::durations(folder, works.iter().map(|work| work.case.name.as_str()));

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 
-use super::lab::{Halt, Lab, test_of};
+use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
 use super::output::{self, PRINT_COMPILATION};
 use super::suspect::{Judgement, Suspect};
 use super::{Configuration, Harvest, Origin, Search};
@@ -16,14 +16,11 @@ use crate::attempt::Order;
 use crate::attempt::slot_handle::SlotHandle;
 use crate::build::{Built, Key};
 use crate::error::{IoContext, Result};
-use crate::plan::Cell;
+use crate::files;
 use crate::program::Program;
-use crate::store::{self, Attempt, LaunchMode, Status};
+use crate::store::{Attempt, LaunchMode, Status};
 use crate::units;
-use crate::vm::Vm;
-
-/// Inside the round's folder. It stays there until the findings have been taken out.
-pub const LAB_FOLDER: &str = "lab";
+use crate::vm::{Cell, Vm};
 
 /// A batch gets this long, and more for each program in the interpreter, or else for each millisecond that it took
 /// there. Too short a limit costs only a rerun.
@@ -74,7 +71,7 @@ pub async fn search(order: &Order, search: &Search, slot: &mut SlotHandle) -> Re
     let mut attempt = context.blank(order.turn.clone(), order.fingerprint.clone());
     (attempt.cpus, attempt.numa_node) = (order.placement.cpus.clone(), order.placement.node);
     let folder = order.folder();
-    store::remove_tree(&folder).cannot("write to", &folder)?;
+    files::remove_tree(&folder).cannot("write to", &folder)?;
 
     let lab = Lab::new(context, folder.join(LAB_FOLDER), attempt.seed, slot, order.placement.clone());
     let mut record = Record::default();
@@ -287,7 +284,7 @@ impl Record {
     }
 
     fn conclude(self, attempt: &mut Attempt, run: &Path, lab: &Path) -> std::io::Result<()> {
-        store::remove_tree(&if self.harvest.findings.is_empty() { lab.to_owned() } else { lab.join("classes") })?;
+        files::remove_tree(&if self.harvest.findings.is_empty() { lab.to_owned() } else { lab.join("classes") })?;
         std::fs::write(run.join(&attempt.stdout), self.log)?;
         std::fs::write(run.join(&attempt.stderr), attempt.reason.as_deref().unwrap_or_default())?;
         for process in &self.attempts {

@@ -5,18 +5,17 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::batch::LAB_FOLDER;
-use super::lab::{Halt, Lab, test_of};
+use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
 use super::{Configuration, Finding, Origin};
 use crate::build::Built;
 use crate::catalog::Test;
 use crate::error::{IoContext, Result};
-use crate::plan::{Case, Cell};
+use crate::files;
+use crate::plan::Case;
 use crate::program::{self, CLASS_PREFIX, Program};
 use crate::report::progress::Progress;
-use crate::store::declarations;
-use crate::store::{self, Attempt, Entry, Journal, Run, Status, Turn};
-use crate::vm::Vm;
+use crate::store::{self, Attempt, Entry, Journal, Run, Status, Turn, declarations};
+use crate::vm::{Cell, Vm};
 
 pub const TIMEOUT_MS: u64 = 10_000;
 
@@ -123,7 +122,7 @@ pub fn journal_findings(
         journal.append(declarations([(&case, None)].into_iter()).chain(attempts))?;
     }
     if !findings.is_empty() {
-        store::remove_tree(&lab).cannot("remove", &lab)?;
+        files::remove_tree(&lab).cannot("remove", &lab)?;
     }
     Ok(is_confirmed)
 }

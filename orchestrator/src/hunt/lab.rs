@@ -8,10 +8,15 @@ use crate::attempt::{Context, Order};
 use crate::build::Built;
 use crate::catalog::{Action, Step, Test};
 use crate::error::{Error, IoContext};
-use crate::plan::{Case, Cell};
+use crate::files;
+use crate::plan::Case;
 use crate::program::Program;
 use crate::schedule::Placement;
-use crate::store::{self, Attempt, Turn};
+use crate::store::{Attempt, Turn};
+use crate::vm::Cell;
+
+/// Inside the round's folder. It stays there until the findings have been taken out.
+pub const LAB_FOLDER: &str = "lab";
 
 /// A list of compilations is long, and results lie among its lines.
 const OUTPUT_LIMIT: u64 = 32 << 20;
@@ -81,7 +86,7 @@ impl<'a> Lab<'a> {
         }
         let Context { compiler, jdk, .. } = &*self.context;
         if let Some(messages) = compiler.compile(jdk, sources, &folder).await? {
-            store::check_space(&folder)?;
+            files::check_space(&folder)?;
             return Err(Halt::Unfit(format!("a generated program does not compile:\n{messages}")));
         }
         Ok(Arc::new(Built { classes: Some(folder), support: like.support.clone(), whitebox: None }))

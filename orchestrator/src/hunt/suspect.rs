@@ -6,9 +6,9 @@ use super::finding::TIMEOUT_MS;
 use super::lab::{Halt, Lab};
 use super::{Finding, Origin};
 use crate::build::Built;
-use crate::plan::Cell;
 use crate::store::{Attempt, Status};
 use crate::units;
+use crate::vm::Cell;
 
 /// A collector's or a compiler thread's timing differs from one to the next.
 const RERUNS: usize = 3;

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{self, Switches};
-use super::describe::Reader;
 use super::locate::{self, Found};
-use super::options::{ASMTOOLS, JUNIT, TESTNG};
+use super::options::{ASMTOOLS, JUNIT, Jars, TESTNG};
 use super::suite::{Folder, normalize, timeout_ms};
 use crate::catalog::jtreg::*;
 use crate::catalog::{self, Expect, Step};
@@ -29,7 +28,7 @@ const ACTIONS: [(&str, &[&str]); 9] = [
 
 /// A test's actions, as far as they have been read.
 pub struct Script<'a> {
-    reader: &'a Reader<'a>,
+    jars: &'a Jars,
     folder: &'a Folder,
     pub layout: Layout,
     pub steps: Vec<Step>,
@@ -43,9 +42,9 @@ pub struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn new(reader: &'a Reader, folder: &'a Folder, layout: Layout) -> Self {
+    pub fn new(jars: &'a Jars, folder: &'a Folder, layout: Layout) -> Self {
         let (steps, keywords, ignore, unsupported, modules) = Default::default();
-        Script { reader, folder, line: layout.line, layout, steps, keywords, ignore, unsupported, modules }
+        Script { jars, folder, line: layout.line, layout, steps, keywords, ignore, unsupported, modules }
     }
 
     /// `action` is the action's name with its options.
@@ -195,8 +194,8 @@ impl<'a> Script<'a> {
 
     pub fn use_framework(&mut self, runner: Runner) -> Result<(), String> {
         let jars = match runner {
-            Runner::TestNg => self.reader.jars.of(TESTNG)?,
-            Runner::JUnit => self.reader.jars.of(JUNIT)?,
+            Runner::TestNg => self.jars.of(TESTNG)?,
+            Runner::JUnit => self.jars.of(JUNIT)?,
             Runner::Main | Runner::Driver => return Ok(()),
         };
         if !self.layout.frameworks.contains(&jars[0]) {
@@ -211,7 +210,7 @@ impl<'a> Script<'a> {
 
     fn push_compilation(&mut self, compilation: Compilation, modules: Vec<String>) -> Result<&mut Step, String> {
         if compilation.sources.iter().any(|source| source.file.extension().is_some_and(|end| end != "java")) {
-            self.layout.assembler = self.reader.jars.of(ASMTOOLS)?;
+            self.layout.assembler = self.jars.of(ASMTOOLS)?;
         }
         let (parent, is_patch) = (compilation.location.classes.clone(), compilation.patch.is_some());
         let at = self.steps.len();

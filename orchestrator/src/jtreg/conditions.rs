@@ -9,16 +9,16 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::properties;
 use super::suite::Properties;
-use super::{search_path, test_jdk, text};
+use super::{properties, test_jdk};
 use crate::build::{self, Built, files_under};
 use crate::catalog::jtreg::{Declarations, Layout};
 use crate::catalog::requires::Lookup;
 use crate::catalog::{Classes, Test, variables};
 use crate::error::{Error, IoContext, Result};
-use crate::vm::Cell;
-use crate::vm::Jdk;
+use crate::files::temporary_folder;
+use crate::process::{helper_vm, search_path, text};
+use crate::vm::{Cell, Jdk};
 
 const PROBE: &str = "stressctl.jtreg.Probe";
 const PROBE_LIMIT: Duration = Duration::from_secs(120);
@@ -75,15 +75,14 @@ impl Conditions {
 fn probe(layout: &Layout, cell: &Cell) -> Result<Properties> {
     cell.vm.check()?;
     let (declarations, jdk) = (&layout.declarations, Jdk::find()?);
-    let folder =
-        tempfile::Builder::new().prefix("stressctl-probe-").tempdir().cannot_do("create a temporary folder")?;
+    let folder = temporary_folder("probe")?;
     let result = folder.path().join("properties");
     crate::process::runtime()?.block_on(async {
         let boot = compile(declarations, &[&declarations.boot_libraries], None, &jdk).await?;
         let sources = [&declarations.libraries, &declarations.definitions];
         let own = compile(declarations, &sources, boot.classes.clone(), &jdk).await?;
 
-        let mut command = tokio::process::Command::new(&cell.vm.launcher);
+        let mut command = helper_vm(&cell.vm.launcher);
         command.args(boot.classes.iter().map(|classes| format!("-Xbootclasspath/a:{}", text(classes))));
         command.args(&declarations.vm_options).args(&cell.flags);
         command.arg(format!("-Dtest.vm.opts={}", cell.flags.join(" "))).arg("-Dtest.java.opts=");
@@ -122,11 +121,7 @@ async fn compile(
 async fn run(mut command: tokio::process::Command, folder: &Path, result: &Path) -> Result<()> {
     let log = folder.join("output");
     let output = std::fs::File::create(&log).cannot("write", &log)?;
-    for name in crate::process::UNSET_VARIABLES {
-        command.env_remove(name);
-    }
-    command.env("LANG", "C.UTF-8").current_dir(folder).kill_on_drop(true);
-    command.stdin(Stdio::null()).stdout(output.try_clone().cannot("write", &log)?).stderr(output);
+    command.current_dir(folder).stdin(Stdio::null()).stdout(output.try_clone().cannot("write", &log)?).stderr(output);
     let Ok(status) = tokio::time::timeout(PROBE_LIMIT, command.status()).await else {
         return Err(Error::Usage(format!("the VM did not finish in {} s", PROBE_LIMIT.as_secs())));
     };

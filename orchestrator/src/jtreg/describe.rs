@@ -9,11 +9,12 @@ use super::actions::Script;
 use super::comments::{Block, Syntax, Tag};
 use super::options::{Jars, Options};
 use super::suite::{Folder, Suite};
-use super::{locate, read_text, text};
+use super::{locate, read_text};
 use crate::catalog::jtreg::{Contents, Layout, Location, Runner};
 use crate::catalog::requires::Expression;
 use crate::catalog::{Loaded, ModuleUse, Test};
 use crate::error::{Result, did_you_mean};
+use crate::process::text;
 
 const ACTION_TAGS: [&str; 5] = ["run", "build", "compile", "clean", "ignore"];
 const OTHER_TAGS: [&str; 10] =
@@ -94,7 +95,7 @@ impl Reader<'_> {
         };
         let mut test = Test { id: self.suite.relative(file) + &suffix('#'), file: file.to_owned(), ..Test::default() };
         test.resources.exclusive = is_under(&folder.exclusive);
-        Draft { test, script: Script::new(self, folder, layout), folder, conditions: Vec::new(), fault: None }
+        Draft { test, script: Script::new(self.jars, folder, layout), folder, conditions: Vec::new(), fault: None }
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::{search_path, text};
 use crate::catalog::jtreg::{Action, BuiltModule, Compilation, Contents, Layout};
 use crate::catalog::{ModuleUse, Test};
+use crate::process::{search_path, text};
 
 /// A test's classes under one folder.
 pub struct Tree<'a> {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::suite::{Folder, normalize};
-use super::text;
 use crate::build::files_under;
 use crate::catalog::jtreg::{Contents, Layout, Location, Source};
+use crate::process::text;
 
 const SOURCE_KINDS: [&str; 3] = ["java", "jasm", "jcod"];
 

@@ -83,18 +83,6 @@ fn suite_name<'a>(root: &Path, all: impl Iterator<Item = &'a PathBuf>) -> String
 }
 
 fn read_text(file: &Path) -> Result<String> {
-    let bytes = std::fs::read(file).map_err(|error| unreadable(file, error))?;
+    let bytes = std::fs::read(file).map_err(|error| Error::unreadable(file, error))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
-    Error::Usage(format!("cannot read {}: {error}", path.display()))
-}
-
-pub fn text(path: impl AsRef<Path>) -> String {
-    path.as_ref().to_string_lossy().into_owned()
-}
-
-pub fn search_path(entries: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
-    entries.into_iter().map(text).collect::<Vec<_>>().join(":")
 }

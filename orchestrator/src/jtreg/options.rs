@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::unreadable;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const DEBIAN_JARS: &str = "/usr/share/jtreg/lib";
 
@@ -45,7 +44,7 @@ pub enum KnownProblems {
 impl Options {
     /// These options, with absolute paths, and those of an earlier run where none is given.
     pub fn laid_over(&self, earlier: &Options) -> Result<Options> {
-        let absolute = |path: &PathBuf| path.canonicalize().map_err(|error| unreadable(path, error));
+        let absolute = |path: &PathBuf| path.canonicalize().map_err(|error| Error::unreadable(path, error));
         let lists = if self.problem_lists.is_empty() { &earlier.problem_lists } else { &self.problem_lists };
         Ok(Options {
             problem_lists: lists.iter().map(absolute).collect::<Result<_>>()?,

@@ -13,17 +13,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use walkdir::WalkDir;
 
 use super::javac::Tree;
-use super::text;
-use crate::build::{Build, Built, Cache, Key, files_under};
+use crate::build::{Build, Built, Cache, Key, compiler_vm, files_under};
 use crate::catalog::jtreg::{Layout, Work};
 use crate::catalog::{Step, Test};
 use crate::error::{IoContext, Result};
+use crate::files::copy_tree;
+use crate::process::text;
 use crate::vm::{Jdk, jdk};
 
-pub const QUICK_START: [&str; 4] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"];
 const PREBUILDER: &str = "stressctl.jtreg.Prebuilder";
 
 /// How the compiler's options begin that read no file and write only classes.
@@ -102,14 +101,9 @@ async fn compile(
     mut progress: impl FnMut(usize, usize),
 ) -> Result<()> {
     let java = jdk.tool("java");
-    let mut command = tokio::process::Command::new(&java);
-    command.args(QUICK_START).arg("-cp").arg(support).args([PREBUILDER, &count.to_string(), &threads.to_string()]);
-    for name in crate::process::UNSET_VARIABLES {
-        command.env_remove(name);
-    }
-    command.env("LC_ALL", "C.UTF-8").current_dir(batch).process_group(0).kill_on_drop(true);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut process = command.spawn().cannot("start", &java)?;
+    let mut command = compiler_vm(jdk);
+    command.arg("-cp").arg(support).args([PREBUILDER, &count.to_string(), &threads.to_string()]);
+    let mut process = command.current_dir(batch).stderr(Stdio::null()).spawn().cannot("start", &java)?;
     let mut lines = BufReader::new(process.stdout.take().expect("it is piped")).lines();
     for done in 0..=count {
         progress(done, count);
@@ -200,17 +194,5 @@ fn stamp(path: &Path) -> blake3::Hash {
 /// Copies a step's layer into a class tree. False if the entry has no such layer.
 pub fn install(entry: &Path, step: usize, tree: &Path) -> io::Result<bool> {
     let layer = entry.join(step.to_string());
-    if !layer.is_dir() {
-        return Ok(false);
-    }
-    for file in WalkDir::new(&layer) {
-        let file = file?;
-        let copy = tree.join(file.path().strip_prefix(&layer).unwrap_or(file.path()));
-        if file.file_type().is_dir() {
-            std::fs::create_dir_all(copy)?;
-        } else {
-            std::fs::copy(file.path(), copy)?;
-        }
-    }
-    Ok(true)
+    if layer.is_dir() { copy_tree(&layer, tree).map(|()| true) } else { Ok(false) }
 }

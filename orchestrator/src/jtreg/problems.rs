@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::describe::Reader;
 use super::options::{KnownProblems, Options};
-use super::{Target, read_text, text};
+use super::{Target, read_text};
 use crate::catalog::Test;
 use crate::error::Result;
+use crate::process::text;
 
 const OWN_LIST: &str = "ProblemList.txt";
 

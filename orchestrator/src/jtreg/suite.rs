@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 
 use java_properties::PropertiesIter;
 
-use super::{read_text, text};
+use super::read_text;
 use crate::catalog::DEFAULT_TIMEOUT_MS;
 use crate::catalog::jtreg::{Declarations, Runner};
 use crate::error::{Error, Result};
+use crate::process::text;
 
 const ROOT_FILE: &str = "TEST.ROOT";
 const FOLDER_FILE: &str = "TEST.properties";

@@ -8,9 +8,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::comments::Syntax;
 use super::groups::Group;
 use super::suite::{Suite, is_root};
-use super::{text, unreadable};
 use crate::error::{Error, Result};
-use crate::files::JOURNAL_FILE;
+use crate::files::is_searched;
+use crate::process::text;
 
 pub struct Target {
     pub root: PathBuf,
@@ -34,7 +34,7 @@ fn split(path: &Path) -> Result<(PathBuf, String)> {
         Some(at) => (Path::new(&typed[..at]), &typed[at..]),
         None => (path, ""),
     };
-    Ok((base.canonicalize().map_err(|error| unreadable(path, error))?, suffix.to_owned()))
+    Ok((base.canonicalize().map_err(|error| Error::unreadable(path, error))?, suffix.to_owned()))
 }
 
 impl Target {
@@ -77,14 +77,11 @@ impl fmt::Display for Target {
 }
 
 /// Hidden folders, run folders and suites within the suite are passed over.
-pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
-    let is_searched = |entry: &DirEntry| {
-        let is_foreign = || is_root(entry.path()) || entry.path().join(JOURNAL_FILE).exists();
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        entry.depth() == 0 || !(hidden || (entry.file_type().is_dir() && is_foreign()))
-    };
+fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_inner_suite = |entry: &DirEntry| entry.depth() > 0 && entry.file_type().is_dir() && is_root(entry.path());
+    let is_own = |entry: &DirEntry| is_searched(entry) && !is_inner_suite(entry);
     let mut files = Vec::new();
-    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_searched) {
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_own) {
         match entry {
             Ok(entry) if entry.file_type().is_file() && Syntax::of(entry.path()).is_some() => {
                 files.push(entry.into_path())
@@ -92,7 +89,7 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
             Ok(_) => {}
             // A link that loops or dangles hides no test.
             Err(error) if error.path().is_some_and(Path::is_symlink) => {}
-            Err(error) => return Err(unreadable(path, error)),
+            Err(error) => return Err(Error::unreadable(path, error)),
         }
     }
     Ok(files)

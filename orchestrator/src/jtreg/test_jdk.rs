@@ -5,10 +5,9 @@ use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use super::text;
 use crate::build::{Cache, Key};
 use crate::error::{IoContext, Result};
-use crate::process::shell_word;
+use crate::process::{shell_word, text};
 use crate::vm::Vm;
 
 /// The VM's own JDK if it is that JDK's launcher. Otherwise a cached folder of links to all of the JDK but `java`.

@@ -5,11 +5,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use crate::catalog::CatalogFile;
 use crate::error::{Error, Result};
-use crate::files::JOURNAL_FILE;
+use crate::files::is_searched;
 use crate::jtreg::{self, Target};
 
 /// An empty file that makes its folder the root from which catalogs are named.
@@ -33,7 +33,7 @@ pub fn find(paths: &[PathBuf]) -> Result<(Vec<CatalogFile>, Vec<Target>)> {
                 targets.extend(Target::parse(&shown)?);
                 continue;
             }
-            let absolute = shown.canonicalize().map_err(|error| unreadable(&shown, error))?;
+            let absolute = shown.canonicalize().map_err(|error| Error::unreadable(&shown, error))?;
             if absolute.to_str().is_none() {
                 return Err(Error::Usage(format!("the path {} is not valid UTF-8", absolute.display())));
             }
@@ -45,20 +45,11 @@ pub fn find(paths: &[PathBuf]) -> Result<(Vec<CatalogFile>, Vec<Target>)> {
     Ok((files.collect(), targets))
 }
 
-fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
-    Error::Usage(format!("cannot read {}: {error}", path.display()))
-}
-
 /// The catalogs, and the root folders of suites.
 fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.metadata().map_err(|error| unreadable(path, error))?.is_dir() {
+    if !path.metadata().map_err(|error| Error::unreadable(path, error))?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let is_searched = |entry: &DirEntry| {
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let run_folder = entry.file_type().is_dir() && entry.path().join(JOURNAL_FILE).exists();
-        entry.depth() == 0 || !(hidden || run_folder)
-    };
     let mut files = Vec::new();
     let mut entries = WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched);
     while let Some(entry) = entries.next() {
@@ -71,7 +62,7 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
             Ok(_) => {}
             // A link that loops or dangles hides no catalog, unless it is named like one.
             Err(error) if error.path().is_some_and(|link| link.is_symlink() && !is_yaml(link)) => {}
-            Err(error) => return Err(unreadable(path, error)),
+            Err(error) => return Err(Error::unreadable(path, error)),
         }
     }
     Ok(files)

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::{Cell, conflicts};
+use super::conflicts;
 use crate::catalog::Mistakes;
 use crate::catalog::yaml::document::{Fault, File, Node, Value};
 use crate::catalog::yaml::fields::Fields;
 use crate::catalog::yaml::keys::{Form, Key, key};
-use crate::error::{Error, Result, did_you_mean};
-use crate::vm::{Jdk, VM_WORKER, Vm};
+use crate::error::{Error, Result, nearest_or_all};
+use crate::vm::{Cell, Jdk, VM_WORKER, Vm};
 
 const MAX_CELLS: usize = 10_000;
 
@@ -108,13 +108,14 @@ impl<'a> Matrix<'a> {
         let mut span: Span = self.axes.values().map(otherwise).collect();
         for (name, (key, values)) in entry.entries()?.into_iter().filter(|(name, _)| !extras.contains(name)) {
             let Some((place, _, axis)) = self.axes.get_full(name) else {
-                return Err(key.fault(format!("there is no axis `{name}`{}", advice(name, self.axes.keys().copied()))));
+                let advice = nearest_or_all(name, self.axes.keys().copied(), "there are");
+                return Err(key.fault(format!("there is no axis `{name}`{advice}")));
             };
             let find = |value: &Node| {
                 let text = value.text()?;
                 let by_flags = || axis.values().position(|choice| choice.flags.join(" ") == text);
                 axis.get_index_of(text).or_else(by_flags).ok_or_else(|| {
-                    let advice = advice(text, axis.keys().map(String::as_str));
+                    let advice = nearest_or_all(text, axis.keys().map(String::as_str), "there are");
                     value.fault(format!("the axis `{name}` has no value `{text}`{advice}"))
                 })
             };
@@ -221,13 +222,6 @@ fn read_name(node: &Node) -> Result<String, Fault> {
 fn name_for(flags: &[String]) -> String {
     let short = flags.iter().map(|flag| flag.strip_prefix("-XX:").unwrap_or(&flag[1..]).trim_start_matches('+'));
     if flags.is_empty() { "default".to_owned() } else { short.collect::<Vec<_>>().join("+") }
-}
-
-fn advice<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    match did_you_mean(word, known.clone()) {
-        nearest if nearest.is_empty() => format!("; there are {}", known.collect::<Vec<_>>().join(", ")),
-        nearest => nearest,
-    }
 }
 
 struct VmFinder<'a> {

@@ -23,8 +23,7 @@ use crate::catalog::{Resources, Test};
 use crate::error::{Error, Result};
 use crate::jtreg::Conditions;
 use crate::schedule::{Demand, Domain, Machine};
-pub use crate::vm::Cell;
-use crate::vm::Jdk;
+use crate::vm::{Cell, Jdk};
 
 /// A test in a cell: the thing that gets a verdict.
 #[derive(Clone, Debug)]

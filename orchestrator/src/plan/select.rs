@@ -6,10 +6,11 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Cell, Selection};
+use super::{Case, Selection};
 use crate::catalog::Test;
 use crate::catalog::tags::TagExpression;
 use crate::error::{Error, Result, did_you_mean};
+use crate::vm::Cell;
 
 const MOST_TAGS_LISTED: usize = 50;
 

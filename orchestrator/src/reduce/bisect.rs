@@ -4,8 +4,7 @@ use std::fmt;
 
 use super::{Candidate, Reducer};
 use crate::hunt::lab::Halt;
-use crate::plan::Cell;
-use crate::vm::Vm;
+use crate::vm::{Cell, Vm};
 
 /// A bad build that is taken for a good one gives a wrong answer, so each gets this many times a candidate's trials.
 const CARE: u32 = 2;

@@ -11,14 +11,12 @@ pub mod write;
 
 use std::sync::Arc;
 
-pub use self::bisect::Bisection;
 pub use self::trial::Signature;
 use crate::build::Built;
 use crate::catalog::Test;
 use crate::hunt::lab::{Halt, Lab};
-use crate::plan::Cell;
 use crate::program::Program;
-use crate::vm::Vm;
+use crate::vm::{Cell, Vm};
 
 /// A way to run the test.
 #[derive(Clone)]

@@ -1,9 +1,10 @@
 //! Finds the smallest source of a generated program.
 
 use super::{Candidate, Reducer};
+use crate::files;
 use crate::hunt::lab::Halt;
 use crate::program::{Grain, Program};
-use crate::store::{self, Status};
+use crate::store::Status;
 use crate::units::count;
 
 /// While a hang is reduced, a run may take this many times as long as the reference does, and at least so long.
@@ -56,7 +57,7 @@ impl Reducer<'_> {
             is_adopted = origin.consult_reference(&mut self.lab, &self.cell, &built).await?.0 == expected;
         }
         if !is_adopted {
-            built.classes.iter().for_each(|folder| _ = store::remove_tree(folder));
+            built.classes.iter().for_each(|folder| _ = files::remove_tree(folder));
             return Ok(false);
         }
         self.best = candidate;

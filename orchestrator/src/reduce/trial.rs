@@ -6,8 +6,9 @@ use regex::Regex;
 
 use super::{Candidate, Reducer};
 use crate::catalog::Test;
+use crate::files;
 use crate::hunt::{self, lab::Halt};
-use crate::store::{self, Attempt, Status};
+use crate::store::{Attempt, Status};
 
 /// A test that fails this many times in a row is taken to fail always.
 const FAILURES_SOUGHT: u32 = 5;
@@ -42,7 +43,7 @@ impl Reducer<'_> {
     pub(super) async fn observe(&mut self, candidate: &Candidate) -> Result<(Signature, String), Halt> {
         let attempt = self.lab.run(&candidate.test, &candidate.cell, &candidate.built).await?;
         let stdout = self.lab.stdout(&attempt);
-        let _ = store::remove_tree(&self.lab.folder().join("tests"));
+        let _ = files::remove_tree(&self.lab.folder().join("tests"));
         self.runs += 1;
         Ok((Signature::of(&attempt, &candidate.test), stdout))
     }

@@ -6,7 +6,7 @@ use console::style;
 use serde::Serialize;
 
 use super::bench::compare::Pairs;
-use super::summary::printable;
+use super::text::printable;
 use super::verdicts::{Change, Verdict};
 use crate::store::{CaseResult, Run, Status};
 use crate::units::show_millis;

@@ -9,12 +9,13 @@ use std::path::Path;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::excerpt::Excerpt;
-use super::summary::repro_command;
+use super::rerun::repro_command;
 use super::{Report, text};
 use crate::error::Result;
-use crate::plan::Cell;
+use crate::files;
 use crate::store::{self, Attempt, CaseResult, Run, Status};
 use crate::units;
+use crate::vm::Cell;
 
 const OUTPUT_BYTES: u64 = 16 << 10;
 const RERUNS_SHOWN: usize = 20;
@@ -32,7 +33,7 @@ pub fn write(report: &Report) -> Result<()> {
     tally.tests += usize::from(loss.is_some());
     tally.errors += usize::from(loss.is_some());
 
-    store::replace_file(&run.folder.join(store::JUNIT_FILE), |out| {
+    files::replace_file(&run.folder.join(store::JUNIT_FILE), |out| {
         let mut xml = Xml::new_with_indent(out, ' ', 2);
         xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
         element(&mut xml, "testsuites", &tally.attributes("stressctl")).write_inner_content(|xml| {

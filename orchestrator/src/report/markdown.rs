@@ -6,11 +6,12 @@ use std::io::{self, Write};
 
 use super::bench::Figures;
 use super::excerpt::Excerpt;
+use super::rerun::repro_command;
 use super::standing::Standing;
-use super::summary::repro_command;
 use super::verdicts::Change;
 use super::{Group, Report, text};
 use crate::error::Result;
+use crate::files;
 use crate::store::{self, Status};
 use crate::units::{count, show_instant, show_millis};
 
@@ -21,7 +22,7 @@ const LONGEST_LINE: usize = 300;
 const OUTPUT_BYTES: u64 = 1500;
 
 pub fn write(report: &Report) -> Result<()> {
-    store::replace_file(&report.run.folder.join(store::SUMMARY_FILE), |out| {
+    files::replace_file(&report.run.folder.join(store::SUMMARY_FILE), |out| {
         let standing = Standing::of(report);
         head(report, &standing, out)?;
         for change in Change::ALL {

@@ -9,10 +9,11 @@ mod junit;
 pub mod listing;
 mod markdown;
 pub mod progress;
+mod rerun;
 mod results;
 mod standing;
 pub mod summary;
-mod text;
+pub mod text;
 mod verdicts;
 
 use std::cmp::Reverse;
@@ -25,7 +26,8 @@ use serde::Serialize;
 use self::history::{History, Outcomes};
 use self::verdicts::{Change, Verdicts};
 use crate::error::Result;
-use crate::store::{self, CaseResult, REPORTS, Run};
+use crate::files;
+use crate::store::{CaseResult, REPORTS, Run};
 
 /// A run, seen against those before it.
 pub struct Report<'a> {
@@ -102,5 +104,5 @@ impl<'a> Report<'a> {
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    store::replace_file(path, |out| out.write_all(&serde_json::to_vec(value)?))
+    files::replace_file(path, |out| out.write_all(&serde_json::to_vec(value)?))
 }

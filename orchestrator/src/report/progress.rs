@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::summary::{label, printable};
+use super::summary::label;
+use super::text::printable;
 use crate::store::{Attempt, Turn};
 use crate::units::{count, show_millis};
 

@@ -7,9 +7,11 @@ use serde::Serialize;
 
 use super::bench::Figures;
 use crate::error::Result;
-use crate::plan::{Cell, Shard};
+use crate::files;
+use crate::plan::Shard;
 use crate::store::{self, Attempt, CaseResult, Counts, FailureRate, LaunchMode, Recording, Run, Status};
 use crate::units;
+use crate::vm::Cell;
 
 #[derive(Serialize)]
 struct Results<'a> {
@@ -77,7 +79,7 @@ pub fn write(run: &Run) -> Result<()> {
         counts: run.counts(),
         tests: run.cases.values().map(|result| row(run, result)).collect(),
     };
-    store::replace_file(&run.folder.join(store::RESULTS_FILE), |out| {
+    files::replace_file(&run.folder.join(store::RESULTS_FILE), |out| {
         // A buffer of a known type spares a virtual call for each token.
         let mut out = BufWriter::with_capacity(64 << 10, out);
         serde_json::to_writer_pretty(&mut out, &results)?;

@@ -5,7 +5,10 @@ use std::path::Path;
 
 use console::{StyledObject, style};
 
-use crate::store::{Attempt, CaseResult, FailureRate, PAGE_FILE, Run, Status, open_inside, shell_word};
+use super::rerun::repro_command;
+use super::text::printable;
+use crate::process::shell_word;
+use crate::store::{Attempt, CaseResult, PAGE_FILE, Run, Status, open_inside};
 use crate::units::{count, show_bytes, show_millis};
 
 const FAILURES_WITH_OUTPUT: usize = 20;
@@ -13,7 +16,6 @@ const SLOWEST: usize = 5;
 const LISTED: usize = 20;
 const LINES_AT_EACH_END: usize = 20;
 const BYTES_AT_EACH_END: u64 = 16 << 10;
-const LONGEST_LINE: usize = 1000;
 
 pub fn label(status: Status) -> StyledObject<String> {
     let label = style(status.name().to_uppercase()).bold();
@@ -22,21 +24,6 @@ pub fn label(status: Status) -> StyledObject<String> {
         Status::Flaky | Status::Skipped => label.yellow(),
         _ => label.red(),
     }
-}
-
-/// One line of a test's text, bounded, in a form that cannot steer a terminal.
-pub fn printable(text: &str) -> String {
-    let mut chars = text.chars();
-    let mut line = String::new();
-    for c in chars.by_ref().take(LONGEST_LINE) {
-        if c.is_control() && c != '\t' { line.extend(c.escape_debug()) } else { line.push(c) }
-    }
-    line + if chars.next().is_some() { " ..." } else { "" }
-}
-
-/// The command that runs a case again.
-pub fn repro_command(folder: &Path, case: &str) -> String {
-    format!("stressctl repro {} {}", shell_word(&folder.to_string_lossy()), shell_word(case))
 }
 
 pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
@@ -48,7 +35,7 @@ pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     section(run, "Notes", note, out)?;
     let is_skipped = |result: &CaseResult| result.status == Status::Skipped && result.was_reached();
     section(run, "Skipped", |result| result.reason.clone().filter(|_| is_skipped(result)), out)?;
-    section(run, "Failure rates", |result| result.failure_rate().map(show_rate), out)?;
+    section(run, "Failure rates", |result| result.failure_rate().map(|rate| rate.to_string()), out)?;
     print_slowest(run, out)?;
     super::bench::print(run, out)?;
     print_counts(run, out)
@@ -118,11 +105,6 @@ fn section(
     Ok(())
 }
 
-pub fn show_rate(FailureRate { failures, attempts, rate, low, high }: FailureRate) -> String {
-    let [rate, low, high] = [rate, low, high].map(|share| share * 100.0);
-    format!("{failures} of {attempts} attempts failed, {rate:.1}% (95% interval {low:.1}% to {high:.1}%)")
-}
-
 fn print_slowest(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let ran = run.cases.values().filter_map(CaseResult::telling_attempt).filter(|attempt| !attempt.steps.is_empty());
     let mut attempts: Vec<&Attempt> = ran.collect();
@@ -158,7 +140,7 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     )?;
     if let Some(gap) = run.gap() {
         let folder = shell_word(&run.folder.to_string_lossy());
-        let command = if crate::catalog::hunt::Search::of_run(run).is_some() { "hunt" } else { "run" };
+        let command = if run.search().is_some() { "hunt" } else { "run" };
         writeln!(out, "Incomplete: {gap}. To go on: stressctl {command} --resume --out {folder}")?;
     }
     writeln!(out, "Results: {}", run.folder.display())?;

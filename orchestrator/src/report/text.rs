@@ -1,4 +1,4 @@
-//! A test's text in a form that XML, Markdown and a reader's eye can all hold.
+//! A test's text in a form that XML, Markdown or a terminal can hold.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -22,6 +22,17 @@ pub fn headline(text: &str, most: usize) -> String {
     let first = text.lines().next().unwrap_or_default();
     let kept: String = first.chars().take(most).collect();
     line(&kept).into_owned() + if kept.len() < text.trim_end().len() { " …" } else { "" }
+}
+
+/// One line of a test's text, bounded, in a form that cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    const LONGEST_LINE: usize = 1000;
+    let mut chars = text.chars();
+    let mut line = String::new();
+    for c in chars.by_ref().take(LONGEST_LINE) {
+        if c.is_control() && c != '\t' { line.extend(c.escape_debug()) } else { line.push(c) }
+    }
+    line + if chars.next().is_some() { " ..." } else { "" }
 }
 
 fn pictured(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {

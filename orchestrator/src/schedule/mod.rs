@@ -67,11 +67,6 @@ impl<J> Scheduler<J> {
         self.ledger.fit(demand, foreign).is_some()
     }
 
-    /// Empties the queue.
-    pub fn cancel_waiting(&mut self) {
-        self.queue.clear();
-    }
-
     /// The first job that fits, among those that may go ahead of the head of the queue. `foreign` are the CPUs that
     /// other runners own.
     pub fn offer(&self, foreign: &BTreeSet<usize>) -> Option<Offer> {

@@ -11,10 +11,11 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::files::JOURNAL_FILE;
 use crate::report::Report;
 use crate::report::html::{self, Page, Serving};
 use crate::report::listing::{Lister, Listing};
-use crate::store::{self, DETAILS_FOLDER, JOURNAL_FILE, JUNIT_FILE, Journal, PAGE_FILE, RESULTS_FILE, Run};
+use crate::store::{self, DETAILS_FOLDER, JUNIT_FILE, Journal, PAGE_FILE, RESULTS_FILE, Run};
 
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";

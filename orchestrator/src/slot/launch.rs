@@ -1,26 +1,17 @@
 //! Starts a program where it was placed. This is the only place that knows how a test's process comes to be.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
 
 use fork_protocol::Request;
-use nix::errno::Errno;
-use nix::libc::{self, c_int};
-use nix::sched::{CpuSet, sched_setaffinity};
-use nix::sys::prctl;
-use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use nix::unistd::Pid;
 
 use super::protocol::Launch;
+use super::surroundings::{environment, placed_command};
 use super::templates::{Order, Templates};
-use crate::process::UNSET_VARIABLES;
-use crate::schedule::numa::{MAX_NODES, NodeMask, node_mask};
-use crate::schedule::{MemoryPolicy, Placement};
 use crate::store::LaunchMode;
 
 const WARM_UP: &str = "stressctl.WarmUp";
@@ -53,12 +44,6 @@ pub fn start(launch: &Launch, templates: &mut Templates, runner: BorrowedFd) -> 
     Ok(Started { pid, mode, began, stdout: stdout.into(), stderr: stderr.into() })
 }
 
-fn environment(launch: &Launch) -> BTreeMap<OsString, OsString> {
-    let inherited = std::env::vars_os().filter(|(name, _)| !UNSET_VARIABLES.iter().any(|unset| name == unset));
-    let own = launch.command.env.iter().map(|(name, value)| (name.into(), value.into()));
-    inherited.chain([("PWD".into(), launch.directory.clone().into())]).chain(own).collect()
-}
-
 fn request(launch: &Launch) -> Option<Request> {
     let request = Request {
         warm_up_path: launch.warm_up.clone()?,
@@ -68,42 +53,4 @@ fn request(launch: &Launch) -> Option<Request> {
         environment: environment(launch).into_iter().map(|(name, value)| [name, value].join("=".as_ref())).collect(),
     };
     request.is_sendable().then_some(request)
-}
-
-/// The program without its arguments, in its directory and environment, on its CPUs and memory.
-pub(super) fn placed_command(launch: &Launch) -> io::Result<Command> {
-    let cpus = cpu_set(&launch.placement)?;
-    let policy = match &launch.placement.memory {
-        MemoryPolicy::Inherit => None,
-        MemoryPolicy::Bind(node) => Some((libc::MPOL_BIND, node_mask(&[*node]))),
-        MemoryPolicy::Interleave(nodes) => Some((libc::MPOL_INTERLEAVE, node_mask(nodes))),
-    };
-    let mut command = Command::new(&launch.command.program);
-    command.env_clear().envs(environment(launch)).current_dir(&launch.directory);
-    // SAFETY: between fork and exec the closure only makes system calls, on values that were built before the fork.
-    unsafe { command.pre_exec(move || Ok(enter(&cpus, policy.as_ref())?)) };
-    Ok(command)
-}
-
-pub(super) fn cpu_set(placement: &Placement) -> nix::Result<CpuSet> {
-    let mut cpus = CpuSet::new();
-    placement.cpus.iter().try_for_each(|&cpu| cpus.set(cpu))?;
-    Ok(cpus)
-}
-
-fn enter(cpus: &CpuSet, policy: Option<&(c_int, NodeMask)>) -> nix::Result<()> {
-    nix::unistd::setsid()?;
-    prctl::set_pdeathsig(Signal::SIGKILL)?;
-    // Signals that the runner's own parent ignores, as `nohup` and `&` make it, would stay ignored in the test.
-    for inherited in [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM, Signal::SIGXFSZ] {
-        // SAFETY: the default action runs none of our code.
-        unsafe { signal(inherited, SigHandler::SigDfl) }?;
-    }
-    SigSet::empty().thread_set_mask()?;
-    sched_setaffinity(Pid::from_raw(0), cpus)?;
-    if let Some((mode, mask)) = policy {
-        // SAFETY: the kernel reads one bit fewer than the count that it is given, which is all of `mask`.
-        Errno::result(unsafe { libc::syscall(libc::SYS_set_mempolicy, *mode, mask.as_ptr(), MAX_NODES + 1) })?;
-    }
-    Ok(())
 }

@@ -12,6 +12,7 @@ mod launch;
 mod patterns;
 pub mod protocol;
 mod supervise;
+mod surroundings;
 mod templates;
 pub mod tree;
 

@@ -8,8 +8,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::Expect;
+use crate::process::CommandLine;
 use crate::schedule::Placement;
-use crate::store::{CommandLine, LaunchMode, Span};
+use crate::store::{LaunchMode, Span};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Launch {

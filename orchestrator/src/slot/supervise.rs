@@ -17,11 +17,10 @@ use nix::unistd::Pid;
 use super::capture::Log;
 use super::dump::ThreadDump;
 use super::family::Family;
-use super::launch;
 use super::patterns::Patterns;
 use super::protocol::{End, Launch, Outcome, Output};
 use super::templates::Templates;
-use super::tree;
+use super::{launch, tree};
 use crate::error::{IoContext, Result};
 
 const MEMORY_INTERVAL: Duration = Duration::from_millis(50);

@@ -17,8 +17,8 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
 
-use super::launch;
 use super::protocol::Launch;
+use super::surroundings::{cpu_set, placed_command};
 use crate::schedule::Placement;
 
 /// How long a new template may take to boot.
@@ -92,7 +92,7 @@ impl Template {
     fn start(launch: &Launch) -> io::Result<Template> {
         let (socket, its_end) = UnixStream::pair()?;
         socket.set_write_timeout(Some(PATIENCE))?;
-        let mut command = launch::placed_command(launch)?;
+        let mut command = placed_command(launch)?;
         command.arg(fork_protocol::OPTION).stdin(OwnedFd::from(its_end)).stdout(Stdio::null()).stderr(Stdio::null());
         let pid = Some(Pid::from_raw(command.spawn()?.id() as i32));
         Ok(Template { pid, socket, program: launch.command.program.clone(), placement: launch.placement.clone() })
@@ -108,7 +108,7 @@ impl Template {
     fn ask(&mut self, order: &Order, patience: Duration) -> io::Result<Reply> {
         let placement = &order.launch.placement;
         if let Some(pid) = self.pid.filter(|_| self.placement.cpus != placement.cpus) {
-            sched_setaffinity(pid, &launch::cpu_set(placement)?)?;
+            sched_setaffinity(pid, &cpu_set(placement)?)?;
             self.placement = placement.clone();
         }
         order.request.send(&self.socket, order.output)?;

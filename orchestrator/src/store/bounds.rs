@@ -7,8 +7,7 @@ use std::fmt;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::Measured;
-use super::{CaseResult, Run, Status};
+use super::{CaseResult, Measured, Run, Status};
 use crate::bench::statistics::Ratio;
 use crate::plan::Case;
 

@@ -5,8 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{JOURNAL_FILE, Turn};
+use super::Turn;
 use crate::error::{Error, IoContext, Result};
+use crate::files::JOURNAL_FILE;
 use crate::units;
 
 /// Where runs go unless `--out` says otherwise.
@@ -29,7 +30,7 @@ pub struct RunFolder {
 
 impl RunFolder {
     /// A new folder under `reports`, named after the time, with `latest` pointing at it.
-    pub fn create_under(reports: &Path) -> Result<RunFolder> {
+    fn create_under(reports: &Path) -> Result<RunFolder> {
         std::fs::create_dir_all(reports).cannot("create", reports)?;
         let time = units::show_instant(units::now_ms()).replace(':', "-");
         let mut name = time.clone();
@@ -49,8 +50,9 @@ impl RunFolder {
         Ok(folder)
     }
 
-    /// A folder for a new run: one that is missing or empty.
-    pub fn create(path: &Path) -> Result<RunFolder> {
+    /// A folder for a new run: `out`, unless it is in use, or by default a new one under [`REPORTS`].
+    pub fn create(out: Option<&Path>) -> Result<RunFolder> {
+        let Some(path) = out else { return RunFolder::create_under(Path::new(REPORTS)) };
         let folder = RunFolder::lock(path)?;
         folder.check_unused()?;
         Ok(folder)
@@ -79,7 +81,7 @@ impl RunFolder {
     }
 
     /// Refuses a folder that holds a run, or files that a run would replace. Other files can stay.
-    pub fn check_unused(&self) -> Result<()> {
+    fn check_unused(&self) -> Result<()> {
         let shown = self.path.display();
         if self.path.join(JOURNAL_FILE).exists() {
             return Err(Error::Usage(format!("{shown} holds another run; name a new folder, or add --resume")));

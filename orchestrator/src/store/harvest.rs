@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Run};
-use crate::catalog::hunt::{Origin, Search};
+use super::Attempt;
+use crate::catalog::hunt::Origin;
 
 /// What a round did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,11 +26,4 @@ pub struct Finding {
     pub origin: Origin,
     /// The batch's, then the reruns. Their paths are inside the round's lab.
     pub attempts: Vec<Attempt>,
-}
-
-impl Search {
-    /// None unless the run is a hunt.
-    pub fn of_run(run: &Run) -> Option<&Search> {
-        run.cases.values().find_map(|result| Search::of_test(&result.case.test))
-    }
 }

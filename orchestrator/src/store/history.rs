@@ -24,7 +24,7 @@ struct Timing {
 }
 
 /// The other runs beside `run` and under `reports/`, the most recently written first.
-pub fn neighbours(run: &Path) -> Vec<PathBuf> {
+fn neighbours(run: &Path) -> Vec<PathBuf> {
     let entries = run.parent().into_iter().chain([Path::new(REPORTS)]).flat_map(Path::read_dir).flatten().flatten();
     let dated = entries.filter_map(|entry| {
         let written = entry.path().join(RESULTS_FILE).metadata().and_then(|file| file.modified()).ok()?;

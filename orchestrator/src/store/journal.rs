@@ -94,7 +94,7 @@ impl Journal {
         let (shown, mut line) = (folder.display(), Vec::new());
         super::open_inside(folder, JOURNAL_FILE)
             .and_then(|file| BufReader::new(file).read_until(b'\n', &mut line))
-            .map_err(|_| Error::Usage(format!("{shown} is not a run folder: it has no readable {JOURNAL_FILE}")))?;
+            .map_err(|_| not_a_run(folder))?;
         check_format(folder, &line)?;
         match serde_json::from_slice(&line) {
             Ok(Entry::Run(header)) => Ok(*header),
@@ -112,7 +112,7 @@ impl Journal {
         let path = folder.join(JOURNAL_FILE);
         let file = match File::open(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
-            opened => opened.map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))?,
+            opened => opened.map_err(|error| Error::unreadable(&path, error))?,
         };
         let (mut lines, mut damaged) = (BufReader::new(file).split(b'\n').peekable(), 0);
         if let Some(Ok(first)) = lines.peek() {
@@ -126,6 +126,10 @@ impl Journal {
         }
         Ok(damaged)
     }
+}
+
+pub(super) fn not_a_run(folder: &Path) -> Error {
+    Error::Usage(format!("{} is not a run folder: it has no readable {JOURNAL_FILE}", folder.display()))
 }
 
 fn check_format(folder: &Path, first_line: &[u8]) -> Result<()> {

@@ -44,11 +44,11 @@ pub struct Topic {
     #[serde(flatten)]
     pub all: Tally,
     /// The ten with the greatest totals.
-    pub top: Vec<Finding>,
+    pub top: Vec<Contributor>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
+pub struct Contributor {
     pub subject: String,
     pub detail: String,
     #[serde(flatten)]

@@ -11,7 +11,8 @@ use walkdir::WalkDir;
 
 use super::{Attempt, CaseResult, Entry, Header, Journal, Part, Run, RunFolder, Stop, attempt_folder, open_inside};
 use crate::error::{Error, IoContext, Result};
-use crate::plan::{Case, Cell, Selection, Settings, Whole};
+use crate::plan::{Case, Selection, Settings, Whole};
+use crate::vm::Cell;
 
 /// Runs that are known to fit together.
 pub struct Merger<'a> {
@@ -164,10 +165,6 @@ pub fn carry_over(attempt: &Attempt, turn: super::Turn, from: &Path, to: &Path) 
             .and_then(|()| std::io::copy(&mut original, &mut File::create(&copy)?))
             .cannot("write", &copy)?;
     }
-    let optional = [&mut moved.thread_dump, &mut moved.crash_file, &mut moved.scratch].into_iter().flatten();
-    let recordings = moved.recording.iter_mut().flat_map(|recording| &mut recording.files);
-    for path in optional.chain(recordings).chain([&mut moved.stdout, &mut moved.stderr]) {
-        *path = path.replacen(&old, &new, 1);
-    }
+    moved.paths_mut().for_each(|path| *path = path.replacen(&old, &new, 1));
     Ok(moved)
 }

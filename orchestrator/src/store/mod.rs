@@ -4,6 +4,7 @@
 //! Paths in the records are relative to the folder, so it can be moved.
 
 pub mod bounds;
+mod case_result;
 mod folder;
 mod harvest;
 pub mod history;
@@ -13,9 +14,11 @@ mod measured;
 mod measurement;
 mod merge;
 mod record;
+mod replay;
 mod run;
 mod shelf;
 
+pub use self::case_result::{CaseResult, FailureRate};
 pub use self::folder::*;
 pub use self::harvest::{Finding, Harvest};
 pub use self::inside::open_inside;
@@ -24,7 +27,5 @@ pub use self::measured::Measured;
 pub use self::measurement::*;
 pub use self::merge::{Merger, carry_over};
 pub use self::record::*;
-pub use self::run::{CaseResult, Counts, FailureRate, Run};
+pub use self::run::{Counts, Run};
 pub use self::shelf::{Shelf, Shelved};
-pub use crate::files::{JOURNAL_FILE, check_space, remove_tree, replace_file};
-pub use crate::process::{CommandLine, shell_word};

@@ -4,9 +4,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Recording, Scores};
-use crate::plan::{Cell, Conduct, Settings, Shard, Whole};
+use crate::plan::{Conduct, Settings, Shard, Whole};
 use crate::process::CommandLine;
 use crate::schedule::Topology;
+use crate::vm::Cell;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
@@ -227,6 +228,13 @@ impl Attempt {
     /// Whether trying again is pointless: the test did not build, or it says that it cannot run here.
     pub fn is_conclusive(&self) -> bool {
         self.status == Status::Skipped || (self.status == Status::Error && self.steps.is_empty())
+    }
+
+    /// Every path in it, each relative to the run folder.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let optional = [&mut self.thread_dump, &mut self.crash_file, &mut self.scratch].into_iter().flatten();
+        let recordings = self.recording.iter_mut().flat_map(|recording| &mut recording.files);
+        optional.chain(recordings).chain([&mut self.stdout, &mut self.stderr])
     }
 
     /// Whether no retry follows it.

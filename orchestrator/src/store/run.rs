@@ -1,16 +1,15 @@
-//! A run as its journal tells it: each case with its attempts, and the verdict that they add up to.
+//! A run as its journal tells it: its cases, and whether it is complete.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Entry, Header, Journal, Sitting, Status, Stop, Turn};
-use crate::catalog::Test;
+use super::{CaseResult, Header, Sitting, Status, Stop, Turn};
+use crate::catalog::hunt::Search;
 use crate::error::{Error, Result, did_you_mean};
-use crate::plan::{Case, Cell, Settings, Shard};
+use crate::plan::Shard;
 
 pub struct Run {
     pub folder: PathBuf,
@@ -25,21 +24,6 @@ pub struct Run {
     pub journal_bytes: u64,
 }
 
-pub struct CaseResult {
-    pub case: Case,
-    /// Why the plan skips it.
-    pub skip: Option<String>,
-    /// By round, then retry.
-    pub attempts: Vec<Attempt>,
-    /// Whether it has had every attempt that the run asks for.
-    pub finished: bool,
-    /// `skipped` if it has no attempt.
-    pub status: Status,
-    pub reason: Option<String>,
-    /// Whether it is a benchmark whose attempts passed, and which fails for being too slow beside another.
-    pub exceeds_bound: bool,
-}
-
 /// How many cases have each status. Those that were never reached are `not_run`, and not `skipped`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
@@ -48,39 +32,7 @@ pub struct Counts {
     pub not_run: usize,
 }
 
-/// The share of attempts that failed, with Wilson's 95% interval.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct FailureRate {
-    pub failures: usize,
-    pub attempts: usize,
-    pub rate: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
 impl Run {
-    /// Reads a run folder, finished or not.
-    pub fn load(folder: &Path) -> Result<Run> {
-        Run::load_if_begun(folder)?.ok_or_else(|| {
-            Error::Usage(format!(
-                "{} is not a run folder: it has no readable {}",
-                folder.display(),
-                super::JOURNAL_FILE
-            ))
-        })
-    }
-
-    /// None if there is no journal, or if its header never got written.
-    pub fn load_if_begun(folder: &Path) -> Result<Option<Run>> {
-        let (mut replay, journal_bytes) = (None, Journal::length(folder));
-        let damaged_lines = Journal::read(folder, |entry| match (&mut replay, entry) {
-            (None, Entry::Run(header)) => replay = Some(Replay::new(folder, *header)),
-            (Some(replay), entry) => replay.apply(entry),
-            (None, _) => {}
-        })?;
-        Ok(replay.map(|replay| Run { damaged_lines, journal_bytes, ..replay.finish() }))
-    }
-
     /// Why the latest sitting ended. None if it has not, or if the runner was killed.
     pub fn stop(&self) -> Option<&Stop> {
         Some(&self.sittings.last()?.end.as_ref()?.cause)
@@ -141,6 +93,11 @@ impl Run {
         self.sittings.iter().filter_map(length).sum()
     }
 
+    /// None unless the run is a hunt.
+    pub fn search(&self) -> Option<&Search> {
+        self.cases.values().find_map(|result| Search::of_test(&result.case.test))
+    }
+
     /// The one case that has this name, with or without its cell, or this id.
     pub fn find(&self, name: &str) -> Result<&CaseResult> {
         let is_named = |result: &&CaseResult| result.case.test.name == name || result.case.test.id == name;
@@ -163,167 +120,6 @@ impl Run {
                     names.join("\n  ")
                 )))
             }
-        }
-    }
-}
-
-impl CaseResult {
-    /// False if the run ended before the case had any verdict.
-    pub fn was_reached(&self) -> bool {
-        self.skip.is_some() || !self.attempts.is_empty()
-    }
-
-    pub fn rounds(&self) -> impl Iterator<Item = &[Attempt]> {
-        self.attempts.chunk_by(|a, b| a.turn.round == b.turn.round)
-    }
-
-    /// The attempt that explains the verdict: the end of the first round that failed, or else the first failure, or else
-    /// the first pass.
-    pub fn telling_attempt(&self) -> Option<&Attempt> {
-        let with = |wanted: fn(Status) -> bool| self.attempts.iter().find(move |attempt| wanted(attempt.status));
-        let lasting_failure = self.rounds().filter_map(<[_]>::last).find(|last| last.status.is_failure());
-        lasting_failure
-            .or(with(Status::is_failure).filter(|_| !self.exceeds_bound))
-            .or(with(|status| status == Status::Passed))
-            .or(self.attempts.first())
-    }
-
-    /// What failures of one cause share.
-    pub fn signature(&self) -> Option<&str> {
-        if self.exceeds_bound {
-            Some("a benchmark exceeds its bound")
-        } else {
-            self.telling_attempt()?.signature.as_deref()
-        }
-    }
-
-    /// None unless it ran more than once.
-    pub fn failure_rate(&self) -> Option<FailureRate> {
-        let attempts = self.attempts.iter().filter(|attempt| attempt.status != Status::Skipped).count();
-        let failures = self.attempts.iter().filter(|attempt| attempt.status.is_failure()).count();
-        (attempts > 1).then(|| FailureRate::new(failures, attempts))
-    }
-
-    /// The host that all its failures were on, if it never passed there and did pass on another.
-    pub fn failing_host(&self) -> Option<&str> {
-        let hosts = |wanted: fn(Status) -> bool| {
-            self.attempts.iter().filter(move |attempt| wanted(attempt.status)).map(|attempt| attempt.host.as_str())
-        };
-        let passes = || hosts(|status| status == Status::Passed);
-        let host = hosts(Status::is_failure).next().filter(|_| passes().next().is_some())?;
-        (hosts(Status::is_failure).all(|other| other == host) && passes().all(|other| other != host)).then_some(host)
-    }
-
-    fn conclude(&mut self, settings: &Settings, stop: Option<&Stop>) {
-        self.attempts.sort_by_key(|attempt| (attempt.turn.round, attempt.turn.retry));
-        self.attempts.shrink_to_fit();
-        let ends = || self.rounds().filter_map(<[_]>::last);
-        let settled = ends().filter(|last| last.settles_round(settings)).count();
-        let ended_as_asked = settings.until_fail && matches!(stop, Some(Stop::Failure | Stop::Budget));
-        let finished = self.skip.is_some()
-            || self.case.test.origin.is_some()
-            || self.attempts.iter().any(Attempt::is_conclusive)
-            || settled >= if ended_as_asked { 1 } else { settings.rounds() as usize };
-        let not_run = || format!("not run: {}", stop.map_or("the run has not finished", Stop::describe));
-        (self.status, self.reason) = match self.telling_attempt() {
-            None => (Status::Skipped, Some(self.skip.clone().unwrap_or_else(not_run))),
-            Some(attempt) if attempt.status.is_failure() && !ends().any(|last| last.status.is_failure()) => {
-                (Status::Flaky, attempt.reason.clone())
-            }
-            Some(attempt) => (attempt.status, attempt.reason.clone()),
-        };
-        if let Some((reason, host)) = self.reason.as_ref().zip(self.failing_host()) {
-            self.reason = Some(format!("{reason}\nIt failed only on the host {host}, and passed elsewhere."));
-        }
-        self.finished = finished;
-    }
-}
-
-impl FailureRate {
-    pub fn new(failures: usize, attempts: usize) -> FailureRate {
-        const Z: f64 = 1.959_964;
-        let (rate, n) = (failures as f64 / attempts as f64, attempts as f64);
-        let centre = rate + Z * Z / (2.0 * n);
-        let spread = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
-        let [low, high] = [centre - spread, centre + spread].map(|bound| bound / (1.0 + Z * Z / n));
-        FailureRate { failures, attempts, rate, low: low.clamp(0.0, rate), high: high.clamp(rate, 1.0) }
-    }
-}
-
-struct Replay {
-    run: Run,
-    cells: HashMap<String, Arc<Cell>>,
-    tests: HashMap<String, Arc<Test>>,
-}
-
-impl Replay {
-    fn new(folder: &Path, header: Header) -> Replay {
-        let cells = header.cells.iter().map(|cell| (cell.name.clone(), Arc::new(cell.clone()))).collect();
-        let (sittings, cases, running) = Default::default();
-        let run =
-            Run { folder: folder.to_owned(), header, sittings, cases, running, damaged_lines: 0, journal_bytes: 0 };
-        Replay { run, cells, tests: HashMap::new() }
-    }
-
-    /// An entry that depends on a damaged one is passed over with it.
-    fn apply(&mut self, entry: Entry) {
-        let run = &mut self.run;
-        match entry {
-            Entry::Run(_) => {}
-            Entry::Sitting(sitting) => {
-                run.running.clear();
-                run.sittings.push(*sitting);
-            }
-            Entry::Test(test) => _ = self.tests.insert(test.name.clone(), test),
-            Entry::Case { test, cell, skip } => {
-                let Some((test, cell)) = self.tests.get(&test).zip(self.cells.get(&cell)) else { return };
-                let (case, attempts) = (Case::new(test.clone(), cell.clone()), Vec::new());
-                let result = CaseResult {
-                    case,
-                    skip,
-                    attempts,
-                    finished: false,
-                    status: Status::Skipped,
-                    reason: None,
-                    exceeds_bound: false,
-                };
-                run.cases.insert(result.case.name.clone(), result);
-            }
-            Entry::Started { turn, at_ms } => _ = run.running.insert(turn, at_ms),
-            Entry::Attempt(mut attempt) => {
-                run.running.remove(&attempt.turn);
-                let Some(result) = run.cases.get_mut(&attempt.turn.case) else { return };
-                // Most cases have one attempt of one step, and a vector's least growth is to four.
-                attempt.steps.shrink_to_fit();
-                result.attempts.reserve_exact(usize::from(result.attempts.is_empty()));
-                result.attempts.push(*attempt);
-            }
-            Entry::End(ending) => {
-                run.running.clear();
-                if let Some(sitting) = run.sittings.last_mut() {
-                    sitting.end = Some(ending);
-                }
-            }
-        }
-    }
-
-    fn finish(self) -> Run {
-        let (stop, mut run) = (self.run.stop().cloned(), self.run);
-        run.cases.values_mut().for_each(|case| case.conclude(&run.header.settings, stop.as_ref()));
-        super::bounds::enforce(&mut run);
-        run
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_interval_is_wilsons() {
-        for (failures, attempts, expected) in [(0, 10, [0, 278]), (3, 20, [52, 360]), (10, 10, [722, 1000])] {
-            let FailureRate { low, high, .. } = FailureRate::new(failures, attempts);
-            assert_eq!([low, high].map(|bound| (bound * 1000.0).round() as u32), expected);
         }
     }
 }

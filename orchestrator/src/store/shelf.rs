@@ -23,8 +23,7 @@ pub struct Shelved {
 impl Shelf {
     /// Links, such as `latest`, and hidden folders are not on the shelf.
     pub fn scan(folder: &Path) -> Result<Shelf> {
-        let entries =
-            folder.read_dir().map_err(|error| Error::Usage(format!("cannot read {}: {error}", folder.display())))?;
+        let entries = folder.read_dir().map_err(|error| Error::unreadable(folder, error))?;
         let mut shelf = Shelf::default();
         for entry in entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
             let (name, folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path());

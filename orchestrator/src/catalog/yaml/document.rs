@@ -12,9 +12,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 
 use crate::catalog::{Mistake, Position};
 
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
-pub const MAX_NODES: usize = 2_000_000;
-pub const MAX_TEXT_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_NODES: usize = 2_000_000;
+const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// A node's number in the order of reading, with aliases expanded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,8 +6,7 @@ use super::document::{Fault, Node};
 use super::fields::Fields;
 use super::scope::{Scope, boolean};
 use super::{keys, steps};
-use crate::catalog::{Classes, ModuleUse, Numa, Resources, Test};
-use crate::catalog::{requires, tags};
+use crate::catalog::{Classes, ModuleUse, Numa, Resources, Test, requires, tags};
 use crate::units;
 
 pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::document::{Fault, Node, Value};
 use super::keys::Key;
-use crate::error::did_you_mean;
+use crate::error::nearest_or_all;
 
 pub type Entries<'a> = IndexMap<&'a str, (&'a Node, &'a Node)>;
 
@@ -97,7 +97,8 @@ impl<'a> Fields<'a> {
         let entries = node.entries()?;
         for (&name, (key, _)) in &entries {
             if !known.iter().any(|key| key.name == name) && !name.starts_with("x-") && !name.starts_with('.') {
-                return Err(key.fault(format!("unknown key `{name}`{}", advice(name, known))));
+                let advice = nearest_or_all(name, known.iter().map(|key| key.name), "the keys here are");
+                return Err(key.fault(format!("unknown key `{name}`{advice}")));
             }
         }
         self.layers.push(entries);
@@ -131,13 +132,5 @@ impl<'a> Fields<'a> {
             entries.extend(layer.entries()?);
         }
         Ok(entries)
-    }
-}
-
-fn advice(unknown: &str, known: &[Key]) -> String {
-    let names = || known.iter().map(|key| key.name);
-    match did_you_mean(unknown, names()) {
-        nearest if nearest.is_empty() => format!("; the keys here are {}", names().collect::<Vec<_>>().join(", ")),
-        nearest => nearest,
     }
 }

@@ -17,11 +17,10 @@ use self::document::{Fault, File, Node, Place};
 use self::fields::Fields;
 use self::scope::{Checked, Scope};
 pub use self::steps::class_in;
-use super::CatalogFile;
-use super::{Mistakes, Test};
+use super::{CatalogFile, Mistakes, Test};
 use crate::bench::Overrides;
 
-pub const MAX_TESTS_IN_FILE: usize = 100_000;
+const MAX_TESTS_IN_FILE: usize = 100_000;
 
 /// Every test has its own copy of its entry and of the defaults, so a small file could fill the memory.
 const MAX_EXPANDED_BYTES: usize = 256 << 20;

@@ -14,9 +14,11 @@ use crate::attempt::slot_handle::SlotHandle;
 use crate::cluster::wire::{Job, JobId, MOST_DELIVERIES, Notice, Report};
 use crate::cluster::{channel, inputs};
 use crate::error::Result;
-use crate::plan::{Case, Cell};
+use crate::files;
+use crate::plan::Case;
 use crate::schedule::{Placement, Reservation};
 use crate::store;
+use crate::vm::Cell;
 
 /// A job that no other host takes runs here after all. Each refusal costs a tick, so this is about a minute.
 const MOST_REFUSALS: u32 = 300;
@@ -105,7 +107,7 @@ impl Agent {
             run.cpus = run.cpus.saturating_sub(lease.job.test.resources.cpus);
         }
         if report.is_err()
-            && let Err(full) = store::check_space(&workplace.context.folder)
+            && let Err(full) = files::check_space(&workplace.context.folder)
         {
             self.fault = Some(full);
         }
@@ -169,7 +171,7 @@ async fn conclude(lease: Arc<Lease>, workplace: Arc<Workplace>, report: Result<O
         Ok(Some(report)) => lease.report(report, Some(folder.clone())).await,
         Err(error) => Err(error),
     };
-    let _ = tokio::task::spawn_blocking(move || store::remove_tree(&folder)).await;
+    let _ = tokio::task::spawn_blocking(move || files::remove_tree(&folder)).await;
     let Err(error) = reported else { return Ok(()) };
     log(&format!("{}: {error}", lease.job.turn.case));
     if lease.delivery >= MOST_DELIVERIES {

@@ -30,7 +30,7 @@ use super::{Access, Link, Offer, channel};
 use crate::attempt::slot_handle::{self, SlotHandle};
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::admission::{Admission, Next};
-use crate::report::summary::printable;
+use crate::report::text::printable;
 use crate::units;
 
 const TICK: Duration = Duration::from_millis(200);

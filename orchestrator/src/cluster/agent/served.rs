@@ -16,8 +16,9 @@ use crate::cluster::link::failure;
 use crate::cluster::wire::{Answer, Manifest, VERSION, Versioned};
 use crate::cluster::{Link, Offer};
 use crate::error::{IoContext, Result};
-use crate::plan::Cell;
+use crate::files::temporary_folder;
 use crate::schedule::Demand;
+use crate::vm::Cell;
 
 /// So that a lease survives several renewals that are late or lost.
 const BEATS_IN_A_LEASE: u32 = 5;
@@ -99,8 +100,7 @@ impl Served {
             };
             self.answers.insert(name.clone(), answer);
         }
-        let temporary = tempfile::Builder::new().prefix("stressctl-agent-").tempdir();
-        let temporary = temporary.cannot_do("create a temporary folder")?;
+        let temporary = temporary_folder("agent")?;
         let folder = temporary.path().canonicalize().cannot("find", temporary.path())?;
         let context = Context::new(folder, manifest.settings, offer.jdk.clone(), offer.name.clone());
         self.workplace = Some(Arc::new(Workplace { context: Arc::new(context), _folder: temporary }));

@@ -6,8 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use crate::cluster::inputs::Inputs;
-use crate::cluster::wire::{self, Job, JobId};
+use crate::cluster::wire::{self, Inputs, Job, JobId};
 use crate::execute::work::Work;
 use crate::plan::Settings;
 use crate::store::Turn;

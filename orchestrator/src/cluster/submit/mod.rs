@@ -29,7 +29,7 @@ use super::wire::{MOST_DELIVERIES, Notice, Report};
 use super::{Access, Link};
 use crate::attempt::Context;
 use crate::error::{Error, IoContext, Result};
-use crate::execute::work::Work;
+use crate::execute::work::{self, Work};
 use crate::plan::{Disposition, Plan, conflicts};
 use crate::report::progress::Progress;
 use crate::schedule::{Demand, Machine};
@@ -98,8 +98,7 @@ impl Submission<'_> {
     async fn submit(self, setup: &Setup<'_>) -> Result<Stop> {
         let Submission { fleet, context, works, journal, progress } = self;
         let settings = &context.settings;
-        let rounds = works.iter().map(|work| work.rounds_left(settings)).sum();
-        progress.begin((settings.repeat.is_some() || !settings.until_fail).then_some(rounds));
+        progress.begin(work::rounds_left(&works, settings));
         let (channel, stream) = setup.create().await?;
         let inputs = upload::upload(&channel, &works, settings, &fleet.access).await?;
         let stored = setup.stored_jobs(&stream).await?;

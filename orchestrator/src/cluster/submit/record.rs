@@ -12,10 +12,10 @@ use crate::cluster::channel::{Checked, Files};
 use crate::cluster::wire::{JobId, Report};
 use crate::error::{IoContext, Result};
 use crate::execute::work::Work;
+use crate::files;
 use crate::report::progress::Progress;
-use crate::report::summary::printable;
-use crate::store::declarations;
-use crate::store::{self, Attempt, Entry, Journal, Stop, Turn};
+use crate::report::text::printable;
+use crate::store::{self, Attempt, Entry, Journal, Stop, Turn, declarations};
 use crate::units;
 
 pub struct Recorder<'a> {
@@ -66,7 +66,7 @@ impl Recorder<'_> {
         let Some(Ticket { work, turn, mut failed_on, .. }) = backlog.redeem(id) else { return Ok(()) };
         let outcome = match report {
             Report::NotRun { host, reason } => Err((host, reason)),
-            Report::Ran(attempt) => match self.take_files(&turn, &attempt, files)? {
+            Report::Ran(mut attempt) => match self.take_files(&turn, &mut attempt, files)? {
                 Ok(()) => Ok(*attempt),
                 Err(cause) => Err((Some(attempt.host), format!("the agent's report was refused: {cause}"))),
             },
@@ -89,16 +89,14 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    fn take_files(&self, turn: &Turn, attempt: &Attempt, files: Option<Files>) -> Result<Checked<()>> {
+    fn take_files(&self, turn: &Turn, attempt: &mut Attempt, files: Option<Files>) -> Result<Checked<()>> {
         let own = store::attempt_folder(turn);
-        let optional = [&attempt.thread_dump, &attempt.crash_file, &attempt.scratch].into_iter().flatten();
-        let recordings = attempt.recording.iter().flat_map(|recording| &recording.files);
-        let mut paths = optional.chain(recordings).chain([&attempt.stdout, &attempt.stderr]).map(Path::new);
-        if attempt.turn != *turn || !paths.all(|path| path.starts_with(&own) && bundle::is_confined(path)) {
+        let is_own = |path: &Path| path.starts_with(&own) && bundle::is_confined(path);
+        if attempt.turn != *turn || !attempt.paths_mut().all(|path| is_own(path.as_ref())) {
             return Ok(Err("it names another attempt's files".into()));
         }
         let folder = self.context.folder.join(own);
-        store::remove_tree(&folder).and_then(|()| std::fs::create_dir_all(&folder)).cannot("write to", &folder)?;
+        files::remove_tree(&folder).and_then(|()| std::fs::create_dir_all(&folder)).cannot("write to", &folder)?;
         match files.map_or(Ok(()), |files| bundle::unpack(files, &folder)) {
             Err(error) if error.kind() == ErrorKind::InvalidData => Ok(Err(error.to_string())),
             unpacked => unpacked.cannot("write to", &folder).map(Ok),

@@ -12,13 +12,12 @@ use walkdir::DirEntry;
 
 use crate::build::Cache;
 use crate::cluster::channel::Channel;
-use crate::cluster::inputs::{self, Inputs};
-use crate::cluster::wire::Bundled;
-use crate::cluster::{Access, bundle};
+use crate::cluster::wire::{Bundled, Inputs};
+use crate::cluster::{Access, bundle, inputs};
 use crate::error::{IoContext, Result};
 use crate::execute::work::Work;
+use crate::files::JOURNAL_FILE;
 use crate::plan::Settings;
-use crate::store::JOURNAL_FILE;
 
 const AT_ONCE: usize = 4;
 

@@ -8,9 +8,8 @@ use serde::Serialize;
 use crate::bench::statistics::{Ratio, Shift, show};
 use crate::error::{Error, Result, did_you_mean};
 use crate::plan::Case;
-use crate::report::summary::printable;
-use crate::store::Measured;
-use crate::store::Run;
+use crate::report::text::printable;
+use crate::store::{Measured, Run};
 
 #[derive(Default, Serialize)]
 pub struct Pairs<'a> {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::catalog::Action;
 use crate::error::Result;
-use crate::store::Measured;
-use crate::store::{self, Run};
+use crate::files;
+use crate::store::{self, Measured, Run};
 
 /// The release of JMH whose fields these are.
 const FORMAT_OF: &str = "1.37";
@@ -34,7 +34,7 @@ pub fn write(run: &Run) -> Result<()> {
         params.extend((run.header.cells.len() > 1).then(|| ("@cell".to_owned(), case.cell.name.clone())));
         result(measured, params)
     });
-    store::replace_file(&path, |out| writeln!(out, "{:#}", Value::from_iter(results)))
+    files::replace_file(&path, |out| writeln!(out, "{:#}", Value::from_iter(results)))
 }
 
 fn name(measured: &Measured) -> String {

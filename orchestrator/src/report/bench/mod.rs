@@ -9,13 +9,12 @@ use console::style;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::summary::printable;
+use super::text::printable;
 use crate::bench::Mode;
 use crate::bench::statistics::{Ratio, Score, show};
 use crate::plan::Case;
-use crate::store::Measured;
 use crate::store::bounds::{self, Judgement};
-use crate::store::{CaseResult, Fork, Run};
+use crate::store::{CaseResult, Fork, Measured, Run};
 
 #[derive(Serialize)]
 pub struct Figures<'a> {

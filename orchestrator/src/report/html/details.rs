@@ -7,10 +7,10 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use crate::catalog::Test;
-use crate::plan::Settings;
+use crate::process::CommandLine;
 use crate::report::excerpt::Excerpt;
-use crate::report::summary::show_rate;
-use crate::store::{Attempt, CaseResult, CommandLine, Run, Span, StepResult, shell_word};
+use crate::report::rerun::rerun_command;
+use crate::store::{Attempt, CaseResult, Run, Span, StepResult};
 
 pub const CASES_IN_SCRIPT: usize = 100;
 
@@ -77,7 +77,7 @@ impl<'a> Details<'a> {
             bugs,
             requires: requires.as_deref(),
             file,
-            failure_rate: result.failure_rate().map(show_rate),
+            failure_rate: result.failure_rate().map(|rate| rate.to_string()),
             rerun: rerun_command(result, file, &run.header.settings),
             telling: telling.and_then(|it| result.attempts.iter().position(|attempt| attempt.turn == it.turn)),
             attempts: attempts.collect(),
@@ -117,28 +117,4 @@ fn scratch_files(folder: &Path, scratch: &str) -> Vec<String> {
     let files = entries.filter(|entry| entry.file_type().is_file()).take(SCRATCH_FILES);
     let paths = files.filter_map(|file| Some(file.path().strip_prefix(folder).ok()?.to_str()?.to_owned()));
     paths.filter(|path| crate::store::open_inside(folder, path).is_ok()).collect()
-}
-
-/// `repro` needs the sources and the VM where they were. This needs only a checkout, so it serves for a run from CI.
-fn rerun_command(result: &CaseResult, file: &Path, settings: &Settings) -> String {
-    let (test, cell) = (&result.case.test, &result.case.cell);
-    let seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
-    let is_known_by_name = [crate::vm::VM_WORKER, crate::vm::HOTSPOT].contains(&cell.vm.kind.as_str());
-    let vm = if is_known_by_name { cell.vm.kind.as_str().into() } else { cell.vm.launcher.to_string_lossy() };
-    let chosen = [("--filter", test.name.clone()), ("--vm", vm.into_owned()), ("--seed", seed.to_string())];
-    let flags = cell.flags.iter().map(|flag| ("--vm-flag", flag.clone()));
-    let scales = [
-        ("--stress-time", settings.stress_time_ms.map(|millis| format!("{millis}ms"))),
-        ("--timeout-factor", (settings.timeout_factor != 1.0).then(|| settings.timeout_factor.to_string())),
-        ("--iteration-factor", settings.iteration_factor.map(|factor| factor.to_string())),
-        ("--thread-factor", settings.thread_factor.map(|factor| factor.to_string())),
-    ];
-    let options =
-        chosen.into_iter().chain(flags).chain(scales.into_iter().filter_map(|(key, value)| Some((key, value?))));
-    let baselines = test.bench.iter().flat_map(|bench| &bench.bounds).map(|bound| ("--filter", bound.baseline.clone()));
-    let of_bench = baselines.chain(settings.selection.bench.options().filter(|_| test.bench.is_some()));
-    let options: String =
-        options.chain(of_bench).map(|(key, value)| format!(" {key} {}", shell_word(&value))).collect();
-    let record = if settings.record { " --record" } else { "" };
-    format!("stressctl run {}{options}{record}", shell_word(&file.to_string_lossy()))
 }

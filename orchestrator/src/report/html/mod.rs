@@ -18,7 +18,8 @@ pub use self::page::{Page, Serving};
 use super::Report;
 use super::listing::Listing;
 use crate::error::{IoContext, Result};
-use crate::store::{self, DETAILS_FOLDER, PAGE_FILE};
+use crate::files;
+use crate::store::{DETAILS_FOLDER, PAGE_FILE};
 
 static WEB: Dir = include_dir!("$CARGO_MANIFEST_DIR/web");
 
@@ -26,13 +27,13 @@ pub(super) fn write(report: &Report) -> Result<()> {
     let (run, folder) = (report.run, report.run.folder.join(DETAILS_FOLDER));
     std::fs::create_dir_all(&folder).cannot("create", &folder)?;
     (0..run.cases.len().div_ceil(details::CASES_IN_SCRIPT)).into_par_iter().try_for_each(|number| {
-        store::replace_file(&folder.join(format!("{number}.js")), |out| out.write_all(&details::script(run, number)))
+        files::replace_file(&folder.join(format!("{number}.js")), |out| out.write_all(&details::script(run, number)))
     })?;
     write_page(&run.folder, &run_page(&Page::new(report, None)))
 }
 
 pub fn write_page(folder: &Path, page: &str) -> Result<()> {
-    store::replace_file(&folder.join(PAGE_FILE), |out: &mut dyn Write| out.write_all(page.as_bytes()))
+    files::replace_file(&folder.join(PAGE_FILE), |out: &mut dyn Write| out.write_all(page.as_bytes()))
 }
 
 pub fn run_page(page: &Page) -> String {

@@ -7,12 +7,12 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::details::CASES_IN_SCRIPT;
-use crate::plan::Cell;
 use crate::report::Report;
 use crate::report::bench::{self, Plotted};
 use crate::report::standing::Standing;
 use crate::report::verdicts::{Change, Verdicts};
 use crate::store::{CaseResult, Sitting, Status, Tally};
+use crate::vm::Cell;
 
 #[derive(Serialize)]
 pub struct Page<'a> {
