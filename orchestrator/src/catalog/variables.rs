@@ -51,6 +51,11 @@ pub fn finish<'v>(text: &str, value_of: impl Fn(&str) -> Option<&'v str>) -> Str
     expand(text, "${", value_of)
 }
 
+/// Text that [`finish`] gives back as it is.
+pub fn escape(text: &str) -> String {
+    text.replace("${", "$${")
+}
+
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
     pieces(text).filter_map(|piece| if let Piece::Variable(name) = piece { Some(name) } else { None })
 }

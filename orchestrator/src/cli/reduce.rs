@@ -51,6 +51,7 @@ impl Options {
         let (name, is_search) = (&result.case.name, Search::of_test(&result.case.test).is_some());
         let failure = match result.telling_attempt().filter(|attempt| attempt.status.is_failure()) {
             _ if is_search => Err(format!("{name} is the search itself; name one of its findings")),
+            _ if result.exceeds_bound => Err(format!("{name} only exceeds a bound, which cannot be reduced")),
             None => Err(format!("{name} did not fail in {}: it is {}", run.folder.display(), result.status.name())),
             Some(attempt) if attempt.steps.is_empty() => {
                 Err(format!("{name} never ran, so there is nothing to reduce"))
@@ -121,6 +122,11 @@ impl Options {
         if stop != Stop::Done {
             reducer.remarks.push(format!("It may not be minimal, since {}", stop.describe()));
             say(&format!("Keeping the best case so far, since {}", stop.describe()));
+        }
+        // Neither format can hold these, and a generated program depends on none of them.
+        if reducer.best.test.origin.is_none() {
+            let settings = &reducer.lab.context().settings;
+            reducer.remarks.push(format!("It was reduced with {}", settings.options(settings.seed)));
         }
         let summary = format!("On {}: {}", reducer.cell.vm.name, reducer.signature.text);
         let written = write(&reducer.best, &summary, &reducer.remarks, &self.folder(run, &reducer.best.test)?)?;

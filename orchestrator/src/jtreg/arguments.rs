@@ -62,7 +62,7 @@ pub fn split_flags(words: &[String]) -> (&[String], &[String]) {
 /// A word as a step holds it. Names other than `test.*` are those of `@requires`, which the plan checks and replaces.
 pub fn with_variables(word: &str, expands: bool) -> Result<String, String> {
     if !expands {
-        return Ok(word.replace("${", "$${"));
+        return Ok(variables::escape(word));
     }
     match variables::names(word).find(|name| name.starts_with("test.") && properties().all(|known| known != *name)) {
         Some(name) => Err(format!("`${{{name}}}` has no value{}", did_you_mean(name, properties()))),

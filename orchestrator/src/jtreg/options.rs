@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::process::text;
 
 const DEBIAN_JARS: &str = "/usr/share/jtreg/lib";
 
@@ -53,6 +54,15 @@ impl Options {
             native_path: self.native_path.as_ref().or(earlier.native_path.as_ref()).map(absolute).transpose()?,
             jtreg_lib: self.jtreg_lib.as_ref().or(earlier.jtreg_lib.as_ref()).map(absolute).transpose()?,
         })
+    }
+
+    /// What a test that ran under these options needs in order to run again.
+    pub fn to_run_again(&self) -> impl Iterator<Item = String> {
+        let runs_problems = self.known_problems.is_some_and(|what| what != KnownProblems::Skip);
+        let switches = [(runs_problems, "--known-problems=run"), (self.run_ignored, "--run-ignored")];
+        let folders = [("--native-path", &self.native_path), ("--jtreg-lib", &self.jtreg_lib)];
+        let folders = folders.into_iter().filter_map(|(name, folder)| Some([name.to_owned(), text(folder.as_ref()?)]));
+        switches.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned()).chain(folders.flatten())
     }
 }
 

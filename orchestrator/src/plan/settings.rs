@@ -113,6 +113,22 @@ impl Settings {
         }
     }
 
+    /// The options of `run` that give one round these settings and that seed, as they would be typed.
+    pub fn options(&self, seed: i64) -> String {
+        let factor = |name, factor: Option<f64>| Some(format!("--{name}-factor {}", factor?));
+        let options = [
+            Some(format!("--seed {seed}")),
+            self.stress_time_ms.map(|millis| format!("--stress-time {millis}ms")),
+            factor("timeout", Some(self.timeout_factor).filter(|&factor| factor != 1.0)),
+            factor("iteration", self.iteration_factor),
+            factor("thread", self.thread_factor),
+            self.record.then(|| "--record".to_owned()),
+            self.conduct.no_fork.then(|| "--no-fork".to_owned()),
+            (self.conduct.pin == Pin::Core).then(|| "--pin core".to_owned()),
+        ];
+        options.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn rounds(&self) -> u32 {
         self.repeat.unwrap_or(if self.until_fail { u32::MAX } else { 1 })
     }

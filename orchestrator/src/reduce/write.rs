@@ -9,10 +9,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Candidate;
+use crate::bench::{Benchmark, Phase};
 use crate::build;
 use crate::catalog::jtreg::{EXIT_PASSED, Runner, Work};
 use crate::catalog::{Action, DEFAULT_TIMEOUT_MS, ModuleUse, Step, Test, variables, yaml};
 use crate::error::{IoContext, Result};
+use crate::process::text;
+use crate::vm::Cell;
 
 const CATALOG: &str = "catalog.yaml";
 const SUITE: &str = "jtreg";
@@ -74,15 +77,8 @@ impl Plain {
             plain.libraries = packages.chain(&layout.jars).chain(&layout.frameworks).cloned().collect();
             plain.modules.clone_from(&layout.modules);
         }
-        let home = test.folder().to_string_lossy().into_owned();
         for original in &test.steps {
-            let mut step = original.clone();
-            let cell_flags = cell.flags.iter().filter(|flag| original.action.is_under_test() || flag.starts_with("-D"));
-            step.flags
-                .splice(..0, cell_flags.filter(|_| step.action.runs_a_class()).map(|flag| flag.replace("${", "$${")));
-            for word in step.flags.iter_mut().chain(&mut step.args) {
-                *word = variables::substitute(word, |name| (name == "test.src").then_some(&home));
-            }
+            let mut step = standing_alone(original, test, cell);
             match original.action.jtreg().map(|action| &action.work) {
                 None => {}
                 Some(Work::Run(program)) if program.runner == Runner::Driver => {
@@ -116,7 +112,7 @@ impl Plain {
         let resources = &test.resources;
         let mut keys = vec![
             ("id", json!("reduced")),
-            ("summary", json!(summary.replace("${", "$${"))),
+            ("summary", json!(variables::escape(summary))),
             ("source", json!(self.sources)),
             ("library", json!(self.libraries)),
             ("modules", json!(self.modules)),
@@ -127,8 +123,10 @@ impl Plain {
                 object([
                     ("cpus", json!(Some(resources.cpus).filter(|&cpus| cpus > 1))),
                     ("memory", json!(resources.memory)),
+                    ("exclusive", json!(resources.exclusive.then_some(true))),
                 ]),
             ),
+            ("bench", json!(test.bench.as_deref().map(bench_keys))),
         ];
         match &self.steps[..] {
             [only @ Step { action: Action::Main(_), .. }] if only.timeout_ms.is_none() => keys.extend(step_keys(only)),
@@ -193,7 +191,7 @@ impl Plain {
         tags.extend(notes.iter().map(|note| format!("@comment {}", prose(note))));
         tags.extend(preparation);
         for (number, step) in self.steps.iter().enumerate() {
-            let words = |list: &[String]| String::from_iter(list.iter().map(|word| format!(" {}", quoted(word))));
+            let words = |list: &[String]| String::from_iter(list.iter().map(|word| format!(" {word}")));
             let (flags, args) = (words(&step.flags), words(&step.args));
             let limit = step.timeout_ms.or(test.timeout_ms).map(|millis| format!("/timeout={}", millis.div_ceil(1000)));
             let limit = limit.unwrap_or_default() + if step.expect.exit == Some(1) { "/fail" } else { "" };
@@ -212,6 +210,23 @@ impl Plain {
     }
 }
 
+/// With the cell's flags, and with the folder that `${test.src}` stood for.
+fn standing_alone(original: &Step, test: &Test, cell: &Cell) -> Step {
+    let home = text(test.folder());
+    let mut step = original.clone();
+    let cell_flags = cell.flags.iter().filter(|flag| original.action.is_under_test() || flag.starts_with("-D"));
+    step.flags.splice(..0, cell_flags.filter(|_| step.action.runs_a_class()).map(|flag| variables::escape(flag)));
+    let own_text = match &mut step.action {
+        Action::Shell(line) => std::slice::from_mut(line),
+        Action::Compile(files) => files,
+        _ => &mut [],
+    };
+    for word in step.flags.iter_mut().chain(&mut step.args).chain(step.env.values_mut()).chain(own_text) {
+        *word = variables::substitute(word, |name| (name == "test.src").then_some(&home));
+    }
+    step
+}
+
 fn step_keys(step: &Step) -> Vec<(&'static str, Value)> {
     let action = match &step.action {
         Action::Main(class) => ("main", json!(class)),
@@ -222,17 +237,29 @@ fn step_keys(step: &Step) -> Vec<(&'static str, Value)> {
         Action::Jtreg(_) | Action::Hunt(_) => unreachable!("a plain test has neither"),
     };
     let expect = &step.expect;
+    let [stdout, stderr] =
+        [&expect.stdout, &expect.stderr].map(|all| all.iter().map(|it| variables::escape(it)).collect());
     vec![
         action,
         ("flags", json!(step.flags)),
         ("args", json!(step.args)),
         ("env", json!(step.env)),
         ("timeout", json!(step.timeout_ms.map(|millis| format!("{millis}ms")))),
-        (
-            "expect",
-            object([("exit", json!(expect.exit)), ("stdout", json!(expect.stdout)), ("stderr", json!(expect.stderr))]),
-        ),
+        ("expect", object([("exit", json!(expect.exit)), ("stdout", stdout), ("stderr", stderr)])),
     ]
+}
+
+/// Without its bounds, whose baselines stay behind.
+fn bench_keys(bench: &Benchmark) -> Value {
+    let phase = |phase: Phase| json!({"iterations": phase.iterations, "time": format!("{}ms", phase.time_ms)});
+    object([
+        ("method", json!(bench.method)),
+        ("forks", json!(bench.forks)),
+        ("warmup", phase(bench.warmup)),
+        ("measurement", phase(bench.measurement)),
+        ("threads", json!(bench.threads)),
+        ("params", json!(bench.params)),
+    ])
 }
 
 fn object(keys: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
@@ -241,10 +268,6 @@ fn object(keys: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
 
 fn is_set(value: &Value) -> bool {
     ![Value::Null, json!([]), json!({})].contains(value)
-}
-
-fn quoted(word: &str) -> String {
-    if word.is_empty() || word.contains(char::is_whitespace) { format!("\"{word}\"") } else { word.to_owned() }
 }
 
 fn spell(ModuleUse { module, package, export, open }: &ModuleUse) -> String {

@@ -127,6 +127,10 @@ fn a_suites_test_is_rebuilt_repeated_and_reproduced() {
     assert!(test["reason"].as_str().unwrap().ends_with("/natives"));
     assert_eq!(test["signature"], "java.lang.Error at T.main(T.java:3)");
 
+    let details = sandbox.read("one/details/0.js");
+    let from_a_checkout = details.split(r#""rerun":"stressctl "#).nth(1).unwrap().split('"').next().unwrap();
+    sandbox.stressctl(from_a_checkout).exits(1).says("line 3 (main T): java.lang.Error");
+
     let plain_line_passes = || {
         let line = sandbox.stressctl("repro one T.java --print").exits(0).stdout;
         sandbox.program("sh").args(["-c", &line]).output().unwrap().status.success()

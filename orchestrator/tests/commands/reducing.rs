@@ -2,8 +2,9 @@
 
 use nix::sys::signal::Signal;
 
+use crate::benchmarks::scripted;
 use crate::hunting::{AT_LEVEL4, HUNT, findings, pretend};
-use crate::sandbox::{Sandbox, wait_until};
+use crate::sandbox::{Sandbox, fixture, wait_until};
 
 /// Fails in one way with the property `culprit`, and in another without `needed`.
 const SUBJECT: &str = r#"
@@ -108,4 +109,26 @@ fn a_catalogs_own_sources_are_found_in_both_formats() {
     let reduced = sandbox.stressctl("reduce out throws --out case").exits(0);
     assert!(!reduced.stderr.contains("needs more work"), "{}", reduced.stderr);
     sandbox.stressctl("run case/jtreg/ReducedTest.java case/catalog.yaml --vm hotspot").exits(1).says("2 failed");
+}
+
+#[test]
+fn a_written_entry_keeps_what_its_failure_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("data", "${word}");
+    let step = r#"{shell: 'cat "${test.src}/data" "$DATA"', expect: {stdout: '[$${}word]{14}x'}}"#;
+    sandbox.write("c.yaml", format!("tests: {{id: t, env: {{DATA: '${{test.src}}/data'}}, steps: {step}}}"));
+    sandbox.stressctl("run c.yaml --vm hotspot --seed 5 --stress-time 1s --out out").exits(1);
+    sandbox.stressctl("reduce out t --out case").exits(0).says("# It was reduced with --seed 5 --stress-time 1000ms\n");
+    sandbox.stressctl("run case/catalog.yaml --vm hotspot").exits(1).says("does not match `[${}word]{14}x`");
+}
+
+#[test]
+fn a_benchmark_is_reduced_to_a_benchmark_unless_it_is_only_slow() {
+    let sandbox = Sandbox::new();
+    let catalog = fixture("bench/harness.yaml");
+    sandbox.stressctl(&format!("run '{catalog}' --vm hotspot --vm-flag -Xint --filter malformed --out out")).exits(1);
+    sandbox.stressctl("reduce out malformed --trials 1 --out case").exits(0);
+    sandbox.stressctl("run case/catalog.yaml --vm hotspot").exits(1).says("cannot be `big`");
+    sandbox.stressctl(&scripted("--out slow")).exits(1);
+    sandbox.stressctl("reduce slow 'scripted/grid[cost=3000]'").exits(2).says("only exceeds a bound");
 }

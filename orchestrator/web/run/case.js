@@ -33,8 +33,7 @@ function caseDetails(testCase, details, options) {
   const commands = h(
     ".card.padded.stack",
     commandLine(reproCommand(testCase)),
-    h("p.note", "On another machine, from a checkout:"),
-    commandLine(details.rerun),
+    details.rerun && [h("p.note", "On another machine, from a checkout:"), commandLine(details.rerun)],
   );
   return [
     h(".pair", section("Reproduce", null, commands), run.history.length > 0 && historySection(testCase)),

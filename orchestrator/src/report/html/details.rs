@@ -26,7 +26,7 @@ struct Details<'a> {
     requires: Option<&'a str>,
     file: &'a Path,
     failure_rate: Option<String>,
-    rerun: String,
+    rerun: Option<String>,
     /// The attempt that explains the verdict.
     telling: Option<usize>,
     attempts: Vec<AttemptDetails<'a>>,
