@@ -87,6 +87,7 @@ impl Options {
         let resumed = self.resume.then(|| self.reopen()).transpose()?;
         let (folder, earlier) = resumed.unzip();
         let Request { mut settings, cells, search } = self.request(&jdk, earlier.as_ref())?;
+        hunt::check_configurations(&search.only, cells.iter().map(|cell| &cell.vm))?;
         let conduct = &mut settings.conduct;
         conduct.budget_ms = self.budget.or(settings.repeat.is_none().then_some(DEFAULT_BUDGET_MS));
         conduct.jobs = self.jobs.map(usize::from).or(conduct.jobs);

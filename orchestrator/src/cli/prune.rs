@@ -1,6 +1,7 @@
 //! `stressctl prune`
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::error::{Exit, IoContext, Result};
 use crate::files::{self, JOURNAL_FILE};
@@ -18,7 +19,7 @@ pub struct Options {
     keep: Option<usize>,
     /// Remove only runs that started longer ago than this, such as 30d
     #[arg(long, value_name = "DURATION", group = "rule", value_parser = age)]
-    older_than: Option<u64>,
+    older_than: Option<Duration>,
     /// Print what would be removed, and remove nothing
     #[arg(long)]
     dry_run: bool,
@@ -29,8 +30,9 @@ impl Options {
         let Shelf { runs, unreadable } = Shelf::scan(&self.folder)?;
         unreadable.iter().for_each(|(name, reason)| super::warn_skipped(name, reason));
         let latest = self.folder.join(LATEST).canonicalize().ok();
-        let cutoff = self.older_than.map_or(u64::MAX, |age| units::now_ms().saturating_sub(age));
-        for run in runs.iter().skip(self.keep.unwrap_or(0)).filter(|run| run.header.started_ms < cutoff) {
+        let cutoff =
+            self.older_than.map_or(u128::MAX, |age| u128::from(units::now_ms()).saturating_sub(age.as_millis()));
+        for run in runs.iter().skip(self.keep.unwrap_or(0)).filter(|run| u128::from(run.header.started_ms) < cutoff) {
             if store::is_live(&run.folder) || run.folder.canonicalize().ok() == latest {
                 continue;
             }
@@ -57,9 +59,11 @@ fn remove(run: &Path) -> std::io::Result<()> {
 }
 
 /// Elsewhere a bare number is seconds. Here it would be meant as days, and remove everything.
-fn age(text: &str) -> Result<u64, String> {
+fn age(text: &str) -> Result<Duration, String> {
     match text.trim().parse::<f64>() {
         Ok(_) => Err(format!("give it a unit, as in {text}d")),
-        Err(_) => units::parse_millis(text),
+        Err(_) => {
+            humantime::parse_duration(text).map_err(|_| format!("`{text}` is not an age; write it like 12h or 30d"))
+        }
     }
 }

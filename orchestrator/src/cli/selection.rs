@@ -92,7 +92,9 @@ impl Options {
         } else if cells.is_empty() || !self.vm.is_empty() {
             let default = [VM_WORKER.to_owned()];
             let vms = Vm::resolve_all(if self.vm.is_empty() { &default } else { &self.vm }, jdk)?;
-            if !vms.iter().all(|vm| cells.iter().any(|cell| cell.vm == *vm)) {
+            if vms.iter().all(|vm| cells.iter().any(|cell| cell.vm == *vm)) {
+                cells.retain(|cell| vms.contains(&cell.vm));
+            } else {
                 let flags = cells.first().map(|cell| cell.flags.clone()).unwrap_or_default();
                 cells = vms.into_iter().map(|vm| Cell::new(vm, flags.clone())).collect();
             }
@@ -106,6 +108,12 @@ impl Options {
     }
 
     fn failures_of(&self, run: &Run) -> Result<Request> {
+        if run.search().is_some() {
+            return Err(Error::Usage(format!(
+                "{} is a hunt; `stressctl repro` runs a finding again",
+                run.folder.display()
+            )));
+        }
         let failed = run.cases.values().filter(|result| result.status.is_failure());
         let failed = failed.flat_map(|result| crate::store::bounds::with_baselines(run, result));
         // A case's name holds its VM's, so on another VM the tests are chosen by theirs.

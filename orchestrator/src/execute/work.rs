@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::attempt::Context;
-use crate::build::Build;
+use crate::build::{Build, Key};
+use crate::catalog::{Action, Step};
 use crate::error::Result;
 use crate::hunt;
 use crate::plan::{Case, Settings};
@@ -27,9 +28,7 @@ pub struct Work {
 
 impl Work {
     pub fn new(case: Case, demand: Demand, build: Build) -> Work {
-        let classes = build.as_ref().map(|built| built.classes.as_deref().and_then(Path::file_name));
-        let launcher = case.cell.vm.launcher.metadata().ok().map(|file| (file.len(), file.mtime()));
-        let fingerprint = blake3::hash(format!("{classes:?} {launcher:?}").as_bytes()).to_hex()[..16].to_owned();
+        let fingerprint = fingerprint(&case, &build);
         Work { case, demand, build, fingerprint, round: 0, recorded: HashMap::new(), concluded: false }
     }
 
@@ -72,6 +71,28 @@ impl Work {
         self.concluded |= attempt.is_conclusive();
         (!attempt.settles_round(settings)).then(|| Turn { retry: attempt.turn.retry + 1, ..attempt.turn.clone() })
     }
+}
+
+/// Of what a case runs that its definition does not hold: its classes, its steps' own files and the VM's launcher.
+fn fingerprint(case: &Case, build: &Build) -> String {
+    let mut key = Key::default();
+    match build {
+        // An entry of the cache is named after its inputs.
+        Ok(built) => key.add(built.classes.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes()),
+        Err(messages) => key.add(messages.as_bytes()),
+    };
+    let files_of = |step: &Step| match &step.action {
+        Action::Script(file) => vec![file.clone()],
+        Action::Compile(files) => files.iter().map(PathBuf::from).collect(),
+        _ => Vec::new(),
+    };
+    for file in case.test.steps.iter().flat_map(files_of) {
+        key.add(std::fs::read(file).unwrap_or_default());
+    }
+    if let Ok(launcher) = case.cell.vm.launcher.metadata() {
+        key.add(launcher.len().to_le_bytes()).add(launcher.mtime().to_le_bytes());
+    }
+    format!("{:016x}", key.number())
 }
 
 /// Credits each case with its earlier attempts. Returns the cases whose attempts were at other classes or another VM.

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::Configuration;
+use crate::error::{Error, Result};
 use crate::vm::{HOTSPOT, VM_WORKER, Vm};
 
 /// Compiles only the programs, in the foreground, and within their first few dozen rounds.
@@ -47,6 +48,20 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     SAMPLED.iter().map(|(name, ..)| *name)
 }
 
+/// One that none of the VMs has would be passed over in silence.
+pub fn check_chosen<'a>(only: &[String], vms: impl Iterator<Item = &'a Vm> + Clone) -> Result<()> {
+    for (name, kind, _) in SAMPLED.iter().filter(|(name, ..)| only.iter().any(|chosen| chosen == name)) {
+        if let Some(kind) = kind.filter(|kind| vms.clone().all(|vm| is_known(vm) && vm.kind != *kind)) {
+            return Err(Error::Usage(format!("--configuration {name} is for {kind}, which is not hunted")));
+        }
+    }
+    Ok(())
+}
+
+fn is_known(vm: &Vm) -> bool {
+    [VM_WORKER, HOTSPOT].contains(&vm.kind.as_str())
+}
+
 impl Configuration {
     /// The reference.
     pub fn interpreter() -> Configuration {
@@ -59,7 +74,7 @@ impl Configuration {
 
     /// The next in turn, so that a short hunt tries them all. An unknown VM is offered every VM's flags.
     pub fn sampled(vm: &Vm, only: &[String], turn: u64, random: &mut Rng) -> Option<Configuration> {
-        let is_known = [VM_WORKER, HOTSPOT].contains(&vm.kind.as_str());
+        let is_known = is_known(vm);
         let suits = |(name, kind, _): &&(&str, Option<&str>, &str)| {
             (!is_known || kind.is_none_or(|kind| kind == vm.kind))
                 && (only.is_empty() || only.iter().any(|it| it == name))

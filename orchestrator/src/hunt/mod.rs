@@ -12,7 +12,7 @@ pub mod output;
 mod suspect;
 
 pub use self::batch::search;
-pub use self::configuration::names as configuration_names;
+pub use self::configuration::{check_chosen as check_configurations, names as configuration_names};
 pub use self::finding::{journal_findings, signature, with_sources_found};
 pub use crate::catalog::hunt::{Configuration, Origin, Search};
 use crate::store::{Finding, Harvest, Run};

@@ -97,7 +97,7 @@ pub struct Attempt {
     /// Equal for failures of one cause: the exception and its frame, or the crash site.
     pub signature: Option<String>,
     pub seed: i64,
-    /// Of the test's classes and the VM's launcher. A run that is resumed keeps only attempts at the same thing.
+    /// Of the test's code and the VM's launcher. A run that is resumed keeps only attempts at the same thing.
     pub fingerprint: String,
     pub host: String,
     pub cpus: Vec<usize>,

@@ -84,6 +84,8 @@ fn a_wrong_result_becomes_a_test_that_moves_with_its_run() {
     );
     assert!(sandbox.read("moved/junit.xml").contains("wrong result under level1"));
     sandbox.stressctl(&format!("repro moved {}", finding["name"])).exits(1).says("2, not 1");
+    sandbox.stressctl("run --rerun-failed moved").exits(2).says("moved is a hunt");
+    assert!(!sandbox.read("moved/details/0.js").contains("stressctl run"), "no checkout has a finding");
 }
 
 #[test]
@@ -153,6 +155,7 @@ fn a_vm_that_cannot_be_hunted_is_an_error() {
         .stressctl("hunt --vm hotspot --vm-flag -XX:+Nonsense --batch 1 -j1")
         .exits(1)
         .says("Unrecognized VM option");
+    sandbox.stressctl("hunt --vm hotspot --configuration immix").exits(2).says("immix is for vm-worker");
     sandbox.stressctl("hunt --vm ./missing").exits(2).says("--vm ./missing");
     sandbox.stressctl("hunt --resume --out nowhere").exits(2).says("no hunt to resume");
 }

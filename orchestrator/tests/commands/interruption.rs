@@ -72,7 +72,8 @@ fn a_resumed_run_keeps_no_result_of_a_test_that_has_changed() {
     let sandbox = Sandbox::new();
     let write = |body: &str, command: &str| {
         sandbox.write("T.java", format!("public class T {{ public static void main(String[] a) {{ {body} }} }}"));
-        let kept = r#"{id: kept, steps: {shell: 'echo >>"$BOX/ran"'}}"#;
+        sandbox.write("s.sh", command);
+        let kept = r#"{id: script, steps: {shell: s.sh}}, {id: kept, steps: {shell: 'echo >>"$BOX/ran"'}}"#;
         sandbox.write(
             "c.yaml",
             format!("tests: [{{id: a, source: T.java}}, {{id: b, steps: {{shell: {command}}}}}, {kept}]"),
@@ -82,7 +83,7 @@ fn a_resumed_run_keeps_no_result_of_a_test_that_has_changed() {
     sandbox.stressctl(&format!("{RUN} --out out")).exits(0);
     write("throw new Error();", "false");
     sandbox.stressctl("run --resume --out out").exits(1);
-    assert_eq!(sandbox.results("out").statuses(), "a:failed b:failed kept:passed");
+    assert_eq!(sandbox.results("out").statuses(), "a:failed b:failed script:failed kept:passed");
     assert_eq!(sandbox.read("ran"), "\n");
 
     sandbox.stressctl("run --resume --out out --vm-flag -Xint").exits(2).says("other VMs or VM flags");

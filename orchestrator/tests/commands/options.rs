@@ -76,6 +76,17 @@ fn a_rerun_has_the_failures_and_the_flags_of_the_original() {
 }
 
 #[test]
+fn a_rerun_keeps_to_the_vm_that_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.shell_catalog(&[("bad", "false")]);
+    sandbox.stressctl(&format!("{RUN} --vm other=hotspot --vm-flag -Xint")).exits(1);
+    let listed = sandbox.stressctl("list --rerun-failed out --vm other=hotspot").exits(0);
+    assert_eq!(listed.stdout.rsplit('/').next(), Some("bad@other\n"));
+    assert_eq!(listed.stdout.lines().count(), 1);
+    sandbox.stressctl("run --resume --out out --vm hotspot").exits(2).says("other VMs");
+}
+
+#[test]
 fn a_printed_repro_runs_in_a_shell_from_a_moved_run() {
     let sandbox = Sandbox::new();
     let test = r#"{id: t, main: fixture.Act, args: [throw, "it's $HOME `x`"]}"#;
