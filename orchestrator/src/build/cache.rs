@@ -17,6 +17,9 @@ use crate::files::{is_searched, remove_tree};
 
 pub const VARIABLE: &str = "STRESSCTL_CACHE";
 
+/// It is a part of every entry's name. Raise it when the same inputs come to give other contents.
+const FORMAT: &str = "1";
+
 const NAME_LENGTH: usize = 32;
 const DRAFT_PREFIX: &str = ".draft-";
 const LAST_TRIM: &str = ".trimmed";
@@ -47,7 +50,7 @@ impl Cache {
     }
 
     pub fn entry(&self, key: &Key) -> PathBuf {
-        let entry = self.root.join(&key.0.finalize().to_hex()[..NAME_LENGTH]);
+        let entry = self.root.join(&key.clone().add(FORMAT).0.finalize().to_hex()[..NAME_LENGTH]);
         if age(&entry).is_some_and(|age| age > DAY) {
             // Another user's entry cannot be touched, and serves all the same.
             let _ = File::open(&entry).and_then(|folder| folder.set_modified(SystemTime::now()));

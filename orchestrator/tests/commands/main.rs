@@ -7,13 +7,14 @@ mod chromium;
 #[cfg(feature = "cluster-tests")]
 mod cluster;
 mod forking;
+mod formats;
 mod hunting;
 mod interruption;
 mod jtreg;
-mod keyboard;
 mod matrix;
 mod merging;
 mod nights;
+mod options;
 #[cfg(feature = "browser-tests")]
 mod pages;
 mod placement;
