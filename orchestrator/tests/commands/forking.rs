@@ -113,8 +113,9 @@ fn the_catalogs_get_the_same_verdicts_without_forking() {
     let sandbox = Sandbox::new();
     let catalogs = ["mlvm", "compiler", "gc", "runtime"]
         .map(|area| format!("'{}'", fixture(&format!("../../../tests/yaml/{area}"))));
-    let [forked, cold] =
-        run_both_ways(&sandbox, &format!("{} -j4 --stress-time 30ms --iteration-factor 0.05", catalogs.join(" ")));
+    // A test of a ratio of times needs the machine to itself.
+    let options = "-j4 --stress-time 30ms --iteration-factor 0.05 --tags '!timing'";
+    let [forked, cold] = run_both_ways(&sandbox, &format!("{} {options}", catalogs.join(" ")));
     for (child, new) in forked.tests().iter().zip(cold.tests()) {
         assert_eq!(child["status"], new["status"], "{}: {} or {}", child["name"], child["reason"], new["reason"]);
     }

@@ -26,10 +26,12 @@ fn a_test_gets_the_cpus_that_are_recorded_and_requires_sees_them() {
 #[test]
 fn the_longest_test_of_the_last_run_starts_first() {
     let sandbox = Sandbox::new();
-    sandbox.shell_catalog(&[("short", r#"echo short >>"$BOX/ran""#), ("long", r#"echo long >>"$BOX/ran"; sleep 1"#)]);
-    for _ in 0..2 {
-        sandbox.stressctl(&format!("{RUN} -j1")).exits(0);
-    }
+    sandbox.shell_catalog(&[("short", r#"echo short >>"$BOX/ran""#), ("long", r#"echo long >>"$BOX/ran""#)]);
+    sandbox.stressctl(&format!("{RUN} -j1")).exits(0);
+    let mut results = sandbox.results("reports/latest").json;
+    results["tests"][1]["duration_ms"] = 3_600_000.into();
+    sandbox.write("reports/latest/results.json", results.to_string());
+    sandbox.stressctl(&format!("{RUN} -j1")).exits(0);
     assert_eq!(sandbox.read("ran"), "short\nlong\nlong\nshort\n");
 }
 

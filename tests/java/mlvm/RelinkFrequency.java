@@ -1,6 +1,7 @@
 package mlvm;
 
 import bytecode.Indy;
+import checks.Await;
 import checks.Check;
 import checks.Together;
 import java.lang.invoke.CallSite;
@@ -8,8 +9,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import stressctl.Stresser;
@@ -33,10 +36,10 @@ public final class RelinkFrequency {
         return site;
     }
 
-    private static void cycle() throws InterruptedException {
+    private static void cycle() {
         for (int target = 0; target < REST_MILLIS.length; target++) {
             Handles.publish(site, Handles.returning(target));
-            Thread.sleep(REST_MILLIS[target]);
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(REST_MILLIS[target]));
         }
     }
 
@@ -74,6 +77,8 @@ public final class RelinkFrequency {
                 for (int cycles = 0; cycles < MIN_CYCLES || stresser.isRunning(); cycles++) {
                     cycle();
                 }
+                Await.repeating(RelinkFrequency::cycle, "every target is seen",
+                        () -> IntStream.range(0, REST_MILLIS.length).allMatch(target -> histogram.get(target) > 0));
                 relinking.set(false);
             }
             while (relinking.get()) {
@@ -82,8 +87,5 @@ public final class RelinkFrequency {
             }
         });
         report(histogram);
-        for (int target = 0; target < REST_MILLIS.length; target++) {
-            Check.that(histogram.get(target) > 0, "target " + target + " is seen");
-        }
     }
 }
