@@ -1,4 +1,4 @@
-//! Starts a program where it was placed. This is the only place that knows how a test's process comes to be.
+//! Starts a program where it was placed: forked from a template if one can serve it, and spawned otherwise.
 
 use std::ffi::OsString;
 use std::io;
