@@ -166,6 +166,13 @@ fn prints_the_code_cache_at_exit() {
 }
 
 #[test]
+fn runs_on_when_its_own_lines_cannot_be_written() {
+    let full = || fs::File::options().write(true).open("/dev/full").unwrap();
+    let status = vm("-verbose:class -XX:+PrintCodeCache app.Endings exit").stdout(full()).stderr(full()).status();
+    assert_eq!(status.unwrap().code(), Some(7));
+}
+
+#[test]
 fn says_what_a_damaged_jdk_lacks() {
     let home = tempfile::tempdir().unwrap();
     fs::create_dir(home.path().join("lib")).unwrap();

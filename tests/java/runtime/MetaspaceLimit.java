@@ -38,8 +38,37 @@ public final class MetaspaceLimit implements Opcodes {
         throw new AssertionError(TOO_MANY + " classes fitted, so the limit is not kept");
     }
 
+    private static void defineAgainAndAgain(byte[] bytes) {
+        ByteLoader loader = new ByteLoader();
+        loader.define(bytes);
+        for (int i = 0; i < TOO_MANY; i++) {
+            Check.fails(LinkageError.class, "a second definition", () -> loader.define(bytes));
+        }
+    }
+
+    private static void keepDeepArrays() {
+        byte[] bytes = new ClassBuilder("Element").bytes();
+        List<Class<?>> kept = new ArrayList<>();
+        while (kept.size() < TOO_MANY / 5) {
+            kept.add(new ByteLoader().define(bytes));
+        }
+        Check.fails(OutOfMemoryError.class, "array classes that are kept", () -> {
+            try {
+                for (int depth = 1; depth < 256; depth++) {
+                    for (int i = 0; i < kept.size(); i++) {
+                        kept.set(i, kept.get(i).arrayType());
+                    }
+                }
+            } finally {
+                kept.clear();
+            }
+        });
+    }
+
     public static void main(String[] args) throws Throwable {
         byte[] bytes = bulkyClass();
+        defineAgainAndAgain(bytes);
+        keepDeepArrays();
         new Stresser(500).repeat(random -> {
             int fitted = countThatFits(bytes);
             Check.that(fitted > 20, "a fair number of classes fit");

@@ -1,9 +1,11 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Constructor;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The Java side of probe.c. With no argument it runs every family of JNI functions; with one it crashes that way. */
 public class Probe {
@@ -104,7 +106,7 @@ public class Probe {
     static native void classes(ClassLoader loader, byte[] file);
     static native int registered(int value);
     static native int unregister();
-    static native void references();
+    static synchronized native void references();
     static native void exceptions(Throwable given);
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer onHeap);
     static native void threads(ThreadGroup group);
@@ -113,7 +115,7 @@ public class Probe {
     static native void misuse();
     static native void giveUp();
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, ReflectiveOperationException {
         System.loadLibrary("probe");
         switch (args.length == 0 ? "" : args[0]) {
             case "fault" -> fault(24);
@@ -124,7 +126,7 @@ public class Probe {
         }
     }
 
-    private static void everyFamily() throws IOException {
+    private static void everyFamily() throws IOException, ReflectiveOperationException {
         calls(new Heir());
         fields(new Heir());
         arrays();
@@ -132,13 +134,31 @@ public class Probe {
         try (InputStream file = Probe.class.getResourceAsStream("Probe.class")) {
             classes(new ClassLoader(null) {}, file.readAllBytes());
         }
+        showThrown(newMirror()::get);
         show("registered", List.of(registered(21), unregister()));
         showThrown(() -> registered(21));
         references();
+        show("still locked", Thread.holdsLock(Probe.class));
         showThrown(() -> exceptions(new IllegalStateException("given")));
         ByteBuffer direct = ByteBuffer.allocateDirect(16).put("from Java".getBytes(StandardCharsets.US_ASCII));
         show("buffer", StandardCharsets.US_ASCII.decode(buffers(direct, ByteBuffer.allocate(1))));
         threads(new ThreadGroup("guests"));
+    }
+
+    /** Runs a {@code new} instruction of {@code Class}, which AllocObject has to refuse as well. */
+    private static Supplier<?> newMirror() throws ReflectiveOperationException {
+        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+        Object instance = factory.getMethod("getReflectionFactory").invoke(null);
+        Constructor<?> constructor = (Constructor<?>) factory
+                .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                .invoke(instance, Class.class, Object.class.getConstructor());
+        return () -> {
+            try {
+                return constructor.newInstance();
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+            }
+        };
     }
 
     private static void showThrown(Runnable action) {

@@ -220,6 +220,8 @@ NATIVE(void, classes, jobject loader, jbyteArray file) {
     show_thrown(env, "instance field", 0);
     JNI(AllocObject, list);
     show_thrown(env, "interface", 1);
+    JNI(AllocObject, JNI(GetObjectClass, list));
+    show_thrown(env, "mirror", 1);
 
     jmethodID method = JNI(GetMethodID, probe, "greet", "(I)V");
     jfieldID field = JNI(GetFieldID, probe, "j", "J");
@@ -271,6 +273,8 @@ NATIVE(void, references) {
     }
     JNI(DeleteGlobalRef, kept);
     JNI(DeleteWeakGlobalRef, to_kept);
+    /* The method is synchronized on this. */
+    JNI(DeleteLocalRef, probe);
 }
 
 NATIVE(void, exceptions, jthrowable given) {

@@ -92,6 +92,12 @@ public class ReflectionErrors {
                 .invoke(MethodHandles.zero(int.class), (Object) new Object[0]));
     }
 
+    static void calls() {
+        Object[] millions = new Object[9_000_000];
+        Arrays.fill(millions, "");
+        show("millions of arguments", () -> Derived.class.getMethod("name").invoke(new Derived(), millions));
+    }
+
     /** Through reflection, since javac is not shown the library's internal packages. */
     static void constantPool() throws ReflectiveOperationException {
         Object access = Class.forName("jdk.internal.access.SharedSecrets").getMethod("getJavaLangAccess").invoke(null);
@@ -117,5 +123,6 @@ public class ReflectionErrors {
         arrays();
         lookups();
         constantPool();
+        calls();
     }
 }

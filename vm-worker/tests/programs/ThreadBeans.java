@@ -86,6 +86,9 @@ public class ThreadBeans {
         int live = BEAN.getThreadCount();
         System.out.println(names(BEAN.findDeadlockedThreads()) + " " + BEAN.getThreadInfo(Long.MAX_VALUE) + " "
                 + BEAN.getThreadCpuTime(Long.MAX_VALUE) + " " + BEAN.getThreadInfo(self, 2).getStackTrace().length);
+        Runnable inLambda = () -> System.out.println("hidden frames are shown: "
+                + Arrays.toString(BEAN.getThreadInfo(self, 10).getStackTrace()).contains("$$Lambda"));
+        inLambda.run();
         deadlock("mixed", new StringBuilder(), new ReentrantLock());
         deadlock("monitors", new int[0], new Object());
         System.out.println((BEAN.getThreadCount() - live) + " more, listed: "

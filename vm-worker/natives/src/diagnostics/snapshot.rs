@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use vm_heap::Object;
 use vm_runtime::jdk17::field;
-use vm_runtime::stack::{self, JavaFrame, trace};
+use vm_runtime::stack::{self, JavaFrame};
 use vm_runtime::thread::{Status, monitor, registry, safepoint};
 use vm_runtime::{Class, Handle, Thread};
 
@@ -17,7 +17,7 @@ pub(crate) struct Snapshot {
     pub java_thread: Handle,
     pub status: Status,
     pub is_in_native_code: bool,
-    /// Those that a stack trace shows, newest first.
+    /// Newest first. As on HotSpot, the hidden ones are among them.
     pub frames: Vec<JavaFrame>,
     /// Each with the index of the frame that holds it.
     pub monitors: Vec<(usize, Handle)>,
@@ -82,14 +82,13 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
         }
         _ => (None, None),
     };
-    let shown_before = |depth| stack::frames(&thread).take(depth).filter(trace::is_shown).count();
     let held = if max_depth == 0 { Vec::new() } else { stack::locks::held(&thread) };
-    let monitors = held.into_iter().map(|(depth, object)| (shown_before(depth), reader.handle(object)));
+    let monitors = held.into_iter().map(|(depth, object)| (depth, reader.handle(object)));
     Some(Snapshot {
         java_thread,
         status,
         is_in_native_code: thread.is_in_foreign_code(),
-        frames: stack::frames(&thread).filter(trace::is_shown).take(max_depth).collect(),
+        frames: stack::copy_frames(reader, &thread, max_depth),
         monitors: monitors.filter(|&(depth, _)| depth < max_depth).collect(),
         synchronizers: Vec::new(),
         blocker,
@@ -101,10 +100,12 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
 }
 
 fn synchronizer_owner(reader: &Thread, object: Object) -> Option<Handle> {
-    SYNCHRONIZER
-        .is_supertype_of(&Class::of(object))
-        .then(|| reader.handle(object))?
-        .get_reference(reader, &SYNCHRONIZER_OWNER)
+    if !SYNCHRONIZER.is_supertype_of(&Class::of(object)) {
+        return None;
+    }
+    // A heap may hold more free locks than a thread has handles.
+    let owner = reader.scope(|| reader.handle(object).get_reference(reader, &SYNCHRONIZER_OWNER).map(Handle::object));
+    owner.map(|owner| reader.handle(owner))
 }
 
 /// Each after its owner. The world is stopped.

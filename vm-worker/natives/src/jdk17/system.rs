@@ -7,7 +7,6 @@ pub const SPECIFICATION_VERSION: &str = "17";
 known_classes! {
     ASSERTION_DIRECTIVES = "java/lang/AssertionStatusDirectives";
     DIRECT_BYTE_BUFFER = "java/nio/DirectByteBuffer";
-    ILLEGAL_ACCESS_EXCEPTION = "java/lang/IllegalAccessException";
     INVALID_CLASS = "java/io/InvalidClassException";
     NATIVE_LIBRARIES = "jdk/internal/loader/NativeLibraries";
     PROPERTIES = "java/util/Properties";

@@ -125,9 +125,7 @@ pub(super) fn call_static<T: JavaType, A: Arguments>(
 }
 
 pub(super) fn allocate(thread: &Thread, class: ClassRef) -> JavaResult<Handle> {
-    if !class.is_instantiable() {
-        return Err(thread.throw(&error::INSTANTIATION_EXCEPTION, class.external_name()));
-    }
+    class.check_allocation(thread)?;
     allocate::instantiate(thread, &class)
 }
 

@@ -42,12 +42,9 @@ pub(super) fn release(_: &Thread, _string: usize, copy: *mut c_void) -> JavaResu
 }
 
 fn units(thread: &Thread, string: Handle, start: i32, length: i32) -> JavaResult<Vec<u16>> {
-    let mut units = strings::to_utf16(thread, string);
-    let region = region(start, length, units.len());
+    let region = region(start, length, strings::length(thread, string));
     let region = region.ok_or_else(|| thread.throw_without_message(&STRING_INDEX_OUT_OF_BOUNDS))?;
-    units.truncate(region.end);
-    units.drain(..region.start);
-    Ok(units)
+    Ok(strings::units_in(thread, string, region))
 }
 
 pub(super) fn utf16_region(thread: &Thread, string: Handle, start: i32, length: i32, to: *mut u16) -> JavaResult<()> {

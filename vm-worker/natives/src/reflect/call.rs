@@ -35,9 +35,7 @@ fn construct(thread: &Thread, executable: Handle, arguments: Option<Handle>) -> 
     let constructor = members::method_of(thread, executable);
     let class = constructor.holder;
     class.initialize(thread)?;
-    if !class.is_instantiable() {
-        return Err(thread.throw(&error::INSTANTIATION_EXCEPTION, class.external_name()));
-    }
+    class.check_allocation(thread)?;
     let object = allocate::instance(thread, &class)?;
     let arguments = convert(thread, executable, Some(object), arguments)?;
     constructor.invoke(thread, &arguments).map_err(|_| wrap_failure(thread))?;
@@ -53,10 +51,10 @@ fn convert(
 ) -> JavaResult<Vec<Value>> {
     let parameters = executable.get_reference(thread, &members::fields_of(executable).parameters);
     let parameters = thread.non_null(parameters)?.references(thread);
-    let arguments = arguments.map(|array| array.references(thread)).unwrap_or_default();
-    if arguments.len() != parameters.len() {
+    if arguments.map_or(0, Handle::length) != parameters.len() {
         return Err(thread.throw(&error::ILLEGAL_ARGUMENT, "wrong number of arguments"));
     }
+    let arguments = arguments.map(|array| array.references(thread)).unwrap_or_default();
     let values = parameters.into_iter().zip(arguments).map(|(parameter, argument)| {
         let parameter = thread.non_null(parameter)?.mirrored_class();
         match parameter.primitive_type {

@@ -77,7 +77,7 @@ fn dump_threads(thread: &Thread, _: usize, java_threads: Handle) -> JavaResult<H
     let java_threads = java_threads.references(thread);
     let frames_of = |java_thread: &Option<Handle>| {
         let target = registry::of((*java_thread)?)?;
-        Some(stack::frames(&target).map(|frame| (frame.method, frame.bci)).collect())
+        Some(stack::copy_frames(thread, &target, usize::MAX).iter().map(|frame| (frame.method, frame.bci)).collect())
     };
     let stacks: Vec<Option<Vec<_>>> =
         safepoint::stop_the_world(thread, || java_threads.iter().map(frames_of).collect());

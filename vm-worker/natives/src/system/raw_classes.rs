@@ -8,7 +8,7 @@ use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread};
 
 use super::Unused;
 use crate::declare::native_methods;
-use crate::jdk17::system::{ILLEGAL_ACCESS_EXCEPTION, INVALID_CLASS};
+use crate::jdk17::system::INVALID_CLASS;
 use crate::reflect::members::field_of;
 
 native_methods! {
@@ -52,12 +52,7 @@ fn require_array(thread: &Thread, class: ClassRef) -> JavaResult<()> {
 }
 
 fn allocate_instance(thread: &Thread, _: Unused, class: ClassRef) -> JavaResult<Handle> {
-    if vm_runtime::jdk17::class::CLASS.is(&class) {
-        return Err(thread.throw(&ILLEGAL_ACCESS_EXCEPTION, class.external_name()));
-    }
-    if !class.is_instantiable() {
-        return Err(thread.throw(&error::INSTANTIATION_EXCEPTION, class.external_name()));
-    }
+    class.check_allocation(thread)?;
     allocate::instantiate(thread, &class)
 }
 
@@ -76,7 +71,6 @@ fn define_class(
     let bytes = bytes.get(start as usize..).and_then(|rest| rest.get(..length as usize));
     let bytes = bytes.ok_or_else(|| thread.throw_without_message(&error::ARRAY_INDEX_OUT_OF_BOUNDS))?;
     let name = name.map(|name| strings::to_text(thread, name).replace('.', "/"));
-    let definition =
-        Definition { name: name.as_deref(), protection_domain, class_data: None, origin: None, hidden: None };
+    let definition = Definition { name: name.as_deref(), protection_domain, ..Definition::default() };
     define(thread, Loader::of(thread, loader), bytes, &definition)
 }

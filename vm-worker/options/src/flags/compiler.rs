@@ -77,7 +77,7 @@ implemented! {
     /// Compile only these classes or methods, joined by commas.
     COMPILE_ONLY: ccstrlist CompileOnly = "";
 
-    /// The most memory for compiled code, up to 2 GB.
+    /// The most memory for compiled code, up to 1,280 MB.
     RESERVED_CODE_CACHE_SIZE: uintx ReservedCodeCacheSize = 240 << 20, 4096..=i64::MAX;
     /// The code cache's size at start-up.
     INITIAL_CODE_CACHE_SIZE: uintx InitialCodeCacheSize = 2496 << 10, 4096..=i64::MAX;

@@ -8,6 +8,7 @@ use vm_heap::{Scan, Shape};
 use super::build::{self, Identity};
 use super::{Category, mirror};
 use crate::jdk17::{class, error};
+use crate::loader::unload;
 use crate::{Class, ClassRef, JavaResult, Loader, Meta, Thread, size_of_type};
 
 const MAX_DIMENSIONS: usize = 255;
@@ -89,6 +90,10 @@ impl Class {
         }
         if descriptor::dimensions(&self.name) >= MAX_DIMENSIONS || self.to_ref() == Class::primitive(None) {
             return Err(thread.throw_without_message(&error::ILLEGAL_ARGUMENT));
+        }
+        // A first dimension is never refused, since errors need arrays. But a class can have 254 more.
+        if self.is_array() {
+            unload::make_room(thread, size_of::<Class>())?;
         }
         let array = self.new_array_class(thread)?;
         mirror::create(thread, &array, None)?;

@@ -1,5 +1,7 @@
 //! Says where classes come from, in the words of HotSpot's error messages.
 
+use vm_classfile::AccessFlags;
+
 use crate::jdk17::class::BUILTIN_LOADER;
 use crate::jdk17::{error, field};
 use crate::{Class, Loader, Thread, Thrown};
@@ -27,9 +29,13 @@ pub fn homes(thread: &Thread, first: &Class, second: &Class) -> String {
 }
 
 pub fn kind(class: &Class) -> &'static str {
-    match class.is_interface() {
+    if class.is_array() { "class" } else { kind_with(class.flags()) }
+}
+
+pub fn kind_with(flags: AccessFlags) -> &'static str {
+    match flags.is_interface() {
         true => "interface",
-        false if class.flags().is_abstract() && !class.is_array() => "abstract class",
+        false if flags.is_abstract() => "abstract class",
         false => "class",
     }
 }

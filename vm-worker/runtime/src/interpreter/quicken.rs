@@ -7,7 +7,7 @@ use vm_compiler::vm::Dispatch;
 use super::body::instruction_at;
 use super::frame::Frame;
 use super::word::{Op, Word};
-use crate::jdk17::{class, error};
+use crate::jdk17::class;
 use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool};
 use crate::{ClassRef, FieldRef, JavaResult, MethodRef, Thread};
@@ -79,10 +79,11 @@ fn resolve(thread: &Thread, method: MethodRef, bci: Bci, instruction: Instructio
         Instruction::GetStatic(index) => field(index, true, false),
         Instruction::PutStatic(index) => field(index, true, true),
         Instruction::Invoke(kind, index) => invoke(thread, method, bci, kind, index),
-        Instruction::New(index) => match holder.resolve_class(thread, index)? {
-            class if class.is_instantiable() => initializing(thread, class, Word::new(Op::New, 0, class.address())),
-            class => Err(thread.throw(&error::INSTANTIATION_ERROR, class.external_name())),
-        },
+        Instruction::New(index) => {
+            let class = holder.resolve_class(thread, index)?;
+            class.check_new(thread)?;
+            initializing(thread, class, Word::new(Op::New, 0, class.address()))
+        }
         Instruction::NewReferenceArray(index) => {
             with_class(Op::NewArray, holder.resolve_class(thread, index)?.array_class(thread)?)
         }

@@ -63,6 +63,7 @@ pub mod error {
         ERROR = "java/lang/Error";
         EXCEPTION_IN_INITIALIZER = "java/lang/ExceptionInInitializerError";
         ILLEGAL_ACCESS = "java/lang/IllegalAccessError";
+        ILLEGAL_ACCESS_EXCEPTION = "java/lang/IllegalAccessException";
         ILLEGAL_ARGUMENT = "java/lang/IllegalArgumentException";
         ILLEGAL_MONITOR_STATE = "java/lang/IllegalMonitorStateException";
         ILLEGAL_STATE = "java/lang/IllegalStateException";

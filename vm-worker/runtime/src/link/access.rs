@@ -3,7 +3,7 @@
 use vm_classfile::AccessFlags;
 
 use crate::class::describe;
-use crate::jdk17::{class, error};
+use crate::jdk17::{KnownClass, class, error};
 use crate::{Class, JavaResult, Module, Thread};
 
 /// Why a class is out of reach.
@@ -74,6 +74,27 @@ pub(crate) fn check_supertype(thread: &Thread, class: &Class, supertype: &Class)
         }
     };
     Err(thread.throw(&error::ILLEGAL_ACCESS, message))
+}
+
+impl Class {
+    /// For the `new` instruction.
+    pub(crate) fn check_new(&self, thread: &Thread) -> JavaResult<()> {
+        self.check_instantiation(thread, &error::INSTANTIATION_ERROR, &error::ILLEGAL_ACCESS)
+    }
+
+    /// For reflection, JNI and `Unsafe`.
+    pub fn check_allocation(&self, thread: &Thread) -> JavaResult<()> {
+        self.check_instantiation(thread, &error::INSTANTIATION_EXCEPTION, &error::ILLEGAL_ACCESS_EXCEPTION)
+    }
+
+    /// Only the VM may make a `java.lang.Class`, since the collector reads its size from it.
+    fn check_instantiation(&self, thread: &Thread, if_abstract: &KnownClass, if_mirror: &KnownClass) -> JavaResult<()> {
+        match self.is_instantiable() {
+            false => Err(thread.throw(if_abstract, self.external_name())),
+            true if class::CLASS.is(self) => Err(thread.throw(if_mirror, self.external_name())),
+            true => Ok(()),
+        }
+    }
 }
 
 /// `named` is the class that the reference names, and `holder` the one that declares the member.

@@ -1,6 +1,6 @@
 //! Derives a class from its file (JVMS 5.3.5).
 
-use vm_classfile::{ClassFile, FormatError, Hints, Name, ParseOptions};
+use vm_classfile::{AccessFlags, ClassFile, FormatError, Hints, Name, ParseOptions};
 
 use super::module::package_name;
 use crate::class::build::{self, Identity};
@@ -9,7 +9,7 @@ use crate::jdk17::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
 use crate::recorder::{Event, Kind, event_classes};
-use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, PackageRef, Thread, Thrown};
+use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, Thread, Thrown};
 use crate::{flags, log, process};
 
 #[derive(Default)]
@@ -33,6 +33,15 @@ pub struct Hidden {
     pub is_strong: bool,
 }
 
+/// A class of which nothing is in the metaspace yet.
+struct Candidate<'a> {
+    bytes: &'a [u8],
+    file: ClassFile,
+    name: Name,
+    superclass: Option<ClassRef>,
+    interfaces: Box<[ClassRef]>,
+}
+
 /// The class stays loaded at least until the caller's handles are freed.
 pub fn define(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
     thread.with_pins(|| define_pinned(thread, loader, bytes, definition)).inspect(|class| _ = class.java_class(thread))
@@ -40,13 +49,15 @@ pub fn define(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Def
 
 fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
     thread.scope(|| {
-        let class = create(thread, loader, bytes, definition, loader.unnamed_module)?;
-        if !class.is_hidden && loader.record(thread, class)? != class {
-            let first = loader.find_loaded(&class.name).unwrap_or(class);
-            let (loader, kind, home) =
-                (loader.name_and_id(thread), describe::kind(&class), describe::lineage(thread, &first));
-            let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({home})");
-            return Err(thread.throw(&error::LINKAGE, message));
+        let candidate = examine(thread, loader, bytes, definition)?;
+        // Before the class is made, since its metadata would stay for as long as the loader does.
+        if let Some(first) = loader.find_loaded(&candidate.name).filter(|_| definition.hidden.is_none()) {
+            return Err(duplicate(thread, loader, candidate.file.flags, &first));
+        }
+        let class = create(thread, loader, candidate, definition, loader.unnamed_module)?;
+        let first = if class.is_hidden { class } else { loader.record(thread, class)? };
+        if first != class {
+            return Err(duplicate(thread, loader, class.flags(), &first));
         }
         announce(thread, class, definition);
         if let Some(object) = loader.object(thread).filter(|_| !class.is_hidden) {
@@ -56,6 +67,14 @@ fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &
     })
 }
 
+/// `flags` are the second class's.
+fn duplicate(thread: &Thread, loader: LoaderRef, flags: AccessFlags, first: &Class) -> Thrown {
+    let (loader, kind, home) =
+        (loader.name_and_id(thread), describe::kind_with(flags), describe::lineage(thread, first));
+    thread
+        .throw(&error::LINKAGE, format!("loader {loader} attempted duplicate {kind} definition for {first}. ({home})"))
+}
+
 /// Threads may race to load a boot class: all get the first one's.
 pub(super) fn define_for_boot(
     thread: &Thread,
@@ -63,7 +82,8 @@ pub(super) fn define_for_boot(
     definition: &Definition,
     module: ModuleRef,
 ) -> JavaResult<ClassRef> {
-    let class = create(thread, Loader::boot(), bytes, definition, module)?;
+    let candidate = examine(thread, Loader::boot(), bytes, definition)?;
+    let class = create(thread, Loader::boot(), candidate, definition, module)?;
     let winner = Loader::boot().record(thread, class)?;
     if winner == class {
         class.package.origin.get_or_init(|| definition.origin.unwrap_or_default().into());
@@ -83,20 +103,18 @@ fn announce(thread: &Thread, class: ClassRef, definition: &Definition) {
     }
 }
 
-/// `module` takes the class's package if no module has that yet.
-fn create(
+/// Parses the file, checks its name and loads its supertypes.
+fn examine<'a>(
     thread: &Thread,
     loader: LoaderRef,
-    bytes: &[u8],
+    bytes: &'a [u8],
     definition: &Definition,
-    module: ModuleRef,
-) -> JavaResult<ClassRef> {
+) -> JavaResult<Candidate<'a>> {
     // Errors need boot classes, so those are never refused.
     if !loader.is_boot() || definition.hidden.is_some() {
         super::unload::make_room(thread, bytes.len())?;
     }
-    let parse = |bytes: &[u8]| parse(thread, &loader, bytes, definition);
-    let mut file = parse(bytes)?;
+    let file = parse(thread, &loader, bytes, definition)?;
     let name = definition.name.map_or_else(|| file.name.clone(), Name::from);
     if name != file.name && definition.hidden.is_none() {
         return Err(thread.throw(&error::NO_CLASS_DEF_FOUND, format!("{name} (wrong name: {})", file.name)));
@@ -109,6 +127,18 @@ fn create(
     for supertype in superclass.iter().chain(&interfaces) {
         loader.check_package_access(thread, supertype, || definition.protection_domain)?;
     }
+    Ok(Candidate { bytes, file, name, superclass, interfaces })
+}
+
+/// `module` takes the class's package if no module has that yet.
+fn create(
+    thread: &Thread,
+    loader: LoaderRef,
+    Candidate { bytes, mut file, name, superclass, interfaces }: Candidate,
+    definition: &Definition,
+    module: ModuleRef,
+) -> JavaResult<ClassRef> {
+    let parse = |bytes: &[u8]| parse(thread, &loader, bytes, definition);
     let instrumented = event_classes::instrument(thread, loader, (&mut file, bytes), superclass, parse)?;
     let package = loader.add_package(package_name(&name), module);
     let owner = match definition.hidden {
@@ -123,7 +153,7 @@ fn create(
     owner.add_class(class, bytes.len());
     instrumented.into_iter().for_each(|instrumented| event_classes::adopt(&class, instrumented));
     for &supertype in class.superclass.iter().chain(&class.interfaces) {
-        check_supertype(thread, &class, supertype, package)?;
+        check_supertype(thread, &class, supertype)?;
     }
     if let Some(hidden) = definition.hidden {
         owner.keep(class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class)));
@@ -190,11 +220,11 @@ fn load_supertypes(
     supertypes
 }
 
-fn check_supertype(thread: &Thread, class: &Class, supertype: ClassRef, package: PackageRef) -> Result<(), Thrown> {
+fn check_supertype(thread: &Thread, class: &Class, supertype: ClassRef) -> JavaResult<()> {
     if let Some(permitted) = &supertype.file.permitted_subclasses {
         let is_listed = permitted.iter().any(|&index| supertype.file.pool.class_name(index) == Some(&class.name));
         let is_near =
-            class.module() == supertype.module() && (class.flags().is_public() || package == supertype.package);
+            class.module() == supertype.module() && (class.flags().is_public() || class.package == supertype.package);
         if !is_listed || !is_near {
             let relation = match (class.is_interface(), supertype.is_interface()) {
                 (true, _) => "extend sealed interface",

@@ -28,7 +28,7 @@ pub fn loaded_count() -> u64 {
 }
 
 /// Call before a class of this size is defined.
-pub(super) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
+pub(crate) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
     let limit = (flags::MAX_METASPACE_SIZE.get() as usize).min(metaspace::CAPACITY);
     let exceeds = |bound: usize| metaspace::used_bytes() + bytes > bound;
     if exceeds(THRESHOLD.load(Relaxed).min(limit)) {

@@ -207,7 +207,7 @@ impl Handle {
         unsafe { value.into().store(thread, self.object(), offset, basic_type) }
     }
 
-    /// The elements of an array of references.
+    /// The elements of an array of references. Each takes a handle, so the array must not be as long as a program likes.
     pub fn references(self, thread: &Thread) -> Vec<Option<Handle>> {
         (0..self.length()).map(|index| self.element(thread, index).reference()).collect()
     }

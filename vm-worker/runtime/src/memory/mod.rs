@@ -5,6 +5,7 @@ pub mod arrays;
 pub mod boxing;
 pub mod collection;
 pub(crate) mod handle;
+mod interned;
 pub(crate) mod mapping;
 pub mod metaspace;
 pub(crate) mod owner;

@@ -8,8 +8,12 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use vm_heap::{Object, Slot};
 
+use super::interned;
 use super::mapping::{CONDITIONAL_ROOTS, STRONG_ROOTS, WEAK_ROOTS};
 use crate::{Handle, Thread};
+
+/// A pool notes this many fresh slots, and two for each that it has, before it drops the repeats.
+const SPARE_NOTES: usize = 1024;
 
 struct Pool {
     range: Range<usize>,
@@ -35,6 +39,15 @@ impl Pool {
         })
     }
 
+    /// A loop may set roots for ever and allocate nothing, so the list cannot count on a collection to empty it.
+    fn note_fresh(&mut self, address: u32) {
+        if self.fresh.len() > SPARE_NOTES + 2 * (self.used_end - self.range.start) / size_of::<usize>() {
+            self.fresh.sort_unstable();
+            self.fresh.dedup();
+        }
+        self.fresh.push(address);
+    }
+
     fn occupied(&mut self, young: bool) -> Vec<Slot> {
         let mut addresses = if young {
             std::mem::take(&mut self.fresh)
@@ -53,7 +66,7 @@ pub(crate) fn slot_at(address: u32) -> Slot {
     unsafe { Slot::root(address as usize as *const usize) }
 }
 
-/// A slot that keeps its object alive, or with `WEAK` is cleared when the object dies.
+/// A slot that keeps its object alive, or with `IS_WEAK` is cleared when the object dies.
 pub struct RootSlot<const IS_WEAK: bool>(u32);
 
 pub type Root = RootSlot<false>;
@@ -84,7 +97,7 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
 
     pub fn set(&self, object: Option<Object>) {
         if object.is_some() {
-            self.pool().lock().fresh.push(self.0);
+            self.pool().lock().note_fresh(self.0);
         }
         slot_at(self.0).set(object);
     }
@@ -153,4 +166,19 @@ pub(crate) fn sweep_weak(young: bool, survivor: &dyn Fn(Object) -> Option<Object
         pool.fresh.clear();
     }
     STRONG.lock().fresh.clear();
+    interned::sweep(young, survivor);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slots_that_are_set_again_and_again_stay_fresh_in_little_room() {
+        let mut pool = Pool::over(STRONG_ROOTS).into_inner();
+        let [once, often] = [pool.take(), pool.take()];
+        pool.note_fresh(once);
+        (0..1_000_000).for_each(|_| pool.note_fresh(often));
+        assert!(pool.fresh.len() <= 2 * SPARE_NOTES && pool.fresh.contains(&once) && pool.fresh.contains(&often));
+    }
 }

@@ -1,22 +1,19 @@
-//! `java.lang.String` objects and the table of interned ones.
+//! `java.lang.String` objects.
 //!
 //! Rust text here is in the class file crate's form, which keeps lone surrogates.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
-use hashbrown::HashTable;
-use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 use vm_classfile::{BasicType, text};
 
-use super::allocate;
+use super::{allocate, interned};
 use crate::jdk17::{class, field};
-use crate::{Handle, JavaResult, Thread, WeakRoot};
+use crate::{Handle, JavaResult, Thread};
 
 const LATIN1: u8 = 0;
 const UTF16: u8 = 1;
-
-static INTERNED: Mutex<HashTable<(u64, WeakRoot)>> = Mutex::new(HashTable::new());
 
 pub fn new(thread: &Thread, text: &str) -> JavaResult<Handle> {
     if text.is_ascii() { wrap(thread, text.as_bytes(), LATIN1) } else { from_utf16(thread, &text::to_utf16(text)) }
@@ -52,9 +49,14 @@ pub fn length(thread: &Thread, string: Handle) -> usize {
 }
 
 pub fn to_utf16(thread: &Thread, string: Handle) -> Vec<u16> {
+    units_in(thread, string, 0..length(thread, string))
+}
+
+/// The range lies within the string's [`length`].
+pub fn units_in(thread: &Thread, string: Handle, range: Range<usize>) -> Vec<u16> {
     with_contents(thread, string, |bytes, coder| match coder {
-        LATIN1 => bytes.iter().map(|&byte| u16::from(byte)).collect(),
-        _ => bytes.as_chunks().0.iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
+        LATIN1 => bytes[range].iter().map(|&byte| u16::from(byte)).collect(),
+        _ => bytes.as_chunks().0[range].iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
     })
 }
 
@@ -65,21 +67,12 @@ pub fn to_text(thread: &Thread, string: Handle) -> String {
 /// `String.intern`. There is no safepoint.
 pub fn intern(thread: &Thread, string: Handle) -> Handle {
     let hash = with_contents(thread, string, |bytes, _| FxBuildHasher.hash_one(bytes));
-    let is_equal = |other: Handle| {
-        with_contents(thread, string, |bytes, coder| with_contents(thread, other, |b, c| (bytes, coder) == (b, c)))
+    let is_equal = |other| {
+        with_contents(thread, thread.handle(other), |b, c| {
+            with_contents(thread, string, |bytes, coder| (bytes, coder) == (b, c))
+        })
     };
-    let mut table = INTERNED.lock();
-    let found = table.find(hash, |(other_hash, root)| *other_hash == hash && root.get(thread).is_some_and(is_equal));
-    if let Some(interned) = found.and_then(|(_, root)| root.get(thread)) {
-        return interned;
-    }
-    if table.len() == table.capacity() {
-        table.retain(|(_, root)| root.object().is_some());
-        let live = table.len();
-        table.reserve(live, |(hash, _)| *hash);
-    }
-    table.insert_unique(hash, (hash, WeakRoot::new(string)), |(hash, _)| *hash);
-    string
+    thread.handle(interned::find_or_add(hash, string.object(), is_equal))
 }
 
 pub fn new_interned(thread: &Thread, text: &str) -> JavaResult<Handle> {

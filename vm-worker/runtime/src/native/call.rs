@@ -29,10 +29,12 @@ pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -
         // SAFETY: the frame holds a value of each argument's kind.
         let object_at = |slot: usize| unsafe { Object::from_bits(*slots.add(slot) as usize) };
         let this = if method.is_static() { method.holder.mirror.object() } else { object_at(0) };
-        let this = thread.handle(this.expect("the caller checked the receiver"));
+        let this = this.expect("the caller checked the receiver");
+        // A handle of its own, since C code may delete the one that it is given.
+        let lock = method.flags().is_synchronized().then(|| thread.handle(this));
         let mut arguments = Arguments::new();
         arguments.push_integer(std::ptr::from_ref(thread) as u64);
-        arguments.push_integer(this.address() as u64);
+        arguments.push_integer(thread.handle(this).address() as u64);
         let mut slot = usize::from(!method.is_static());
         for parameter in &method.info.signature.parameters {
             match parameter.kind() {
@@ -53,7 +55,7 @@ pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -
             thread.enter_vm();
             bits
         };
-        let bits = if method.flags().is_synchronized() { monitor::synchronized(thread, this, run) } else { run() };
+        let bits = if let Some(lock) = lock { monitor::synchronized(thread, lock, run) } else { run() };
         thread.check_exception()?;
         thread.check_fault()?;
         Ok(match method.info.signature.result {

@@ -14,6 +14,7 @@ pub mod trace;
 
 use std::marker::PhantomData;
 
+use rustc_hash::FxHashSet;
 use vm_classfile::{Bci, Hints};
 use vm_compiler::output::Site;
 
@@ -98,6 +99,16 @@ pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
         };
         interpreted.into_iter().chain(compiled.into_iter().flatten())
     })
+}
+
+/// The newest frames of a stopped thread. It may leave them once it runs, so `reader`'s handles keep their classes loaded.
+pub fn copy_frames(reader: &Thread, stopped: &Thread, max_depth: usize) -> Vec<JavaFrame> {
+    let copied: Vec<JavaFrame> = frames(stopped).take(max_depth).collect();
+    let mut owners = FxHashSet::default();
+    for class in copied.iter().map(|frame| frame.method.holder).filter(|class| owners.insert(class.owner)) {
+        class.java_class(reader);
+    }
+    copied
 }
 
 /// The object in a local variable of the thread's newest interpreted frame of the method.
