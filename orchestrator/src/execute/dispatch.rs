@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
@@ -73,9 +74,7 @@ impl<'a> Dispatcher<'a> {
             let recorded = ended.cannot_do("run a test").and_then(|ended| self.take_back(ended));
             stop = stop.and_then(|stop| recorded.map(|_| stop));
         }
-        for slot in &mut self.idle_slots {
-            slot.close().await;
-        }
+        join_all(self.idle_slots.iter_mut().map(SlotHandle::close)).await;
         stop
     }
 

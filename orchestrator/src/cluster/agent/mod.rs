@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use futures_util::future::join_all;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -250,9 +251,7 @@ impl Agent {
         self.runs.values_mut().for_each(|run| run.next_beat = Instant::now());
         self.beat().await;
         let _ = timeout(FAREWELL, self.link.client.flush()).await;
-        for slot in &mut self.idle_slots {
-            slot.close().await;
-        }
+        join_all(self.idle_slots.iter_mut().map(SlotHandle::close)).await;
         log(&format!("{} has left", self.offer.name));
         self.fault.map_or(Ok(if self.stopped_at.is_some() { Exit::Interrupted } else { Exit::Success }), Err)
     }
