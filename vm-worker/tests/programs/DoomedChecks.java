@@ -5,6 +5,9 @@
 public class DoomedChecks {
     static final int[] ONE = {5};
     static final Object TEXT = "text";
+    static Holder shared = new Holder();
+    /** Reading it makes the compiler forget what was stored in the operands. */
+    static volatile int start;
 
     static final class Holder {
         Holder next = this;
@@ -48,6 +51,22 @@ public class DoomedChecks {
         return sum;
     }
 
+    /** Here the operand becomes a constant later still, once the branch that chooses it has been decided. */
+    static int chosenFields(Operands it, int turns) {
+        int sum = start;
+        Holder holder = it.number == 0 ? null : shared;
+        for (int i = 0; i < turns; i++) sum += holder.value;
+        return sum;
+    }
+
+    static int chosenQuotients(Operands it, int dividend, int turns) {
+        int sum = start, divisor = it.number == 0 ? 0 : shared.value;
+        for (int i = 0; i < turns; i++) sum += dividend / divisor;
+        return sum;
+    }
+
+    static int chosenNull(int turns) { return chosenFields(new Operands(null, null, 0), turns); }
+    static int chosenZero(int dividend, int turns) { return chosenQuotients(new Operands(null, null, 0), dividend, turns); }
     static int nullArray(int turns) { return lengths(new Operands(null, null, 0), turns); }
     static int farIndex(int turns) { return elements(new Operands(ONE, null, Integer.MIN_VALUE), turns); }
     static int nullHolder(int turns) { return fields(new Operands(null, null, 0), turns); }
@@ -61,6 +80,7 @@ public class DoomedChecks {
             sum += lengths(good, i % 5) + elements(good, i % 5) + fields(good, i % 5) + quotients(good, i, i % 5);
             int none = args.length;
             sum += nullArray(none) + farIndex(none) + nullHolder(none) + wrongClass(none) + zeroDivisor(i, none);
+            sum += chosenFields(good, i % 5) + chosenQuotients(good, i, i % 5) + chosenNull(none) + chosenZero(i, none);
         }
         System.out.println(sum);
     }

@@ -68,6 +68,12 @@ impl Tested {
     }
 }
 
+/// Whether it is computed from constants alone. The last clean-up may have left it unfolded.
+fn is_settled(graph: &Graph, value: Value) -> bool {
+    graph.as_constant(value).is_some()
+        || (graph.op(value).is_pure() && graph.args(value).iter().all(|&arg| is_settled(graph, arg)))
+}
+
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let Some(entry) = Entry::of(vm, graph, natural) else { return };
     let writes = Writes::of(graph, natural.nodes(graph));
@@ -88,7 +94,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
             };
             if !moves && matches!(graph.op(value), Op::Guard(_) | Op::Branch | Op::Table(_)) {
                 let condition = graph.args(value)[0];
-                tested.has_certain_failure |= graph.as_constant(condition).is_some();
+                tested.has_certain_failure |= is_settled(graph, condition);
                 tested.note(graph, condition);
             }
             if !moves
