@@ -7,6 +7,11 @@ tests:
     summary: A program's events are read back as committed, and obey thresholds, settings and registration
     main: jfr.UserEvents
 
+  - id: late-recording
+    summary: A loop that was compiled while nothing was recorded commits its events from the first turn of a recording
+    main: jfr.LateRecording
+    flags: [-Xbatch, '-XX:CompileCommand=dontinline,jfr.LateRecording::startIfDue']
+
   - id: overlapping
     summary: Each of several recordings has the events of its own time
     main: jfr.OverlappingRecordings

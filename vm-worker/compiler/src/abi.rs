@@ -15,8 +15,10 @@
 /// Offset of the 32-bit lock word: zero when free, and the thread's `lock_token` when held once. Anything else, such
 /// as a recursive or contended lock, takes the runtime call. Both lock and unlock are a compare-and-swap.
 pub const LOCK_OFFSET: i32 = 0;
-/// Offset of the 32-bit identity hash: zero until it is first asked for.
+/// Offset of the 32-bit word with the identity hash, which is zero until it is first asked for.
 pub const HASH_OFFSET: i32 = 4;
+/// That word's sign belongs to the collector.
+pub const UNLOGGED_BIT: i32 = i32::MIN;
 /// Offset of the 32-bit class address.
 pub const CLASS_OFFSET: i32 = 8;
 pub const ARRAY_LENGTH_OFFSET: i32 = 12;
@@ -36,10 +38,9 @@ pub const INLINE_CACHE_MEGAMORPHIC: i64 = 1;
 #[derive(Clone, Debug)]
 pub struct Abi {
     pub compressed_references: bool,
-    /// With a generational collector: after storing a reference into `object`, call [`RuntimeCall::WriteBarrier`] if bit
-    /// `(object >> 3) & 7` of the byte at `base + (object >> 6)` is set. An object allocated since the last safepoint
-    /// needs no barrier.
-    pub log_bit_base: Option<u64>,
+    /// After storing a reference into an object that has [`UNLOGGED_BIT`], call [`RuntimeCall::WriteBarrier`]. An object
+    /// allocated since the last safepoint needs no test.
+    pub has_write_barrier: bool,
     pub thread: ThreadOffsets,
     pub class: ClassOffsets,
     /// In a method: the 64-bit address to call. It changes as the method is compiled and invalidated.

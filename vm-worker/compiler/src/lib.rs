@@ -7,6 +7,7 @@ pub mod abi;
 mod backend;
 mod fold;
 mod graph;
+mod ids;
 mod lower;
 pub mod output;
 mod passes;

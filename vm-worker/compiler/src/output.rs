@@ -2,7 +2,7 @@
 
 use vm_classfile::{BasicType, Kind};
 
-use crate::vm::{ClassId, MethodId, ObjectId};
+use crate::ids::{ClassId, MethodId, ObjectId};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
@@ -144,6 +144,15 @@ pub enum Reason {
 /// An assumption that the runtime checks when it installs the code, and watches from then on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dependency {
-    UniqueTarget { bound: ClassId, method: MethodId, target: MethodId },
-    CallSiteTarget { site: ObjectId, target: ObjectId },
+    UniqueTarget {
+        bound: ClassId,
+        method: MethodId,
+        target: MethodId,
+    },
+    CallSiteTarget {
+        site: ObjectId,
+        target: ObjectId,
+    },
+    /// The flight recorder has never begun a recording.
+    NothingWasRecorded,
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use vm_classfile::bytecode::{Instruction, InvokeKind};
 use vm_classfile::{BasicType, Bci, Code};
 
-use crate::vm::ClassId;
+use crate::ids::ClassId;
 
 /// Counts the method's invocations.
 const ENTRIES: usize = 0;

@@ -5,20 +5,9 @@ use std::sync::Arc;
 use vm_classfile::{BasicType, Kind, MethodInfo, Name};
 
 use crate::abi::{Abi, RuntimeCall};
+pub use crate::ids::{ClassId, MethodId, ObjectId};
 use crate::output::Reason;
 use crate::profile::Profile;
-
-/// A class's address, which is below 2 GiB and is what an object's header holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ClassId(pub u32);
-
-/// A method's address, which is below 2 GiB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct MethodId(pub u32);
-
-/// An object that is known at compile time. Within one compilation, equal objects have equal ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectId(pub u32);
 
 /// Floats are kept as their bits, so that constants can be compared and hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +59,9 @@ pub struct MethodFacts {
     pub forced_inlining: Option<bool>,
     /// The size of its level 4 code, if it has any.
     pub optimized_size: Option<u32>,
+    /// An event's method, which does nothing and answers false while
+    /// [`Dependency::NothingWasRecorded`](crate::output::Dependency::NothingWasRecorded) holds.
+    pub is_dormant: bool,
 }
 
 #[derive(Clone, Debug)]

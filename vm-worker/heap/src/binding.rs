@@ -12,25 +12,10 @@ use mmtk::vm::{
     VMLocalForwardingPointerSpec, VMLocalLOSMarkNurserySpec, VMLocalMarkBitSpec,
 };
 
-use crate::collector::{self, heap};
-use crate::{Mutator, Object, Scan, Slot, layout, references, sizing};
+use crate::instance::{Binding, from_mmtk, heap, is_tracing_all, is_young_collection, to_mmtk};
+use crate::{Mutator, Scan, Slot, collector, layout, references, sizing};
 
 const ROOTS_IN_A_PACKET: usize = 4096;
-
-#[derive(Default)]
-pub(crate) struct Binding;
-
-#[inline]
-pub(crate) fn to_mmtk(object: Object) -> ObjectReference {
-    // SAFETY: an object's address is aligned and not zero.
-    unsafe { ObjectReference::from_raw_address_unchecked(Address::from_usize(object.address())) }
-}
-
-#[inline]
-pub(crate) fn from_mmtk(object: ObjectReference) -> Object {
-    // SAFETY: MMTk's references are the addresses of our objects, and never zero.
-    unsafe { Object::from_bits(object.to_raw_address().as_usize()).unwrap_unchecked() }
-}
 
 impl VMBinding for Binding {
     type VMObjectModel = Self;
@@ -61,7 +46,8 @@ impl mmtk::vm::slot::Slot for Slot {
 }
 
 impl ObjectModel<Binding> for Binding {
-    const GLOBAL_LOG_BIT_SPEC: VMGlobalLogBitSpec = VMGlobalLogBitSpec::side_first();
+    const GLOBAL_LOG_BIT_SPEC: VMGlobalLogBitSpec =
+        VMGlobalLogBitSpec::in_header(8 * layout::HASH as isize + layout::UNLOGGED.ilog2() as isize);
     const LOCAL_FORWARDING_POINTER_SPEC: VMLocalForwardingPointerSpec = VMLocalForwardingPointerSpec::in_header(0);
     const LOCAL_FORWARDING_BITS_SPEC: VMLocalForwardingBitsSpec = VMLocalForwardingBitsSpec::in_header(0);
     const LOCAL_MARK_BIT_SPEC: VMLocalMarkBitSpec = VMLocalMarkBitSpec::side_first();
@@ -143,7 +129,7 @@ impl Scanning<Binding> for Binding {
             visitor.visit_slot(referent);
         }
         object.for_each_strong_slot(|slot| visitor.visit_slot(slot));
-        if collector::is_tracing_all() {
+        if is_tracing_all() {
             for owner in object.unreached_owners() {
                 heap().host.reach_owner(owner, &mut |slot| visitor.visit_slot(slot));
             }
@@ -162,7 +148,7 @@ impl Scanning<Binding> for Binding {
 
     fn scan_vm_specific_roots(_: VMWorkerThread, factory: impl RootsWorkFactory<Slot>) {
         let mut roots = Vec::new();
-        heap().host.global_roots(collector::is_young_collection(), &mut roots);
+        heap().host.global_roots(is_young_collection(), &mut roots);
         report_roots(&roots, factory);
     }
 

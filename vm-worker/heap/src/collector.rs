@@ -1,45 +1,23 @@
 //! The heap's life: start-up, the collector's threads, and the start and end of each collection.
 
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use mmtk::scheduler::GCWorker;
 use mmtk::util::heap::vm_layout::VMLayout;
-use mmtk::util::metadata::side_metadata::global_side_metadata_vm_base_address;
 use mmtk::util::options::{GCTriggerSelector, NurserySize, PlanSelector};
 use mmtk::util::{Address, OpaquePointer, VMThread, VMWorkerThread};
-use mmtk::{BarrierSelector, MMTK, MMTKBuilder, memory_manager};
+use mmtk::{MMTKBuilder, memory_manager};
 use parking_lot::Mutex;
 
-use crate::binding::Binding;
-use crate::{Mutator, Object, Slot, mutator, sizing, slot, verify};
+use crate::instance::{Binding, HEAP, Heap, IS_TRACING_ALL, heap, is_young_collection};
+use crate::{Collection, Host, Mutator, mutator, sizing, slot, verify};
 
 const GIB: usize = 1 << 30;
 /// With compressed references each of MMTk's spaces has 4 GiB of addresses, and some go to its own bookkeeping.
 pub const MAX_COMPRESSED_HEAP: usize = 4 * GIB - GIB / 8;
-
-/// What the heap needs from the runtime. A thread is the `owner` that its mutator was attached with.
-pub trait Host: Sync {
-    /// Returns once every Java thread is at a safepoint.
-    fn stop_the_world(&self);
-    fn resume_the_world(&self, collection: &Collection);
-    /// Waits, at a safepoint, for the end of the collection that this thread has asked for.
-    fn wait_for_collection(&self, thread: usize);
-    fn thread_roots(&self, thread: usize, roots: &mut Vec<Slot>);
-    /// With `young`, a root that has not changed since the last collection may be left out.
-    fn global_roots(&self, young: bool, roots: &mut Vec<Slot>);
-    /// Visits the slots of a [`Shape::owner`](crate::Shape::owner), the first time that a full collection reaches it.
-    fn reach_owner(&self, owner: u32, visit: &mut dyn FnMut(Slot));
-    /// The slots of all owners, for a walk outside a collection.
-    fn owned_roots(&self, roots: &mut Vec<Slot>);
-    /// Updates or clears the weak roots. `survivor` gives an object's new address, if it is alive.
-    fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>);
-    /// Makes `first` the head of the list for the reference handler thread, and returns the head that it had.
-    fn swap_pending_references(&self, first: Object) -> Option<Object>;
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collector {
@@ -64,15 +42,6 @@ pub struct Config {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Collection {
-    pub full: bool,
-    pub requested: bool,
-    pub used_before: usize,
-    pub used_after: usize,
-    pub pause: Duration,
-}
-
-#[derive(Clone, Copy, Debug)]
 pub struct Usage {
     pub used: usize,
     pub committed: usize,
@@ -82,29 +51,14 @@ pub struct Usage {
     pub pauses: [Duration; 2],
 }
 
-pub(crate) struct Heap {
-    pub(crate) mmtk: &'static MMTK<Binding>,
-    pub(crate) host: &'static dyn Host,
-    pub(crate) bump_pointer_offset: usize,
-    verify: bool,
-}
-
-static HEAP: OnceLock<Heap> = OnceLock::new();
-static LOG_BIT_BASE: AtomicUsize = AtomicUsize::new(0);
 /// Most short programs never collect, so a worker gets its thread at the first collection.
 #[expect(clippy::vec_box, reason = "MMTk hands the workers out and takes them back boxed")]
 static UNSTARTED_WORKERS: Mutex<Vec<Box<GCWorker<Binding>>>> = Mutex::new(Vec::new());
 static WORKER_THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
-static IS_TRACING_ALL: AtomicBool = AtomicBool::new(false);
 /// When, with how many bytes in use, and whether on request: MMTk forgets that before the pause ends.
 static PAUSE_START: Mutex<Option<(Instant, usize, bool)>> = Mutex::new(None);
 static COLLECTIONS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 static PAUSE_NANOS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
-
-#[inline]
-pub(crate) fn heap() -> &'static Heap {
-    HEAP.get().expect("the heap is initialized at start-up")
-}
 
 /// Call once in a process.
 pub fn initialize(config: &Config, host: &'static dyn Host) {
@@ -114,9 +68,6 @@ pub fn initialize(config: &Config, host: &'static dyn Host) {
     sizing::set_maximum(config.initial_bytes.min(sized_for), sized_for);
     let mmtk = &*Box::leak(memory_manager::mmtk_init(&builder(config)));
     sizing::set_maximum(config.initial_bytes, config.maximum_bytes);
-    if mmtk.get_plan().constraints().barrier == BarrierSelector::ObjectBarrier {
-        LOG_BIT_BASE.store(global_side_metadata_vm_base_address().as_usize(), Relaxed);
-    }
     let heap = Heap { mmtk, host, bump_pointer_offset: mutator::bump_pointer_offset(mmtk), verify: config.verify };
     assert!(HEAP.set(heap).is_ok(), "the heap is initialized twice");
     mmtk.initialize_collection(VMThread::UNINITIALIZED);
@@ -153,12 +104,6 @@ fn builder(config: &Config) -> MMTKBuilder {
         });
     }
     builder
-}
-
-/// Where the write barrier finds its bits; `None` if the collector needs no barrier.
-#[inline]
-pub fn log_bit_base() -> Option<usize> {
-    Some(LOG_BIT_BASE.load(Relaxed)).filter(|&base| base != 0)
 }
 
 pub fn usage() -> Usage {
@@ -207,16 +152,6 @@ pub(crate) fn worker_marker() -> OpaquePointer {
     OpaquePointer::from_address(Address::from_ref(&HEAP))
 }
 
-pub(crate) fn is_young_collection() -> bool {
-    heap().mmtk.get_plan().generational().is_some_and(|plan| plan.is_current_gc_nursery())
-}
-
-/// Whether a full collection is tracing, and so finding out which owners are alive.
-#[inline]
-pub fn is_tracing_all() -> bool {
-    IS_TRACING_ALL.load(Relaxed)
-}
-
 pub(crate) fn begin_pause() {
     let heap = heap();
     heap.host.stop_the_world();
@@ -236,9 +171,12 @@ pub(crate) fn end_pause() {
         verify::reachable_objects("after a collection");
     }
     let full = !is_young_collection();
-    sizing::resize_after_collection(heap.mmtk.get_plan().get_reserved_pages(), full);
     let (start, used_before, requested) = PAUSE_START.lock().take().expect("a pause has begun");
     let pause = start.elapsed();
+    if !requested {
+        sizing::weigh_pause(pause);
+    }
+    sizing::resize_after_collection(heap.mmtk.get_plan().get_reserved_pages(), full);
     COLLECTIONS[usize::from(full)].fetch_add(1, Relaxed);
     PAUSE_NANOS[usize::from(full)].fetch_add(pause.as_nanos() as u64, Relaxed);
     heap.host.resume_the_world(&Collection {

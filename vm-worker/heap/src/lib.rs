@@ -4,6 +4,8 @@
 
 mod binding;
 mod collector;
+mod host;
+mod instance;
 mod mutator;
 mod object;
 mod references;
@@ -12,8 +14,11 @@ mod sizing;
 mod slot;
 mod verify;
 
-pub use collector::{Collection, Collector, Config, Host, Usage, initialize, log_bit_base, prepare_to_fork, usage};
-pub use collector::{MAX_COMPRESSED_HEAP, is_tracing_all, restart_after_fork};
+pub use collector::{
+    Collector, Config, MAX_COMPRESSED_HEAP, Usage, initialize, prepare_to_fork, restart_after_fork, usage,
+};
+pub use host::{Collection, Host};
+pub use instance::{is_generational, is_tracing_all};
 pub use mutator::Mutator;
 pub use object::{Object, Primitive, layout};
 pub use references::{ReferenceOffsets, clear_soft_references_once, set_reference_offsets};

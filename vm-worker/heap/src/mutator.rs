@@ -9,8 +9,7 @@ use mmtk::util::{Address, OpaquePointer, VMMutatorThread, VMThread};
 use mmtk::{AllocationSemantics, memory_manager};
 use parking_lot::Mutex;
 
-use crate::binding::{Binding, to_mmtk};
-use crate::collector::{heap, log_bit_base};
+use crate::instance::{Binding, heap, to_mmtk};
 use crate::{Object, Slot, layout};
 
 /// The addresses of the attached mutators. It changes only while the world runs.
@@ -155,11 +154,7 @@ impl Mutator {
     /// Call after storing references into an object.
     #[inline]
     pub fn write_barrier(&self, object: Object) {
-        let Some(base) = log_bit_base() else { return };
-        let address = object.address();
-        // SAFETY: MMTk maps the log bits of every page that it gives out.
-        let bits: u8 = unsafe { crate::Primitive::load(base + (address >> 6)) };
-        if bits >> ((address >> 3) & 7) & 1 != 0 {
+        if object.is_unlogged() {
             self.remember(object);
         }
     }

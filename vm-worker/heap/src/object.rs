@@ -1,7 +1,7 @@
 //! A raw pointer to a Java object. It is valid until the thread's next safepoint; keep a handle to go further.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use crate::{Scan, Shape, Slot, reference_size};
@@ -11,6 +11,8 @@ use crate::{Scan, Shape, Slot, reference_size};
 pub mod layout {
     pub const LOCK: usize = 0;
     pub const HASH: usize = 4;
+    /// The hash word's top bit. A generational collector sets it in an old object, until the next store of a reference.
+    pub const UNLOGGED: u32 = 1 << 31;
     pub const CLASS: usize = 8;
     pub const HEADER_SIZE: usize = 12;
     pub const ARRAY_LENGTH: usize = 12;
@@ -127,9 +129,22 @@ impl Object {
         self.header_word(layout::LOCK)
     }
 
+    /// Zero until it is assigned.
     #[inline]
-    pub fn hash_word(&self) -> &AtomicU32 {
-        self.header_word(layout::HASH)
+    pub fn identity_hash(self) -> u32 {
+        self.header_word(layout::HASH).load(Relaxed) & !layout::UNLOGGED
+    }
+
+    /// Makes a hash of the random bits, unless the object has one.
+    pub fn assign_identity_hash(self, random: u32) {
+        let hash = (random & !layout::UNLOGGED).max(1);
+        let with_hash = |word| (word & !layout::UNLOGGED == 0).then_some(word | hash);
+        _ = self.header_word(layout::HASH).fetch_update(Relaxed, Relaxed, with_hash);
+    }
+
+    #[inline]
+    pub(crate) fn is_unlogged(self) -> bool {
+        self.header_word(layout::HASH).load(Relaxed) & layout::UNLOGGED != 0
     }
 
     #[inline]

@@ -6,8 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
-use crate::binding::{from_mmtk, to_mmtk};
-use crate::collector::{heap, is_tracing_all, is_young_collection};
+use crate::instance::{from_mmtk, heap, is_tracing_all, is_young_collection, to_mmtk};
 use crate::{Object, Slot, Strength};
 
 /// The offsets of `java.lang.ref.Reference`'s fields.

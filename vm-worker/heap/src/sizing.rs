@@ -1,22 +1,56 @@
-//! The heap's size: it follows the live data, between the initial size and `-Xmx`.
+//! The heap's size: it follows the live data and the time spent collecting, between the initial size and `-Xmx`.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use mmtk::plan::Plan;
 use mmtk::util::constants::BYTES_IN_PAGE;
 use mmtk::util::heap::{GCTriggerPolicy, SpaceStats};
+use parking_lot::Mutex;
 
-use crate::binding::Binding;
+use crate::instance::Binding;
 
 /// After a full collection the heap is this many times what survived.
 const GROWTH: usize = 3;
+/// The heap's least size is weighed after each this many collections.
+const WINDOW: u32 = 8;
+/// It doubles if pauses took more than the first share of that time, and halves if they took less than the second.
+const PAUSE_SHARES: (f64, f64) = (0.08, 0.01);
+const MAX_DOUBLINGS: usize = 2;
 
 static INITIAL_PAGES: AtomicUsize = AtomicUsize::new(0);
 static CURRENT_PAGES: AtomicUsize = AtomicUsize::new(0);
 static MAXIMUM_PAGES: AtomicUsize = AtomicUsize::new(0);
 /// What the allocations that wait for a collection have asked for.
 static PENDING_PAGES: AtomicUsize = AtomicUsize::new(0);
+static PACE: Mutex<Pace> = Mutex::new(Pace::NEW);
+
+/// Gives a program that is held up by collections a larger heap than its live data alone would.
+struct Pace {
+    doublings: usize,
+    window_start: Option<Instant>,
+    pauses: u32,
+    paused: Duration,
+}
+
+impl Pace {
+    const NEW: Pace = Pace { doublings: 0, window_start: None, pauses: 0, paused: Duration::ZERO };
+
+    fn add_pause(&mut self, pause: Duration, end: Instant) {
+        let Some(start) = self.window_start else { return self.window_start = Some(end) };
+        self.pauses += 1;
+        self.paused += pause;
+        if self.pauses == WINDOW {
+            let doublings = match self.paused.div_duration_f64(end - start) {
+                share if share > PAUSE_SHARES.0 => MAX_DOUBLINGS.min(self.doublings + 1),
+                share if share < PAUSE_SHARES.1 => self.doublings.saturating_sub(1),
+                _ => self.doublings,
+            };
+            *self = Pace { doublings, window_start: Some(end), ..Pace::NEW };
+        }
+    }
+}
 
 /// Sets `-Xms` and `-Xmx`. The spaces are sized at start-up: for any compressed heap, or else for that maximum.
 pub fn set_maximum(initial_bytes: usize, maximum_bytes: usize) {
@@ -24,17 +58,23 @@ pub fn set_maximum(initial_bytes: usize, maximum_bytes: usize) {
     INITIAL_PAGES.store(initial, Relaxed);
     CURRENT_PAGES.store(initial, Relaxed);
     MAXIMUM_PAGES.store(maximum_bytes / BYTES_IN_PAGE, Relaxed);
+    *PACE.lock() = Pace::NEW;
 }
 
 pub(crate) fn current_and_maximum_bytes() -> (usize, usize) {
     (CURRENT_PAGES.load(Relaxed) * BYTES_IN_PAGE, MAXIMUM_PAGES.load(Relaxed) * BYTES_IN_PAGE)
 }
 
+pub(crate) fn weigh_pause(pause: Duration) {
+    PACE.lock().add_pause(pause, Instant::now());
+}
+
 pub(crate) fn resize_after_collection(reserved_pages: usize, full: bool) {
     let pending = PENDING_PAGES.swap(0, Relaxed);
     // After a young collection the survivors include old garbage, which is no reason to grow.
     let wanted = if full { reserved_pages * GROWTH + pending * 2 } else { CURRENT_PAGES.load(Relaxed) };
-    CURRENT_PAGES.store(wanted.clamp(INITIAL_PAGES.load(Relaxed), MAXIMUM_PAGES.load(Relaxed)), Relaxed);
+    let least = INITIAL_PAGES.load(Relaxed) << PACE.lock().doublings;
+    CURRENT_PAGES.store(wanted.max(least).min(MAXIMUM_PAGES.load(Relaxed)), Relaxed);
 }
 
 /// Lets the next collection be MMTk's last resort, which clears soft references and may report a full heap.
@@ -70,5 +110,24 @@ impl GCTriggerPolicy<Binding> for Trigger {
 
     fn can_heap_size_grow(&self) -> bool {
         CURRENT_PAGES.load(Relaxed) < MAXIMUM_PAGES.load(Relaxed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_size_follows_the_share_of_pauses_within_its_bounds() {
+        let (mut pace, mut now) = (Pace::NEW, Instant::now());
+        pace.add_pause(Duration::from_secs(1), now);
+        let after_window = |pause_millis| {
+            for _ in 0..WINDOW {
+                now += Duration::from_secs(1);
+                pace.add_pause(Duration::from_millis(pause_millis), now);
+            }
+            pace.doublings
+        };
+        assert_eq!([40, 200, 40, 200, 200, 5, 5, 5].map(after_window), [0, 1, 1, 2, 2, 1, 0, 0]);
     }
 }

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use mmtk::memory_manager;
 
-use crate::binding::to_mmtk;
-use crate::collector::heap;
+use crate::instance::{heap, to_mmtk};
 use crate::{Mutator, Object, layout};
 
 /// The lock word's bits that say that an object has moved.

@@ -4,7 +4,6 @@ use vm_classfile::bytecode::BinaryOp::{self, *};
 use vm_classfile::{BasicType, Kind};
 
 use super::Editor;
-
 use crate::graph::{Math, Op, Range, Value};
 use crate::vm::Constant;
 

@@ -156,6 +156,8 @@ pub enum Place {
     Element,
     /// `object or null, long offset`. It may be any field or element.
     Unsafe,
+    /// `array of primitives or null, long offset`. It is no field.
+    Bytes,
     /// No arguments: a field of the current thread.
     Thread,
     /// `address`, an int or a long: the VM's own memory.
@@ -234,7 +236,8 @@ impl Op {
     /// After it, any element may hold something else.
     pub fn clobbers_elements(self) -> bool {
         use RuntimeCall::*;
-        matches!(self, Op::Runtime(ArrayCopy | CopyBytes | Inflate | Compress | Multiply | MontgomeryMultiply))
+        matches!(self, Op::Store(Access { place: Place::Bytes, .. }))
+            || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | Inflate | Compress | Multiply | MontgomeryMultiply))
             || self.clobbers_heap()
     }
 }

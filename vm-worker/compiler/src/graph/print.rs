@@ -58,7 +58,7 @@ impl Printer<'_> {
     fn op(&self, op: Op) -> String {
         let access = |verb: &str, access: Access| {
             let order = if access.order == Order::Plain { String::new() } else { format!("{:?} ", access.order) };
-            let has_offset = !matches!(access.place, Place::Element | Place::Unsafe);
+            let has_offset = !matches!(access.place, Place::Element | Place::Unsafe | Place::Bytes);
             let offset = if has_offset { format!("+{}", access.offset) } else { String::new() };
             format!("{verb} {order}{:?}{offset}", access.place)
         };

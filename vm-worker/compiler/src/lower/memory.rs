@@ -4,12 +4,13 @@
 //! of its own. An ordered load must just not be merged with an earlier one.
 
 use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData};
 use vm_classfile::BasicType;
 
 use super::{Lowering, TRUSTED, type_of};
-use crate::abi::{ARRAY_LENGTH_OFFSET, CLASS_OFFSET, COMPRESSION_SHIFT, RuntimeCall};
+use crate::abi::{ARRAY_LENGTH_OFFSET, CLASS_OFFSET, COMPRESSION_SHIFT, HASH_OFFSET, RuntimeCall};
 use crate::graph::{Access, Op, Order, Place, Value};
 
 /// `Unsafe` may be given any offset.
@@ -43,6 +44,15 @@ impl Lowering<'_> {
         })
     }
 
+    /// An address below 2 GiB, which the graph holds as an int.
+    pub(super) fn address_in(&mut self, value: Value) -> ir::Value {
+        if let Some(address) = self.graph.as_integer(value) {
+            return self.long(address);
+        }
+        let address = self.operand(value);
+        self.cursor.ins().uextend(I64, address)
+    }
+
     /// Without the access's offset.
     fn address(&mut self, value: Value, access: Access) -> ir::Value {
         let args = self.graph.args(value);
@@ -56,11 +66,12 @@ impl Lowering<'_> {
                 let index = self.cursor.ins().uextend(I64, index);
                 self.cursor.ins().ishl_imm_u(index, i64::from(self.abi.size_shift(access.basic_type)))
             }
-            Place::Unsafe => self.operand(args[1]),
-            _ if self.type_of_lowered(base) == I32 => return self.cursor.ins().uextend(I64, base),
+            Place::Unsafe | Place::Bytes => self.operand(args[1]),
+            _ if self.type_of_lowered(base) == I32 => return self.address_in(args[0]),
             _ => return base,
         };
-        self.cursor.ins().iadd(base, distance)
+        // If both are shifts, as a decoded reference is, Cranelift makes the first one the address's scale.
+        self.cursor.ins().iadd(distance, base)
     }
 
     fn is_compressed(&self, access: Access) -> bool {
@@ -94,6 +105,11 @@ impl Lowering<'_> {
 
     fn load(&mut self, value: Value, access: Access) -> ir::Value {
         let (address, stored) = (self.address(value, access), self.stored_type(access));
+        if access.order == Order::Plain && self.is_compressed(access) {
+            // A separate extension would cost a move.
+            let wide = self.cursor.ins().uload32(UNALIGNED, address, access.offset);
+            return self.cursor.ins().ishl_imm_u(wide, i64::from(COMPRESSION_SHIFT));
+        }
         let loaded = if access.order == Order::Plain {
             self.cursor.ins().load(stored, UNALIGNED, address, access.offset)
         } else {
@@ -152,18 +168,15 @@ impl Lowering<'_> {
     fn write_barrier(&mut self, object: Value, stored: Value, access: Access) {
         let stores_object =
             access.basic_type == BasicType::Reference && access.place.is_in_heap() && !self.graph.is_null(stored);
-        let Some(base) = self.abi.log_bit_base.filter(|_| stores_object) else { return };
+        if !stores_object || !self.abi.has_write_barrier {
+            return;
+        }
         if self.reference(object).is_some_and(|reference| std::mem::replace(&mut reference.is_remembered, true)) {
             return;
         }
-        let (object, base) = (self.operand(object), self.long(base as i64));
-        let byte_index = self.cursor.ins().ushr_imm_u(object, 6);
-        let address = self.cursor.ins().iadd(base, byte_index);
-        let bits = self.cursor.ins().uload8(I32, TRUSTED, address, 0);
-        let word_index = self.cursor.ins().ushr_imm_u(object, 3);
-        let bit_index = self.cursor.ins().band_imm_u(word_index, 7);
-        let shifted = self.cursor.ins().ushr(bits, bit_index);
-        let is_unlogged = self.cursor.ins().band_imm_u(shifted, 1);
+        let object = self.operand(object);
+        let word = self.cursor.ins().load(I32, TRUSTED, object, HASH_OFFSET);
+        let is_unlogged = self.cursor.ins().icmp_imm_s(IntCC::SignedLessThan, word, 0);
         let slow = self.new_block(true);
         self.divert_if(is_unlogged, slow);
         let next = self.current();

@@ -3,6 +3,7 @@
 mod allocation;
 mod arithmetic;
 mod branches;
+mod constants;
 mod exits;
 mod liveness;
 mod memory;
@@ -140,6 +141,9 @@ pub fn lower(
     cfg.order.iter().for_each(|&block| lowering.lower_block(block));
     lowering.finish_shared_blocks();
     let Lowering { safepoints, exits, frame_slots, error, .. } = lowering;
+    if request.level == Level::Optimized {
+        constants::anchor(function);
+    }
     function.sized_stack_slots[frame].size = 8 * frame_slots;
     error.map_or(Ok(Lowered { safepoints, exits, frame }), Err)
 }
@@ -169,7 +173,6 @@ impl Lowering<'_> {
 
     fn lower_block(&mut self, block: Block) {
         self.block = block;
-
         self.enter(block);
         self.note_last_uses(block);
         let nodes = &self.graph.blocks[block].nodes;

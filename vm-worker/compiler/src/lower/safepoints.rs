@@ -81,11 +81,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call_java(&mut self, value: Value) {
-        let args = self.operands(value);
+        let mut args = self.operands(value);
         let result = self.graph.nodes[value].kind.map(type_of);
+        // One register then holds the method for both of its uses.
+        args[0] = self.address_in(self.graph.args(value)[0]);
         let inst = self.collecting_call(value, |this| {
-            let method = this.cursor.ins().uextend(I64, args[0]);
-            let entry = this.cursor.ins().load(I64, TRUSTED, method, this.abi.method_entry);
+            let entry = this.cursor.ins().load(I64, TRUSTED, args[0], this.abi.method_entry);
             this.call_pointer(entry, &args, result)
         });
         if result.is_some() {
@@ -134,7 +135,8 @@ impl Lowering<'_> {
                     self.cursor.goto_bottom(main);
                     target = choice;
                 }
-                (self.cursor.ins().bor(exception, invalidated), target)
+                // The flag is never an object's address, so they are equal only if both are zero.
+                (self.cursor.ins().icmp(IntCC::NotEqual, exception, invalidated), target)
             }
         };
         self.divert_if(trouble, target);
@@ -171,17 +173,17 @@ impl Lowering<'_> {
         let result = self.call_slowly(value, call, args);
         self.arrive(&arrival, passing(result));
         self.receive(&arrival);
-
         merged.into_iter().for_each(|merged| self.define(value, merged));
     }
 
     pub(super) fn poll(&mut self, value: Value) {
         let slow = self.begin_fast_path();
-        let limit = self.thread_word(I64, self.abi.thread.stack_limit);
         let (is_due, call) = if self.graph.op(value) == Op::Poll {
+            let limit = self.thread_word(I64, self.abi.thread.stack_limit);
             (self.cursor.ins().icmp_imm_s(IntCC::Equal, limit, -1), RuntimeCall::Poll)
         } else {
             let stack_pointer = self.cursor.ins().get_stack_pointer(I64);
+            let limit = self.thread_word(I64, self.abi.thread.stack_limit);
             (self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack_pointer, limit), RuntimeCall::StackCheck)
         };
         self.divert_if(is_due, slow);

@@ -55,7 +55,7 @@ impl Mock {
         };
         let abi = Abi {
             compressed_references: true,
-            log_bit_base: Some(1 << 40),
+            has_write_barrier: true,
             thread,
             class,
             method_entry: 0,
@@ -135,6 +135,7 @@ impl Vm for Mock {
             invocations: ENTRIES,
             forced_inlining: None,
             optimized_size: None,
+            is_dormant: false,
         }
     }
 

@@ -147,6 +147,11 @@ impl Translator<'_> {
 
     /// Calls exactly this method, in the best way.
     pub(super) fn call_target(&mut self, call: Call) -> Flow<Option<Value>> {
+        if call.facts.is_dormant && self.speculates() {
+            self.log_inlining(call, "nothing is recorded");
+            self.depend_on(Dependency::NothingWasRecorded);
+            return Ok(call.result_kind().map(|kind| self.editor.graph.zero(kind)));
+        }
         match self.intrinsic_for(call.facts) {
             Some(intrinsic) => self.expand(intrinsic, call),
             None => self.inline_or_call(call),

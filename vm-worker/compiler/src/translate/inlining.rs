@@ -25,6 +25,8 @@ const MAX_DEPTH: usize = 15;
 /// Lambda forms and other methods that must be inlined do not count toward `MAX_DEPTH`, only toward this.
 const MAX_FORCED_DEPTH: usize = 80;
 const MAX_RECURSION: usize = 1;
+/// A small method spends much of its time on its frame, so it is copied into itself once more.
+const MAX_SMALL_RECURSION: usize = 2;
 /// Sizes of the graph at which larger, small and then all methods stop being inlined.
 const HOT_BUDGET: usize = 2_500;
 const SMALL_BUDGET: usize = 5_000;
@@ -57,6 +59,7 @@ impl Translator<'_> {
         let code = call.facts.info.code.as_ref().ok_or("no bytecode")?;
         let nodes = self.editor.graph.nodes.len();
         let recursion = self.activations.iter().filter(|it| it.method == call.method).count();
+        let max_recursion = if code.bytes.len() <= SMALL_SIZE { MAX_SMALL_RECURSION } else { MAX_RECURSION };
         match call.facts.forced_inlining {
             Some(false) => return Err("disallowed by CompileCommand"),
             _ if has_hint(call.facts, Hints::DONT_INLINE) => {
@@ -70,7 +73,7 @@ impl Translator<'_> {
                 return if is_plain { Ok("inline") } else { Err("not trivial") };
             }
             _ if has_hint(call.facts, Hints::LAMBDA_FORM_COMPILED) => return Ok("force inline by annotation"),
-            _ if recursion > MAX_RECURSION && !has_hint(call.facts, Hints::FORCE_INLINE) => {
+            _ if recursion > max_recursion && !has_hint(call.facts, Hints::FORCE_INLINE) => {
                 return Err("recursive inlining is too deep");
             }
             Some(true) => return Ok("force inline by CompileCommand"),

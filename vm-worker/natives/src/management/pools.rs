@@ -105,7 +105,7 @@ impl Pool {
 
 impl Manager {
     pub(super) fn all() -> impl Iterator<Item = Manager> {
-        let young = vm_heap::log_bit_base().map(|_| Manager::Collector { full: false });
+        let young = vm_heap::is_generational().then_some(Manager::Collector { full: false });
         [Manager::Code, Manager::Metaspace].into_iter().chain(young).chain([Manager::Collector { full: true }])
     }
 

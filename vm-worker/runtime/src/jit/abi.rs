@@ -13,6 +13,7 @@ const _: () = {
     assert!(abi::LOCK_OFFSET as usize == layout::LOCK && abi::HASH_OFFSET as usize == layout::HASH);
     assert!(abi::CLASS_OFFSET as usize == layout::CLASS && abi::OBJECT_ALIGNMENT as usize == layout::ALIGNMENT);
     assert!(abi::ARRAY_LENGTH_OFFSET as usize == layout::ARRAY_LENGTH);
+    assert!(abi::UNLOGGED_BIT as u32 == layout::UNLOGGED);
     assert!(abi::ARRAY_BASE_OFFSET as usize == layout::ARRAY_BASE);
 };
 
@@ -24,7 +25,7 @@ macro_rules! offset {
 
 pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
     compressed_references: vm_heap::compressed_references(),
-    log_bit_base: vm_heap::log_bit_base().map(|base| base as u64),
+    has_write_barrier: vm_heap::is_generational(),
     thread: ThreadOffsets {
         pending_exception: offset!(Thread, pending_exception),
         stack_limit: offset!(Thread, stack_limit),

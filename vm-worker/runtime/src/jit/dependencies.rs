@@ -1,9 +1,9 @@
-//! What compiled code assumes about classes and call sites, and its invalidation when that stops being true.
+//! What compiled code assumes about classes, call sites and the recorder, and its invalidation when that stops being true.
 //!
 //! One lock orders installations with changes. A change returns only after every thread has passed a safepoint, where
 //! level 4 code tests its flag.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Weak};
 
 use parking_lot::Mutex;
@@ -23,6 +23,7 @@ const MAX_SITE_INVALIDATIONS: u32 = 24;
 pub(crate) enum Assumption {
     UniqueTarget { bound: ClassRef, method: MethodRef, target: MethodRef },
     CallSiteTarget { site: Root, target: Root },
+    NothingWasRecorded,
 }
 
 /// What an assumption is about. Two call sites may share an identity hash, which costs only a check.
@@ -30,6 +31,7 @@ pub(crate) enum Assumption {
 enum Subject {
     Class(ClassRef),
     CallSite(u32),
+    Recorder,
 }
 
 #[derive(Default)]
@@ -39,10 +41,7 @@ struct Registry {
 }
 
 static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
-
-fn hash_of(site: Object) -> u32 {
-    site.hash_word().load(Relaxed)
-}
+static HAS_RECORDED: AtomicBool = AtomicBool::new(false);
 
 impl Assumption {
     fn subject(&self, thread: &Thread) -> Subject {
@@ -52,6 +51,7 @@ impl Assumption {
                 thread,
                 site.object().expect("the root holds the site"),
             ) as u32),
+            Assumption::NothingWasRecorded => Subject::Recorder,
         }
     }
 
@@ -64,6 +64,7 @@ impl Assumption {
                 site.get(thread).and_then(|site| site.get_reference(thread, &field::CALL_SITE_TARGET))
                     == target.get(thread)
             }),
+            Assumption::NothingWasRecorded => !has_recorded(),
         }
     }
 }
@@ -114,11 +115,24 @@ pub(crate) fn change_hierarchy(thread: &Thread, class: &Class, add: impl FnOnce(
 pub(crate) fn change_call_site(thread: &Thread, site: Handle, store: impl FnOnce()) {
     let mut registry = REGISTRY.lock();
     store();
-    let hash = hash_of(site.object());
+    let hash = site.object().identity_hash();
     let broken = registry.broken_by(thread, Subject::CallSite(hash));
     if !broken.is_empty() {
         *registry.site_invalidations.entry(hash).or_default() += 1;
     }
+    drop(registry);
+    invalidate(thread, &broken);
+}
+
+pub(super) fn has_recorded() -> bool {
+    HAS_RECORDED.load(Relaxed)
+}
+
+/// Call before the library enables any event.
+pub(crate) fn begin_recording(thread: &Thread) {
+    let mut registry = REGISTRY.lock();
+    HAS_RECORDED.store(true, Relaxed);
+    let broken = registry.broken_by(thread, Subject::Recorder);
     drop(registry);
     invalidate(thread, &broken);
 }
@@ -131,7 +145,7 @@ pub(crate) fn forget_freed_code() {
 }
 
 pub(super) fn is_restless(site: Object) -> bool {
-    REGISTRY.lock().site_invalidations.get(&hash_of(site)).is_some_and(|&count| count >= MAX_SITE_INVALIDATIONS)
+    REGISTRY.lock().site_invalidations.get(&site.identity_hash()).is_some_and(|&count| count >= MAX_SITE_INVALIDATIONS)
 }
 
 /// No call enters this code again, and its level 4 frames go on in the interpreter.

@@ -27,6 +27,7 @@ use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool, select};
 use crate::memory::owner::OwnerRef;
 use crate::memory::value::load_bits;
+use crate::recorder::event_classes;
 use crate::tier::directives::Settings;
 use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, size_of_type, tier};
 
@@ -94,7 +95,7 @@ impl<'a> Facts<'a> {
                 method: self.method_at(method),
                 target: self.method_at(target),
             },
-
+            Dependency::NothingWasRecorded => Assumption::NothingWasRecorded,
             Dependency::CallSiteTarget { site, target } => {
                 let [site, target] = [site, target].map(|id| {
                     self.slot_of(id);
@@ -237,6 +238,7 @@ impl Vm for Facts<'_> {
             optimized_size: tier::control::code(method, false)
                 .filter(|code| code.level == 4)
                 .map(|code| code.size as u32),
+            is_dormant: event_classes::is_added_method(&method) && !dependencies::has_recorded(),
         }
     }
 

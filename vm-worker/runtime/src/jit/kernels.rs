@@ -12,12 +12,31 @@ use smallvec::SmallVec;
 type Scratch = SmallVec<[u64; 256]>;
 
 pub(super) unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
-    const CHUNK: usize = 16;
     // SAFETY: the module's contract.
     let [left, right] = [left, right].map(|start| unsafe { from_raw_parts(start, length) });
-    let chunks = left.as_chunks::<CHUNK>().0.iter().zip(right.as_chunks::<CHUNK>().0);
-    let equal = chunks.take_while(|(left, right)| left == right).count() * CHUNK;
-    (equal..length).find(|&index| left[index] != right[index]).map_or(-1, |index| index as i64)
+    let index = match length {
+        0..4 => left.iter().zip(right).position(|(left, right)| left != right),
+        4..16 => mismatch_in_chunks::<4>(left, right),
+        _ => mismatch_in_chunks::<16>(left, right),
+    };
+    index.map_or(-1, |index| index as i64)
+}
+
+/// The slices hold at least one chunk, so the last may overlap the one before it.
+#[inline(always)]
+fn mismatch_in_chunks<const SIZE: usize>(left: &[u8], right: &[u8]) -> Option<usize> {
+    let differing_bits = |left: &[u8; SIZE], right: &[u8; SIZE]| {
+        let [left, right] = [left, right].map(|chunk| {
+            let mut bytes = [0; size_of::<u128>()];
+            bytes[..SIZE].copy_from_slice(chunk);
+            u128::from_le_bytes(bytes)
+        });
+        left ^ right
+    };
+    let mut chunks = left.as_chunks::<SIZE>().0.iter().zip(right.as_chunks::<SIZE>().0);
+    let start = chunks.position(|(left, right)| left != right).map_or(left.len() - SIZE, |chunk| chunk * SIZE);
+    let bits = differing_bits(left[start..].first_chunk()?, right[start..].first_chunk()?);
+    (bits != 0).then(|| start + bits.trailing_zeros() as usize / 8)
 }
 
 pub(super) unsafe extern "C" fn has_negatives(bytes: *const u8, count: u32) -> i32 {
@@ -139,5 +158,21 @@ pub(super) unsafe extern "C" fn montgomery_multiply(
             [left, right, modulus].map(|start| read_digits(from_raw_parts(start, count), &mut rest));
         multiply_digits(left, right, rest);
         write_words(reduce(rest, modulus, negated_inverse), from_raw_parts_mut(result, count));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn mismatch_finds_the_first_difference_at_every_length() {
+        for length in 0..50 {
+            let left: Vec<u8> = (0..50).collect();
+            for first in 0..=length {
+                let right: Vec<u8> = left.iter().map(|&byte| if byte < first { byte } else { byte ^ 0x80 }).collect();
+                // SAFETY: both have at least that length.
+                let found = unsafe { super::mismatch(left.as_ptr(), right.as_ptr(), length.into()) };
+                assert_eq!(found, if first == length { -1 } else { first.into() }, "of {length} bytes");
+            }
+        }
     }
 }

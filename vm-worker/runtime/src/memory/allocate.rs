@@ -1,7 +1,5 @@
 //! Making Java objects. Every function here may collect.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, Scan, layout};
 
@@ -113,13 +111,10 @@ pub(crate) fn register_finalizer(thread: &Thread, object: Handle) -> JavaResult<
 
 /// The object's identity hash: 31 bits, never zero, chosen at the first request.
 pub fn identity_hash(thread: &Thread, object: Object) -> i32 {
-    let word = object.hash_word();
-    if word.load(Relaxed) == 0 {
-        let hash = (thread.next_random() as u32 >> 1).max(1);
-        // Losing the race keeps the winner's hash.
-        let _ = word.compare_exchange(0, hash, Relaxed, Relaxed);
+    if object.identity_hash() == 0 {
+        object.assign_identity_hash(thread.next_random() as u32 >> 1);
     }
-    word.load(Relaxed) as i32
+    object.identity_hash() as i32
 }
 
 /// `-XX:+GCALot`: collects at every so many calls. Callers are at a safepoint.

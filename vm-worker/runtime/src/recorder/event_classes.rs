@@ -13,7 +13,7 @@ use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 use super::constants;
 use crate::jdk17::recorder as known;
 use crate::memory::allocate;
-use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Thread};
+use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
 
 const ADDED: AccessFlags = AccessFlags::SYNTHETIC;
 const STAMP: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::TRANSIENT);
@@ -159,6 +159,14 @@ pub(crate) fn adopt(class: &Class, Instrumented { type_id }: Instrumented) {
 /// The static field for the library's handler, which only an event class has.
 pub fn handler_field(class: &Class) -> Option<FieldRef> {
     class.declared_field(HANDLER, FIELDS[0].descriptor).filter(|field| field.flags() == FIELDS[0].flags)
+}
+
+/// Whether it is `begin`, `commit` or one of their kin in an event class.
+pub(crate) fn is_added_method(method: &Method) -> bool {
+    METHODS.iter().any(|added| {
+        method.flags() == added.flags && method.name() == added.name && method.descriptor() == added.descriptor
+    }) && is_concrete_event(method.holder.flags(), method.holder.superclass)
+        && handler_field(&method.holder).is_some()
 }
 
 pub fn handler(thread: &Thread, class: &Class) -> Option<Handle> {

@@ -85,6 +85,7 @@ pub fn count_lost_bytes(bytes: u64) {
 }
 
 pub fn begin(thread: &Thread) -> Result<(), String> {
+    crate::jit::dependencies::begin_recording(thread);
     let mut output = lock(thread);
     if !is_recording() {
         if !output.has_writer {

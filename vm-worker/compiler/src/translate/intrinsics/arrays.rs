@@ -76,7 +76,7 @@ impl Translator<'_> {
     pub(super) fn utf16_char(&mut self, call: Call) -> Flow<Option<Value>> {
         let index = self.editor.convert(call.args[1], BasicType::Long);
         let offset = self.editor.binary_with(BinaryOp::Shl, index, 1);
-        let access = Access::plain(Place::Unsafe, BasicType::Char, ARRAY_BASE_OFFSET);
+        let access = Access::plain(Place::Bytes, BasicType::Char, ARRAY_BASE_OFFSET);
         match call.args.get(2) {
             Some(&value) => self.effect(Op::Store(access), &[call.args[0], offset, value]),
             None => Ok(Some(self.emit(Op::Load(access), Some(Kind::Int), &[call.args[0], offset]))),

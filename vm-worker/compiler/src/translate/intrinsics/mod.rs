@@ -22,7 +22,6 @@ type Expansion = for<'a, 'b, 'c> fn(&'a mut Translator<'b>, Call<'c>) -> Flow<Op
 #[derive(Clone, Copy)]
 pub enum Intrinsic {
     Expand(Expansion),
-
     /// One pure operation on the arguments.
     Pure(Op),
     Unsafe(UnsafeAccess),
@@ -71,7 +70,6 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
         ("java/lang/StringUTF16", "getChar" | "putChar") => |this, call| this.utf16_char(call),
         ("java/lang/StringLatin1", "equals") => |this, call| this.bytes_equal(call),
         ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => |this, call| this.vectorized_mismatch(call),
-
         ("jdk/internal/misc/Unsafe", "allocateInstance") => |this, call| this.allocate_instance(call),
         ("jdk/internal/misc/Unsafe", "fullFence") => |this, _| this.effect(Op::Fence { full: true }, &[]),
         ("jdk/internal/misc/Unsafe", "loadFence" | "storeFence") => {

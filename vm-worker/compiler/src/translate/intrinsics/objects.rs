@@ -3,7 +3,7 @@
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{AccessFlags, BasicType, Hints, Kind};
 
-use crate::abi::{HASH_OFFSET, RuntimeCall};
+use crate::abi::{HASH_OFFSET, RuntimeCall, UNLOGGED_BIT};
 use crate::fold::Claim;
 use crate::graph::{Access, Op, Order, Place, Relation, Type, Value};
 use crate::output::Reason;
@@ -26,7 +26,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn identity_hash(&mut self, object: Value) -> Flow<Option<Value>> {
-        let hash = self.load(Place::Field, BasicType::Int, HASH_OFFSET, &[object]);
+        let word = self.load(Place::Field, BasicType::Int, HASH_OFFSET, &[object]);
+        let hash = self.editor.binary_with(BinaryOp::And, word, (!UNLOGGED_BIT).into());
         let is_unset = self.editor.is_zero(hash);
         let assign = |this: &mut Self| {
             Ok(Some(this.retryable(Op::Runtime(RuntimeCall::IdentityHash), Some(Kind::Int), &[object])))

@@ -91,7 +91,13 @@ impl Translator<'_> {
                 let order = if order == Order::Plain { self.field_access(field).order } else { order };
                 (Access { place: Place::Field, basic_type, offset: field.offset, order }, args[..1].into())
             }
-            None => (Access { place: Place::Unsafe, basic_type, offset: 0, order }, args[..2].into()),
+            None => {
+                let holds_no_fields = self.editor.graph.is_null(args[0])
+                    || self.element_of(args[0]).is_some_and(|(element, _)| element != BasicType::Reference);
+                let is_raw = holds_no_fields && basic_type != BasicType::Reference;
+                let place = if is_raw { Place::Bytes } else { Place::Unsafe };
+                (Access { place, basic_type, offset: 0, order }, args[..2].into())
+            }
         };
         if let Some(&value) = args.get(2) {
             operands.push(self.editor.narrow(value, basic_type));
