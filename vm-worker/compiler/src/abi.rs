@@ -79,6 +79,10 @@ pub struct ClassOffsets {
     pub mirror_slot: i32,
     /// The 32-bit address of an array's component class, or zero.
     pub component: i32,
+    /// The 32-bit address of the superclass, which is `Object` for an interface, or zero.
+    pub superclass: i32,
+    /// The 32-bit address of the class of its arrays, or zero until that is made.
+    pub array: i32,
     /// 32 bits: this class's [`ClassInfo::check_offset`](crate::vm::ClassInfo::check_offset).
     pub check_offset: i32,
     /// 32 bits: what `Class.getModifiers` returns.
@@ -182,6 +186,21 @@ pub enum RuntimeCall {
     Inflate,
     /// `(address of chars, address of bytes, count) -> i32`: the count, or zero if a char does not fit in a byte.
     Compress,
+    /// `(address of chars, address of bytes, count, highest) -> i32`: how many it copied before one above `highest`.
+    Encode,
+    /// `(address, count, wanted) -> i32`: its first index, or -1. So is the next.
+    FindByte,
+    FindChar,
+    /// `(address of a text, address of a pattern, count, count) -> i32`: its first index, or -1. So are the next two.
+    FindBytes,
+    FindChars,
+    FindBytesInChars,
+    /// `(address, count, checksum) -> i32`, as the library's class of that name keeps its checksum. So is the next.
+    Crc32,
+    Crc32c,
+    /// `(address of the state, address of a block)`. So is the next.
+    Sha1,
+    Sha256,
     /// `(address, address, product's address, count, count)`, for the ints of `BigInteger` magnitudes.
     Multiply,
     /// `(address, address, modulus's address, result's address, count, negated inverse: i64)`, likewise.
@@ -207,6 +226,16 @@ impl RuntimeCall {
             | Self::HasNegatives
             | Self::Inflate
             | Self::Compress
+            | Self::Encode
+            | Self::FindByte
+            | Self::FindChar
+            | Self::FindBytes
+            | Self::FindChars
+            | Self::FindBytesInChars
+            | Self::Crc32
+            | Self::Crc32c
+            | Self::Sha1
+            | Self::Sha256
             | Self::Multiply
             | Self::MontgomeryMultiply
             | Self::NanoTime

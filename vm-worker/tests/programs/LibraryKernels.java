@@ -1,8 +1,17 @@
+import java.lang.reflect.Array;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.LongSupplier;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /** Library methods that optimized code hands to the runtime: first with ordinary arguments, then with odd ones. */
 public final class LibraryKernels {
@@ -39,6 +48,80 @@ public final class LibraryKernels {
         return Arrays.hashCode(string.toCharArray()) + Arrays.hashCode(shortened.getBytes(StandardCharsets.UTF_8));
     }
 
+    /** Few letters make near matches common. The wide ones have each other's bytes, swapped. */
+    private static String word(int longest) {
+        String letters = RANDOM.nextBoolean() ? "aaab\u00e9" : "aaab\u0161\u6101";
+        char[] chars = new char[RANDOM.nextInt(longest + 1)];
+        for (int i = 0; i < chars.length; i++) {
+            chars[i] = letters.charAt(RANDOM.nextInt(letters.length()));
+        }
+        return new String(chars);
+    }
+
+    private static long searches() {
+        String text = word(40), pattern = word(3);
+        int from = RANDOM.nextInt(44) - 2;
+        return Arrays.hashCode(new int[] {
+            text.indexOf(pattern), text.indexOf(pattern, from), text.indexOf('b', from), text.indexOf(0x6101),
+            text.indexOf(0x100e9), text.compareTo(pattern), (text + pattern).compareTo(text + word(3)),
+        });
+    }
+
+    private static long encodings() {
+        char[] chars = ("a".repeat(RANDOM.nextInt(40)) + word(4)).toCharArray();
+        long hash = Arrays.hashCode(chars) + Arrays.hashCode(new String(chars).getBytes(StandardCharsets.ISO_8859_1));
+        for (Charset charset : new Charset[] {StandardCharsets.US_ASCII, StandardCharsets.ISO_8859_1}) {
+            ByteBuffer bytes = ByteBuffer.allocate(isOdd ? RANDOM.nextInt(44) : 44);
+            charset.newEncoder().encode(CharBuffer.wrap(chars), bytes, true);
+            hash = hash * 31 + bytes.position() + Arrays.hashCode(bytes.array());
+        }
+        return hash;
+    }
+
+    private static LongSupplier checksums(Checksum checksum) {
+        byte[] bytes = new byte[80];
+        RANDOM.nextBytes(bytes);
+        return () -> {
+            checksum.update(bytes, RANDOM.nextInt(9), RANDOM.nextInt(isOdd ? 90 : 70));
+            return checksum.getValue();
+        };
+    }
+
+    private static LongSupplier digests(String algorithm) throws NoSuchAlgorithmException {
+        MessageDigest digest = MessageDigest.getInstance(algorithm);
+        byte[] bytes = new byte[100];
+        RANDOM.nextBytes(bytes);
+        return () -> {
+            digest.update(bytes, RANDOM.nextInt(9), RANDOM.nextInt(90));
+            return Arrays.hashCode(digest.digest());
+        };
+    }
+
+    private static class Original implements Cloneable {
+        final long number = RANDOM.nextLong();
+        volatile byte small = (byte) number;
+        String text = small > 0 ? "a" : null;
+
+        long hashOfCopy() {
+            try {
+                Original copy = (Original) super.clone();
+                String described = copy.getClass().getName() + (copy == this) + copy.text;
+                return copy.number + copy.small + described.hashCode();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    private static long reflection() {
+        Class<?>[] usual = {String.class, Runnable.class, int[].class, Object.class, Integer.class};
+        Class<?>[] odd = {null, void.class, long.class, Original.class};
+        Class<?> type = isOdd ? odd[RANDOM.nextInt(odd.length)] : usual[RANDOM.nextInt(usual.length)];
+        Object array = Array.newInstance(type, RANDOM.nextInt(4) - (isOdd ? 1 : 0));
+        int length = Array.getLength(isOdd && RANDOM.nextBoolean() ? type : array);
+        return length + array.getClass().getName().hashCode() + String.valueOf(type.getSuperclass()).hashCode();
+    }
+
     private static long copies() {
         int slack = isOdd ? 3 : 0;
         long[] longs = {1, 2, 3, 4, 5, 6};
@@ -51,7 +134,7 @@ public final class LibraryKernels {
 
     private static long functions() {
         double x = isOdd ? Double.NaN : RANDOM.nextDouble();
-        return Double.hashCode(StrictMath.sin(x) + StrictMath.atan2(x, 2) + StrictMath.log(x));
+        return Double.hashCode(StrictMath.sin(x) + StrictMath.atan2(x, 2) + StrictMath.log(x) + Math.pow(x, 2));
     }
 
     private synchronized int inner() {
@@ -76,10 +159,18 @@ public final class LibraryKernels {
         System.out.println(name + " " + hash);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws NoSuchAlgorithmException {
         check("products", 6000, LibraryKernels::products);
         check("powers", 2000, LibraryKernels::powers);
         check("text", 8000, LibraryKernels::text);
+        check("searches", 3000, LibraryKernels::searches);
+        check("encodings", 2000, LibraryKernels::encodings);
+        check("CRC-32", 2000, checksums(new CRC32()));
+        check("CRC-32C", 2000, checksums(new CRC32C()));
+        check("SHA-1", 1500, digests("SHA-1"));
+        check("SHA-256", 1500, digests("SHA-256"));
+        check("clones", 2000, () -> (isOdd ? new Original() {} : new Original()).hashOfCopy());
+        check("reflection", 2000, LibraryKernels::reflection);
         check("copies", 8000, LibraryKernels::copies);
         check("functions", 8000, LibraryKernels::functions);
         LibraryKernels locked = new LibraryKernels();

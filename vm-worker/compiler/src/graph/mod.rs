@@ -10,6 +10,7 @@ mod op;
 mod print;
 mod range;
 mod state;
+pub mod vector;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -103,6 +104,8 @@ pub struct Graph {
     pub ranges: FxHashMap<Value, Range>,
     /// For each [`Op::Table`]: the successor that each index selects.
     pub tables: Vec<Vec<u32>>,
+    /// For each [`Op::Vector`].
+    pub vector_loops: Vec<vector::VectorLoop>,
     constants: FxHashMap<Constant, Value>,
 }
 

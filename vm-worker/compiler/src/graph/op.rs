@@ -66,6 +66,8 @@ pub enum Op {
     RecordType,
     /// `object`.
     KeepAlive,
+    /// One of the graph's [vector loops](super::vector::VectorLoop).
+    Vector(u32),
 
     New(ClassId),
     /// `array class, length`.
@@ -236,8 +238,9 @@ impl Op {
     /// After it, any element may hold something else.
     pub fn clobbers_elements(self) -> bool {
         use RuntimeCall::*;
-        matches!(self, Op::Store(Access { place: Place::Bytes, .. }))
-            || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | Inflate | Compress | Multiply | MontgomeryMultiply))
+        matches!(self, Op::Store(Access { place: Place::Bytes, .. }) | Op::Vector(_))
+            || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | Inflate | Compress | Encode))
+            || matches!(self, Op::Runtime(Multiply | MontgomeryMultiply | Sha1 | Sha256))
             || self.clobbers_heap()
     }
 }

@@ -62,7 +62,7 @@ impl Lowering<'_> {
         self.cursor.func.dfg.append_block_param(done, width)
     }
 
-    fn binary(&mut self, op: BinaryOp, is_float: bool, left: ir::Value, right: ir::Value) -> ir::Value {
+    pub(super) fn binary(&mut self, op: BinaryOp, is_float: bool, left: ir::Value, right: ir::Value) -> ir::Value {
         let ins = self.cursor.ins();
         match (op, is_float) {
             (BinaryOp::Add, true) => ins.fadd(left, right),
@@ -83,7 +83,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn math(&mut self, op: Math, is_float: bool, args: &[ir::Value]) -> ir::Value {
+    pub(super) fn math(&mut self, op: Math, is_float: bool, args: &[ir::Value]) -> ir::Value {
         let (ins, first) = (self.cursor.ins(), args[0]);
         match (op, is_float) {
             (Math::Negate, true) => ins.fneg(first),

@@ -14,7 +14,7 @@ use crate::abi::{ARRAY_LENGTH_OFFSET, CLASS_OFFSET, COMPRESSION_SHIFT, HASH_OFFS
 use crate::graph::{Access, Op, Order, Place, Value};
 
 /// `Unsafe` may be given any offset.
-const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(super) const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
 
 impl Lowering<'_> {
     /// `None` if the node does not touch memory.

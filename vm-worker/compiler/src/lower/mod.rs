@@ -9,6 +9,7 @@ mod liveness;
 mod memory;
 mod references;
 mod safepoints;
+mod vector;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
@@ -317,6 +318,7 @@ impl Lowering<'_> {
             Op::Function => self.call_function(value),
             Op::RecordType => self.record_type(value),
             Op::Store(access) => self.store(value, access),
+            Op::Vector(index) => self.vector_loop(value, &self.graph.vector_loops[index as usize]),
             Op::Fence { full } => self.fence(full),
             Op::KeepAlive | Op::LoopEntry => {}
             _ if op.is_removable() && self.liveness.use_counts[value] == 0 => {}

@@ -7,6 +7,7 @@ use crate::graph::{Block, Cfg, Graph, Loop, Op, Relation, Value};
 
 /// Keeps sums of a few steps far from overflowing.
 const MAX_STEP: i64 = 1 << 16;
+const MANY_TURNS: f32 = 12.0;
 
 pub struct Counter {
     pub parameter: Value,
@@ -21,6 +22,12 @@ pub struct Counter {
     pub test: Value,
     /// For a branch: its successor in the loop.
     pub body: Option<Block>,
+}
+
+/// Whether the loop usually makes enough turns to pay for a faster one before it.
+pub fn is_long(graph: &Graph, natural: &Loop) -> bool {
+    let frequency = |block| graph.blocks[block].frequency;
+    natural.preheader.is_some_and(|preheader| frequency(natural.header) >= MANY_TURNS * frequency(preheader))
 }
 
 /// A value as another one plus a constant.

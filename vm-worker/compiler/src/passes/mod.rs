@@ -14,6 +14,7 @@ mod predicate;
 mod threading;
 mod tidy;
 mod unroll;
+mod vectorize;
 
 use crate::graph::{Cfg, Graph, Loop};
 use crate::vm::Vm;
@@ -50,8 +51,12 @@ fn optimize_loops(vm: &dyn Vm, graph: &mut Graph) {
         hoist::run(vm, graph, &cfg, natural);
         predicate::run(vm, graph, &cfg, natural);
     }
+    // What only the removed checks needed must not count toward a turn's size.
+    dead_code::run(graph);
     for natural in &loops {
-        unroll::run(vm, graph, &cfg, natural);
+        if !vectorize::run(vm, graph, &cfg, natural) {
+            unroll::run(vm, graph, &cfg, natural);
+        }
     }
     simplify(vm, graph);
 }

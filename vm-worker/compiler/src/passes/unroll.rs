@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
-use super::induction::Counter;
+use super::induction::{Counter, is_long};
 use crate::fold::Editor;
 use crate::graph::{Args, Block, Cfg, Graph, Loop, Math, Node, Op, Relation, StateId, Value};
 use crate::vm::Vm;
@@ -15,8 +15,6 @@ use crate::vm::Vm;
 /// Nodes in the new loop.
 const MAX_SIZE: usize = 64;
 const MAX_FACTOR: usize = 4;
-/// A loop that makes fewer turns than this is left alone.
-const MIN_TURNS: f32 = 12.0;
 
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let (&[header, body], Some(preheader)) = (&natural.blocks[..], natural.preheader) else { return };
@@ -25,10 +23,9 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     };
     let turn: Vec<Value> = natural.nodes(graph).filter(|&value| value != counter.test).collect();
     let factor = (MAX_SIZE / turn.len()).min(MAX_FACTOR);
-    let is_long = graph.blocks[header].frequency >= MIN_TURNS * graph.blocks[preheader].frequency;
     let is_plain =
         |&value: &Value| !graph.op(value).is_safepoint() && !matches!(graph.op(value), Op::Runtime(_) | Op::Function);
-    if factor < 2 || !is_long || !turn.iter().all(is_plain) {
+    if factor < 2 || !is_long(graph, natural) || !turn.iter().all(is_plain) {
         return;
     }
     let entry_jump = graph.blocks[preheader].nodes.pop().expect("a preheader ends in a jump");

@@ -85,4 +85,5 @@ samples! {
     hoisting "Hoisting",
     predication "Predication",
     unrolling "Unrolling",
+    vectors "Vectors",
 }

@@ -46,6 +46,8 @@ impl Mock {
         let class = ClassOffsets {
             mirror_slot: 0,
             component: 4,
+            superclass: 48,
+            array: 52,
             check_offset: 8,
             modifiers: 12,
             access_flags: 16,

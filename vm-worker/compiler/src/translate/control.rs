@@ -13,7 +13,9 @@ pub const MATURE: u64 = 32;
 /// For a way that the profile never saw taken, but that is compiled.
 const UNSEEN: f32 = 0.01;
 /// Fewer cases than this are tested one by one.
-const MIN_TABLE_CASES: usize = 5;
+const MIN_HALVED_CASES: usize = 5;
+/// A few branches are predicted better than one indirect jump.
+const MIN_TABLE_CASES: usize = 10;
 
 /// One way out of a switch.
 #[derive(Clone, Copy)]
@@ -85,13 +87,13 @@ impl Translator<'_> {
         };
         let likelihood = (weigh(&cases[likeliest..=likeliest]) / total).min(1.0 - UNSEEN);
         let span = i64::from(cases[cases.len() - 1].key) - i64::from(cases[0].key) + 1;
-        if cases.len() < MIN_TABLE_CASES || likelihood >= 0.5 {
+        if cases.len() < MIN_HALVED_CASES || likelihood >= 0.5 {
             let case = cases.remove(likeliest);
             let wanted = self.editor.int(case.key);
             let matches = self.editor.test(Relation::Equal, key, wanted);
             let rest = |this: &mut Self| this.select_case(key, cases, default, prunes);
             self.either(matches, likelihood, |this| this.take_case(case, prunes), rest)?;
-        } else if span <= 4 * cases.len() as i64 {
+        } else if cases.len() >= MIN_TABLE_CASES && span <= 4 * cases.len() as i64 {
             self.jump_through_table(key, &cases, default, prunes, total)?;
         } else {
             let upper = cases.split_off(cases.len() / 2);

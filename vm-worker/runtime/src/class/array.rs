@@ -1,6 +1,7 @@
 //! The classes that have no file: arrays and primitive types.
 
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use vm_classfile::{AccessFlags, BasicType, descriptor};
 use vm_heap::{Scan, Shape};
@@ -80,12 +81,12 @@ impl Class {
     }
 
     pub fn primitive_array(element: BasicType) -> ClassRef {
-        *Class::primitive(Some(element)).array.get().expect("primitive arrays are made at start-up")
+        Class::primitive(Some(element)).known_array_class().expect("primitive arrays are made at start-up")
     }
 
     /// The class of arrays of this class.
     pub fn array_class(&self, thread: &Thread) -> JavaResult<ClassRef> {
-        if let Some(&array) = self.array.get() {
+        if let Some(array) = self.known_array_class() {
             return Ok(array);
         }
         if descriptor::dimensions(&self.name) >= MAX_DIMENSIONS || self.to_ref() == Class::primitive(None) {
@@ -97,7 +98,14 @@ impl Class {
         }
         let array = self.new_array_class(thread)?;
         mirror::create(thread, &array, None)?;
-        Ok(*self.array.get_or_init(|| array))
+        _ = self.array.compare_exchange(0, array.address(), Release, Relaxed);
+        Ok(self.known_array_class().expect("one thread's class was stored"))
+    }
+
+    pub(crate) fn known_array_class(&self) -> Option<ClassRef> {
+        let address = self.array.load(Acquire);
+        // SAFETY: it is a class's address, and an array class lives as long as its component.
+        (address != 0).then(|| unsafe { ClassRef::at(address) })
     }
 
     fn new_array_class(&self, thread: &Thread) -> JavaResult<ClassRef> {

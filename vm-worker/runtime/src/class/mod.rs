@@ -87,7 +87,8 @@ pub struct Class {
     pub(crate) layout: layout::Layout,
     pub(crate) vtable_length: u32,
     pub(crate) state: initialize::Lifecycle,
-    pub(crate) array: OnceLock<ClassRef>,
+    /// The address of the class of its arrays, or zero. Compiled code reads it.
+    pub(crate) array: std::sync::atomic::AtomicU32,
     pub(crate) nest_host: OnceLock<ClassRef>,
     pub(crate) pool_cache: PoolCache,
     pub(crate) selections: RwLock<FxHashMap<MethodRef, MethodRef>>,

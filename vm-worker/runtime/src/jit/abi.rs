@@ -45,6 +45,8 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
     class: ClassOffsets {
         mirror_slot: offset!(Class, mirror_slot),
         component: offset!(Class, component),
+        superclass: offset!(Class, superclass),
+        array: offset!(Class, array),
         check_offset: offset!(Class, check_offset),
         modifiers: offset!(Class, modifiers),
         access_flags: offset!(Class, access_flags),

@@ -8,7 +8,8 @@ use vm_compiler::abi::RuntimeCall;
 use vm_heap::Object;
 
 use super::cache::{self, Contents, GRANULE, Segment};
-use super::{code, deopt, kernels};
+use super::kernels::{digests, magnitudes, text};
+use super::{code, deopt};
 use crate::class::describe;
 use crate::jdk17::error;
 use crate::link::select;
@@ -175,13 +176,23 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
     let function = match call {
         RuntimeCall::IsSubtype => is_subtype as *const (),
         RuntimeCall::ArrayCopy => array_copy as *const (),
-        RuntimeCall::Mismatch => kernels::mismatch as *const (),
+        RuntimeCall::Mismatch => text::mismatch as *const (),
         RuntimeCall::CopyBytes => libc::memmove as *const (),
-        RuntimeCall::HasNegatives => kernels::has_negatives as *const (),
-        RuntimeCall::Inflate => kernels::inflate as *const (),
-        RuntimeCall::Compress => kernels::compress as *const (),
-        RuntimeCall::Multiply => kernels::multiply as *const (),
-        RuntimeCall::MontgomeryMultiply => kernels::montgomery_multiply as *const (),
+        RuntimeCall::HasNegatives => text::has_negatives as *const (),
+        RuntimeCall::Inflate => text::inflate as *const (),
+        RuntimeCall::Compress => text::compress as *const (),
+        RuntimeCall::Encode => text::encode as *const (),
+        RuntimeCall::FindByte => text::find_byte as *const (),
+        RuntimeCall::FindChar => text::find_char as *const (),
+        RuntimeCall::FindBytes => text::find_bytes as *const (),
+        RuntimeCall::FindChars => text::find_in_chars::<u16> as *const (),
+        RuntimeCall::FindBytesInChars => text::find_in_chars::<u8> as *const (),
+        RuntimeCall::Crc32 => digests::crc32 as *const (),
+        RuntimeCall::Crc32c => digests::crc32c as *const (),
+        RuntimeCall::Sha1 => digests::sha1 as *const (),
+        RuntimeCall::Sha256 => digests::sha256 as *const (),
+        RuntimeCall::Multiply => magnitudes::multiply as *const (),
+        RuntimeCall::MontgomeryMultiply => magnitudes::montgomery_multiply as *const (),
         RuntimeCall::NanoTime => process::nano_time as *const (),
         RuntimeCall::RecorderTicks => recorder::ticks as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),

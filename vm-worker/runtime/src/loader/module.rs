@@ -92,8 +92,8 @@ impl Module {
     /// Gives the classes that were defined before the module had an object their `Class.module`.
     pub fn adopt_early_classes(&self, thread: &Thread) {
         let elements = self.loader.defined_classes().into_iter().chain(Class::primitives().iter().copied());
-        let classes = elements
-            .flat_map(|class| std::iter::successors(Some(class), |class: &ClassRef| class.array.get().copied()));
+        let classes =
+            elements.flat_map(|class| std::iter::successors(Some(class), |class: &ClassRef| class.known_array_class()));
         for class in classes.filter(|class| std::ptr::eq(&*class.module(), self)) {
             thread.scope(|| class.java_class(thread).set_reference(thread, &field::CLASS_MODULE, self.object(thread)));
         }

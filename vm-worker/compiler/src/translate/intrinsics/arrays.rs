@@ -4,6 +4,7 @@ use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
 use super::kernels::Span;
+use super::objects::{ARRAY, PRIMITIVE};
 use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
 use crate::graph::{Access, Math, Op, Place, Relation, Type, Value};
 use crate::output::Reason;
@@ -60,16 +61,41 @@ impl Translator<'_> {
     pub(super) fn clone_array(&mut self, original: Value, element: BasicType) -> Value {
         let (class, length) = (self.editor.class_of(original), self.editor.array_length(original));
         let copy = self.retryable(Op::NewArray(element), Some(Kind::Reference), &[class, length]);
-        let start = self.editor.int(0);
-        self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), &[original, start, copy, start, length]);
+        // The copy is young, so it needs no barrier.
+        let (bytes, base) = (self.size_in_bytes(length, element), self.editor.long(ARRAY_BASE_OFFSET.into()));
+        let [to, from] = [copy, original].map(|array| self.emit(Op::Address, Some(Kind::Long), &[array, base]));
+        self.emit(Op::Runtime(RuntimeCall::CopyBytes), None, &[to, from, bytes]);
         copy
     }
 
     pub(super) fn new_array_reflectively(&mut self, call: Call) -> Flow<Option<Value>> {
         match self.known_class(call.args[0]).and_then(|component| self.vm.array_class(component)) {
             Some(class) => Ok(Some(self.new_array(class, call.args[1]))),
+            None if self.may_bet(Reason::Intrinsic) => self.bet_on_references(call.args[0], call.args[1]).map(Some),
             None => self.call_directly(call),
         }
+    }
+
+    /// An array of the mirror's class, on the bet that it is no primitive type and has had an array before.
+    fn bet_on_references(&mut self, mirror: Value, length: Value) -> Flow<Value> {
+        self.bet_not_null(mirror)?;
+        let zero = self.editor.int(0);
+        self.bet_not_less(length, zero)?;
+        let component = self.mirrored_class(mirror);
+        let class = self.load(Place::Native, BasicType::Int, self.vm.abi().class.array, &[component]);
+        for claim in [!self.has_category(component, PRIMITIVE), !self.editor.is_zero(class)] {
+            self.guard(claim, Reason::Intrinsic)?;
+        }
+        let array = self.retryable(Op::NewArray(BasicType::Reference), Some(Kind::Reference), &[class, length]);
+        Ok(self.typed(array, Type { class: self.vm.boot_class("[Ljava/lang/Object;"), exact: false, non_null: true }))
+    }
+
+    pub(super) fn array_length_reflectively(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.bet_not_null(call.args[0])?;
+        let class = self.editor.class_of(call.args[0]);
+        let is_array = self.has_category(class, ARRAY);
+        self.guard(is_array, Reason::Intrinsic)?;
+        Ok(Some(self.editor.array_length(call.args[0])))
     }
 
     /// `StringUTF16.getChar` and `putChar`, whose callers have checked the index.
@@ -84,7 +110,7 @@ impl Translator<'_> {
     }
 
     /// The index of the first byte that differs, or −1. Each place is an object and an offset.
-    fn mismatch(&mut self, places: [&[Value]; 2], bytes: Value) -> Value {
+    pub(super) fn mismatch(&mut self, places: [&[Value]; 2], bytes: Value) -> Value {
         let [first, second] = places.map(|place| self.emit(Op::Address, Some(Kind::Long), place));
         self.emit(Op::Runtime(RuntimeCall::Mismatch), Some(Kind::Long), &[first, second, bytes])
     }

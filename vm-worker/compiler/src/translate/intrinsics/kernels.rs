@@ -81,13 +81,13 @@ impl Translator<'_> {
         self.answer(claim)
     }
 
-    /// `inflate` and `compress`, which take a source, its start, a destination, its start and a count.
-    pub(super) fn recode(&mut self, call: Call, kernel: RuntimeCall) -> Flow<Option<Value>> {
+    /// `inflate`, `compress` and their kin, which take a source, its start, a destination, its start and a count.
+    pub(super) fn recode(&mut self, call: Call, kernel: RuntimeCall, rest: &[Value]) -> Flow<Option<Value>> {
         let holds = if call.facts.info.descriptor.contains("[C") { BasicType::Char } else { BasicType::Byte };
         let mut spans = [0, 2].map(|at| Span::of(BasicType::Byte, call.args[at], call.args[at + 1], call.args[4]));
         let wide = &mut spans[usize::from(kernel == RuntimeCall::Inflate)];
         (wide.holds, wide.read_as) = (holds, BasicType::Char);
-        let result = self.kernel(kernel, call.result_kind(), &spans, &call.args[4..])?;
+        let result = self.kernel(kernel, call.result_kind(), &spans, rest)?;
         Ok(call.result_kind().map(|_| result))
     }
 

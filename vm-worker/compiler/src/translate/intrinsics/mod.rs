@@ -1,11 +1,14 @@
 //! Library methods that are replaced by nodes. They are found by name, and only in the boot loader's classes.
 
 mod arrays;
+mod digests;
 mod kernels;
 mod numbers;
 mod objects;
+mod strings;
 mod unsafe_access;
 
+use vm_classfile::BasicType::{Byte, Char};
 use vm_classfile::{Hints, Kind, MethodInfo};
 
 use super::calls::Call;
@@ -50,6 +53,7 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
             | "java/lang/Boolean",
             "valueOf",
         ) => |this, call| this.box_value(call),
+        ("java/lang/Math", "pow") => |this, call| this.power(call),
         ("java/lang/Thread", "currentThread") => |this, _| this.current_thread(),
         ("java/lang/Class", "isInstance") => |this, call| this.class_is_instance(call),
         ("java/lang/Class", "cast") => |this, call| this.class_cast(call),
@@ -57,6 +61,7 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
         ("java/lang/Class", "isInterface") => |this, call| this.class_is_interface(call),
         ("java/lang/Class", "isArray") => |this, call| this.class_is_array(call),
         ("java/lang/Class", "isPrimitive") => |this, call| this.class_is_primitive(call),
+        ("java/lang/Class", "getSuperclass") => |this, call| this.superclass(call),
         ("java/lang/Class", "getModifiers") => |this, call| this.class_word(call, this.vm.abi().class.modifiers),
         ("jdk/internal/reflect/Reflection", "getClassAccessFlags") => {
             |this, call| this.class_word(call, this.vm.abi().class.access_flags)
@@ -98,8 +103,25 @@ fn bet(class: &str, name: &str) -> Option<Expansion> {
         ("jdk/internal/util/Preconditions", "checkIndex") => |this, call| this.precondition_index(call),
         ("java/util/Arrays", "copyOf" | "copyOfRange") => |this, call| this.copy_references(call),
         ("java/lang/StringCoding", "hasNegatives") => |this, call| this.has_negatives(call),
-        ("java/lang/StringLatin1", "inflate") => |this, call| this.recode(call, RuntimeCall::Inflate),
-        ("java/lang/StringUTF16", "compress") => |this, call| this.recode(call, RuntimeCall::Compress),
+        ("java/lang/StringLatin1", "inflate") => |this, call| this.recode(call, RuntimeCall::Inflate, &call.args[4..]),
+        ("java/lang/StringUTF16", "compress") => |this, call| this.recode(call, RuntimeCall::Compress, &call.args[4..]),
+        ("java/lang/StringCoding", "implEncodeAsciiArray") => |this, call| this.encode(call, 0x7f),
+        ("java/lang/StringCoding" | "sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray") => {
+            |this, call| this.encode(call, 0xff)
+        }
+        ("java/lang/StringLatin1", "indexOfChar") => |this, call| this.find_char(call, Byte),
+        ("java/lang/StringUTF16", "indexOfChar") => |this, call| this.find_char(call, Char),
+        ("java/lang/StringLatin1", "indexOf") => |this, call| this.find_string(call, [Byte, Byte]),
+        ("java/lang/StringUTF16", "indexOf") => |this, call| this.find_string(call, [Char, Char]),
+        ("java/lang/StringUTF16", "indexOfLatin1") => |this, call| this.find_string(call, [Char, Byte]),
+        ("java/lang/StringLatin1", "compareTo") => |this, call| this.compare_strings(call, Byte),
+        ("java/lang/StringUTF16", "compareTo") => |this, call| this.compare_strings(call, Char),
+        ("java/lang/StringUTF16", "getChars") => |this, call| this.copy_chars(call),
+        ("java/util/zip/CRC32", "updateBytes0") => |this, call| this.checksum(call, RuntimeCall::Crc32),
+        ("java/util/zip/CRC32C", "updateBytes") => |this, call| this.checksum(call, RuntimeCall::Crc32c),
+        ("sun/security/provider/SHA", "implCompress0") => |this, call| this.digest_block(call, RuntimeCall::Sha1, 5),
+        ("sun/security/provider/SHA2", "implCompress0") => |this, call| this.digest_block(call, RuntimeCall::Sha256, 8),
+        ("java/lang/reflect/Array", "getLength") => |this, call| this.array_length_reflectively(call),
         ("java/math/BigInteger", "implMultiplyToLen") => |this, call| this.multiply_magnitudes(call),
         ("java/math/BigInteger", "implSquareToLen") => |this, call| this.square_magnitude(call),
         ("java/math/BigInteger", "implMontgomeryMultiply" | "implMontgomerySquare") => {

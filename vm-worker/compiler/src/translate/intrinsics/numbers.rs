@@ -1,10 +1,12 @@
 //! Arithmetic that the processor has instructions for.
 
+use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, MethodInfo};
 
 use crate::graph::{Args, Math, Op, Type, Value};
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
+use crate::vm::Constant;
 
 /// The operation whose operands and result are the static method's own.
 pub fn operation(class: &str, method: &MethodInfo) -> Option<Op> {
@@ -43,6 +45,14 @@ impl Translator<'_> {
         let leading = [function as i64, 0, 0].map(|word| self.editor.long(word));
         let args: Args = leading.iter().chain(call.args).copied().collect();
         Ok(Some(self.emit(Op::Function, call.result_kind(), &args)))
+    }
+
+    /// The library squares by one multiplication too.
+    pub(super) fn power(&mut self, call: Call) -> Flow<Option<Value>> {
+        if self.editor.graph.as_constant(call.args[1]) != Some(Constant::Double(2_f64.to_bits())) {
+            return self.inline_or_call(call);
+        }
+        Ok(Some(self.editor.binary(BinaryOp::Mul, call.args[0], call.args[0])))
     }
 
     /// The box may come from a cache, which hides what it holds. Once that is known, a box that is only read is dead.

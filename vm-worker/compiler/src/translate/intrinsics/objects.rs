@@ -12,8 +12,10 @@ use crate::translate::{Flow, Translator, has_hint};
 use crate::vm::{ClassId, ClassInfo};
 
 /// Values of a class's category.
-const ARRAY: i32 = 1;
-const PRIMITIVE: i32 = 2;
+pub const ARRAY: i32 = 1;
+pub const PRIMITIVE: i32 = 2;
+/// A larger object is cloned by the runtime.
+const MAX_COPIED_FIELDS: usize = 16;
 
 impl Translator<'_> {
     pub(super) fn answer(&mut self, claim: Claim) -> Flow<Option<Value>> {
@@ -45,9 +47,33 @@ impl Translator<'_> {
         let known = Type { non_null: true, ..self.editor.type_of(original) };
         let copy = match self.element_of(original) {
             Some((element, _)) => self.clone_array(original, element),
+            None if let Some(class) = known.class.filter(|&class| self.clones_inline(class)) => {
+                return self.clone_instance(original, class).map(Some);
+            }
             None => self.retryable(Op::Runtime(RuntimeCall::Clone), Some(Kind::Reference), call.args),
         };
         Ok(Some(self.typed(copy, known)))
+    }
+
+    fn clones_inline(&self, class: ClassId) -> bool {
+        let info = self.vm.class(class);
+        self.may_bet(Reason::Intrinsic)
+            && !(info.is_abstract || info.is_interface || info.has_finalizer || info.is_reference)
+            && self.vm.boot_class("java/lang/Cloneable").is_some_and(|cloneable| self.vm.is_subtype(class, cloneable))
+            && self.vm.instance_fields(class).len() <= MAX_COPIED_FIELDS
+    }
+
+    /// Copies field by field, on the bet that the original is of no subclass.
+    fn clone_instance(&mut self, original: Value, class: ClassId) -> Flow<Value> {
+        let is_exact = self.editor.has_class(original, class);
+        self.guard(is_exact, Reason::Intrinsic)?;
+        let copy = self.new_instance(class)?;
+        for field in self.vm.instance_fields(class) {
+            let access = Access { order: Order::Plain, ..self.field_access(&field) };
+            let value = self.emit(Op::Load(access), Some(field.basic_type.kind()), &[original]);
+            self.emit(Op::Store(access), None, &[copy, value]);
+        }
+        Ok(copy)
     }
 
     pub(super) fn current_thread(&mut self) -> Flow<Option<Value>> {
@@ -64,7 +90,7 @@ impl Translator<'_> {
         self.answer(is_same)
     }
 
-    fn mirrored_class(&mut self, mirror: Value) -> Value {
+    pub(super) fn mirrored_class(&mut self, mirror: Value) -> Value {
         self.editor.pure(Op::MirroredClass, Kind::Int, &[mirror])
     }
 
@@ -130,39 +156,48 @@ impl Translator<'_> {
         &mut self,
         mirror: Value,
         known: fn(ClassInfo) -> bool,
-        ask: impl FnOnce(&mut Self) -> Claim,
+        ask: impl FnOnce(&mut Self, Value) -> Claim,
     ) -> Flow<Option<Value>> {
         if let Some(class) = self.known_class(mirror) {
             return Ok(Some(self.editor.boolean(known(self.vm.class(class)))));
         }
-        let claim = ask(self);
+        let class = self.mirrored_class(mirror);
+        let claim = ask(self, class);
         self.answer(claim)
     }
 
-    fn has_category(&mut self, mirror: Value, category: i32) -> Claim {
-        let (actual, wanted) =
-            (self.class_metadata(mirror, BasicType::Byte, self.vm.abi().class.category), self.editor.int(category));
+    pub(super) fn has_category(&mut self, class: Value, category: i32) -> Claim {
+        let actual = self.load(Place::Metadata, BasicType::Byte, self.vm.abi().class.category, &[class]);
+        let wanted = self.editor.int(category);
         self.editor.test(Relation::Equal, actual, wanted)
     }
 
     pub(super) fn class_is_array(&mut self, call: Call) -> Flow<Option<Value>> {
-        self.class_query(call.args[0], |info| info.element.is_some(), |this| this.has_category(call.args[0], ARRAY))
+        self.class_query(call.args[0], |info| info.element.is_some(), |this, class| this.has_category(class, ARRAY))
     }
 
     pub(super) fn class_is_primitive(&mut self, call: Call) -> Flow<Option<Value>> {
-        self.class_query(call.args[0], |info| info.is_primitive, |this| this.has_category(call.args[0], PRIMITIVE))
+        self.class_query(call.args[0], |info| info.is_primitive, |this, class| this.has_category(class, PRIMITIVE))
     }
 
     pub(super) fn class_is_interface(&mut self, call: Call) -> Flow<Option<Value>> {
-        self.class_query(
-            call.args[0],
-            |info| info.is_interface,
-            |this| {
-                let flags = this.class_metadata(call.args[0], BasicType::Int, this.vm.abi().class.access_flags);
-                let bit = this.editor.binary_with(BinaryOp::And, flags, AccessFlags::INTERFACE.bits().into());
-                this.editor.claim(bit)
-            },
-        )
+        self.class_query(call.args[0], |info| info.is_interface, Self::is_interface)
+    }
+
+    fn is_interface(&mut self, class: Value) -> Claim {
+        let flags = self.load(Place::Metadata, BasicType::Int, self.vm.abi().class.access_flags, &[class]);
+        let bit = self.editor.binary_with(BinaryOp::And, flags, AccessFlags::INTERFACE.bits().into());
+        self.editor.claim(bit)
+    }
+
+    pub(super) fn superclass(&mut self, call: Call) -> Flow<Option<Value>> {
+        let (class, zero) = (self.mirrored_class(call.args[0]), self.editor.int(0));
+        let stored = self.load(Place::Metadata, BasicType::Int, self.vm.abi().class.superclass, &[class]);
+        let is_interface = self.is_interface(class);
+        let superclass = self.editor.select(is_interface, zero, stored);
+        let has_none = self.editor.is_zero(superclass);
+        let null = |this: &mut Self| Ok(Some(this.editor.graph.zero(Kind::Reference)));
+        self.either(has_none, 0.2, null, |this| Ok(Some(this.editor.mirror(superclass))))
     }
 
     /// Known if the caller-sensitive method is inlined into one that a walk of the stack would not skip.

@@ -1,8 +1,4 @@
-//! The loops over arrays that compiled code hands to the runtime. None reaches a safepoint.
-//!
-//! # Safety
-//! Compiled code passes the addresses of ranges that it has checked. A range that is written overlaps no other, unless
-//! its function says so.
+//! Multiplies the magnitudes of `BigInteger`s.
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
@@ -10,56 +6,6 @@ use smallvec::SmallVec;
 
 /// Room for magnitudes in 64-bit digits, the least significant first. Java's are 32-bit, the most significant first.
 type Scratch = SmallVec<[u64; 256]>;
-
-pub(super) unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
-    // SAFETY: the module's contract.
-    let [left, right] = [left, right].map(|start| unsafe { from_raw_parts(start, length) });
-    let index = match length {
-        0..4 => left.iter().zip(right).position(|(left, right)| left != right),
-        4..16 => mismatch_in_chunks::<4>(left, right),
-        _ => mismatch_in_chunks::<16>(left, right),
-    };
-    index.map_or(-1, |index| index as i64)
-}
-
-/// The slices hold at least one chunk, so the last may overlap the one before it.
-#[inline(always)]
-fn mismatch_in_chunks<const SIZE: usize>(left: &[u8], right: &[u8]) -> Option<usize> {
-    let differing_bits = |left: &[u8; SIZE], right: &[u8; SIZE]| {
-        let [left, right] = [left, right].map(|chunk| {
-            let mut bytes = [0; size_of::<u128>()];
-            bytes[..SIZE].copy_from_slice(chunk);
-            u128::from_le_bytes(bytes)
-        });
-        left ^ right
-    };
-    let mut chunks = left.as_chunks::<SIZE>().0.iter().zip(right.as_chunks::<SIZE>().0);
-    let start = chunks.position(|(left, right)| left != right).map_or(left.len() - SIZE, |chunk| chunk * SIZE);
-    let bits = differing_bits(left[start..].first_chunk()?, right[start..].first_chunk()?);
-    (bits != 0).then(|| start + bits.trailing_zeros() as usize / 8)
-}
-
-pub(super) unsafe extern "C" fn has_negatives(bytes: *const u8, count: u32) -> i32 {
-    // SAFETY: the module's contract.
-    (!unsafe { from_raw_parts(bytes, count as usize) }.is_ascii()).into()
-}
-
-pub(super) unsafe extern "C" fn inflate(bytes: *const u8, chars: *mut u16, count: u32) {
-    // SAFETY: the module's contract.
-    let (bytes, chars) = unsafe { (from_raw_parts(bytes, count as usize), from_raw_parts_mut(chars, count as usize)) };
-    chars.iter_mut().zip(bytes).for_each(|(char, &byte)| *char = byte.into());
-}
-
-pub(super) unsafe extern "C" fn compress(chars: *const u16, bytes: *mut u8, count: u32) -> u32 {
-    const CHUNK: usize = 256;
-    // SAFETY: the module's contract.
-    let (chars, bytes) = unsafe { (from_raw_parts(chars, count as usize), from_raw_parts_mut(bytes, count as usize)) };
-    let fits = |(chars, bytes): (&[u16], &mut [u8])| {
-        bytes.iter_mut().zip(chars).for_each(|(byte, &char)| *byte = char as u8);
-        chars.iter().fold(0, |bits, &char| bits | char) <= u8::MAX.into()
-    };
-    if chars.chunks(CHUNK).zip(bytes.chunks_mut(CHUNK)).all(fits) { count } else { 0 }
-}
 
 /// Takes the digits of `words` off the front of the scratch space.
 fn read_digits<'a>(words: &[u32], scratch: &mut &'a mut [u64]) -> &'a [u64] {
@@ -99,7 +45,7 @@ fn multiply_digits(left: &[u64], right: &[u64], product: &mut [u64]) {
 }
 
 /// The result may overlap the factors.
-pub(super) unsafe extern "C" fn multiply(
+pub unsafe extern "C" fn multiply(
     left: *const u32,
     right: *const u32,
     result: *mut u32,
@@ -139,7 +85,7 @@ fn reduce<'a>(number: &'a mut [u64], modulus: &[u64], negated_inverse: u64) -> &
 }
 
 /// The count is even, and the factors are less than the modulus. The result may overlap them.
-pub(super) unsafe extern "C" fn montgomery_multiply(
+pub unsafe extern "C" fn montgomery_multiply(
     left: *const u32,
     right: *const u32,
     modulus: *const u32,
@@ -158,21 +104,5 @@ pub(super) unsafe extern "C" fn montgomery_multiply(
             [left, right, modulus].map(|start| read_digits(from_raw_parts(start, count), &mut rest));
         multiply_digits(left, right, rest);
         write_words(reduce(rest, modulus, negated_inverse), from_raw_parts_mut(result, count));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn mismatch_finds_the_first_difference_at_every_length() {
-        for length in 0..50 {
-            let left: Vec<u8> = (0..50).collect();
-            for first in 0..=length {
-                let right: Vec<u8> = left.iter().map(|&byte| if byte < first { byte } else { byte ^ 0x80 }).collect();
-                // SAFETY: both have at least that length.
-                let found = unsafe { super::mismatch(left.as_ptr(), right.as_ptr(), length.into()) };
-                assert_eq!(found, if first == length { -1 } else { first.into() }, "of {length} bytes");
-            }
-        }
     }
 }

@@ -1,0 +1,24 @@
+//! Checksums, and the rounds of digests.
+
+use std::slice::from_raw_parts;
+
+pub unsafe extern "C" fn crc32(bytes: *const u8, count: u32, sum: u32) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(sum);
+    // SAFETY: the module's contract.
+    hasher.update(unsafe { from_raw_parts(bytes, count as usize) });
+    hasher.finalize()
+}
+
+/// `CRC32C` keeps the complement of its checksum.
+pub unsafe extern "C" fn crc32c(bytes: *const u8, count: u32, complement: u32) -> u32 {
+    // SAFETY: the module's contract.
+    !crc32c::crc32c_append(!complement, unsafe { from_raw_parts(bytes, count as usize) })
+}
+
+pub extern "C" fn sha1(state: &mut [u32; 5], block: &[u8; 64]) {
+    sha1::compress(state, &[(*block).into()]);
+}
+
+pub extern "C" fn sha256(state: &mut [u32; 8], block: &[u8; 64]) {
+    sha2::compress256(state, &[(*block).into()]);
+}
