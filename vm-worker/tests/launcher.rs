@@ -168,7 +168,12 @@ fn prints_the_code_cache_at_exit() {
 #[test]
 fn runs_on_when_its_own_lines_cannot_be_written() {
     let full = || fs::File::options().write(true).open("/dev/full").unwrap();
-    let status = vm("-verbose:class -XX:+PrintCodeCache app.Endings exit").stdout(full()).stderr(full()).status();
+    let logs = "-verbose:class -verbose:gc -XX:+PrintCodeCache -XX:+PrintCompilation -XX:CompileCommand=print,app.*::*";
+    let status =
+        vm(&format!("{logs} -Xcomp -XX:TieredStopAtLevel=1 -XX:+GCALot -XX:GCALotInterval=500 app.Endings exit"))
+            .stdout(full())
+            .stderr(full())
+            .status();
     assert_eq!(status.unwrap().code(), Some(7));
 }
 

@@ -7,6 +7,7 @@ pub mod boot;
 pub mod class;
 pub mod exception;
 pub mod fork;
+mod host;
 mod interpreter;
 pub mod jdk17;
 pub mod jit;

@@ -9,6 +9,11 @@ pub fn out(line: impl Display) {
     _ = writeln!(io::stdout(), "{line}");
 }
 
+/// For text that ends its own lines.
+pub fn out_lines(text: impl Display) {
+    _ = write!(io::stdout(), "{text}");
+}
+
 pub fn err(line: impl Display) {
     _ = writeln!(io::stderr(), "{line}");
 }

@@ -168,7 +168,7 @@ impl Translator<'_> {
 
     pub(super) fn new_instance(&mut self, class: ClassId) -> Flow<Value> {
         let info = self.vm.class(class);
-        if info.is_abstract || info.is_interface {
+        if info.is_abstract || info.is_interface || info.name == "java/lang/Class" {
             return self.leave(Reason::Rare);
         }
         self.initialize(class)?;

@@ -1,15 +1,13 @@
-//! The runtime's side of a garbage collection, and the list of references that wait for the reference handler.
+//! Asks for collections and waits for them, and keeps their history and the list of references that wait for the reference handler.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
-use vm_heap::{Collection, Host, Object, Slot};
+use vm_heap::{Collection, Object};
 
-use super::roots;
-use crate::thread::{monitor, registry, safepoint};
-use crate::{Handle, Root, Thread, flags, jit, process, recorder, stack};
+use crate::{Handle, Root, Thread, process};
 
 /// How many collections have ended.
 static EPOCH: Mutex<u64> = Mutex::new(0);
@@ -28,87 +26,22 @@ pub struct Record {
     pub details: Collection,
 }
 
-pub(crate) struct Runtime;
-
-fn thread_at(address: usize) -> &'static Thread {
-    // SAFETY: the heap hands back the owner of an attached mutator, which is that mutator's thread.
-    unsafe { &*(address as *const Thread) }
+/// Numbers the collection that is ending, from zero, and wakes those who wait for it once `release` has run.
+pub(crate) fn finish(collection: &Collection, release: impl FnOnce(u64)) {
+    let kind = usize::from(collection.full);
+    let number = vm_heap::usage().collections[kind];
+    LAST.lock()[kind] = Some(Record { number, end: process::uptime(), details: *collection });
+    PEAK_BYTES.fetch_max(collection.used_before, Relaxed);
+    let mut epoch = EPOCH.lock();
+    release(*epoch);
+    *epoch += 1;
+    EPOCH_CHANGED.notify_all();
 }
 
-impl Host for Runtime {
-    fn stop_the_world(&self) {
-        safepoint::begin();
-        monitor::deflate_idle();
-        jit::code::free_unused(&registry::all());
-    }
-
-    fn resume_the_world(&self, collection: &Collection) {
-        if collection.full {
-            crate::loader::unload::unload_unreached();
-        }
-        let kind = usize::from(collection.full);
-        let number = vm_heap::usage().collections[kind];
-        LAST.lock()[kind] = Some(Record { number, end: process::uptime(), details: *collection });
-        PEAK_BYTES.fetch_max(collection.used_before, Relaxed);
-        let mut epoch = EPOCH.lock();
-        if flags::PRINT_GC.get() {
-            log(*epoch, collection);
-        }
-        recorder::probes::collection_ended(*epoch, collection);
-        *epoch += 1;
-        EPOCH_CHANGED.notify_all();
-        safepoint::end();
-    }
-
-    fn wait_for_collection(&self, thread: usize) {
-        let seen = *EPOCH.lock();
-        thread_at(thread).blocking(|| EPOCH_CHANGED.wait_while(&mut EPOCH.lock(), |epoch| *epoch == seen));
-    }
-
-    fn thread_roots(&self, thread: usize, roots: &mut Vec<Slot>) {
-        let thread = thread_at(thread);
-        roots.extend(thread.own_roots());
-        stack::roots::collect(thread, roots);
-        if vm_heap::is_tracing_all() {
-            thread.pins.lock().reach(&mut |slot| roots.push(slot));
-        }
-    }
-
-    fn global_roots(&self, young: bool, roots: &mut Vec<Slot>) {
-        roots.extend(roots::strong_slots(young));
-    }
-
-    fn reach_owner(&self, owner: u32, visit: &mut dyn FnMut(Slot)) {
-        // SAFETY: shapes and objects hold the ids of live owners.
-        unsafe { crate::Meta::<super::owner::Owner>::at(owner) }.reach(visit);
-    }
-
-    fn owned_roots(&self, roots: &mut Vec<Slot>) {
-        roots.extend(roots::conditional_slots());
-    }
-
-    fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>) {
-        roots::sweep_weak(young, survivor);
-    }
-
-    fn swap_pending_references(&self, first: Object) -> Option<Object> {
-        let previous = PENDING_REFERENCES.object();
-        PENDING_REFERENCES.set(Some(first));
-        previous
-    }
-}
-
-fn log(number: u64, collection: &Collection) {
-    println!(
-        "[{:.3}s][info][gc] GC({number}) Pause {} ({}) {}M->{}M({}M) {:.3}ms",
-        process::uptime().as_secs_f64(),
-        if collection.full { "Full" } else { "Young" },
-        if collection.requested { "Requested" } else { "Allocation Failure" },
-        collection.used_before >> 20,
-        collection.used_after >> 20,
-        vm_heap::usage().committed >> 20,
-        collection.pause.as_secs_f64() * 1e3,
-    );
+/// The thread has asked for a collection, which cannot end before it waits.
+pub(crate) fn wait_for_end(thread: &Thread) {
+    let seen = *EPOCH.lock();
+    thread.blocking(|| EPOCH_CHANGED.wait_while(&mut EPOCH.lock(), |epoch| *epoch == seen));
 }
 
 /// Returns once a collection of at least this kind has run.
@@ -141,6 +74,12 @@ pub fn take_peak() -> usize {
 /// Returns when a collection ends, or after the timeout.
 pub fn wait_for_next(thread: &Thread, timeout: Duration) {
     thread.blocking(|| EPOCH_CHANGED.wait_for(&mut EPOCH.lock(), timeout));
+}
+
+pub(crate) fn swap_pending_references(first: Object) -> Option<Object> {
+    let previous = PENDING_REFERENCES.object();
+    PENDING_REFERENCES.set(Some(first));
+    previous
 }
 
 pub fn has_pending_references() -> bool {

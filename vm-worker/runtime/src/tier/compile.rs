@@ -84,7 +84,7 @@ fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Produc
     let (facts, flag) = (Facts::new(thread, &task.settings), Word::new());
     let request = request(thread, task, &flag)?;
     let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
-    print!("{}{}", compiled.inlining_log, compiled.listing);
+    crate::log::out_lines(format_args!("{}{}", compiled.inlining_log, compiled.listing));
     let (constants, assumptions) = facts.finish(&compiled.dependencies);
     let Task { id, method, level, osr_bci, .. } = *task;
     Ok(Product { id, method, level, osr_bci, compiled, flag, constants, assumptions })

@@ -9,7 +9,7 @@ use vm_compiler::output::{CompileError, Reason};
 use super::queue::Task;
 use crate::jit::cache;
 use crate::jit::code::Code;
-use crate::{Method, MethodRef, flags, process};
+use crate::{Method, MethodRef, flags, log, process};
 
 fn line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>, is_blocking: bool, remark: &str) {
     if !flags::PRINT_COMPILATION.get() {
@@ -25,11 +25,8 @@ fn line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>, is_blocking: 
     let marks: String = marks.into_iter().map(|(applies, mark)| if applies { mark } else { ' ' }).collect();
     let position = osr_bci.map(|bci| format!(" @ {bci}")).unwrap_or_default();
     let (time, size) = (process::uptime().as_millis(), code.bytes.len());
-    println!(
-        "{time:7} {id:4} {marks}  {level}       {}::{}{position} ({size} bytes){remark}",
-        method.holder,
-        method.name()
-    );
+    let (holder, name) = (method.holder, method.name());
+    log::out(format_args!("{time:7} {id:4} {marks}  {level}       {holder}::{name}{position} ({size} bytes){remark}"));
 }
 
 pub(super) fn started(task: &Task) {
@@ -75,12 +72,12 @@ pub(super) fn cache_is_full() {
     warn("CodeCache is full. Compiler has been disabled.");
     warn("Try increasing the code cache size using -XX:ReservedCodeCacheSize=");
     if flags::PRINT_WARNINGS.get() {
-        print!("{}", cache::summary());
+        log::out_lines(cache::summary());
     }
 }
 
 fn warn(warning: &str) {
     if flags::PRINT_WARNINGS.get() {
-        eprintln!("vm-worker 64-Bit Server VM warning: {warning}");
+        log::err(format_args!("vm-worker 64-Bit Server VM warning: {warning}"));
     }
 }

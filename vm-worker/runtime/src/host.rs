@@ -1,0 +1,80 @@
+//! What the heap asks of the runtime in a collection: stopping the world, roots, and the clean-up of what has died.
+
+use vm_heap::{Collection, Host, Object, Slot};
+
+use crate::memory::owner::Owner;
+use crate::memory::{collection, roots};
+use crate::thread::{monitor, registry, safepoint};
+use crate::{Meta, Thread, flags, jit, loader, log, recorder, stack};
+
+pub(crate) struct Runtime;
+
+fn thread_at(address: usize) -> &'static Thread {
+    // SAFETY: the heap hands back the owner of an attached mutator, which is that mutator's thread.
+    unsafe { &*(address as *const Thread) }
+}
+
+impl Host for Runtime {
+    fn stop_the_world(&self) {
+        safepoint::begin();
+        monitor::deflate_idle();
+        jit::code::free_unused(&registry::all());
+    }
+
+    fn resume_the_world(&self, collection: &Collection) {
+        if collection.full {
+            loader::unload::unload_unreached();
+        }
+        collection::finish(collection, |number| {
+            if flags::PRINT_GC.get() {
+                log_collection(number, collection);
+            }
+            recorder::probes::collection_ended(number, collection);
+            safepoint::end();
+        });
+    }
+
+    fn wait_for_collection(&self, thread: usize) {
+        collection::wait_for_end(thread_at(thread));
+    }
+
+    fn thread_roots(&self, thread: usize, roots: &mut Vec<Slot>) {
+        let thread = thread_at(thread);
+        roots.extend(thread.own_roots());
+        stack::roots::collect(thread, roots);
+        if vm_heap::is_tracing_all() {
+            thread.pins.lock().reach(&mut |slot| roots.push(slot));
+        }
+    }
+
+    fn global_roots(&self, young: bool, roots: &mut Vec<Slot>) {
+        roots.extend(roots::strong_slots(young));
+    }
+
+    fn reach_owner(&self, owner: u32, visit: &mut dyn FnMut(Slot)) {
+        // SAFETY: shapes and objects hold the ids of live owners.
+        unsafe { Meta::<Owner>::at(owner) }.reach(visit);
+    }
+
+    fn owned_roots(&self, roots: &mut Vec<Slot>) {
+        roots.extend(roots::conditional_slots());
+    }
+
+    fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>) {
+        roots::sweep_weak(young, survivor);
+    }
+
+    fn swap_pending_references(&self, first: Object) -> Option<Object> {
+        collection::swap_pending_references(first)
+    }
+}
+
+fn log_collection(number: u64, collection: &Collection) {
+    let kind = if collection.full { "Full" } else { "Young" };
+    let cause = if collection.requested { "Requested" } else { "Allocation Failure" };
+    let [before, after, committed] =
+        [collection.used_before, collection.used_after, vm_heap::usage().committed].map(|bytes| bytes >> 20);
+    let millis = collection.pause.as_secs_f64() * 1e3;
+    let message = format_args!("GC({number}) Pause {kind} ({cause}) {before}M->{after}M({committed}M) {millis:.3}ms");
+    log::tagged("info", "gc", message);
+}
