@@ -12,9 +12,10 @@
 //! a long or double in the first of its two, and after them the object that a synchronized method has locked. It reads
 //! them before its first safepoint, and does not lock on entry.
 
-/// Offset of the 32-bit lock word: zero when free, and the thread's `lock_token` when held once. Anything else, such
-/// as a recursive or contended lock, takes the runtime call. Both lock and unlock are a compare-and-swap.
+/// Offset of the 32-bit lock word: zero when free, and the thread's `lock_token` when held once. Further entries are
+/// counted in [`LOCK_ENTRIES`]. Anything else takes the runtime call. Every change is a compare-and-swap.
 pub const LOCK_OFFSET: i32 = 0;
+pub const LOCK_ENTRIES: u32 = 0x7f << 3;
 /// Offset of the 32-bit word with the identity hash, which is zero until it is first asked for.
 pub const HASH_OFFSET: i32 = 4;
 /// That word's sign belongs to the collector.

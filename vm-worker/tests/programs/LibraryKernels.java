@@ -146,6 +146,11 @@ public final class LibraryKernels {
         return inner() + inner() + (isOdd && !Thread.holdsLock(this) ? 1000 : 0);
     }
 
+    /** Over 128 entries no longer fit in the lock word. */
+    private synchronized long descend(int levels) {
+        return levels == 0 ? depth++ : descend(levels - 1) + (Thread.holdsLock(this) ? 1 : 0);
+    }
+
     private static void check(String name, int runs, LongSupplier step) {
         long hash = 0;
         for (int run = 0; run < runs + 200; run++) {
@@ -175,6 +180,7 @@ public final class LibraryKernels {
         check("functions", 8000, LibraryKernels::functions);
         LibraryKernels locked = new LibraryKernels();
         check("nested locks", 8000, locked::outer);
+        check("deep locks", 400, () -> locked.descend(RANDOM.nextInt(isOdd ? 400 : 100)));
         System.out.println("still locked: " + Thread.holdsLock(locked));
     }
 }

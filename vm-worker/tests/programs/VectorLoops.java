@@ -25,6 +25,8 @@ public final class VectorLoops {
 
     static long spread(int[] a, int[] b, int from, int to, int k) { for (int i = from; i < to; i++) a[i + 1] = b[i] + 1; return 0; }
     static long slide(int[] a, int[] b, int from, int to, int k) { int by = k & 3; for (int i = from; i < to; i++) a[i] += b[i - by]; return 0; }
+    static long falling(int[] a, int[] b, int from, int to, int k) { for (int i = to; i >= from; i--) k += a[i] = b[i + 1] - i; return k; }
+    static long fallingShort(int[] a, int[] b, int from, int to, int k) { int i = to; for (; i > from; i--) a[i - 1] += k; return i; }
     static long neighbours(int[] a, int[] b, int from, int to, int k) { for (int i = from; i < to; i++) a[i] += a[i - 1]; return 0; }
     static long shifts(int[] a, int[] b, int from, int to, int k) { for (int i = from; i < to; i++) a[i] = (a[i] >> k) + (b[i] >>> k) ^ b[i] << k ^ i * i; return 0; }
     static long varyingShifts(int[] a, int[] b, int from, int to, int k) { for (int i = from; i < to; i++) a[i] += k << b[i]; return 0; }
@@ -90,6 +92,8 @@ public final class VectorLoops {
         check("lowBytes", chars(), VectorLoops::lowBytes);
         check("spread", ints(), VectorLoops::spread);
         check("slide", ints(), VectorLoops::slide);
+        check("falling", ints(), VectorLoops::falling);
+        check("fallingShort", ints(), VectorLoops::fallingShort);
         check("neighbours", ints(), VectorLoops::neighbours);
         check("shifts", ints(), VectorLoops::shifts);
         check("varyingShifts", ints(), VectorLoops::varyingShifts);

@@ -6,6 +6,7 @@ mod branches;
 mod constants;
 mod exits;
 mod liveness;
+mod locks;
 mod memory;
 mod references;
 mod safepoints;

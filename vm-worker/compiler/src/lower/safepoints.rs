@@ -1,4 +1,4 @@
-//! Calls, and the slow paths of polls, locks and allocations.
+//! Calls, and the slow paths of polls and of other nodes.
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -188,20 +188,5 @@ impl Lowering<'_> {
         };
         self.divert_if(is_due, slow);
         self.end_fast_path(value, slow, call, &[], None);
-    }
-
-    pub(super) fn lock_or_unlock(&mut self, value: Value) {
-        let object = self.operands(value)[0];
-        let slow = self.begin_fast_path();
-        let (free, token) = (self.int(0), self.thread_word(I32, self.abi.thread.lock_token));
-        let (expected, new, call) = match self.graph.op(value) {
-            Op::Lock => (free, token, RuntimeCall::MonitorEnter),
-            _ => (token, free, RuntimeCall::MonitorExit),
-        };
-        let word = self.cursor.ins().iadd_imm_s(object, i64::from(crate::abi::LOCK_OFFSET));
-        let found = self.cursor.ins().atomic_cas(TRUSTED, word, expected, new);
-        let has_failed = self.cursor.ins().icmp(IntCC::NotEqual, found, expected);
-        self.divert_if(has_failed, slow);
-        self.end_fast_path(value, slow, call, &[object], None);
     }
 }

@@ -1,7 +1,8 @@
 //! Puts a vector loop before a counted loop that computes array elements one by one, which is left the last few turns.
 //!
 //! The loop must have lost its checks and its poll. It may pass its counter and one integer reduction from turn to turn,
-//! and nothing else: floats are not reduced, since their sum depends on the order.
+//! and nothing else: floats are not reduced, since their sum depends on the order. No other order of turns can be told
+//! from the loop's own, so the vector loop always goes upward.
 
 use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::BinaryOp::{self, *};
@@ -53,7 +54,8 @@ impl Planner<'_> {
         let counter = Counter::of(graph, cfg, natural).filter(|it| it.body == Some(body) && it.lead == 0)?;
         let turn = &graph.blocks[body].nodes[..graph.blocks[body].nodes.len() - 1];
         let only_tests = |&value: &Value| value == counter.test || graph.op(value).is_pure();
-        let fits = counter.step == 1 && turn.len() <= MAX_NODES && graph.blocks[header].nodes.iter().all(only_tests);
+        let fits =
+            counter.step.abs() == 1 && turn.len() <= MAX_NODES && graph.blocks[header].nodes.iter().all(only_tests);
         if !fits || !is_long(graph, natural) {
             return None;
         }
@@ -85,7 +87,7 @@ impl Planner<'_> {
         steps.len() - 1
     }
 
-    /// Whether an index goes up by one in each turn.
+    /// Whether an index is the counter plus something that does not change.
     fn follows_counter(&self, index: Value) -> bool {
         let is_fixed = |value| self.natural.is_invariant(self.graph, value);
         match (self.graph.op(index), self.graph.args(index)) {
@@ -199,13 +201,17 @@ impl Plan {
         let parameters = editor.graph.blocks[natural.header].parameters.clone();
         let mut entering: FxHashMap<_, _> = parameters.iter().copied().zip(editor.graph.args(jump).to_vec()).collect();
         let turns = self.count_turns(&mut editor);
+        let done = editor.convert(turns, BasicType::Int);
+        let is_rising = self.counter.step > 0;
+        let next = editor.binary(if is_rising { Add } else { Sub }, self.counter.start, done);
+        let lowest = if is_rising { self.counter.start } else { editor.binary_with(Add, next, 1) };
+        entering.insert(self.counter.parameter, lowest);
         let in_first_turn = self.args.iter().map(|&arg| at_entry(&mut editor, natural, &entering, arg));
-        let args: Args = [self.counter.start, turns].into_iter().chain(in_first_turn).collect();
+        let args: Args = [lowest, turns].into_iter().chain(in_first_turn).collect();
         let op = Op::Vector(editor.graph.vector_loops.len() as u32);
         let reduced = editor.append(Node::new(op, self.accumulator.map(|it| editor.graph.kind(it)), &args));
         editor.graph.vector_loops.push(self.vector_loop);
-        let done = editor.convert(turns, BasicType::Int);
-        entering.insert(self.counter.parameter, editor.binary(Add, self.counter.start, done));
+        entering.insert(self.counter.parameter, next);
         entering.extend(self.accumulator.map(|accumulator| (accumulator, reduced)));
         editor.graph.nodes[jump].args = parameters.iter().map(|parameter| entering[parameter]).collect();
         editor.graph.blocks[editor.block].nodes.push(jump);
@@ -214,7 +220,8 @@ impl Plan {
     /// A long, which is zero if two arrays that must differ are the same.
     fn count_turns(&self, editor: &mut Editor) -> Value {
         let [start, limit] = [self.counter.start, self.counter.limit].map(|it| editor.convert(it, BasicType::Long));
-        let (distance, zero) = (editor.binary(Sub, limit, start), editor.long(0));
+        let (low, high) = if self.counter.step > 0 { (start, limit) } else { (limit, start) };
+        let (distance, zero) = (editor.binary(Sub, high, low), editor.long(0));
         let all = editor.binary_with(Add, distance, self.counter.is_inclusive.into());
         let all = editor.pure(Op::Math(Math::Max), Kind::Long, &[all, zero]);
         let whole = editor.binary_with(And, all, -i64::from(VECTOR_BYTES >> self.vector_loop.lane_shift));

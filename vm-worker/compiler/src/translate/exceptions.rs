@@ -1,11 +1,33 @@
 //! Throws, and the safepoints that may throw. A handler is found by testing the exception's class, frame by frame.
 
+use vm_classfile::bytecode::{Instruction, decode};
 use vm_classfile::{BasicType, Handler, Kind};
 
+use super::frame::Activation;
 use super::{Flow, Stop, Translator};
 use crate::abi::RuntimeCall;
 use crate::graph::{Access, Exit, Node, OnException, Op, Place, Type, Value};
 use crate::output::{Reason, Resume};
+use crate::vm::ClassId;
+
+fn class_thrown_by(call: RuntimeCall) -> Option<&'static str> {
+    Some(match call {
+        RuntimeCall::ThrowNullPointer => "java/lang/NullPointerException",
+        RuntimeCall::ThrowDivisionByZero => "java/lang/ArithmeticException",
+        RuntimeCall::ThrowIndexOutOfBounds => "java/lang/ArrayIndexOutOfBoundsException",
+        RuntimeCall::ThrowClassCast => "java/lang/ClassCastException",
+        RuntimeCall::ThrowArrayStore => "java/lang/ArrayStoreException",
+        _ => return None,
+    })
+}
+
+/// Whether the handler begins by putting its exception where nothing reads it.
+fn discards_exception(activation: &Activation, handler: &Handler) -> bool {
+    matches!(
+        decode(&activation.code().bytes, handler.handler),
+        Ok((Instruction::Store(_, local), next)) if !activation.outline.liveness.is_live(next, local.into())
+    )
+}
 
 impl Translator<'_> {
     /// Whether an exception here has anything to do in this compiled frame: a handler to try, or a lock to release.
@@ -46,6 +68,11 @@ impl Translator<'_> {
     }
 
     pub(super) fn throw_from_runtime<T>(&mut self, call: RuntimeCall, args: &[Value]) -> Flow<T> {
+        let class = class_thrown_by(call).filter(|_| self.optimizes()).and_then(|name| self.vm.boot_class(name));
+        if let Some(class) = class.filter(|&class| self.is_never_looked_at(class)) {
+            let blank = self.new_instance(class)?;
+            return self.throw(blank);
+        }
         let node = Node::new(Op::Runtime(call), None, args);
         if !self.intercepts() {
             self.safepoint(node);
@@ -55,6 +82,23 @@ impl Translator<'_> {
         self.safepoint(Node { exit, ..node });
         let exception = self.pending_exception();
         self.catch(exception)
+    }
+
+    /// Whether an exception of this class goes to a handler in this code that discards it. Then it needs no message
+    /// and no stack trace, which are nearly all of its cost.
+    fn is_never_looked_at(&self, class: ClassId) -> bool {
+        for activation in self.activations.iter().rev() {
+            for handler in activation.code().handlers.iter().filter(|handler| handler.covers(activation.bci)) {
+                let caught = match handler.catch_type {
+                    0 => Some(class),
+                    index => self.vm.linked_class(activation.method, index),
+                };
+                if caught.is_none_or(|caught| self.vm.is_subtype(class, caught)) {
+                    return caught.is_some() && discards_exception(activation, handler);
+                }
+            }
+        }
+        false
     }
 
     fn pending_exception(&mut self) -> Value {

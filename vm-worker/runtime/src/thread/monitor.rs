@@ -23,6 +23,7 @@ const INFLATED: u32 = 1 << 2;
 const ONE_ENTRY: u32 = 1 << 3;
 const TOKEN_SHIFT: u32 = 10;
 const ENTRY_MASK: u32 = (1 << TOKEN_SHIFT) - ONE_ENTRY;
+const _: () = assert!(ENTRY_MASK == vm_compiler::abi::LOCK_ENTRIES);
 /// The pauses between tries before a thread blocks. Each try takes the lock's cache line from its owner.
 const BACK_OFF: [u32; 5] = [8, 32, 128, 256, 256];
 

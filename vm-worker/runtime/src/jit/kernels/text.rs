@@ -88,7 +88,13 @@ pub unsafe extern "C" fn find_char(chars: *const u16, count: u32, wanted: u32) -
 pub unsafe extern "C" fn find_bytes(text: *const u8, pattern: *const u8, count: u32, length: u32) -> i32 {
     // SAFETY: the module's contract.
     let [text, pattern] = [(text, count), (pattern, length)].map(|it| unsafe { from_raw_parts(it.0, it.1 as usize) });
-    position(memchr::memmem::find(text, pattern))
+    // Preparing a search costs more than a short one.
+    if text.len() > 32 || pattern.is_empty() {
+        return position(memchr::memmem::find(text, pattern));
+    }
+    position(
+        text.windows(pattern.len()).position(|window| window.iter().zip(pattern).all(|(left, right)| left == right)),
+    )
 }
 
 /// The pattern holds chars or bytes.
