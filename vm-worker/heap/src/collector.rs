@@ -85,7 +85,7 @@ fn builder(config: &Config) -> MMTKBuilder {
     options.gc_trigger.set(GCTriggerSelector::Delegated);
     options.nursery.set(match config.nursery_bytes {
         Some(bytes) => NurserySize::Fixed(bytes),
-        None => NurserySize::ProportionalBounded { min: 0.125, max: 0.25 },
+        None => NurserySize::ProportionalBounded { min: 0.125, max: 1.0 / sizing::NURSERY_DIVISOR as f64 },
     });
     options.threads.set(config.threads);
     options.transparent_hugepages.set(config.huge_pages);

@@ -10,7 +10,7 @@ use mmtk::{AllocationSemantics, memory_manager};
 use parking_lot::Mutex;
 
 use crate::instance::{Binding, heap, to_mmtk};
-use crate::{Object, Slot, layout};
+use crate::{Object, Slot, layout, sizing};
 
 /// The addresses of the attached mutators. It changes only while the world runs.
 static ATTACHED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
@@ -141,6 +141,9 @@ impl Mutator {
             return None;
         }
         self.granted.set(self.granted.get() + size);
+        if large {
+            sizing::count_large_object(size);
+        }
         // SAFETY: MMTk just allocated the range.
         let object = unsafe { stamp(start.as_usize(), class_address) }?;
         memory_manager::post_alloc(self.inner(), to_mmtk(object), size, semantics);

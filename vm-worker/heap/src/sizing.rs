@@ -13,6 +13,8 @@ use crate::instance::Binding;
 
 /// After a full collection the heap is this many times what survived.
 const GROWTH: usize = 3;
+/// By default the nursery is at most the heap's size divided by this.
+pub(crate) const NURSERY_DIVISOR: usize = 4;
 /// The heap's least size is weighed after each this many collections.
 const WINDOW: u32 = 8;
 /// It doubles if pauses took more than the first share of that time, and halves if they took less than the second.
@@ -24,6 +26,8 @@ static CURRENT_PAGES: AtomicUsize = AtomicUsize::new(0);
 static MAXIMUM_PAGES: AtomicUsize = AtomicUsize::new(0);
 /// What the allocations that wait for a collection have asked for.
 static PENDING_PAGES: AtomicUsize = AtomicUsize::new(0);
+/// MMTk does not count large objects toward the nursery's size.
+static YOUNG_LARGE_BYTES: AtomicUsize = AtomicUsize::new(0);
 static PACE: Mutex<Pace> = Mutex::new(Pace::NEW);
 
 /// Gives a program that is held up by collections a larger heap than its live data alone would.
@@ -65,11 +69,16 @@ pub(crate) fn current_and_maximum_bytes() -> (usize, usize) {
     (CURRENT_PAGES.load(Relaxed) * BYTES_IN_PAGE, MAXIMUM_PAGES.load(Relaxed) * BYTES_IN_PAGE)
 }
 
+pub(crate) fn count_large_object(bytes: usize) {
+    YOUNG_LARGE_BYTES.fetch_add(bytes, Relaxed);
+}
+
 pub(crate) fn weigh_pause(pause: Duration) {
     PACE.lock().add_pause(pause, Instant::now());
 }
 
 pub(crate) fn resize_after_collection(reserved_pages: usize, full: bool) {
+    YOUNG_LARGE_BYTES.store(0, Relaxed);
     let pending = PENDING_PAGES.swap(0, Relaxed);
     // After a young collection the survivors include old garbage, which is no reason to grow.
     let wanted = if full { reserved_pages * GROWTH + pending * 2 } else { CURRENT_PAGES.load(Relaxed) };
@@ -93,7 +102,9 @@ impl GCTriggerPolicy<Binding> for Trigger {
         if full {
             grow_to_maximum();
         }
+        let young_large_pages = YOUNG_LARGE_BYTES.load(Relaxed) / BYTES_IN_PAGE;
         plan.collection_required(full, space)
+            || (plan.generational().is_some() && young_large_pages > CURRENT_PAGES.load(Relaxed) / NURSERY_DIVISOR)
     }
 
     fn is_heap_full(&self, plan: &dyn Plan<VM = Binding>) -> bool {
