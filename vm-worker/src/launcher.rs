@@ -9,21 +9,33 @@ use vm_options::{Action, Main, Options};
 use vm_runtime::jdk17::field;
 use vm_runtime::memory::strings;
 use vm_runtime::thread::{Role, lifecycle};
-use vm_runtime::{ClassRef, JavaResult, Root, Thread, log, process};
+use vm_runtime::{ClassRef, JavaResult, Root, Thread, exception, log, process};
 
 /// The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
 pub fn on_main_thread<R: Send>(body: impl FnOnce() -> R + Send) -> R {
+    beside_main_thread(body, || ())
+}
+
+/// The calling thread runs `meanwhile`, and then waits for the main thread.
+pub fn beside_main_thread<R: Send>(body: impl FnOnce() -> R + Send, meanwhile: impl FnOnce()) -> R {
     let builder = std::thread::Builder::new().name("main".into()).stack_size(lifecycle::os_stack_size());
-    match std::thread::scope(|scope| builder.spawn_scoped(scope, body).map(|thread| thread.join())) {
+    match std::thread::scope(|scope| {
+        builder.spawn_scoped(scope, body).inspect(|_| meanwhile()).map(|thread| thread.join())
+    }) {
         Ok(result) => result.unwrap_or_else(|_| process::fail("The VM's main thread has failed")),
         Err(cause) => process::fail(&format!("Could not make the main thread: {cause}")),
+    }
+}
+
+pub fn listen_for_signals(thread: &Thread) {
+    if thread.scope(|| vm_natives::start_signal_dispatcher(thread)).is_err() {
+        process::fail(&exception::describe_pending(thread));
     }
 }
 
 /// Returns the exit status once the program has ended. The thread is detached by then.
 pub fn run(thread: &Thread) -> i32 {
     let outcome = thread.scope(|| {
-        vm_natives::start_signal_dispatcher(thread)?;
         vm_natives::start_recordings(thread);
         act(thread, &process::options())
     });

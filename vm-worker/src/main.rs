@@ -27,7 +27,11 @@ fn main() -> ExitCode {
         Err(error) => return refuse(error),
     };
     vm_natives::prepare_process();
-    launcher::on_main_thread(|| boot::exit(launcher::run(&boot::start(jdk, options, vm_natives::natives()))))
+    launcher::on_main_thread(|| {
+        let thread = boot::start(jdk, options, vm_natives::natives());
+        launcher::listen_for_signals(&thread);
+        boot::exit(launcher::run(&thread))
+    })
 }
 
 fn refuse(error: impl Display) -> ExitCode {

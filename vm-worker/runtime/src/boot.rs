@@ -38,7 +38,7 @@ pub fn exit(status: i32) -> ! {
 fn prepare_process() -> Result<Arc<Thread>, String> {
     mapping::reserve_low_memory().map_err(|cause| format!("Could not reserve memory for metadata: {cause}"))?;
     jit::cache::check_size()?;
-    vm_heap::initialize(&sizing::heap_config()?, &crate::host::Runtime);
+    vm_heap::initialize(&sizing::heap_config(sizing::processors())?, &crate::host::Runtime);
     native::bind::open_java_library()?;
     loader::open_boot_path()?;
     lifecycle::attach(Role::Java).map_err(|cause| format!("Could not make the main thread: {cause}"))

@@ -4,6 +4,7 @@
 //! processes would share, is first mapped in the child.
 
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 
 use vm_heap::Config;
 use vm_options::{Jdk, Options};
@@ -29,7 +30,8 @@ impl Resources {
     /// `None` if a VM would refuse to start. Sets the flags that were left to the VM.
     pub fn wanted() -> Option<Resources> {
         jit::cache::check_size().ok()?;
-        Some(Resources { heap: sizing::heap_config().ok()?, processors: sizing::processors() })
+        let processors = sizing::processors();
+        Some(Resources { heap: sizing::heap_config(processors).ok()?, processors })
     }
 
     /// The heap's maximum, if its layout depends on that.
@@ -41,6 +43,15 @@ impl Resources {
     pub fn key(&self) -> String {
         let heap = Config { initial_bytes: 0, maximum_bytes: self.fixed_maximum().unwrap_or(0), ..self.heap.clone() };
         format!("{heap:?} {}", self.processors)
+    }
+}
+
+/// In a child, on a thread outside the VM: starts the library's daemons, unless a collection has needed them sooner.
+/// They have no work in most small tests, and would be a seventh of their cost. `resumed` tells of [`Template::resume`].
+pub fn start_daemons_later(resumed: &Receiver<()>) {
+    if resumed.recv().is_ok() {
+        std::thread::sleep(tier::QUIET_START);
+        lifecycle::make_postponed_starts();
     }
 }
 
@@ -82,11 +93,10 @@ impl Template {
             vm_heap::restart_after_fork();
             collection::forget_history();
         }
+        tier::Counters::populate();
         lifecycle::take_over(&self.main);
         reset_library(&self.main);
-        if let Err(cause) = lifecycle::release_starts() {
-            process::fail(&format!("Could not start the library's threads: {cause}"));
-        }
+        lifecycle::stop_holding_starts();
         tier::start();
         self.main.clone()
     }

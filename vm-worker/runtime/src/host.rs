@@ -4,7 +4,7 @@ use vm_heap::{Collection, Host, Object, Slot};
 
 use crate::memory::owner::Owner;
 use crate::memory::{collection, roots};
-use crate::thread::{monitor, registry, safepoint};
+use crate::thread::{lifecycle, monitor, registry, safepoint};
 use crate::{Meta, Thread, flags, jit, loader, log, recorder, stack};
 
 pub(crate) struct Runtime;
@@ -16,6 +16,7 @@ fn thread_at(address: usize) -> &'static Thread {
 
 impl Host for Runtime {
     fn stop_the_world(&self) {
+        lifecycle::make_postponed_starts();
         safepoint::begin();
         monitor::deflate_idle();
         jit::code::free_unused(&registry::all());

@@ -15,7 +15,7 @@ use fork_protocol::{Reply, Request};
 use vm_natives::BootedLibrary;
 use vm_options::{Jdk, Main};
 use vm_runtime::boot;
-use vm_runtime::fork::Template;
+use vm_runtime::fork::{self, Template};
 
 use self::process::Forked;
 use self::program::Program;
@@ -85,8 +85,15 @@ impl Server {
         }
         let Program { options, resources, directory, .. } = program;
         options.announce();
-        launcher::on_main_thread(|| {
-            boot::exit(launcher::run(&template.resume(options, &resources, |thread| library.reset(thread, &directory))))
-        })
+        let (announce, resumed) = std::sync::mpsc::channel();
+        let run = move || {
+            let thread = template.resume(options, &resources, |thread| {
+                library.reset(thread, &directory);
+                launcher::listen_for_signals(thread);
+            });
+            _ = announce.send(());
+            boot::exit(launcher::run(&thread))
+        };
+        launcher::beside_main_thread(run, || fork::start_daemons_later(&resumed))
     }
 }

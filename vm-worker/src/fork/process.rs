@@ -62,7 +62,7 @@ pub fn has_one_thread() -> bool {
 ///
 /// # Safety
 /// The process has one thread. The C library is not told of the fork, so it resets no lock; it also keeps our id for
-/// the child's first thread, which must do no more than start another and wait for it.
+/// the child's first thread, which must do no more than start others and wait.
 pub unsafe fn fork_sibling() -> io::Result<Forked> {
     // SAFETY: without a stack or shared memory, `clone` returns twice as `fork` does.
     let pid = check(unsafe { libc::syscall(libc::SYS_clone, libc::CLONE_PARENT | libc::SIGCHLD, 0_usize, 0_usize) })?;

@@ -54,6 +54,12 @@ pub(crate) fn reserve_low_memory() -> io::Result<()> {
     Mapping::new(COUNTERS.start, size, libc::MAP_FIXED_NOREPLACE).map(std::mem::forget)
 }
 
+/// Makes the pages writable now, in one call. A kernel before 5.14 refuses, and they fault as ever.
+pub(crate) fn populate(range: Range<usize>) {
+    // SAFETY: this advice keeps the memory's contents.
+    unsafe { libc::madvise(range.start as _, range.len(), libc::MADV_POPULATE_WRITE) };
+}
+
 /// Gives the pages back, which then read as zeroes.
 ///
 /// # Safety

@@ -31,6 +31,11 @@ pub fn used_bytes() -> usize {
     USED.load(Relaxed)
 }
 
+/// How many bytes from its start have been given out.
+pub(crate) fn extent() -> usize {
+    NEXT.load(Relaxed) - METASPACE.start
+}
+
 pub(super) fn charge(bytes: usize) {
     USED.fetch_add(bytes, Relaxed);
 }

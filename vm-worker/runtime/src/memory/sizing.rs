@@ -24,7 +24,7 @@ pub fn physical_memory() -> usize {
 }
 
 /// Also sets the flags that were left to the VM, so that they report what is in use.
-pub(crate) fn heap_config() -> Result<Config, String> {
+pub(crate) fn heap_config(processors: usize) -> Result<Config, String> {
     let given = |bytes: i64| usize::try_from(bytes).ok().filter(|&bytes| bytes > 0);
     let initial = given(flags::INITIAL_HEAP_SIZE.get());
     let limit = flags::heap_limit(physical_memory() as u64) as usize;
@@ -44,7 +44,7 @@ pub(crate) fn heap_config() -> Result<Config, String> {
         maximum_bytes: maximum,
         nursery_bytes: given(flags::MAX_NEW_SIZE.get()).or(given(flags::NEW_SIZE.get())).map(|n| n.min(maximum / 3)),
         compressed_references: flags::USE_COMPRESSED_OOPS.get() && maximum <= MAX_COMPRESSED_HEAP,
-        threads: given(flags::PARALLEL_GC_THREADS.get()).unwrap_or(processors().min(MAX_DEFAULT_GC_THREADS)),
+        threads: given(flags::PARALLEL_GC_THREADS.get()).unwrap_or(processors.min(MAX_DEFAULT_GC_THREADS)),
         huge_pages: false,
         verify: flags::VERIFY_HEAP.get(),
     };

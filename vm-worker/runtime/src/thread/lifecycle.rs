@@ -10,7 +10,7 @@ use super::{CURRENT, Role, Status, Thread, monitor, registry};
 use crate::jdk17::{class, error, field, method};
 use crate::memory::{allocate, strings};
 use crate::recorder::{buffer, probes};
-use crate::{Handle, JavaResult, Root, flags, log};
+use crate::{Handle, JavaResult, Root, flags, log, process};
 
 /// What the runtime and native code may use beyond the limit that Java code sees.
 const STACK_RESERVE: usize = 256 << 10;
@@ -37,6 +37,8 @@ type Start = Box<dyn FnOnce() -> io::Result<()> + Send>;
 
 /// In a template of the fork server: the starts of OS threads, which would not survive the fork.
 static HELD_STARTS: Mutex<Option<Vec<Start>>> = Mutex::new(None);
+/// In its child: those that are still to be made.
+static POSTPONED_STARTS: Mutex<Vec<Start>> = Mutex::new(Vec::new());
 
 /// Of threads that have a `java.lang.Thread`.
 pub fn counts() -> Counts {
@@ -240,14 +242,22 @@ fn start_with(
     })
 }
 
-/// From now on a Java thread that is started is alive, but gets no OS thread until [`release_starts`].
+/// From now on a Java thread that is started is alive, but gets no OS thread until [`make_postponed_starts`].
 pub(crate) fn hold_starts() {
     *HELD_STARTS.lock() = Some(Vec::new());
 }
 
-pub(crate) fn release_starts() -> io::Result<()> {
-    let held = HELD_STARTS.lock().take();
-    held.into_iter().flatten().try_for_each(|start| start())
+/// New threads start at once again, but those that were held go on waiting.
+pub(crate) fn stop_holding_starts() {
+    POSTPONED_STARTS.lock().extend(HELD_STARTS.lock().take().into_iter().flatten());
+}
+
+/// To the program, these threads have only been slow to get a CPU.
+pub(crate) fn make_postponed_starts() {
+    let starts = std::mem::take(&mut *POSTPONED_STARTS.lock());
+    if let Err(cause) = starts.into_iter().try_for_each(|start| start()) {
+        process::fail(&format!("Could not start the library's threads: {cause}"));
+    }
 }
 
 /// Starts a thread of the VM's own, which Java code cannot see.

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::memory::mapping::{self, COUNTERS, METASPACE};
+use crate::memory::metaspace;
 use crate::memory::owner::Owner;
 use crate::{Method, MethodRef};
 
@@ -34,6 +35,11 @@ impl Counters {
     pub fn clear_all() {
         // SAFETY: the table holds only atomics, for which zero is a value.
         unsafe { mapping::discard(COUNTERS) };
+    }
+
+    /// In a forked child. Each page would otherwise fault twice, for a read and then for a write.
+    pub fn populate() {
+        mapping::populate(COUNTERS.start..COUNTERS.start + metaspace::extent() / STRETCH * size_of::<Counters>());
     }
 }
 

@@ -30,7 +30,7 @@ const STRESS_MASK: u32 = 15;
 /// Compiling costs as much as hundreds of exits, so code that assumes nothing takes this many before it is replaced.
 const TOLERATED_EXITS: u32 = 64;
 /// Many forked tests end sooner than this, and starting a compiler for their calls would add a tenth to their cost.
-const QUIET_START: Duration = Duration::from_millis(20);
+pub(crate) const QUIET_START: Duration = Duration::from_millis(20);
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 static INVOCATION_MASK: AtomicU32 = AtomicU32::new(MAX_INTERPRETER_MASK);
