@@ -2,7 +2,9 @@ defaults:
   library: [../../java]
   tags: [compiler, levels]
   whitebox: true
-  requires: vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled & vm.opt.DeoptimizeALot != true
+  requires: >-
+    vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
+    & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
   flags: [-Xbatch, -XX:-UseCounterDecay, "-XX:CompileCommand=compileonly,compiler.Subject$Methods::*"]
 
 tests:

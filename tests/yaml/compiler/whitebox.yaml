@@ -2,7 +2,9 @@ defaults:
   library: [../../java]
   tags: [compiler]
   whitebox: true
-  requires: vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled & vm.opt.DeoptimizeALot != true
+  requires: >-
+    vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
+    & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
 
 tests:
   - id: compilation-control
@@ -32,7 +34,9 @@ tests:
     summary: A method is compiled whichever way the object of its synchronized block was chosen
     main: compiler.ChosenLocks
     # HotSpot leaves a method that locks one object twice to the interpreter.
-    requires: vm.name == "vm-worker" & vm.compMode == "Xmixed" & vm.compiler2.enabled & vm.opt.DeoptimizeALot != true
+    requires: >-
+      vm.name == "vm-worker" & vm.compMode == "Xmixed" & vm.compiler2.enabled
+      & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
     flags: ["-XX:CompileCommand=compileonly,compiler.ChosenLocks::*"]
 
   - id: compilation-limits

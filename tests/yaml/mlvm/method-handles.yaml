@@ -8,7 +8,8 @@ tests:
     summary: Reflection, handles and invokedynamic cost within an order of magnitude of a direct call
     main: mlvm.InvocationCost
     tags: [indy, timing]
-    requires: vm.compMode != "Xint"
+    # The stress modes send each allocation to the runtime, or keep methods from level 4.
+    requires: vm.compMode != "Xint" & vm.opt.GCALot != true & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
     resources: {exclusive: true}
 
   - id: combinator-chains
