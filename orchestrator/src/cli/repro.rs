@@ -13,7 +13,7 @@ use crate::process::shell_word;
 use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
 use crate::sitting::Execution;
-use crate::store::{CaseResult, Run, RunFolder, bounds};
+use crate::store::{CaseResult, Run, RunFolder, Stop, bounds};
 use crate::vm::Jdk;
 
 #[derive(clap::Args)]
@@ -57,6 +57,8 @@ impl Options {
         let mut temporary = temporary_folder("repro")?;
         let folder = RunFolder::create(Some(&self.out.clone().unwrap_or_else(|| temporary.path().join("run"))))?;
         let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }.run(None)?;
+        // The error says that the results are kept.
+        temporary.disable_cleanup(self.out.is_none() && matches!(stop, Stop::Fault(_)));
         let exit = conclude(&folder, stop, |run| {
             super::print(|out| {
                 run.cases.values().try_for_each(|result| summary::print_case(run, result, true, out))?;

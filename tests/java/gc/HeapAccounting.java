@@ -39,6 +39,7 @@ public final class HeapAccounting {
 
     public static void main(String[] args) throws Throwable {
         long limit = Long.parseLong(args[0]) << 20;
+        int piece = Integer.parseInt(args[1]);
         long reported = Runtime.getRuntime().maxMemory();
         Check.that(reported <= limit && reported >= limit / 2, "the limit follows -Xmx");
         Check.that(
@@ -46,7 +47,7 @@ public final class HeapAccounting {
                 "a pool is the heap's");
         new Stresser(500).repeat(random -> {
             long empty = usedAfterCollection();
-            live = new byte[MEGABYTES * 1024][1024];
+            live = new byte[(MEGABYTES << 20) / piece][piece];
             long full = usedAfterCollection();
             Check.that(full - empty > (MEGABYTES << 20) * 0.75, "live data is counted");
             live = null;

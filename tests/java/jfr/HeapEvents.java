@@ -20,6 +20,8 @@ public final class HeapEvents {
     private static void allocate() {
         for (int i = 0; i < SMALL_ARRAYS; i++) {
             sink = new short[SMALL_LENGTH];
+            // Immix starts a new buffer only for an object that fits in one of its lines.
+            sink = new short[1];
         }
         sink = new float[LARGE_LENGTH];
     }

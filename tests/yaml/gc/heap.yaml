@@ -46,4 +46,11 @@ tests:
   - id: accounting
     summary: The reported sizes and counts follow the heap
     main: gc.HeapAccounting
-    args: [64]
+    args: [64, 1024]
+    # These count whole blocks, and can leave a few old objects in each of those that the data filled.
+    requires: vm.opt.Collector != "Immix" & vm.opt.Collector != "StickyImmix"
+
+  - id: accounting-of-large-objects
+    summary: They follow it under every collector when the data is in large arrays
+    main: gc.HeapAccounting
+    args: [64, 262144]
