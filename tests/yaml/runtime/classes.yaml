@@ -7,6 +7,8 @@ tests:
   - id: unloading
     summary: A loader and its classes go with their last user
     main: runtime.ClassUnloading
+    # HotSpot 17.0.15's parallel collector unloads a class that only an array of it keeps.
+    requires: vm.name != "hotspot" | vm.gc != "Parallel"
     tags: [gc]
     flags: [-Xmx64m]
 
