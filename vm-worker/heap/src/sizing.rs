@@ -17,9 +17,10 @@ const GROWTH: usize = 3;
 pub(crate) const NURSERY_DIVISOR: usize = 4;
 /// The heap's least size is weighed after each this many collections.
 const WINDOW: u32 = 8;
-/// It doubles if pauses took more than the first share of that time, and halves if they took less than the second.
+/// It goes up a step if pauses took more than the first share of that time, and down if they took less than the second.
 const PAUSE_SHARES: (f64, f64) = (0.08, 0.01);
-const MAX_DOUBLINGS: usize = 2;
+/// A step is a quarter of the initial size. More would take a busy program's memory far past what HotSpot gives it.
+const MAX_STEPS: usize = 2;
 
 static INITIAL_PAGES: AtomicUsize = AtomicUsize::new(0);
 static CURRENT_PAGES: AtomicUsize = AtomicUsize::new(0);
@@ -32,26 +33,26 @@ static PACE: Mutex<Pace> = Mutex::new(Pace::NEW);
 
 /// Gives a program that is held up by collections a larger heap than its live data alone would.
 struct Pace {
-    doublings: usize,
+    steps: usize,
     window_start: Option<Instant>,
     pauses: u32,
     paused: Duration,
 }
 
 impl Pace {
-    const NEW: Pace = Pace { doublings: 0, window_start: None, pauses: 0, paused: Duration::ZERO };
+    const NEW: Pace = Pace { steps: 0, window_start: None, pauses: 0, paused: Duration::ZERO };
 
     fn add_pause(&mut self, pause: Duration, end: Instant) {
         let Some(start) = self.window_start else { return self.window_start = Some(end) };
         self.pauses += 1;
         self.paused += pause;
         if self.pauses == WINDOW {
-            let doublings = match self.paused.div_duration_f64(end - start) {
-                share if share > PAUSE_SHARES.0 => MAX_DOUBLINGS.min(self.doublings + 1),
-                share if share < PAUSE_SHARES.1 => self.doublings.saturating_sub(1),
-                _ => self.doublings,
+            let steps = match self.paused.div_duration_f64(end - start) {
+                share if share > PAUSE_SHARES.0 => MAX_STEPS.min(self.steps + 1),
+                share if share < PAUSE_SHARES.1 => self.steps.saturating_sub(1),
+                _ => self.steps,
             };
-            *self = Pace { doublings, window_start: Some(end), ..Pace::NEW };
+            *self = Pace { steps, window_start: Some(end), ..Pace::NEW };
         }
     }
 }
@@ -82,7 +83,7 @@ pub(crate) fn resize_after_collection(reserved_pages: usize, full: bool) {
     let pending = PENDING_PAGES.swap(0, Relaxed);
     // After a young collection the survivors include old garbage, which is no reason to grow.
     let wanted = if full { reserved_pages * GROWTH + pending * 2 } else { CURRENT_PAGES.load(Relaxed) };
-    let least = INITIAL_PAGES.load(Relaxed) << PACE.lock().doublings;
+    let least = INITIAL_PAGES.load(Relaxed) * (4 + PACE.lock().steps) / 4;
     CURRENT_PAGES.store(wanted.max(least).min(MAXIMUM_PAGES.load(Relaxed)), Relaxed);
 }
 
@@ -137,7 +138,7 @@ mod tests {
                 now += Duration::from_secs(1);
                 pace.add_pause(Duration::from_millis(pause_millis), now);
             }
-            pace.doublings
+            pace.steps
         };
         assert_eq!([40, 200, 40, 200, 200, 5, 5, 5].map(after_window), [0, 1, 1, 2, 2, 1, 0, 0]);
     }
