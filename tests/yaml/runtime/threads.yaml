@@ -55,4 +55,6 @@ tests:
   - id: truncated-mapping
     summary: An access past the end of a mapped file is an InternalError
     main: runtime.TruncatedMapping
+    # It does not end on HotSpot's interpreter.
+    requires: vm.name != "hotspot" | vm.compMode != "Xint"
     flags: [-Xbatch]
