@@ -21,6 +21,7 @@ public final class TruncatedMapping {
             breaks(file, "a byte's load", WARM_UP, () -> sum += mapped.get(9000));
             breaks(file, "a double's load", WARM_UP, () -> sum += (long) mapped.getDouble(9000));
             breaks(file, "a store", WARM_UP, () -> mapped.putInt(9000, 7));
+            breaks(file, "a short bulk load", WARM_UP, () -> mapped.get(9000, bytes, 0, 100));
             breaks(file, "a bulk load", 1, () -> mapped.get(0, bytes));
             breaks(file, "a bulk store", 1, () -> mapped.put(0, bytes));
             mapped.putLong(9000, 42);

@@ -132,6 +132,22 @@ public final class LibraryKernels {
         return Arrays.hashCode(longs) + Arrays.hashCode(part);
     }
 
+    /** Within a direct buffer the two ranges overlap, and some are too long for optimized code to copy itself. */
+    private static LongSupplier bufferCopies() {
+        ByteBuffer direct = ByteBuffer.allocateDirect(1 << 18);
+        byte[] bytes = new byte[64];
+        return () -> {
+            int start = RANDOM.nextInt(32);
+            int length = RANDOM.nextInt(isOdd ? 48 : 32);
+            bytes[start] = (byte) length;
+            direct.put(RANDOM.nextInt(64), bytes, start, length);
+            int before = direct.getInt(40) + bytes[20];
+            direct.put(RANDOM.nextInt(64), direct, start, isOdd ? length << 11 : length);
+            direct.get(RANDOM.nextInt(64), bytes, start, length);
+            return before * 31L + direct.getInt(40) + bytes[20] + direct.getLong(70_000);
+        };
+    }
+
     private static long functions() {
         double x = isOdd ? Double.NaN : RANDOM.nextDouble();
         return Double.hashCode(StrictMath.sin(x) + StrictMath.atan2(x, 2) + StrictMath.log(x) + Math.pow(x, 2));
@@ -165,6 +181,7 @@ public final class LibraryKernels {
     }
 
     public static void main(String[] args) throws NoSuchAlgorithmException {
+        check("buffer copies", 8000, bufferCopies());
         check("products", 6000, LibraryKernels::products);
         check("powers", 2000, LibraryKernels::powers);
         check("text", 8000, LibraryKernels::text);

@@ -33,7 +33,7 @@ public class NumericIntrinsics {
         System.out.println(title + " " + sum);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws ReflectiveOperationException {
         integers("leading zeros", (a, b) -> Long.numberOfLeadingZeros(a) * 100 + Integer.numberOfLeadingZeros((int) b));
         integers("trailing zeros", (a, b) -> Long.numberOfTrailingZeros(a) * 100 + Integer.numberOfTrailingZeros((int) b));
         integers("bit count", (a, b) -> Long.bitCount(a) * 100 + Integer.bitCount((int) b));
@@ -59,7 +59,11 @@ public class NumericIntrinsics {
         // Math's own transcendental functions may differ by an ulp between tiers, so those go through float.
         reals("transcendental", (a, b) -> (float) (b > 1 ? Math.sin(a) : b > 0 ? Math.log(a) : b < 0 ? Math.exp(a) : Math.cos(a)));
         reals("power", (a, b) -> (float) Math.pow(a, b) + (float) Math.pow(a, 0.5));
+        reals("tangent", (a, b) -> (float) Math.tan(a));
+        integers("whole powers", (a, b) -> (long) Math.pow(a % 10, b % 16));
         reals("strict", (a, b) -> StrictMath.atan2(a, b) + StrictMath.tan(a) + StrictMath.log1p(b));
+        System.out.println(Math.class.getMethod("pow", double.class, double.class));
+        System.out.println(Math.class.getMethod("exp", double.class).invoke(null, 0.0));
         System.out.println(Math.fma(0.1, 10, -1) + " " + Math.fma(0.1f, 10f, -1f));
     }
 }

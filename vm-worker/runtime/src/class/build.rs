@@ -12,6 +12,7 @@ use super::vtable::{self, Entry};
 use super::{Category, PRIMARY_SLOTS, SECONDARY_SLOTS, layout};
 use crate::jdk17::{self, error};
 use crate::memory::owner::OwnerRef;
+use crate::native::math;
 use crate::{Class, ClassRef, Field, JavaResult, LoaderRef, Method, MethodRef, PackageRef, Thread};
 
 static NEXT_SECONDARY_SLOT: AtomicUsize = AtomicUsize::new(0);
@@ -51,7 +52,9 @@ pub(crate) fn instance_class(
     let major = file.version.major;
     let methods: Box<[MethodRef]> = (std::mem::take(&mut file.methods).into_iter().zip(plan.dispatch_offsets).zip(0..))
         .map(|((info, dispatch_offset), index)| {
-            Method { dispatch_offset, ..Method::new(this, index, major, info) }.place(&owner)
+            let is_replaced = is_boot && math::function(&file.name, &info.name).is_some();
+            let method = Method { dispatch_offset, ..Method::new(this, index, major, info) };
+            if is_replaced { method.made_native() } else { method }.place(&owner)
         })
         .collect();
     let table: Vec<MethodRef> = (plan.entries.into_iter())

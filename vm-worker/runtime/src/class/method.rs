@@ -91,6 +91,12 @@ impl Method {
         }
     }
 
+    /// A native function runs in place of its bytecode. Reflection still shows it as it was declared.
+    pub(crate) fn made_native(self) -> Method {
+        let info = Arc::new(MethodInfo { code: None, ..MethodInfo::clone(&self.info) });
+        Method { behaviour: Behaviour::Native, original: Some(Box::new(MethodInfo::clone(&self.info))), info, ..self }
+    }
+
     #[inline]
     pub fn address(&self) -> u32 {
         std::ptr::from_ref(self) as usize as u32

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_classfile::{descriptor, text};
 
-use super::natives;
+use super::{math, natives};
 use crate::jdk17::{error, method};
 use crate::library::Library;
 use crate::memory::strings;
@@ -40,8 +40,9 @@ pub(super) fn function_of(thread: &Thread, method: &Method) -> JavaResult<usize>
 
 #[cold]
 fn bind(thread: &Thread, method: &Method) -> JavaResult<usize> {
-    let function = match (natives().find)(method) {
-        Some(own) => own.0 as usize,
+    let own = (natives().find)(method).map(|own| own.0 as usize);
+    let function = match own.or_else(|| math::function(&method.holder.name, method.name())) {
+        Some(own) => own,
         None => thread.scope(|| search_libraries(thread, method))?,
     };
     method.native_function.store(function, Relaxed);

@@ -4,6 +4,7 @@
 
 pub(crate) mod bind;
 pub(crate) mod call;
+pub(crate) mod math;
 mod thunk;
 
 use std::sync::OnceLock;

@@ -11,6 +11,9 @@ use crate::output::Reason;
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
 
+/// The native method takes a longer one, since it gives up soon after a fault in a mapped file.
+const LONGEST_DIRECT_COPY: i64 = 64 << 10;
+
 impl Translator<'_> {
     pub(super) fn array_copy(&mut self, call: Call) -> Flow<Option<Value>> {
         if self.may_bet(Reason::Intrinsic) {
@@ -32,6 +35,17 @@ impl Translator<'_> {
         let copied = self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), args);
         let was_copied = self.editor.claim(copied);
         self.guard(was_copied, Reason::Intrinsic)
+    }
+
+    /// `Unsafe.copyMemory0`, whose caller has checked that each side is a primitive array or native memory.
+    pub(super) fn copy_memory(&mut self, call: Call) -> Flow<Option<Value>> {
+        let (bytes, limit) = (call.args[5], self.editor.long(LONGEST_DIRECT_COPY));
+        let is_long = self.editor.test(Relation::Less, limit, bytes);
+        let copy = |this: &mut Self| {
+            let [to, from] = [3, 1].map(|at| this.emit(Op::Address, Some(Kind::Long), &call.args[at..at + 2]));
+            this.effect(Op::Runtime(RuntimeCall::CopyBytes), &[to, from, bytes])
+        };
+        self.either(is_long, 0.0, |this| this.call_directly(call), copy)
     }
 
     /// The `Arrays.copyOf` and `copyOfRange` that are given the new array's class.

@@ -76,6 +76,7 @@ fn expansion(class: &str, name: &str) -> Option<Expansion> {
         ("java/lang/StringLatin1", "equals") => |this, call| this.bytes_equal(call),
         ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => |this, call| this.vectorized_mismatch(call),
         ("jdk/internal/misc/Unsafe", "allocateInstance") => |this, call| this.allocate_instance(call),
+        ("jdk/internal/misc/Unsafe", "copyMemory0") => |this, call| this.copy_memory(call),
         ("jdk/internal/misc/Unsafe", "fullFence") => |this, _| this.effect(Op::Fence { full: true }, &[]),
         ("jdk/internal/misc/Unsafe", "loadFence" | "storeFence") => {
             |this, _| this.effect(Op::Fence { full: false }, &[])
@@ -143,8 +144,7 @@ fn find(class: &str, info: &MethodInfo, may_bet: impl FnOnce() -> bool) -> Optio
         .map(Intrinsic::Expand)
         .or_else(|| numbers::operation(class, info).map(Intrinsic::Pure))
         .or_else(|| {
-            numbers::is_strict_function(class, info)
-                .then_some(Intrinsic::Expand(|this, call| this.strict_function(call)))
+            numbers::is_plain_function(class, info).then_some(Intrinsic::Expand(|this, call| this.plain_function(call)))
         })
         .or_else(|| bet(class, &info.name).filter(|_| may_bet()).map(Intrinsic::Expand))
         .or_else(|| UnsafeAccess::of(class, info).map(Intrinsic::Unsafe))

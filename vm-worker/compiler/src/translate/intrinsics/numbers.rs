@@ -34,23 +34,23 @@ pub fn operation(class: &str, method: &MethodInfo) -> Option<Op> {
     Some(Op::Math(math))
 }
 
-/// `StrictMath`'s natives never look at their `JNIEnv` or their class.
-pub fn is_strict_function(class: &str, method: &MethodInfo) -> bool {
-    class == "java/lang/StrictMath" && method.flags.is_native()
+/// `StrictMath`'s natives, and those that the VM gives `Math`, never look at their `JNIEnv` or their class.
+pub fn is_plain_function(class: &str, method: &MethodInfo) -> bool {
+    matches!(class, "java/lang/StrictMath" | "java/lang/Math") && method.code.is_none()
 }
 
 impl Translator<'_> {
-    pub(super) fn strict_function(&mut self, call: Call) -> Flow<Option<Value>> {
+    pub(super) fn plain_function(&mut self, call: Call) -> Flow<Option<Value>> {
         let Some(function) = self.vm.native_function(call.method) else { return self.call_directly(call) };
         let leading = [function as i64, 0, 0].map(|word| self.editor.long(word));
         let args: Args = leading.iter().chain(call.args).copied().collect();
         Ok(Some(self.emit(Op::Function, call.result_kind(), &args)))
     }
 
-    /// The library squares by one multiplication too.
+    /// The function squares by one multiplication too.
     pub(super) fn power(&mut self, call: Call) -> Flow<Option<Value>> {
         if self.editor.graph.as_constant(call.args[1]) != Some(Constant::Double(2_f64.to_bits())) {
-            return self.inline_or_call(call);
+            return self.plain_function(call);
         }
         Ok(Some(self.editor.binary(BinaryOp::Mul, call.args[0], call.args[0])))
     }
