@@ -25,13 +25,15 @@ use crate::vm::Jdk;
 static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 
 /// Folders of classes in the cache. Nothing may write to them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Built {
     /// The test's own, with those that it uses from source libraries. None if it has no sources. For a jtreg
     /// test, the entry of [`crate::jtreg::prebuild`].
     pub classes: Option<PathBuf>,
     pub support: PathBuf,
     pub whitebox: Option<PathBuf>,
+    /// Stands for the contents of a catalog test's sources and libraries.
+    pub digest: u64,
 }
 
 /// A test's classes, or the compiler's messages, or the test's `fault`.
@@ -142,16 +144,16 @@ impl Planner<'_> {
     fn plan(&self, classes: &Classes) -> Result<(Built, Option<Unit>), Arc<str>> {
         let whitebox = self.whitebox.clone().filter(|_| classes.whitebox);
         let support = self.support_with_harness.as_ref().filter(|_| classes.bench).unwrap_or(&self.support);
-        let built = Built { classes: None, support: support.clone(), whitebox };
-        if classes.sources.is_empty() {
-            return Ok((built, None));
-        }
         let options = classes.compile_options();
         let mut key = self.base.clone();
         key.add(options.join(" ")).add(classes.sources.len().to_le_bytes());
         for input in inputs_of(classes) {
             let digest = self.digests[input].as_ref();
             key.add(digest.map_err(|error| format!("error: cannot read {}: {error}", input.display()))?.as_bytes());
+        }
+        let built = Built { classes: None, support: support.clone(), whitebox, digest: key.number() };
+        if classes.sources.is_empty() {
+            return Ok((built, None));
         }
         let ours = || built.whitebox.iter().chain([&built.support]);
         ours().for_each(|library| _ = key.add(entry_name(library)));

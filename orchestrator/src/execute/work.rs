@@ -73,12 +73,14 @@ impl Work {
     }
 }
 
-/// Of what a case runs that its definition does not hold: its classes, its steps' own files and the VM's launcher.
+/// Of what a case runs that its definition does not hold: its classes, its steps' own files and the VM.
 fn fingerprint(case: &Case, build: &Build) -> String {
     let mut key = Key::default();
     match build {
         // An entry of the cache is named after its inputs.
-        Ok(built) => key.add(built.classes.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes()),
+        Ok(built) => key
+            .add(built.classes.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes())
+            .add(built.digest.to_le_bytes()),
         Err(messages) => key.add(messages.as_bytes()),
     };
     let files_of = |step: &Step| match &step.action {
@@ -89,8 +91,10 @@ fn fingerprint(case: &Case, build: &Build) -> String {
     for file in case.test.steps.iter().flat_map(files_of) {
         key.add(std::fs::read(file).unwrap_or_default());
     }
-    if let Ok(launcher) = case.cell.vm.launcher.metadata() {
-        key.add(launcher.len().to_le_bytes()).add(launcher.mtime().to_le_bytes());
+    // A new build of HotSpot leaves its launcher as it was.
+    let vm = &case.cell.vm;
+    for file in [&vm.launcher, &vm.home.join("lib/server/libjvm.so")].map(|file| file.metadata()).iter().flatten() {
+        key.add(file.len().to_le_bytes()).add(file.mtime().to_le_bytes());
     }
     format!("{:016x}", key.number())
 }

@@ -89,7 +89,7 @@ impl<'a> Lab<'a> {
             files::check_space(&folder)?;
             return Err(Halt::Unfit(format!("a generated program does not compile:\n{messages}")));
         }
-        Ok(Arc::new(Built { classes: Some(folder), support: like.support.clone(), whitebox: None }))
+        Ok(Arc::new(Built { classes: Some(folder), support: like.support.clone(), ..Built::default() }))
     }
 
     pub async fn run(&mut self, test: &Test, cell: &Cell, built: &Arc<Built>) -> Result<Attempt, Halt> {

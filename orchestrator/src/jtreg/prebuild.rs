@@ -74,7 +74,7 @@ pub async fn prebuild(
         key.add(text(&support)).add(job.encode(Path::new("/"), release));
         job.inputs().for_each(|input| _ = key.add(stamps[input].as_bytes()));
         let entry = cache.entry(&key);
-        *built = Arc::new(Built { classes: Some(entry.clone()), support: support.clone(), whitebox: None });
+        *built = Arc::new(Built { classes: Some(entry.clone()), support: support.clone(), ..Built::default() });
         if !entry.is_dir() {
             missing.insert(entry, job);
         }

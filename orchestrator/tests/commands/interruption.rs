@@ -93,6 +93,17 @@ fn a_resumed_run_keeps_no_result_of_a_test_that_has_changed() {
 }
 
 #[test]
+fn a_resumed_run_tries_a_test_without_sources_again_if_its_jar_has_changed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.yaml", r#"tests: [{id: a, library: a.jar, steps: {shell: 'echo ran >>"$BOX/ran"'}}]"#);
+    for (jar, ran) in [("old", "ran\n"), ("old", "ran\n"), ("new", "ran\nran\n")] {
+        sandbox.write("a.jar", jar);
+        sandbox.stressctl(&format!("{RUN} --out out --resume")).exits(0);
+        assert_eq!(sandbox.read("ran"), ran);
+    }
+}
+
+#[test]
 fn a_folder_holds_one_run() {
     let sandbox = Sandbox::new();
     let first = start_and_block(&sandbox, "--out out");
