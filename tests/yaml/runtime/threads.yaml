@@ -52,9 +52,11 @@ tests:
     main: runtime.LiveFrames
     flags: [-Xint, --add-opens=java.base/java.lang=ALL-UNNAMED]
 
+  - id: refused-start
+    summary: A thread that the system refuses stays new
+    main: runtime.RefusedThreadStart
+
   - id: truncated-mapping
     summary: An access past the end of a mapped file is an InternalError
     main: runtime.TruncatedMapping
-    # It does not end on HotSpot's interpreter.
-    requires: vm.name != "hotspot" | vm.compMode != "Xint"
     flags: [-Xbatch]

@@ -38,6 +38,7 @@ fn name(reader: &Thread, snapshot: &Snapshot) -> String {
 fn heading(reader: &Thread, snapshot: &Snapshot) -> String {
     let Snapshot { thread, java_thread, .. } = snapshot;
     let (activity, state) = match snapshot.status {
+        Status::New => ("allocated", "NEW"),
         Status::Runnable => ("runnable", "RUNNABLE"),
         Status::Sleeping => ("waiting on condition", "TIMED_WAITING (sleeping)"),
         Status::Waiting => ("in Object.wait()", "WAITING (on object monitor)"),

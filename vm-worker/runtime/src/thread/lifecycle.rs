@@ -128,7 +128,7 @@ pub fn detach(thread: &Thread) {
         // As in HotSpot, a thread ends whether or not its clean-up throws.
         let _ = method::THREAD_EXIT.call(thread, &[java_thread.into()]);
         thread.take_exception();
-        retire(thread, java_thread);
+        retire(thread, java_thread, Status::Terminated);
     }
     buffer::retire(thread);
     thread.asynchronous_exception.lock().take();
@@ -162,12 +162,12 @@ fn enlist(id: u32, java_thread: Handle) {
     counts.peak = counts.peak.max(counts.live);
 }
 
-fn retire(thread: &Thread, java_thread: Handle) {
+fn retire(thread: &Thread, java_thread: Handle, status: Status) {
     monitor::synchronized(thread, java_thread, || {
         let mut counts = COUNTS.lock();
         counts.live -= 1;
         counts.daemons -= usize::from(is_daemon(java_thread));
-        java_thread.set(&field::THREAD_STATUS, Status::Terminated as i32);
+        java_thread.set(&field::THREAD_STATUS, status as i32);
         java_thread.set(&field::THREAD_ID_IN_VM, 0_i64);
         std::sync::atomic::fence(SeqCst);
         monitor::notify(thread, java_thread, true).expect("the lock is held");
@@ -236,7 +236,9 @@ fn start_with(
         return Ok(());
     }
     start().map_err(|cause| {
-        retire(parent, java_thread);
+        // The program may try to start it again.
+        retire(parent, java_thread, Status::New);
+        COUNTS.lock().started -= 1;
         registry::remove(id);
         refused(cause)
     })

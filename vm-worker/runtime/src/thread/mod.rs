@@ -203,6 +203,7 @@ impl Thread {
 /// The values of `Thread.threadStatus`, which are JVMTI's state bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
+    New = 0x000,
     Terminated = 0x002,
     Runnable = 0x005,
     Sleeping = 0x0e1,
