@@ -9,6 +9,9 @@ use crate::graph::{Access, Op, Order, Place, Type, Value};
 use crate::output::{Dependency, Reason};
 use crate::vm::{ClassId, Constancy, Constant, FieldFacts, MethodFacts};
 
+/// An array of arrays with more rows than this is left to the runtime.
+const MAX_INLINE_ROWS: i64 = 8;
+
 impl Translator<'_> {
     /// JVMS 5.5. A static method of the class, or a method of a subclass's, can run only once that has begun.
     pub(super) fn initialize(&mut self, class: ClassId) -> Flow<()> {
@@ -185,6 +188,12 @@ impl Translator<'_> {
 
     pub(super) fn new_multi_array(&mut self, class: ClassId, dimensions: u8) -> Flow<Value> {
         let lengths = self.pop_all((0..dimensions).map(|_| Kind::Int))?;
+        let row_count = |&length: &Value| self.editor.graph.as_integer(length).filter(|&count| count > 0);
+        let outer_lengths = lengths.iter().rev().skip(1);
+        let rows = outer_lengths.map(row_count).try_fold(1, |product: i64, count| product.checked_mul(count?));
+        if self.optimizes() && rows.is_some_and(|rows| rows <= MAX_INLINE_ROWS) {
+            return Ok(self.new_rows(class, &lengths));
+        }
         let buffer = self.load(Place::Thread, BasicType::Long, self.vm.abi().thread.exit_buffer, &[]);
         for (slot, length) in (0..).zip(lengths) {
             let length = self.editor.convert(length, BasicType::Long);
@@ -193,6 +202,20 @@ impl Translator<'_> {
         let args = [self.editor.class(class), self.editor.int(dimensions.into())];
         let array = self.retryable(Op::Runtime(RuntimeCall::NewMultiArray), Some(Kind::Reference), &args);
         Ok(self.typed(array, Type::instance_of_exactly(class)))
+    }
+
+    /// All lengths but the last are positive constants. The rows come first, so that their array is young when it is filled.
+    fn new_rows(&mut self, class: ClassId, lengths: &[Value]) -> Value {
+        let count = self.editor.graph.as_integer(lengths[0]).filter(|_| lengths.len() > 1).unwrap_or(0);
+        let (_, row_class) = self.vm.class(class).element.expect("an array class has elements");
+        let rows: Vec<Value> = (0..count).map(|_| self.new_rows(row_class, &lengths[1..])).collect();
+        let array = self.new_array(class, lengths[0]);
+        let access = Access::plain(Place::Element, BasicType::Reference, ARRAY_BASE_OFFSET);
+        for (index, row) in (0..).zip(rows) {
+            let index = self.editor.int(index);
+            self.emit(Op::Store(access), None, &[array, index, row]);
+        }
+        array
     }
 
     pub(super) fn is_object_constructor(&self, facts: &MethodFacts) -> bool {
