@@ -19,6 +19,16 @@ pub(super) fn commands(method: MethodRef) -> Directives {
     process::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
 }
 
+/// The answer is kept, since under `-Xcomp` each call of an excluded method asks again.
+fn is_excluded_by_command(method: MethodRef) -> bool {
+    if method.tier.peek(|state| Some(state.is_excluded)) == Some(true) {
+        return true;
+    }
+    let is_excluded = commands(method).excluded;
+    method.tier.lock().is_excluded = is_excluded;
+    is_excluded
+}
+
 /// The code that calls enter, or the best of the method's OSR code.
 pub fn code(method: MethodRef, is_osr: bool) -> Option<Arc<Code>> {
     method.tier.peek(|state| if is_osr { state.best_osr_code().cloned() } else { state.code.clone() })
@@ -53,7 +63,7 @@ pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool
         && is_refused != Some(true)
         && !jdk17::is_privilege_marker(&method)
         && !method.may_misuse_locks()
-        && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| commands(method).excluded)
+        && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| is_excluded_by_command(method))
 }
 
 fn has_level(level: u8) -> bool {

@@ -53,6 +53,8 @@ pub(crate) struct State {
     /// How often level 4 code was given up, and how often for an exit of its own.
     pub(super) recompilations: u32,
     pub(super) failed_speculations: u32,
+    /// A compile command has been found to exclude it.
+    pub(super) is_excluded: bool,
     pub(super) must_inline: bool,
     pub(super) must_not_inline: bool,
     pub(super) last_event: Option<Instant>,
