@@ -40,6 +40,12 @@ const MODES: &[(&str, &str)] = &[
     ),
 ];
 
+/// Under plain `-Xcomp` most of the time goes into the same library methods, so only these programs compile them.
+const LIBRARY_PROGRAMS: &str = "CollectionLibrary ConcurrentLibrary DynamicLinkage Handles LambdasAndStreams \
+    LibraryKernels StackOverflow StackTraces Strings VariableHandles";
+const WITHOUT_LIBRARY: &str = "-XX:CompileCommand=quiet -XX:CompileCommand=exclude,java.*::* \
+    -XX:CompileCommand=exclude,jdk.*::* -XX:CompileCommand=exclude,sun.*::*";
+
 static JDK_TOOLS: LazyLock<PathBuf> = LazyLock::new(|| Jdk::find().unwrap().home.join("bin"));
 
 static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -78,6 +84,8 @@ impl Program {
     }
 
     fn check(&self, mode_flags: &str) -> Result<(), Failed> {
+        let spares_library = mode_flags == "-Xcomp" && !LIBRARY_PROGRAMS.split(' ').any(|name| name == self.name);
+        let mode_flags = &format!("{mode_flags} {}", if spares_library { WITHOUT_LIBRARY } else { "" });
         let expected = self.on_hotspot.get_or_init(|| self.run(&JDK_TOOLS.join("java"), ""));
         assert!(!expected.stdout.is_empty(), "{} prints nothing on HotSpot", self.name);
         let actual = self.run(Path::new(env!("CARGO_BIN_EXE_vm-worker")), mode_flags);
