@@ -38,6 +38,8 @@ public final class TruncatedMapping {
                 while (true) {
                     access.run();
                     Thread.yield();
+                    // HotSpot's interpreter may hold the error back until it calls its runtime, as it does for an array.
+                    sum += new int[1].length;
                 }
             });
             file.setLength(SIZE);
