@@ -27,7 +27,7 @@ without_effect! {
         UseOnlyInlinedBimorphic = true, UsePerfData = true, UsePopCountInstruction = false,
         UseProfiledLoopPredicate = true, UseSHA = false, UseSharedSpaces = false, UseStringDeduplication = false,
         UseSuperWord = true, UseTLAB = true, UseTransparentHugePages = false, UseTypeProfile = true,
-        UseTypeSpeculation = true;
+        UseTypeSpeculation = true, ZeroTLAB = false;
     [Product] ccstr: CompilationMode = "default", NativeMemoryTracking = "off";
     [Product] double: InitialRAMPercentage = 1.5625, MinRAMPercentage = 50.0;
     [Product] intx: AllocateInstancePrefetchLines = 1, AllocatePrefetchDistance = 256, AllocatePrefetchLines = 3,
