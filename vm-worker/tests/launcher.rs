@@ -19,7 +19,7 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("launcher");
     fs::create_dir_all(&folder).unwrap();
     let build = |command: &mut Command| assert!(command.current_dir(&folder).status().unwrap().success());
-    let sources = ["module-info.java", "app/Echo.java", "app/Endings.java"].map(|name| Path::new(SOURCES).join(name));
+    let sources = ["module-info", "app/Echo", "app/Endings", "app/Nest"].map(|name| format!("{SOURCES}/{name}.java"));
     // javac warns of every use of `sun.misc.Signal` unless it ignores its list of internal classes.
     build(tool("javac").args(["-Xlint:all", "-Werror", "-XDignore.symbol.file", "-d", "classes"]).args(sources));
     build(tool("jar").args(["--create", "--file=app.jar", "--main-class=app.Echo", "-C", "classes", "."]));
@@ -157,6 +157,14 @@ fn warns_once_of_a_code_cache_that_keeps_filling() {
     let Outcome { status, stdout, stderr } = outcome_of(&mut vm(arguments));
     assert_eq!((status, stderr.matches("CodeCache is full").count()), (Some(0), 1), "{stderr}");
     assert!(stdout.contains("[one]"), "{stdout}");
+}
+
+#[test]
+fn inlines_in_a_hot_loop_that_has_no_profile() {
+    let printing = "-Xcomp -XX:+UnlockDiagnosticVMOptions -XX:+PrintInlining -XX:CompileOnly=app.Nest::main app.Nest";
+    let stdout = outcome_of(&mut vm(printing)).stdout;
+    let verdicts = stdout.lines().filter_map(|line| line.split_once("Mixer::mix (12 bytes)")).map(|it| it.1.trim());
+    assert_eq!(verdicts.collect::<BTreeSet<_>>(), BTreeSet::from(["inline"]));
 }
 
 #[test]

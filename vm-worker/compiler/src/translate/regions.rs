@@ -3,6 +3,7 @@
 use vm_classfile::bytecode::{Instruction, decode};
 use vm_classfile::{Bci, Kind};
 
+use super::control::MATURE;
 use super::frame::{Arm, Edge, Frame};
 use super::{Flow, MAX_NODES, Stop, Translator, survive, unverifiable};
 use crate::fold::Claim;
@@ -210,7 +211,9 @@ impl Translator<'_> {
             _ => 0,
         };
         let turns: f32 = top.outline.regions[top.region].latches.iter().map(|latch| turns(latch) as f32).sum();
-        self.frequency() + turns * top.scale
+        // Under `-Xcomp` a loop can get hot without ever running in profiled code.
+        let is_unprofiled = turns == 0.0 && self.request.osr.is_some() && u64::from(profile.entries()) < MATURE;
+        if is_unprofiled { self.frequency() * ASSUMED_TURNS } else { self.frequency() + turns * top.scale }
     }
 
     /// Always ends the current block.
