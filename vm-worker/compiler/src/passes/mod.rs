@@ -3,6 +3,7 @@
 mod bounds;
 mod carry;
 mod coarsen;
+mod copier;
 mod dead_code;
 mod escape;
 mod hoist;
@@ -11,6 +12,7 @@ mod loads;
 mod numbering;
 mod parameters;
 mod predicate;
+mod straighten;
 mod threading;
 mod tidy;
 mod unroll;
@@ -19,8 +21,8 @@ mod vectorize;
 use crate::graph::{Cfg, Graph, Loop};
 use crate::vm::Vm;
 
-/// An object that only a removed object held is found in the next round.
-const ESCAPE_ROUNDS: usize = 4;
+/// A loop around a removed loop, or an object that only a removed object held, is found in the next round.
+const ROUNDS: usize = 6;
 
 pub fn optimize(vm: &dyn Vm, graph: &mut Graph) {
     clean_up(graph);
@@ -28,8 +30,8 @@ pub fn optimize(vm: &dyn Vm, graph: &mut Graph) {
         threading::run(graph);
         bounds::run(vm, graph);
         simplify(vm, graph);
-        for _ in 0..ESCAPE_ROUNDS {
-            if !escape::run(vm, graph) {
+        for _ in 0..ROUNDS {
+            if !straighten::run(graph) && !escape::run(vm, graph) {
                 break;
             }
             simplify(vm, graph);

@@ -3,13 +3,13 @@
 //! The loop must be a header with the test, and one block of straight code. Values leave the new loop only as the old
 //! one's starting values, so nothing after the loops changes.
 
-use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
+use super::copier::Copier;
 use super::induction::{Counter, is_long};
 use crate::fold::Editor;
-use crate::graph::{Args, Block, Cfg, Graph, Loop, Math, Node, Op, Relation, StateId, Value};
+use crate::graph::{Args, Block, Cfg, Graph, Loop, Math, Node, Op, Relation, Value};
 use crate::vm::Vm;
 
 /// Nodes in the new loop.
@@ -44,10 +44,12 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     graph.blocks[new_header].successors = [new_body, rest].into();
     graph.jump(rest, header, &parameters);
 
+    let (&back_jump, work) = turn.split_last().expect("a loop's body ends in a jump");
     let mut current = parameters;
     for _ in 0..factor {
-        let renamed = old_parameters.iter().copied().zip(current).collect();
-        current = Copier { graph, renamed, states: FxHashMap::default() }.copy_turn(&turn, new_body);
+        let mut copier = Copier::new(graph, old_parameters.iter().copied().zip(current).collect());
+        work.iter().for_each(|&value| copier.copy(value, new_body));
+        current = copier.renamed_args(back_jump);
     }
     graph.jump(new_body, new_header, &current);
     for block in [header, body] {
@@ -72,47 +74,4 @@ fn reduced_limit(
     let bound = editor.long(bound.into());
     let clamped = editor.pure(Op::Math(clamp), Kind::Long, &[reduced, bound]);
     editor.convert(clamped, BasicType::Int)
-}
-
-struct Copier<'a> {
-    graph: &'a mut Graph,
-    renamed: FxHashMap<Value, Value>,
-    states: FxHashMap<StateId, StateId>,
-}
-
-impl Copier<'_> {
-    fn rename(&self, value: &mut Value) {
-        *value = self.renamed.get(value).copied().unwrap_or(*value);
-    }
-
-    /// Gives the arguments of the turn's last node, its jump.
-    fn copy_turn(&mut self, turn: &[Value], into: Block) -> Args {
-        for &value in turn {
-            let mut node = self.graph.nodes[value].clone();
-            node.args.iter_mut().for_each(|arg| self.rename(arg));
-            if node.op == Op::Jump {
-                return node.args;
-            }
-            if let Some(exit) = &mut node.exit {
-                exit.state = self.copy_state(exit.state);
-                exit.objects.iter_mut().flat_map(|it| &mut it.fields).for_each(|(_, _, value)| self.rename(value));
-            }
-            let copy = self.graph.append(into, node);
-            self.graph.types[copy] = self.graph.types[value];
-            self.renamed.insert(value, copy);
-        }
-        unreachable!("a loop's body ends in a jump")
-    }
-
-    fn copy_state(&mut self, original: StateId) -> StateId {
-        if let Some(&copy) = self.states.get(&original) {
-            return copy;
-        }
-        let mut state = self.graph.states[original].clone();
-        state.values_mut().for_each(|value| self.rename(value));
-        state.caller = state.caller.map(|caller| self.copy_state(caller));
-        let copy = self.graph.states.push(state);
-        self.states.insert(original, copy);
-        copy
-    }
 }

@@ -84,6 +84,7 @@ samples! {
     escape "Escape",
     hoisting "Hoisting",
     predication "Predication",
+    straightening "Straightening",
     unrolling "Unrolling",
     vectors "Vectors",
 }

@@ -1,0 +1,52 @@
+//! Copies the nodes of one turn of a loop. A copy, and its exit, use the copies that were made before it.
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{Args, Block, Graph, StateId, Value};
+
+pub struct Copier<'a> {
+    pub graph: &'a mut Graph,
+    renamed: FxHashMap<Value, Value>,
+    states: FxHashMap<StateId, StateId>,
+}
+
+impl Copier<'_> {
+    /// `renamed` says what stands for each block parameter.
+    pub fn new(graph: &mut Graph, renamed: FxHashMap<Value, Value>) -> Copier<'_> {
+        Copier { graph, renamed, states: FxHashMap::default() }
+    }
+
+    pub fn renamed_args(&self, value: Value) -> Args {
+        let mut args = Args::from(self.graph.args(value));
+        args.iter_mut().for_each(|arg| self.rename(arg));
+        args
+    }
+
+    pub fn copy(&mut self, value: Value, into: Block) {
+        let mut node = self.graph.nodes[value].clone();
+        node.args = self.renamed_args(value);
+        if let Some(exit) = &mut node.exit {
+            exit.state = self.copy_state(exit.state);
+            exit.objects.iter_mut().flat_map(|it| &mut it.fields).for_each(|(_, _, value)| self.rename(value));
+        }
+        let copy = self.graph.append(into, node);
+        self.graph.types[copy] = self.graph.types[value];
+        self.renamed.insert(value, copy);
+    }
+
+    fn rename(&self, value: &mut Value) {
+        *value = self.renamed.get(value).copied().unwrap_or(*value);
+    }
+
+    fn copy_state(&mut self, original: StateId) -> StateId {
+        if let Some(&copy) = self.states.get(&original) {
+            return copy;
+        }
+        let mut state = self.graph.states[original].clone();
+        state.values_mut().for_each(|value| self.rename(value));
+        state.caller = state.caller.map(|caller| self.copy_state(caller));
+        let copy = self.graph.states.push(state);
+        self.states.insert(original, copy);
+        copy
+    }
+}

@@ -1,0 +1,93 @@
+//! Replaces a small loop that makes a few turns, and always as many, with a copy of its blocks for each turn.
+//!
+//! Only the header's test may leave the loop, so only the header's values are used after it. The header therefore stays,
+//! as the last test, and nothing after it changes.
+
+use rustc_hash::FxHashMap;
+
+use super::copier::Copier;
+use super::induction::Counter;
+use crate::graph::{Block, Cfg, Graph, Loop, Op};
+
+const MAX_TURNS: usize = 8;
+/// Nodes in all turns of one loop.
+const MAX_SIZE: usize = 192;
+/// Nodes in the graph, at which it stops growing.
+const BUDGET: usize = 8_000;
+
+/// Says whether any loop was replaced. One around it may be next, once the copies are folded.
+pub fn run(graph: &mut Graph) -> bool {
+    let cfg = Cfg::new(graph);
+    let loops = Loop::find_all(&cfg);
+    loops.iter().filter(|natural| natural.is_innermost && straighten(graph, &cfg, natural).is_some()).count() > 0
+}
+
+fn straighten(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
+    let (header, preheader) = (natural.header, natural.preheader?);
+    let counter = Counter::of(graph, cfg, natural).filter(|it| it.test == graph.terminator(header))?;
+    let (body, turns) = (counter.body?, constant_turns(graph, &counter)?);
+    let stays = |&block: &Block| graph.blocks[block].successors.iter().all(|&next| natural.contains(next));
+    if !natural.blocks[1..].iter().all(stays) || !is_worthwhile(graph, natural, turns) {
+        return None;
+    }
+    let mut next = header;
+    for _ in 0..turns {
+        next = copy_turn(graph, natural, body, next, turns);
+    }
+    let before = &mut graph.blocks[preheader];
+    before.successors[0] = next;
+    before.nodes.retain(|&value| graph.nodes[value].op != Op::LoopEntry);
+    graph.blocks[header].frequency = graph.blocks[preheader].frequency;
+    graph.blocks[header].nodes.pop();
+    let after = *graph.blocks[header].successors.iter().find(|&&it| it != body).expect("the test has two ways");
+    graph.jump(header, after, &[]);
+    Some(())
+}
+
+fn constant_turns(graph: &Graph, counter: &Counter) -> Option<usize> {
+    let first = graph.as_integer(counter.start)? + counter.lead;
+    let last = graph.as_integer(counter.limit)? + counter.last_from_limit();
+    let tested = |turn: usize| first + turn as i64 * counter.step;
+    let turns = (0..=MAX_TURNS).find(|&turn| (tested(turn) - last) * counter.step > 0)?;
+    // A counter that wraps around passes the test again.
+    i32::try_from(tested(turns)).is_ok().then_some(turns)
+}
+
+/// A turn that calls or allocates spends little of its time on the loop.
+fn is_worthwhile(graph: &Graph, natural: &Loop, turns: usize) -> bool {
+    !graph.blocks[natural.header].cold
+        && graph.nodes.len() <= BUDGET
+        && natural.nodes(graph).count() * turns <= MAX_SIZE
+        && natural.nodes(graph).map(|value| graph.op(value)).all(|op| op == Op::Poll || !op.is_safepoint())
+}
+
+/// Gives the copy of the header. The copies of the latches go on to `next`.
+fn copy_turn(graph: &mut Graph, natural: &Loop, body: Block, next: Block, turns: usize) -> Block {
+    let (mut copies, mut parameters) = (FxHashMap::default(), FxHashMap::default());
+    for &block in &natural.blocks {
+        let copy = graph.add_block(graph.blocks[block].frequency / turns as f32, graph.blocks[block].cold);
+        for parameter in graph.blocks[block].parameters.clone() {
+            let new = graph.add_parameter(copy, graph.kind(parameter));
+            graph.types[new] = graph.types[parameter];
+            parameters.insert(parameter, new);
+        }
+        copies.insert(block, copy);
+    }
+    let mut copier = Copier::new(graph, parameters);
+    for &block in &natural.blocks {
+        let (original, copy) = (copier.graph.blocks[block].clone(), copies[&block]);
+        for value in original.nodes {
+            if copier.graph.op(value) != Op::Poll {
+                copier.copy(value, copy);
+            }
+        }
+        if block == natural.header {
+            copier.graph.blocks[copy].nodes.pop();
+            copier.graph.jump(copy, copies[&body], &[]);
+        } else {
+            let target = |&to: &Block| if to == natural.header { next } else { copies[&to] };
+            copier.graph.blocks[copy].successors = original.successors.iter().map(target).collect();
+        }
+    }
+    copies[&natural.header]
+}
