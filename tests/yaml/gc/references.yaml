@@ -12,6 +12,11 @@ tests:
     summary: Soft references give way before the heap runs out
     main: gc.SoftCaches
 
+  - id: soft-churn
+    summary: Soft references give way before collections follow each other for little gain
+    main: gc.SoftChurn
+    requires: vm.name == "vm-worker"
+
   - id: finalizers
     summary: Finalizers run once, and before cleaners
     main: gc.Finalizers

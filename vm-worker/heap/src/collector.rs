@@ -13,7 +13,7 @@ use mmtk::{MMTKBuilder, memory_manager};
 use parking_lot::Mutex;
 
 use crate::instance::{Binding, HEAP, Heap, IS_TRACING_ALL, heap, is_young_collection};
-use crate::{Collection, Host, Mutator, mutator, sizing, slot, verify};
+use crate::{Collection, Host, Mutator, mutator, references, sizing, slot, verify};
 
 const GIB: usize = 1 << 30;
 /// With compressed references each of MMTk's spaces has 4 GiB of addresses, and some go to its own bookkeeping.
@@ -162,6 +162,10 @@ pub(crate) fn begin_pause() {
         verify::reachable_objects("before a collection");
     }
     IS_TRACING_ALL.store(!is_young_collection(), Relaxed);
+    // MMTk's last resort comes only when a collection frees nothing, after dozens that free next to nothing.
+    if !requested && !is_young_collection() && sizing::is_nearly_full() {
+        references::clear_soft_references_once();
+    }
 }
 
 pub(crate) fn end_pause() {

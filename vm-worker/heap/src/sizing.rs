@@ -21,10 +21,14 @@ const WINDOW: u32 = 8;
 const PAUSE_SHARES: (f64, f64) = (0.08, 0.01);
 /// A step is a quarter of the initial size. More would take a busy program's memory far past what HotSpot gives it.
 const MAX_STEPS: usize = 2;
+/// As a share of the maximum.
+const NEARLY_FULL: f64 = 0.85;
 
 static INITIAL_PAGES: AtomicUsize = AtomicUsize::new(0);
 static CURRENT_PAGES: AtomicUsize = AtomicUsize::new(0);
 static MAXIMUM_PAGES: AtomicUsize = AtomicUsize::new(0);
+/// After the last full collection.
+static SURVIVING_PAGES: AtomicUsize = AtomicUsize::new(0);
 /// What the allocations that wait for a collection have asked for.
 static PENDING_PAGES: AtomicUsize = AtomicUsize::new(0);
 /// MMTk does not count large objects toward the nursery's size.
@@ -80,11 +84,19 @@ pub(crate) fn weigh_pause(pause: Duration) {
 
 pub(crate) fn resize_after_collection(reserved_pages: usize, full: bool) {
     YOUNG_LARGE_BYTES.store(0, Relaxed);
+    if full {
+        SURVIVING_PAGES.store(reserved_pages, Relaxed);
+    }
     let pending = PENDING_PAGES.swap(0, Relaxed);
     // After a young collection the survivors include old garbage, which is no reason to grow.
     let wanted = if full { reserved_pages * GROWTH + pending * 2 } else { CURRENT_PAGES.load(Relaxed) };
     let least = INITIAL_PAGES.load(Relaxed) * (4 + PACE.lock().steps) / 4;
     CURRENT_PAGES.store(wanted.max(least).min(MAXIMUM_PAGES.load(Relaxed)), Relaxed);
+}
+
+/// Whether what the last full collection left is so much that the next would follow at once.
+pub(crate) fn is_nearly_full() -> bool {
+    SURVIVING_PAGES.load(Relaxed) as f64 > NEARLY_FULL * MAXIMUM_PAGES.load(Relaxed) as f64
 }
 
 /// Lets the next collection be MMTk's last resort, which clears soft references and may report a full heap.
