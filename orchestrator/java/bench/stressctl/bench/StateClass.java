@@ -1,6 +1,7 @@
 package stressctl.bench;
 
 import java.lang.annotation.Annotation;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -131,19 +132,7 @@ final class StateClass {
             }
         }
         try {
-            Object value = switch (type.getName()) {
-                case "java.lang.String" -> text;
-                case "byte", "java.lang.Byte" -> Byte.valueOf(text);
-                case "short", "java.lang.Short" -> Short.valueOf(text);
-                case "int", "java.lang.Integer" -> Integer.valueOf(text);
-                case "long", "java.lang.Long" -> Long.valueOf(text);
-                case "float", "java.lang.Float" -> Float.valueOf(text);
-                case "double", "java.lang.Double" -> Double.valueOf(text);
-                case "char", "java.lang.Character" -> text.length() == 1 ? text.charAt(0) : null;
-                case "boolean", "java.lang.Boolean" ->
-                        text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
-                default -> null;
-            };
+            Object value = convert(MethodType.methodType(type).wrap().returnType(), text);
             if (value != null) {
                 return value;
             }
@@ -151,5 +140,30 @@ final class StateClass {
             throw new IllegalArgumentException(mistake);
         }
         throw new IllegalArgumentException(mistake);
+    }
+
+    private static Object convert(Class<?> boxed, String text) {
+        switch (boxed.getName()) {
+            case "java.lang.String":
+                return text;
+            case "java.lang.Byte":
+                return Byte.valueOf(text);
+            case "java.lang.Short":
+                return Short.valueOf(text);
+            case "java.lang.Integer":
+                return Integer.valueOf(text);
+            case "java.lang.Long":
+                return Long.valueOf(text);
+            case "java.lang.Float":
+                return Float.valueOf(text);
+            case "java.lang.Double":
+                return Double.valueOf(text);
+            case "java.lang.Character":
+                return text.length() == 1 ? text.charAt(0) : null;
+            case "java.lang.Boolean":
+                return text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
+            default:
+                return null;
+        }
     }
 }

@@ -47,8 +47,8 @@ final class Team {
         double[] results = new double[orders.size()];
         for (int i = 0; i < results.length; i++) {
             Object reply = replies.take();
-            if (reply instanceof Throwable thrown) {
-                throw thrown;
+            if (reply instanceof Throwable) {
+                throw (Throwable) reply;
             }
             results[i] = (Double) reply;
         }
