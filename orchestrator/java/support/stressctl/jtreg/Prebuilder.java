@@ -1,17 +1,20 @@
 package stressctl.jtreg;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.Writer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -46,14 +49,15 @@ public final class Prebuilder {
     }
 
     private static Path build(String job) throws IOException, InterruptedException {
-        List<String> words = List.of(Files.readString(Path.of(job + ".job")).split("\0", -1));
-        Path work = Files.createDirectory(Path.of(job + ".work"));
-        Path layers = Files.createDirectory(Path.of(job + ".layers"));
+        String text = new String(Files.readAllBytes(Paths.get(job + ".job")), StandardCharsets.UTF_8);
+        List<String> words = Arrays.asList(text.split("\0", -1));
+        Path work = Files.createDirectory(Paths.get(job + ".work"));
+        Path layers = Files.createDirectory(Paths.get(job + ".layers"));
         Map<Path, FileTime> known = new HashMap<>();
         for (int at = 1; at + 1 < words.size(); ) {
             String layer = words.get(at);
             int end = at + 2 + Integer.parseInt(words.get(at + 1));
-            if (Builder.run(words.subList(at + 2, end), new PrintWriter(Writer.nullWriter())) != 0) {
+            if (Builder.run(words.subList(at + 2, end), new ByteArrayOutputStream()) != 0) {
                 break;
             }
             if (!layer.isEmpty()) {
@@ -61,13 +65,13 @@ public final class Prebuilder {
             }
             at = end;
         }
-        return Files.move(layers, Path.of(words.get(0)), StandardCopyOption.ATOMIC_MOVE);
+        return Files.move(layers, Paths.get(words.get(0)), StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** A later source may declare a class again, so a file that is known may still have changed. */
     private static void copyChanged(Path work, Map<Path, FileTime> known, Path layer) throws IOException {
         try (Stream<Path> all = Files.walk(work)) {
-            for (Path file : all.filter(Files::isRegularFile).toList()) {
+            for (Path file : all.filter(Files::isRegularFile).collect(Collectors.toList())) {
                 FileTime written = Files.getLastModifiedTime(file);
                 if (written.equals(known.put(file, written))) {
                     continue;
@@ -81,7 +85,9 @@ public final class Prebuilder {
 
     private static void haltAtEndOfInput() {
         try {
-            System.in.readAllBytes();
+            while (System.in.read() >= 0) {
+                continue;
+            }
         } catch (IOException runnerIsGone) {
             Runtime.getRuntime().halt(1);
         }

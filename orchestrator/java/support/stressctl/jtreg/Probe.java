@@ -2,7 +2,7 @@ package stressctl.jtreg;
 
 import java.io.Writer;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Callable;
@@ -23,7 +23,7 @@ public final class Probe {
                 values.put(String.valueOf(entry.getKey()), String.valueOf(entry.getValue()));
             }
         }
-        try (Writer out = Files.newBufferedWriter(Path.of(arguments[0]))) {
+        try (Writer out = Files.newBufferedWriter(Paths.get(arguments[0]))) {
             values.store(out, null);
         }
         System.exit(0);

@@ -2,12 +2,12 @@ package stressctl.jtreg;
 
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import stressctl.MainThread;
 
 /**
- * Runs a class by jtreg's rules: {@code Wrapper main|driver|testng|junit CLASS ARGS...}.
+ * Runs a class by jtreg's rules: {@code MainWrapper main|driver|testng|junit CLASS ARGS...}.
  *
  * <p>The exit status is 95 for a pass, 97 for a failure and 98 for an error. Before it, a line on standard error says
  * the same: {@code STATUS:Passed.}, {@code STATUS:Failed.} or {@code STATUS:Error.}, the cause, and after a tab the
@@ -15,13 +15,15 @@ import java.nio.charset.StandardCharsets;
  *
  * <p>Every test pays for this class's start-up, so it uses no lambda.
  */
-public final class Wrapper extends ThreadGroup implements Runnable {
+public final class Wrapper extends ThreadGroup {
     private static final int PASSED = 95;
     private static final int FAILED = 97;
     private static final int ERROR = 98;
     private static final int MAX_CAUSES = 32;
     private static final int MAX_MESSAGE = 2000;
-    private static final String[] NOT_THE_TEST = {"java.", "javax.", "jdk.", "sun.", "org.testng.", "org.junit."};
+    private static final String[] NOT_THE_TEST = {
+        "java.", "javax.", "jdk.", "sun.", "org.testng.", "org.junit.", "stressctl.", "com.sun.javatest.",
+    };
 
     private static final byte[] OUT_OF_MEMORY =
             "\nSTATUS:Failed. java.lang.OutOfMemoryError\n".getBytes(StandardCharsets.US_ASCII);
@@ -29,7 +31,8 @@ public final class Wrapper extends ThreadGroup implements Runnable {
     /** Loading a class allocates, so those on the way to a verdict are loaded before a test can fill the heap. */
     private static final Class<?>[] PRELOADED = {
         InvocationTargetException.class, ReflectiveOperationException.class, InterruptedException.class,
-        OutOfMemoryError.class, ThreadDeath.class, Throwable.class, PrintStream.class, Frameworks.NothingRan.class,
+        OutOfMemoryError.class, ThreadDeath.class, Throwable.class, PrintStream.class,
+        Methods.Failure.class, Methods.NothingRan.class,
     };
 
     /** A test may replace {@code System.err}. */
@@ -41,16 +44,20 @@ public final class Wrapper extends ThreadGroup implements Runnable {
     /** Released to make room for a verdict when a test has filled the heap. */
     private byte[] reserve = new byte[128 * 1024];
 
-    private Wrapper(String[] command) {
+    public Wrapper(String[] command) {
         super("MainThreadGroup");
         this.command = command;
     }
 
-    public static void main(String[] command) throws ClassNotFoundException {
+    public static void main(String[] command) throws ReflectiveOperationException {
+        com.sun.javatest.regtest.agent.MainWrapper.main(command);
+    }
+
+    /** Runs the task in a thread of this group. If it ends without a verdict, the test has passed. */
+    public void runToExit(Runnable task) throws ClassNotFoundException {
         // Runtime.exit needs it, and may find the heap full.
         Class.forName("java.lang.Shutdown");
-        Wrapper test = new Wrapper(command);
-        Thread thread = new Thread(test, test, "MainThread");
+        Thread thread = MainThread.create(this, task, "MainThread");
         thread.start();
         while (thread.isAlive()) {
             try {
@@ -59,40 +66,40 @@ public final class Wrapper extends ThreadGroup implements Runnable {
                 continue;
             }
         }
-        test.exit(PASSED, null, null);
+        exit(PASSED, null, null);
     }
 
-    @Override
-    public void run() {
-        try {
-            Class<?> type = Class.forName(command[1], false, ClassLoader.getSystemClassLoader());
-            switch (command[0]) {
-                case "testng" -> Frameworks.runTestNg(type);
-                case "junit" -> Frameworks.runJUnit(type);
-                default -> runMain(type);
-            }
-        } catch (Frameworks.NothingRan nothing) {
-            exit(PASSED, nothing.getMessage(), null);
-        } catch (InvocationTargetException wrapped) {
-            reserve = null;
-            Throwable thrown = wrapped.getCause();
-            if (thrown.getClass().getName().equals("jtreg.SkippedException")) {
-                exit(PASSED, String.valueOf(thrown.getMessage()), null);
-            }
+    public MainMethod findMain() throws ReflectiveOperationException {
+        Class<?> type = Class.forName(command[1], false, ClassLoader.getSystemClassLoader());
+        switch (command[0]) {
+            case "testng":
+                return new MainMethod(TestNg.class.getMethod("run", Class.class), null, type);
+            case "junit":
+                return new MainMethod(JUnit.class.getMethod("run", Class.class), null, type);
+            default:
+                return MainMethod.of(type, Arrays.copyOfRange(command, 2, command.length));
+        }
+    }
+
+    /** Ends the test for what finding or calling its main method threw. */
+    public void exitFor(Throwable problem) {
+        reserve = null;
+        if (!(problem instanceof InvocationTargetException)) {
+            exit(problem instanceof ReflectiveOperationException ? ERROR : FAILED, null, problem);
+        }
+        Throwable thrown = problem.getCause();
+        if (thrown instanceof Methods.Failure) {
+            exit(FAILED, null, thrown.getCause());
+        } else if (thrown instanceof Methods.NothingRan || isSkip(thrown)) {
+            exit(PASSED, String.valueOf(thrown.getMessage()), null);
+        } else {
             exit(FAILED, null, thrown);
-        } catch (ReflectiveOperationException unusable) {
-            exit(ERROR, null, unusable);
         }
     }
 
-    private void runMain(Class<?> type) throws ReflectiveOperationException {
-        Method main = type.getMethod("main", String[].class);
-        if (!Modifier.isStatic(main.getModifiers())) {
-            throw new NoSuchMethodException(type.getName() + ".main is not static");
-        }
-        String[] arguments = new String[command.length - 2];
-        System.arraycopy(command, 2, arguments, 0, arguments.length);
-        main.invoke(null, (Object) arguments);
+    /** Only this very class skips a test, and no subclass. An OutOfMemoryError leaves no room to ask for a name. */
+    static boolean isSkip(Throwable thrown) {
+        return !(thrown instanceof OutOfMemoryError) && thrown.getClass().getName().equals("jtreg.SkippedException");
     }
 
     @Override
@@ -142,10 +149,10 @@ public final class Wrapper extends ThreadGroup implements Runnable {
                 return false;
             }
         }
-        return !className.startsWith("stressctl.");
+        return true;
     }
 
-    private static String oneLine(String text) {
+    static String oneLine(String text) {
         String kept = text.substring(0, Math.min(text.length(), MAX_MESSAGE));
         return kept.replace('\n', ' ').replace('\r', ' ').replace('\t', ' ');
     }
