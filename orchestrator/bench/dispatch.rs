@@ -11,7 +11,7 @@ use stressctl::plan::{Plan, Settings};
 use stressctl::schedule::{Machine, Pin, Topology};
 use stressctl::sitting::Execution;
 use stressctl::store::{RunFolder, Stop};
-use stressctl::vm::{Cell, HOTSPOT, Jdk, Vm};
+use stressctl::vm::{Cell, HOTSPOT, JdkChoice, Vm};
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
@@ -22,14 +22,14 @@ fn main() -> Result<()> {
     let count: usize = count.parse().map_err(|_| Error::Usage(format!("`{count}` is not a count")))?;
     let sources = tempfile::tempdir().cannot_do("create a temporary folder")?;
     let test = |number| Test { name: format!("test-{number}"), file: sources.path().join("c.yaml"), ..Test::default() };
-    let (jdk, settings) = (Jdk::find()?, Settings::default());
+    let (jdk, settings) = (JdkChoice::default(), Settings::default());
     let machine = Machine::new(Topology::detect()?, None, Pin::Node);
     let cells = vec![Cell::new(Vm::resolve(HOTSPOT, &jdk)?, Vec::new())];
     let plan = Plan::new((0..count).map(test).collect(), cells, &settings.selection, &machine)?;
     let (lease, patience) = (Duration::from_secs(15), Duration::from_secs(60));
     let fleet = Fleet { access: Access::to(url.clone()), labels: Vec::new(), lease, patience, replicas: 1 };
     let folder = RunFolder::create(Some(out.as_ref()))?;
-    match (Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }).run(Some(&fleet))? {
+    match (Execution { folder: &folder, plan, settings, machine, earlier: None }).run(Some(&fleet))? {
         Stop::Done => stressctl::report::write_all(&stressctl::store::Run::load(folder.path())?),
         stop => Err(Error::Fault(stop.describe().to_owned())),
     }

@@ -12,7 +12,7 @@ use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
 use crate::schedule::Machine;
 use crate::store::{Ending, Entry, Header, Journal, Run, RunFolder, Sitting, Stop, declarations};
-use crate::vm::Jdk;
+use crate::vm::Cell;
 use crate::{process, report, units};
 
 /// More than this are counted.
@@ -24,7 +24,6 @@ pub struct Execution<'a> {
     pub plan: Plan,
     pub settings: Settings,
     pub machine: Machine,
-    pub jdk: Jdk,
     /// What the folder holds, if the run is being resumed.
     pub earlier: Option<Run>,
 }
@@ -71,6 +70,10 @@ impl Execution<'_> {
             end: None,
         }))])?;
         if let Some(earlier) = &mut self.earlier {
+            // A cell's VM may have been built again. Its cases then begin anew, so that none is shown under another build.
+            let changed = cells.iter().filter(|cell| !earlier.header.cells.contains(cell));
+            journal.append(changed.map(|cell| Entry::Cell(Box::new(cell.clone()))))?;
+            earlier.cases.retain(|_, was| cells.contains(&was.case.cell));
             let planned: HashMap<_, _> =
                 cases.iter().map(|(case, how)| (&case.name, (&case.test, how.skip()))).collect();
             earlier.cases.retain(|name, was| planned.get(name) == Some(&(&was.case.test, was.skip.as_deref())));
@@ -88,7 +91,7 @@ impl Execution<'_> {
         host: String,
         fleet: Option<&Fleet>,
     ) -> Result<Stop> {
-        let Execution { folder, plan, settings, machine, jdk, earlier } = self;
+        let Execution { folder, plan, settings, machine, earlier } = self;
         let progress = Progress::new(settings.rounds() > 1);
         let cells: Vec<_> = plan.cells.iter().map(|cell| cell.name.as_str()).collect();
         let (tests, cpus) = (units::count(plan.cases.len(), "test"), units::count(machine.jobs, "CPU"));
@@ -96,16 +99,19 @@ impl Execution<'_> {
         let verb = if earlier.is_some() { "Resuming" } else { "Running" };
         let cells = if cells.len() > CELLS_NAMED { units::count(cells.len(), "cell") } else { cells.join(", ") };
         progress.say(&format!("{verb} {tests} on {cells} with {cpus}, seed {}", settings.seed));
+        for build in Cell::builds(&plan.cells) {
+            progress.say(&format!("  {}", report::text::printable(&build)));
+        }
 
         let runnable = plan.cases.into_iter().filter_map(|(case, how)| match how {
             Disposition::Run(demand) => Some((case, demand)),
             Disposition::Skip(_) => None,
         });
         let runnable: Vec<_> = runnable.collect();
-        let tests: Vec<_> = runnable.iter().map(|(case, _)| &*case.test).collect();
+        let tests: Vec<_> = runnable.iter().map(|(case, _)| (&*case.test, case.cell.vm.compiler())).collect();
         let threads = machine.jobs.min(machine.topology.cpu_limit);
         let builds = tokio::select! {
-            builds = build_tests(&tests, &jdk, threads, |done, total| progress.compiled(done, total)) => builds?,
+            builds = build_tests(&tests, threads, |done, total| progress.compiled(done, total)) => builds?,
             stop = signals.next() => return Ok(stop),
         };
         let mut works: Vec<_> =
@@ -121,7 +127,7 @@ impl Execution<'_> {
             }
         }
         work::order(&mut works, folder.path());
-        let context = Arc::new(Context::new(folder.path().to_owned(), settings, jdk, host));
+        let context = Arc::new(Context::new(folder.path().to_owned(), settings, host));
         match fleet {
             Some(fleet) => Submission { fleet, context, works, journal, progress }.run(signals.next()).await,
             None => Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await,

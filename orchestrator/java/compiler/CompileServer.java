@@ -2,13 +2,13 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -37,9 +37,21 @@ public final class CompileServer {
 
     private CompileServer() {}
 
-    private record Request(
-            int number, List<String> output, List<String> classPath, List<String> options, List<String> sources)
-            implements Runnable {
+    private static final class Request implements Runnable {
+        private final int number;
+        private final List<String> output;
+        private final List<String> classPath;
+        private final List<String> options;
+        private final List<String> sources;
+
+        Request(DataInputStream in) throws IOException {
+            number = in.readInt();
+            output = strings(in);
+            classPath = strings(in);
+            options = strings(in);
+            sources = strings(in);
+        }
+
         @Override
         public void run() {
             StringWriter messages = new StringWriter();
@@ -55,14 +67,36 @@ public final class CompileServer {
 
         private boolean compile(StringWriter messages) throws IOException {
             if (FILES.get() == null) {
-                FILES.set(JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8));
+                FILES.set(newFileManager());
             }
-            StandardJavaFileManager files = FILES.get();
-            files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, paths(output));
-            files.setLocationFromPaths(StandardLocation.CLASS_PATH, paths(classPath));
-            var units = files.getJavaFileObjectsFromPaths(paths(sources));
-            return JAVAC.getTask(messages, files, null, options, null, units).call();
+            if (!configuresFiles(FILES.get())) {
+                return compile(FILES.get(), messages);
+            }
+            try (StandardJavaFileManager own = newFileManager()) {
+                return compile(own, messages);
+            }
         }
+
+        /** A file manager remembers such options, and would apply them to later requests. */
+        private boolean configuresFiles(StandardJavaFileManager files) {
+            for (String option : options) {
+                if (files.isSupportedOption(option) >= 0 || option.startsWith("--release")) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        private boolean compile(StandardJavaFileManager files, StringWriter messages) throws IOException {
+            files.setLocation(StandardLocation.CLASS_OUTPUT, files(output));
+            files.setLocation(StandardLocation.CLASS_PATH, files(classPath));
+            return JAVAC.getTask(messages, files, null, options, null, files.getJavaFileObjectsFromStrings(sources))
+                    .call();
+        }
+    }
+
+    private static StandardJavaFileManager newFileManager() {
+        return JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
     }
 
     public static void main(String[] args) {
@@ -70,7 +104,7 @@ public final class CompileServer {
         DataInputStream in = new DataInputStream(new BufferedInputStream(System.in));
         try {
             while (true) {
-                workers.execute(new Request(in.readInt(), strings(in), strings(in), strings(in), strings(in)));
+                workers.execute(new Request(in));
             }
         } catch (IOException runnerIsDone) {
             Runtime.getRuntime().halt(0);
@@ -80,17 +114,19 @@ public final class CompileServer {
     private static List<String> strings(DataInputStream in) throws IOException {
         List<String> strings = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
-            strings.add(new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8));
+            byte[] bytes = new byte[in.readInt()];
+            in.readFully(bytes);
+            strings.add(new String(bytes, StandardCharsets.UTF_8));
         }
         return strings;
     }
 
-    private static List<Path> paths(List<String> names) {
-        List<Path> paths = new ArrayList<>();
+    private static List<File> files(List<String> names) {
+        List<File> files = new ArrayList<>();
         for (String name : names) {
-            paths.add(Path.of(name));
+            files.add(new File(name));
         }
-        return paths;
+        return files;
     }
 
     private static synchronized void reply(int number, boolean compiled, String messages) {

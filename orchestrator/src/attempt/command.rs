@@ -24,7 +24,6 @@ pub struct Stage<'a> {
     pub case: &'a Case,
     pub built: &'a Built,
     pub settings: &'a Settings,
-    pub jdk: &'a Jdk,
     pub seed: i64,
     /// Absolute. It holds the scratch folder and any private classes.
     pub folder: &'a Path,
@@ -33,6 +32,10 @@ pub struct Stage<'a> {
 impl Stage<'_> {
     pub fn scratch(&self) -> PathBuf {
         self.folder.join("scratch")
+    }
+
+    pub fn compiler(&self) -> &Jdk {
+        self.case.cell.vm.compiler()
     }
 
     /// A test that may write to its class folder gets a copy, since the cache is shared.
@@ -52,9 +55,9 @@ impl Stage<'_> {
         copy_tree(shared, &private)
     }
 
-    pub(super) fn command(&self, step: &Step, reports: bool) -> CommandLine {
+    pub(super) fn command(&self, step: &Step, test_jdk: &Path, reports: bool) -> CommandLine {
         let test = &self.case.test;
-        let values = [test.folder(), self.classes(), self.scratch(), self.case.cell.vm.home.clone()].map(text);
+        let values = [test.folder(), self.classes(), self.scratch(), test_jdk.to_owned()].map(text);
         let value_of =
             |name: &str| Some(values[variables::AT_LAUNCH.iter().position(|known| *known == name)?].as_str());
         let finish = |text: &String| variables::finish(text, value_of);
@@ -69,21 +72,21 @@ impl Stage<'_> {
                 let status = reports.then(|| format!("-Dstressctl.status={STATUS_FILE}"));
                 let scores = (reports && test.bench.is_some()).then(|| format!("-Dstressctl.scores=../{SCORES_FILE}"));
                 let options =
-                    self.java_options().into_iter().chain(status).chain(scores).chain(cell_flags).chain(flags);
+                    self.java_options(test_jdk).into_iter().chain(status).chain(scores).chain(cell_flags).chain(flags);
                 let classes = [WRAPPER].into_iter().chain(test.bench.as_ref().map(|_| HARNESS)).chain([class.as_str()]);
                 let program = classes.map(str::to_owned).chain(test.bench.iter().flat_map(|bench| bench.arguments()));
                 (self.case.cell.vm.launcher.clone(), options.chain(program).collect())
             }
             Action::Compile(files) => (
-                self.jdk.tool("javac"),
+                self.compiler().tool("javac"),
                 self.javac_options().into_iter().chain(flags).chain(files.iter().map(finish)).collect(),
             ),
             Action::Shell(line) => {
-                env.extend(self.shell_variables());
+                env.extend(self.shell_variables(test_jdk));
                 ("/bin/sh".into(), vec!["-c".to_owned(), finish(line), "sh".to_owned()])
             }
             Action::Script(file) => {
-                env.extend(self.shell_variables());
+                env.extend(self.shell_variables(test_jdk));
                 ("/bin/sh".into(), vec![text(file)])
             }
             Action::Jtreg(_) => unreachable!("a jtreg test has a harness"),
@@ -103,12 +106,12 @@ impl Stage<'_> {
         search_path(own.iter().chain([&self.built.support]).chain(&self.case.test.classes.libraries))
     }
 
-    fn java_options(&self) -> Vec<String> {
+    fn java_options(&self, test_jdk: &Path) -> Vec<String> {
         let Settings { stress_time_ms, iteration_factor, thread_factor, timeout_factor, .. } = self.settings;
         let properties = [
             ("test.src", Some(text(self.case.test.folder()))),
             ("test.classes", Some(text(self.classes()))),
-            ("test.jdk", Some(text(&self.case.cell.vm.home))),
+            ("test.jdk", Some(text(test_jdk))),
             ("test.timeout.factor", (*timeout_factor != 1.0).then(|| timeout_factor.to_string())),
             ("stressctl.seed", Some(self.seed.to_string())),
             ("stressctl.stressTime", stress_time_ms.map(|millis| millis.to_string())),
@@ -131,17 +134,18 @@ impl Stage<'_> {
         let quick_start = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-encoding", "UTF-8"];
         let mut options: Vec<String> = quick_start.into_iter().chain(JAVAC_OPTIONS).map(String::from).collect();
         options.extend(["-d".to_owned(), text(self.classes()), "-cp".to_owned(), class_path]);
-        options.extend(self.case.test.classes.compile_options());
+        options.extend(crate::build::javac_options(&self.case.test.classes, self.compiler()));
         options
     }
 
-    fn shell_variables(&self) -> impl Iterator<Item = (String, String)> {
+    fn shell_variables(&self, test_jdk: &Path) -> impl Iterator<Item = (String, String)> {
         let cell = &self.case.cell;
         let variables = [
             ("TESTSRC", text(self.case.test.folder())),
             ("TESTCLASSES", text(self.classes())),
             ("TESTCLASSPATH", self.class_path()),
-            ("TESTJAVA", text(&cell.vm.home)),
+            ("TESTJAVA", text(test_jdk)),
+            ("COMPILEJAVA", text(&self.compiler().home)),
             ("TESTVMOPTS", cell.flags.iter().map(|flag| shell_word(flag)).collect::<Vec<_>>().join(" ")),
             ("STRESSCTL_VM", text(&cell.vm.launcher)),
             ("STRESSCTL_SEED", self.seed.to_string()),

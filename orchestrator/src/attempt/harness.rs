@@ -11,9 +11,9 @@ use crate::catalog::jtreg::*;
 use crate::catalog::{Step, variables};
 use crate::error::{IoContext, Result};
 use crate::jtreg::javac::{Tree, merge_paths};
-use crate::jtreg::{NAMES, prebuild, test_jdk};
+use crate::jtreg::{NAMES, prebuild};
 use crate::process::{CommandLine, search_path, text};
-use crate::vm::jdk;
+use crate::vm::test_jdk;
 
 const WRAPPER: &str = "stressctl.jtreg.Wrapper";
 const BUILDER: &str = "stressctl.jtreg.Builder";
@@ -79,7 +79,7 @@ impl<'a> Harness<'a> {
                 for source in compilation.sources.iter_mut().filter(|source| source.file.is_relative()) {
                     source.file = variables::finish(&text(&source.file), value_of).into();
                 }
-                let release = jdk::major(&self.stage.jdk.version);
+                let release = self.stage.compiler().release();
                 self.builder(&values, self.tree().compile(action, &compilation, &finish(&step.flags), release))
             }
             Work::Clean(files) => self.builder(&values, self.tree().clean(files)),
@@ -97,7 +97,7 @@ impl<'a> Harness<'a> {
     }
 
     fn values(&self, action: &Action) -> IndexMap<&'static str, String> {
-        let (layout, Stage { case, settings, jdk, .. }) = (self.layout, self.stage);
+        let (layout, Stage { case, settings, .. }) = (self.layout, self.stage);
         let tool_flags: Vec<_> = case.cell.flags.iter().map(|flag| format!("-J{flag}")).collect();
         let module_path = |patches: bool| {
             let mut parents = Vec::from_iter(action.modules.iter().filter(|module| module.is_patch == patches));
@@ -113,7 +113,7 @@ impl<'a> Harness<'a> {
             ("test.classes", text(self.classes.join(&layout.own.classes))),
             ("test.class.path", search_path(layout.packages().map(|place| self.classes_of(place)))),
             ("test.jdk", text(&self.test_jdk)),
-            ("compile.jdk", text(&jdk.home)),
+            ("compile.jdk", text(&self.stage.compiler().home)),
             ("test.vm.opts", case.cell.flags.join(" ")),
             ("test.tool.vm.opts", tool_flags.join(" ")),
             ("test.java.opts", String::new()),
@@ -139,7 +139,7 @@ impl<'a> Harness<'a> {
         let start = QUICK_START.into_iter().map(str::to_owned).chain(definitions(values));
         let class = ["-cp".to_owned(), text(&self.stage.built.support), BUILDER.to_owned()];
         let args = start.chain(class).chain(arguments).collect();
-        CommandLine { program: self.stage.jdk.tool("java"), args, env: IndexMap::new() }
+        CommandLine { program: self.stage.compiler().tool("java"), args, env: IndexMap::new() }
     }
 
     /// The test's flags come last, so they win. The class path is in the environment, for the VMs that the test starts.

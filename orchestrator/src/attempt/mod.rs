@@ -31,7 +31,6 @@ use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
 use crate::units;
-use crate::vm::{Jdk, VM_WORKER};
 
 const THREAD_DUMP: &str = "thread-dump.txt";
 
@@ -40,7 +39,6 @@ const THREAD_DUMP: &str = "thread-dump.txt";
 pub struct Context {
     pub folder: PathBuf,
     pub settings: Settings,
-    pub jdk: Jdk,
     pub host: String,
     pub compiler: Arc<SharedCompiler>,
 }
@@ -55,8 +53,8 @@ pub struct Order {
 }
 
 impl Context {
-    pub fn new(folder: PathBuf, settings: Settings, jdk: Jdk, host: String) -> Context {
-        Context { folder, settings, jdk, host, compiler: Arc::default() }
+    pub fn new(folder: PathBuf, settings: Settings, host: String) -> Context {
+        Context { folder, settings, host, compiler: Arc::default() }
     }
 
     /// The attempt of a test that did not compile, or whose definition has a mistake.
@@ -119,10 +117,10 @@ impl Order {
 
     /// None if the run stopped first.
     pub async fn run_steps(&self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
-        let (Context { settings, jdk, .. }, folder) = (&*self.context, &self.folder());
+        let (Context { settings, .. }, folder) = (&*self.context, &self.folder());
         let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
-        let stage = Stage { case: &self.case, built: &self.built, settings, jdk, seed: attempt.seed, folder };
+        let stage = Stage { case: &self.case, built: &self.built, settings, seed: attempt.seed, folder };
         // A runner that was killed may have left this attempt's files.
         files::remove_tree(folder).cannot("write to", folder)?;
         let ready = Ready::set_up(&stage)?;
@@ -183,7 +181,7 @@ impl Order {
         let (Context { folder, settings, .. }, stage) = (&*self.context, ready.stage);
         // A template's warm-up would leave traces in a benchmark's classes and heap, and be missing from a recording.
         let must_be_new = settings.conduct.no_fork || settings.record || self.case.test.bench.is_some();
-        let may_fork = step.action.runs_a_class() && self.case.cell.vm.kind == VM_WORKER && !must_be_new;
+        let may_fork = step.action.runs_a_class() && self.case.cell.vm.can_fork() && !must_be_new;
         Launch {
             command: ready.command(step, true),
             is_vm: step.action.runs_a_class(),

@@ -83,7 +83,7 @@ fn digester(stage: &Stage, files: &[String], placement: &Placement) -> Launch {
         ["json", "log", "dump"].map(|extension| stage.folder.join("digest").with_extension(extension));
     Launch {
         command: CommandLine {
-            program: stage.jdk.tool("java"),
+            program: stage.case.cell.vm.jdk.tool("java"),
             args: start.into_iter().map(str::to_owned).chain(files.iter().cloned()).collect(),
             env: [("LANG".to_owned(), "C.UTF-8".to_owned())].into(),
         },

@@ -8,10 +8,13 @@ use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
-use super::cache::Cache;
+use super::cache::{Cache, Key};
 use crate::error::{Error, IoContext, Result};
-use crate::process::helper_vm;
+use crate::process::{helper_vm, text};
 use crate::vm::Jdk;
+use crate::vm::jdk::MODULAR;
+
+const SERVER: &str = "CompileServer";
 
 /// For every compilation, here or in a `compile` step.
 pub const OPTIONS: [&str; 4] = ["-g", "-proc:none", "-nowarn", "-Xprefer:source"];
@@ -36,7 +39,7 @@ pub struct Unit {
 }
 
 pub struct Javac<'a> {
-    jdk: &'a Jdk,
+    pub jdk: &'a Jdk,
     cache: &'a Cache,
     threads: usize,
     server: Option<Server>,
@@ -69,7 +72,7 @@ impl<'a> Javac<'a> {
                 let draft = cache.draft()?;
                 let request = encode(number, unit, draft.path());
                 drafts.insert(number, draft);
-                let server = self.server()?;
+                let server = self.server().await?;
                 if server.requests.write_all(&request).await.is_err() {
                     return Err(server.replies.last_words().await);
                 }
@@ -77,7 +80,7 @@ impl<'a> Javac<'a> {
             if drafts.is_empty() {
                 return Ok(failures);
             }
-            let server = self.server()?;
+            let server = self.server().await?;
             let reply = server
                 .replies
                 .next()
@@ -97,24 +100,43 @@ impl<'a> Javac<'a> {
     }
 
     /// A run whose classes are all in the cache never starts it.
-    fn server(&mut self) -> Result<&mut Server> {
+    async fn server(&mut self) -> Result<&mut Server> {
         match self.server {
             Some(ref mut running) => Ok(running),
-            None => Ok(self.server.insert(Server::start(self.jdk, self.cache, self.threads)?)),
+            None => Ok(self.server.insert(Server::start(self.jdk, self.cache, self.threads).await?)),
         }
     }
 }
 
 impl Server {
-    pub fn start(jdk: &Jdk, cache: &Cache, threads: usize) -> Result<Server> {
+    pub async fn start(jdk: &Jdk, cache: &Cache, threads: usize) -> Result<Server> {
         let mut command = compiler_vm(jdk);
         // Standard output carries the replies alone.
-        command.args(["-XX:+DisplayVMOutputToStderr", "-Xlog:disable"]);
-        command.arg(cache.unpack(super::embedded("compiler")?)?.join("CompileServer.java")).arg(threads.to_string());
+        command.arg("-XX:+DisplayVMOutputToStderr").args((jdk.release() >= MODULAR).then_some("-Xlog:disable"));
+        command.arg("-cp").arg(server_classes(jdk, cache).await?).arg(SERVER).arg(threads.to_string());
         let mut process = command.stderr(Stdio::piped()).spawn().cannot("start", &jdk.tool("java"))?;
         let (requests, replies) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         Ok(Server { requests, replies: Replies { process, stream: BufReader::new(replies) } })
     }
+}
+
+/// Compiled by the plain `javac`, once for each JDK.
+async fn server_classes(jdk: &Jdk, cache: &Cache) -> Result<PathBuf> {
+    let source = cache.unpack(super::embedded("compiler")?)?.join(SERVER).with_extension("java");
+    let entry = cache.entry(Key::default().add(text(&source)).add(&jdk.build));
+    if !entry.is_dir() {
+        let (draft, javac) = (cache.draft()?, jdk.tool("javac"));
+        let mut command = helper_vm(&javac);
+        command.args(QUICK_START.map(|flag| format!("-J{flag}"))).arg("-proc:none").process_group(0);
+        let output = command.arg("-d").arg(draft.path()).arg(source).output().await.cannot("start", &javac)?;
+        if !output.status.success() {
+            crate::files::check_space(draft.path())?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(Error::Fault(format!("{} does not work: {}", javac.display(), said.trim_end())));
+        }
+        cache.publish(draft, &entry)?;
+    }
+    Ok(entry)
 }
 
 impl Replies {

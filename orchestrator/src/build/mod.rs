@@ -21,6 +21,7 @@ pub use self::shared::SharedCompiler;
 use crate::catalog::Classes;
 use crate::error::{Error, Result};
 use crate::vm::Jdk;
+use crate::vm::jdk::MODULAR;
 
 static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 
@@ -49,7 +50,7 @@ pub async fn build(
     let cache = Cache::open()?;
     let mut javac = Javac::new(jdk, &cache, threads);
     let mut base = Key::default();
-    base.add(&jdk.version).add(JAVAC_OPTIONS.join(" "));
+    base.add(&jdk.build).add(crate::process::text(&jdk.home)).add(JAVAC_OPTIONS.join(" "));
     let support = own_library(&["support"], &base, &cache, &mut javac).await?;
     let whitebox = match wanted.iter().any(|classes| classes.whitebox) {
         true => Some(own_library(&["whitebox"], &base, &cache, &mut javac).await?),
@@ -62,7 +63,7 @@ pub async fn build(
 
     let inputs: HashSet<&Path> = wanted.iter().flat_map(|classes| inputs_of(classes)).collect();
     let digests = inputs.into_par_iter().map(|path| (path, cache::digest(path))).collect();
-    let planner = Planner { cache: &cache, base, support, support_with_harness, whitebox, digests };
+    let planner = Planner { cache: &cache, jdk, base, support, support_with_harness, whitebox, digests };
     let (mut builds, mut missing) = (HashMap::<&Classes, Build>::new(), HashMap::new());
     for &classes in wanted {
         builds.entry(classes).or_insert_with(|| {
@@ -85,6 +86,14 @@ pub async fn build(
         messages.map_or(Ok(built.clone()), |messages| Err(messages.as_str().into()))
     };
     Ok(wanted.iter().map(result_of).collect())
+}
+
+/// A test's own options for this compiler. JDK 8's hides the library's internals in its own way.
+pub fn javac_options(classes: &Classes, compiler: &Jdk) -> Vec<String> {
+    if compiler.release() >= MODULAR || classes.modules.is_empty() {
+        return classes.compile_options();
+    }
+    ["-XDignore.symbol.file".to_owned()].into_iter().chain(classes.options.iter().cloned()).collect()
 }
 
 /// The source root of the `support` or the `whitebox` library.
@@ -110,12 +119,11 @@ async fn own_library(names: &[&str], base: &Key, cache: &Cache, javac: &mut Java
     }
     // Concatenation through invokedynamic would add its bootstrap to the start-up of every test.
     let options = vec!["-XDstringConcat=inline".to_owned()];
-    let unit = Unit {
-        entry: entry.clone(),
-        class_path: Vec::new(),
-        options,
-        sources: folders.iter().flat_map(|folder| cache::files_under(folder, &["java"])).collect(),
-    };
+    let mut sources: Vec<_> = folders.iter().flat_map(|folder| cache::files_under(folder, &["java"])).collect();
+    if javac.jdk.recorder_settings().is_none() {
+        sources.retain(|source| !source.ends_with("RecordingDigest.java"));
+    }
+    let unit = Unit { entry: entry.clone(), class_path: Vec::new(), options, sources };
     match javac.compile(&[unit], || ()).await?.into_values().next() {
         Some(messages) => Err(Error::Fault(format!("the {name} library does not compile:\n{messages}"))),
         None => Ok(entry),
@@ -132,6 +140,7 @@ fn inputs_of(classes: &Classes) -> impl Iterator<Item = &Path> {
 
 struct Planner<'a> {
     cache: &'a Cache,
+    jdk: &'a Jdk,
     base: Key,
     support: PathBuf,
     support_with_harness: Option<PathBuf>,
@@ -144,7 +153,7 @@ impl Planner<'_> {
     fn plan(&self, classes: &Classes) -> Result<(Built, Option<Unit>), Arc<str>> {
         let whitebox = self.whitebox.clone().filter(|_| classes.whitebox);
         let support = self.support_with_harness.as_ref().filter(|_| classes.bench).unwrap_or(&self.support);
-        let options = classes.compile_options();
+        let options = javac_options(classes, self.jdk);
         let mut key = self.base.clone();
         key.add(options.join(" ")).add(classes.sources.len().to_le_bytes());
         for input in inputs_of(classes) {

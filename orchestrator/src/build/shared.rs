@@ -1,22 +1,23 @@
-//! One compile server for all the attempts of a sitting, for sources that are made while it runs.
+//! One compile server for each JDK, for all the attempts of a sitting, for sources that are made while it runs.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
-use tokio::sync::{Mutex, OnceCell};
+use tokio::sync::Mutex;
 
 use super::Cache;
 use super::javac::{Replies, Server, Unit, encode};
 use crate::error::Result;
 use crate::vm::Jdk;
 
-/// The server starts with the first request, and ends with this value.
+/// A server starts with its first request, and ends with this value.
 #[derive(Default)]
 pub struct SharedCompiler {
-    line: OnceCell<Line>,
+    lines: Mutex<HashMap<Jdk, Arc<Line>>>,
     requests_made: AtomicU32,
 }
 
@@ -29,12 +30,7 @@ struct Line {
 impl SharedCompiler {
     /// Returns the compiler's messages if it fails.
     pub async fn compile(&self, jdk: &Jdk, sources: Vec<PathBuf>, output: &Path) -> Result<Option<String>> {
-        let start = async || -> Result<Line> {
-            let threads = std::thread::available_parallelism().map_or(1, usize::from);
-            let Server { requests, replies } = Server::start(jdk, &Cache::open()?, threads)?;
-            Ok(Line { requests: Mutex::new(requests), replies: Mutex::new((replies, HashMap::new())) })
-        };
-        let line = self.line.get_or_try_init(start).await?;
+        let line = self.line_to(jdk).await?;
         let number = self.requests_made.fetch_add(1, Ordering::Relaxed) as usize;
         let unit = Unit { entry: output.to_owned(), class_path: Vec::new(), options: Vec::new(), sources };
         // A server that has died is found out below.
@@ -50,5 +46,16 @@ impl SharedCompiler {
                 Err(_) => return Err(replies.last_words().await),
             }
         }
+    }
+
+    async fn line_to(&self, jdk: &Jdk) -> Result<Arc<Line>> {
+        let mut lines = self.lines.lock().await;
+        if !lines.contains_key(jdk) {
+            let threads = std::thread::available_parallelism().map_or(1, usize::from);
+            let Server { requests, replies } = Server::start(jdk, &Cache::open()?, threads).await?;
+            let line = Line { requests: Mutex::new(requests), replies: Mutex::new((replies, HashMap::new())) };
+            lines.insert(jdk.clone(), Arc::new(line));
+        }
+        Ok(lines[jdk].clone())
     }
 }

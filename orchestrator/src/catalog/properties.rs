@@ -3,7 +3,7 @@
 //! As in jtreg, the `vm.*` names reflect the flags that the user gave, not what the VM would choose.
 
 use crate::error::did_you_mean;
-use crate::vm::{Cell, jdk};
+use crate::vm::Cell;
 
 const NULL: &str = "null";
 pub const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
@@ -19,8 +19,8 @@ const NAMES: &[(&str, Getter)] = &[
     ("vm.compiler2.enabled", |p| p.reaches_level(4).to_string()),
     ("vm.flavor", |_| "server".to_owned()),
     ("vm.bits", |_| usize::BITS.to_string()),
-    ("jdk.version", |p| jdk::major(&p.cell.vm.version).to_string()),
-    ("jdk.version.major", |p| jdk::major(&p.cell.vm.version).to_string()),
+    ("jdk.version", |p| p.cell.vm.jdk.release().to_string()),
+    ("jdk.version.major", |p| p.cell.vm.jdk.release().to_string()),
     ("os.name", |_| "Linux".to_owned()),
     ("os.family", |_| "linux".to_owned()),
     ("os.arch", |_| std::env::consts::ARCH.replace("x86_64", "amd64")),

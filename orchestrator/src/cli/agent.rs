@@ -8,7 +8,7 @@ use crate::error::{Exit, Result};
 use crate::report::text::printable;
 use crate::schedule::{Machine, Pin, Topology};
 use crate::units::{count, show_bytes};
-use crate::vm::{HOTSPOT, Jdk, VM_WORKER, Vm};
+use crate::vm::{HOTSPOT, JdkChoice, VM_WORKER, Vm};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -60,7 +60,7 @@ impl Options {
     }
 
     fn offer(&self) -> Result<Offer> {
-        let jdk = Jdk::find()?;
+        let jdk = JdkChoice::default();
         let mut vms = Vm::resolve_all(&self.vm, &jdk)?;
         vms.iter().try_for_each(Vm::check)?;
         if vms.is_empty() {
@@ -70,7 +70,6 @@ impl Options {
         Ok(Offer {
             name: self.name.clone().map_or_else(crate::process::host_name, Ok)?,
             machine: Machine::new(Topology::detect()?, self.jobs.map(usize::from), self.pin),
-            jdk,
             vms,
             labels: self.label.clone(),
         })

@@ -1,40 +1,50 @@
 //! `stressctl doctor`
 
-use std::process::{Command, Stdio};
-
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 
 use crate::build::Cache;
-use crate::error::{Error, Exit, Result};
+use crate::error::{Exit, Result};
 use crate::execute::HostLock;
 use crate::schedule::{Node, Topology, show_list};
 use crate::units::{count, show_bytes};
-use crate::vm::{HOTSPOT, Jdk, VM_WORKER, Vm};
+use crate::vm::{Cell, HOTSPOT, JdkChoice, JdkOptions, VM_WORKER};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// A VM to check, in place of vm-worker and hotspot
     #[arg(long, value_name = "NAME|PATH")]
     vm: Vec<String>,
+    #[command(flatten)]
+    jdks: JdkOptions,
 }
 
 impl Options {
     /// Fails if no test could run: on a VM that was named, or else on any.
     pub fn execute(self) -> Result<Exit> {
-        let (jdk, topology) = (Jdk::find(), Topology::detect()?);
+        let topology = Topology::detect()?;
         let mut lines = vec![("stressctl", env!("CARGO_PKG_VERSION").to_owned())];
-        let mut can_run = false;
-        match &jdk {
-            Err(missing) => lines.push(("JDK", format!("problem: {missing}"))),
-            Ok(jdk) => {
-                lines.push(("JDK", format!("{} in {}", jdk.version, jdk.home.display())));
-                let names = if self.vm.is_empty() { vec![VM_WORKER.into(), HOTSPOT.into()] } else { self.vm.clone() };
-                let found: Vec<_> = names.iter().map(|name| try_vm(name, jdk)).collect();
-                can_run =
-                    if self.vm.is_empty() { found.iter().any(Result::is_ok) } else { found.iter().all(Result::is_ok) };
-                lines.extend(found.into_iter().map(|vm| ("VM", or_problem(vm))));
+        let named = self.jdks.named()?;
+        let mut choices: Vec<_> = named.iter().map(|jdk| JdkChoice::default().with(jdk)).collect();
+        if choices.is_empty() {
+            choices.push(JdkChoice::default());
+        }
+        for choice in choices {
+            lines.push((
+                "JDK",
+                or_problem(choice.jdk().map(|jdk| format!("{} in {}", jdk.version, jdk.home.display()))),
+            ));
+        }
+        let names = if self.vm.is_empty() { vec![VM_WORKER.into(), HOTSPOT.into()] } else { self.vm.clone() };
+        let mut found = Vec::new();
+        for name in names {
+            match self.jdks.cells(&[name]) {
+                Ok(cells) => found.extend(cells.iter().map(try_cell)),
+                Err(problem) => found.push(Err(problem)),
             }
         }
+        let mut can_run =
+            if self.vm.is_empty() { found.iter().any(Result::is_ok) } else { found.iter().all(Result::is_ok) };
+        lines.extend(found.into_iter().map(|vm| ("VM", or_problem(vm))));
         lines.push(("CPUs", format!("{} in our mask, {} usable at once", topology.cpu_count(), topology.cpu_limit)));
         lines.push(("memory", show_bytes(topology.memory)));
         lines.extend(topology.nodes.iter().map(|node| ("NUMA node", describe(node))));
@@ -54,18 +64,9 @@ fn or_problem(finding: Result<String>) -> String {
     finding.unwrap_or_else(|problem| format!("problem: {problem}"))
 }
 
-fn try_vm(name: &str, jdk: &Jdk) -> Result<String> {
-    let vm = Vm::resolve(name, jdk)?;
+fn try_cell(Cell { name, vm, .. }: &Cell) -> Result<String> {
     vm.check()?;
-    let shown = format!("{} at {}", vm.name, vm.launcher.display());
-    let answer = Command::new(&vm.launcher).arg("-version").stdin(Stdio::null()).output();
-    let answer = answer.map_err(|error| Error::Usage(format!("{shown} does not start: {error}")))?;
-    let said = String::from_utf8_lossy(&answer.stderr);
-    let last_line = said.lines().last().unwrap_or_default();
-    match answer.status.success() {
-        true => Ok(format!("{shown}: {last_line}")),
-        false => Err(Error::Usage(format!("{shown} fails on -version: {last_line}"))),
-    }
+    Ok(format!("{name} at {}: {}, {}", vm.launcher.display(), vm.product()?, vm.jdk.describe()))
 }
 
 fn describe(node: &Node) -> String {

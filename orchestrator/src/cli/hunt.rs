@@ -17,7 +17,7 @@ use crate::schedule::{Machine, Pin, Topology};
 use crate::sitting::Execution;
 use crate::store::{LATEST, REPORTS, Run, RunFolder};
 use crate::units::{parse_factor, parse_millis};
-use crate::vm::{Cell, HOTSPOT, Jdk, VM_WORKER, Vm};
+use crate::vm::{Cell, HOTSPOT, JdkChoice, JdkOptions, VM_WORKER, Vm};
 
 const DEFAULT_BUDGET_MS: u64 = 600_000;
 const DEFAULT_BATCH: u32 = 16;
@@ -39,6 +39,8 @@ pub struct Options {
     /// A VM to hunt on: vm-worker (the default), hotspot, a launcher or a JDK's folder, or LABEL=PATH; repeatable
     #[arg(long, value_name = "NAME|PATH")]
     vm: Vec<String>,
+    #[command(flatten)]
+    jdks: JdkOptions,
     /// A flag for the VM in every configuration; repeatable
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     vm_flag: Vec<String>,
@@ -83,10 +85,9 @@ struct Request {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let jdk = Jdk::find()?;
         let resumed = self.resume.then(|| self.reopen()).transpose()?;
         let (folder, earlier) = resumed.unzip();
-        let Request { mut settings, cells, search } = self.request(&jdk, earlier.as_ref())?;
+        let Request { mut settings, cells, search } = self.request(earlier.as_ref())?;
         hunt::check_configurations(&search.only, cells.iter().map(|cell| &cell.vm))?;
         let conduct = &mut settings.conduct;
         conduct.budget_ms = self.budget.or(settings.repeat.is_none().then_some(DEFAULT_BUDGET_MS));
@@ -97,12 +98,14 @@ impl Options {
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
         let fleet = self.fleet.fleet()?;
         if fleet.is_none() {
-            cells.iter().try_for_each(|cell| cell.vm.check())?;
-            search.against.iter().try_for_each(|other| Vm::resolve(other, &jdk)?.check())?;
+            for Cell { vm, .. } in &cells {
+                vm.check()?;
+                search.against.iter().try_for_each(|other| vm.sibling(other)?.check())?;
+            }
         }
         let plan = Plan::new(vec![search.into_test()], cells, &settings.selection, &machine)?;
         let folder = folder.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
-        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier }.run(fleet.as_ref())?;
+        let stop = Execution { folder: &folder, plan, settings, machine, earlier }.run(fleet.as_ref())?;
         conclude(&folder, stop, |run| super::print(|out| show(run, out)))
     }
 
@@ -114,22 +117,21 @@ impl Options {
         Ok((RunFolder::lock(&path)?, Run::load(&path)?))
     }
 
-    fn request(&self, jdk: &Jdk, earlier: Option<&Run>) -> Result<Request> {
+    fn request(&self, earlier: Option<&Run>) -> Result<Request> {
         let Some(run) = earlier else {
             let settings = Settings { until_fail: true, ..Settings::with_random_seed() };
             let search = Search { salt: 0, batch: DEFAULT_BATCH, against: Some(HOTSPOT.to_owned()), only: Vec::new() };
-            let cells = vec![Cell::new(Vm::resolve(VM_WORKER, jdk)?, Vec::new())];
-            return self.laid_over(&Request { settings, cells, search }, jdk);
+            return self.laid_over(&Request { settings, cells: Vec::new(), search });
         };
         let refusal = |why: &str| Error::Usage(format!("cannot resume {}: {why}", run.folder.display()));
         let search = run.search().ok_or_else(|| refusal("it is not a hunt; use `stressctl run --resume`"))?;
-        let recorded =
-            Request { settings: run.header.settings.clone(), cells: run.header.cells.clone(), search: search.clone() };
-        let request = Some(self.laid_over(&recorded, jdk)?).filter(|request| *request == recorded);
+        let cells = run.header.cells.iter().map(Cell::as_it_is_now).collect::<Result<_>>()?;
+        let recorded = Request { settings: run.header.settings.clone(), cells, search: search.clone() };
+        let request = Some(self.laid_over(&recorded)?).filter(|request| *request == recorded);
         request.ok_or_else(|| refusal("it was started with other VMs, flags, seed, batches or configurations"))
     }
 
-    fn laid_over(&self, base: &Request, jdk: &Jdk) -> Result<Request> {
+    fn laid_over(&self, base: &Request) -> Result<Request> {
         let given_or = |given: &[String], old: &[String]| if given.is_empty() { old } else { given }.to_vec();
         let settings = Settings {
             seed: self.seed.unwrap_or(base.settings.seed),
@@ -137,9 +139,11 @@ impl Options {
             timeout_factor: self.timeout_factor.unwrap_or(base.settings.timeout_factor),
             ..base.settings.clone()
         };
-        let vms = match &self.vm[..] {
-            [] => base.cells.iter().map(|cell| cell.vm.clone()).collect(),
-            given => Vm::resolve_all(given, jdk)?,
+        let cells = match (&self.vm[..], &base.cells[..]) {
+            ([], []) => self.jdks.cells(&[VM_WORKER.to_owned()])?,
+            ([], recorded) if self.jdks.is_empty() => recorded.to_vec(),
+            ([], [first, ..]) => self.jdks.cells(&[first.vm.as_option()])?,
+            (given, _) => self.jdks.cells(given)?,
         };
         let flags = given_or(&self.vm_flag, base.cells.first().map_or(&[], |cell| &cell.flags));
         let against = match self.against.as_deref() {
@@ -147,11 +151,12 @@ impl Options {
             Some("none") => None,
             // An agent has its own of these.
             Some(name @ (HOTSPOT | VM_WORKER)) => Some(name.to_owned()),
-            Some(path) => Some(Vm::resolve(path, jdk)?.launcher.to_string_lossy().into_owned()),
+            Some(path) => Some(Vm::resolve(path, &JdkChoice::default())?.launcher.to_string_lossy().into_owned()),
         };
         let (batch, only) = (self.batch.unwrap_or(base.search.batch), given_or(&self.configuration, &base.search.only));
         let search = Search { salt: settings.seed, batch, against, only };
-        Ok(Request { settings, cells: vms.into_iter().map(|vm| Cell::new(vm, flags.clone())).collect(), search })
+        let cells = cells.into_iter().map(|cell| Cell { flags: flags.clone(), ..cell }).collect();
+        Ok(Request { settings, cells, search })
     }
 }
 

@@ -8,7 +8,6 @@ use crate::error::{Exit, Result};
 use crate::plan::Case;
 use crate::report::text::printable;
 use crate::units::count;
-use crate::vm::Jdk;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,7 +21,7 @@ pub struct Options {
 impl Options {
     /// Standard output has a line for each selected test. What is left out is a diagnostic.
     pub fn execute(self) -> Result<Exit> {
-        let (plan, _) = self.selection.plan(&self.selection.request(&Jdk::find()?, None)?)?;
+        let (plan, _) = self.selection.plan(&self.selection.request(None)?)?;
         let selected = || plan.cases.iter().map(|(case, how)| (case, how.skip()));
         let skipped = selected().filter(|(_, skip)| skip.is_some()).count();
         plan.warnings.iter().for_each(|warning| super::warn(warning));

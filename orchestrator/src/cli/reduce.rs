@@ -22,7 +22,7 @@ use crate::report::text::printable;
 use crate::schedule::{Demand, Machine, Placement, Topology};
 use crate::store::{Attempt, CaseResult, Run, Status, Stop};
 use crate::units::{self, count, parse_millis};
-use crate::vm::{Cell, Jdk, Vm};
+use crate::vm::{Cell, JdkChoice, Vm};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -46,7 +46,7 @@ pub struct Options {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let (run, jdk) = (hunt::with_sources_found(Run::load(&self.run)?), Jdk::find()?);
+        let run = hunt::with_sources_found(Run::load(&self.run)?);
         let result = run.find(&self.name)?;
         let (name, is_search) = (&result.case.name, Search::of_test(&result.case.test).is_some());
         let failure = match result.telling_attempt().filter(|attempt| attempt.status.is_failure()) {
@@ -64,21 +64,27 @@ impl Options {
         {
             return Err(Error::Usage(format!("{} is not an empty folder; name a new one", out.display())));
         }
-        result.case.cell.vm.check()?;
-        let builds = self.builds.iter().map(|text| build_named(text, &jdk)).collect::<Result<Vec<_>>>()?;
-        crate::process::runtime()?.block_on(self.sit(&run, result, failure, &builds, jdk))
+        let mut cell = result.case.cell.as_it_is_now()?;
+        cell.vm.check()?;
+        let builds = self.builds.iter().map(|text| build_named(text, &cell.vm)).collect::<Result<Vec<_>>>()?;
+        // Every build runs the same classes, so the oldest compiles them.
+        let oldest = builds.iter().map(|build| &build.jdk).min_by_key(|jdk| jdk.release());
+        if let Some(oldest) = oldest.filter(|oldest| oldest.release() < cell.vm.compiler().release()) {
+            cell.vm.compile_jdk = Some(oldest.clone());
+        }
+        crate::process::runtime()?.block_on(self.sit(&run, result, failure, &builds, cell))
     }
 
-    async fn sit(&self, run: &Run, result: &CaseResult, failure: &Attempt, builds: &[Vm], jdk: Jdk) -> Result<Exit> {
+    async fn sit(&self, run: &Run, result: &CaseResult, failure: &Attempt, builds: &[Vm], cell: Cell) -> Result<Exit> {
         let (mut signals, began) = (StopSignals::listen(self.budget)?, Instant::now());
         let say = |line: &str| {
             let time = units::show_millis(units::millis(began.elapsed()));
             let _ = writeln!(std::io::stderr(), "[{time:>10}] {}", printable(line));
         };
-        let (test, cell) = (Test::clone(&result.case.test), Cell::clone(&result.case.cell));
+        let test = Test::clone(&result.case.test);
         let settings = run.header.settings.for_another_run();
         let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
-        let prepare = async { Ok::<_, Error>((build_alone(&test, &jdk).await?, place(&test, machine).await?)) };
+        let prepare = async { Ok::<_, Error>((build_alone(&test, &cell.vm).await?, place(&test, machine).await?)) };
         let (built, (placement, _reserved)) = tokio::select! {
             prepared = prepare => prepared?,
             stop = signals.next() => return Ok(unreproduced(&stop, &say)),
@@ -87,8 +93,7 @@ impl Options {
         slot_handle::adopt_orphans()?;
         let temporary = temporary_folder("reduce")?;
         let (_never_stopping, stopping) = watch::channel(false);
-        let (mut slot, context) =
-            (SlotHandle::new(stopping), Context::new(PathBuf::new(), settings, jdk, String::new()));
+        let (mut slot, context) = (SlotHandle::new(stopping), Context::new(PathBuf::new(), settings, String::new()));
         let folder = temporary.path().canonicalize().cannot("find", temporary.path())?;
         let mut reducer = Reducer {
             lab: Lab::new(&context, folder, failure.seed, &mut slot, placement),
@@ -157,8 +162,8 @@ impl Options {
 }
 
 /// Unless it has a label, a build is called as it was typed.
-fn build_named(text: &str, jdk: &Jdk) -> Result<Vm> {
-    let vm = Vm::resolve(text, jdk)?;
+fn build_named(text: &str, failing: &Vm) -> Result<Vm> {
+    let vm = Vm::resolve(text, &JdkChoice { home: Some(failing.jdk.home.clone()), compile_jdk: None })?;
     vm.check()?;
     Ok(if text.starts_with(&format!("{}=", vm.name)) { vm } else { Vm { name: text.to_owned(), ..vm } })
 }
@@ -225,5 +230,5 @@ async fn load(file: &Path, reducer: &Reducer<'_>) -> Result<Candidate> {
     let test = tests.into_iter().next().ok_or_else(|| Error::Usage("it holds no test".into()))?;
     let test = Test { origin: reducer.best.test.origin.clone(), ..test };
     let cell = Cell::new(reducer.cell.vm.clone(), Vec::new());
-    Ok(Candidate { built: build_alone(&test, &reducer.lab.context().jdk).await?, test, cell, program: None })
+    Ok(Candidate { built: build_alone(&test, &cell.vm).await?, test, cell, program: None })
 }

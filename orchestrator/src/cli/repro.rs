@@ -14,7 +14,6 @@ use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
 use crate::sitting::Execution;
 use crate::store::{CaseResult, Run, RunFolder, Stop, bounds};
-use crate::vm::Jdk;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -34,7 +33,7 @@ impl Options {
     /// The definition, flags and seed are the recorded ones. The sources and the VM are what is at their paths now, so
     /// this also shows whether a fix works.
     pub fn execute(self) -> Result<Exit> {
-        let (run, jdk) = (hunt::with_sources_found(Run::load(&self.run)?), Jdk::find()?);
+        let run = hunt::with_sources_found(Run::load(&self.run)?);
         let result = run.find(&self.name)?;
         let mut settings =
             Settings { selection: Selection::default(), retries: 0, ..run.header.settings.for_another_run() };
@@ -42,21 +41,21 @@ impl Options {
         settings.seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
         settings.selection.paths = vec![result.case.test.file.clone()];
         if self.print {
-            print_command(result, &settings, &jdk)
+            print_command(result, &settings)
         } else {
-            self.run_again(&bounds::with_baselines(&run, result), settings, jdk)
+            self.run_again(&bounds::with_baselines(&run, result), settings)
         }
     }
 
     /// The cases are of one cell.
-    fn run_again(&self, cases: &[&Case], settings: Settings, jdk: Jdk) -> Result<Exit> {
-        let (tests, cell) = (cases.iter().map(|case| (*case.test).clone()).collect(), &*cases[0].cell);
+    fn run_again(&self, cases: &[&Case], settings: Settings) -> Result<Exit> {
+        let (tests, cell) = (cases.iter().map(|case| (*case.test).clone()).collect(), cases[0].cell.as_it_is_now()?);
         cell.vm.check()?;
         let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
-        let plan = Plan::new(tests, vec![cell.clone()], &settings.selection, &machine)?;
+        let plan = Plan::new(tests, vec![cell], &settings.selection, &machine)?;
         let mut temporary = temporary_folder("repro")?;
         let folder = RunFolder::create(Some(&self.out.clone().unwrap_or_else(|| temporary.path().join("run"))))?;
-        let stop = Execution { folder: &folder, plan, settings, machine, jdk, earlier: None }.run(None)?;
+        let stop = Execution { folder: &folder, plan, settings, machine, earlier: None }.run(None)?;
         // The error says that the results are kept.
         temporary.disable_cleanup(self.out.is_none() && matches!(stop, Stop::Fault(_)));
         let exit = conclude(&folder, stop, |run| {
@@ -71,14 +70,14 @@ impl Options {
 }
 
 /// One line, which enters a new scratch folder and runs the steps.
-fn print_command(result: &CaseResult, settings: &Settings, jdk: &Jdk) -> Result<Exit> {
-    let case = &result.case;
+fn print_command(result: &CaseResult, settings: &Settings) -> Result<Exit> {
+    let case = &Case { cell: result.case.cell.as_it_is_now()?.into(), ..result.case.clone() };
     if hunt::Search::of_test(&case.test).is_some() {
         return Err(Error::Usage("a hunt's search has no command line; name one of its findings".into()));
     }
-    let built = &crate::process::runtime()?.block_on(execute::build_alone(&case.test, jdk))?;
+    let built = &crate::process::runtime()?.block_on(execute::build_alone(&case.test, &case.cell.vm))?;
     let folder = temporary_folder("repro")?.keep();
-    let stage = Stage { case, built, settings, jdk, seed: settings.seed, folder: &folder };
+    let stage = Stage { case, built, settings, seed: settings.seed, folder: &folder };
     let ready = Ready::set_up(&stage)?;
 
     // The number of CPUs changes what a VM does.

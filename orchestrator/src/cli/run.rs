@@ -11,7 +11,7 @@ use crate::report;
 use crate::sitting::Execution;
 use crate::store::{LATEST, REPORTS, Run, RunFolder};
 use crate::units::{parse_bytes, parse_factor, parse_millis, parse_some_millis};
-use crate::vm::Jdk;
+use crate::vm::Cell;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -68,9 +68,8 @@ pub struct Options {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let jdk = Jdk::find()?;
         let (resumed, earlier) = if self.resume { self.reopen()? } else { (None, None) };
-        let mut request = self.selection.request(&jdk, earlier.as_ref())?;
+        let mut request = self.selection.request(earlier.as_ref())?;
         self.lay_over(&mut request.settings);
         let (mut plan, machine) = self.selection.plan(&request)?;
         plan.check_not_empty()?;
@@ -81,8 +80,8 @@ impl Options {
         }
         earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
         let folder = resumed.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
-        let stop = Execution { folder: &folder, plan, settings: request.settings, machine, jdk, earlier }
-            .run(fleet.as_ref())?;
+        let stop =
+            Execution { folder: &folder, plan, settings: request.settings, machine, earlier }.run(fleet.as_ref())?;
         conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
     }
 
@@ -126,8 +125,8 @@ fn check_same_run(earlier: &Run, request: &Request, plan: &Plan) -> Result<()> {
     let settings = Settings { conduct: recorded.settings.conduct.clone(), ..request.settings.clone() };
     let difference = if settings.selection != recorded.settings.selection {
         "other paths, tags, filters or shard, or other options for benchmarks"
-    } else if request.cells != recorded.cells {
-        "other VMs or VM flags"
+    } else if request.cells != recorded.cells.iter().map(Cell::as_it_is_now).collect::<Result<Vec<_>>>()? {
+        "other VMs or VM flags, or other JDKs"
     } else if settings != recorded.settings {
         "another seed, other factors or other repeats, or without --record"
     } else if plan.whole != recorded.whole {

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
+
 use crate::error::{Error, Result};
 use crate::plan::{Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
 use crate::store::Run;
-use crate::vm::{Cell, Jdk, VM_WORKER, Vm};
+use crate::vm::{Cell, JdkChoice, JdkOptions, VM_WORKER, Vm};
 use crate::{bench, catalog, jtreg};
 
 #[derive(clap::Args)]
@@ -20,6 +22,8 @@ pub struct Options {
     /// A VM to run on: vm-worker (the default), hotspot, a launcher or a JDK's folder, or LABEL=PATH; repeatable
     #[arg(long, value_name = "NAME|PATH")]
     vm: Vec<String>,
+    #[command(flatten)]
+    jdks: JdkOptions,
     /// A flag for the VM, before each test's own; repeatable
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     vm_flag: Vec<String>,
@@ -59,7 +63,7 @@ pub struct Request {
 
 impl Options {
     /// These options laid over the run that is being resumed, the run that is being repeated, or the defaults.
-    pub fn request(&self, jdk: &Jdk, resumed: Option<&Run>) -> Result<Request> {
+    pub fn request(&self, resumed: Option<&Run>) -> Result<Request> {
         let Request { mut settings, cells } = match (resumed, &self.rerun_failed) {
             (Some(run), _) => Request { settings: run.header.settings.clone(), cells: run.header.cells.clone() },
             (None, Some(folder)) => self.failures_of(&Run::load(folder)?)?,
@@ -81,28 +85,62 @@ impl Options {
         selection.shard = self.shard.or(selection.shard);
         settings.conduct.jobs = self.jobs.map(usize::from).or(settings.conduct.jobs);
         settings.conduct.pin = self.pin.unwrap_or(settings.conduct.pin);
-        Ok(Request { settings, cells: self.cells(jdk, cells)? })
+        Ok(Request { settings, cells: self.cells(cells)? })
     }
 
     /// `recorded` are an earlier run's cells. They keep their flags, and gain those that they lack.
-    fn cells(&self, jdk: &Jdk, recorded: Vec<Cell>) -> Result<Vec<Cell>> {
-        let mut cells = recorded;
-        if let Some(file) = &self.matrix {
-            cells = matrix::load(file, &self.vm, jdk)?;
-        } else if cells.is_empty() || !self.vm.is_empty() {
-            let default = [VM_WORKER.to_owned()];
-            let vms = Vm::resolve_all(if self.vm.is_empty() { &default } else { &self.vm }, jdk)?;
-            if vms.iter().all(|vm| cells.iter().any(|cell| cell.vm == *vm)) {
-                cells.retain(|cell| vms.contains(&cell.vm));
-            } else {
-                let flags = cells.first().map(|cell| cell.flags.clone()).unwrap_or_default();
-                cells = vms.into_iter().map(|vm| Cell::new(vm, flags.clone())).collect();
-            }
-        }
+    fn cells(&self, recorded: Vec<Cell>) -> Result<Vec<Cell>> {
+        let mut cells = match &self.matrix {
+            Some(file) => matrix::load(file, &self.vm, &self.jdks)?,
+            None if self.keeps_vms() && !recorded.is_empty() => self.refreshed(&recorded)?,
+            None => self.chosen_cells(recorded)?,
+        };
         if !self.vm_flag.is_empty() {
             let lacks_them =
                 |cell: &&mut Cell| !cell.flags.windows(self.vm_flag.len()).any(|part| part == self.vm_flag);
             cells.iter_mut().filter(lacks_them).for_each(|cell| cell.flags.extend_from_slice(&self.vm_flag));
+        }
+        Ok(cells)
+    }
+
+    fn keeps_vms(&self) -> bool {
+        self.vm.is_empty() && self.jdks.jdk.is_empty()
+    }
+
+    /// The cells of `--vm` and `--jdk`: those of `recorded` that they name, or else new ones.
+    fn chosen_cells(&self, mut recorded: Vec<Cell>) -> Result<Vec<Cell>> {
+        let names_recorded = |text: &String| recorded.iter().any(|cell| cell.vm.name == *text);
+        if self.jdks.jdk.is_empty()
+            && JdkChoice::default().named_home()?.is_none()
+            && !recorded.is_empty()
+            && self.vm.iter().all(names_recorded)
+        {
+            recorded.retain(|cell| self.vm.contains(&cell.vm.name));
+            return self.refreshed(&recorded);
+        }
+        let mut vms = self.vm.clone();
+        if vms.is_empty() {
+            vms.extend(IndexSet::<String>::from_iter(recorded.iter().map(|cell| cell.vm.as_option())));
+        }
+        if vms.is_empty() {
+            vms.push(VM_WORKER.to_owned());
+        }
+        let chosen = self.jdks.cells(&vms)?;
+        if chosen.iter().all(|new| recorded.iter().any(|cell| is_at_the_same_paths(&cell.vm, &new.vm))) {
+            recorded.retain(|cell| chosen.iter().any(|new| is_at_the_same_paths(&cell.vm, &new.vm)));
+            return self.refreshed(&recorded);
+        }
+        let flags = recorded.first().map(|cell| cell.flags.clone()).unwrap_or_default();
+        Ok(chosen.into_iter().map(|cell| Cell { flags: flags.clone(), ..cell }).collect())
+    }
+
+    /// Recorded cells with the builds that are at their paths now.
+    fn refreshed(&self, recorded: &[Cell]) -> Result<Vec<Cell>> {
+        let mut cells = recorded.iter().map(Cell::as_it_is_now).collect::<Result<Vec<_>>>()?;
+        if let Some(compiler) = self.jdks.base()?.compile_jdk {
+            for cell in &mut cells {
+                cell.vm.compile_jdk = Some(compiler.clone());
+            }
         }
         Ok(cells)
     }
@@ -117,7 +155,7 @@ impl Options {
         let failed = run.cases.values().filter(|result| result.status.is_failure());
         let failed = failed.flat_map(|result| crate::store::bounds::with_baselines(run, result));
         // A case's name holds its VM's, so on another VM the tests are chosen by theirs.
-        let names: Vec<_> = failed.map(|case| if self.vm.is_empty() { &case.name } else { &case.test.name }).collect();
+        let names: Vec<_> = failed.map(|case| if self.keeps_vms() { &case.name } else { &case.test.name }).collect();
         if names.is_empty() {
             return Err(Error::Usage(format!("nothing is selected: no test failed in {}", run.folder.display())));
         }
@@ -137,4 +175,8 @@ impl Options {
         conflicts::explain(&plan).iter().for_each(|line| super::warn(line));
         Ok((plan, machine))
     }
+}
+
+fn is_at_the_same_paths(one: &Vm, other: &Vm) -> bool {
+    (&one.name, &one.launcher, &one.jdk.home) == (&other.name, &other.launcher, &other.jdk.home)
 }

@@ -6,12 +6,11 @@ use super::wire::{Answer, Manifest, Member, Need, VERSION};
 use crate::catalog::{Classes, Test};
 use crate::plan::{Disposition, Plan, Selection};
 use crate::schedule::{Demand, Machine, Pin};
-use crate::vm::{Cell, Jdk, Vm, jdk};
+use crate::vm::{Cell, Vm};
 
 pub struct Offer {
     pub name: String,
     pub machine: Machine,
-    pub jdk: Jdk,
     pub vms: Vec<Vm>,
     pub labels: Vec<String>,
 }
@@ -26,8 +25,8 @@ impl Offer {
         if pin != Pin::Node && pin != self.machine.pin {
             return Err(Answer::Unfit("was started with another --pin".into()));
         }
-        let (name, java) = (&need.cell.vm.name, jdk::major(&need.cell.vm.version));
-        let Some(vm) = self.vms.iter().find(|vm| vm.name == *name && jdk::major(&vm.version) == java) else {
+        let (name, java) = (&need.cell.vm.name, need.cell.vm.jdk.release());
+        let Some(vm) = self.vms.iter().find(|vm| vm.name == *name && vm.jdk.release() == java) else {
             return Err(Answer::Unfit(format!("lacks the VM `{name}` for Java {java}")));
         };
         let sample = Test {
@@ -52,7 +51,7 @@ impl Offer {
             draining,
             jobs: self.machine.jobs,
             topology: Some(self.machine.topology.clone()),
-            vms: self.vms.iter().map(|vm| (vm.name.clone(), vm.version.clone())).collect(),
+            vms: self.vms.iter().map(|vm| (vm.name.clone(), vm.jdk.version.clone())).collect(),
             labels: self.labels.clone(),
             running,
         }

@@ -93,7 +93,7 @@ fn fingerprint(case: &Case, build: &Build) -> String {
     }
     // A new build of HotSpot leaves its launcher as it was.
     let vm = &case.cell.vm;
-    for file in [&vm.launcher, &vm.home.join("lib/server/libjvm.so")].map(|file| file.metadata()).iter().flatten() {
+    for file in [&vm.launcher, &vm.jdk.home.join("lib/server/libjvm.so")].map(|file| file.metadata()).iter().flatten() {
         key.add(file.len().to_le_bytes()).add(file.mtime().to_le_bytes());
     }
     format!("{:016x}", key.number())

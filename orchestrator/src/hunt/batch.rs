@@ -20,7 +20,7 @@ use crate::files;
 use crate::program::Program;
 use crate::store::{Attempt, LaunchMode, Status};
 use crate::units;
-use crate::vm::{Cell, Vm};
+use crate::vm::Cell;
 
 /// A batch gets this long, and more for each program in the interpreter, or else for each millisecond that it took
 /// there. Too short a limit costs only a rerun.
@@ -99,7 +99,7 @@ async fn work<'a>(
 ) -> Result<(), Halt> {
     let mut random = Rng::with_seed(Key::default().add(search.salt.to_le_bytes()).add(seed.to_le_bytes()).number());
     let mut programs: Vec<_> = (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000))).collect();
-    let built = compile(&mut lab, &mut programs, &order.built, &mut record.notes).await?;
+    let built = compile(&mut lab, &mut programs, &order.case.cell, &order.built, &mut record.notes).await?;
     let (cell, timeout_ms) = (&*order.case.cell, TIMEOUT_MS + TIMEOUT_MS_FOR_EACH * u64::from(search.batch));
     let mut batch =
         Batch { lab, cell, expected: vec![None; programs.len()], programs, built, suspects: 0, timeout_ms, record };
@@ -127,11 +127,12 @@ async fn work<'a>(
 async fn compile(
     lab: &mut Lab<'_>,
     programs: &mut Vec<Program>,
+    cell: &Cell,
     like: &Built,
     notes: &mut Vec<String>,
 ) -> Result<Arc<Built>, Halt> {
     loop {
-        let messages = match lab.compile(programs, like).await {
+        let messages = match lab.compile(programs, cell, like).await {
             Err(Halt::Unfit(messages)) => messages,
             compiled => return compiled,
         };
@@ -159,7 +160,7 @@ impl Batch<'_> {
 
     /// The other VM's interpreter judges ours. Its own failures are not this hunt's findings.
     async fn compare_with(&mut self, against: &str) -> Result<(), Halt> {
-        let other = Vm::resolve(against, &self.lab.context().jdk).map_err(|error| Halt::Unfit(error.to_string()))?;
+        let other = self.cell.vm.sibling(against).map_err(|error| Halt::Unfit(error.to_string()))?;
         if other.launcher == self.cell.vm.launcher {
             return Ok(());
         }

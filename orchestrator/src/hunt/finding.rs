@@ -15,7 +15,7 @@ use crate::plan::Case;
 use crate::program::{self, CLASS_PREFIX, Program};
 use crate::report::progress::Progress;
 use crate::store::{self, Attempt, Entry, Journal, Run, Status, Turn, declarations};
-use crate::vm::{Cell, Vm};
+use crate::vm::Cell;
 
 pub const TIMEOUT_MS: u64 = 10_000;
 
@@ -55,7 +55,7 @@ impl Origin {
         built: &Arc<Built>,
     ) -> Result<(Option<i64>, f64), Halt> {
         let cell = match &self.against {
-            Some(other) => Cell::new(Vm::resolve(other, &lab.context().jdk)?, Vec::new()),
+            Some(other) => Cell::new(hunted.vm.sibling(other)?, Vec::new()),
             None => hunted.clone(),
         };
         let test = test_of(&self.class(), &Configuration::interpreter().flags, Vec::new(), TIMEOUT_MS);

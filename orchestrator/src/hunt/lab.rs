@@ -74,7 +74,7 @@ impl<'a> Lab<'a> {
     }
 
     /// Into a new folder. `like` has the support library.
-    pub async fn compile(&mut self, programs: &[Program], like: &Built) -> Result<Arc<Built>, Halt> {
+    pub async fn compile(&mut self, programs: &[Program], cell: &Cell, like: &Built) -> Result<Arc<Built>, Halt> {
         self.uses += 1;
         let folder = self.folder().join(format!("classes/{}", self.uses));
         std::fs::create_dir_all(&folder).cannot("create", &folder)?;
@@ -84,8 +84,7 @@ impl<'a> Lab<'a> {
             std::fs::write(&file, program.source()).cannot("write", &file)?;
             sources.push(file);
         }
-        let Context { compiler, jdk, .. } = &*self.context;
-        if let Some(messages) = compiler.compile(jdk, sources, &folder).await? {
+        if let Some(messages) = self.context.compiler.compile(cell.vm.compiler(), sources, &folder).await? {
             files::check_space(&folder)?;
             return Err(Halt::Unfit(format!("a generated program does not compile:\n{messages}")));
         }

@@ -41,7 +41,7 @@ impl Suspect {
         };
         let mut finding = Finding { origin: alone, attempts: vec![self.first_attempt()] };
         if !finding.recurs(lab, cell, built).await? && !self.origin.earlier.is_empty() {
-            let built = lab.compile(&[self.origin.program()], built).await?;
+            let built = lab.compile(&[self.origin.program()], cell, built).await?;
             let mut accompanied = Finding { origin: self.origin.clone(), attempts: finding.attempts.clone() };
             if accompanied.recurs(lab, cell, &built).await? {
                 if time_of_reference(&self.origin, lab, cell, &built).await?.is_none() {

@@ -9,8 +9,8 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::properties;
 use super::suite::Properties;
-use super::{properties, test_jdk};
 use crate::build::{self, Built, files_under};
 use crate::catalog::jtreg::{Declarations, Layout};
 use crate::catalog::requires::Lookup;
@@ -18,7 +18,7 @@ use crate::catalog::{Classes, Test, variables};
 use crate::error::{Error, IoContext, Result};
 use crate::files::temporary_folder;
 use crate::process::{helper_vm, search_path, text};
-use crate::vm::{Cell, Jdk};
+use crate::vm::{Cell, Jdk, test_jdk};
 
 const PROBE: &str = "stressctl.jtreg.Probe";
 const PROBE_LIMIT: Duration = Duration::from_secs(120);
@@ -74,15 +74,16 @@ impl Conditions {
 
 fn probe(layout: &Layout, cell: &Cell) -> Result<Properties> {
     cell.vm.check()?;
-    let (declarations, jdk) = (&layout.declarations, Jdk::find()?);
+    let (declarations, jdk) = (&layout.declarations, cell.vm.compiler());
     let folder = temporary_folder("probe")?;
     let result = folder.path().join("properties");
     crate::process::runtime()?.block_on(async {
-        let boot = compile(declarations, &[&declarations.boot_libraries], None, &jdk).await?;
+        let boot = compile(declarations, &[&declarations.boot_libraries], None, jdk).await?;
         let sources = [&declarations.libraries, &declarations.definitions];
-        let own = compile(declarations, &sources, boot.classes.clone(), &jdk).await?;
+        let own = compile(declarations, &sources, boot.classes.clone(), jdk).await?;
 
         let mut command = helper_vm(&cell.vm.launcher);
+        command.env("JAVA_HOME", &cell.vm.jdk.home);
         command.args(boot.classes.iter().map(|classes| format!("-Xbootclasspath/a:{}", text(classes))));
         command.args(&declarations.vm_options).args(&cell.flags);
         command.arg(format!("-Dtest.vm.opts={}", cell.flags.join(" "))).arg("-Dtest.java.opts=");

@@ -16,7 +16,6 @@ mod problems;
 mod properties;
 mod suite;
 mod target;
-pub mod test_jdk;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -21,7 +21,7 @@ use crate::catalog::{Step, Test};
 use crate::error::{IoContext, Result};
 use crate::files::copy_tree;
 use crate::process::text;
-use crate::vm::{Jdk, jdk};
+use crate::vm::Jdk;
 
 const PREBUILDER: &str = "stressctl.jtreg.Prebuilder";
 
@@ -67,7 +67,7 @@ pub async fn prebuild(
     let Some(support) = jobs.first().map(|(_, built)| built.support.clone()) else { return Ok(()) };
     let inputs: HashSet<&Path> = jobs.iter().flat_map(|(job, _)| job.inputs()).collect();
     let stamps: HashMap<PathBuf, _> = inputs.into_par_iter().map(|path| (path.to_owned(), stamp(path))).collect();
-    let (cache, release) = (Cache::open()?, jdk::major(&jdk.version));
+    let (cache, release) = (Cache::open()?, jdk.release());
     let mut missing = HashMap::new();
     for (job, built) in jobs {
         let mut key = Key::default();

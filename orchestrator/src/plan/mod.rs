@@ -1,6 +1,7 @@
 //! Decides what a run consists of: each selected test in each cell, and for each of those whether and where it can run.
 //!
-//! Planning runs no test, so `list` and `run` share it. It starts a VM only to compute a jtreg suite's own conditions.
+//! Planning runs no test, so `list` and `run` share it. It starts a VM only to list its modules, or to compute a jtreg
+//! suite's own conditions.
 
 pub mod conflicts;
 mod discover;
@@ -19,10 +20,11 @@ pub use self::select::{LeftOut, Whole};
 pub use self::settings::*;
 use crate::catalog::properties::Properties;
 use crate::catalog::requires::Expression;
-use crate::catalog::{Resources, Test};
+use crate::catalog::{ModuleUse, Resources, Test};
 use crate::error::{Error, Result};
 use crate::jtreg::Conditions;
 use crate::schedule::{Demand, Domain, Machine};
+use crate::vm::jdk::MODULAR;
 use crate::vm::{Cell, Jdk};
 
 /// A test in a cell: the thing that gets a verdict.
@@ -85,6 +87,20 @@ impl Plan {
     }
 }
 
+/// JDK 8 has no modules. jtreg ignores `@modules` there, and a catalog's test can do without the standard ones.
+fn missing_module(test: &Test, jdk: &Jdk) -> Result<Option<String>> {
+    for ModuleUse { module, package, .. } in &test.classes.modules {
+        if jdk.release() < MODULAR {
+            if test.jtreg.is_none() && (package.is_some() || !module.starts_with("java.")) {
+                return Ok(Some(format!("needs the module {module}, and Java {} has no modules", jdk.release())));
+            }
+        } else if module != "java.base" && !jdk.has_module(module)? {
+            return Ok(Some(format!("needs the module {module}, which the JDK lacks")));
+        }
+    }
+    Ok(None)
+}
+
 /// Where a test may run, or why it may not.
 type Decision = Result<Vec<Domain>, String>;
 
@@ -101,10 +117,15 @@ impl Judge<'_> {
         if let Some(reason) = &test.ignore {
             return Ok(Disposition::Skip(format!("ignored: {reason}")));
         }
-        let jdk = Jdk { home: cell.vm.home.clone(), version: cell.vm.version.clone() };
-        if let Some(missing) = test.classes.modules.iter().find(|used| !jdk.has_module(&used.module)) {
-            return Ok(Disposition::Skip(format!("needs the module {}, which the JDK lacks", missing.module)));
+        if let Some(reason) = missing_module(test, &cell.vm.jdk)? {
+            return Ok(Disposition::Skip(reason));
         }
+        if cell.vm.jdk.release() < MODULAR && !test.classes.modules.is_empty() {
+            let mut test = Test::clone(test);
+            test.classes.modules.clear();
+            case.test = Arc::new(test);
+        }
+        let Case { test, cell, .. } = &*case;
         if test.jtreg.is_some() {
             return Ok(self.in_suite(case));
         }

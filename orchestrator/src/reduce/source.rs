@@ -34,7 +34,7 @@ impl Reducer<'_> {
 
     /// It has a checksum of its own, which the reference must give twice.
     async fn try_program(&mut self, program: Program) -> Result<bool, Halt> {
-        let built = match self.lab.compile(std::slice::from_ref(&program), &self.best.built).await {
+        let built = match self.lab.compile(std::slice::from_ref(&program), &self.best.cell, &self.best.built).await {
             // javac has bugs too.
             Err(Halt::Unfit(_)) => return Ok(false),
             compiled => compiled?,

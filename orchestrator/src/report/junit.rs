@@ -83,7 +83,10 @@ fn suite(xml: &mut Xml, run: &Run, cell: &Cell, results: &[&CaseResult]) -> io::
     attributes.push(("timestamp", units::show_instant(run.header.started_ms)));
     let properties = [
         ("vm", cell.vm.launcher.to_string_lossy().into_owned()),
-        ("java.version", cell.vm.version.clone()),
+        ("java.version", cell.vm.jdk.version.clone()),
+        ("java.runtime.version", cell.vm.jdk.build.clone()),
+        ("java.vendor", cell.vm.jdk.vendor.clone()),
+        ("jdk.debug", cell.vm.jdk.debug.clone()),
         ("flags", cell.flags.join(" ")),
         ("seed", run.header.settings.seed.to_string()),
     ];

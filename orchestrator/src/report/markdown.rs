@@ -14,8 +14,10 @@ use crate::error::Result;
 use crate::files;
 use crate::store::{self, Status};
 use crate::units::{count, show_instant, show_millis};
+use crate::vm::Cell;
 
 const GROUPS_SHOWN: usize = 15;
+const BUILDS_SHOWN: usize = 100;
 const CASES_SHOWN: usize = 8;
 const BENCHMARKS_SHOWN: usize = 100;
 const LONGEST_LINE: usize = 300;
@@ -73,7 +75,12 @@ fn head(report: &Report, standing: &Standing, out: &mut dyn Write) -> io::Result
         show_millis(standing.duration_ms as f64),
         count(standing.cells.len(), "cell"),
         report.run.header.settings.seed
-    )
+    )?;
+    writeln!(out)?;
+    Cell::builds(&report.run.header.cells)
+        .iter()
+        .take(BUILDS_SHOWN)
+        .try_for_each(|build| writeln!(out, "- {}", code(build)))
 }
 
 fn section(report: &Report, change: Change, title: &str, out: &mut dyn Write) -> io::Result<()> {

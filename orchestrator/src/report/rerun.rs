@@ -6,7 +6,7 @@ use crate::catalog::hunt::Search;
 use crate::plan::Settings;
 use crate::process::{shell_word, text};
 use crate::store::CaseResult;
-use crate::vm::{HOTSPOT, VM_WORKER};
+use crate::vm::HOTSPOT;
 
 pub fn repro_command(folder: &Path, case: &str) -> String {
     format!("stressctl repro {} {}", shell_word(&folder.to_string_lossy()), shell_word(case))
@@ -19,9 +19,11 @@ pub fn rerun_command(result: &CaseResult, file: &Path, settings: &Settings) -> O
     if test.origin.is_some() || Search::of_test(test).is_some() {
         return None;
     }
-    let is_known_by_name = [VM_WORKER, HOTSPOT].contains(&cell.vm.kind.as_str());
+    let is_known_by_name = cell.vm.can_fork() || cell.vm.kind == HOTSPOT && cell.vm.launcher.ends_with("bin/java");
     let vm = if is_known_by_name { cell.vm.kind.clone() } else { text(&cell.vm.launcher) };
     let mut options = vec![("--filter", test.name.clone()), ("--vm", vm)];
+    options.extend(is_known_by_name.then(|| ("--jdk", text(&cell.vm.jdk.home))));
+    options.extend(cell.vm.compile_jdk.iter().map(|jdk| ("--compile-jdk", text(&jdk.home))));
     options.extend(cell.flags.iter().map(|flag| ("--vm-flag", flag.clone())));
     if let Some(bench) = &test.bench {
         options.extend(bench.bounds.iter().map(|bound| ("--filter", bound.baseline.clone())));

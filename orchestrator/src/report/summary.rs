@@ -10,6 +10,7 @@ use super::text::printable;
 use crate::process::shell_word;
 use crate::store::{Attempt, CaseResult, PAGE_FILE, Run, Status, open_inside};
 use crate::units::{count, show_bytes, show_millis};
+use crate::vm::Cell;
 
 const FAILURES_WITH_OUTPUT: usize = 20;
 const SLOWEST: usize = 5;
@@ -142,6 +143,9 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         let folder = shell_word(&run.folder.to_string_lossy());
         let command = if run.search().is_some() { "hunt" } else { "run" };
         writeln!(out, "Incomplete: {gap}. To go on: stressctl {command} --resume --out {folder}")?;
+    }
+    for build in Cell::builds(&run.header.cells) {
+        writeln!(out, "Build:   {}", printable(&build))?;
     }
     writeln!(out, "Results: {}", run.folder.display())?;
     writeln!(out, "Report:  {}", run.folder.join(PAGE_FILE).display())

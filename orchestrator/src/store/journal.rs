@@ -17,6 +17,7 @@ use crate::catalog::Test;
 use crate::error::{Error, IoContext, Result};
 use crate::files::JOURNAL_FILE;
 use crate::plan::Case;
+use crate::vm::Cell;
 
 /// The version of the run folder's format that we write, and the newest that we read.
 pub const FORMAT: u32 = 1;
@@ -29,6 +30,8 @@ const LINES_IN_BATCH: usize = 4096;
 pub enum Entry {
     Run(Box<Header>),
     Sitting(Box<Sitting>),
+    /// Replaces the cell of its name, whose VM was built again before the run was resumed.
+    Cell(Box<Cell>),
     /// Comes before its cases.
     Test(Arc<Test>),
     /// A test in a cell, by their names. A case that is declared again loses its earlier attempts.

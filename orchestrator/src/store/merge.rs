@@ -137,11 +137,18 @@ fn whole(parts: &[Part]) -> Whole {
     Whole { count: wholes.values().map(|whole| whole.count).sum(), digest }
 }
 
-/// Runs under different `--vm-flag`s name their cells alike. Those cells take their flags into their names.
+/// Runs on different JDKs, or under different `--vm-flag`s, name their cells alike. Those cells take their builds or
+/// their flags into their names.
 fn distinct_name(cell: &Cell, all: &[&Cell]) -> String {
-    let is_ambiguous = all.iter().any(|other| other.name == cell.name && other.flags != cell.flags);
-    let flags = cell.flags.iter().filter(|_| is_ambiguous).map(|flag| format!("+{}", flag.trim_start_matches('-')));
-    [cell.name.clone()].into_iter().chain(flags).collect()
+    let namesakes = || all.iter().filter(|other| other.name == cell.name);
+    let mut name = cell.name.clone();
+    if namesakes().any(|other| other.vm.jdk.describe() != cell.vm.jdk.describe()) {
+        name += &format!("+{}", cell.vm.jdk.describe());
+    }
+    if namesakes().any(|other| other.flags != cell.flags) {
+        name.extend(cell.flags.iter().map(|flag| format!("+{}", flag.trim_start_matches('-'))));
+    }
+    name
 }
 
 fn severity(stop: Option<&Stop>) -> u8 {

@@ -53,6 +53,12 @@ impl Replay {
                 run.running.clear();
                 run.sittings.push(*sitting);
             }
+            Entry::Cell(cell) => {
+                for recorded in run.header.cells.iter_mut().filter(|recorded| recorded.name == cell.name) {
+                    recorded.clone_from(&cell);
+                }
+                self.cells.insert(cell.name.clone(), cell.into());
+            }
             Entry::Test(test) => _ = self.tests.insert(test.name.clone(), test),
             Entry::Case { test, cell, skip } => {
                 let Some((test, cell)) = self.tests.get(&test).zip(self.cells.get(&cell)) else { return };

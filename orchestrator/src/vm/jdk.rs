@@ -1,64 +1,74 @@
-//! Finds the JDK 17 whose compiler builds the tests and whose class library vm-worker runs.
+//! One build of a JDK, as its launcher describes it.
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
+use super::launcher;
 use crate::error::{Error, Result};
 
-const MAJOR: u32 = 17;
-const DISTRIBUTION_FOLDER: &str = "/usr/lib/jvm";
+/// The first release that has modules.
+pub const MODULAR: u32 = 9;
 
-#[derive(Clone, Debug)]
+/// The journal stores it. Runs of stressctl 0.1 have only `home` and `version`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Jdk {
+    /// The folder that holds `bin`. For JDK 8 it is the one above `jre`.
     pub home: PathBuf,
+    /// `java.version`
     pub version: String,
+    /// `java.runtime.version`
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub build: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub vendor: String,
+    /// `release`, `fastdebug` or `slowdebug`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub debug: String,
 }
 
 impl Jdk {
-    /// Looks in `JAVA_HOME`, then on `PATH`, then in the distribution's folder.
-    pub fn find() -> Result<Jdk> {
-        let from_variable = std::env::var_os("JAVA_HOME").map(PathBuf::from);
-        let on_path = which::which_all("javac").into_iter().flatten().filter_map(|javac| home_of(&javac));
-        let mut installed: Vec<_> = Path::new(DISTRIBUTION_FOLDER)
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect();
-        installed.sort();
-        let homes = from_variable.into_iter().chain(on_path).chain(installed);
-        homes
-            .filter_map(|home| Jdk::at(&home))
-            .find(|jdk| major(&jdk.version) == MAJOR && jdk.tool("javac").is_file())
-            .ok_or_else(|| {
-                Error::Usage(format!(
-                    "no JDK {MAJOR} in JAVA_HOME, on PATH or in {DISTRIBUTION_FOLDER}; \
-                     on Debian or Ubuntu, install openjdk-{MAJOR}-jdk-headless"
-                ))
-            })
+    /// The JDK in a folder. `source` is the option or variable that named it.
+    pub fn at(folder: &Path, source: &str) -> Result<Jdk> {
+        Ok(launcher::identify(&java_in(folder, source)?, None)?.jdk)
     }
 
-    /// The JDK or JRE in a folder, of any version.
-    pub fn at(home: &Path) -> Option<Jdk> {
-        let release = std::fs::read_to_string(home.join("release")).ok()?;
-        let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim_matches('"');
-        Some(Jdk { home: home.canonicalize().ok()?, version: version.to_owned() })
+    /// 17 for 17.0.2.
+    pub fn release(&self) -> u32 {
+        major(&self.version)
     }
 
     pub fn tool(&self, name: &str) -> PathBuf {
         self.home.join("bin").join(name)
     }
 
-    pub fn has_module(&self, name: &str) -> bool {
-        let release = std::fs::read_to_string(self.home.join("release")).unwrap_or_default();
-        let modules = release.lines().find_map(|line| line.strip_prefix("MODULES="));
-        modules.is_none_or(|modules| modules.split(['"', ' ']).any(|module| module == name))
+    /// The folder of the class library and the native libraries.
+    pub fn lib(&self) -> PathBuf {
+        let of_jre = self.home.join("jre/lib");
+        if self.release() < MODULAR && of_jre.is_dir() { of_jre } else { self.home.join("lib") }
+    }
+
+    /// The flight recorder's default settings, which only a JDK that has the recorder has.
+    pub fn recorder_settings(&self) -> Option<PathBuf> {
+        Some(self.lib().join("jfr/default.jfc")).filter(|file| file.is_file())
+    }
+
+    pub fn has_module(&self, name: &str) -> Result<bool> {
+        Ok(launcher::modules(&self.tool("java"))?.iter().any(|module| module == name))
+    }
+
+    /// `25.0.3+9-LTS (Eclipse Adoptium, fastdebug)`
+    pub fn describe(&self) -> String {
+        let build = if self.build.is_empty() { &self.version } else { &self.build };
+        let mut details = vec![self.vendor.as_str(), self.debug.as_str()];
+        details.retain(|detail| !["", "release"].contains(detail));
+        if details.is_empty() { build.clone() } else { format!("{build} ({})", details.join(", ")) }
     }
 }
 
-/// The folder above the `bin` that really holds a tool.
-pub(super) fn home_of(tool: &Path) -> Option<PathBuf> {
-    Some(tool.canonicalize().ok()?.parent()?.parent()?.to_owned())
+pub(super) fn java_in(folder: &Path, source: &str) -> Result<PathBuf> {
+    let java = folder.canonicalize().map(|home| home.join("bin/java")).ok().filter(|java| java.is_file());
+    java.ok_or_else(|| Error::Usage(format!("{source} names {}, which has no bin/java", folder.display())))
 }
 
 /// 17 for `17.0.2`, 8 for `1.8.0`.

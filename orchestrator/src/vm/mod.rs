@@ -1,14 +1,22 @@
-//! The VMs that tests run on: what `--vm` names. A VM is identified from its files, without being started.
+//! The VMs that tests run on: what `--vm` and `--jdk` name.
+//!
+//! A cell's VM is resolved once, before the plan, into all that later stages need: its launcher, its JDK's build and its
+//! compiler. Nothing after the plan looks for a JDK.
 
 mod cell;
+mod choice;
 pub mod jdk;
+mod launcher;
+pub mod test_jdk;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub use self::cell::Cell;
+pub use self::choice::{JdkChoice, JdkOptions, NamedJdk, split_label};
 pub use self::jdk::Jdk;
+pub use self::launcher::forget_answers;
 use crate::error::{Error, Result};
 
 pub const VM_WORKER: &str = "vm-worker";
@@ -16,74 +24,157 @@ pub const HOTSPOT: &str = "hotspot";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vm {
-    /// What results call it: its kind, unless the user chose a label or two VMs are of one kind.
+    /// What results call it: its kind, a script's file name, or the user's label.
     pub name: String,
-    /// `vm.name` in `requires`: `vm-worker`, `hotspot`, `openj9`, or the file name of any other launcher.
+    /// `vm.name` in `requires`: `vm-worker`, `hotspot`, `openj9`, or the file name of any other VM's launcher.
     pub kind: String,
     /// A program that takes the command line of `java`.
     pub launcher: PathBuf,
     /// The JDK whose class library it runs.
-    pub home: PathBuf,
-    pub version: String,
+    #[serde(flatten)]
+    pub jdk: Jdk,
+    /// `--compile-jdk`
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compile_jdk: Option<Jdk>,
 }
 
 impl Vm {
-    /// Reads `NAME`, `PATH` or `LABEL=PATH`. Whether the launcher exists is left to [`Vm::check`], since listing tests
-    /// does not need it.
-    pub fn resolve(text: &str, jdk: &Jdk) -> Result<Vm> {
-        if let Some((label, target)) =
-            text.split_once('=').filter(|(label, _)| !label.is_empty() && !label.contains('/'))
-        {
-            return Ok(Vm { name: label.to_owned(), ..Vm::resolve(target, jdk)? });
-        }
-        let launcher = match text {
-            VM_WORKER => vm_worker(),
-            HOTSPOT => jdk.tool("java"),
-            _ => find_launcher(text)?,
+    /// Reads `NAME`, `PATH` or `LABEL=PATH`. Whether vm-worker can run is left to [`Vm::check`], since listing tests does
+    /// not need it.
+    pub fn resolve(text: &str, choice: &JdkChoice) -> Result<Vm> {
+        let (label, target) = split_label(text);
+        let vm = match target {
+            VM_WORKER => Vm::of_launcher(vm_worker(), choice)?,
+            HOTSPOT => {
+                let vm = Vm::of_launcher(choice.java()?, choice)?;
+                Vm { name: vm.kind.clone(), ..vm }
+            }
+            _ => Vm::of_launcher(find_launcher(target)?, choice)?,
         };
-        let own_jdk = jdk::home_of(&launcher).and_then(|home| Jdk::at(&home));
-        let file_name = launcher.file_stem().unwrap_or_default().to_string_lossy();
-        let kind = match &own_jdk {
-            _ if file_name == VM_WORKER => VM_WORKER,
-            Some(own) if own.home.join("lib/j9vm").exists() => "openj9",
-            Some(_) => HOTSPOT,
-            None => &file_name,
-        };
-        let Jdk { home, version } = own_jdk.unwrap_or_else(|| jdk.clone());
-        if jdk::major(&version) < jdk::major(&jdk.version) {
-            return Err(Error::Usage(format!("{text} is Java {version}; tests are compiled for Java {}", jdk.version)));
-        }
-        Ok(Vm { name: kind.to_owned(), kind: kind.to_owned(), launcher, home, version })
+        Ok(Vm { name: label.map_or(vm.name, str::to_owned), ..vm })
     }
 
     /// Several VMs, each with a name of its own.
-    pub fn resolve_all(texts: &[String], jdk: &Jdk) -> Result<Vec<Vm>> {
+    pub fn resolve_all(texts: &[String], choice: &JdkChoice) -> Result<Vec<Vm>> {
         let mut vms: Vec<Vm> = Vec::new();
         for text in texts {
-            let mut vm = Vm::resolve(text, jdk)?;
-            let first_name = vm.name.clone();
-            for number in 2.. {
-                if vms.iter().all(|other| other.name != vm.name) {
-                    break;
-                }
-                vm.name = format!("{first_name}-{number}");
-            }
-            vms.push(vm);
+            let vm = Vm::resolve(text, choice)?;
+            let name = unused_name(&vm.name, |name| vms.iter().any(|other| other.name == name));
+            vms.push(Vm { name, ..vm });
         }
         Ok(vms)
     }
 
-    pub fn check(&self) -> Result<()> {
-        if which::which(&self.launcher).is_ok() {
-            return Ok(());
-        }
-        let advice = if self.kind == VM_WORKER {
-            "; build it with `cargo build --release`, or name another VM with --vm"
-        } else {
-            ""
-        };
-        Err(Error::Usage(format!("the VM {} is not an executable file{advice}", self.launcher.display())))
+    /// Whether `--jdk` decides the JDK of what this text names. Any other launcher brings its own.
+    pub fn takes_a_jdk(text: &str) -> bool {
+        let (_, target) = split_label(text);
+        target == HOTSPOT || is_vm_worker(Path::new(target)) && !Path::new(target).join("bin/java").is_file()
     }
+
+    /// The VM that `text` names, on this one's JDK and with its compiler.
+    pub fn sibling(&self, text: &str) -> Result<Vm> {
+        let choice = JdkChoice { home: Some(self.jdk.home.clone()), compile_jdk: Some(self.compiler().clone()) };
+        Vm::resolve(text, &choice)
+    }
+
+    /// A recorded VM as the build that is at its paths now.
+    pub fn as_it_is_now(&self) -> Result<Vm> {
+        let compile_jdk = self.compile_jdk.as_ref().map(|jdk| Jdk::at(&jdk.home, "the run's --compile-jdk"));
+        let choice = JdkChoice { home: Some(self.jdk.home.clone()), compile_jdk: compile_jdk.transpose()? };
+        Ok(Vm { name: self.name.clone(), ..Vm::of_launcher(self.launcher.clone(), &choice)? })
+    }
+
+    fn of_launcher(launcher: PathBuf, choice: &JdkChoice) -> Result<Vm> {
+        let compile_jdk = choice.compile_jdk.clone();
+        if is_vm_worker(&launcher) {
+            let jdk = match choice.named_home()? {
+                Some(home) => Jdk::at(&home, "--jdk")?,
+                // Only then may vm-worker look further than `PATH`, for a library that it supports.
+                None => launcher::identify(&launcher, None).or_else(|_| launcher::identify(&choice.java()?, None))?.jdk,
+            };
+            return Ok(Vm { name: VM_WORKER.to_owned(), kind: VM_WORKER.to_owned(), launcher, jdk, compile_jdk });
+        }
+        let launcher::Identity { jdk, vm_name } = launcher::identify(&launcher, None)?;
+        let file_name = launcher.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let kinds = [(VM_WORKER, VM_WORKER), ("OpenJ9", "openj9"), ("OpenJDK", HOTSPOT), ("HotSpot", HOTSPOT)];
+        let kind = kinds.into_iter().find(|(mark, _)| vm_name.contains(mark));
+        let kind = kind.map_or(file_name.clone(), |(_, kind)| kind.to_owned());
+        let name = if file_name == "java" { kind.clone() } else { file_name };
+        Ok(Vm { name, kind, launcher, jdk, compile_jdk })
+    }
+
+    /// What `--vm` takes to name a VM of this kind, on whichever JDK is chosen.
+    pub fn as_option(&self) -> String {
+        let is_jdks_own = self.launcher.canonicalize().ok() == self.jdk.tool("java").canonicalize().ok();
+        if self.kind == HOTSPOT && is_jdks_own { HOTSPOT.to_owned() } else { crate::process::text(&self.launcher) }
+    }
+
+    /// The JDK whose javac builds the tests.
+    pub fn compiler(&self) -> &Jdk {
+        self.compile_jdk.as_ref().unwrap_or(&self.jdk)
+    }
+
+    /// Whether the launcher is vm-worker itself, which a script that starts it is not.
+    pub fn can_fork(&self) -> bool {
+        self.kind == VM_WORKER && is_vm_worker(&self.launcher)
+    }
+
+    /// Fails unless tests can be built for it and run on it, on the JDK that it claims.
+    pub fn check(&self) -> Result<()> {
+        let (launcher, home) = (self.launcher.display(), self.jdk.home.display());
+        if which::which(&self.launcher).is_err() {
+            let advice = "; build it with `cargo build --release`, or name another VM with --vm";
+            let advice = if self.kind == VM_WORKER { advice } else { "" };
+            return Err(Error::Usage(format!("the VM {launcher} is not an executable file{advice}")));
+        }
+        if self.can_fork() && !self.is_on_its_jdk(None).unwrap_or(false) {
+            let refusal = format!("{launcher} does not run on the JDK {} in {home}", self.jdk.version);
+            let advice = "use --vm hotspot, or name another JDK with --jdk";
+            match self.is_on_its_jdk(Some(&self.jdk.home)) {
+                Ok(true) => {}
+                Ok(false) => return Err(Error::Usage(format!("{refusal}; {advice}"))),
+                Err(cause) => return Err(Error::Usage(format!("{refusal}; {advice}\n{cause}"))),
+            }
+        }
+        self.check_compiler()
+    }
+
+    /// `java.vm.name`
+    pub fn product(&self) -> Result<String> {
+        Ok(launcher::identify(&self.launcher, self.can_fork().then_some(&self.jdk.home))?.vm_name)
+    }
+
+    fn is_on_its_jdk(&self, java_home: Option<&Path>) -> Result<bool> {
+        Ok(launcher::identify(&self.launcher, java_home)?.jdk.home == self.jdk.home)
+    }
+
+    fn check_compiler(&self) -> Result<()> {
+        let (compiler, name, release) = (self.compiler(), &self.name, self.jdk.release());
+        let home = compiler.home.display();
+        let problem = if release < OLDEST_RELEASE || compiler.release() < OLDEST_RELEASE {
+            format!("{name} is Java {}, and stressctl needs {OLDEST_RELEASE} or later", release.min(compiler.release()))
+        } else if !compiler.tool("javac").is_file() {
+            format!("{home} has no bin/javac to compile the tests of {name}; name a whole JDK with --compile-jdk")
+        } else if compiler.release() > release {
+            format!("{name} is Java {release}, and cannot load what Java {} in {home} compiles", compiler.release())
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(problem))
+    }
+}
+
+/// What the support library is written for.
+const OLDEST_RELEASE: u32 = 8;
+
+fn is_vm_worker(launcher: &Path) -> bool {
+    launcher.file_stem().is_some_and(|name| name == VM_WORKER)
+}
+
+/// `wanted`, or that with the first free number.
+fn unused_name(wanted: &str, is_used: impl Fn(&str) -> bool) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}-{number}")));
+    names.find(|name| !is_used(name)).expect("there is no last number")
 }
 
 /// The one beside this program, then the one on `PATH`.

@@ -48,7 +48,7 @@ fn programs_and_all_that_they_shrink_to_compile_end_and_agree_with_themselves() 
         }
     }
     let run = |command: &mut Command| crate::sandbox::Ran::from(command.output().unwrap()).exits(0).stdout;
-    let jdk = stressctl::vm::Jdk::find().unwrap();
+    let jdk = stressctl::vm::JdkChoice::default().jdk().unwrap();
     let tool = |name: &str| sandbox.program(jdk.tool(name).to_str().unwrap());
     let batch = concat!(env!("CARGO_MANIFEST_DIR"), "/java/support/stressctl/Batch.java");
     let sources = classes.iter().map(|class| format!("{class}.java"));

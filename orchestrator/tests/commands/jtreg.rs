@@ -99,7 +99,7 @@ fn a_malformed_tag_is_that_tests_error() {
 #[test]
 fn a_bare_launcher_is_the_java_of_test_jdk() {
     let sandbox = Sandbox::new();
-    let java = stressctl::vm::Jdk::find().unwrap().tool("java");
+    let java = stressctl::vm::JdkChoice::default().jdk().unwrap().tool("java");
     sandbox.write("my-vm", format!("#!/bin/sh\necho \"$1\" >>\"$BOX/launches\"\nexec '{}' \"$@\"\n", java.display()));
     std::fs::set_permissions(sandbox.path("my-vm"), PermissionsExt::from_mode(0o755)).unwrap();
     let launch = r#"String jdk = System.getProperty("test.jdk");
@@ -107,7 +107,7 @@ fn a_bare_launcher_is_the_java_of_test_jdk() {
         if (!new java.io.File(jdk, "bin/javac").canExecute()) throw new Error();"#;
     one_test(&sandbox, "", launch);
     sandbox.stressctl("run suite --vm ./my-vm").exits(0);
-    assert_eq!(sandbox.read("launches").lines().nth(1), Some("-version"));
+    assert_eq!(sandbox.read("launches").lines().last(), Some("-version"));
 }
 
 #[test]

@@ -31,8 +31,11 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
     /** Loading a class allocates, so those on the way to a verdict are loaded before a test can fill the heap. */
     private static final Class<?>[] PRELOADED = {
         InvocationTargetException.class, IllegalAccessException.class, InterruptedException.class,
-        OutOfMemoryError.class, ThreadDeath.class, Throwable.class, PrintStream.class,
+        OutOfMemoryError.class, Throwable.class, PrintStream.class,
     };
+
+    /** What {@code Thread.stop} throws. It is named in a string because the JDK is going to remove it. */
+    private static final Class<?> THREAD_DEATH = classOrNull("java.lang.ThreadDeath");
 
     /**
      * Released to make room for a stack trace when a test has filled the heap. G1 cannot always use so little. It is
@@ -56,7 +59,7 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
 
     public static void main(String[] command) throws IOException, ClassNotFoundException {
         String file = System.clearProperty("stressctl.status");
-        OutputStream status = file == null ? OutputStream.nullOutputStream() : new FileOutputStream(file, true);
+        OutputStream status = new FileOutputStream(file == null ? "/dev/null" : file, true);
         status.write(bytes("started\n"));
         Runtime runtime = Runtime.getRuntime();
         // Runtime.exit needs it, and may find the heap full.
@@ -83,8 +86,10 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
             if (!Modifier.isStatic(main.getModifiers())) {
                 throw new NoSuchMethodException(className.concat(".main is not static"));
             }
-            main.trySetAccessible();
-        } catch (ClassNotFoundException | NoSuchMethodException missing) {
+            if (!Modifier.isPublic(main.getDeclaringClass().getModifiers())) {
+                main.setAccessible(true);
+            }
+        } catch (ClassNotFoundException | NoSuchMethodException | RuntimeException missing) {
             conclude(ERROR, missing);
             return;
         }
@@ -104,8 +109,16 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
 
     @Override
     public void uncaughtException(Thread thread, Throwable thrown) {
-        if (!(thrown instanceof ThreadDeath)) {
+        if (THREAD_DEATH == null || !THREAD_DEATH.isInstance(thrown)) {
             conclude(FAILED, thrown);
+        }
+    }
+
+    private static Class<?> classOrNull(String name) {
+        try {
+            return Class.forName(name);
+        } catch (ClassNotFoundException absent) {
+            return null;
         }
     }
 

@@ -1,9 +1,10 @@
 package stressctl;
 
 import java.io.IOException;
-import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ public final class RecordingDigest {
     public static void main(String[] files) throws IOException {
         RecordingDigest digest = new RecordingDigest();
         for (String file : files) {
-            try (RecordingFile recording = new RecordingFile(Path.of(file))) {
+            try (RecordingFile recording = new RecordingFile(Paths.get(file))) {
                 while (recording.hasMoreEvents()) {
                     digest.add(recording.readEvent());
                 }
@@ -45,20 +46,28 @@ public final class RecordingDigest {
 
     private void add(RecordedEvent event) {
         switch (event.getEventType().getName()) {
-            case "jdk.Compilation" -> {
+            case "jdk.Compilation":
                 // The field's name is misspelt in the JDK.
                 String kind = "level " + event.getInt("compileLevel") + (event.getBoolean("isOsr") ? ", OSR" : "")
                         + (event.getBoolean("succeded") ? "" : ", failed");
                 compilations.add(name(event.<RecordedMethod>getValue("method")), kind, millis(event.getDuration()));
-            }
-            case "jdk.Deoptimization" -> deoptimizations.add(
-                    site(event.getValue("method"), event.getInt("lineNumber")), event.getString("reason"), 1);
-            case "jdk.GarbageCollection" -> pauses.add(
-                    event.getString("name"), event.getString("cause"), millis(event.getDuration("sumOfPauses")));
-            case "jdk.ObjectAllocationSample" -> allocations.add(
-                    top(event.getStackTrace()), name(event.getClass("objectClass")), event.getLong("weight"));
-            case "jdk.DataLoss" -> lostBytes += event.getLong("amount");
-            default -> { }
+                break;
+            case "jdk.Deoptimization":
+                deoptimizations.add(
+                        site(event.getValue("method"), event.getInt("lineNumber")), event.getString("reason"), 1);
+                break;
+            case "jdk.GarbageCollection":
+                pauses.add(event.getString("name"), event.getString("cause"), millis(event.getDuration("sumOfPauses")));
+                break;
+            case "jdk.ObjectAllocationSample":
+                allocations.add(
+                        top(event.getStackTrace()), name(event.getClass("objectClass")), event.getLong("weight"));
+                break;
+            case "jdk.DataLoss":
+                lostBytes += event.getLong("amount");
+                break;
+            default:
+                break;
         }
     }
 
@@ -93,7 +102,7 @@ public final class RecordingDigest {
         String element = primitive < 0
                 ? name.substring(dimensions + 1).replace(";", "")
                 : "boolean byte char short int long float double".split(" ")[primitive];
-        return element + "[]".repeat(dimensions);
+        return element + String.join("", Collections.nCopies(dimensions, "[]"));
     }
 
     /** Events of one kind, by what they are about. */

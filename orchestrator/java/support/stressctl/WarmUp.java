@@ -7,7 +7,6 @@ import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.invoke.StringConcatFactory;
 import java.lang.reflect.Method;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
@@ -37,7 +36,7 @@ public final class WarmUp {
         // The verifier loads it for any class that throws one.
         Class.forName("java.lang.AssertionError");
         Method method = WarmUp.class.getDeclaredMethod("twice", int.class);
-        method.trySetAccessible();
+        method.setAccessible(true);
         method.invoke(null, 1);
         try (OutputStream file = new FileOutputStream("/dev/null", true); PrintStream out = new PrintStream(file)) {
             out.println("started");
@@ -60,19 +59,21 @@ public final class WarmUp {
         plain.run();
     }
 
-    /** This library is compiled without invokedynamic concatenation, so the factory is called by hand. */
+    /** This library is compiled without invokedynamic concatenation, and by JDK 8 too, so the factory is called by hand. */
     private static void concatenation() throws Throwable {
         MethodType bootstrap = MethodType.methodType(
                 CallSite.class, MethodHandles.Lookup.class, String.class, MethodType.class, String.class, Object[].class);
-        MethodHandles.lookup().findStatic(StringConcatFactory.class, "makeConcatWithConstants", bootstrap);
-        String text = (String) concatenator("a \1", int.class).invokeExact(1);
-        text = (String) concatenator("a \1", String.class).invokeExact(text);
-        concatenator("a \1 b \1", String.class, long.class).invoke(text, 1L);
+        MethodHandle factory = MethodHandles.lookup().findStatic(
+                Class.forName("java.lang.invoke.StringConcatFactory"), "makeConcatWithConstants", bootstrap);
+        String text = (String) concatenator(factory, "a \1", int.class).invokeExact(1);
+        text = (String) concatenator(factory, "a \1", String.class).invokeExact(text);
+        concatenator(factory, "a \1 b \1", String.class, long.class).invoke(text, 1L);
     }
 
-    private static MethodHandle concatenator(String recipe, Class<?>... parts) throws Exception {
+    private static MethodHandle concatenator(MethodHandle factory, String recipe, Class<?>... parts) throws Throwable {
         MethodType type = MethodType.methodType(String.class, parts);
-        return StringConcatFactory.makeConcatWithConstants(MethodHandles.lookup(), "concat", type, recipe).getTarget();
+        CallSite site = (CallSite) factory.invokeExact(MethodHandles.lookup(), "concat", type, recipe, new Object[0]);
+        return site.getTarget();
     }
 
     private static int twice(int number) {

@@ -102,7 +102,7 @@ impl Served {
         }
         let temporary = temporary_folder("agent")?;
         let folder = temporary.path().canonicalize().cannot("find", temporary.path())?;
-        let context = Context::new(folder, manifest.settings, offer.jdk.clone(), offer.name.clone());
+        let context = Context::new(folder, manifest.settings, offer.name.clone());
         self.workplace = Some(Arc::new(Workplace { context: Arc::new(context), _folder: temporary }));
         self.beat = manifest.lease / BEATS_IN_A_LEASE;
         Ok(())

@@ -58,7 +58,7 @@ fn result(measured: &Measured, params: IndexMap<String, String>) -> Value {
         "forks": forks.len(),
         "jvm": cell.vm.launcher,
         "jvmArgs": Vec::from_iter(cell.flags.iter().chain(test.steps.iter().flat_map(|step| &step.flags))),
-        "jdkVersion": cell.vm.version,
+        "jdkVersion": cell.vm.jdk.version,
         "vmName": forks[0].vm_name,
         "vmVersion": forks[0].vm_version,
         "warmupIterations": bench.warmup.iterations,

@@ -6,6 +6,9 @@ public final class WhiteBox extends jdk.test.whitebox.WhiteBox {
 
     private WhiteBox() {}
 
+    /** Before JDK 17 the VM knows only this class's name. It binds inherited natives too. */
+    public static native void registerNatives();
+
     public static WhiteBox getWhiteBox() {
         return INSTANCE;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.management.MemoryUsage;
 import java.lang.reflect.Executable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -22,7 +23,11 @@ public class WhiteBox {
     private static final WhiteBox INSTANCE = new WhiteBox();
 
     static {
-        registerNatives();
+        try {
+            registerNatives();
+        } catch (UnsatisfiedLinkError beforeJdk17) {
+            sun.hotspot.WhiteBox.registerNatives();
+        }
     }
 
     protected WhiteBox() {}
@@ -248,7 +253,7 @@ public class WhiteBox {
 
     /** The value of a flag of any type, or null if there is no such flag. */
     public Object getVMFlag(String name) {
-        return firstAnswer(name, List.of(this::getBooleanVMFlag, this::getIntVMFlag, this::getUintVMFlag,
+        return firstAnswer(name, Arrays.asList(this::getBooleanVMFlag, this::getIntVMFlag, this::getUintVMFlag,
                 this::getIntxVMFlag, this::getUintxVMFlag, this::getUint64VMFlag, this::getSizeTVMFlag,
                 this::getDoubleVMFlag, this::getStringVMFlag));
     }

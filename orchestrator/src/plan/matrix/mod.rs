@@ -1,27 +1,36 @@
 //! Reads a matrix file into cells: every combination of its axes' values, less `exclude`, plus `include`.
 
+mod finder;
+
+use std::collections::HashSet;
 use std::path::Path;
 
 use indexmap::IndexMap;
 
+use self::finder::Finder;
 use super::conflicts;
 use crate::catalog::Mistakes;
 use crate::catalog::yaml::document::{Fault, File, Node, Value};
 use crate::catalog::yaml::fields::Fields;
 use crate::catalog::yaml::keys::{Form, Key, key};
 use crate::error::{Error, Result, nearest_or_all};
-use crate::vm::{Cell, Jdk, VM_WORKER, Vm};
+use crate::vm::{Cell, JdkChoice, JdkOptions, Vm};
 
 const MAX_CELLS: usize = 10_000;
 
-/// The axis whose values are VMs. Those of the others are flags.
+/// The axes whose values are VMs and JDKs. Those of the others are flags.
 const VM: &str = "vm";
+const JDK: &str = Cell::JDK_AXIS;
 
 /// What an entry of `include` can have beside axes.
 const EXTRAS: [&str; 2] = ["name", "flags"];
 
 const KEYS: &[Key] = &[
-    key("axes", Form::ScalarsByName, "Each axis's values by name: VMs under `vm`, and flags under any other"),
+    key(
+        "axes",
+        Form::ScalarsByName,
+        "Each axis's values by name: VMs under `vm`, JDKs under `jdk`, and flags under any other",
+    ),
     key("exclude", Form::ScalarsByName, "Combinations to leave out"),
     key("include", Form::ScalarsByName, "Cells to add"),
 ];
@@ -29,8 +38,20 @@ const KEYS: &[Key] = &[
 /// A value on an axis.
 struct Choice<'a> {
     node: &'a Node,
-    flags: Vec<String>,
-    vm: Option<Vm>,
+    meaning: Meaning,
+}
+
+enum Meaning {
+    Flags(Vec<String>),
+    /// As `--vm` takes it.
+    Vm(String),
+    /// `is_named` says whether cells take its name.
+    Jdk {
+        choice: JdkChoice,
+        is_named: bool,
+    },
+    /// By `--vm` or `--jdk`.
+    LeftOut,
 }
 
 type Axis<'a> = IndexMap<String, Choice<'a>>;
@@ -39,42 +60,47 @@ type Axis<'a> = IndexMap<String, Choice<'a>>;
 type Span = Vec<Vec<usize>>;
 
 struct Matrix<'a> {
-    /// The VMs come first.
+    /// The VMs come first, then the JDKs.
     axes: IndexMap<&'a str, Axis<'a>>,
     cells: IndexMap<String, Cell>,
+    /// The VMs and JDKs that have a cell, by axis and name.
+    used: HashSet<(&'static str, String)>,
 }
 
-/// `vms` are those of `--vm`. They are the VMs of a matrix that names none; otherwise each stands in for the one of its
-/// name, and the others' cells are left out.
-pub fn load(path: &Path, vms: &[String], jdk: &Jdk) -> Result<Vec<Cell>> {
+/// `vms` and `jdks` are those of the command line. They are the axis of a matrix that lacks it; otherwise each stands in
+/// for the value of its name, and the others' cells are left out.
+pub fn load(path: &Path, vms: &[String], jdks: &JdkOptions) -> Result<Vec<Cell>> {
     let file = File::read(path).map_err(|mistake| Mistakes(vec![mistake]))?;
-    let given = Vm::resolve_all(vms, jdk)?;
+    let finder = Finder::new(path.parent().unwrap_or(Path::new("")), vms, jdks)?;
     let mut documents = file.documents.iter().filter(|document| !document.is_null());
     let (Some(document), None) = (documents.next(), documents.next()) else {
         return Err(Error::Usage(format!("{}: a matrix file is one YAML document with `axes`", path.display())));
     };
-    let finder = VmFinder { folder: path.parent().unwrap_or(Path::new("")), given: &given, jdk };
     let matrix = Matrix::read(document, &finder).map_err(|fault| Mistakes(vec![file.mistake(fault)]))?;
-    if let Some(stranger) = given.iter().find(|vm| matrix.cells.values().all(|cell| cell.vm.name != vm.name)) {
-        let names = Vec::from_iter(matrix.axes[VM].keys().map(String::as_str)).join(", ");
-        return Err(Error::Usage(format!(
-            "{} has no cell for the VM `{}`; its VMs are {names}, and --vm NAME=PATH replaces one",
-            path.display(),
-            stranger.name
-        )));
+    let given_vms = finder.vms.keys().map(|name| (VM, "VM", name));
+    for (axis, noun, name) in given_vms.chain(finder.jdks.iter().map(|jdk| (JDK, "JDK", &jdk.name))) {
+        if !matrix.used.contains(&(axis, name.clone())) {
+            let names = Vec::from_iter(matrix.axes[axis].keys().map(String::as_str)).join(", ");
+            return Err(Error::Usage(format!(
+                "{} has no cell for the {noun} `{name}`; its {noun}s are {names}, and --{axis} NAME=PATH replaces one",
+                path.display()
+            )));
+        }
     }
     Ok(matrix.cells.into_values().collect())
 }
 
 impl<'a> Matrix<'a> {
-    fn read(document: &'a Node, finder: &VmFinder) -> Result<Matrix<'a>, Fault> {
+    fn read(document: &'a Node, finder: &Finder) -> Result<Matrix<'a>, Fault> {
         let fields = Fields::new([document], KEYS)?;
         let declared = fields.entries("axes")?;
         if declared.is_empty() {
             return Err(document.fault("a matrix needs `axes`"));
         }
-        let mut axes = IndexMap::from([(VM, finder.axis(declared.get(VM).map(|&(_, values)| values), document)?)]);
-        for (&name, &(key, values)) in declared.iter().filter(|&(&name, _)| name != VM) {
+        let values_of = |axis| declared.get(axis).map(|&(_, values)| values);
+        let (vms, jdks) = (finder.vm_axis(values_of(VM), document)?, finder.jdk_axis(values_of(JDK), document)?);
+        let mut axes = IndexMap::from([(VM, vms), (JDK, jdks)]);
+        for (&name, &(key, values)) in declared.iter().filter(|&(name, _)| ![VM, JDK].contains(name)) {
             if EXTRAS.contains(&name) {
                 return Err(key.fault(format!("`include` needs the word `{name}`; call the axis something else")));
             }
@@ -84,7 +110,7 @@ impl<'a> Matrix<'a> {
             return Err(declared[name].0.fault(format!("the axis `{name}` has no values")));
         }
 
-        let mut matrix = Matrix { axes, cells: IndexMap::new() };
+        let mut matrix = Matrix { axes, cells: IndexMap::new(), used: HashSet::new() };
         let every = |axis: &Axis| (0..axis.len()).collect();
         let excluded = fields.all("exclude").map(|entry| matrix.span(entry, &[], every));
         let excluded = excluded.collect::<Result<Vec<_>, _>>()?;
@@ -97,7 +123,7 @@ impl<'a> Matrix<'a> {
             let span = matrix.span(entry, &EXTRAS, |_| vec![0])?;
             points(&span, entry)?.iter().try_for_each(|point| matrix.add(point, Some(entry)))?;
         }
-        if matrix.cells.is_empty() && finder.given.is_empty() {
+        if matrix.cells.is_empty() && finder.vms.is_empty() && finder.jdks.is_empty() {
             return Err(document.fault("`exclude` leaves no cell"));
         }
         Ok(matrix)
@@ -113,7 +139,10 @@ impl<'a> Matrix<'a> {
             };
             let find = |value: &Node| {
                 let text = value.text()?;
-                let by_flags = || axis.values().position(|choice| choice.flags.join(" ") == text);
+                let by_flags = || {
+                    axis.values()
+                        .position(|choice| matches!(&choice.meaning, Meaning::Flags(flags) if flags.join(" ") == text))
+                };
                 axis.get_index_of(text).or_else(by_flags).ok_or_else(|| {
                     let advice = nearest_or_all(text, axis.keys().map(String::as_str), "there are");
                     value.fault(format!("the axis `{name}` has no value `{text}`{advice}"))
@@ -127,14 +156,15 @@ impl<'a> Matrix<'a> {
 
     /// A value without flags is not in the cell's name, so tests keep their names and history when an axis is added.
     fn add(&mut self, point: &[usize], included: Option<&Node>) -> Result<(), Fault> {
-        let Some(vm) = self.axes[VM][point[0]].vm.clone() else { return Ok(()) };
-        let (mut cell, mut blamed) = (Cell::new(vm, Vec::new()), self.axes[VM][point[0]].node);
+        let Some(mut cell) = self.bare_cell(point[0], point[1])? else { return Ok(()) };
+        let mut blamed = self.axes[VM][point[0]].node;
         for ((&axis, values), &place) in self.axes.iter().zip(point) {
             let (name, choice) = values.get_index(place).expect("a place on the axis");
+            let Meaning::Flags(flags) = &choice.meaning else { continue };
             cell.axes.insert(axis.to_owned(), name.clone());
-            if !choice.flags.is_empty() {
+            if !flags.is_empty() {
                 blamed = choice.node;
-                extend(&mut cell, name, &choice.flags, blamed)?;
+                extend(&mut cell, name, flags, blamed)?;
             }
         }
         if let Some(entry) = included {
@@ -152,6 +182,26 @@ impl<'a> Matrix<'a> {
             Some(_) => Ok(()),
             None => Ok(_ = self.cells.insert(cell.name.clone(), cell)),
         }
+    }
+
+    /// The cell of a VM and a JDK, by their places. A launcher that brings its own JDK has one cell for all of them.
+    fn bare_cell(&mut self, vm: usize, jdk: usize) -> Result<Option<Cell>, Fault> {
+        let [(vm_name, vm), (jdk_name, jdk)] =
+            [(VM, vm), (JDK, jdk)].map(|(axis, place)| self.axes[axis].get_index(place).expect("a place on the axis"));
+        let (Meaning::Vm(text), Meaning::Jdk { choice, is_named }) = (&vm.meaning, &jdk.meaning) else {
+            return Ok(None);
+        };
+        let resolved = finder::resolve(text, choice, vm.node)?;
+        let mut cell = Cell::new(Vm { name: vm_name.clone(), ..resolved }, Vec::new());
+        cell.axes.insert(VM.to_owned(), vm_name.clone());
+        self.used.insert((VM, vm_name.clone()));
+        if Vm::takes_a_jdk(text) {
+            self.used.insert((JDK, jdk_name.clone()));
+            if *is_named {
+                cell = cell.on_jdk(jdk_name);
+            }
+        }
+        Ok(Some(cell))
     }
 }
 
@@ -193,7 +243,7 @@ fn flag_axis(values: &Node) -> Result<Axis<'_>, Fault> {
     let mut axis = Axis::new();
     for (name, node) in named_values(values)? {
         let flags = read_flags(node)?;
-        insert(&mut axis, name.unwrap_or_else(|| name_for(&flags)), Choice { node, flags, vm: None })?;
+        insert(&mut axis, name.unwrap_or_else(|| name_for(&flags)), Choice { node, meaning: Meaning::Flags(flags) })?;
     }
     Ok(axis)
 }
@@ -222,45 +272,4 @@ fn read_name(node: &Node) -> Result<String, Fault> {
 fn name_for(flags: &[String]) -> String {
     let short = flags.iter().map(|flag| flag.strip_prefix("-XX:").unwrap_or(&flag[1..]).trim_start_matches('+'));
     if flags.is_empty() { "default".to_owned() } else { short.collect::<Vec<_>>().join("+") }
-}
-
-struct VmFinder<'a> {
-    /// Of the matrix file.
-    folder: &'a Path,
-    given: &'a [Vm],
-    jdk: &'a Jdk,
-}
-
-impl VmFinder<'_> {
-    fn axis<'a>(&self, values: Option<&'a Node>, document: &'a Node) -> Result<Axis<'a>, Fault> {
-        let choice = |node, vm| Choice { node, flags: Vec::new(), vm };
-        let Some(values) = values else {
-            let vms =
-                if self.given.is_empty() { vec![self.resolve(VM_WORKER, document)?] } else { self.given.to_vec() };
-            return Ok(vms.into_iter().map(|vm| (vm.name.clone(), choice(document, Some(vm)))).collect());
-        };
-        let mut axis = Axis::new();
-        for (label, node) in named_values(values)? {
-            let written = if node.is_null() { label.as_deref().unwrap_or_default() } else { node.text()? };
-            let inline = written.split_once('=').filter(|(name, _)| label.is_none() && !name.contains('/'));
-            let target = inline.map_or(written, |(_, target)| target);
-            let name = match label.as_deref().or(inline.map(|(name, _)| name)) {
-                Some(name) => name.to_owned(),
-                None => self.resolve(target, node)?.name,
-            };
-            // A VM that is replaced or left out need not exist.
-            let vm = match self.given {
-                [] => Some(Vm { name: name.clone(), ..self.resolve(target, node)? }),
-                given => given.iter().find(|vm| vm.name == name).cloned(),
-            };
-            insert(&mut axis, name, choice(node, vm))?;
-        }
-        Ok(axis)
-    }
-
-    fn resolve(&self, text: &str, source: &Node) -> Result<Vm, Fault> {
-        let path = self.folder.join(text);
-        let target = if text.contains('/') { path.to_string_lossy() } else { text.into() };
-        Vm::resolve(&target, self.jdk).map_err(|error| source.fault(error.to_string().replacen("--vm ", "", 1)))
-    }
 }

@@ -5,19 +5,18 @@ use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use super::Vm;
 use crate::build::{Cache, Key};
 use crate::error::{IoContext, Result};
 use crate::process::{shell_word, text};
-use crate::vm::Vm;
 
 /// The VM's own JDK if it is that JDK's launcher. Otherwise a cached folder of links to all of the JDK but `java`.
 pub fn home(vm: &Vm) -> Result<PathBuf> {
-    if vm.launcher.canonicalize().ok() == vm.home.join("bin/java").canonicalize().ok() {
-        return Ok(vm.home.clone());
+    if vm.launcher.canonicalize().ok() == vm.jdk.home.join("bin/java").canonicalize().ok() {
+        return Ok(vm.jdk.home.clone());
     }
     let cache = Cache::open()?;
-    let entry =
-        cache.entry(Key::default().add("test.jdk").add(text(&vm.launcher)).add(text(&vm.home)).add(&vm.version));
+    let entry = cache.entry(Key::default().add("test.jdk").add(script(vm)).add(&vm.jdk.build));
     if !entry.is_dir() {
         let draft = cache.draft()?;
         fill(draft.path(), vm).cannot("write", draft.path())?;
@@ -27,13 +26,18 @@ pub fn home(vm: &Vm) -> Result<PathBuf> {
 }
 
 fn fill(image: &Path, vm: &Vm) -> io::Result<()> {
-    link_all_but("bin", &vm.home, image)?;
+    link_all_but("bin", &vm.jdk.home, image)?;
     std::fs::create_dir(image.join("bin"))?;
-    link_all_but("java", &vm.home.join("bin"), &image.join("bin"))?;
-    // Through a link, a launcher that finds its files by its own name would look in the wrong place.
+    link_all_but("java", &vm.jdk.home.join("bin"), &image.join("bin"))?;
     let java = image.join("bin/java");
-    std::fs::write(&java, format!("#!/bin/sh\nexec {} \"$@\"\n", shell_word(&text(&vm.launcher))))?;
+    std::fs::write(&java, script(vm))?;
     std::fs::set_permissions(java, Permissions::from_mode(0o755))
+}
+
+/// Through a link, a launcher that finds its files by its own name would look in the wrong place.
+fn script(vm: &Vm) -> String {
+    let [home, launcher] = [&vm.jdk.home, &vm.launcher].map(|path| shell_word(&text(path)));
+    format!("#!/bin/sh\nJAVA_HOME={home} exec {launcher} \"$@\"\n")
 }
 
 fn link_all_but(name: &str, original: &Path, copy: &Path) -> io::Result<()> {
