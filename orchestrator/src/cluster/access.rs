@@ -56,10 +56,10 @@ impl Access {
     }
 
     /// Once it is made, the connection is renewed without end.
-    pub(super) async fn connect(&self) -> Result<Client> {
+    pub(super) async fn connect(&self, options: ConnectOptions) -> Result<Client> {
         let servers = self.servers()?;
         let addresses: Vec<_> = servers.split(',').map(str::trim).collect();
-        self.options()?.connect(addresses).await.map_err(|error| {
+        options.connect(addresses).await.map_err(|error| {
             let message = format!("cannot connect to the NATS server {servers}: {error}");
             match error.kind() {
                 ConnectErrorKind::Dns | ConnectErrorKind::TimedOut | ConnectErrorKind::Io => Error::Fault(message),
@@ -68,7 +68,7 @@ impl Access {
         })
     }
 
-    fn options(&self) -> Result<ConnectOptions> {
+    pub(super) fn options(&self) -> Result<ConnectOptions> {
         // The pause varies so that a fleet does not return all at once.
         let pause =
             |tries: usize| Duration::from_millis(fastrand::u64(0..=tries.saturating_sub(1).min(10) as u64 * 100));

@@ -29,15 +29,31 @@ pub fn pack_input(root: &Path, wanted: impl Fn(&DirEntry) -> bool, out: impl Wri
     archive.finish()
 }
 
-/// Packs the contents of a folder that a test has written. Links, and what cannot be read, are left out.
-pub fn pack_output(folder: &Path, out: impl Write) -> io::Result<()> {
+/// Packs the files that a test has written, by their names in the folder. Links, and what cannot be read, are left out.
+pub fn pack_output(folder: &Path, wanted: impl Fn(&Path) -> bool, out: impl Write) -> io::Result<()> {
     let mut archive = Builder::new(out);
     for entry in WalkDir::new(folder).min_depth(1).into_iter().flatten() {
-        if let Ok(opened) = open(&entry) {
-            append(&mut archive, entry.path().strip_prefix(folder).unwrap_or(entry.path()), opened)?;
+        let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        if wanted(name)
+            && let Ok(opened) = open(&entry)
+        {
+            append(&mut archive, name, opened)?;
         }
     }
     archive.finish()
+}
+
+/// The hash of the bundle that was unpacked into a folder, if nothing there has changed.
+pub fn hash_of_unpacked(folder: &Path) -> io::Result<blake3::Hash> {
+    let mut archive = Builder::new(blake3::Hasher::new());
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+        let entry = entry?;
+        if !entry.file_type().is_dir() && !entry.file_type().is_file() {
+            return Err(ErrorKind::InvalidData.into());
+        }
+        append(&mut archive, entry.path().strip_prefix(folder).unwrap_or(entry.path()), open(&entry)?)?;
+    }
+    Ok(archive.into_inner()?.finalize())
 }
 
 fn open(entry: &DirEntry) -> io::Result<(Metadata, Option<File>)> {
@@ -71,6 +87,7 @@ pub fn unpack(bundle: impl Read, folder: &Path) -> io::Result<()> {
         match entry.header().entry_type() {
             EntryType::Directory => std::fs::create_dir_all(path)?,
             EntryType::Regular => {
+                std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
                 let mode = 0o666 | entry.header().mode()? & 0o111;
                 io::copy(&mut entry, &mut File::options().write(true).create_new(true).mode(mode).open(path)?)?;
             }
@@ -112,6 +129,7 @@ mod tests {
         assert_eq!(std::fs::read_to_string(copy.join("link")).unwrap(), "text");
         assert_eq!(copy.join("link").symlink_metadata().unwrap().mode() & 0o170100, 0o100100);
         assert!(copy.join("empty").is_dir());
+        assert_eq!(hash_of_unpacked(there.path()).unwrap(), blake3::hash(&packed(&root)));
     }
 
     #[test]

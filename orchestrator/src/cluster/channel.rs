@@ -4,9 +4,8 @@
 //! large one goes to the bucket, and the message names it.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Seek, Write};
+use std::io::{self, BufRead, BufReader, Cursor, Seek, Write};
 use std::path::Path;
-use std::time::Duration;
 
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::object_store::ObjectStore;
@@ -14,9 +13,11 @@ use async_nats::{HeaderMap, Message};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::{SpooledData, SpooledTempFile};
-use tokio::io::AsyncReadExt;
+use tokio::task::spawn_blocking;
 
+use super::bucket::Bucket;
 use super::bundle;
+use super::failure::{Failure, Kind};
 use super::link::{Link, failure};
 use super::wire::JobId;
 use crate::error::{IoContext, Result};
@@ -29,15 +30,15 @@ const JOB_HEADER: &str = "Stressctl-Job";
 const OBJECT_HEADER: &str = "Stressctl-Object";
 const LARGEST_PAYLOAD: usize = 128 << 10;
 
-/// A download that makes no progress for this long is begun again.
-const STALL: Duration = Duration::from_secs(15);
-
 pub struct Channel {
     pub link: Link,
     /// Of the stream and the bucket, and the first word of each subject.
     pub name: String,
     pub objects: ObjectStore,
+    pub bucket: Bucket,
 }
+
+pub struct Parcel(SpooledTempFile);
 
 /// What was fetched, or why it is refused. Trying again would not help.
 pub type Checked<T> = Result<T, String>;
@@ -58,79 +59,83 @@ pub fn job_id(headers: Option<&HeaderMap>) -> Option<JobId> {
     serde_json::from_str(headers?.get(JOB_HEADER)?.as_str()).ok()
 }
 
-pub fn wrap(content: &impl Serialize, files: Option<&Path>) -> Result<SpooledTempFile> {
-    let write = || -> io::Result<_> {
-        let mut parcel = SpooledTempFile::new(LARGEST_PAYLOAD);
-        parcel.write_all((serde_json::to_string(content)? + "\n").as_bytes())?;
-        files.into_iter().try_for_each(|folder| bundle::pack_output(folder, &mut parcel))?;
-        Ok(parcel)
-    };
-    write().cannot_do("write a temporary file")
+pub fn wrap(content: &impl Serialize) -> Result<Parcel> {
+    let mut parcel = SpooledTempFile::new(LARGEST_PAYLOAD);
+    let line = serde_json::to_string(content).cannot_do("encode a message")? + "\n";
+    parcel.write_all(line.as_bytes()).cannot_do("write a temporary file")?;
+    Ok(Parcel(parcel))
 }
 
-fn hash_of(mut file: &File) -> io::Result<String> {
-    file.rewind()?;
-    Ok(blake3::Hasher::new().update_reader(file)?.finalize().to_string())
+pub fn wrap_with_files(content: &impl Serialize, folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Parcel> {
+    let mut parcel = wrap(content)?;
+    bundle::pack_output(folder, wanted, &mut parcel.0).cannot_do("write a temporary file")?;
+    Ok(parcel)
+}
+
+pub fn json_file(content: &impl Serialize) -> Result<File> {
+    let text = serde_json::to_vec(content).cannot_do("encode a message")?;
+    let mut file = tempfile::tempfile().cannot_do("create a temporary file")?;
+    file.write_all(&text).cannot_do("write a temporary file")?;
+    Ok(file)
+}
+
+/// The file, rewound, and its hash.
+async fn hashed(mut file: File) -> Result<(File, String), Failure> {
+    let hash = move || -> io::Result<_> {
+        file.rewind()?;
+        let hash = blake3::Hasher::new().update_reader(&file)?.finalize();
+        file.rewind()?;
+        Ok((file, hash.to_string()))
+    };
+    spawn_blocking(hash).await.map_err(io::Error::from).flatten().map_err(Failure::local)
 }
 
 impl Channel {
     pub async fn open(link: Link, name: String) -> Result<Channel> {
         let objects = link.jetstream.get_object_store(&name).await.map_err(|cause| failure("open a bucket", cause))?;
-        Ok(Channel { link, name, objects })
+        let bucket = Bucket::open(link.clone(), &name).await?;
+        Ok(Channel { link, name, objects, bucket })
     }
 
-    pub async fn consumer(&self, name: &str) -> Result<PullConsumer> {
-        let found = self.link.jetstream.get_consumer_from_stream(name, &self.name).await;
-        found.map_err(|cause| failure("open a queue", cause))
+    pub async fn consumer(&self, name: &str) -> Result<PullConsumer, Failure> {
+        self.link.persist("open a queue", || self.link.jetstream.get_consumer_from_stream(name, &self.name)).await
     }
 
-    /// Stores a file, unless the bucket has it, and returns its hash.
-    pub async fn store(&self, file: File) -> Result<String> {
-        let hashed = tokio::task::spawn_blocking(|| hash_of(&file).map(|hash| (file, hash))).await;
-        let (file, hash) = hashed.cannot_do("hash a bundle")?.cannot_do("read a temporary file")?;
-        let put = async || -> Result<(), async_nats::Error> {
-            if !self.objects.info(&hash).await.is_ok_and(|object| !object.deleted) {
-                (&file).rewind()?;
-                self.objects.put(hash.as_str(), &mut tokio::fs::File::from_std(file.try_clone()?)).await?;
-            }
-            Ok(())
-        };
-        self.link.persist("store a bundle", put).await?;
+    /// Stores a file, unless the bucket has it, and returns its hash. `what` is for a message.
+    pub async fn store(&self, what: &str, file: File) -> Result<String, Failure> {
+        let (file, hash) = hashed(file).await?;
+        let size = crate::units::show_bytes(file.metadata().map_err(Failure::local)?.len());
+        self.bucket.put(&format!("store {what} ({size})"), &hash, &file).await?;
         Ok(hash)
     }
 
     /// An object, in a temporary file.
-    pub async fn fetch(&self, hash: &str) -> Result<Checked<File>> {
-        let get = async || -> Result<Option<File>, async_nats::Error> {
-            let mut object = self.objects.get(hash).await?;
-            let (mut file, mut hasher, mut buffer) = (tempfile::tempfile()?, blake3::Hasher::new(), vec![0; 128 << 10]);
-            loop {
-                match tokio::time::timeout(STALL, object.read(&mut buffer)).await? {
-                    Ok(0) => break,
-                    Ok(count) => {
-                        hasher.update(&buffer[..count]);
-                        file.write_all(&buffer[..count])?;
-                    }
-                    // The object store has a digest of its own.
-                    Err(error) if error.kind() == ErrorKind::InvalidData => return Ok(None),
-                    Err(error) => return Err(error.into()),
-                }
-            }
-            file.rewind()?;
-            Ok((hasher.finalize().to_hex().as_str() == hash).then_some(file))
+    pub async fn fetch(&self, hash: &str) -> Result<Checked<File>, Failure> {
+        const ACTION: &str = "fetch a bundle";
+        let get = async || {
+            let file = self.bucket.get(ACTION, hash).await?;
+            file.ok_or_else(|| Failure::new(Kind::Missing, ACTION, format!("it has no object {hash}")))
         };
-        let file = self.link.persist("fetch a bundle", get).await?;
-        Ok(file.ok_or_else(|| format!("the bundle {hash} was refused: it does not match its hash")))
+        let (file, found) = hashed(self.link.persist(ACTION, get).await?).await?;
+        Ok(if found == hash {
+            Ok(file)
+        } else {
+            Err(format!("the bundle {hash} was refused: it does not match its hash"))
+        })
     }
 
     /// The server has stored the parcel when this returns, perhaps more than once.
-    pub async fn send(&self, consumer: &str, id: &JobId, parcel: SpooledTempFile) -> Result<()> {
+    pub async fn send(&self, consumer: &str, id: &JobId, Parcel(mut parcel): Parcel) -> Result<(), Failure> {
+        let what = if consumer == REPORTS { "a report" } else { "a job" };
         let mut headers = HeaderMap::new();
-        headers.insert(JOB_HEADER, serde_json::to_string(id).cannot_do("encode a job's name")?);
+        headers.insert(JOB_HEADER, serde_json::json!(id).to_string());
+        if parcel.stream_position().map_err(Failure::local)? > self.link.largest_payload() as u64 {
+            parcel.roll().map_err(Failure::local)?;
+        }
         let payload = match parcel.into_inner() {
             SpooledData::InMemory(bytes) => bytes.into_inner(),
             SpooledData::OnDisk(file) => {
-                headers.insert(OBJECT_HEADER, self.store(file).await?);
+                headers.insert(OBJECT_HEADER, self.store(what, file).await?);
                 Vec::new()
             }
         };
@@ -138,7 +143,16 @@ impl Channel {
             let subject = stored_subject(&self.name, consumer);
             self.link.jetstream.publish_with_headers(subject, headers.clone(), payload.clone().into()).await?.await
         };
-        self.link.persist("store a message", publish).await.map(drop)
+        let action = format!("store {what}");
+        if consumer != REPORTS {
+            // A job has no other way to go, and those that end make room.
+            return self.link.persist_for_room(&action, self.link.patience, publish).await.map(drop);
+        }
+        let stored = self.link.persist(&action, publish).await;
+        if let (Err(Failure { kind: Kind::Full, .. }), Some(hash)) = (&stored, headers.get(OBJECT_HEADER)) {
+            self.bucket.remove(hash.as_str()).await;
+        }
+        stored.map(drop)
     }
 
     pub async fn receive<T: DeserializeOwned>(&self, message: &Message) -> Result<Checked<(T, Files)>> {
@@ -155,10 +169,10 @@ impl Channel {
         Ok(content.map(|content| (content, parcel)))
     }
 
-    /// Frees a large parcel's room early. What this misses goes with the bucket.
+    /// Frees a large parcel's room early.
     pub async fn discard(&self, message: &Message) {
         if let Some(hash) = object_of(message) {
-            let _ = self.objects.delete(hash).await;
+            self.bucket.remove(hash).await;
         }
     }
 }

@@ -6,8 +6,10 @@
 
 mod access;
 pub mod agent;
+mod bucket;
 mod bundle;
 mod channel;
+mod failure;
 mod inputs;
 mod link;
 mod offer;

@@ -17,7 +17,7 @@ use crate::schedule::Topology;
 use crate::store::{Attempt, Turn};
 use crate::vm::Cell;
 
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 2)");
 
 /// Of a run's stream and bucket.
 pub const RUN_PREFIX: &str = "stressctl-";
@@ -79,17 +79,26 @@ pub struct Job {
 }
 
 /// How a job ended. The attempt's files follow it in the same parcel.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Report {
     Ran(Box<Attempt>),
     NotRun { host: Option<String>, reason: String },
 }
 
-/// An agent's news for a submitter. It is not stored, and none is needed for a result.
+/// An agent's news for a submitter. It is not stored.
 #[derive(Serialize, Deserialize)]
 pub enum Notice {
     Present(Presence),
-    Started { job: JobId, agent: String, delivery: u32 },
+    Started {
+        job: JobId,
+        agent: String,
+        delivery: u32,
+    },
+    /// A report that the store has refused. The submitter replies when it is in the journal.
+    Reported {
+        job: JobId,
+        report: Report,
+    },
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -136,7 +145,7 @@ pub struct Inputs {
 }
 
 /// A file or folder of the submitter's, and the hash of the bundle that holds it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Bundled {
     pub path: PathBuf,
     pub hash: String,

@@ -31,7 +31,13 @@ impl Progress {
 
     /// A closed standard error does not stop a run.
     pub fn say(&self, line: &str) {
-        self.bar.suspend(|| _ = std::io::stderr().write_all(format!("{line}\n").as_bytes()));
+        self.voice()(line);
+    }
+
+    /// Says things from other tasks.
+    pub fn voice(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        let bar = self.bar.clone();
+        move |line| bar.suspend(|| _ = std::io::stderr().write_all(format!("{line}\n").as_bytes()))
     }
 
     pub fn compiled(&self, done: usize, total: usize) {

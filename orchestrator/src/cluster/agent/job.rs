@@ -11,7 +11,7 @@ use super::served::Workplace;
 use super::{Agent, Event, TICK, log};
 use crate::attempt::Order;
 use crate::attempt::slot_handle::SlotHandle;
-use crate::cluster::wire::{Job, JobId, MOST_DELIVERIES, Notice, Report};
+use crate::cluster::wire::{Bundled, Job, JobId, MOST_DELIVERIES, Notice, Report};
 use crate::cluster::{channel, inputs};
 use crate::error::Result;
 use crate::files;
@@ -135,6 +135,7 @@ impl Agent {
     }
 }
 
+/// An attempt whose bundles changed while another had them too is run again, on copies of its own.
 async fn carry_out(
     lease: &Lease,
     workplace: &Workplace,
@@ -144,22 +145,51 @@ async fn carry_out(
     slot: &mut SlotHandle,
     mut stopping: watch::Receiver<bool>,
 ) -> Result<Option<Report>> {
-    let (Job { turn, fingerprint, test, inputs, .. }, context) = (lease.job.clone(), workplace.context.clone());
-    let mut unpacked = Vec::new();
-    for bundle in &inputs.bundles {
-        let folder = tokio::select! {
-            folder = depot.folder(&lease.channel, &bundle.hash) => folder?,
-            _ = stopping.changed() => return Ok(None),
+    let (Job { turn, fingerprint, test, inputs, .. }, context) = (&lease.job, &workplace.context);
+    let mut unshared: Vec<&Bundled> = Vec::new();
+    loop {
+        let mut loans = Vec::new();
+        for bundle in &inputs.bundles {
+            let lend = async {
+                match unshared.contains(&bundle) {
+                    true => depot.lend_alone(&lease.channel, &bundle.hash).await,
+                    false => depot.lend(&lease.channel, &bundle.hash).await,
+                }
+            };
+            let loan = tokio::select! {
+                loan = lend => loan?,
+                _ = stopping.changed() => return Ok(None),
+            };
+            match loan {
+                Ok(loan) => loans.push(loan),
+                Err(reason) => return Ok(Some(Report::NotRun { host: Some(context.host.clone()), reason })),
+            }
+        }
+        let folders: Vec<_> = loans.iter().map(|loan| loan.folder().to_owned()).collect();
+        let (test, built) = inputs::relocate(test, inputs, &folders);
+        let order = Order {
+            context: context.clone(),
+            case: Case::new(test.into(), cell.clone()),
+            built: built.into(),
+            fingerprint: fingerprint.clone(),
+            turn: turn.clone(),
+            placement: placement.clone(),
         };
-        match folder {
-            Ok(folder) => unpacked.push(folder),
-            Err(reason) => return Ok(Some(Report::NotRun { host: Some(context.host.clone()), reason })),
+        let Some(mut attempt) = crate::execute::carry_out(order, slot).await? else { return Ok(None) };
+        let unshared_before = unshared.len();
+        for (bundle, loan) in inputs.bundles.iter().zip(&loans) {
+            if loan.is_tainted().await {
+                unshared.push(bundle);
+            }
+        }
+        if unshared.len() == unshared_before {
+            for Bundled { path, .. } in unshared {
+                let path = path.display();
+                attempt.notes.push(format!("ran again on a copy of its own, since a test wrote to the agent's {path}"));
+            }
+            return Ok(Some(Report::Ran(attempt.into())));
         }
     }
-    let (test, built) = inputs::relocate(&test, &inputs, &unpacked);
-    let order =
-        Order { context, case: Case::new(test.into(), cell), built: built.into(), fingerprint, turn, placement };
-    Ok(crate::execute::carry_out(order, slot).await?.map(|attempt| Report::Ran(attempt.into())))
 }
 
 /// Trouble on this host counts as a lost delivery, and the job goes to another.
@@ -168,7 +198,7 @@ async fn conclude(lease: Arc<Lease>, workplace: Arc<Workplace>, report: Result<O
     let folder = workplace.context.folder.join(store::attempt_folder(&lease.job.turn));
     let reported = match report {
         Ok(None) => return lease.hand_back(|_| ()).await,
-        Ok(Some(report)) => lease.report(report, Some(folder.clone())).await,
+        Ok(Some(report)) => lease.report(report, Some(&folder)).await,
         Err(error) => Err(error),
     };
     let _ = tokio::task::spawn_blocking(move || files::remove_tree(&folder)).await;

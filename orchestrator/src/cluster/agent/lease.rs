@@ -3,7 +3,6 @@
 //! The server honours an acknowledgement even from a holder whose lease has run out. So one is sent only after whatever
 //! takes the job's place, a report or a copy of the job, has been stored.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,7 +54,7 @@ impl Lease {
                 Ok(Some(Lease { channel, queue, id, job, delivery, message }))
             }
             Err(reason) => {
-                channel.send(REPORTS, &id, channel::wrap(&Report::NotRun { host: None, reason }, None)?).await?;
+                channel.send(REPORTS, &id, channel::wrap(&Report::NotRun { host: None, reason })?).await?;
                 let _ = message.ack().await;
                 Ok(None)
             }
@@ -77,18 +76,11 @@ impl Lease {
         sequence(self) == sequence(other)
     }
 
-    pub async fn report(&self, report: Report, files: Option<PathBuf>) -> Result<()> {
-        let parcel = tokio::task::spawn_blocking(move || channel::wrap(&report, files.as_deref())).await;
-        self.channel.send(REPORTS, &self.id, parcel.cannot_do("pack a report")??).await?;
-        self.end().await;
-        Ok(())
-    }
-
     /// Queues a copy, since the server would count a refusal as a delivery.
     pub async fn hand_back(&self, amend: impl FnOnce(&mut Job)) -> Result<()> {
         let mut job = Job { losses: self.delivery - 1, ..self.job.clone() };
         amend(&mut job);
-        self.channel.send(&self.queue, &self.id, channel::wrap(&job, None)?).await?;
+        self.channel.send(&self.queue, &self.id, channel::wrap(&job)?).await?;
         self.end().await;
         Ok(())
     }

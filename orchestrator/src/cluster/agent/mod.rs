@@ -7,6 +7,7 @@ mod depot;
 mod job;
 mod lease;
 mod pull;
+mod report;
 mod served;
 
 use std::collections::{HashMap, HashSet};
@@ -87,7 +88,7 @@ pub async fn serve(access: &Access, offer: Offer) -> Result<Exit> {
     slot_handle::adopt_orphans()?;
     let mut agent = Agent {
         id: format!("{:016x}", fastrand::u64(..)),
-        link: Link::open(access, PATIENCE).await?,
+        link: Link::open(access, PATIENCE).await?.speaking(log),
         depot: Arc::new(Depot::open()?),
         admission: Admission::new(offer.machine.clone())?,
         offer: Arc::new(offer),
@@ -170,7 +171,9 @@ impl Agent {
         let (link, offer, known) =
             (self.link.clone(), self.offer.clone(), HashSet::<_>::from_iter(self.runs.keys().cloned()));
         self.tasks.spawn(async move {
-            let Ok(names) = link.runs().await else { return Event::Surveyed(None) };
+            let Ok(names) = link.runs().await.inspect_err(|failure| log(&failure.to_string())) else {
+                return Event::Surveyed(None);
+            };
             let mut new = Vec::new();
             for name in names.iter().filter(|&name| !known.contains(name)) {
                 let joined = timeout(JOIN_LIMIT, Served::join(link.clone(), name.clone(), offer.clone())).await;
@@ -186,7 +189,10 @@ impl Agent {
 
     /// Dropping a run that has left the server kills its tests.
     fn update_runs(&mut self, names: Vec<String>, new: Vec<Served>) {
-        self.runs.extract_if(|name, _| !names.contains(name)).for_each(|(name, _)| log(&format!("{name} has ended")));
+        for (name, _) in self.runs.extract_if(|name, _| !names.contains(name)) {
+            log(&format!("{name} has ended"));
+            self.depot.release_idle();
+        }
         for served in new {
             let name = served.channel.name.clone();
             log(&match &served.foreign_version {

@@ -5,6 +5,7 @@
 
 mod backlog;
 mod record;
+mod reports;
 mod roster;
 mod setup;
 mod upload;
@@ -13,12 +14,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{self, stream};
 use futures_util::StreamExt;
-use futures_util::stream::{BoxStream, unfold};
 use tokio::task::JoinSet;
-use tokio::time::{MissedTickBehavior, timeout};
+use tokio::time::MissedTickBehavior;
 
 use self::backlog::Backlog;
 use self::record::Recorder;
@@ -37,8 +36,6 @@ use crate::store::{Journal, Stop};
 use crate::units::count;
 
 const TICK: Duration = Duration::from_millis(250);
-const REPORT_POLL: Duration = Duration::from_secs(1);
-const REPORTS_AT_ONCE: usize = 256;
 const MOST_POSTS_IN_FLIGHT: usize = 256;
 
 /// How a run uses a cluster.
@@ -84,7 +81,7 @@ pub fn defer_to_agents(plan: &mut Plan, machine: &Machine) {
 impl Submission<'_> {
     /// However it ends, the run is taken off the server if that can be reached, which cancels its work on every agent.
     pub async fn run(self, stopped: impl Future<Output = Stop>) -> Result<Stop> {
-        let link = Link::open(&self.fleet.access, self.fleet.patience).await?;
+        let link = Link::open(&self.fleet.access, self.fleet.patience).await?.speaking(self.progress.voice());
         let setup = Setup::new(link.clone(), self.fleet, &self.context, &self.works)?;
         let stop = tokio::select! {
             stop = stopped => Ok(stop),
@@ -119,8 +116,7 @@ impl Submitter<'_> {
     async fn drive(&mut self, setup: &Setup<'_>, stream: &stream::Stream) -> Result<Stop> {
         let channel = self.channel.clone();
         let mut notices = channel.link.listen(channel::notice_subject(&channel.name)).await?;
-        let mut reports =
-            reports_of(channel.link.persist("read reports", || channel.consumer(channel::REPORTS)).await?);
+        let mut reports = reports::read(channel.link.clone(), channel.consumer(channel::REPORTS).await?);
         setup.announce(&channel).await?;
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -130,9 +126,9 @@ impl Submitter<'_> {
             tokio::select! {
                 biased;
                 Some(posted) = self.posts.join_next() => posted.cannot_do("post a job")??,
-                Some(notice) = notices.next() => self.hear(&notice.payload)?,
+                Some(notice) = notices.next() => self.hear(notice).await?,
                 _ = ticks.tick() => self.review(stream).await?,
-                Some(report) = reports.next() => self.take(report).await?,
+                Some(report) = reports.next() => self.take(report?).await?,
             }
         }
         Ok(self.recorder.stop.take().unwrap_or(Stop::Done))
@@ -144,17 +140,23 @@ impl Submitter<'_> {
             && let Some((queue, id, job)) = self.backlog.next_to_post(|queue| 4 * self.roster.capacity(queue))
         {
             let channel = self.channel.clone();
-            self.posts.spawn(async move { channel.send(&queue, &id, channel::wrap(&job, None)?).await });
+            self.posts.spawn(async move { Ok(channel.send(&queue, &id, channel::wrap(&job)?).await?) });
         }
     }
 
-    fn hear(&mut self, notice: &[u8]) -> Result<()> {
-        match serde_json::from_slice(notice) {
+    async fn hear(&mut self, notice: async_nats::Message) -> Result<()> {
+        match serde_json::from_slice(&notice.payload) {
             Ok(Notice::Present(presence)) => self.roster.hear(presence).iter().for_each(|news| self.recorder.say(news)),
             Ok(Notice::Started { job, agent, delivery }) => {
                 let Some(ticket) = self.backlog.posted(&job) else { return Ok(()) };
                 if ticket.holder.replace((agent, delivery)).is_none() {
                     self.recorder.started(&ticket.turn)?;
+                }
+            }
+            Ok(Notice::Reported { job, report }) => {
+                self.recorder.report(&mut self.backlog, &self.roster, &job, report, None)?;
+                if let Some(agent) = notice.reply {
+                    self.channel.link.tell(agent.as_str(), &()).await;
                 }
             }
             Err(_) => {}
@@ -220,26 +222,4 @@ impl Submitter<'_> {
         }
         Ok(())
     }
-}
-
-/// Each request is short, since one that a server forgets as it restarts gets no answer.
-fn reports_of(consumer: PullConsumer) -> BoxStream<'static, jetstream::Message> {
-    let next = |(consumer, mut batch): (PullConsumer, Option<jetstream::consumer::pull::Batch>)| async move {
-        loop {
-            let Some(open) = &mut batch else {
-                batch = consumer.batch().max_messages(REPORTS_AT_ONCE).expires(REPORT_POLL).messages().await.ok();
-                if batch.is_none() {
-                    tokio::time::sleep(TICK).await;
-                }
-                continue;
-            };
-            match timeout(2 * REPORT_POLL, open.next()).await {
-                Ok(Some(Ok(message))) => return Some((message, (consumer, batch))),
-                Ok(Some(Err(_))) => tokio::time::sleep(TICK).await,
-                Ok(None) | Err(_) => {}
-            }
-            batch = None;
-        }
-    };
-    unfold((consumer, None), next).boxed()
 }

@@ -1,5 +1,6 @@
 //! Puts what agents report into the run folder.
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
@@ -99,7 +100,14 @@ impl Recorder<'_> {
         files::remove_tree(&folder).and_then(|()| std::fs::create_dir_all(&folder)).cannot("write to", &folder)?;
         match files.map_or(Ok(()), |files| bundle::unpack(files, &folder)) {
             Err(error) if error.kind() == ErrorKind::InvalidData => Ok(Err(error.to_string())),
-            unpacked => unpacked.cannot("write to", &folder).map(Ok),
+            unpacked => {
+                unpacked.cannot("write to", &folder)?;
+                // A verdict may come without its logs.
+                for log in [&attempt.stdout, &attempt.stderr].map(|log| self.context.folder.join(log)) {
+                    File::options().create(true).append(true).open(&log).cannot("write", &log)?;
+                }
+                Ok(Ok(()))
+            }
         }
     }
 

@@ -16,7 +16,7 @@ use crate::attempt::Context;
 use crate::cluster::channel::{self, Channel, MANIFEST, REPORTS};
 use crate::cluster::link::Link;
 use crate::cluster::wire::{self, JobId, Manifest, Need};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::execute::work::Work;
 use crate::store::Journal;
 use crate::units;
@@ -91,13 +91,13 @@ impl<'a> Setup<'a> {
             link.persist("create a queue", || stream.get_or_create_consumer(consumer, config.clone())).await?;
         }
         let config = object_store::Config { bucket: name.clone(), num_replicas, ..Default::default() };
-        let objects = link.persist("create a bucket", || link.jetstream.create_object_store(config.clone())).await?;
-        Ok((Channel { link: link.clone(), name: name.clone(), objects }, stream))
+        link.persist("create a bucket", || link.jetstream.create_object_store(config.clone())).await?;
+        Ok((Channel::open(link.clone(), name.clone()).await?, stream))
     }
 
     /// Removes this run's outdated sittings, and any run that was abandoned.
     async fn sweep(&self) -> Result<()> {
-        let runs = self.link.persist("list the runs", || self.link.runs()).await?;
+        let runs = self.link.runs().await?;
         for run in runs.iter().filter(|&run| *run != self.name) {
             if run.starts_with(&self.family) || self.is_abandoned(run).await {
                 self.remove(run).await;
@@ -131,9 +131,8 @@ impl<'a> Setup<'a> {
     }
 
     pub async fn announce(&self, channel: &Channel) -> Result<()> {
-        let manifest = serde_json::to_vec(&self.manifest).cannot_do("encode the run's manifest")?;
-        let put = async || channel.objects.put(MANIFEST, &mut &manifest[..]).await;
-        self.link.persist("store the run's manifest", put).await?;
+        let manifest = channel::json_file(&self.manifest)?;
+        channel.bucket.put("store the run's manifest", MANIFEST, &manifest).await?;
         self.link.tell(wire::RUNS_CHANGED, &()).await;
         Ok(())
     }

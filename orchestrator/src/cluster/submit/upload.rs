@@ -42,7 +42,8 @@ pub async fn upload(
     let store = async |root: &PathBuf| -> Result<_> {
         let (path, withheld) = (root.clone(), withheld.clone());
         let packed = tokio::task::spawn_blocking(move || pack(&path, &withheld)).await;
-        Ok((root.clone(), channel.store(packed.cannot("bundle", root)?.cannot("bundle", root)?).await?))
+        let packed = packed.cannot("bundle", root)?.cannot("bundle", root)?;
+        Ok((root.clone(), channel.store(&root.to_string_lossy(), packed).await?))
     };
     let hashes: HashMap<_, _> = stream::iter(distinct).map(store).buffer_unordered(AT_ONCE).try_collect().await?;
     let bundled = |path: PathBuf| Bundled { hash: hashes[&path].clone(), path };

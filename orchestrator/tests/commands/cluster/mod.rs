@@ -1,7 +1,9 @@
 //! Runs on a cluster, against real NATS servers that each test starts for itself.
 
 mod bed;
+mod bundles;
 mod faults;
 mod fleet;
+mod limits;
 mod partition;
 mod security;
