@@ -66,7 +66,7 @@ jobs:
           restore-keys: reports-
       # Whether tests failed is for the merge to say.
       - name: Run the shard
-        run: scripts/nightly shard "$SHARD/$SHARDS" "shards/$SHARD" --seed "$GITHUB_RUN_NUMBER" || test $? = 1
+        run: scripts/nightly shard "$SHARD/$SHARDS" "shards/$SHARD" --seed "$GITHUB_RUN_NUMBER" --allow-incomplete || test $? = 1
       - if: always()
         run: tar -cf "shard-$SHARD.tar" "shards/$SHARD"
       - if: always()
@@ -128,7 +128,7 @@ jobs:
         id: merge
         run: |
           scripts/nightly merge shards/* || status=$?
-          if [ "${status:-0}" -le 1 ]; then
+          if [ "${status:-0}" -le 1 ] || [ "$status" = 4 ]; then
             cat reports/latest/summary.md >>"$GITHUB_STEP_SUMMARY"
             echo merged=true >>"$GITHUB_OUTPUT"
           fi

@@ -40,6 +40,8 @@ pub enum Exit {
     TestsFailed = 1,
     Usage = 2,
     Fault = 3,
+    /// Nothing failed, but a selected test got no verdict, or none ran.
+    Incomplete = 4,
     Interrupted = 130,
 }
 

@@ -62,6 +62,7 @@ fn by_report(step: &Step, launch: &Launch, outcome: &Outcome, code: i32) -> Verd
         "" if expects_refusal => by_output(outcome),
         "" => not_started(launch, outcome, code),
         "error" => Verdict::new(Status::Error, format!("cannot run {}: {}", step.action.title(), report.thrown())),
+        "skipped" if code != 0 && !is_expected => wrong_exit(code, expect),
         "skipped" => Verdict { status: Status::Skipped, reason: Some(report.message.to_owned()), ..Verdict::PASSED },
         // As under plain `java`, an exception is exit status 1.
         "failed" if is_expected && code == 1 => by_output(outcome),

@@ -4,11 +4,13 @@
 
 mod command;
 mod crash;
+mod flag_notes;
 mod fork;
 mod harness;
 mod judge;
 mod ready;
 mod recording;
+mod scratch;
 pub mod slot_handle;
 mod status_line;
 mod verdict;
@@ -31,6 +33,7 @@ use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
 use crate::units;
+use crate::vm::VM_WORKER;
 
 const THREAD_DUMP: &str = "thread-dump.txt";
 
@@ -138,6 +141,10 @@ impl Order {
                 recorded.push(index + 1);
             }
             let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
+            scratch::restore(&launch.directory).cannot("write to", folder)?;
+            if step.action.is_under_test() && self.case.cell.vm.kind == VM_WORKER {
+                flag_notes::add(&launch.command, &mut attempt.notes);
+            }
             let mut verdict = judge::judge(step, &launch, &outcome, limit);
             if let Some(bench) = test.bench.as_ref().filter(|_| verdict.status == Status::Passed) {
                 verdict = fork::collect(folder, bench, &mut attempt);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::conclusion::Gate;
 use crate::bench::statistics::Shift;
 use crate::error::{Exit, Result};
 use crate::report::bench::compare::Pairs;
@@ -25,9 +26,8 @@ pub struct Options {
     /// Also fail if a benchmark is shown to be slower
     #[arg(long)]
     fail_on_slower: bool,
-    /// Fail only on new failures, and not on those that OLD has too
-    #[arg(long)]
-    fail_on_new: bool,
+    #[command(flatten)]
+    gate: Gate,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -47,7 +47,7 @@ impl Options {
             }
             _ => self.compare_runs(&old, new)?,
         };
-        Ok(if has_failed || new.has_lost_results() { Exit::TestsFailed } else { Exit::Success })
+        Ok(self.gate.exit(new, has_failed))
     }
 
     /// Says whether the comparison fails.
@@ -57,7 +57,7 @@ impl Options {
         }
         let comparison = Comparison::new(old, new);
         self.show(&comparison, |out| comparison.print(out))?;
-        let has_failures = if self.fail_on_new { !comparison.new_failures.is_empty() } else { new.has_failures() };
+        let has_failures = if self.gate.fail_on_new { !comparison.new_failures.is_empty() } else { new.has_failures() };
         Ok(has_failures || self.is_too_slow(&comparison.pairs))
     }
 

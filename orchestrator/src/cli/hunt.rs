@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use super::conclusion::conclude;
+use super::conclusion::Gate;
 use crate::error::{Error, Exit, Result};
 use crate::files::JOURNAL_FILE;
 use crate::hunt::{self, Search};
@@ -71,6 +71,9 @@ pub struct Options {
     /// Start every VM as a new process, never forked from a warm one
     #[arg(long)]
     no_fork: bool,
+    /// Exit 0, and not 4, when the budget ran out before a batch had ended on each VM
+    #[arg(long)]
+    allow_incomplete: bool,
     #[command(flatten)]
     fleet: super::fleet::Options,
 }
@@ -106,7 +109,8 @@ impl Options {
         let plan = Plan::new(vec![search.into_test()], cells, &settings.selection, &machine)?;
         let folder = folder.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
         let stop = Execution { folder: &folder, plan, settings, machine, earlier }.run(fleet.as_ref())?;
-        conclude(&folder, stop, |run| super::print(|out| show(run, out)))
+        let gate = Gate { allow_incomplete: self.allow_incomplete, ..Gate::default() };
+        gate.conclude(&folder, stop, |run| super::print(|out| show(run, out)))
     }
 
     fn reopen(&self) -> Result<(RunFolder, Run)> {

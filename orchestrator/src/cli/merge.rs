@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::conclusion::conclude;
+use super::conclusion::Gate;
 use crate::error::{Error, Exit, Result};
 use crate::report::summary;
 use crate::store::{self, Merger, Run, RunFolder, Stop};
@@ -17,6 +17,8 @@ pub struct Options {
     /// The merged run's folder [default: a new one under reports/, which reports/latest points at]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    gate: Gate,
 }
 
 impl Options {
@@ -29,11 +31,6 @@ impl Options {
         let merger = Merger::new(&runs)?;
         let folder = RunFolder::create(self.out.as_deref())?;
         merger.write(&folder)?;
-        let mut has_lost_results = false;
-        let exit = conclude(&folder, Stop::Done, |run| {
-            has_lost_results = run.has_lost_results();
-            super::print(|out| summary::print(run, out))
-        })?;
-        Ok(if has_lost_results { Exit::TestsFailed } else { exit })
+        self.gate.conclude(&folder, Stop::Done, |run| super::print(|out| summary::print(run, out)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::conclusion::conclude;
+use super::conclusion::Gate;
 use super::selection::Request;
 use crate::error::{Error, Exit, Result};
 use crate::files::JOURNAL_FILE;
@@ -61,6 +61,8 @@ pub struct Options {
     #[arg(long)]
     record: bool,
     #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
     selection: super::selection::Options,
     #[command(flatten)]
     fleet: super::fleet::Options,
@@ -82,7 +84,7 @@ impl Options {
         let folder = resumed.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
         let stop =
             Execution { folder: &folder, plan, settings: request.settings, machine, earlier }.run(fleet.as_ref())?;
-        conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
+        self.gate.conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
     }
 
     /// With paths to run, a run that never began is begun, so that a script can always pass `--resume`.

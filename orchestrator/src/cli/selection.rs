@@ -160,6 +160,8 @@ impl Options {
             return Err(Error::Usage(format!("nothing is selected: no test failed in {}", run.folder.display())));
         }
         let mut settings = run.header.settings.for_another_run();
+        // The names say it all, and a filter for another VM's cells would now match nothing.
+        settings.selection.filters.clear();
         let mut seen = HashSet::new();
         settings.selection.only = Some(names.into_iter().filter(|&name| seen.insert(name)).cloned().collect());
         Ok(Request { settings, cells: run.header.cells.clone() })

@@ -5,6 +5,7 @@
 pub mod admission;
 mod dispatch;
 mod host_lock;
+mod lock_file;
 mod stop;
 pub mod work;
 

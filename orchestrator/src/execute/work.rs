@@ -1,5 +1,6 @@
 //! What is left to do for one case: which rounds and retries it is still owed.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -59,7 +60,7 @@ impl Work {
     ) -> Result<(Option<Turn>, Option<Stop>)> {
         let has_found = hunt::journal_findings(&mut attempt, &self.case, folder, journal, progress)?;
         let retry = self.note(&attempt, settings);
-        let has_failed = attempt.status.is_failure() && retry.is_none();
+        let has_failed = attempt.leaves_round_failed() && retry.is_none();
         journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
         progress.finished(&attempt, retry.is_none());
         let ends_run = has_failed && settings.until_fail || (has_failed || has_found) && settings.conduct.fail_fast;
@@ -122,11 +123,15 @@ pub fn rounds_left(works: &[Work], settings: &Settings) -> Option<u64> {
     is_bounded.then(|| works.iter().map(|work| work.rounds_left(settings)).sum())
 }
 
-/// Sorts the cases into the order in which they should start.
+/// Sorts the cases into the order in which they should start. What earlier runs cut off comes first, so that runs
+/// under a budget take turns through all of it. A case that had begun yields to those that had not: it may hang.
 pub fn order(works: &mut Vec<Work>, folder: &Path) {
-    let durations = history::durations(folder, works.iter().map(|work| work.case.name.as_str()));
-    let expected: Vec<_> = works.iter().map(|work| durations.get(work.case.name.as_str()).copied()).collect();
-    let mut ranked: Vec<_> = works.drain(..).zip(expected).collect();
-    ranked.sort_by_key(|(work, expected_ms)| schedule::priority(&work.demand, *expected_ms));
+    let pasts = history::pasts(folder, works.iter().map(|work| work.case.name.as_str()));
+    let pasts: Vec<_> =
+        works.iter().map(|work| pasts.get(work.case.name.as_str()).copied().unwrap_or_default()).collect();
+    let mut ranked: Vec<_> = works.drain(..).zip(pasts).collect();
+    ranked.sort_by_key(|(work, past)| {
+        (Reverse((past.runs_waited, past.was_cut_off)), schedule::priority(&work.demand, past.duration_ms))
+    });
     works.extend(ranked.into_iter().map(|(work, _)| work));
 }

@@ -60,6 +60,14 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
         }
     }
 
+    let all = || cases.iter().chain(left_out.iter().map(|left| &left.case));
+    for (filter, text) in filters.iter().zip(&selection.filters) {
+        if !all().any(|case| filter.matches(case)) {
+            let advice = did_you_mean(text, all().flat_map(|case| [case.test.id.as_str(), &case.test.name]));
+            return Err(Error::Usage(format!("no test is selected by --filter '{text}'{advice}")));
+        }
+    }
+
     let mut names: Vec<String> = cases.iter().map(|case| case.name.clone()).collect();
     names.sort_unstable();
     if let Some(twins) = names.windows(2).find(|pair| pair[0] == pair[1]) {

@@ -82,6 +82,10 @@ impl<'a> Report<'a> {
         writers.par_iter().map(|write| write(self)).collect::<Vec<_>>().into_iter().collect()
     }
 
+    pub fn new_failures(&self) -> impl Iterator<Item = &'a CaseResult> {
+        self.cases_with(Change::New).map(|place| self.case(place))
+    }
+
     fn case(&self, place: usize) -> &'a CaseResult {
         &self.run.cases[place]
     }

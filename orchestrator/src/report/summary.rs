@@ -4,7 +4,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use console::{StyledObject, style};
+use indexmap::{IndexMap, IndexSet};
 
+use super::Report;
 use super::rerun::repro_command;
 use super::text::printable;
 use crate::process::shell_word;
@@ -32,14 +34,22 @@ pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     for (number, result) in troubled.enumerate() {
         print_case(run, result, number < FAILURES_WITH_OUTPUT, out)?;
     }
-    let note = |result: &CaseResult| Some(result.attempts.iter().find_map(|attempt| attempt.notes.first())?.clone());
-    section(run, "Notes", note, out)?;
+    print_notes(run, out)?;
     let is_skipped = |result: &CaseResult| result.status == Status::Skipped && result.was_reached();
     section(run, "Skipped", |result| result.reason.clone().filter(|_| is_skipped(result)), out)?;
     section(run, "Failure rates", |result| result.failure_rate().map(|rate| rate.to_string()), out)?;
     print_slowest(run, out)?;
     super::bench::print(run, out)?;
     print_counts(run, out)
+}
+
+/// What `--fail-on-new` goes by.
+pub fn print_new_failures(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let names: Vec<_> = report.new_failures().map(|result| result.case.name.clone()).collect();
+    if names.is_empty() {
+        return writeln!(out, "\nNo failure is new.");
+    }
+    print_list(&format!("New failures ({})", names.len()), &names, out)
 }
 
 pub fn print_case(run: &Run, result: &CaseResult, with_output: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -86,6 +96,23 @@ fn excerpt(folder: &Path, log: &str) -> io::Result<Vec<String>> {
     Ok(lines)
 }
 
+/// A note that many tests share, as those of one cell do, is printed once.
+fn print_notes(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let mut results: Vec<_> = run.cases.values().collect();
+    results.sort_by_key(|result| result.status == Status::Passed);
+    let mut names_by_note = IndexMap::<&str, IndexSet<&str>>::new();
+    for result in results {
+        for note in result.attempts.iter().flat_map(|attempt| &attempt.notes) {
+            names_by_note.entry(note).or_default().insert(&result.case.name);
+        }
+    }
+    let lines = names_by_note.iter().map(|(note, names)| match names.len() - 1 {
+        0 => format!("{}: {note}", names[0]),
+        more => format!("{} and {more} more: {note}", names[0]),
+    });
+    print_list("Notes", &lines.collect::<Vec<_>>(), out)
+}
+
 fn section(
     run: &Run,
     title: &str,
@@ -94,14 +121,19 @@ fn section(
 ) -> io::Result<()> {
     let mut remarks: Vec<_> = run.cases.values().filter_map(|result| Some((result, remark(result)?))).collect();
     remarks.sort_by_key(|(result, _)| result.status == Status::Passed);
-    if !remarks.is_empty() {
+    let lines: Vec<_> = remarks.iter().map(|(result, remark)| format!("{}: {remark}", result.case.name)).collect();
+    print_list(title, &lines, out)
+}
+
+fn print_list(title: &str, lines: &[String], out: &mut dyn Write) -> io::Result<()> {
+    if !lines.is_empty() {
         writeln!(out, "\n{}", style(title).bold())?;
     }
-    for (result, remark) in remarks.iter().take(LISTED) {
-        writeln!(out, "  {}: {}", printable(&result.case.name), printable(remark))?;
+    for line in lines.iter().take(LISTED) {
+        writeln!(out, "  {}", printable(line))?;
     }
-    if remarks.len() > LISTED {
-        writeln!(out, "  and {} more", remarks.len() - LISTED)?;
+    if lines.len() > LISTED {
+        writeln!(out, "  and {} more", lines.len() - LISTED)?;
     }
     Ok(())
 }
@@ -127,22 +159,21 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     parts.extend((counts.not_run > 0).then(|| format!("{} not run", counts.not_run)));
     let (tests, time) = (count(run.cases.len(), "test"), show_millis(run.duration_ms() as f64));
     let line = style(format!("{tests} in {time}: {}", parts.join(", "))).bold();
-    let complete = run.is_complete();
-    writeln!(
-        out,
-        "\n{}",
-        if run.has_failures() {
-            line.red()
-        } else if complete {
-            line.green()
-        } else {
-            line.yellow()
+    let gap = run.gap();
+    let line = match gap {
+        _ if run.has_failures() => line.red(),
+        Some(_) => line.yellow(),
+        None => line.green(),
+    };
+    writeln!(out, "\n{line}")?;
+    if let Some(gap) = gap {
+        write!(out, "Incomplete: {gap}.")?;
+        if !run.is_complete() {
+            let folder = shell_word(&run.folder.to_string_lossy());
+            let command = if run.search().is_some() { "hunt" } else { "run" };
+            write!(out, " To go on: stressctl {command} --resume --out {folder}")?;
         }
-    )?;
-    if let Some(gap) = run.gap() {
-        let folder = shell_word(&run.folder.to_string_lossy());
-        let command = if run.search().is_some() { "hunt" } else { "run" };
-        writeln!(out, "Incomplete: {gap}. To go on: stressctl {command} --resume --out {folder}")?;
+        writeln!(out)?;
     }
     for build in Cell::builds(&run.header.cells) {
         writeln!(out, "Build:   {}", printable(&build))?;

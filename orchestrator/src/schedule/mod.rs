@@ -3,6 +3,7 @@
 //! The [`Scheduler`] is a pure function of the topology, the reservations and the order of the queue: it does no I/O and
 //! reads no clock. It never reserves more than the machine has, and a waiting job is overtaken a bounded number of times.
 
+mod affinity;
 mod ledger;
 mod machine;
 pub mod numa;
@@ -13,6 +14,7 @@ mod topology;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
+pub use self::affinity::CpuMask;
 use self::ledger::Ledger;
 pub use self::ledger::Reservation;
 pub use self::machine::*;

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use nix::sched::{CpuSet, sched_getaffinity};
-use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 
+use super::CpuMask;
 use crate::error::{IoContext, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,8 +38,7 @@ impl Node {
 
 impl Topology {
     pub fn detect() -> Result<Topology> {
-        let mask = sched_getaffinity(Pid::this()).cannot_do("read the affinity mask")?;
-        let cpus = (0..CpuSet::count()).filter(|&cpu| mask.is_set(cpu) == Ok(true)).collect();
+        let cpus = CpuMask::ours().cannot_do("read the affinity mask")?.cpus();
         Ok(Topology {
             nodes: read_nodes(Path::new("/sys/devices/system"), &cpus, &super::numa::bindable_nodes()),
             cpu_limit: std::thread::available_parallelism().cannot_do("count the CPUs")?.get(),

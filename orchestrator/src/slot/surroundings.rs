@@ -8,7 +8,6 @@ use std::process::Command;
 
 use nix::errno::Errno;
 use nix::libc::{self, c_int};
-use nix::sched::{CpuSet, sched_setaffinity};
 use nix::sys::prctl;
 use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use nix::unistd::Pid;
@@ -16,7 +15,7 @@ use nix::unistd::Pid;
 use super::protocol::Launch;
 use crate::process::UNSET_VARIABLES;
 use crate::schedule::numa::{MAX_NODES, NodeMask, node_mask};
-use crate::schedule::{MemoryPolicy, Placement};
+use crate::schedule::{CpuMask, MemoryPolicy};
 
 pub fn environment(launch: &Launch) -> BTreeMap<OsString, OsString> {
     let inherited = std::env::vars_os().filter(|(name, _)| !UNSET_VARIABLES.iter().any(|unset| name == unset));
@@ -26,7 +25,7 @@ pub fn environment(launch: &Launch) -> BTreeMap<OsString, OsString> {
 
 /// The program without its arguments, in its directory and environment, on its CPUs and memory.
 pub fn placed_command(launch: &Launch) -> io::Result<Command> {
-    let cpus = cpu_set(&launch.placement)?;
+    let cpus = CpuMask::of(&launch.placement.cpus)?;
     let policy = match &launch.placement.memory {
         MemoryPolicy::Inherit => None,
         MemoryPolicy::Bind(node) => Some((libc::MPOL_BIND, node_mask(&[*node]))),
@@ -39,13 +38,7 @@ pub fn placed_command(launch: &Launch) -> io::Result<Command> {
     Ok(command)
 }
 
-pub fn cpu_set(placement: &Placement) -> nix::Result<CpuSet> {
-    let mut cpus = CpuSet::new();
-    placement.cpus.iter().try_for_each(|&cpu| cpus.set(cpu))?;
-    Ok(cpus)
-}
-
-fn enter(cpus: &CpuSet, policy: Option<&(c_int, NodeMask)>) -> nix::Result<()> {
+fn enter(cpus: &CpuMask, policy: Option<&(c_int, NodeMask)>) -> nix::Result<()> {
     nix::unistd::setsid()?;
     prctl::set_pdeathsig(Signal::SIGKILL)?;
     // Signals that the runner's own parent ignores, as `nohup` and `&` make it, would stay ignored in the test.
@@ -54,7 +47,7 @@ fn enter(cpus: &CpuSet, policy: Option<&(c_int, NodeMask)>) -> nix::Result<()> {
         unsafe { signal(inherited, SigHandler::SigDfl) }?;
     }
     SigSet::empty().thread_set_mask()?;
-    sched_setaffinity(Pid::from_raw(0), cpus)?;
+    cpus.bind(Pid::from_raw(0))?;
     if let Some((mode, mask)) = policy {
         // SAFETY: the kernel reads one bit fewer than the count that it is given, which is all of `mask`.
         Errno::result(unsafe { libc::syscall(libc::SYS_set_mempolicy, *mode, mask.as_ptr(), MAX_NODES + 1) })?;

@@ -12,14 +12,13 @@ use std::time::Duration;
 
 use fork_protocol::{Reply, Request};
 use nix::poll::{PollFd, PollFlags, ppoll};
-use nix::sched::sched_setaffinity;
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
 
 use super::protocol::Launch;
-use super::surroundings::{cpu_set, placed_command};
-use crate::schedule::Placement;
+use super::surroundings::placed_command;
+use crate::schedule::{CpuMask, Placement};
 
 /// How long a new template may take to boot.
 const BOOT_PATIENCE: Duration = Duration::from_secs(20);
@@ -108,7 +107,7 @@ impl Template {
     fn ask(&mut self, order: &Order, patience: Duration) -> io::Result<Reply> {
         let placement = &order.launch.placement;
         if let Some(pid) = self.pid.filter(|_| self.placement.cpus != placement.cpus) {
-            sched_setaffinity(pid, &cpu_set(placement)?)?;
+            CpuMask::of(&placement.cpus)?.bind(pid)?;
             self.placement = placement.clone();
         }
         order.request.send(&self.socket, order.output)?;

@@ -13,6 +13,8 @@ pub struct CaseResult {
     pub skip: Option<String>,
     /// By round, then retry.
     pub attempts: Vec<Attempt>,
+    /// Whether any attempt began, even one that was cut off.
+    pub started: bool,
     /// Whether it has had every attempt that the run asks for.
     pub finished: bool,
     /// `skipped` if it has no attempt.
@@ -42,12 +44,17 @@ impl CaseResult {
         self.attempts.chunk_by(|a, b| a.turn.round == b.turn.round)
     }
 
+    /// The last failure of the first round that no retry passed.
+    fn lasting_failure(&self) -> Option<&Attempt> {
+        let failed_round = self.rounds().find(|round| round.last().is_some_and(Attempt::leaves_round_failed))?;
+        failed_round.iter().rfind(|attempt| attempt.status.is_failure())
+    }
+
     /// The attempt that explains the verdict: the end of the first round that failed, or else the first failure, or else
     /// the first pass.
     pub fn telling_attempt(&self) -> Option<&Attempt> {
         let with = |wanted: fn(Status) -> bool| self.attempts.iter().find(move |attempt| wanted(attempt.status));
-        let lasting_failure = self.rounds().filter_map(<[_]>::last).find(|last| last.status.is_failure());
-        lasting_failure
+        self.lasting_failure()
             .or(with(Status::is_failure).filter(|_| !self.exceeds_bound))
             .or(with(|status| status == Status::Passed))
             .or(self.attempts.first())
@@ -82,8 +89,7 @@ impl CaseResult {
     pub(super) fn conclude(&mut self, settings: &Settings, stop: Option<&Stop>) {
         self.attempts.sort_by_key(|attempt| (attempt.turn.round, attempt.turn.retry));
         self.attempts.shrink_to_fit();
-        let ends = || self.rounds().filter_map(<[_]>::last);
-        let settled = ends().filter(|last| last.settles_round(settings)).count();
+        let settled = self.rounds().filter_map(<[_]>::last).filter(|last| last.settles_round(settings)).count();
         let ended_as_asked = settings.until_fail && matches!(stop, Some(Stop::Failure | Stop::Budget));
         let finished = self.skip.is_some()
             || self.case.test.origin.is_some()
@@ -92,7 +98,7 @@ impl CaseResult {
         let not_run = || format!("not run: {}", stop.map_or("the run has not finished", Stop::describe));
         (self.status, self.reason) = match self.telling_attempt() {
             None => (Status::Skipped, Some(self.skip.clone().unwrap_or_else(not_run))),
-            Some(attempt) if attempt.status.is_failure() && !ends().any(|last| last.status.is_failure()) => {
+            Some(attempt) if attempt.status.is_failure() && self.lasting_failure().is_none() => {
                 (Status::Flaky, attempt.reason.clone())
             }
             Some(attempt) => (attempt.status, attempt.reason.clone()),

@@ -12,15 +12,31 @@ use super::{REPORTS, RESULTS_FILE};
 
 const RUNS_CONSULTED: usize = 5;
 
-#[derive(Deserialize)]
-struct Timings {
-    tests: Vec<Timing>,
+/// How far back to follow a case that run after run has not reached.
+const RUNS_SEARCHED: usize = 50;
+
+/// What earlier runs lead us to expect of a case.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Past {
+    pub duration_ms: Option<f64>,
+    /// Whether the last run that held it stopped before it had finished.
+    pub was_cut_off: bool,
+    /// How many runs in a row have stopped before it started.
+    pub runs_waited: u32,
 }
 
 #[derive(Deserialize)]
-struct Timing {
+struct Results {
+    tests: Vec<Row>,
+}
+
+#[derive(Deserialize)]
+struct Row {
     name: String,
     duration_ms: f64,
+    #[serde(default)]
+    started: bool,
+    finished: bool,
 }
 
 /// The other runs beside `run` and under `reports/`, the most recently written first.
@@ -33,18 +49,36 @@ fn neighbours(run: &Path) -> Vec<PathBuf> {
     dated.collect::<BTreeSet<_>>().into_iter().map(|(_, folder)| folder).filter(|folder| folder != run).collect()
 }
 
-/// How long each of the named cases last took. These only order the queue, so a run that cannot be read is passed over.
-pub fn durations<'a>(run: &Path, names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, f64> {
-    let (mut unknown, mut known): (HashSet<&str>, _) = (names.collect(), HashMap::new());
-    for folder in neighbours(run).into_iter().take(RUNS_CONSULTED) {
-        if unknown.is_empty() {
+/// The past of those of the named cases that have one. It only orders the queue, so a run that cannot be read is passed
+/// over.
+pub fn pasts<'a>(run: &Path, names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, Past> {
+    let names: HashSet<&str> = names.collect();
+    let (mut pasts, mut waiting, mut timed) = (HashMap::<&str, Past>::new(), HashSet::new(), 0);
+    for (consulted, folder) in neighbours(run).into_iter().take(RUNS_SEARCHED).enumerate() {
+        if waiting.is_empty() && (timed == names.len() || consulted >= RUNS_CONSULTED) {
             break;
         }
-        let file = File::open(folder.join(RESULTS_FILE)).ok();
-        let timings = file.and_then(|file| serde_json::from_reader::<_, Timings>(BufReader::new(file)).ok());
-        for timing in timings.into_iter().flat_map(|timings| timings.tests).filter(|timing| timing.duration_ms > 0.0) {
-            known.extend(unknown.take(timing.name.as_str()).map(|name| (name, timing.duration_ms)));
+        for row in rows(&folder).unwrap_or_default() {
+            let Some(&name) = names.get(row.name.as_str()) else { continue };
+            let past = pasts.entry(name).or_insert_with(|| {
+                waiting.insert(name);
+                Past { was_cut_off: !row.finished, ..Past::default() }
+            });
+            if row.started || row.finished {
+                waiting.remove(name);
+            } else if waiting.contains(name) {
+                past.runs_waited += 1;
+            }
+            if past.duration_ms.is_none() && row.duration_ms > 0.0 {
+                past.duration_ms = Some(row.duration_ms);
+                timed += 1;
+            }
         }
     }
-    known
+    pasts
+}
+
+fn rows(folder: &Path) -> Option<Vec<Row>> {
+    let file = File::open(folder.join(RESULTS_FILE)).ok()?;
+    Some(serde_json::from_reader::<_, Results>(BufReader::new(file)).ok()?.tests)
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::syncer::Syncer;
 use super::{Attempt, Ending, Header, Sitting, Turn};
 use crate::catalog::Test;
 use crate::error::{Error, IoContext, Result};
@@ -54,6 +55,7 @@ pub struct Journal {
     file: File,
     /// Whether our last write ended a line.
     is_whole: bool,
+    syncer: Syncer,
 }
 
 impl Journal {
@@ -61,10 +63,12 @@ impl Journal {
     pub fn open(folder: &Path) -> Result<Journal> {
         let path = folder.join(JOURNAL_FILE);
         let file = File::options().create(true).read(true).append(true).open(&path).cannot("write", &path)?;
-        Ok(Journal { path, file, is_whole: false })
+        let start_syncer = || Syncer::start(file.try_clone()?, File::open(folder)?);
+        let syncer = start_syncer().cannot("write", &path)?;
+        Ok(Journal { path, file, is_whole: false, syncer })
     }
 
-    /// The entries are with the kernel when this returns, so they outlive the runner.
+    /// The entries are with the kernel when this returns, so they outlive the runner, and soon after on the disk.
     pub fn append(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
         let write = || {
             let mut out = BufWriter::new(&self.file);
@@ -79,11 +83,11 @@ impl Journal {
         };
         let written = write();
         self.is_whole = written.is_ok();
-        written.cannot("write", &self.path)
+        written.and_then(|()| self.syncer.request()).cannot("write", &self.path)
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().cannot("write", &self.path)
+        self.file.sync_data().and_then(|()| self.syncer.request()).cannot("write", &self.path)
     }
 
     fn is_torn(&self) -> std::io::Result<bool> {

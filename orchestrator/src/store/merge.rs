@@ -70,6 +70,10 @@ impl<'a> Merger<'a> {
             let mut entries =
                 Vec::from_iter((last_test.replace(test) != Some(test)).then(|| Entry::Test(test.clone())));
             entries.push(Entry::Case { test: test.name.clone(), cell, skip: result.skip.clone() });
+            if result.started && result.attempts.is_empty() {
+                let turn = super::Turn { case: name.clone(), round: 1, retry: 0 };
+                entries.push(Entry::Started { turn, at_ms: run.header.started_ms });
+            }
             for attempt in &result.attempts {
                 let turn = super::Turn { case: name.clone(), ..attempt.turn.clone() };
                 entries.push(Entry::Attempt(Box::new(carry_over(attempt, turn, &run.folder, folder.path())?)));

@@ -17,6 +17,7 @@ mod record;
 mod replay;
 mod run;
 mod shelf;
+mod syncer;
 
 pub use self::case_result::{CaseResult, FailureRate};
 pub use self::folder::*;

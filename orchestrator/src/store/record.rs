@@ -227,7 +227,13 @@ impl Status {
 impl Attempt {
     /// Whether trying again is pointless: the test did not build, or it says that it cannot run here.
     pub fn is_conclusive(&self) -> bool {
-        self.status == Status::Skipped || (self.status == Status::Error && self.steps.is_empty())
+        let skips = self.status == Status::Skipped && self.turn.retry == 0;
+        skips || (self.status == Status::Error && self.steps.is_empty())
+    }
+
+    /// Whether its round has failed so far. A retry that skips shows nothing, so the failure before it stands.
+    pub fn leaves_round_failed(&self) -> bool {
+        self.status.is_failure() || (self.status == Status::Skipped && self.turn.retry > 0)
     }
 
     /// Every path in it, each relative to the run folder.

@@ -67,6 +67,7 @@ impl Replay {
                     case,
                     skip,
                     attempts,
+                    started: false,
                     finished: false,
                     status: Status::Skipped,
                     reason: None,
@@ -74,7 +75,12 @@ impl Replay {
                 };
                 run.cases.insert(result.case.name.clone(), result);
             }
-            Entry::Started { turn, at_ms } => _ = run.running.insert(turn, at_ms),
+            Entry::Started { turn, at_ms } => {
+                if let Some(result) = run.cases.get_mut(&turn.case) {
+                    result.started = true;
+                }
+                run.running.insert(turn, at_ms);
+            }
             Entry::Attempt(mut attempt) => {
                 run.running.remove(&attempt.turn);
                 let Some(result) = run.cases.get_mut(&attempt.turn.case) else { return };
@@ -82,9 +88,9 @@ impl Replay {
                 attempt.steps.shrink_to_fit();
                 result.attempts.reserve_exact(usize::from(result.attempts.is_empty()));
                 result.attempts.push(*attempt);
+                result.started = true;
             }
             Entry::End(ending) => {
-                run.running.clear();
                 if let Some(sitting) = run.sittings.last_mut() {
                     sitting.end = Some(ending);
                 }
@@ -94,6 +100,9 @@ impl Replay {
 
     fn finish(self) -> Run {
         let (stop, mut run) = (self.run.stop().cloned(), self.run);
+        if stop.is_some() {
+            run.running.clear();
+        }
         run.cases.values_mut().for_each(|case| case.conclude(&run.header.settings, stop.as_ref()));
         super::bounds::enforce(&mut run);
         run

@@ -56,11 +56,16 @@ impl Run {
         selections.into_values().flatten().collect()
     }
 
-    /// Why the run is not complete.
+    /// Whether it has cases, and each was skipped or never reached.
+    pub fn ran_nothing(&self) -> bool {
+        !self.cases.is_empty() && self.cases.values().all(|case| case.status == Status::Skipped)
+    }
+
+    /// Why the run cannot be called green even if nothing failed: it is not complete, or no test ran.
     pub fn gap(&self) -> Option<String> {
         let missing: Vec<_> = self.missing_shards().iter().map(Shard::to_string).collect();
         match (&missing[..], self.stop()) {
-            _ if self.is_complete() => None,
+            _ if self.is_complete() => self.ran_nothing().then(|| "no test ran: all were skipped".to_owned()),
             ([one], _) => Some(format!("shard {one} is missing")),
             ([_, ..], _) => Some(format!("shards {} are missing", missing.join(", "))),
             (_, None) => Some("the run has not finished".to_owned()),

@@ -1,6 +1,7 @@
 //! Runs that are stopped, killed, starved of disk or started twice, and what `--resume` makes of them.
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 
 use crate::sandbox::{Ran, Runner, STRESSCTL, Sandbox, wait_until};
 
@@ -24,7 +25,7 @@ fn assert_resumes(sandbox: &Sandbox, line: &str, folder: &str) {
 
 #[test]
 fn a_signal_stops_the_tests_and_leaves_a_partial_report() {
-    for signal in [Signal::SIGINT, Signal::SIGTERM] {
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
         let sandbox = Sandbox::new();
         start_and_block(&sandbox, "").signal(signal).exits(130).says("1 passed, 2 not run");
         assert!(!sandbox.has_survivors());
@@ -34,6 +35,17 @@ fn a_signal_stops_the_tests_and_leaves_a_partial_report() {
         assert_resumes(&sandbox, "run --resume", "reports/latest");
         assert_eq!(sandbox.read("ran"), "a\nb\nc\n");
     }
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.shell_catalog(&[("waits", r#"touch "$BOX/waiting"; until [ -e "$BOX/go" ]; do sleep 0.02; done"#)]);
+    let runner = sandbox.spawn(sandbox.program("nohup").arg(STRESSCTL).args(RUN.split(' ')), "log");
+    wait_until(|| sandbox.path("waiting").exists());
+    kill(Pid::from_raw(runner.pid()), Signal::SIGHUP).unwrap();
+    sandbox.write("go", "");
+    runner.finish().exits(0);
 }
 
 #[test]

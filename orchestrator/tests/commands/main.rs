@@ -6,6 +6,7 @@ mod catalogs;
 mod chromium;
 #[cfg(feature = "cluster-tests")]
 mod cluster;
+mod exit_status;
 mod forking;
 mod formats;
 mod hunting;

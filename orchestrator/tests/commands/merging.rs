@@ -34,14 +34,14 @@ fn shards_merge_into_the_run_that_they_were_cut_from() {
 #[test]
 fn a_missing_shard_is_reported_everywhere_until_it_arrives() {
     let sandbox = passing_shards(3);
-    sandbox.stressctl("merge s1 s3 --out part").exits(1).says("shard 2/3 is missing");
+    sandbox.stressctl("merge s1 s3 --out part").exits(4).says("shard 2/3 is missing");
     let json = sandbox.results("part").json;
     assert_eq!((&json["complete"], &json["missing_shards"][0]["index"]), (&false.into(), &2.into()));
     assert_eq!(junit_cases(&sandbox.read("part/junit.xml"))[2], "every shard has reported error");
     for file in ["part/summary.md", "part/index.html"] {
         assert!(sandbox.read(file).contains("shard 2/3 is missing"));
     }
-    sandbox.stressctl("compare s1 part --fail-on-new").exits(1);
+    sandbox.stressctl("compare s1 part --fail-on-new").exits(4);
     sandbox.stressctl("merge part s2").exits(0);
     assert_eq!(sandbox.results("reports/latest").statuses(), "a:passed b:passed c:passed");
     sandbox.stressctl("run --resume --out part").exits(0);
@@ -49,7 +49,7 @@ fn a_missing_shard_is_reported_everywhere_until_it_arrives() {
 
     let journal = sandbox.read("s1/journal.jsonl");
     sandbox.write("s1/journal.jsonl", &journal[..journal.find(r#"{"attempt""#).unwrap()]);
-    sandbox.stressctl("merge s1 s2 s3 --out killed").exits(1).says("the run has not finished");
+    sandbox.stressctl("merge s1 s2 s3 --out killed").exits(4).says("the run has not finished");
 }
 
 #[test]

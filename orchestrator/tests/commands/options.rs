@@ -58,7 +58,7 @@ fn fail_fast_and_a_budget_say_what_did_not_run() {
     let sandbox = Sandbox::new();
     sandbox.shell_catalog(&[("fails", "false"), ("sleeps", "sleep 600")]);
     sandbox.stressctl(&format!("{RUN} --fail-fast")).exits(1).says("1 failed, 1 not run");
-    sandbox.stressctl(&format!("{RUN}2 --budget 500ms --filter sleeps")).exits(0).says("the time budget ran out");
+    sandbox.stressctl(&format!("{RUN}2 --budget 500ms --filter sleeps")).exits(4).says("the time budget ran out");
     assert_eq!(sandbox.results("out2").json["complete"], false);
 }
 

@@ -36,7 +36,7 @@ fn the_longest_test_of_the_last_run_starts_first() {
 }
 
 #[test]
-fn reservations_hold_between_runners() {
+fn reservations_hold_between_runners_even_if_the_lock_file_is_deleted() {
     let cpus = stressctl::schedule::Topology::detect().unwrap();
     let every_cpu = format!("cpus: {}", cpus.cpu_limit);
     let mut table = vec![("exclusive: true", "", "node"), ("", "exclusive: true", "node")];
@@ -52,6 +52,7 @@ fn reservations_hold_between_runners() {
 
         let first = start("first");
         wait_until(|| sandbox.path("held").exists());
+        std::fs::remove_file(sandbox.path("host.lock")).unwrap();
         let second = start("second");
         wait_until(|| sandbox.read("second").contains("Waiting for another stressctl"));
         sandbox.write("go", "");

@@ -1,11 +1,12 @@
 //! A temporary working folder to run `stressctl` in, and what a run left behind.
 
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
 use serde_json::Value;
 
@@ -106,6 +107,9 @@ impl Sandbox {
 
     pub fn spawn(&self, command: &mut Command, log: &str) -> Runner {
         let log = std::fs::File::create(self.path(log)).unwrap();
+        // The tests themselves may run under `nohup`, whose choice a runner would inherit.
+        // SAFETY: between fork and exec the closure makes one system call, and the default action runs no code of ours.
+        unsafe { command.pre_exec(|| Ok(signal(Signal::SIGHUP, SigHandler::SigDfl).map(drop)?)) };
         Runner(Some(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap()))
     }
 

@@ -73,6 +73,8 @@ pub struct Options {
     pub verbose_class: bool,
     /// What `RuntimeMXBean.getInputArguments` returns.
     pub vm_arguments: Vec<String>,
+    /// The options that were accepted and change nothing.
+    pub without_effect: Vec<String>,
     pub compile_commands: CompileCommands,
     pub recorder: RecorderOptions,
     /// Lines for stderr: warnings, and options taken from the environment.

@@ -90,6 +90,7 @@ impl Options {
             show_settings: None,
             boot_class_path: Vec::new(),
             vm_arguments: Vec::new(),
+            without_effect: Vec::new(),
             compile_commands: CompileCommands::default(),
             recorder: RecorderOptions::default(),
             notices: Vec::new(),

@@ -120,7 +120,9 @@ impl Applier<'_> {
                 )));
             }
             _ if self.options.assertions.apply(option) || modules::apply(option, self.options)? => {}
-            _ if starts_with_any(&WITHOUT_EFFECT) || self.ignores_unknown => {}
+            _ if starts_with_any(&WITHOUT_EFFECT) || self.ignores_unknown => {
+                self.options.without_effect.push(option.to_owned())
+            }
             _ => return Err(error(format!("Unrecognized option: {option}"))),
         }
         Ok(())
@@ -137,7 +139,11 @@ impl Applier<'_> {
 
     fn set_flag(&mut self, text: &str) -> Result<()> {
         let setting = Setting::parse(text);
-        match flags::find(setting.name) {
+        let flag = flags::find(setting.name);
+        if !flag.is_some_and(flags::AnyFlag::is_implemented) {
+            self.options.without_effect.push(format!("-XX:{text}"));
+        }
+        match flag {
             Some(flag) => setting.apply(flag, self.origin).map_err(error),
             None if self.ignores_unknown => Ok(()),
             None => Err(error(setting.unrecognized())),

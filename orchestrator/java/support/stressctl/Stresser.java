@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A budget of time for a stress test, so that one program serves as a quick check and as a night's run.
@@ -14,6 +13,9 @@ import java.util.concurrent.atomic.AtomicReference;
  * <p>System properties scale it: {@code stressctl.stressTime} (milliseconds) replaces the test's own duration,
  * {@code stressctl.iterationFactor} and {@code stressctl.threadFactor} multiply its counts, and {@code stressctl.seed}
  * fixes its random choices. The seed is printed on first use. Any thread may use a stresser.
+ *
+ * <p>A round that throws in a spawned thread fails the test as an uncaught exception does, whether or not anyone waits
+ * for that thread.
  */
 public final class Stresser {
     /** One round of a test's work. The generator belongs to the calling thread. */
@@ -21,6 +23,9 @@ public final class Stresser {
     public interface Round {
         void run(Random random) throws Throwable;
     }
+
+    /** How long the VM's exit waits for rounds that are still going, one of which may be about to fail. */
+    private static final long LAST_ROUNDS_MILLIS = 2000;
 
     private static final double ITERATION_FACTOR = positive("stressctl.iterationFactor", 1);
     private static final double THREAD_FACTOR = positive("stressctl.threadFactor", 1);
@@ -30,8 +35,10 @@ public final class Stresser {
     private final long startNanos = System.nanoTime();
     private final long budgetNanos;
     private final AtomicLong rounds = new AtomicLong();
-    private final AtomicReference<Throwable> failure = new AtomicReference<>();
     private final List<Thread> threads = new ArrayList<>();
+    /** Registered from the first {@link #spawn} until {@link #finish}. Guarded by {@link #threads}. */
+    private Thread exitHook;
+    private volatile Throwable failure;
     private volatile boolean stopped;
 
     static {
@@ -80,9 +87,13 @@ public final class Stresser {
     public void spawn(String name, int count, Round round) {
         for (int i = 0; i < threads(count); i++) {
             Random random = random();
-            Thread thread = new Thread(() -> loop(round, random), name + "-" + i);
+            Thread thread = new Thread(() -> loopInSpawnedThread(round, random), name + "-" + i);
             thread.setDaemon(true);
             synchronized (threads) {
+                if (exitHook == null) {
+                    exitHook = new Thread(this::awaitLastRounds, "stresser-exit");
+                    Runtime.getRuntime().addShutdownHook(exitHook);
+                }
                 thread.start();
                 threads.add(thread);
             }
@@ -91,39 +102,95 @@ public final class Stresser {
 
     /** Repeats the round in this thread, at least once, until the budget is spent. Then does {@link #finish}. */
     public void repeat(Round round) throws Throwable {
-        loop(round, random());
+        try {
+            loop(round, random());
+        } catch (Throwable thrown) {
+            fail(thrown);
+        }
         finish();
     }
 
     /** Waits for the spawned threads, and throws the first failure of any round. */
     public void finish() throws Throwable {
-        Thread[] spawned;
-        synchronized (threads) {
-            spawned = threads.toArray(new Thread[0]);
-        }
-        for (Thread thread : spawned) {
+        for (Thread thread : spawned()) {
             // A thread may wait for ever on a partner that has failed.
-            while (thread.isAlive() && failure.get() == null) {
+            while (thread.isAlive() && failure == null) {
                 thread.join(100);
             }
         }
-        if (failure.get() != null) {
-            throw failure.get();
+        synchronized (threads) {
+            if (exitHook != null) {
+                Runtime.getRuntime().removeShutdownHook(exitHook);
+                exitHook = null;
+            }
+        }
+        if (failure != null) {
+            throw failure;
         }
         System.out.println(
                 rounds() + " rounds in " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos) + " ms");
     }
 
-    private void loop(Round round, Random random) {
-        try {
-            do {
-                round.run(random);
-                rounds.incrementAndGet();
-            } while (isRunning());
-        } catch (Throwable thrown) {
-            failure.compareAndSet(null, thrown);
-            stop();
+    private Thread[] spawned() {
+        synchronized (threads) {
+            return threads.toArray(new Thread[0]);
         }
+    }
+
+    private void loop(Round round, Random random) throws Throwable {
+        do {
+            round.run(random);
+            rounds.incrementAndGet();
+        } while (isRunning());
+    }
+
+    private void loopInSpawnedThread(Round round, Random random) {
+        try {
+            loop(round, random);
+        } catch (SkippedException skip) {
+            // Only main can skip a test, so this waits for finish.
+            fail(skip);
+        } catch (Throwable thrown) {
+            // The harness hears of it first: once the stresser has stopped, main may return.
+            try {
+                reportAsUncaught(thrown);
+            } finally {
+                fail(thrown);
+            }
+        }
+    }
+
+    /** The first failure stands, and a skip hides none. */
+    private void fail(Throwable thrown) {
+        synchronized (threads) {
+            if (failure == null || failure instanceof SkippedException) {
+                failure = thrown;
+            }
+        }
+        stop();
+    }
+
+    /** Runs as the VM exits, if nobody has called {@link #finish}. */
+    private void awaitLastRounds() {
+        stop();
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LAST_ROUNDS_MILLIS);
+        try {
+            for (Thread thread : spawned()) {
+                if (failure == null) {
+                    TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+                }
+            }
+        } catch (InterruptedException byTheTest) {
+            Thread.currentThread().interrupt();
+        }
+        if (failure instanceof SkippedException) {
+            reportAsUncaught(failure);
+        }
+    }
+
+    private static void reportAsUncaught(Throwable thrown) {
+        Thread thread = Thread.currentThread();
+        thread.getUncaughtExceptionHandler().uncaughtException(thread, thrown);
     }
 
     private static int scale(int count, double factor) {

@@ -17,7 +17,7 @@ use self::document::{Fault, File, Node, Place};
 use self::fields::Fields;
 use self::scope::{Checked, Scope};
 pub use self::steps::class_in;
-use super::{CatalogFile, Mistakes, Test};
+use super::{CatalogFile, Mistake, Mistakes, Test};
 use crate::bench::Overrides;
 
 const MAX_TESTS_IN_FILE: usize = 100_000;
@@ -49,7 +49,10 @@ pub fn load(catalog: &CatalogFile, overrides: &Overrides) -> Result<Vec<Test>, M
         let resolved = loader.resolve_bounds();
         loader.note(resolved);
     }
-    if loader.faults.is_empty() {
+    if loader.faults.is_empty() && loader.tests.is_empty() {
+        let cause = "the catalog holds no test; list some under `tests`, or remove the file".to_owned();
+        Err(Mistakes(vec![Mistake { file: catalog.shown.clone(), position: None, cause }]))
+    } else if loader.faults.is_empty() {
         Ok(loader.tests)
     } else {
         Err(Mistakes(loader.faults.into_iter().map(|fault| file.mistake(fault)).collect()))
