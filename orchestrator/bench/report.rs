@@ -65,7 +65,7 @@ fn measure_page(folder: &Path) {
         ("sort by time", "#tests", "document.getElementById('sort-time').click()".to_owned()),
         ("show the matrix", "", go_to("matrix")),
         ("show the timeline", "", go_to("timing")),
-        ("show a test's log", "", go_to("test?name=area-0/test-0@cell-0") + "; await detailsOf(run.cases[0])"),
+        ("show a test's log", "", go_to("test?name=area-0/test-0@cell-0") + "; await detailsOf(run.cases[0]).loading"),
     ];
     let mut browser = Chromium::start();
     browser.call("Performance.enable", json!({}));

@@ -10,6 +10,7 @@ use crate::execute::work::{self, Work};
 use crate::execute::{Dispatcher, StopSignals, build_tests};
 use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
+use crate::report::refresh::Refresher;
 use crate::schedule::Machine;
 use crate::store::{Ending, Entry, Header, Journal, Run, RunFolder, Sitting, Stop, declarations};
 use crate::vm::Cell;
@@ -128,6 +129,7 @@ impl Execution<'_> {
         }
         work::order(&mut works, folder.path());
         let context = Arc::new(Context::new(folder.path().to_owned(), settings, host));
+        let _refresher = Refresher::start(journal, folder.path());
         match fleet {
             Some(fleet) => Submission { fleet, context, works, journal, progress }.run(signals.next()).await,
             None => Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await,

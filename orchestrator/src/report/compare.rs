@@ -1,15 +1,18 @@
 //! What changed from one run to another.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use console::style;
 use serde::Serialize;
 
 use super::bench::compare::Pairs;
+use super::builds::BuildChange;
+use super::conditions::{Aspect, Conditions};
 use super::text::printable;
 use super::verdicts::{Change, Verdict};
 use crate::store::{CaseResult, Run, Status};
-use crate::units::show_millis;
+use crate::units::{count, show_millis};
 
 /// A test's time has changed if it did by this factor and by this much. Less is the noise of a shared machine.
 const NOTABLE_FACTOR: u32 = 2;
@@ -20,6 +23,7 @@ const LISTED: usize = 50;
 
 #[derive(Default, Serialize)]
 pub struct Comparison<'a> {
+    changed_builds: Vec<BuildChange>,
     pub new_failures: Vec<Difference<'a>>,
     known_failures: Vec<Difference<'a>>,
     flaky: Vec<Difference<'a>>,
@@ -30,10 +34,18 @@ pub struct Comparison<'a> {
     added: Vec<Difference<'a>>,
     slower: Vec<Difference<'a>>,
     faster: Vec<Difference<'a>>,
+    times_not_compared: NotCompared,
     #[serde(flatten)]
     pub pairs: Pairs<'a>,
     /// Why the new run is not complete.
     incomplete: Option<String>,
+}
+
+/// Tests that passed in both runs, under different conditions.
+#[derive(Default, Serialize)]
+struct NotCompared {
+    tests: usize,
+    differences: BTreeSet<Aspect>,
 }
 
 #[derive(Clone, Serialize)]
@@ -53,15 +65,20 @@ struct Side<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(old: &'a Run, new: &'a Run) -> Comparison<'a> {
-        let mut comparison =
-            Comparison { incomplete: new.gap(), pairs: Pairs::of_runs(old, new), ..Comparison::default() };
+        let mut comparison = Comparison {
+            changed_builds: BuildChange::between(old, new),
+            incomplete: new.gap(),
+            pairs: Pairs::of_runs(old, new),
+            ..Comparison::default()
+        };
         let gone = old.cases.keys().filter(|&name| !new.cases.contains_key(name));
         for name in new.cases.keys().chain(gone) {
             let results = [old, new].map(|run| run.cases.get(name));
             let [before, now] = results.map(|result| Verdict::of(result?).filter(Verdict::ran));
+            let differences = differences(name, old, new);
             let [old, new] = results.map(|result| result.map(Side::of));
             let is_benchmark = results.into_iter().flatten().any(|result| result.case.test.bench.is_some());
-            if let Some(list) = comparison.list_for(before, now, is_benchmark) {
+            if let Some(list) = comparison.list_for(before, now, is_benchmark, differences) {
                 list.push(Difference { name, old, new });
             }
         }
@@ -74,6 +91,7 @@ impl<'a> Comparison<'a> {
         before: Option<Verdict>,
         now: Option<Verdict>,
         is_benchmark: bool,
+        differences: Vec<Aspect>,
     ) -> Option<&mut Vec<Difference<'a>>> {
         let Some(now) = now else { return before.map(|_| &mut self.no_longer_run) };
         let outlasts = |long: Verdict, short: Verdict| {
@@ -87,6 +105,11 @@ impl<'a> Comparison<'a> {
             (Some(Change::Fixed), _) => &mut self.fixed,
             (None, None) => &mut self.added,
             (None, Some(before)) if before.status != Status::Passed || is_benchmark => return None,
+            (None, Some(_)) if !differences.is_empty() => {
+                self.times_not_compared.tests += 1;
+                self.times_not_compared.differences.extend(differences);
+                return None;
+            }
             (None, Some(before)) if outlasts(now, before) => &mut self.slower,
             (None, Some(before)) if outlasts(before, now) => &mut self.faster,
             (None, Some(_)) => return None,
@@ -94,6 +117,11 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        if !self.changed_builds.is_empty() {
+            writeln!(out, "{}", style("Changed builds").bold())?;
+            self.changed_builds.iter().try_for_each(|change| writeln!(out, "  {}", printable(&change.to_string())))?;
+            writeln!(out)?;
+        }
         let sections = [
             (Change::New.title(), &self.new_failures, usize::MAX),
             (Change::Known.title(), &self.known_failures, LISTED),
@@ -112,12 +140,23 @@ impl<'a> Comparison<'a> {
             }
             writeln!(out)?;
         }
+        if let NotCompared { tests: tests @ 1.., differences } = &self.times_not_compared {
+            let differences = Vec::from_iter(differences.iter().map(|&aspect| <&str>::from(aspect))).join(", ");
+            writeln!(out, "Times not compared for {}: the runs differ in {differences}\n", count(*tests, "test"))?;
+        }
         self.pairs.print(out)?;
         let [new, known, flaky, fixed] =
             [&self.new_failures, &self.known_failures, &self.flaky, &self.fixed].map(Vec::len);
         writeln!(out, "{}", style(format!("{new} new, {known} known, {flaky} flaky, {fixed} fixed")).bold())?;
         self.incomplete.iter().try_for_each(|gap| writeln!(out, "The new run is incomplete: {}", printable(gap)))
     }
+}
+
+/// What makes a case's two times incomparable. Flags do not, since two runs are often made to compare flags.
+fn differences(name: &str, old: &Run, new: &Run) -> Vec<Aspect> {
+    let conditions = |run: &Run| Conditions::of(run.cases.get(name)?, &run.header.settings);
+    let (Some(old), Some(new)) = (conditions(old), conditions(new)) else { return Vec::new() };
+    old.differences(&new).into_iter().filter(|&aspect| aspect != Aspect::Flags).collect()
 }
 
 impl<'a> Side<'a> {

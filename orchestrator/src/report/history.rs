@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::scores::ScoreHistory;
 use super::standing::Standing;
 use super::verdicts::{Verdict, Verdicts};
 use super::{Report, write_json};
@@ -26,20 +27,25 @@ const RUNS_SEARCHED: usize = 50;
 pub struct Outcomes {
     /// The journal's length when this was derived from it.
     journal_bytes: u64,
-    pub standing: Standing,
+    standing: Standing,
     names: Vec<String>,
     verdicts: Verdicts,
+    scores: ScoreHistory,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Remembered {
     names: Vec<String>,
     runs: Vec<Verdicts>,
+    #[serde(default)]
+    scores: ScoreHistory,
 }
 
-/// Earlier runs' verdicts for this run's cases, the latest first.
 pub struct History {
+    /// Earlier runs' verdicts for this run's cases, the latest first.
     pub runs: Vec<Verdicts>,
+    /// Earlier scores of this run's benchmarks.
+    pub scores: ScoreHistory,
 }
 
 enum Source<'a> {
@@ -50,12 +56,39 @@ enum Source<'a> {
 impl Outcomes {
     pub fn of(report: &Report) -> Outcomes {
         let (names, verdicts) = (report.run.cases.keys().cloned().collect(), report.verdicts.clone());
-        Outcomes { journal_bytes: report.run.journal_bytes, standing: Standing::of(report), names, verdicts }
+        Outcomes {
+            journal_bytes: report.run.journal_bytes,
+            standing: Standing::of(report),
+            names,
+            verdicts,
+            scores: report.scores.clone(),
+        }
     }
 
     /// None if the journal has grown since the file was written.
-    pub fn read(folder: &Path) -> Option<Outcomes> {
+    fn read(folder: &Path) -> Option<Outcomes> {
         read_json(folder, OUTCOMES_FILE).filter(|stored: &Outcomes| stored.journal_bytes == Journal::length(folder))
+    }
+
+    /// Like [`Outcomes::read`], without the cost of the cases' names.
+    pub fn read_standing(folder: &Path) -> Option<Standing> {
+        #[derive(Deserialize)]
+        struct Part {
+            journal_bytes: u64,
+            standing: Standing,
+        }
+        let stored: Part = read_json(folder, OUTCOMES_FILE)?;
+        (stored.journal_bytes == Journal::length(folder)).then_some(stored.standing)
+    }
+
+    pub fn read_scores(folder: &Path) -> Option<ScoreHistory> {
+        #[derive(Deserialize)]
+        struct Part {
+            journal_bytes: u64,
+            scores: ScoreHistory,
+        }
+        let stored: Part = read_json(folder, OUTCOMES_FILE)?;
+        (stored.journal_bytes == Journal::length(folder)).then_some(stored.scores)
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
@@ -72,7 +105,8 @@ impl History {
         let is_earlier = |other: &&Shelved| {
             other.header.started_ms < own.started_ms && other.header.parts.iter().all(|part| part.id != own.id)
         };
-        let earlier: Vec<&Shelved> = shelved.iter().filter(is_earlier).collect();
+        let mut earlier: Vec<&Shelved> = shelved.iter().filter(is_earlier).collect();
+        earlier.sort_by_key(|other| Reverse(other.header.started_ms));
         let remembered: Remembered = read_json(&run.folder, HISTORY_FILE).unwrap_or_default();
 
         let folders = earlier.iter().map(|&it| (it.header.started_ms, &it.header.id, Source::Folder(it)));
@@ -86,7 +120,13 @@ impl History {
             Source::Folder(other) => from_folder(run, other),
             Source::Memory(verdicts) => Some(align(run, &remembered.names, verdicts)),
         });
-        History { runs: read.filter(|verdicts| !verdicts.is_empty()).take(RUNS_KEPT).collect() }
+        let runs = read.filter(|verdicts| !verdicts.is_empty()).take(RUNS_KEPT).collect();
+        let scores = if run.cases.values().any(|result| result.case.test.bench.is_some()) {
+            ScoreHistory::gather(&earlier, remembered.scores, |name| run.cases.contains_key(name))
+        } else {
+            ScoreHistory::default()
+        };
+        History { runs, scores }
     }
 
     /// The case's verdict the last time that it ran.
@@ -96,8 +136,16 @@ impl History {
 
     pub fn write(&self, run: &Run) -> Result<()> {
         let names = run.cases.keys().filter(|_| !self.runs.is_empty()).cloned().collect();
-        write_json(&run.folder.join(HISTORY_FILE), &Remembered { names, runs: self.runs.clone() })
+        write_json(
+            &run.folder.join(HISTORY_FILE),
+            &Remembered { names, runs: self.runs.clone(), scores: self.scores.clone() },
+        )
     }
+}
+
+/// The scores that a run remembers of the nights before it.
+pub fn remembered_scores(folder: &Path) -> ScoreHistory {
+    read_json::<Remembered>(folder, HISTORY_FILE).unwrap_or_default().scores
 }
 
 fn from_folder(run: &Run, other: &Shelved) -> Option<Verdicts> {

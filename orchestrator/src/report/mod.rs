@@ -1,7 +1,9 @@
 //! What is derived from a [`Run`]: the files of its folder, and what the terminal shows.
 
 pub mod bench;
+mod builds;
 pub mod compare;
+mod conditions;
 mod excerpt;
 pub mod history;
 pub mod html;
@@ -9,8 +11,10 @@ mod junit;
 pub mod listing;
 mod markdown;
 pub mod progress;
+pub mod refresh;
 mod rerun;
 mod results;
+mod scores;
 mod standing;
 pub mod summary;
 pub mod text;
@@ -24,6 +28,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::history::{History, Outcomes};
+use self::scores::ScoreHistory;
 use self::verdicts::{Change, Verdicts};
 use crate::error::Result;
 use crate::files;
@@ -33,6 +38,7 @@ use crate::store::{CaseResult, REPORTS, Run};
 pub struct Report<'a> {
     pub run: &'a Run,
     verdicts: Verdicts,
+    scores: ScoreHistory,
     history: History,
     /// For each case.
     changes: Vec<Option<Change>>,
@@ -62,10 +68,26 @@ impl<'a> Report<'a> {
     pub fn new(run: &'a Run, shelves: &[PathBuf]) -> Report<'a> {
         let folder = run.folder.canonicalize().unwrap_or_else(|_| run.folder.clone());
         let verdicts = Verdicts::of(run, folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let scores = ScoreHistory::of(run, &verdicts.name);
         let history = History::gather(run, shelves);
         let changes =
             (0..run.cases.len()).map(|place| Change::between(history.last(place), verdicts.get(place)?)).collect();
-        Report { run, verdicts, history, changes }
+        Report { run, verdicts, scores, history, changes }
+    }
+
+    /// As it is shown while its runner is at work: a failure that has a retry left is no verdict yet.
+    pub fn while_live(mut self) -> Report<'a> {
+        let (run, mut places) = (self.run, Vec::new());
+        for (place, result) in run.cases.values().enumerate() {
+            if result.awaits_retry(&run.header.settings) {
+                self.changes[place] = None;
+                places.push(None);
+            } else {
+                places.push(Some(place));
+            }
+        }
+        self.verdicts = self.verdicts.rearranged(places.into_iter());
+        self
     }
 
     /// A file that cannot be written does not keep the others from it.

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::builds::{self, Builds};
+use super::conditions::CaseConditions;
 use crate::store::{CaseResult, Run, Status};
 
 /// In the order of [`Status::ALL`].
@@ -24,6 +26,10 @@ pub struct Verdicts {
     pub durations_ms: Vec<u32>,
     /// By the case's place in the list.
     pub signatures: BTreeMap<usize, String>,
+    #[serde(default)]
+    pub conditions: CaseConditions,
+    #[serde(default)]
+    pub builds: Builds,
 }
 
 #[derive(Clone, Copy)]
@@ -44,12 +50,17 @@ pub enum Change {
 
 impl Verdicts {
     pub fn of(run: &Run, name: String) -> Verdicts {
-        Verdicts::gather(&run.header.id, name, run.header.started_ms, run.cases.values().map(Verdict::of))
+        let each = run.cases.values().map(Verdict::of);
+        let verdicts = Verdicts::gather(&run.header.id, name, run.header.started_ms, each);
+        Verdicts { conditions: CaseConditions::of(run), builds: builds::of(run), ..verdicts }
     }
 
     /// The same run's verdicts for another list of cases, given each one's place in the present list.
     pub fn rearranged(&self, places: impl Iterator<Item = Option<usize>>) -> Verdicts {
-        Verdicts::gather(&self.id, self.name.clone(), self.started_ms, places.map(|place| self.get(place?)))
+        let places: Vec<_> = places.collect();
+        let each = places.iter().map(|&place| self.get(place?));
+        let verdicts = Verdicts::gather(&self.id, self.name.clone(), self.started_ms, each);
+        Verdicts { conditions: self.conditions.rearranged(&places), builds: self.builds.clone(), ..verdicts }
     }
 
     fn gather<'a>(id: &str, name: String, started_ms: u64, each: impl Iterator<Item = Option<Verdict<'a>>>) -> Self {
@@ -59,7 +70,8 @@ impl Verdicts {
             durations_ms.push(verdict.map_or(0, |verdict| verdict.duration_ms));
             signatures.extend(verdict.and_then(|verdict| Some((place, verdict.signature?.to_owned()))));
         }
-        Verdicts { id: id.to_owned(), name, started_ms, statuses, durations_ms, signatures }
+        let (conditions, builds) = Default::default();
+        Verdicts { id: id.to_owned(), name, started_ms, statuses, durations_ms, signatures, conditions, builds }
     }
 
     /// None if the run did not have the case, or did not reach it.

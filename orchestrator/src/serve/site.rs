@@ -13,12 +13,11 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::files::JOURNAL_FILE;
 use crate::report::Report;
-use crate::report::html::{self, Page, Serving};
+use crate::report::html::{self, Details, Page, Serving};
 use crate::report::listing::{Lister, Listing};
-use crate::store::{self, DETAILS_FOLDER, JUNIT_FILE, Journal, PAGE_FILE, RESULTS_FILE, Run};
+use crate::store::{self, JUNIT_FILE, Journal, PAGE_FILE, RESULTS_FILE, Run};
 
 const HTML: &str = "text/html; charset=utf-8";
-const SCRIPT: &str = "text/javascript; charset=utf-8";
 const JSON: &str = "application/json";
 const TEXT: &str = "text/plain; charset=utf-8";
 
@@ -81,20 +80,24 @@ impl Site {
 
     fn of_run(&self, folder: &Path, file: &str, query: Option<&str>) -> Result<Reply> {
         let id = Journal::header(folder)?.id;
+        // A page names its run in each request, since `latest` moves on and a folder can be used again.
+        if parameter(query, "run").is_some_and(|wanted| wanted != id) {
+            return Err(Error::Usage("Another run has taken this folder. Reload its page.".into()));
+        }
         // In this order, the page of a run that has just ended is sure to hold its end.
         let (live, length) = (store::is_live(folder), Journal::length(folder));
         let serving = Serving { live, revision: format!("{id}-{length}-{live}"), listed: !self.is_run };
-        let script = file.strip_prefix(DETAILS_FOLDER).and_then(|it| it.strip_prefix('/')?.strip_suffix(".js"));
-        if let Some(number) = script.and_then(|number| number.parse().ok()) {
-            return Ok(Reply::Made(SCRIPT, html::details_script(&*self.run(folder, &id, length)?, number)));
-        }
         match file {
-            "page.json" if query.and_then(|it| it.strip_prefix("unless=")) == Some(&serving.revision) => {
-                Ok(Reply::Unchanged)
+            "page.json" if parameter(query, "unless") == Some(&serving.revision) => Ok(Reply::Unchanged),
+            "case.json" => {
+                let run = self.run(folder, &id, length)?;
+                let name = percent_decode_str(parameter(query, "name").unwrap_or_default()).decode_utf8_lossy();
+                Ok(json(&Details::served(&run, run.cases.get(&*name).ok_or_else(missing)?)))
             }
             "" | PAGE_FILE | "page.json" => {
                 let run = self.run(folder, &id, length)?;
                 let report = Report::new(&run, &Vec::from_iter((!self.is_run).then(|| self.folder.clone())));
+                let report = if live { report.while_live() } else { report };
                 let page = Page::new(&report, Some(serving));
                 Ok(if file == "page.json" { json(&page) } else { Reply::Made(HTML, html::run_page(&page).into()) })
             }
@@ -111,6 +114,10 @@ impl Site {
             _ => Ok(last_read.insert(Arc::new(Run::load(folder)?)).clone()),
         }
     }
+}
+
+fn parameter<'a>(query: Option<&'a str>, name: &str) -> Option<&'a str> {
+    query?.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
 }
 
 fn media_type(file: &str) -> &'static str {

@@ -60,6 +60,12 @@ impl CaseResult {
             .or(self.attempts.first())
     }
 
+    /// Whether it has failed only in rounds that have a retry left.
+    pub fn awaits_retry(&self, settings: &Settings) -> bool {
+        let mut failures = self.rounds().filter_map(<[_]>::last).filter(|last| last.status.is_failure()).peekable();
+        failures.peek().is_some() && failures.all(|last| !last.settles_round(settings))
+    }
+
     /// What failures of one cause share.
     pub fn signature(&self) -> Option<&str> {
         if self.exceeds_bound {

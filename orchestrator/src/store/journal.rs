@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::syncer::Syncer;
-use super::{Attempt, Ending, Header, Sitting, Turn};
+use super::{Attempt, Ending, Header, Sitting, Status, Turn};
 use crate::catalog::Test;
 use crate::error::{Error, IoContext, Result};
 use crate::files::JOURNAL_FILE;
@@ -56,6 +56,7 @@ pub struct Journal {
     /// Whether our last write ended a line.
     is_whole: bool,
     syncer: Syncer,
+    on_attempt: Option<Box<dyn Fn(Status) + Send + Sync>>,
 }
 
 impl Journal {
@@ -65,11 +66,17 @@ impl Journal {
         let file = File::options().create(true).read(true).append(true).open(&path).cannot("write", &path)?;
         let start_syncer = || Syncer::start(file.try_clone()?, File::open(folder)?);
         let syncer = start_syncer().cannot("write", &path)?;
-        Ok(Journal { path, file, is_whole: false, syncer })
+        Ok(Journal { path, file, is_whole: false, syncer, on_attempt: None })
+    }
+
+    /// `observer` hears of each later attempt, once it can be read.
+    pub fn on_attempt(&mut self, observer: impl Fn(Status) + Send + Sync + 'static) {
+        self.on_attempt = Some(Box::new(observer));
     }
 
     /// The entries are with the kernel when this returns, so they outlive the runner, and soon after on the disk.
     pub fn append(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        let mut statuses = Vec::new();
         let write = || {
             let mut out = BufWriter::new(&self.file);
             if !self.is_whole && self.is_torn()? {
@@ -78,11 +85,17 @@ impl Journal {
             for entry in entries {
                 serde_json::to_writer(&mut out, &entry)?;
                 out.write_all(b"\n")?;
+                if let Entry::Attempt(attempt) = entry {
+                    statuses.push(attempt.status);
+                }
             }
             out.flush()
         };
         let written = write();
         self.is_whole = written.is_ok();
+        if let Some(observer) = &self.on_attempt {
+            statuses.into_iter().for_each(observer);
+        }
         written.and_then(|()| self.syncer.request()).cannot("write", &self.path)
     }
 

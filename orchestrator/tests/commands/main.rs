@@ -9,6 +9,7 @@ mod cluster;
 mod exit_status;
 mod forking;
 mod formats;
+mod history;
 mod hunting;
 mod interruption;
 mod jtreg;

@@ -28,7 +28,11 @@ pub fn live_run(sandbox: &Sandbox) -> Runner {
 
 /// `serve` on a free port, and its `host:port`.
 pub fn serve(sandbox: &Sandbox, folder: &str) -> (Runner, String) {
-    let mut server = sandbox.start(&format!("serve {folder} --port 0"), "serve.log");
+    serve_on(sandbox, folder, "0")
+}
+
+pub fn serve_on(sandbox: &Sandbox, folder: &str, port: &str) -> (Runner, String) {
+    let mut server = sandbox.start(&format!("serve {folder} --port {port}"), "serve.log");
     let line = server.read_line();
     let address = line.split_once("http://").unwrap_or_else(|| panic!("{}", sandbox.read("serve.log"))).1;
     (server, address.trim_end().trim_end_matches('/').to_owned())

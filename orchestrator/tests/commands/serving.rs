@@ -4,10 +4,11 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::symlink;
 
-use serde_json::Value;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
 
 use crate::nights::{live_run, serve, two_nights};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, wait_until};
 
 /// The status and the whole response. The path is sent as it is, which no HTTP client would do.
 fn request(address: &str, line: &str, host: &str) -> (u16, String) {
@@ -94,8 +95,31 @@ fn follows_a_live_run() {
     assert_eq!(page["running"][0][0], 0);
     let unless_seen = format!("/live/page.json?unless={}", page["serving"]["revision"].as_str().unwrap());
     assert_eq!(get(&address, &unless_seen).0, 204);
+    let of_run = |id: &str| get(&address, &format!("/live/journal.jsonl?run={id}")).0;
+    assert_eq!([of_run(page["standing"]["id"].as_str().unwrap()), of_run("another")], [200, 404]);
     sandbox.write("go", "");
     runner.finish().exits(0);
     let page = get_json(&address, &unless_seen);
     assert_eq!((&page["verdicts"]["statuses"], &page["serving"]["live"]), (&"p".into(), &false.into()));
+}
+
+#[test]
+fn a_live_failure_with_a_retry_left_is_no_verdict_yet() {
+    let sandbox = Sandbox::new();
+    let script = r#"case $PWD in *retry1/scratch) echo again; touch "$BOX/retrying"; sleep 600 ;; *) exit 1 ;; esac"#;
+    sandbox.shell_catalog(&[("wavers", script)]);
+    let _runner = sandbox.start("run c.yaml --vm hotspot --retries 1 --out reports/live", "live.log");
+    wait_until(|| sandbox.path("retrying").exists());
+    let (_server, address) = serve(&sandbox, "");
+    let (page, listed) = (get_json(&address, "/live/page.json"), get_json(&address, "/runs.json")["runs"][0].take());
+    assert_eq!(
+        json!([page["verdicts"]["statuses"], listed["failures"], listed["counts"]["failed"]]),
+        json!(["-", 0, 0])
+    );
+
+    let name = format!("{}@hotspot", page["tests"][0][0].as_str().unwrap());
+    let details =
+        || get_json(&address, &format!("/live/case.json?name={}", utf8_percent_encode(&name, NON_ALPHANUMERIC)));
+    assert_eq!(details()["attempts"][0]["record"]["status"], "failed");
+    wait_until(|| details()["unfinished"][0]["logs"][0]["excerpt"]["text"] == "again\n");
 }

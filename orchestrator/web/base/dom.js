@@ -1,17 +1,31 @@
 // Builds the document. Data enters it only as text.
 
-/** `h("a.button", {href}, "text")`. Properties that begin with `on` are listeners; false and null are left out. */
+/**
+ * `h("a.button", {href}, "text")`. Properties that begin with `on` are listeners, `key` is the element's identity for
+ * `patch`, and false and null are left out.
+ */
 function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   if (classes.length > 0) element.className = classes.join(" ");
   const properties = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(properties)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name === "key") element.key = value;
+    else if (name.startsWith("on")) listen(element, name.slice(2), value);
     else if (isPresent(value)) element.setAttribute(name, value === true ? "" : visible(value));
   }
   append(element, children);
   return element;
+}
+
+/** Listeners are kept in a table on the element, so that `patch` can hand them to another. */
+function listen(element, type, listener) {
+  (element.listeners ??= {})[type] = listener;
+  element.addEventListener(type, callListener);
+}
+
+function callListener(event) {
+  event.currentTarget.listeners[event.type]?.(event);
 }
 
 function fill(element, ...children) {
@@ -38,6 +52,22 @@ function announce(message) {
   fill(document.getElementById("announcer"), message);
 }
 
+/** The server cannot be reached, or its answer broke off. */
+class Unreachable extends Error {}
+
+/** The server's answer. While it gives none, the masthead says so. */
+async function ask(address) {
+  try {
+    const response = await fetch(address);
+    const answer = { status: response.status, text: await response.text() };
+    document.body.classList.remove("offline");
+    return answer;
+  } catch {
+    document.body.classList.add("offline");
+    throw new Unreachable();
+  }
+}
+
 /** Calls `step` every two seconds until it returns false. A server that is away is asked again. */
 async function poll(step) {
   for (let goesOn = true; goesOn;) {
@@ -45,28 +75,8 @@ async function poll(step) {
     if (document.hidden) continue;
     try {
       goesOn = await step();
-      document.body.classList.remove("offline");
     } catch (error) {
-      if (!(error instanceof TypeError)) throw error;
-      document.body.classList.add("offline");
+      if (!(error instanceof Unreachable)) throw error;
     }
   }
-}
-
-/** Draws again without the reader losing their place: the focus, the scroll and what they had unfolded. */
-function keepingPlace(draw) {
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const controls = "a, button, input, select, summary, [tabindex]";
-  const describe = (element) => element.id || element.getAttribute("href") || element.textContent;
-  const focused = document.activeElement;
-  // The body's text would be all of the page's data.
-  const key = focused.matches(controls) ? describe(focused) : null;
-  const [caret, top] = [[focused.selectionStart, focused.selectionEnd], scrollY];
-  const unfolded = new Set(all("details[open] > summary").map(describe));
-  draw();
-  all("details > summary").forEach((summary) => (summary.parentNode.open ||= unfolded.has(describe(summary))));
-  const successor = all(controls).find((element) => element.tagName === focused.tagName && describe(element) === key);
-  successor?.focus({ preventScroll: true });
-  successor?.setSelectionRange?.(...caret);
-  scrollTo(0, top);
 }

@@ -10,6 +10,7 @@ const STATUSES = [
   { name: "running", mark: "▸" },
   { name: "passed", letter: "p", mark: "✓" },
   { name: "skipped", letter: "s", mark: "–" },
+  { name: "waiting", mark: "…" },
   { name: "not_run", letter: "-", mark: "·" },
 ].map((status, rank) => ({ ...status, rank, label: status.name.replace("_", " ") }));
 
@@ -19,6 +20,9 @@ const STATUS_BY_LETTER = Object.fromEntries(STATUSES.map((status) => [status.let
 const NUMBERS = new Intl.NumberFormat("en");
 const DAYS = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const INSTANTS = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const LISTS = new Intl.ListFormat("en-GB");
 
 function count(number, noun) {
   return `${NUMBERS.format(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -52,7 +56,7 @@ function shellWord(word) {
   return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** A relative link to a path, whatever it holds. */
-function pathLink(path) {
-  return `./${path.split("/").map(encodeURIComponent).join("/")}`;
+/** A path as part of a link, whatever it holds. */
+function encodePath(path) {
+  return path.split("/").map(encodeURIComponent).join("/");
 }

@@ -1,22 +1,9 @@
 // The parts that both pages are made of.
 
 function masthead(home, ...content) {
-  const brand = h(home ? "a.brand" : "span.brand", { href: home, title: home && "All runs" }, "stressctl");
-  const offline = h("span.pill.offline-sign", "server unreachable");
-  fill(document.getElementById("masthead"), h(".bar", brand, content, offline, themeButton()));
-}
-
-/** The system's scheme holds until the reader chooses the other. */
-function themeButton() {
-  const style = document.documentElement.style;
-  const toggle = () => {
-    const isDark = style.colorScheme
-      ? style.colorScheme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    style.colorScheme = isDark ? "light" : "dark";
-    dispatchEvent(new Event("resize"));
-  };
-  return h("button.theme", { onclick: toggle, "aria-label": "Switch between light and dark" }, "◐");
+  const brand = h(home ? "a.brand" : "span.brand", { href: home }, "stressctl");
+  const offline = h("span.pill.timeout.offline-sign", "server unreachable");
+  patch(document.getElementById("masthead"), h(".bar", brand, content, h(".tools", offline, themeButton())));
 }
 
 function badge(status) {
@@ -24,20 +11,30 @@ function badge(status) {
 }
 
 function section(title, note, ...content) {
-  return h("section", h(".heading", h("h2", title), isPresent(note) && h("span.note", note)), content);
+  const heading = h(".heading", h("h2", title), isPresent(note) && h("span.note", note));
+  return h("section", { key: title }, heading, content);
 }
 
-/** A column is its title, or `{title, kind, sorted}`. Its kind is a class for all its cells. */
+/**
+ * A column is its title, or `{title, kind, onsort, sorted}`. Its kind is a class for all its cells. A row's identity is
+ * its first link. On a narrow screen rows wrap, and each cell shows its `data-title`.
+ */
 function table(columns, rows) {
-  const cell = (tag, column, properties, content) => h(`${tag}.${column.kind ?? "text"}`, properties, content);
-  const heads = columns.map((it) => cell("th", it, { scope: "col", "aria-sort": it.sorted }, it.title ?? it));
-  const body = rows.map((row) =>
-    h(
-      "tr",
-      row.map((content, at) => cell("td", columns[at], {}, content)),
-    ),
-  );
-  return h(".card.scrolls", h("table", h("thead", h("tr", heads)), h("tbody", body)));
+  const head = ({ title, kind = "text", id, onsort, sorted }) => {
+    const content = onsort ? h("button.sort", { id, onclick: onsort }, title) : title;
+    return h(`th.${kind}`, { scope: "col", "aria-sort": sorted }, content);
+  };
+  const all = columns.map((column) => (typeof column === "string" ? { title: column } : column));
+  const cell = (content, at) => {
+    const { title, kind = "text" } = all[at];
+    return h(`td.${kind}`, { "data-title": at > 0 && typeof title === "string" && title }, content);
+  };
+  const row = (cells) => {
+    const element = h("tr", cells.map(cell));
+    element.key = element.querySelector("a")?.getAttribute("href");
+    return element;
+  };
+  return h(".card.scrolls", h("table", h("thead", h("tr", all.map(head))), h("tbody", rows.map(row))));
 }
 
 /** A bar with a part for each status, in proportion. */
@@ -48,19 +45,24 @@ function statusBar(counts) {
   return h(".status-bar", { role: "img", "aria-label": label, title: label }, parts.map(part));
 }
 
-/** Each column has a `title`, perhaps an `href` and a `label`, and `parts` of `[class, amount]` from the bottom up. */
+/**
+ * Each column has a `title`, and `parts` of `[class, amount]` from the bottom up. It may have an `href`, a `label`, and
+ * the `newBuild` that its run was the first to test.
+ */
 function columnChart(columns, showAmount) {
   const total = (column) => column.parts.reduce((sum, [, amount]) => sum + amount, 0);
   const highest = Math.max(1, ...columns.map(total));
   const draw = (column) => {
     const parts = column.parts.filter(([, amount]) => amount > 0);
+    const title = column.newBuild ? `${column.title}\nNew build: ${column.newBuild}` : column.title;
     return h(
-      `${column.href ? "a" : "span"}.column`,
-      { href: column.href, title: column.title, "aria-label": column.title, role: column.href ? null : "img" },
+      `${column.href ? "a" : "span"}.column${column.newBuild ? ".new-build" : ""}`,
+      { href: column.href, title, "aria-label": title, role: column.href ? null : "img" },
       parts.map(([kind, amount]) => h(`span.${kind}`, { style: `height: ${(100 * amount) / highest}%` })),
     );
   };
-  const ends = h(".ends", h("span", columns[0].label), columns.length > 1 && h("span", columns.at(-1).label));
+  const key = columns.some((column) => column.newBuild) && h("span.build-key", "new build");
+  const ends = h(".ends", h("span", columns[0].label), key, columns.length > 1 && h("span", columns.at(-1).label));
   return h(".chart", h(".scale", h("span", showAmount(highest)), h("span", 0)), h(".columns", columns.map(draw)), ends);
 }
 
@@ -89,9 +91,21 @@ function copyButton(text, label = "Copy") {
     fill(button, "Copied");
     setTimeout(() => fill(button, label), 1500);
   };
-  return h("button.copy", { onclick: copy, title: text }, label);
+  return h("button.copy", { key: text, onclick: copy, title: text }, label);
 }
 
 function commandLine(text) {
   return h(".command", h("code", text), copyButton(text));
+}
+
+const ROWS_IN_PAGE = 50;
+
+/** The first few, and a fold that draws more when it is opened. */
+function folded(items, shown, draw, noun) {
+  const rest = items.slice(shown);
+  const more = () => h("", folded(rest, ROWS_IN_PAGE, draw, noun));
+  const unfold = ({ currentTarget: fold }) => fold.children.length === 1 && fold.append(more());
+  const fold =
+    rest.length > 0 && h("details.more", { ontoggle: unfold }, h("summary", count(rest.length, `more ${noun}`)));
+  return [items.slice(0, shown).map(draw), fold];
 }

@@ -2,17 +2,24 @@
 
 const VERDICT_TONES = { slower: "timeout", faster: "passed", holds: "passed", exceeded: "failed" };
 
-function showScore({ score, error, unit }) {
-  return `${SCORES.format(score)}${isPresent(error) ? ` ± ${SCORES.format(error)}` : ""} ${unit}`;
-}
-
 function showRatio({ ratio, interval }) {
   const show = (it) => (it === null ? "∞" : it < 1e-4 || it > 1e6 ? it.toExponential(1) : SCORES.format(it));
-  return `${show(ratio)}×${interval ? ` (${interval.map(show).join(" to ")})` : ""}`;
+  return `${show(ratio)}× (${interval ? interval.map(show).join(" to ") : "one fork"})`;
 }
 
 function verdictPill(verdict) {
   return h(`span.pill.${VERDICT_TONES[verdict] ?? "skipped"}`, verdict);
+}
+
+/** Why a comparison is inconclusive, where the cause is one that the reader can remove. */
+function oneForkNote(benchmarks) {
+  const ratios = benchmarks.flatMap((it) => [it.against_first_cell, ...it.bounds.map((bound) => bound.measured)]);
+  const advice = [
+    "A ratio from one fork has no interval, so it is inconclusive. Run with ",
+    h("code", "--forks 2"),
+    " or more.",
+  ];
+  return ratios.some((ratio) => ratio && !ratio.interval) && h("p.note.footnote", advice);
 }
 
 function benchmarksView() {
@@ -20,10 +27,25 @@ function benchmarksView() {
   const method = "Scores have JMH's 99.9% interval. Ratios are of the time for an operation, with a 99% interval. ";
   return [
     h("h1", "Benchmarks"),
-    h("p.note", method, h("a", { href: "jmh.json" }, "jmh.json")),
+    h("p.note", method, h("a", { href: fileLink("jmh.json") }, "jmh.json")),
     entries.size === 0 && h("p.empty", "No benchmark has a score."),
+    scoreChangesSection(),
     folded([...entries], 20, ([name, benchmarks]) => entrySection(name, benchmarks), "benchmark"),
   ];
+}
+
+function trendOf({ name }) {
+  return run.trends.get(name);
+}
+
+/** The benchmarks whose scores have changed in their last so many runs, if any have. */
+function scoreChangesSection(runs = Infinity) {
+  const hasChanged = ({ steps, points }) => steps.length > 0 && points.length - steps.at(-1).at <= runs;
+  const changed = [...run.trends.values()].filter(hasChanged).sort(byLatestStep);
+  const row = ({ name, steps }) => h(".score-change", { key: name }, caseName(caseNamed(name)), stepNote(steps.at(-1)));
+  const note =
+    runs === Infinity ? "each benchmark's latest lasting change" : `lasting changes of the last ${runs} runs`;
+  return changed.length > 0 && section("Changed scores", note, h(".card.group", folded(changed, 5, row, "benchmark")));
 }
 
 /** The last parameter that varies runs along a plot, and each combination of the others gets a plot of its own. */
@@ -39,7 +61,14 @@ function entrySection(name, benchmarks) {
       scorePlot(members, along, (it) => it.parameters[along] ?? ""),
     );
   const panels = [...Map.groupBy(benchmarks, (it) => `${heading(it)} ${it.unit}`).values()];
-  return section(name, benchmarks[0].testCase.test.summary, h(".plots", panels.map(panel)), scoreTable(benchmarks));
+  const trends = benchmarks.map((it) => trendOf(it.testCase)).filter(Boolean);
+  const content = [
+    h(".plots", panels.map(panel)),
+    scoreTable(benchmarks),
+    oneForkNote(benchmarks),
+    trends.length > 0 && [h("h3.subheading", "Over time"), trendCards(trends, 4)],
+  ];
+  return section(name, benchmarks[0].testCase.test.summary, content);
 }
 
 function scoreTable(benchmarks) {
@@ -53,9 +82,9 @@ function scoreTable(benchmarks) {
   const columns = [
     ["Benchmark", name],
     [{ title: "Score", kind: "number" }, showScore],
-    benchmarks.some(against) && [{ title: `Against ${run.cells[0].name}`, kind: "number.spare" }, against],
+    benchmarks.some(against) && [{ title: `Against ${run.cells[0].name}`, kind: "number" }, against],
     benchmarks.some((it) => it.bounds.length > 0) && [
-      { title: "Bounds", kind: "number.spare" },
+      { title: "Bounds", kind: "number" },
       (it) => it.bounds.map(bound),
     ],
   ].filter(Boolean);
@@ -83,6 +112,7 @@ function benchmarkSections(benchmark) {
     against && h("p.note", verdictPill(against.verdict), ` Against ${run.cells[0].name}: ${showRatio(against)}`);
   const row = (fork, at) => [at + 1, ...[fork.warmup, fork.measurement].map((it) => it.map(SCORES.format).join("; "))];
   const raw = table([{ title: "Fork", kind: "tight" }, "Warm-up", "Measurement"], forks.map(row));
-  const card = h(".card.padded.stack", about, peer, benchmark.bounds.map(bound), warmupPlot(benchmark));
+  const comparisons = [peer, benchmark.bounds.map(bound), oneForkNote([benchmark])];
+  const card = h(".card.padded.stack", about, comparisons, warmupPlot(benchmark));
   return section("Score", showScore(benchmark), card, h("details.more", h("summary", "Raw data"), raw));
 }

@@ -3,7 +3,7 @@
 /** A page of the grid has about this many squares, however many cells there are. */
 const SQUARES_IN_PAGE = 1200;
 
-function matrixView() {
+function matrixView(options) {
   const choices = [
     ["", "All tests"],
     ["trouble", "Failed or flaky somewhere"],
@@ -11,20 +11,26 @@ function matrixView() {
   ];
   const row = (cell, at) => [
     h("a", { href: link("tests", { cell: cell.name }) }, cell.name),
-    [`${cell.vm.kind} ${cell.vm.version} `, h("code", cell.flags.map(shellWord).join(" "))],
+    [`${cell.vm.kind} ${buildOf(cell)} `, h("code", cell.flags.map(shellWord).join(" "))],
     statusBar(tally(run.tests.filter((test) => test.cases[at]).map((test) => test.cases[at].status))),
   ];
   return [
     h("h1.unseen", "Matrix"),
-    filtered([{ key: "only", title: "Rows", choices }], grid),
-    section("Cells", null, table(["Cell", "VM and flags", { title: "Results", kind: "spare" }], run.cells.map(row))),
+    controls(options, [{ key: "only", title: "Rows", choices }]),
+    grid(options),
+    section(
+      "Cells",
+      null,
+      table(["Cell", "VM, build and flags", { title: "Results", kind: "picture" }], run.cells.map(row)),
+    ),
   ];
 }
 
-function grid(options, update) {
+function grid(options) {
   const isFound = searchFor(options.q);
   const worst = (test) => test.cases.reduce((rank, it) => Math.min(rank, it.status.rank), STATUS.passed.rank);
-  const verdicts = (test) => new Set(test.cases.map((it) => it.status).filter((it) => it?.rank <= STATUS.passed.rank));
+  const isVerdict = (status) => status !== STATUS.running && status.rank <= STATUS.passed.rank;
+  const verdicts = (test) => new Set(test.cases.map((it) => it.status).filter(isVerdict));
   const isChosen = (test) =>
     (options.only !== "trouble" || worst(test) <= STATUS.flaky.rank) &&
     (options.only !== "uneven" || verdicts(test).size > 1);
@@ -44,5 +50,5 @@ function grid(options, update) {
   const row = (test) => [test.name, ...run.cells.map((_, at) => test.cases[at] && square(test.cases[at]))];
   const legend = h(".legend", STATUSES.filter((status) => run.counts[status.name] > 0).map(badge));
   const size = Math.max(10, Math.min(ROWS_IN_PAGE, Math.floor(SQUARES_IN_PAGE / run.cells.length)));
-  return paged(tests, options, update, (page) => [h(".grid", table(columns, page.map(row))), legend], size);
+  return paged(tests, options, (page) => [h(".grid", table(columns, page.map(row))), legend], size);
 }

@@ -3,8 +3,6 @@
 /** The page's data, with a `cases` of objects. It is replaced as a live run goes on. */
 let run;
 
-const receivedDetails = new Map();
-
 function loadRun(data) {
   const tests = data.tests.map(([name, tags, summary]) => ({ name, tags, summary, cases: [] }));
   const cases = data.cases.map(([testAt, cellAt, reasonAt, kibibytes], place) => {
@@ -19,10 +17,12 @@ function loadRun(data) {
       name: `${test.name}@${cell.name}`,
       status: STATUS_BY_LETTER[data.verdicts.statuses[place]],
       reason: data.reasons[reasonAt],
-      signature: data.verdicts.signatures[place],
+      signature: data.signatures[place],
       millis: data.verdicts.durations_ms[place],
+      usualMillis: data.timing.usual_ms[place],
       bytes: kibibytes * 1024,
       change: null,
+      since: null,
     });
   });
   for (const [change, groups] of Object.entries(data.groups)) {
@@ -30,11 +30,39 @@ function loadRun(data) {
   }
   for (const benchmark of data.benchmarks) benchmark.testCase = cases[benchmark.place];
   const isLive = Boolean(data.serving?.live);
-  for (const [place] of isLive ? data.running : []) {
-    if (cases[place].status === STATUS.not_run) Object.assign(cases[place], { status: STATUS.running, reason: null });
+  if (isLive) {
+    for (const [place, since] of data.running) cases[place].since = Math.min(since, cases[place].since ?? since);
+    for (const testCase of cases.filter(({ status }) => status === STATUS.not_run)) {
+      Object.assign(testCase, { status: testCase.since ? STATUS.running : STATUS.waiting, reason: null, reasonAt: -1 });
+    }
   }
-  run = { ...data, tests, cases, isLive, counts: tally(cases.map((it) => it.status)), orders: new Map() };
-  receivedDetails.clear();
+  const trends = loadTrends(data.scores, (night, name) => siblingLink(night.name) + link("test", { name }));
+  const groups = run ? inOrderShown(data.groups, run.groups) : data.groups;
+  run = {
+    ...data,
+    tests,
+    cases,
+    groups,
+    trends,
+    isLive,
+    counts: tally(cases.map((it) => it.status)),
+    orders: new Map(),
+  };
+}
+
+/** A live run's new signatures and tests go after those that are shown, so that nothing moves under the reader. */
+function inOrderShown(groups, shown) {
+  const after = (old, all) => [...old.filter((it) => all.has(it)), ...all.keys()];
+  const arrange = ([change, fresh]) => {
+    const [before, now] = [new Map(shown[change]), new Map(fresh)];
+    const places = (signature) => [...new Set(after(before.get(signature) ?? [], new Set(now.get(signature))))];
+    return [change, [...new Set(after([...before.keys()], now))].map((signature) => [signature, places(signature)])];
+  };
+  return Object.fromEntries(Object.entries(groups).map(arrange));
+}
+
+function caseNamed(name) {
+  return run.cases.find((it) => it.name === name);
 }
 
 function tally(statuses) {
@@ -45,7 +73,7 @@ function tally(statuses) {
 
 /** The earlier runs and then this one, each with its link if it has one. */
 function runsInOrder() {
-  const link = (earlier) => (earlier.beside ? `.${pathLink(`${earlier.name}/index.html`)}` : null);
+  const link = (earlier) => (earlier.beside ? siblingLink(earlier.name) : null);
   return [...run.history.map((earlier) => ({ ...earlier, href: link(earlier) })).reverse(), run.verdicts];
 }
 
@@ -56,15 +84,9 @@ function pastOf(testCase) {
     millis: each.durations_ms[testCase.place],
     name: each === run.verdicts ? "This run" : each.name,
     started: each.started_ms,
+    build: each.builds[testCase.cell.name],
     href: each.href && each.statuses[testCase.place] !== "-" ? each.href : null,
   }));
-}
-
-/** The median time of a case's earlier passes, or undefined. */
-function usualMillis({ place }) {
-  const passes = run.history.filter((earlier) => earlier.statuses[place] === STATUS.passed.letter);
-  const times = passes.map((earlier) => earlier.durations_ms[place]).sort((a, b) => a - b);
-  return times[times.length >> 1];
 }
 
 /** The folder may have moved since the page was written. Opened as a file, the page knows where it is. */
@@ -74,23 +96,4 @@ function reproCommand(testCase) {
   // Tomorrow `latest` is another run.
   const lasting = folder.replace(/(^|\/)latest\/?$/, (_, slash) => slash + run.verdicts.name);
   return `stressctl repro ${shellWord(lasting)} ${shellWord(testCase.name)}`;
-}
-
-/** Each script in `details/` calls this. */
-function receiveDetails(byName) {
-  Object.entries(byName).forEach(([name, details]) => receivedDetails.set(name, details));
-}
-
-/** A case's attempts and logs, or undefined if they cannot be had. */
-async function detailsOf({ name, place }) {
-  if (!receivedDetails.has(name)) {
-    const src = `details/${Math.floor(place / run.cases_in_script)}.js?${run.standing.id}-${run.standing.duration_ms}`;
-    const script = h("script", { src });
-    await new Promise((resolve) => {
-      script.onload = script.onerror = resolve;
-      document.head.append(script);
-    });
-    script.remove();
-  }
-  return receivedDetails.get(name);
 }

@@ -1,7 +1,5 @@
 // Parts that several views of a run share.
 
-const ROWS_IN_PAGE = 50;
-
 function caseName(testCase) {
   const cut = testCase.test.name.split("[")[0].lastIndexOf("/") + 1;
   const [folder, own] = [testCase.test.name.slice(0, cut), testCase.test.name.slice(cut)];
@@ -13,6 +11,16 @@ function caseName(testCase) {
     h("span.cell", `@${testCase.cell.name}`),
   ];
   return h("a.case", { href: caseLink(testCase) }, parts);
+}
+
+/** The server's clock may be ahead of the browser's. */
+function runningMillis({ since }) {
+  return Math.max(0, Date.now() - since);
+}
+
+/** A run from before builds were recorded has only the version. */
+function buildOf(cell) {
+  return run.verdicts.builds[cell.name] ?? cell.vm.version;
 }
 
 function changePill({ change }) {
@@ -28,16 +36,6 @@ function historyStrip(testCase) {
   return past.length > 1 && h("span.strip", { role: "img", "aria-label": label }, past.map(tick));
 }
 
-/** The first few, and a fold that draws more when it is opened. */
-function folded(items, shown, draw, noun) {
-  const rest = items.slice(shown);
-  const unfold = ({ currentTarget: fold }) => fold.children.length === 1 && fold.append(more());
-  const more = () => h("", folded(rest, ROWS_IN_PAGE, draw, noun));
-  const fold =
-    rest.length > 0 && h("details.more", { ontoggle: unfold }, h("summary", count(rest.length, `more ${noun}`)));
-  return [items.slice(0, shown).map(draw), fold];
-}
-
 /** `entries` are pairs of a term and its value. Those without a value are left out. */
 function facts(entries) {
   const known = entries.filter(([, value]) => isPresent(value) && value.length !== 0);
@@ -47,33 +45,36 @@ function facts(entries) {
   );
 }
 
-/** Controls above a list. As they change, only the list is drawn again. `drawList` takes the view's options. */
-function filtered(menus, drawList) {
-  const list = h(".list");
-  const update = (changes) => {
-    setOptions({ page: null, ...changes });
-    keepingPlace(() => fill(list, drawList(route().options, update)));
-    announce(list.querySelector(".pager .note, .empty").textContent);
-  };
-  const { options } = route();
+/** Changes what a list shows, from its first page unless told otherwise. */
+function narrow(changes) {
+  setOptions({ page: null, ...changes });
+  announce(document.querySelector(".pager .range, .empty").textContent);
+}
+
+/** The search box and the menus above a list. A menu's first choice is the default. */
+function controls(options, menus = []) {
   const search = h("input", {
     id: "search",
     type: "search",
     value: options.q,
-    placeholder: "Search names, tags and reasons  ( / )",
+    placeholder: "Search names, tags, statuses and reasons  ( / )",
     "aria-label": "Search",
-    oninput: ({ target }) => update({ q: target.value }),
+    oninput: ({ target }) => narrow({ q: target.value }),
   });
-  const menu = ({ key, title, choices }) => {
-    const option = ([value, label]) => h("option", { selected: value === (options[key] ?? "") }, label);
-    const onchange = ({ target }) => update({ [key]: choices[target.selectedIndex][0] });
-    return choices.length > 1 && h("select", { id: key, "aria-label": title, onchange }, choices.map(option));
+  const menu = ({ key, title, choices: usual }) => {
+    const chosen = options[key] ?? "";
+    // A link may ask for what this run does not have. The reader must see that filter, to be able to drop it.
+    const choices = usual.some(([value]) => value === chosen) ? usual : [...usual, [chosen, chosen]];
+    const option = ([value, label]) => h("option", { key: value, selected: value === chosen }, label);
+    const onchange = ({ target }) => narrow({ [key]: choices[target.selectedIndex][0] });
+    const properties = { id: key, "aria-label": title, onchange };
+    return choices.length > 1 && h(chosen ? "select.chosen" : "select", properties, choices.map(option));
   };
-  return [h(".controls", { role: "search" }, search, menus.map(menu)), fill(list, drawList(options, update))];
+  return h(".controls", { role: "search" }, search, menus.map(menu));
 }
 
 /** One page of `items`, with the means to turn it. */
-function paged(items, options, update, drawPage, size = ROWS_IN_PAGE) {
+function paged(items, options, drawPage, size = ROWS_IN_PAGE) {
   if (items.length === 0) return h("p.card.empty", "No test matches.");
   const pages = Math.ceil(items.length / size);
   const page = Math.min(Math.max(parseInt(options.page) || 1, 1), pages);
@@ -81,9 +82,9 @@ function paged(items, options, update, drawPage, size = ROWS_IN_PAGE) {
   const range =
     pages > 1 ? `${NUMBERS.format((page - 1) * size + 1)}–${NUMBERS.format((page - 1) * size + shown.length)} of ` : "";
   const turn = (label, to) =>
-    h("button", { disabled: to < 1 || to > pages, onclick: () => update({ page: to }) }, label);
+    h("button", { disabled: to < 1 || to > pages, onclick: () => narrow({ page: to }) }, label);
   const buttons = pages > 1 && [turn("Previous", page - 1), turn("Next", page + 1)];
-  return [h(".pager", h("span.note", range + count(items.length, "test")), buttons), drawPage(shown)];
+  return [h(".pager", h("span.note.range", range + count(items.length, "test")), buttons), drawPage(shown)];
 }
 
 /** Whether a case has every word of a search. A word that begins with `!` must be absent. */
@@ -93,7 +94,7 @@ function searchFor(query = "") {
   return (testCase) => checks.every((check) => check(testCase));
 }
 
-/** Cases share their tests, cells and reasons, so each of those is searched once. */
+/** Cases share their tests, cells and reasons, so each of those is searched once. A status needs its whole word. */
 function searchForWord(word) {
   const isWanted = word[0] !== "!";
   const sought = isWanted ? word : word.slice(1);
@@ -102,6 +103,9 @@ function searchForWord(word) {
   const inCell = run.cells.map(({ name }) => has(name));
   const inReason = run.reasons.map(has);
   const spansName = sought.includes("@");
-  return ({ testAt, cellAt, reasonAt, signature, name }) =>
-    (inTest[testAt] || inCell[cellAt] || inReason[reasonAt] || has(signature) || (spansName && has(name))) === isWanted;
+  const statuses = STATUSES.filter(({ name, label }) => name === sought || label.split(" ").includes(sought));
+  const isState = ({ status, change }) => statuses.includes(status) || change === sought;
+  const isInText = ({ testAt, cellAt, reasonAt, signature, name }) =>
+    inTest[testAt] || inCell[cellAt] || inReason[reasonAt] || has(signature) || (spansName && has(name));
+  return (testCase) => (isInText(testCase) || isState(testCase)) === isWanted;
 }

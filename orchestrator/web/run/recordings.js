@@ -22,25 +22,25 @@ function recordingsView(options) {
     0,
   );
   const column = ({ key, title }, at) => ({
-    title: h("a", { href: link("recordings", { sort: key }) }, title),
-    kind: at === sorted ? "number" : "number.spare",
+    title,
+    kind: "number",
+    id: `sort-${key}`,
+    onsort: () => narrow({ sort: key }),
     sorted: at === sorted && "descending",
   });
   const row = ([place, tallies]) => [caseName(run.cases[place]), ...TOPICS.map((it, at) => showTally(it, tallies[at]))];
-  const ranked = run.recordings.toSorted((a, b) => b[1][sorted].total - a[1][sorted].total);
-  const list = (chosen, update) => {
-    const matches = searchFor(chosen.q);
-    const found = ranked.filter(([place]) => matches(run.cases[place]));
-    return paged(found, chosen, update, (shown) => table(["Test", ...TOPICS.map(column)], shown.map(row)));
-  };
-  return [h("h1", "Flight recordings"), filtered([], list)];
+  const isFound = searchFor(options.q);
+  const found = run.recordings.filter(([place]) => isFound(run.cases[place]));
+  found.sort((a, b) => b[1][sorted].total - a[1][sorted].total);
+  const list = paged(found, options, (shown) => table(["Test", ...TOPICS.map(column)], shown.map(row)));
+  return [h("h1", "Flight recordings"), controls(options), list];
 }
 
 function recordingSections({ files, digest }) {
-  const download = (path) => h("a.attempt", { href: pathLink(path), download: true }, path.split("/").at(-1));
+  const download = (path) => h("a.attempt", { href: fileLink(path), download: true }, path.split("/").at(-1));
   const topicSection = (topic) => {
     const [found, { showAmount, by }] = [digest[topic.key], topic];
-    const amounts = showAmount ? ["Total", "Largest"].map((title) => ({ title, kind: "number.spare" })) : [];
+    const amounts = showAmount ? ["Total", "Largest"].map((title) => ({ title, kind: "number" })) : [];
     const row = (it) => [
       h("code", it.subject),
       it.detail,

@@ -11,18 +11,45 @@ const VIEWS = new Map([
   ["test", { title: "Test", draw: caseView, under: "tests" }],
 ]);
 
+/** So many steps back, a view is as it was left. */
+const VISITS_KEPT = 20;
+
+/** The visits of the browser's history, by the state of their entries. */
+const visits = new Map();
+
+/** One stay in a view: its `subject`, its elements under `root`, and the one that was last `focused`. */
+let visit;
+
 function start(data) {
   loadRun(data);
-  draw();
-  addEventListener("hashchange", () => {
-    draw();
-    scrollTo(0, 0);
-    document.getElementById("view").focus({ preventScroll: true });
-  });
+  findOwnFolder();
+  arrive();
+  // The browser restores the scroll after this event, and before `hashchange`.
+  addEventListener("popstate", arrive);
+  addEventListener("focusin", ({ target }) => visit.root.contains(target) && (visit.focused = target));
   addEventListener("keydown", followShortcut);
   addEventListener("resize", paintTimeline);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", paintTimeline);
   if (run.isLive) poll(followRun);
+}
+
+/** Shows what the address has come to name. Another attempt of the open test is the same visit, so nothing moves. */
+function arrive() {
+  const { name, options } = route();
+  const [previous, earlier] = [visit, visits.get(history.state)];
+  const subject = name === "test" && options.name;
+  visit = earlier ?? (subject && subject === previous?.subject ? previous : { subject, root: h("") });
+  if (!earlier) {
+    history.replaceState(Math.random(), "");
+    visits.set(history.state, visit);
+    if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
+  }
+  const view = document.getElementById("view");
+  if (visit !== previous) view.replaceChildren(visit.root);
+  draw();
+  if (!previous || visit === previous) return;
+  if (!earlier) scrollTo(0, 0);
+  (visit.focused?.isConnected ? visit.focused : view).focus({ preventScroll: true });
 }
 
 function route() {
@@ -36,15 +63,22 @@ function link(view, options = {}) {
 }
 
 function caseLink(testCase, attempt) {
-  return link("test", { name: testCase.name, attempt });
+  return link("test", { name: testCase.name, attempt: attempt && attemptId(attempt) });
 }
 
-/** Changes the present view's options in the address, without a step in the browser's history. */
+/** As an attempt's folder is named. */
+function attemptId({ round, retry }) {
+  return retry > 0 ? `${round}-retry${retry}` : String(round);
+}
+
+/** Changes the present view's options, without a step in the browser's history. */
 function setOptions(changes) {
   const { name, options } = route();
-  history.replaceState(null, "", link(name, { ...options, ...changes }));
+  history.replaceState(history.state, "", link(name, { ...options, ...changes }));
+  draw();
 }
 
+/** Brings the page up to date with the run and the address. */
 function draw() {
   const { name, options } = route();
   const view = VIEWS.get(name);
@@ -52,22 +86,24 @@ function draw() {
     !under &&
     !isEmpty?.() &&
     h("a", { href: link(key), "aria-current": key === (view.under ?? name) && "page" }, title);
+  const list = listLink();
   const tabs = h("nav", { "aria-label": "Views" }, [...VIEWS].map(tab));
-  masthead(run.serving?.listed ? "../" : null, tabs, run.isLive && h("span.pill.running", "live"));
+  const live = run.isLive && h("span.pill.running", "live");
+  masthead(list, list && h("a.up", { href: list }, "‹ All runs"), tabs, live);
   document.title = visible(`${options.name ?? view.title} · ${run.verdicts.name} · stressctl`);
-  fill(document.getElementById("view"), view.draw(options));
+  const lost = run.lost && h("p.notice.flaky", run.lost);
+  keepingLogsAtEnd(() => patch(visit.root, lost, view.draw(options)));
   paintTimeline();
 }
 
 async function followRun() {
-  const response = await fetch(`page.json?unless=${run.serving.revision}`);
-  if (response.status !== 200) return true;
-  const shown = () => run.cases.find((it) => it.name === route().options.name)?.status;
-  const before = shown();
-  loadRun(await response.json());
-  // Drawing would close a menu, or scroll a log back under its reader.
-  const isReading = route().name === "test" ? shown() === before : document.activeElement.matches("select");
-  if (!isReading || !run.isLive) keepingPlace(draw);
+  const { status, text } = await ask(fileLink("page.json", { unless: run.serving.revision }));
+  if (status === 200) loadRun(JSON.parse(text));
+  run.lost = status === 404 && text;
+  // A running test's output grows without the journal.
+  const open = caseNamed(visit.subject);
+  if (open?.since) await loadDetails(open);
+  draw();
   return run.isLive;
 }
 
@@ -78,11 +114,13 @@ function followShortcut(event) {
     event.preventDefault();
     if (!document.getElementById("search")) {
       history.pushState(null, "", link("tests"));
-      draw();
+      arrive();
     }
     document.getElementById("search").focus();
   } else if (event.key === "j" || event.key === "k") {
     const links = [...document.querySelectorAll("a.case")].filter((each) => each.checkVisibility());
-    links[Math.max(0, links.indexOf(document.activeElement) + (event.key === "j" ? 1 : -1))]?.focus();
+    const lies = (side) => (each) => document.activeElement.compareDocumentPosition(each) & side;
+    const [next, last] = [lies(Node.DOCUMENT_POSITION_FOLLOWING), lies(Node.DOCUMENT_POSITION_PRECEDING)];
+    (event.key === "j" ? links.find(next) : links.findLast(last))?.focus();
   }
 }

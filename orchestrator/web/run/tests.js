@@ -15,7 +15,7 @@ function casesInOrder(key) {
   return run.orders.get(key);
 }
 
-function testsView() {
+function testsView(options) {
   const present = STATUSES.filter((status) => run.counts[status.name] > 0);
   const statuses = present.map(({ name, label }) => [name, `${label} (${NUMBERS.format(run.counts[name])})`]);
   const changes = Object.keys(CHANGES).filter((change) => run.groups[change].length > 0);
@@ -29,10 +29,10 @@ function testsView() {
     menu("cell", "Cell", plain(cells)),
     menu("tag", "Tag", plain(tags)),
   ];
-  return [h("h1.unseen", "Tests"), filtered(menus, testsTable)];
+  return [h("h1.unseen", "Tests"), controls(options, menus), testsTable(options)];
 }
 
-function testsTable(options, update) {
+function testsTable(options) {
   const { status, change, cell, tag, reverse } = options;
   const [sort, isFound] = [ORDERS.has(options.sort) ? options.sort : "status", searchFor(options.q)];
   const cases = casesInOrder(sort).filter(
@@ -44,28 +44,26 @@ function testsTable(options, update) {
       isFound(it),
   );
   const sortable = (key, title, kind) => {
-    const onclick = () => update({ sort: key, reverse: key === sort && !reverse && "1" });
+    const onsort = () => narrow({ sort: key, reverse: key === sort && !reverse && "1" });
     const ascends = (key === "name" || key === "status") !== Boolean(reverse);
     const sorted = key === sort && (ascends ? "ascending" : "descending");
-    return { title: h("button.sort", { id: `sort-${key}`, onclick }, title), kind, sorted };
+    return { title, kind, id: `sort-${key}`, onsort, sorted };
   };
   const columns = [
     sortable("status", "Status", "tight"),
-    sortable("name", "Test"),
-    { title: run.history.length > 0 ? "History" : "", kind: "tight.spare" },
+    sortable("name", "Test", "subject"),
+    { title: run.history.length > 0 ? "History" : "", kind: "tight.picture" },
     sortable("time", "Time", "number"),
-    sortable("memory", "Memory", "number.spare"),
+    sortable("memory", "Memory", "number"),
   ];
   const row = (it) => [
     badge(it.status),
     [caseName(it), " ", changePill(it), it.reason && h(".note.clipped", it.reason)],
     historyStrip(it),
-    it.millis > 0 && showMillis(it.millis),
+    it.since ? showMillis(runningMillis(it)) : it.millis > 0 && showMillis(it.millis),
     it.bytes > 0 && showBytes(it.bytes),
   ];
-  return paged(reverse ? cases.reverse() : cases, options, update, (page) =>
-    h(".all-tests", table(columns, page.map(row))),
-  );
+  return paged(reverse ? cases.reverse() : cases, options, (page) => h(".all-tests", table(columns, page.map(row))));
 }
 
 function skippedView() {
@@ -74,6 +72,7 @@ function skippedView() {
   const card = ([reason, cases]) =>
     h(
       "article.card.group",
+      { key: reason },
       h(
         "header",
         badge(cases[0].status),
@@ -82,7 +81,7 @@ function skippedView() {
       ),
       h(
         ".rows",
-        folded(cases, 4, (it) => h(".row", caseName(it), historyStrip(it)), "test"),
+        folded(cases, 4, (it) => h(".row", { key: it.name }, caseName(it), historyStrip(it)), "test"),
       ),
     );
   return [

@@ -13,39 +13,55 @@ function timingView(options) {
     h("h1", "Timing"),
     run.timeline.attempts.length > 0 ? timelineSection(options) : h("p.empty", "No test has run."),
     slowest.length > 0 && section("Slowest", all, timesTable(slowest)),
-    run.history.length > 0 && changedTimes(),
+    run.history.length > 0 && changedTimes(options),
   ];
 }
 
-function changedTimes() {
-  const passes = run.cases.filter((it) => it.status === STATUS.passed).map((it) => [it, usualMillis(it)]);
-  const compared = passes.filter(([, usual]) => isPresent(usual));
-  const isNotable = ([{ millis }, usual]) =>
-    Math.abs(millis - usual) >= NOTABLE.millis && Math.max(millis, usual) >= NOTABLE.factor * Math.min(millis, usual);
-  const shift = ([{ millis }, usual]) => Math.abs(millis - usual);
-  const changed = compared
-    .filter(isNotable)
-    .sort((a, b) => shift(b) - shift(a))
-    .slice(0, 2 * TIMES_LISTED);
-  const total = (millisOf) => showMillis(compared.reduce((sum, pair) => sum + millisOf(pair), 0));
-  const note = `${count(compared.length, "passing test")} took ${total(([it]) => it.millis)}, and usually ${total(([, usual]) => usual)}`;
-  const steady = h("p.card.empty", "No test's time has changed much.");
-  return section("Against earlier runs", note, changed.length > 0 ? timesTable(changed.map(([it]) => it)) : steady);
+function timeShift({ millis, usualMillis }) {
+  return Math.abs(millis - usualMillis);
+}
+
+function hasChangedNotably(testCase) {
+  const times = [testCase.millis, testCase.usualMillis];
+  return timeShift(testCase) >= NOTABLE.millis && Math.max(...times) >= NOTABLE.factor * Math.min(...times);
+}
+
+function changedTimes(options) {
+  const compared = run.cases.filter((it) => it.status === STATUS.passed && isPresent(it.usualMillis));
+  const changed = compared.filter(hasChangedNotably).sort((a, b) => timeShift(b) - timeShift(a));
+  const total = (field) => showMillis(compared.reduce((sum, it) => sum + it[field], 0));
+  const note = `${count(compared.length, "passing test")} took ${total("millis")}, and usually ${total("usualMillis")}`;
+  const nothing =
+    compared.length > 0 ? "No test's time has changed much." : "No test has an earlier pass like this one.";
+  return section(
+    "Against earlier runs",
+    compared.length > 0 && note,
+    changed.length > 0 ? paged(changed, options, timesTable, 2 * TIMES_LISTED) : h("p.card.empty", nothing),
+    leftOutNotice(),
+  );
+}
+
+function leftOutNotice() {
+  const cause = ({ differences }) =>
+    differences.length > 0 ? `it differs in ${LISTS.format(differences)}` : "how it was run is not known";
+  const item = (it) => h("li", h("b", it.run), `, for ${count(it.tests, "test")}: ${cause(it)}`);
+  const { left_out: leftOut } = run.timing;
+  const rule = "Only times from runs that are alike are compared. Left out:";
+  return leftOut.length > 0 && h(".notice.left-out", rule, h("ul", leftOut.map(item)));
 }
 
 function timesTable(cases) {
   const longest = Math.max(1, ...cases.map((it) => it.millis));
-  const figures =
-    run.history.length > 0
-      ? [
-          { title: "Usually", kind: "number.spare" },
-          { title: "Ratio", kind: "number" },
-        ]
-      : [];
+  const figures = cases.some((it) => isPresent(it.usualMillis))
+    ? [
+        { title: "Usually", kind: "number" },
+        { title: "Ratio", kind: "number" },
+      ]
+    : [];
   const row = (it) => {
-    const usual = usualMillis(it);
+    const usual = it.usualMillis;
     const ratio = usual > 0 && it.millis / usual;
-    const tone = ratio >= NOTABLE.factor ? "timeout" : ratio <= 1 / NOTABLE.factor ? "passed" : "skipped";
+    const tone = !hasChangedNotably(it) ? "skipped" : ratio > 1 ? "timeout" : "passed";
     const against = [
       isPresent(usual) && showMillis(usual),
       ratio > 0 && h(`span.pill.${tone}`, `${ratio.toFixed(2)}×`),
@@ -54,7 +70,7 @@ function timesTable(cases) {
     return [caseName(it), meter, showMillis(it.millis), ...against.slice(0, figures.length)];
   };
   return table(
-    ["Test", { title: "", kind: "tight.spare" }, { title: "Time", kind: "number" }, ...figures],
+    ["Test", { title: "", kind: "tight.picture" }, { title: "Time", kind: "number" }, ...figures],
     cases.map(row),
   );
 }

@@ -5,21 +5,22 @@
 
 mod details;
 mod page;
+mod timing;
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::details::script as details_script;
+pub use self::details::Details;
 pub use self::page::{Page, Serving};
 use super::Report;
 use super::listing::Listing;
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::store::{DETAILS_FOLDER, PAGE_FILE};
+use crate::store::{DETAILS_FOLDER, PAGE_FILE, open_inside};
 
 static WEB: Dir = include_dir!("$CARGO_MANIFEST_DIR/web");
 
@@ -29,11 +30,22 @@ pub(super) fn write(report: &Report) -> Result<()> {
     (0..run.cases.len().div_ceil(details::CASES_IN_SCRIPT)).into_par_iter().try_for_each(|number| {
         files::replace_file(&folder.join(format!("{number}.js")), |out| out.write_all(&details::script(run, number)))
     })?;
+    // A page that was opened through `latest` finds its run's own folder by this.
+    files::replace_file(&folder.join("id.js"), |out| out.write_all(&details::script_of(run, [])))?;
     write_page(&run.folder, &run_page(&Page::new(report, None)))
 }
 
 pub fn write_page(folder: &Path, page: &str) -> Result<()> {
     files::replace_file(&folder.join(PAGE_FILE), |out: &mut dyn Write| out.write_all(page.as_bytes()))
+}
+
+/// Whether the folder that holds the run has a page of ours, which can only be the list that `index` writes.
+fn is_listed(run: &Path) -> bool {
+    const HEAD_BYTES: u64 = 1024;
+    let mut head = Vec::new();
+    let page = open_inside(&run.join(".."), PAGE_FILE);
+    page.and_then(|page| page.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
+        && String::from_utf8_lossy(&head).contains("<title>stressctl</title>")
 }
 
 pub fn run_page(page: &Page) -> String {

@@ -1,17 +1,20 @@
 //! What a run's page needs before any test is opened. It is in columns, and what repeats is referred to by its place
 //! in a list, so that 50,000 cases take a few megabytes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::details::CASES_IN_SCRIPT;
+use super::timing::Timing;
 use crate::report::Report;
 use crate::report::bench::{self, Plotted};
+use crate::report::builds::Builds;
+use crate::report::scores::{ScoreHistory, Trends};
 use crate::report::standing::Standing;
 use crate::report::verdicts::{Change, Verdicts};
-use crate::store::{CaseResult, Sitting, Status, Tally};
+use crate::store::{CaseResult, Journal, Sitting, Status, Tally};
 use crate::vm::Cell;
 
 #[derive(Serialize)]
@@ -19,6 +22,12 @@ pub struct Page<'a> {
     standing: Standing,
     serving: Option<Serving>,
     folder: String,
+    /// Whether the folder above has a list of runs to go back to.
+    listed: bool,
+    /// When this data was made, if the runner had not ended by then.
+    snapshot_ms: Option<u64>,
+    /// How many cases have had all their attempts.
+    finished: usize,
     version: &'a str,
     seed: i64,
     damaged_lines: usize,
@@ -27,12 +36,15 @@ pub struct Page<'a> {
     sittings: &'a [Sitting],
     #[serde(flatten)]
     cases: Cases<'a>,
-    verdicts: &'a Verdicts,
-    history: Vec<Earlier<'a>>,
+    verdicts: RunVerdicts<'a>,
+    signatures: &'a BTreeMap<usize, String>,
+    history: Vec<RunVerdicts<'a>>,
+    timing: Timing<'a>,
     /// For each kind of change, its signatures with their cases.
     groups: IndexMap<&'static str, Vec<(&'a str, Vec<usize>)>>,
     timeline: Timeline<'a>,
     benchmarks: Vec<Plotted<'a>>,
+    scores: Trends,
     /// The cases that have a flight recording's digest, each with the tallies of its four topics.
     recordings: Vec<(usize, [Tally; 4])>,
     /// Cases that are under way, with their starts.
@@ -59,9 +71,12 @@ struct Cases<'a> {
 }
 
 #[derive(Serialize)]
-struct Earlier<'a> {
-    #[serde(flatten)]
-    verdicts: &'a Verdicts,
+struct RunVerdicts<'a> {
+    name: &'a str,
+    started_ms: u64,
+    statuses: &'a str,
+    durations_ms: &'a [u32],
+    builds: &'a Builds,
     /// Whether its report is beside this one, to link to.
     beside: bool,
 }
@@ -70,23 +85,27 @@ struct Earlier<'a> {
 struct Timeline<'a> {
     /// Host, NUMA node and CPUs.
     places: IndexSet<(&'a str, Option<usize>, &'a [usize])>,
-    /// Each attempt's case, its number there, its place, its start after the run's, its length and its status.
-    attempts: Vec<(usize, usize, usize, u64, u64, Status)>,
+    /// Each attempt's case, its round and retry, its place, its start after the run's, its length and its status.
+    attempts: Vec<(usize, [u32; 2], usize, u64, u64, Status)>,
 }
 
 impl<'a> Page<'a> {
     pub fn new(report: &'a Report, serving: Option<Serving>) -> Page<'a> {
         let (run, header) = (report.run, &report.run.header);
         let groups = |change| report.groups(change).into_iter().map(|group| (group.signature, group.cases)).collect();
-        let earlier = |verdicts: &'a Verdicts| {
-            let header = crate::store::Journal::header(&run.folder.join("..").join(&verdicts.name));
+        let is_beside = |name: &str, id: &str| {
             let is_reachable = serving.as_ref().is_none_or(|serving| serving.listed);
-            Earlier { verdicts, beside: is_reachable && header.is_ok_and(|header| header.id == verdicts.id) }
+            is_reachable && Journal::header(&run.folder.join("..").join(name)).is_ok_and(|header| header.id == id)
         };
+        let earlier = |verdicts: &'a Verdicts| RunVerdicts::new(verdicts, is_beside(&verdicts.name, &verdicts.id));
+        let scores = ScoreHistory::join([&report.scores, &report.history.scores], |_, _| true);
         let running = run.running.iter().filter_map(|(turn, &at)| Some((run.cases.get_index_of(&turn.case)?, at)));
         Page {
             standing: Standing::of(report),
             folder: run.folder.to_string_lossy().into_owned(),
+            listed: serving.as_ref().map_or_else(|| super::is_listed(&run.folder), |serving| serving.listed),
+            snapshot_ms: run.stop().is_none().then(crate::units::now_ms),
+            finished: run.cases.values().filter(|result| result.finished).count(),
             version: &header.version,
             seed: header.settings.seed,
             damaged_lines: run.damaged_lines,
@@ -94,15 +113,25 @@ impl<'a> Page<'a> {
             cells: &header.cells,
             sittings: &run.sittings,
             cases: Cases::of(report),
-            verdicts: &report.verdicts,
+            verdicts: RunVerdicts::new(&report.verdicts, false),
+            signatures: &report.verdicts.signatures,
             history: report.history.runs.iter().map(earlier).collect(),
+            timing: Timing::of(report),
             groups: Change::ALL.into_iter().map(|change| (change.name(), groups(change))).collect(),
             timeline: Timeline::of(report),
             benchmarks: bench::plotted(run),
+            scores: Trends::of(scores, |night| is_beside(&night.name, &night.id)),
             recordings: run.cases.values().enumerate().filter_map(|(place, it)| Some((place, tallies(it)?))).collect(),
             running: running.collect(),
             serving,
         }
+    }
+}
+
+impl<'a> RunVerdicts<'a> {
+    fn new(verdicts: &'a Verdicts, beside: bool) -> RunVerdicts<'a> {
+        let Verdicts { name, started_ms, statuses, durations_ms, builds, .. } = verdicts;
+        RunVerdicts { name, started_ms: *started_ms, statuses, durations_ms, builds, beside }
     }
 }
 
@@ -132,10 +161,11 @@ impl<'a> Timeline<'a> {
     fn of(report: &'a Report) -> Timeline<'a> {
         let mut timeline = Timeline::default();
         for (case, result) in report.run.cases.values().enumerate() {
-            for (number, attempt) in result.attempts.iter().enumerate().filter(|(_, it)| !it.steps.is_empty()) {
+            for attempt in result.attempts.iter().filter(|it| !it.steps.is_empty()) {
                 let place = timeline.places.insert_full((&attempt.host, attempt.numa_node, &attempt.cpus)).0;
                 let start = attempt.started_ms.saturating_sub(report.run.header.started_ms);
-                timeline.attempts.push((case, number, place, start, attempt.duration_ms as u64, attempt.status));
+                let turn = [attempt.turn.round, attempt.turn.retry];
+                timeline.attempts.push((case, turn, place, start, attempt.duration_ms as u64, attempt.status));
             }
         }
         timeline

@@ -1,12 +1,16 @@
 //! The pages in a real browser, used with mouse and keyboard. One browser serves all, since it is slow to start.
 
+mod folders;
+mod history;
+mod live;
+
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use crate::benchmarks::scripted;
 use crate::chromium::Chromium;
-use crate::nights::{HOSTILE_NAME, HOSTILE_OUTPUT, live_run, serve, two_nights};
+use crate::nights::{HOSTILE_NAME, HOSTILE_OUTPUT, serve, two_nights};
 use crate::sandbox::{Sandbox, fixture};
 
 impl Chromium {
@@ -62,6 +66,20 @@ impl Chromium {
         ));
     }
 
+    /// Nothing lies past the window's edge or is hidden, but for the grid, which scrolls.
+    #[track_caller]
+    fn fits_a_phone(&mut self) {
+        self.resize(360);
+        let script = "[...document.querySelectorAll('nav a, .sort, td:not(:empty), .plot span, .ticks span')]
+            .filter((it) => !it.closest('.grid, details:not([open])'))
+            .filter((it) => !it.checkVisibility() || it.getBoundingClientRect().right > innerWidth)
+            .map((it) => it.outerHTML)";
+        let view = self.evaluate("location.hash");
+        assert_eq!(self.evaluate(script), json!([]), "{view}");
+        assert_eq!(self.evaluate("document.documentElement.scrollWidth <= innerWidth"), true, "{view}");
+        self.resize(1280);
+    }
+
     fn tests_listed(&mut self) -> String {
         self.texts("tbody .own").join(" ")
     }
@@ -76,13 +94,18 @@ fn the_pages_work_in_a_browser() {
     the_overview_says_what_broke(&mut browser, &sandbox);
     a_failure_opens_with_its_logs(&mut browser);
     the_table_searches_filters_and_sorts(&mut browser, &page);
+    the_way_back_leads_to_the_same_place(&mut browser);
     a_tests_text_stays_text(&mut browser);
     the_other_views_lead_to_tests(&mut browser);
-    every_view_fits_a_phone_and_the_dark(&mut browser);
+    every_view_fits_a_phone_and_the_dark(&mut browser, &page);
     benchmarks_are_plotted(&mut browser);
     assert!(browser.requests.iter().all(|url| url.starts_with("file:") || url.starts_with("data:")));
     std::fs::rename(sandbox.path("moved"), sandbox.path("reports")).unwrap();
-    the_server_follows_a_live_run(&mut browser, &sandbox);
+    the_server_lists_the_runs(&mut browser, &sandbox);
+    live::a_live_run_is_followed(&mut browser);
+    folders::a_page_keeps_to_its_run(&mut browser);
+    history::only_like_runs_are_timed_against_each_other(&mut browser);
+    history::scores_are_plotted_over_time(&mut browser);
     assert_eq!(browser.complaints, [""; 0]);
 }
 
@@ -110,6 +133,7 @@ fn a_failure_opens_with_its_logs(browser: &mut Chromium) {
     }
     browser.click(".attempt");
     browser.sees(".attempt[aria-current]:first-child", "Round 1");
+    assert_eq!(browser.evaluate("scrollY > 0 && document.activeElement.matches('.attempt')"), true);
     browser.go_to("test?name=nights/crashes@hotspot");
     browser.sees(".log", "registers");
 }
@@ -132,6 +156,24 @@ fn the_table_searches_filters_and_sorts(browser: &mut Chromium, page: &str) {
     assert_eq!(browser.tests_listed(), "steady mended");
     browser.go_to("tests?q=nothing-has-this&page=x&sort=constructor");
     browser.sees(".empty", "No test matches");
+    browser.go_to("tests?q=passed !fixed");
+    assert_eq!(browser.tests_listed(), "steady", "statuses and changes are searched");
+    browser.go_to("tests?status=timeout&cell=hotspot&tag=gone");
+    assert_eq!(browser.texts(".chosen :checked"), ["timeout", "hotspot", "gone"], "no filter is invisible");
+}
+
+fn the_way_back_leads_to_the_same_place(browser: &mut Chromium) {
+    browser.go_to("overview");
+    browser.press("jjjjjjj");
+    let place = "[document.activeElement.textContent, scrollY]";
+    let before = browser.evaluate(place);
+    assert!(before[0] == "nights/mended@hotspot" && before[1] != 0, "{before}");
+    browser.press("\n");
+    browser.sees("h2", "Reproduce");
+    browser.evaluate("new Promise((done) => { onhashchange = () => requestAnimationFrame(done); history.back(); })");
+    assert_eq!(browser.evaluate(place), before);
+    browser.press("k");
+    assert_eq!(browser.texts(":focus .own"), ["wavers"]);
 }
 
 fn a_tests_text_stays_text(browser: &mut Chromium) {
@@ -159,13 +201,11 @@ fn the_other_views_lead_to_tests(browser: &mut Chromium) {
     browser.sees("h2", "Reproduce");
 }
 
-fn every_view_fits_a_phone_and_the_dark(browser: &mut Chromium) {
-    browser.resize(360);
+fn every_view_fits_a_phone_and_the_dark(browser: &mut Chromium, page: &str) {
     for view in ["overview", "tests", "matrix", "skipped", "timing", "test?name=nights/regresses[copy=1]@hotspot"] {
         browser.go_to(view);
-        assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true, "{view}");
+        browser.fits_a_phone();
     }
-    browser.resize(1280);
     let backgrounds = ["dark", "light"].map(|scheme| {
         browser.call(
             "Emulation.setEmulatedMedia",
@@ -175,8 +215,10 @@ fn every_view_fits_a_phone_and_the_dark(browser: &mut Chromium) {
     });
     assert_ne!(backgrounds[0], backgrounds[1]);
     browser.click(".theme");
+    browser.open("about:blank");
+    browser.open(page);
     let chosen: Value = browser.evaluate("getComputedStyle(document.body).backgroundColor");
-    assert_eq!(chosen, backgrounds[0]);
+    assert_eq!(chosen, backgrounds[0], "the choice is remembered");
 }
 
 fn benchmarks_are_plotted(browser: &mut Chromium) {
@@ -194,29 +236,36 @@ fn benchmarks_are_plotted(browser: &mut Chromium) {
     browser.click(".dot");
     browser.sees(".heading", "1,002 ± 3.97 us/op");
     assert_eq!(browser.texts(".plot polyline").len(), 3, "a curve for each fork");
-    browser.go_to("recordings");
+    browser.go_to("recordings?q=busy");
+    browser.click("#sort-pauses");
+    assert_eq!(browser.evaluate("location.hash"), "#recordings?q=busy&sort=pauses");
     browser.click("a.case");
     browser.sees("td", "fixture.Busy.churn:17");
-    browser.resize(360);
     for view in ["benchmarks", "recordings", "test?name=scripted/grid[cost=3000]@two"] {
         browser.go_to(view);
-        assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true, "{view}");
+        browser.fits_a_phone();
     }
-    browser.resize(1280);
+
+    let costs = "cost=1000,1100,1200,1300,1400,1500,1600,1700,1800";
+    sandbox
+        .stressctl(&scripted(&format!(
+            "--vm 'two={}' --filter base --param {costs} --forks 1 --out rows",
+            fixture("bench/scripted-vm")
+        )))
+        .exits(0);
+    browser.open(&format!("file://{}#benchmarks", sandbox.path("rows/index.html").display()));
+    assert_eq!(browser.texts(".plot-rows .label").len(), 9, "labels that do not fit side by side get a row each");
+    browser.sees(".footnote", "A ratio from one fork has no interval");
+    browser.fits_a_phone();
 }
 
-fn the_server_follows_a_live_run(browser: &mut Chromium, sandbox: &Sandbox) {
+fn the_server_lists_the_runs(browser: &mut Chromium, sandbox: &Sandbox) {
     sandbox.write("reports/newer/journal.jsonl", r#"{"run": {"format": 99}}"#);
-    let runner = live_run(sandbox);
     let (_server, address) = serve(sandbox, "");
     browser.open(&format!("http://{address}/"));
-    assert_eq!(browser.texts("td a"), ["live", "second", "first"]);
+    assert_eq!(browser.texts("td a"), ["second", "first"]);
     browser.sees("td", "format 99");
+    browser.fits_a_phone();
     browser.open(&format!("http://{address}/second/#test?name=nights/steady@hotspot"));
     browser.sees(".log", "all is well");
-    browser.open(&format!("http://{address}/live/"));
-    browser.sees("h2", "Running now");
-    sandbox.write("go", "");
-    runner.finish().exits(0);
-    browser.sees("h1", "1 test passed");
 }
