@@ -12,8 +12,28 @@ use crate::{Bci, Code, ConstantPool, Kind};
 
 /// Whether on every path each lock is released, innermost first, and no other.
 pub fn is_structured(code: &Code, pool: &ConstantPool) -> bool {
-    let may_lock = code.bytes.iter().any(|&byte| byte == MONITORENTER || byte == MONITOREXIT);
-    !may_lock || prove(code, pool).is_some()
+    !has_monitors(code) || prove(code, pool).is_some()
+}
+
+/// The slots with the objects that `monitorenter` has locked before the instruction at `bci`, oldest first. The
+/// operands' slots follow the locals'. `None` if the locking is not structured, or no path gets there.
+///
+/// An object that the frame no longer has is left out: it can never be unlocked.
+pub fn held_at(code: &Code, pool: &ConstantPool, bci: Bci) -> Option<Vec<u16>> {
+    if !has_monitors(code) {
+        return Some(Vec::new());
+    }
+    let mut analysis = prove(code, pool)?;
+    let start = *analysis.block_starts.iter().rfind(|&&start| start <= bci)?;
+    let State { locals, stack, held } = analysis.run_block(start, Some(bci))?;
+    let slot_of = |lock: &Slot| locals.iter().chain(&stack).position(|slot| slot == lock);
+    Some(held.iter().filter_map(slot_of).map(|slot| slot as u16).collect())
+}
+
+fn has_monitors(code: &Code) -> bool {
+    let is_monitor = |instruction| matches!(instruction, Ok((_, Instruction::MonitorEnter | Instruction::MonitorExit)));
+    // Looking at the bytes is quicker, and settles it for most methods.
+    code.bytes.iter().any(|&byte| byte == MONITORENTER || byte == MONITOREXIT) && code.instructions().any(is_monitor)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,11 +60,8 @@ struct Analysis<'a> {
     pending: BTreeSet<Bci>,
 }
 
-fn prove(code: &Code, pool: &ConstantPool) -> Option<()> {
+fn prove<'a>(code: &'a Code, pool: &'a ConstantPool) -> Option<Analysis<'a>> {
     let listing = Listing::new(code).ok()?;
-    if !listing.instructions.iter().any(|(_, it)| matches!(it, Instruction::MonitorEnter | Instruction::MonitorExit)) {
-        return Some(());
-    }
     let block_starts = listing.block_starts(code);
     if block_starts.len() * (usize::from(code.max_locals) + usize::from(code.max_stack)) > MAX_STATE_SLOTS {
         return None;
@@ -53,16 +70,20 @@ fn prove(code: &Code, pool: &ConstantPool) -> Option<()> {
         Analysis { code, pool, listing, block_starts, entries: BTreeMap::new(), pending: BTreeSet::new() };
     analysis.flow_to(0, &vec![Slot::Unknown; code.max_locals.into()], &[], &[])?;
     while let Some(start) = analysis.pending.pop_first() {
-        analysis.run_block(start)?;
+        analysis.run_block(start, None)?;
     }
-    Some(())
+    Some(analysis)
 }
 
 impl Analysis<'_> {
-    fn run_block(&mut self, start: Bci) -> Option<()> {
-        let mut state = self.entries[&start].clone();
+    /// Gives the state before `stop`, or else at the block's end.
+    fn run_block(&mut self, start: Bci, stop: Option<Bci>) -> Option<State> {
+        let mut state = self.entries.get(&start)?.clone();
         for position in self.listing.position(start).. {
             let (bci, instruction) = self.listing.instructions[position];
+            if stop == Some(bci) {
+                break;
+            }
             if can_throw(&instruction) {
                 self.throw(bci, &state)?;
             }
@@ -80,10 +101,11 @@ impl Analysis<'_> {
             }
             let next = self.listing.successor(position).ok()?;
             if self.block_starts.binary_search(&next).is_ok() {
-                return self.flow_to(next, &state.locals, &state.stack, &state.held);
+                self.flow_to(next, &state.locals, &state.stack, &state.held)?;
+                break;
             }
         }
-        Some(())
+        Some(state)
     }
 
     /// The local that has just been given a copy of the operand, as in javac's `dup; astore; monitorenter`.

@@ -31,6 +31,8 @@ pub const MAX_INLINE_ALLOCATION: u32 = 4096;
 pub const COMPRESSION_SHIFT: u32 = 3;
 /// How many 64-bit values the thread's exit buffer holds.
 pub const EXIT_BUFFER_SLOTS: usize = 4096;
+/// What asks a frame to leave, in its [leave word](crate::output::Compiled::leave_word). No object has this address.
+pub const LEAVE: u64 = 1;
 /// An inline cache is a 64-bit word: one of these two, or a receiver's class below the method that it selects.
 pub const INLINE_CACHE_EMPTY: i64 = 0;
 pub const INLINE_CACHE_MEGAMORPHIC: i64 = 1;

@@ -2,14 +2,14 @@
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{ExternalName, Function};
+use cranelift_codegen::ir::{ExternalName, Function, StackSlot};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedRelocTarget};
 
 use crate::graph::Graph;
-use crate::lower::{Lowered, lower};
-use crate::output::{CompileError, Compiled, Relocation, Site};
+use crate::lower::{Lowered, Stored, lower};
+use crate::output::{CompileError, Compiled, FrameValue, Location, Relocation, Site};
 use crate::vm::{Level, Request, Vm};
 
 /// A prologue checks the stack only after it has made its frame, so the frame must fit in the stack's slack.
@@ -68,7 +68,7 @@ impl Backend {
         let lowered = lower(vm, request, graph, &mut self.context.func)?;
         let isa = if thorough { &self.thorough } else { &self.quick };
         self.context.compile(isa.as_ref(), &mut ControlPlane::default()).map_err(|error| match error.inner {
-            CodegenError::ImplLimitExceeded | CodegenError::CodeTooLarge | CodegenError::Regalloc(_) => {
+            CodegenError::ImplLimitExceeded | CodegenError::CodeTooLarge => {
                 CompileError::Limit(error.inner.to_string())
             }
             other => CompileError::Bug(format!("{other:?}")),
@@ -79,6 +79,7 @@ impl Backend {
             relocations: relocations(&self.context.func, &code)?,
             scopes: graph.scopes.clone(),
             sites: sites(&lowered, &code)?,
+            leave_word: lowered.leave_word.map(|slot| frame_offset(&code, slot)),
             exits: lowered.exits,
             listing: code.vcode.unwrap_or_default(),
             ..Compiled::default()
@@ -92,9 +93,15 @@ fn relocations(function: &Function, code: &CompiledCode) -> Result<Vec<Relocatio
             let address = function.params.user_named_funcs()[*name].index;
             Ok(Relocation { offset: relocation.offset, target: i64::from(address) + relocation.addend })
         }
-        (kind, target) => Err(CompileError::Unsupported(format!("a relocation of kind {kind} to {target:?}"))),
+        (kind, target) => Err(CompileError::Bug(format!("a relocation of kind {kind} to {target:?}"))),
     });
     relocations.collect()
+}
+
+/// From the frame pointer.
+fn frame_offset(code: &CompiledCode, slot: StackSlot) -> i32 {
+    let layout = code.buffer.frame_layout().expect("compiled code has a frame");
+    layout.stackslots[slot].offset as i32 - layout.frame_to_fp_offset as i32
 }
 
 fn sites(lowered: &Lowered, code: &CompiledCode) -> Result<Vec<Site>, CompileError> {
@@ -102,14 +109,25 @@ fn sites(lowered: &Lowered, code: &CompiledCode) -> Result<Vec<Site>, CompileErr
     if layout.frame_to_fp_offset > MAX_FRAME_SIZE {
         return Err(CompileError::Limit(format!("the frame takes {} bytes", layout.frame_to_fp_offset)));
     }
-    let first_slot = layout.stackslots[lowered.frame].offset as i32 - layout.frame_to_fp_offset as i32;
+    let offset_in = |area: StackSlot, slot: u32| frame_offset(code, area) + 8 * slot as i32;
+    let locate = |stored: Stored| match stored {
+        Stored::Reference(slot) => Location::Frame(offset_in(lowered.frame, slot)),
+        Stored::Primitive(slot) => Location::Frame(offset_in(lowered.primitives, slot)),
+        Stored::Elsewhere(location) => location,
+    };
     let locations = code.buffer.get_srclocs_sorted();
     let sites = code.buffer.call_sites().filter_map(|call| {
         let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr))?;
         let safepoint =
             lowered.safepoints.get(location.loc.bits() as usize).filter(|_| location.start < call.ret_addr)?;
-        let references = safepoint.slots.iter().map(|&slot| first_slot + 8 * slot as i32).collect();
-        Some(Site { return_offset: call.ret_addr, scope: safepoint.scope, references })
+        let references = safepoint.slots.iter().map(|&slot| offset_in(lowered.frame, slot)).collect();
+        let values = safepoint.observed.iter().map(|&(observed, kind, stored)| FrameValue {
+            depth: observed.depth,
+            role: observed.role,
+            kind,
+            location: locate(stored),
+        });
+        Some(Site { return_offset: call.ret_addr, scope: safepoint.scope, references, values: values.collect() })
     });
     Ok(sites.collect())
 }

@@ -12,6 +12,7 @@ mod lower;
 pub mod output;
 mod passes;
 pub mod profile;
+pub mod switches;
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -26,6 +27,7 @@ use vm::{Level, Request, Vm};
 /// One for each compiler thread: it keeps its buffers between compilations.
 pub struct Compiler {
     backend: Backend,
+    verifies_graphs: bool,
 }
 
 impl Default for Compiler {
@@ -35,19 +37,23 @@ impl Default for Compiler {
 }
 
 impl Compiler {
+    /// With debug assertions, it verifies the graph after each pass.
     pub fn new() -> Compiler {
-        Compiler { backend: Backend::new(false) }
+        Compiler { backend: Backend::new(false), verifies_graphs: cfg!(debug_assertions) }
     }
 
-    /// A slower compiler, which has Cranelift verify what it is given.
+    /// A slower compiler, which verifies the graph after each pass and has Cranelift verify what it is given.
     pub fn verifying() -> Compiler {
-        Compiler { backend: Backend::new(true) }
+        Compiler { backend: Backend::new(true), verifies_graphs: true }
     }
 
     pub fn compile(&mut self, vm: &dyn Vm, request: &Request) -> Result<Compiled, CompileError> {
         let Translation { mut graph, dependencies, inlined_bytes, inlining_log } = translate::translate(vm, request)?;
+        if self.verifies_graphs {
+            graph.verify(vm, &"translation")?;
+        }
         if request.level == Level::Optimized {
-            passes::optimize(vm, &mut graph);
+            passes::optimize(vm, &mut graph, &request.switches, self.verifies_graphs)?;
         }
         let mut compiled = self.backend.emit(vm, request, &graph)?;
         if request.list {

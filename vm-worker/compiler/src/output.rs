@@ -23,6 +23,10 @@ pub struct Compiled {
     /// One for every call that may collect, sorted by `return_offset`.
     pub sites: Vec<Site>,
     pub exits: Vec<Exit>,
+    /// If the code has safepoints: the offset, from a frame's pointer, of a 64-bit word that starts as zero. Setting it
+    /// to [`LEAVE`](crate::abi::LEAVE) asks that frame to take an exit: at level 4 when it is resumed, and below at its
+    /// next back edge.
+    pub leave_word: Option<i32>,
     pub dependencies: Vec<Dependency>,
     /// The bytecode of the methods that were inlined.
     pub inlined_bytes: usize,
@@ -54,6 +58,35 @@ pub struct Site {
     pub scope: Option<u32>,
     /// The frame's live references, as offsets from its frame pointer.
     pub references: Box<[i32]>,
+    /// Every monitor that its Java frames hold, oldest first, unless the object's allocation was removed. With
+    /// [`Request::records_locals`](crate::vm::Request::records_locals), their locals and operands too.
+    pub values: Box<[FrameValue]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FrameValue {
+    /// How many of the site's inlined frames are newer than its own.
+    pub depth: u16,
+    pub role: Role,
+    pub kind: Kind,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Monitor,
+    /// By slot. So is the next.
+    Local(u16),
+    Operand(u16),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Location {
+    /// At this offset from the frame pointer; an int or float is in the low half.
+    Frame(i32),
+    /// In the root slot at this address.
+    Root(u32),
+    Null,
 }
 
 /// A way out of compiled code and into the interpreter.
@@ -78,6 +111,8 @@ pub struct ExitFrame {
     pub lock: Option<ExitValue>,
     /// A caller holds that lock too, and so this frame has not taken it: the runtime must.
     pub is_lock_elided: bool,
+    /// The objects that `monitorenter` has locked, oldest first.
+    pub monitors: Vec<ExitValue>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,11 +163,13 @@ pub enum Reason {
     UnexpectedClass,
     /// A check that was hoisted out of a loop failed.
     LoopPredicate,
+    /// A loop that has no poll would make too many iterations.
+    LongLoop,
     /// An intrinsic met a case that it does not cover.
     Intrinsic,
     /// An exception arrived at a handler that was left out. If none is pending, this stands for `Invalidated`.
     Exception,
-    /// The code was invalidated while this frame waited.
+    /// The frame was asked to leave while it waited.
     Invalidated,
     /// Level 4 code is ready for this loop.
     Promote,

@@ -8,6 +8,7 @@ use crate::abi::{Abi, RuntimeCall};
 pub use crate::ids::{ClassId, MethodId, ObjectId};
 use crate::output::Reason;
 use crate::profile::Profile;
+use crate::switches::Switches;
 
 /// Floats are kept as their bits, so that constants can be compared and hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +63,8 @@ pub struct MethodFacts {
     /// An event's method, which does nothing and answers false while
     /// [`Dependency::NothingWasRecorded`](crate::output::Dependency::NothingWasRecorded) holds.
     pub is_dormant: bool,
+    /// An empty static method that a `blackhole` command names.
+    pub is_blackhole: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -189,6 +192,8 @@ pub enum Level {
 pub struct OsrEntry {
     pub bci: u32,
     pub locals: Vec<Option<Kind>>,
+    /// The locals with the objects that `monitorenter` has locked, oldest first.
+    pub monitors: Vec<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -196,15 +201,15 @@ pub struct Request {
     pub method: MethodId,
     pub level: Level,
     pub osr: Option<OsrEntry>,
-    /// The address, below 2 GiB, of a 64-bit word that is set when this code is invalidated. Level 4 code tests it after
-    /// every safepoint at which it could be resumed, and leaves by an exit. Lower levels test it in loops only.
-    pub invalidated_flag: u32,
     /// Powers of two: how often levels 2 and 3 report their counters.
     pub invocation_interval: u32,
     pub back_edge_interval: u32,
     /// Whether level 4 may inline and speculate; off for a method that keeps being invalidated.
     pub inline: bool,
     pub speculate: bool,
+    pub switches: Switches,
+    /// Every [`Site`](crate::output::Site) lists its frames' live locals and operands, beside their monitors.
+    pub records_locals: bool,
     /// Makes inlining decisions at random, from this seed.
     pub stress_seed: Option<u64>,
     /// Fill [`Compiled::inlining_log`](crate::output::Compiled::inlining_log).

@@ -45,5 +45,10 @@ impl Options {
                 Err(error) => self.warn(format_args!("Could not open CompileCommandFile '{file}': {error}")),
             }
         }
+        if self.compile_commands.has_locked_blackhole {
+            self.warn(
+                "Blackhole compile option is experimental and must be enabled via -XX:+UnlockExperimentalVMOptions",
+            );
+        }
     }
 }

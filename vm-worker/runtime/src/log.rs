@@ -3,15 +3,20 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use crate::process;
+use crate::{flags, process};
 
 pub fn out(line: impl Display) {
-    _ = writeln!(io::stdout(), "{line}");
+    out_lines(format_args!("{line}\n"));
 }
 
 /// For text that ends its own lines.
 pub fn out_lines(text: impl Display) {
-    _ = write!(io::stdout(), "{text}");
+    if flags::DISPLAY_VM_OUTPUT_TO_STDERR.get() {
+        // In one piece, as stderr has no buffer.
+        _ = io::stderr().write_all(text.to_string().as_bytes());
+    } else {
+        _ = write!(io::stdout(), "{text}");
+    }
 }
 
 pub fn err(line: impl Display) {
@@ -20,5 +25,5 @@ pub fn err(line: impl Display) {
 
 /// On stdout, as HotSpot's unified logging has it.
 pub fn tagged(level: &str, tags: &str, message: impl Display) {
-    out(format_args!("[{:.3}s][{level}][{tags}] {message}", process::uptime().as_secs_f64()));
+    _ = writeln!(io::stdout(), "[{:.3}s][{level}][{tags}] {message}", process::uptime().as_secs_f64());
 }

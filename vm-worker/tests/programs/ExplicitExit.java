@@ -1,3 +1,4 @@
+// status: 42
 /** System.exit from another thread ends busy threads without running their finally blocks, after the hooks. */
 public class ExplicitExit {
     static volatile Object garbage;

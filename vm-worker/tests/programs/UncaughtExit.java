@@ -1,3 +1,4 @@
+// status: 1
 /** When main throws, the VM still waits for other threads but not for daemons, runs the hooks, and exits with 1. */
 public class UncaughtExit {
     static void join(Thread thread) {

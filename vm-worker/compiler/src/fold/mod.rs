@@ -6,8 +6,10 @@
 mod arithmetic;
 mod comparison;
 mod objects;
+mod proof;
 mod range;
 
+use std::cell::RefCell;
 use std::ops::Not;
 
 use rustc_hash::FxHashMap;
@@ -15,7 +17,7 @@ use smallvec::SmallVec;
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
-use crate::graph::{Args, Block, Dominators, ENTRY, Graph, Node, Op, Relation, Type, Value};
+use crate::graph::{Args, Block, Dominators, ENTRY, Graph, Guard, Guards, Node, Op, Relation, Type, Value};
 use crate::vm::{ClassId, Constant, Vm};
 
 /// That a value which is 0 or 1 is the one or the other.
@@ -43,14 +45,17 @@ pub struct Editor<'a> {
     /// Where nodes are added.
     pub block: Block,
     numbering: FxHashMap<(Op, Args), Scoped<Value>>,
-    truths: FxHashMap<Value, Scoped<bool>>,
-    refinements: FxHashMap<Value, Scoped<Type>>,
+    truths: FxHashMap<Value, Scoped<(bool, Guard)>>,
+    /// Each is all that is known from there on, with the guard that added the last of it, if a guard did.
+    refinements: FxHashMap<Value, Scoped<(Type, Option<Guard>)>>,
+    /// During a proof: the guards of the truths that folding has used.
+    evidence: RefCell<Option<Guards>>,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(vm: &'a dyn Vm, graph: &'a mut Graph, dominators: Dominators) -> Editor<'a> {
-        let (numbering, truths, refinements) = Default::default();
-        Editor { vm, graph, dominators, block: ENTRY, numbering, truths, refinements }
+        let (numbering, truths, refinements, evidence) = Default::default();
+        Editor { vm, graph, dominators, block: ENTRY, numbering, truths, refinements, evidence }
     }
 
     pub fn append(&mut self, node: Node) -> Value {
@@ -91,7 +96,7 @@ impl<'a> Editor<'a> {
         self.numbering.entry((node.op, node.args.clone())).or_default().push((self.block, value));
     }
 
-    fn find(&self, op: Op, args: &[Value]) -> Option<Value> {
+    pub fn find(&self, op: Op, args: &[Value]) -> Option<Value> {
         self.newest(self.numbering.get(&(op, args.into())))
     }
 
@@ -101,16 +106,22 @@ impl<'a> Editor<'a> {
     }
 
     pub fn truth(&self, condition: Value) -> Option<bool> {
-        self.graph.as_integer(condition).map(|number| number != 0).or_else(|| self.newest(self.truths.get(&condition)))
+        if let Some(number) = self.graph.as_integer(condition) {
+            return Some(number != 0);
+        }
+        let (truth, guard) = self.newest(self.truths.get(&condition))?;
+        self.cite(guard);
+        Some(truth)
     }
 
     pub fn decide(&self, claim: Claim) -> Option<bool> {
         self.truth(claim.condition).map(|truth| truth == claim.holds)
     }
 
-    pub fn assume(&mut self, claim: Claim) {
-        self.truths.entry(claim.condition).or_default().push((self.block, claim.holds));
-        self.learn_types(claim);
+    /// The claim holds from here on, because of this guard.
+    pub fn assume(&mut self, claim: Claim, guard: Guard) {
+        self.truths.entry(claim.condition).or_default().push((self.block, (claim.holds, guard)));
+        self.learn_types(claim, guard);
     }
 
     /// That an int is not zero, in terms of the condition that it was made from.

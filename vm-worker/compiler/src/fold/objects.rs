@@ -4,19 +4,25 @@ use vm_classfile::{BasicType, Kind};
 
 use super::{Claim, Editor};
 use crate::abi::ARRAY_LENGTH_OFFSET;
-use crate::graph::{Op, Relation, Type, Value};
+use crate::graph::{Guard, Op, Relation, Type, Value};
 use crate::vm::{ClassId, Constant};
 
 impl Editor<'_> {
     /// What is known about a reference in the current block.
     pub fn type_of(&self, value: Value) -> Type {
+        let defined = self.defined_type(value);
+        match self.newest(self.refinements.get(&value)) {
+            Some((refined, _)) => self.intersect(defined, refined),
+            None => defined,
+        }
+    }
+
+    /// What holds for a reference whatever has been tested.
+    pub(super) fn defined_type(&self, value: Value) -> Type {
         match self.graph.as_object(value) {
             Some(object) => Type::instance_of_exactly(self.vm.class_of(object)),
             None if self.graph.op(value) == Op::Mirror => Type::NON_NULL,
-            None => match self.newest(self.refinements.get(&value)) {
-                Some(refined) => self.intersect(self.graph.types[value], refined),
-                None => self.graph.types[value],
-            },
+            None => self.graph.types[value],
         }
     }
 
@@ -31,11 +37,16 @@ impl Editor<'_> {
         if is_checked { Type { class: Some(class), exact: info.is_final, non_null: false } } else { Type::default() }
     }
 
+    /// Adds what the translator knows from here on, although no one guard says so.
     pub fn refine(&mut self, value: Value, learned: Type) {
+        self.refine_under(value, learned, None);
+    }
+
+    fn refine_under(&mut self, value: Value, learned: Type, guard: Option<Guard>) {
         let known = self.type_of(value);
         let refined = self.intersect(known, learned);
         if refined != known {
-            self.refinements.entry(value).or_default().push((self.block, refined));
+            self.refinements.entry(value).or_default().push((self.block, (refined, guard)));
         }
     }
 
@@ -95,7 +106,7 @@ impl Editor<'_> {
         (self.graph.op(class) == Op::ClassOf).then(|| self.graph.args(class)[0])
     }
 
-    pub(super) fn learn_types(&mut self, Claim { condition, holds }: Claim) {
+    pub(super) fn learn_types(&mut self, Claim { condition, holds }: Claim, guard: Guard) {
         let bounded = |class, non_null| Type { class: Some(class), exact: self.vm.class(class).is_final, non_null };
         let learned = match (self.graph.op(condition), self.graph.args(condition), holds) {
             (Op::Test(Relation::Equal), &[object, null], false) if self.graph.is_null(null) => {
@@ -112,7 +123,7 @@ impl Editor<'_> {
             _ => None,
         };
         if let Some((object, learned)) = learned {
-            self.refine(object, learned);
+            self.refine_under(object, learned, Some(guard));
         }
     }
 

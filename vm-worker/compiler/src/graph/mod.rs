@@ -5,24 +5,28 @@
 
 mod cfg;
 mod dominators;
+mod guard;
 mod loops;
 mod op;
 mod print;
 mod range;
 mod state;
 pub mod vector;
+mod verify;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vm_classfile::Kind;
+use vm_classfile::bytecode::BinaryOp;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use guard::{Guard, Guards, Shape};
 pub use loops::Loop;
 pub use op::{Access, Math, Op, Order, Place, Relation};
 pub use range::Range;
-pub use state::{Exit, OnException, State, StateId, Virtual};
+pub use state::{Exit, Observed, OnException, State, StateId, Virtual};
 
 use crate::output::Scope;
 use crate::vm::{ClassId, Constant, ObjectId};
@@ -49,11 +53,44 @@ pub struct Node {
     pub scope: Option<u32>,
     pub on_exception: OnException,
     pub exit: Option<Box<Exit>>,
+    /// For a safepoint: what a walk of the stack may read from the frames that wait there.
+    pub observed: Vec<Observed>,
+    /// For the load of a field or an element: what its object must be.
+    pub shape: Option<Shape>,
+    /// For a node that can fault: what protects it. `None` pins it.
+    pub guards: Option<Guards>,
 }
 
 impl Node {
     pub fn new(op: Op, kind: Option<Kind>, args: &[Value]) -> Node {
-        Node { op, kind, args: args.into(), block: ENTRY, scope: None, on_exception: OnException::Continue, exit: None }
+        Node {
+            op,
+            kind,
+            args: args.into(),
+            block: ENTRY,
+            scope: None,
+            on_exception: OnException::Continue,
+            exit: None,
+            observed: Vec::new(),
+            shape: None,
+            guards: None,
+        }
+    }
+
+    /// Whether it has no effect, and yet traps or reads stray memory for some arguments.
+    pub fn can_fault(&self) -> bool {
+        match self.op {
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem) => matches!(self.kind, Some(Kind::Int | Kind::Long)),
+            Op::ClassOf | Op::ArrayLength | Op::Mirror | Op::MirroredClass | Op::IsSubtype | Op::Load(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The values that it uses, but for those in its exit's states, which nodes share.
+    pub fn own_uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let objects = self.exit.iter_mut().flat_map(|exit| &mut exit.objects);
+        let fields = objects.flat_map(|object| &mut object.fields).map(|(_, _, value)| value);
+        self.args.iter_mut().chain(fields).chain(self.observed.iter_mut().map(|observed| &mut observed.value))
     }
 
     pub fn with_exit(self, exit: Exit) -> Node {
@@ -100,6 +137,8 @@ pub struct Graph {
     pub scopes: Vec<Scope>,
     /// What holds for a reference wherever it is defined.
     pub types: SecondaryMap<Value, Type>,
+    /// What the bytecode verifier has shown a reference to be, if it is not null, wherever it is defined.
+    pub verified_shapes: FxHashMap<Value, SmallVec<[Shape; 1]>>,
     /// For the integer parameters and results of calls that are known to be bounded.
     pub ranges: FxHashMap<Value, Range>,
     /// For each [`Op::Table`]: the successor that each index selects.
@@ -203,12 +242,34 @@ impl Graph {
         self.op(value) == Op::Constant(Constant::Null)
     }
 
-    /// Visits a node's arguments, and then the values that its exit needs.
+    /// Visits a node's arguments, and then the values that its frames need.
     pub fn for_each_use(&self, value: Value, mut visit: impl FnMut(Value)) {
+        self.args(value).iter().copied().for_each(&mut visit);
+        self.for_each_frame_value(value, visit);
+    }
+
+    /// Visits what must outlive the node's call, if it makes one: the observed values, and those of its exit.
+    pub fn for_each_frame_value(&self, value: Value, mut visit: impl FnMut(Value)) {
         let node = &self.nodes[value];
-        node.args.iter().copied().for_each(&mut visit);
+        for observed in &node.observed {
+            visit(observed.value);
+        }
         if let Some(exit) = &node.exit {
             self.for_each_exit_value(exit, visit);
+        }
+    }
+
+    /// For a value that takes the place of another wherever that was defined.
+    pub fn copy_type(&mut self, from: Value, to: Value) {
+        self.types[to] = self.types[from];
+        if let Some(shapes) = self.verified_shapes.get(&from).cloned() {
+            self.verified_shapes.insert(to, shapes);
+        }
+    }
+
+    pub fn remove_nodes(&mut self, blocks: &[Block], is_removed: impl Fn(Value, Op) -> bool) {
+        for &block in blocks {
+            self.blocks[block].nodes.retain(|&value| !is_removed(value, self.nodes[value].op));
         }
     }
 
@@ -219,9 +280,7 @@ impl Graph {
         }
         let resolve = |value: &mut Value| *value = substitutions.resolve(*value);
         for node in self.nodes.values_mut() {
-            node.args.iter_mut().for_each(resolve);
-            let objects = node.exit.iter_mut().flat_map(|exit| &mut exit.objects);
-            objects.flat_map(|object| &mut object.fields).for_each(|(_, _, value)| resolve(value));
+            node.own_uses_mut().for_each(resolve);
         }
         self.states.values_mut().flat_map(State::values_mut).for_each(resolve);
     }

@@ -66,6 +66,10 @@ pub enum Op {
     RecordType,
     /// `object`.
     KeepAlive,
+    /// Any values. Each must be computed, and each object escapes.
+    Blackhole,
+    /// A long that is not zero once the runtime has asked this frame to leave.
+    MustLeave,
     /// One of the graph's [vector loops](super::vector::VectorLoop).
     Vector(u32),
 
@@ -87,6 +91,8 @@ pub enum Op {
     Guard(bool),
     /// Does nothing. It keeps the state before a loop, for checks that are moved out of the loop.
     LoopEntry,
+    /// Does nothing. It keeps the state at the start of an iteration, for the poll of a strip-mined loop.
+    LoopHeader,
 
     /// The successor's parameters.
     Jump,
@@ -183,7 +189,7 @@ pub enum Order {
 }
 
 impl Op {
-    /// Equal arguments give an equal result, and there is no effect. It may still rely on a check before it.
+    /// Equal arguments give an equal result, and there is no effect. It may still [fault](super::Node::can_fault).
     pub fn is_pure(self) -> bool {
         use Op::*;
         match self {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{Access, Block, Cfg, Exit, Graph, Op, Order, Place, Value};
+use super::{Access, Block, Cfg, Exit, Graph, Guard, Op, Order, Place, Value};
 use crate::abi::RuntimeCall;
 use crate::vm::{ClassId, Constant, MethodId, Vm};
 
@@ -47,12 +47,23 @@ impl Printer<'_> {
                 let successors = list(data.successors.iter().map(|&to| format!("b{}", self.cfg.position(to))));
                 let _ = write!(text, " -> {successors}");
             }
+            if let Some(guards) = &node.guards {
+                let _ = write!(text, "  under [{}]", list(guards.iter().map(|&guard| self.guard(guard))));
+            }
             if let Some(exit) = &node.exit {
                 text += &self.exit(exit);
             }
             text.push('\n');
         }
         text
+    }
+
+    /// A check goes by its condition, and an edge by its block.
+    fn guard(&self, guard: Guard) -> String {
+        match guard {
+            Guard::Check(check) => self.value(self.graph.args(check)[0]),
+            Guard::Edge(block) => format!("b{}", self.cfg.position(block)),
+        }
     }
 
     fn op(&self, op: Op) -> String {
@@ -114,7 +125,9 @@ impl Printer<'_> {
     fn exit(&self, exit: &Exit) -> String {
         let frames = self.graph.frames(exit.state).map(|state| {
             let values = list(state.slots.iter().flatten().map(|&value| self.value(value)));
-            format!("{}@{}[{values}]", self.vm.method(state.method).info.name, state.bci)
+            let held = state.lock.iter().chain(&state.monitors);
+            let held: String = held.map(|&object| format!(" holds {}", self.value(object))).collect();
+            format!("{}@{}[{values}]{held}", self.vm.method(state.method).info.name, state.bci)
         });
         let objects = exit.objects.iter().map(|object| {
             let fields =

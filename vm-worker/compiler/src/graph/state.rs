@@ -4,7 +4,7 @@ use cranelift_entity::entity_impl;
 use vm_classfile::BasicType;
 
 use super::{Graph, Value};
-use crate::output::{Reason, Resume};
+use crate::output::{Reason, Resume, Role};
 use crate::vm::{ClassId, MethodId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,15 +19,27 @@ pub struct State {
     /// The locals, and then the operand stack. `None` is a dead slot.
     pub slots: Vec<Option<Value>>,
     pub locals: usize,
+    /// The object that a synchronized method holds.
     pub lock: Option<Value>,
     pub is_lock_elided: bool,
+    /// The objects that `monitorenter` has locked, oldest first.
+    pub monitors: Vec<Value>,
     pub caller: Option<StateId>,
 }
 
 impl State {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.slots.iter_mut().flatten().chain(&mut self.lock)
+        self.slots.iter_mut().flatten().chain(&mut self.lock).chain(&mut self.monitors)
     }
+}
+
+/// A value that a stack walk finds in a frame that waits at a safepoint.
+#[derive(Clone, Copy)]
+pub struct Observed {
+    /// How many inlined frames are newer than its own.
+    pub depth: u16,
+    pub role: Role,
+    pub value: Value,
 }
 
 #[derive(Clone)]
@@ -55,7 +67,7 @@ pub struct Virtual {
 }
 
 /// What a safepoint does if it returns with an exception pending. Apart from that, one that has an exit takes it if
-/// level 4 code was invalidated meanwhile.
+/// a level 4 frame was asked to leave meanwhile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnException {
     /// It cannot throw, or the nodes after it look for themselves.
@@ -73,7 +85,7 @@ impl Graph {
 
     pub fn for_each_exit_value(&self, exit: &Exit, mut visit: impl FnMut(Value)) {
         for state in self.frames(exit.state) {
-            state.slots.iter().flatten().chain(&state.lock).for_each(|&value| visit(value));
+            state.slots.iter().flatten().chain(&state.lock).chain(&state.monitors).for_each(|&value| visit(value));
         }
         exit.objects.iter().flat_map(|object| &object.fields).for_each(|&(_, _, value)| visit(value));
     }

@@ -40,7 +40,7 @@ impl Lowering<'_> {
             self.cursor.goto_bottom(block);
             let index = self.thread_word(I32, self.abi.thread.result);
             let call = self.call_stub(RuntimeCall::Deoptimize, &[index]);
-            self.mark_safepoint(call, Safepoint { scope: None, slots: Vec::new() });
+            self.mark_safepoint(call, Safepoint { scope: None, slots: Vec::new(), observed: Vec::new() });
             let result = self.result.map(|kind| self.thread_word(type_of(kind), self.abi.thread.result));
             self.return_with(result);
         }
@@ -153,8 +153,10 @@ impl Describer<'_, '_> {
             state.slots.iter().map(|slot| slot.map_or(ExitValue::Dead, |it| self.value(it))).collect();
         let stack = locals.split_off(state.locals);
         let lock = state.lock.map(|lock| self.value(lock));
+        let monitors = state.monitors.iter().map(|&object| self.value(object)).collect();
         self.ends.push(self.buffered.len());
-        ExitFrame { method: state.method, bci: state.bci, locals, stack, lock, is_lock_elided: state.is_lock_elided }
+        let graph::State { method, bci, is_lock_elided, .. } = *state;
+        ExitFrame { method, bci, locals, stack, lock, is_lock_elided, monitors }
     }
 
     fn value(&mut self, value: Value) -> ExitValue {

@@ -8,6 +8,7 @@ mod exits;
 mod liveness;
 mod locks;
 mod memory;
+mod observed;
 mod references;
 mod safepoints;
 mod vector;
@@ -23,11 +24,12 @@ use smallvec::SmallVec;
 use vm_classfile::{BasicType, Kind};
 
 use crate::abi::{Abi, RuntimeCall};
-use crate::graph::{Block, Cfg, ENTRY, Graph, Loop, Op, Value};
+use crate::graph::{Block, Cfg, ENTRY, Graph, Loop, Observed, Op, Value};
 use crate::output::{CompileError, Exit};
 use crate::vm::{Constant, Level, Request, Vm};
 use exits::Filler;
 use liveness::Liveness;
+pub use observed::Stored;
 use references::{Arrival, BlockArgs, Departure, Reference};
 
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
@@ -37,12 +39,16 @@ pub struct Safepoint {
     pub scope: Option<u32>,
     /// The slots of [`Lowered::frame`] that hold references.
     pub slots: Vec<u32>,
+    pub observed: Vec<(Observed, Kind, Stored)>,
 }
 
 pub struct Lowered {
     pub safepoints: Vec<Safepoint>,
     pub exits: Vec<Exit>,
     pub frame: ir::StackSlot,
+    /// For the observed values that are no references.
+    pub primitives: ir::StackSlot,
+    pub leave_word: Option<ir::StackSlot>,
 }
 
 struct Lowering<'a> {
@@ -72,6 +78,8 @@ struct Lowering<'a> {
 
     frame: ir::StackSlot,
     frame_slots: u32,
+    primitives: ir::StackSlot,
+    leave_word: Option<ir::StackSlot>,
     safepoints: Vec<Safepoint>,
     exits: Vec<Exit>,
     fillers: FxHashMap<Filler, ir::Block>,
@@ -110,7 +118,10 @@ pub fn lower(
     let parameters = graph.blocks[ENTRY].parameters.iter().map(|&parameter| type_of(graph.kind(parameter)));
     let returned = if request.osr.is_some() { Some(I64) } else { result.map(type_of) };
     function.signature = signature(CallConv::SystemV, [I32].into_iter().chain(parameters), returned);
-    let frame = function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
+    let mut area = |size| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3));
+    let (frame, primitives) = (area(0), area(0));
+    let mut ops = cfg.order.iter().flat_map(|&block| &graph.blocks[block].nodes).map(|&value| graph.op(value));
+    let leave_word = ops.any(|op| op.is_safepoint() || op == Op::MustLeave).then(|| area(8));
     let mut lowering = Lowering {
         vm,
         abi: vm.abi(),
@@ -132,6 +143,8 @@ pub fn lower(
         headers: FxHashMap::default(),
         frame,
         frame_slots: 0,
+        primitives,
+        leave_word,
         safepoints: Vec::new(),
         exits: Vec::new(),
         fillers: FxHashMap::default(),
@@ -147,7 +160,7 @@ pub fn lower(
         constants::anchor(function);
     }
     function.sized_stack_slots[frame].size = 8 * frame_slots;
-    error.map_or(Ok(Lowered { safepoints, exits, frame }), Err)
+    error.map_or(Ok(Lowered { safepoints, exits, frame, primitives, leave_word }), Err)
 }
 
 impl Lowering<'_> {
@@ -202,6 +215,7 @@ impl Lowering<'_> {
             if block == ENTRY {
                 self.cursor.func.dfg.append_block_param(start, I32);
                 self.cursor.goto_bottom(start);
+                self.clear_leave_word();
             }
             let types = data.parameters.iter().map(|&parameter| type_of(self.graph.kind(parameter)));
             incoming.extend(types.map(|it| self.cursor.func.dfg.append_block_param(start, it)));
@@ -321,7 +335,13 @@ impl Lowering<'_> {
             Op::Store(access) => self.store(value, access),
             Op::Vector(index) => self.vector_loop(value, &self.graph.vector_loops[index as usize]),
             Op::Fence { full } => self.fence(full),
-            Op::KeepAlive | Op::LoopEntry => {}
+            Op::Blackhole => self.consume(value),
+            Op::MustLeave => {
+                let word = self.load_leave_word();
+                self.define(value, word);
+            }
+            Op::KeepAlive => {}
+            Op::LoopEntry | Op::LoopHeader => unreachable!("the passes drop their markers"),
             _ if op.is_removable() && self.liveness.use_counts[value] == 0 => {}
             _ => {
                 let result = self.access_memory(value).unwrap_or_else(|| self.compute(value));

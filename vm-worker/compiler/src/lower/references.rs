@@ -91,14 +91,14 @@ impl Lowering<'_> {
         }
     }
 
-    /// Notes when the block uses each reference last: a node's arguments at twice its index, and its exit just after.
+    /// Notes when the block uses each reference last: a node's arguments at twice its index, and its frames just after.
     pub(super) fn note_last_uses(&mut self, block: Block) {
         let graph = self.graph;
         for (index, &value) in graph.blocks[block].nodes.iter().enumerate() {
             let node = &graph.nodes[value];
             let mut note = |used, time| self.last_uses[used] = (block, time);
             node.args.iter().for_each(|&used| note(used, 2 * index + 1));
-            node.exit.iter().for_each(|exit| graph.for_each_exit_value(exit, |used| note(used, 2 * index + 2)));
+            graph.for_each_frame_value(value, |used| note(used, 2 * index + 2));
         }
     }
 

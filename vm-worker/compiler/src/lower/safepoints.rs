@@ -74,9 +74,10 @@ impl Lowering<'_> {
     fn collecting_call(&mut self, value: Value, call: impl FnOnce(&mut Self) -> ir::Inst) -> ir::Inst {
         self.forget_dead(self.time);
         self.spill();
+        let observed = self.store_observed(value);
         let inst = call(self);
         let slots = self.references.iter().map(|reference| reference.slot).collect();
-        self.mark_safepoint(inst, Safepoint { scope: self.graph.nodes[value].scope, slots });
+        self.mark_safepoint(inst, Safepoint { scope: self.graph.nodes[value].scope, slots, observed });
         inst
     }
 
@@ -92,7 +93,7 @@ impl Lowering<'_> {
         if result.is_some() {
             self.define(value, self.cursor.func.dfg.first_result(inst));
         }
-        self.look_for_trouble(value);
+        self.check_after_safepoint(value);
     }
 
     pub(super) fn call_runtime_node(&mut self, value: Value, call: RuntimeCall) {
@@ -107,21 +108,30 @@ impl Lowering<'_> {
     /// The node's exit does not use its result.
     fn call_slowly(&mut self, value: Value, call: RuntimeCall, args: &[ir::Value]) -> Option<ir::Value> {
         self.collecting_call(value, |this| this.call_stub(call, args));
-        self.look_for_trouble(value);
+        self.check_after_safepoint(value);
         self.graph.nodes[value].kind.map(|kind| self.thread_word(type_of(kind), self.abi.thread.result))
     }
 
-    /// After a safepoint: tests for a pending exception, and for the code's having been invalidated.
-    fn look_for_trouble(&mut self, value: Value) {
+    pub(super) fn clear_leave_word(&mut self) {
+        if let Some(word) = self.leave_word {
+            let zero = self.long(0);
+            self.cursor.ins().stack_store(I64, zero, word, 0);
+        }
+    }
+
+    pub(super) fn load_leave_word(&mut self) -> ir::Value {
+        let word = self.leave_word.expect("code with a safepoint has a leave word");
+        self.cursor.ins().stack_load(I64, I64, word, 0)
+    }
+
+    /// Tests for a pending exception, and for the frame's having been asked to leave.
+    fn check_after_safepoint(&mut self, value: Value) {
         let node = &self.graph.nodes[value];
         // An unlock that succeeds has not waited, and must not be done again.
         let may_be_invalid = self.optimizes() && node.exit.is_some() && node.op != Op::Unlock;
         let exception = (node.on_exception != OnException::Continue)
             .then(|| self.thread_word(I64, self.abi.thread.pending_exception));
-        let invalidated = may_be_invalid.then(|| {
-            let flag = self.long(self.request.invalidated_flag.into());
-            self.cursor.ins().load(I64, TRUSTED, flag, 0)
-        });
+        let invalidated = may_be_invalid.then(|| self.load_leave_word());
         let (trouble, target) = match (exception, invalidated, node.on_exception) {
             (None, None, _) => return,
             (Some(exception), None, OnException::Unwind) => (exception, self.unwind_block()),
@@ -135,7 +145,7 @@ impl Lowering<'_> {
                     self.cursor.goto_bottom(main);
                     target = choice;
                 }
-                // The flag is never an object's address, so they are equal only if both are zero.
+                // The leave word is never an object's address, so they are equal only if both are zero.
                 (self.cursor.ins().icmp(IntCC::NotEqual, exception, invalidated), target)
             }
         };

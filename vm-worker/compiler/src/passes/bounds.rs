@@ -1,4 +1,7 @@
-//! Bounds a loop's counter by its first value, where a test in every turn keeps it from wrapping around.
+//! Bounds a loop's counter by its first value, where a test in every iteration keeps it from wrapping around.
+//!
+//! The counter moves by one, and goes on only while it is strictly before some value of its own kind. So the next value
+//! is at most that one, and by induction the counter never passes its start in the other direction.
 
 use super::induction::{goes_on_if, split_constant};
 use crate::fold::Editor;

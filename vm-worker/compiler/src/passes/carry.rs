@@ -1,4 +1,8 @@
-//! Passes a field that each turn of a loop loads and then stores on to the next turn as a parameter. The store stays.
+//! Passes a field that each iteration of a loop loads and then stores on to the next as a parameter. The store stays.
+//!
+//! The load comes first, the store runs in every iteration, and nothing else in the loop may write such a field or
+//! acquire. So each load but the first reads what the last iteration stored. The first is made before the loop, where its
+//! guards allow it.
 
 use super::loads::Region;
 use crate::graph::{Cfg, Graph, Loop, Op, Place, Substitutions, Value};
@@ -18,7 +22,7 @@ fn feeding_store(graph: &Graph, cfg: &Cfg, natural: &Loop, load: Value) -> Optio
     (is_alone && is_the_same_field && natural.runs_every_turn(cfg, graph.nodes[store].block)).then_some(store)
 }
 
-/// Takes loads that would be safe before the loop.
+/// Takes loads whose guards are all outside the loop.
 pub fn run(graph: &mut Graph, cfg: &Cfg, natural: &Loop, loads: &[Value]) {
     let Some(preheader) = natural.preheader else { return };
     let mut substitutions = Substitutions::default();
@@ -33,7 +37,8 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, natural: &Loop, loads: &[Value]) {
             graph.nodes[jump].args.push(stored);
         }
         let parameter = graph.add_parameter(natural.header, graph.kind(load));
-        graph.types[parameter] = graph.types[load];
+        graph.copy_type(load, parameter);
+        graph.remove_nodes(&natural.blocks, |value, _| value == load);
         substitutions.insert(load, parameter);
     }
     graph.substitute(&substitutions);

@@ -1,4 +1,7 @@
 //! Keeps a lock that is released and then taken again with nothing in between that could wait or leave.
+//!
+//! That is one of the executions that were allowed before: the one in which no other thread got the lock in between. No
+//! exit or safepoint lies between the two, so no frame is ever seen with the wrong monitors.
 
 use crate::graph::{Graph, Op, Value};
 

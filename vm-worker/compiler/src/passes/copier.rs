@@ -24,13 +24,13 @@ impl Copier<'_> {
 
     pub fn copy(&mut self, value: Value, into: Block) {
         let mut node = self.graph.nodes[value].clone();
-        node.args = self.renamed_args(value);
+        debug_assert!(node.guards.is_none(), "a copy would name the original's guards");
+        node.own_uses_mut().for_each(|used| self.rename(used));
         if let Some(exit) = &mut node.exit {
             exit.state = self.copy_state(exit.state);
-            exit.objects.iter_mut().flat_map(|it| &mut it.fields).for_each(|(_, _, value)| self.rename(value));
         }
         let copy = self.graph.append(into, node);
-        self.graph.types[copy] = self.graph.types[value];
+        self.graph.copy_type(value, copy);
         self.renamed.insert(value, copy);
     }
 

@@ -1,4 +1,7 @@
 //! Removes the nodes and parameters that no effect depends on.
+//!
+//! Only a [removable](Op::is_removable) node can go, and only if no node that stays uses it, as an argument or in a
+//! frame. Checks are nodes of their own, so no exception goes with it.
 
 use cranelift_entity::EntitySet;
 
@@ -31,8 +34,8 @@ pub fn run(graph: &mut Graph) {
 }
 
 /// Their states keep values alive.
-pub fn drop_loop_entries(graph: &mut Graph) {
+pub fn drop_loop_markers(graph: &mut Graph) {
     for block in graph.blocks.values_mut() {
-        block.nodes.retain(|&value| graph.nodes[value].op != Op::LoopEntry);
+        block.nodes.retain(|&value| !matches!(graph.nodes[value].op, Op::LoopEntry | Op::LoopHeader));
     }
 }

@@ -1,7 +1,8 @@
 //! Replaces an object that never leaves the compiled code with its fields' values, and drops its locking.
 //!
-//! An object stays if anything but an access to its own fields, a lock or an exit uses it. Exits describe what a removed
-//! object holds, so that the runtime can allocate it after all.
+//! An object stays if anything but an access to its own fields, a lock or a frame uses it. So no other value is the same
+//! object, no other thread can see it or contend for it, and each load reads the last store on its path. Exits describe
+//! what a removed object holds and how often it is locked, so that the runtime can allocate it after all.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -9,6 +10,7 @@ use vm_classfile::BasicType;
 
 use crate::abi::ARRAY_BASE_OFFSET;
 use crate::graph::{Block, Cfg, Graph, Node, Op, Place, Substitutions, Value, Virtual};
+use crate::switches::{Optimization, Switches};
 use crate::vm::{ClassId, Vm};
 
 const MAX_ARRAY_LENGTH: i64 = 16;
@@ -24,11 +26,12 @@ struct Candidate {
 }
 
 /// Says whether it removed anything.
-pub fn run(vm: &dyn Vm, graph: &mut Graph) -> bool {
+pub fn run(vm: &dyn Vm, graph: &mut Graph, switches: &Switches) -> bool {
     let cfg = Cfg::new(graph);
     let mut substitutions = Substitutions::default();
     let mut removed = false;
-    let mut candidates: Vec<_> = find_candidates(vm, graph, &cfg).into_iter().collect();
+    let drops_locks = switches.allows(Optimization::LockElimination);
+    let mut candidates: Vec<_> = find_candidates(vm, graph, &cfg, drops_locks).into_iter().collect();
     candidates.sort_by_key(|&(object, _)| object);
     for (object, candidate) in candidates {
         let region = live_region(graph, &cfg, object, &candidate);
@@ -70,7 +73,7 @@ fn accessed_field(vm: &dyn Vm, graph: &Graph, value: Value, array_length: Option
     Some((offset, access.basic_type))
 }
 
-fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg) -> FxHashMap<Value, Candidate> {
+fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, drops_locks: bool) -> FxHashMap<Value, Candidate> {
     let mut candidates = FxHashMap::<Value, Candidate>::default();
     for &value in cfg.order.iter().flat_map(|&block| &graph.blocks[block].nodes) {
         let node = &graph.nodes[value];
@@ -84,7 +87,7 @@ fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg) -> FxHashMap<Value, Ca
                     candidate.fields.len() <= MAX_FIELDS
                         && candidate.fields.iter().filter(|it| it.0 == field.0).count() == 1
                 }
-                None => matches!(node.op, Op::Lock | Op::Unlock | Op::KeepAlive),
+                None => node.op == Op::KeepAlive || (drops_locks && matches!(node.op, Op::Lock | Op::Unlock)),
             };
             if !is_harmless {
                 candidates.remove(arg);

@@ -1,6 +1,8 @@
 //! Remembers what fields and elements hold, so that a load can take the value of an earlier load or store.
 //!
-//! Two fields are distinct if their offsets or types differ, and two elements if their types do.
+//! A content is forgotten at any store that may overlap it, at a merge unless every way has it, and at a loop's header
+//! if the loop may write it. Two fields are distinct if their offsets or types differ, and two elements if their types
+//! do. Another thread's store need not be seen before the next acquire (JLS 17.4.5), which forgets all but final fields.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;

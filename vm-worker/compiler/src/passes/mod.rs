@@ -1,4 +1,4 @@
-//! Level 4's passes over the finished graph, one to a file.
+//! Level 4's passes over the finished graph, one to a file. Each opens with why it is sound.
 
 mod bounds;
 mod carry;
@@ -6,71 +6,135 @@ mod coarsen;
 mod copier;
 mod dead_code;
 mod escape;
+mod full_unroll;
+pub mod guards;
 mod hoist;
 mod induction;
 mod loads;
 mod numbering;
 mod parameters;
 mod predicate;
-mod straighten;
+mod preheader;
+mod strip_mine;
 mod threading;
 mod tidy;
 mod unroll;
 mod vectorize;
 
+use std::fmt::Display;
+
 use crate::graph::{Cfg, Graph, Loop};
+use crate::output::CompileError;
+use crate::switches::Optimization::{self, *};
+use crate::switches::Switches;
 use crate::vm::Vm;
 
 /// A loop around a removed loop, or an object that only a removed object held, is found in the next round.
 const ROUNDS: usize = 6;
 
-pub fn optimize(vm: &dyn Vm, graph: &mut Graph) {
-    clean_up(graph);
-    if Cfg::new(graph).is_reducible {
-        threading::run(graph);
-        bounds::run(vm, graph);
-        simplify(vm, graph);
+type Verified<T = ()> = Result<T, CompileError>;
+
+pub fn optimize(vm: &dyn Vm, graph: &mut Graph, switches: &Switches, verifies: bool) -> Verified {
+    let mut pipeline = Pipeline { vm, graph, switches, verifies };
+    pipeline.clean_up()?;
+    if Cfg::new(pipeline.graph).is_reducible {
+        pipeline.optimize_values()?;
+        pipeline.optimize_loops()?;
+    }
+    dead_code::drop_loop_markers(pipeline.graph);
+    pipeline.clean_up()
+}
+
+struct Pipeline<'a> {
+    vm: &'a dyn Vm,
+    graph: &'a mut Graph,
+    switches: &'a Switches,
+    verifies: bool,
+}
+
+impl Pipeline<'_> {
+    fn run<T>(&mut self, name: impl Display, pass: impl FnOnce(&mut Graph) -> T) -> Verified<T> {
+        let result = pass(self.graph);
+        if self.verifies {
+            self.graph.verify(self.vm, &name)?;
+        }
+        Ok(result)
+    }
+
+    /// A pass that is off gives the default result, which says that it changed nothing.
+    fn run_if_on<T: Default>(&mut self, switch: Optimization, pass: impl FnOnce(&mut Graph) -> T) -> Verified<T> {
+        if self.switches.allows(switch) { self.run(format_args!("{switch:?}"), pass) } else { Ok(T::default()) }
+    }
+
+    fn optimize_values(&mut self) -> Verified {
+        let Pipeline { vm, switches, .. } = *self;
+        self.run_if_on(JumpThreading, threading::run)?;
+        self.run_if_on(CounterBounds, |graph| bounds::run(vm, graph))?;
+        self.simplify()?;
         for _ in 0..ROUNDS {
-            if !straighten::run(graph) && !escape::run(vm, graph) {
+            let has_changed = self.run_if_on(FullUnrolling, full_unroll::run)?
+                || self.run_if_on(EscapeAnalysis, |graph| escape::run(vm, graph, switches))?;
+            if !has_changed {
                 break;
             }
-            simplify(vm, graph);
+            self.simplify()?;
         }
-        coarsen::run(graph);
-        optimize_loops(vm, graph);
+        self.run_if_on(LockElimination, coarsen::run)
     }
-    dead_code::drop_loop_entries(graph);
-    clean_up(graph);
-}
 
-fn optimize_loops(vm: &dyn Vm, graph: &mut Graph) {
-    let cfg = Cfg::new(graph);
-    let loops = Loop::find_all(&cfg);
-    if loops.is_empty() {
-        return;
-    }
-    for natural in &loops {
-        hoist::run(vm, graph, &cfg, natural);
-        predicate::run(vm, graph, &cfg, natural);
-    }
-    // What only the removed checks needed must not count toward a turn's size.
-    dead_code::run(graph);
-    for natural in &loops {
-        if !vectorize::run(vm, graph, &cfg, natural) {
-            unroll::run(vm, graph, &cfg, natural);
+    fn optimize_loops(&mut self) -> Verified {
+        let Pipeline { vm, switches, .. } = *self;
+        let cfg = Cfg::new(self.graph);
+        let loops = Loop::find_all(&cfg);
+        if loops.is_empty() {
+            return Ok(());
         }
+        self.move_out_of_loops(&cfg, &loops)?;
+        // What only the removed checks needed must not count toward an iteration's size.
+        self.run("dead code elimination", dead_code::run)?;
+        for natural in &loops {
+            self.run("strip mining", |graph| strip_mine::run(vm, graph, &cfg, natural, switches.strip_length))?;
+        }
+        dead_code::drop_loop_markers(self.graph);
+        self.run("dead code elimination", dead_code::run)?;
+        let cfg = Cfg::new(self.graph);
+        for natural in &Loop::find_all(&cfg) {
+            if !self.run_if_on(Vectorization, |graph| vectorize::run(vm, graph, &cfg, natural))? {
+                self.run_if_on(Unrolling, |graph| unroll::run(vm, graph, &cfg, natural))?;
+            }
+        }
+        self.simplify()
     }
-    simplify(vm, graph);
-}
 
-fn simplify(vm: &dyn Vm, graph: &mut Graph) {
-    clean_up(graph);
-    numbering::run(vm, graph);
-    clean_up(graph);
-}
+    /// Nodes name their guards only here, where nothing is folded, so no proof goes stale.
+    fn move_out_of_loops(&mut self, cfg: &Cfg, loops: &[Loop]) -> Verified {
+        let Pipeline { vm, switches, .. } = *self;
+        self.run("naming guards", |graph| guards::run(vm, graph, cfg))?;
+        for natural in loops {
+            let hoist = |graph: &mut Graph| hoist::run(vm, graph, cfg, natural, switches);
+            if self.run_if_on(InvariantCodeMotion, hoist)? {
+                self.run("naming guards", |graph| guards::run(vm, graph, cfg))?;
+                self.run_if_on(InvariantCodeMotion, hoist)?;
+            }
+            if switches.allows(LoopPredication) {
+                self.run_if_on(RangeCheckElimination, |graph| predicate::run(vm, graph, cfg, natural))?;
+            }
+        }
+        self.graph.pin_all();
+        Ok(())
+    }
 
-fn clean_up(graph: &mut Graph) {
-    parameters::run(graph);
-    dead_code::run(graph);
-    tidy::run(graph);
+    fn simplify(&mut self) -> Verified {
+        let Pipeline { vm, switches, .. } = *self;
+        self.clean_up()?;
+        self.run_if_on(ValueNumbering, |graph| numbering::run(vm, graph, switches))?;
+        self.clean_up()
+    }
+
+    fn clean_up(&mut self) -> Verified {
+        let makes_moves = self.switches.allows(ConditionalMoves);
+        self.run("removing parameters", parameters::run)?;
+        self.run("dead code elimination", dead_code::run)?;
+        self.run("merging blocks", |graph| tidy::run(graph, makes_moves))
+    }
 }

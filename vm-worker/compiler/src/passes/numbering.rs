@@ -1,15 +1,21 @@
 //! Folds every node again with what is now known, and drops repeated computations, loads and checks.
+//!
+//! A node is replaced only by a value that dominates it and is equal there, and a test is dropped only where the tests
+//! that dominate it decide it. Nothing moves, so whatever can fault stays behind the tests that it was behind.
 
+use super::guards::edge_claim;
 use super::loads::Loads;
-use crate::fold::{Claim, Editor};
-use crate::graph::{Block, Cfg, Graph, Node, Op, Substitutions, Value};
+use crate::fold::Editor;
+use crate::graph::{Block, Cfg, Graph, Guard, Node, Op, Substitutions, Value};
+use crate::switches::{Optimization, Switches};
 use crate::vm::Vm;
 
-pub fn run(vm: &dyn Vm, graph: &mut Graph) {
+pub fn run(vm: &dyn Vm, graph: &mut Graph, switches: &Switches) {
     let cfg = Cfg::new(graph);
     let loads = Loads::new(graph, &cfg);
     let editor = Editor::new(vm, graph, cfg.dominators.clone());
-    let mut pass = Numbering { editor, cfg: &cfg, loads, substitutions: Substitutions::default() };
+    let eliminates_loads = switches.allows(Optimization::LoadElimination);
+    let mut pass = Numbering { editor, cfg: &cfg, loads, eliminates_loads, substitutions: Substitutions::default() };
     cfg.order.iter().for_each(|&block| pass.rebuild(block));
     let substitutions = pass.substitutions;
     graph.substitute(&substitutions);
@@ -19,6 +25,7 @@ struct Numbering<'a> {
     editor: Editor<'a>,
     cfg: &'a Cfg,
     loads: Loads,
+    eliminates_loads: bool,
     substitutions: Substitutions,
 }
 
@@ -26,12 +33,8 @@ impl Numbering<'_> {
     fn rebuild(&mut self, block: Block) {
         self.editor.block = block;
         self.loads.enter(self.cfg, block);
-        if let [from] = self.cfg.predecessors[block][..]
-            && let branch = self.editor.graph.terminator(from)
-            && self.editor.graph.op(branch) == Op::Branch
-        {
-            let holds = self.editor.graph.blocks[from].successors[0] == block;
-            self.editor.assume(Claim { condition: self.editor.graph.args(branch)[0], holds });
+        if let Some(claim) = edge_claim(self.editor.graph, self.cfg, block) {
+            self.editor.assume(claim, Guard::Edge(block));
         }
         for value in std::mem::take(&mut self.editor.graph.blocks[block].nodes) {
             self.editor.graph.nodes[value].args.iter_mut().for_each(|arg| *arg = self.substitutions.resolve(*arg));
@@ -51,7 +54,8 @@ impl Numbering<'_> {
             (Op::Guard(expected), _) => return self.guard(value, expected),
             (Op::Branch, _) => return self.branch(value),
             (_, Some(kind)) if op.is_pure() => self.editor.simplify(op, kind, &args),
-            _ => self.loads.visit(&mut self.editor, value),
+            _ if self.eliminates_loads => self.loads.visit(&mut self.editor, value),
+            _ => None,
         };
         match replacement {
             Some(replacement) => self.substitutions.insert(value, replacement),
@@ -71,7 +75,7 @@ impl Numbering<'_> {
             let node = &mut self.editor.graph.nodes[value];
             (node.op, node.args[0]) = (Op::Guard(claim.holds), claim.condition);
             self.keep(value);
-            self.editor.assume(claim);
+            self.editor.assume(claim, Guard::Check(value));
         }
     }
 

@@ -1,4 +1,6 @@
 //! Removes block parameters that receive only one value, apart from themselves.
+//!
+//! That value reaches the block on every edge from outside, so it dominates the block, and the parameter always equals it.
 
 use crate::graph::{Block, Cfg, Graph, Substitutions, Value};
 

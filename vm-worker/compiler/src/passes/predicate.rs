@@ -1,15 +1,17 @@
-//! Replaces the range checks of a counted loop with checks of the first and the last turn, made before the loop. An
-//! innermost counted loop that makes no call loses its poll as well: it ends soon enough.
+//! Replaces the range checks of a counted loop with checks of its first and last iteration, made before the loop.
 //!
-//! The checks are made in 64 bits, so an index that is a linear function of the counter is between its two extremes.
+//! The counter is first shown not to wrap around, so it stays between its first and last value. The checks are made in
+//! 64 bits, where an index that is a linear function of the counter is between its two extremes. If both of those fit in
+//! an int, the loop's own 32-bit arithmetic gives the same index.
 
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
-use super::hoist::{Entry, is_deliberate, is_worthwhile};
+use super::hoist::{is_deliberate, is_worthwhile};
 use super::induction::Counter;
+use super::preheader::{Preheader, require};
 use crate::fold::{Claim, Editor};
-use crate::graph::{Cfg, Exit, Graph, Loop, Node, Op, Relation, Value};
+use crate::graph::{Cfg, Graph, Guard, Loop, Op, Relation, Value};
 use crate::vm::Vm;
 
 /// Bounds on an index's expression, which keep its 64-bit value from overflowing.
@@ -17,38 +19,32 @@ const MAX_DEPTH: u32 = 4;
 const MAX_FACTOR: i64 = 1 << 6;
 
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
-    let Some((counter, entry)) = Counter::of(graph, cfg, natural).zip(Entry::of(vm, graph, natural)) else { return };
+    let Some((counter, preheader)) = Counter::of(graph, cfg, natural).zip(Preheader::of(vm, graph, natural)) else {
+        return;
+    };
     let is_candidate = |&value: &Value| {
-        let block = graph.nodes[value].block;
         matches!(graph.op(value), Op::Guard(_))
             && value != counter.test
-            && entry.is_bold
-            && is_worthwhile(graph, natural, block)
+            && is_worthwhile(graph, natural, graph.nodes[value].block)
             && !is_deliberate(graph, value)
             && is_monotonic(graph, natural, &counter, value)
             && (counter.lead != 0 || counter.protects(graph, cfg, value))
     };
     let guards: Vec<Value> = natural.nodes(graph).filter(is_candidate).collect();
-    let is_short = natural.is_innermost
-        && !natural
-            .nodes(graph)
-            .any(|value| graph.op(value) == Op::Call && !graph.blocks[graph.nodes[value].block].cold);
-    if guards.is_empty() && !is_short {
+    let exit = preheader.speculative_exit();
+    if guards.is_empty() || exit.is_none() {
         return;
     }
-    let jump = graph.blocks[entry.block].nodes.pop();
-    let mut editor = Editor::new(vm, graph, cfg.dominators.clone());
-    editor.block = entry.block;
-    let mut predicates = Predicates { editor, counter: &counter, exit: entry.exit.as_ref().filter(|_| entry.is_bold) };
-    let ends = predicates.require_end();
-    if ends && !guards.is_empty() {
-        predicates.require_all(&guards);
-    }
-    graph.blocks[entry.block].nodes.extend(jump);
-    for &block in natural.blocks.iter().filter(|_| ends) {
-        graph.blocks[block]
-            .nodes
-            .retain(|value| !(guards.contains(value) || (is_short && graph.nodes[*value].op == Op::Poll)));
+    let are_replaced = preheader.edit(vm, graph, cfg, |editor| {
+        preheader.require_end(editor, &counter) && {
+            let all_pass = Predicates { editor, counter: &counter }.all_pass(&guards);
+            require(editor, all_pass, exit)
+        }
+    });
+    if are_replaced {
+        graph.remove_nodes(&natural.blocks, |value, _| guards.contains(&value));
+        // The new check passes for a loop that is skipped, so it protects nothing outside the loop.
+        graph.pin_dependents(|guard| matches!(guard, Guard::Check(check) if guards.contains(&check)));
     }
 }
 
@@ -78,25 +74,12 @@ fn is_monotonic(graph: &Graph, natural: &Loop, counter: &Counter, guard: Value) 
     is_ordering && graph.args(condition).iter().all(|&arg| is_linear(graph, natural, counter, arg, MAX_DEPTH))
 }
 
-struct Predicates<'a> {
-    editor: Editor<'a>,
+struct Predicates<'a, 'b> {
+    editor: &'a mut Editor<'b>,
     counter: &'a Counter,
-    exit: Option<&'a Exit>,
 }
 
-impl Predicates<'_> {
-    /// Says whether the claim holds from here on.
-    fn require(&mut self, claim: Claim) -> bool {
-        match (self.editor.decide(claim), self.exit) {
-            (Some(true), _) => true,
-            (_, None) => false,
-            (_, Some(exit)) => {
-                self.editor.append(Node::new(Op::Guard(claim.holds), None, &[claim.condition]).with_exit(exit.clone()));
-                true
-            }
-        }
-    }
-
+impl Predicates<'_, '_> {
     fn widened(&mut self, value: Value, addend: i64) -> Value {
         let wide = self.editor.convert(value, BasicType::Long);
         self.editor.binary_with(BinaryOp::Add, wide, addend)
@@ -108,19 +91,8 @@ impl Predicates<'_> {
         self.editor.test(Relation::Below, shifted, span)
     }
 
-    /// Makes sure that the counter does not wrap around before the test stops it.
-    fn require_end(&mut self) -> bool {
-        let Counter { start, step, limit, lead, .. } = *self.counter;
-        let overshoot = self.counter.last_from_limit() + step;
-        [(limit, overshoot), (start, lead)].into_iter().filter(|it| it.1 != 0).all(|(value, addend)| {
-            let bound = self.editor.int((if step > 0 { i32::MAX } else { i32::MIN }) - addend as i32);
-            let (lower, upper) = if step > 0 { (bound, value) } else { (value, bound) };
-            let wraps = self.editor.test(Relation::Less, lower, upper);
-            self.require(!wraps)
-        })
-    }
-
-    fn require_all(&mut self, guards: &[Value]) {
+    /// That the guards pass in every iteration.
+    fn all_pass(&mut self, guards: &[Value]) -> Claim {
         let Counter { start, step, limit, lead, .. } = *self.counter;
         let first = self.widened(start, 0);
         let mut last = self.widened(limit, self.counter.last_from_limit());
@@ -147,8 +119,7 @@ impl Predicates<'_> {
             }
         }
         let is_fine = self.editor.binary(BinaryOp::Or, passes, is_skipped);
-        let is_fine = self.editor.claim(is_fine);
-        self.require(is_fine);
+        self.editor.claim(is_fine)
     }
 
     /// What must hold for the guard to pass when the counter is `end`.

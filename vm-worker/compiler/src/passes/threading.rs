@@ -1,6 +1,7 @@
 //! Sends a jump straight to where the next block's test would send it, when its argument decides that test.
 //!
-//! An inlined method that returns a boolean, or an object or null, leaves this shape.
+//! An inlined method that returns a boolean, or an object or null, leaves this shape. The block that is skipped has no
+//! effect, and defines nothing that is used elsewhere.
 
 use cranelift_entity::SecondaryMap;
 

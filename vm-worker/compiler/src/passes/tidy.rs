@@ -1,4 +1,6 @@
 //! Merges a block into its only predecessor, and removes a branch whose ways meet again with nothing done.
+//!
+//! Both ways of such a branch are then computed, which is sound because they have only arithmetic that cannot fault.
 
 use vm_classfile::Kind;
 use vm_classfile::bytecode::BinaryOp;
@@ -11,11 +13,11 @@ const PREDICTABLE: f32 = 0.85;
 /// How many nodes of each way may be computed in vain.
 const MAX_SPECULATED: usize = 2;
 
-pub fn run(graph: &mut Graph) {
+pub fn run(graph: &mut Graph, makes_moves: bool) {
     loop {
         merge_chains(graph);
         let cfg = Cfg::new(graph);
-        let flattened = cfg.order.iter().filter(|&&block| flatten_diamond(graph, block)).count();
+        let flattened = cfg.order.iter().filter(|&&block| flatten_diamond(graph, block, makes_moves)).count();
         if flattened == 0 {
             return;
         }
@@ -51,7 +53,7 @@ fn is_light(graph: &Graph, block: Block) -> bool {
     graph.op(last) == Op::Jump && rest.len() <= MAX_SPECULATED && rest.iter().all(is_cheap)
 }
 
-fn flatten_diamond(graph: &mut Graph, block: Block) -> bool {
+fn flatten_diamond(graph: &mut Graph, block: Block, makes_moves: bool) -> bool {
     let [then, otherwise] = graph.blocks[block].successors[..] else { return false };
     let branch = graph.terminator(block);
     let meets = graph.blocks[then].successors == graph.blocks[otherwise].successors;
@@ -64,7 +66,7 @@ fn flatten_diamond(graph: &mut Graph, block: Block) -> bool {
     let (taken, other) = (graph.blocks[then].frequency, graph.blocks[otherwise].frequency);
     let is_erratic = taken.max(other) < PREDICTABLE * (taken + other) && taken != other;
     let is_integral = choices.iter().all(|&(&a, _)| matches!(graph.kind(a), Kind::Int | Kind::Long));
-    let is_worthwhile = choices.is_empty() || (is_erratic && is_integral && choices.len() <= 2);
+    let is_worthwhile = choices.is_empty() || (makes_moves && is_erratic && is_integral && choices.len() <= 2);
     if !is_worthwhile {
         return false;
     }

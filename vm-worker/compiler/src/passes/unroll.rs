@@ -1,7 +1,8 @@
-//! Puts a loop that makes several turns at a time before a small counted loop, which is left the last few turns.
+//! Puts a loop that makes several iterations at a time before a small counted loop, which is left the last few.
 //!
-//! The loop must be a header with the test, and one block of straight code. Values leave the new loop only as the old
-//! one's starting values, so nothing after the loops changes.
+//! The loop must be a header with the test, and one block of straight code. The new loop's limit is nearer by as many
+//! steps as it skips tests, and is computed in 64 bits, so each of those tests would have passed. Values leave the new
+//! loop only as the old one's starting values, so nothing after the loops changes.
 
 use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};

@@ -1,8 +1,9 @@
-//! Puts a vector loop before a counted loop that computes array elements one by one, which is left the last few turns.
+//! Puts a vector loop before a counted loop that computes array elements one by one, which is left the last few.
 //!
-//! The loop must have lost its checks and its poll. It may pass its counter and one integer reduction from turn to turn,
-//! and nothing else: floats are not reduced, since their sum depends on the order. No other order of turns can be told
-//! from the loop's own, so the vector loop always goes upward.
+//! The loop must have lost its checks and its poll, so every access of an iteration that it would make is safe. It may
+//! pass its counter and one integer reduction from one iteration to the next, and nothing else: floats are not reduced,
+//! since their sum depends on the order. An array that is written is touched at one index only, which a test before the
+//! loop makes sure of. No other order of iterations can then be told from the loop's own, so the vector loop goes upward.
 
 use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::BinaryOp::{self, *};

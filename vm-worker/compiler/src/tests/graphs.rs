@@ -10,12 +10,15 @@ use vm_classfile::bytecode::{Instruction, decode};
 use super::classes::Classes;
 use super::mock::{History, Mock};
 use super::{jdk, request};
+use crate::graph::Cfg;
 use crate::output::Reason;
-use crate::vm::{Level, MethodId, Vm};
+use crate::switches::Switches;
+use crate::vm::{Level, MethodId, Request, Vm};
 use crate::{passes, translate};
 
-/// Every loop makes a hundred turns, and every other branch goes both ways alike, unless a way begins by calling
-/// `Samples.never`. Receivers are squares, unless the method's name says that they are mixed with circles or unprofiled.
+/// Every loop makes a hundred iterations, or a hundred thousand in a method whose name says that it is long. Every other
+/// branch goes both ways alike, unless a way begins by calling `Samples.never`.
+/// Receivers are squares, unless the method's name says that they are mixed with circles or unprofiled.
 struct Steady;
 
 impl History for Steady {
@@ -26,11 +29,12 @@ impl History for Steady {
             vm.linked_call(method, bci.into()).is_some_and(|call| vm.method(call.method).info.name == "never")
         };
         let class = |name| vm.classes.load(name).unwrap().0;
+        let iterations = if info.name.contains("Long") { 100_000_000 } else { 100_000 };
         match instruction {
-            Instruction::Goto(_) => vec![100_000],
+            Instruction::Goto(_) => vec![iterations],
             Instruction::If { target, .. } => {
                 let leaves_loop = matches!(decode(&code.bytes, target.saturating_sub(3)), Ok((Instruction::Goto(header), _)) if header < bci);
-                let counts = if leaves_loop { [1_000, 100_000] } else { [600, 400] };
+                let counts = if leaves_loop { [1_000, iterations] } else { [600, 400] };
                 [target, bci + 3]
                     .into_iter()
                     .zip(counts)
@@ -51,18 +55,33 @@ impl History for Steady {
     }
 }
 
-fn check(name: &str) {
+pub fn sample_vm() -> Mock {
     let mut classes = Classes::default();
     classes.own = SAMPLES.clone();
-    let vm = Mock::new(classes, Steady);
+    Mock::new(classes, Steady)
+}
+
+/// Those of `Guards` also show what protects each node.
+pub fn graphs_of(name: &str, switches: &Switches) -> String {
+    let vm = sample_vm();
     let mut text = String::new();
     for method in
         vm.classes.methods(vm.classes.load(name).unwrap()).filter(|&it| vm.classes.method(it).flags.is_public())
     {
-        let mut graph = translate::translate(&vm, &request(method, Level::Optimized)).unwrap().graph;
-        passes::optimize(&vm, &mut graph);
+        let request = Request { switches: switches.clone(), ..request(method, Level::Optimized) };
+        let mut graph = translate::translate(&vm, &request).unwrap().graph;
+        passes::optimize(&vm, &mut graph, switches, true).unwrap_or_else(|error| panic!("{error}"));
+        if name == "Guards" {
+            let cfg = Cfg::new(&graph);
+            passes::guards::run(&vm, &mut graph, &cfg);
+        }
         text += &format!("== {}\n{}\n", vm.classes.method(method).name, graph.to_text(&vm));
     }
+    text
+}
+
+fn check(name: &str) {
+    let text = graphs_of(name, &Switches::default());
     expect_test::expect_file![format!("{}/tests/graphs/{name}.txt", env!("CARGO_MANIFEST_DIR"))].assert_eq(&text);
 }
 
@@ -84,7 +103,12 @@ samples! {
     escape "Escape",
     hoisting "Hoisting",
     predication "Predication",
-    straightening "Straightening",
+    guards "Guards",
+    strips "Strips",
+    monitors "Monitors",
+    blackholes "Blackholes",
+    intrinsics "Intrinsics",
+    full_unrolling "FullUnrolling",
     unrolling "Unrolling",
     vectors "Vectors",
 }

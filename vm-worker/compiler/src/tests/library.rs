@@ -3,9 +3,9 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
-use vm_classfile::Bci;
 use vm_classfile::bytecode::Instruction;
 use vm_classfile::flow::FrameKinds;
+use vm_classfile::{Bci, locking};
 
 use super::classes::Classes;
 use super::mock::{History, Mock};
@@ -51,7 +51,9 @@ fn loop_entries(vm: &Mock, method: MethodId) -> Vec<OsrEntry> {
     let headers =
         instructions.flat_map(|(bci, instruction)| instruction.targets().filter(move |&target| target <= bci));
     let entry = |bci: Bci| {
-        kinds.at(bci).filter(|it| it.stack.is_empty()).map(|it| OsrEntry { bci: bci.into(), locals: it.locals })
+        let frame = kinds.at(bci).filter(|it| it.stack.is_empty())?;
+        let monitors = locking::held_at(info.code.as_ref()?, &class.file.as_ref()?.pool, bci)?;
+        Some(OsrEntry { bci: bci.into(), locals: frame.locals, monitors })
     };
     headers.filter_map(entry).take(2).collect()
 }
@@ -80,7 +82,8 @@ fn compile_sample(level: Level) {
         for osr in loop_entries(&vm, method).into_iter().map(Some).chain([None]) {
             // Shown only if the test fails.
             println!("{holder}.{}{} at {:?}", info.name, info.descriptor, osr.as_ref().map(|entry| entry.bci));
-            check_tables(&compiler.compile(&vm, &Request { osr, ..request(method, level) }).unwrap());
+            let request = Request { osr, records_locals: compilations % 5 == 0, ..request(method, level) };
+            check_tables(&compiler.compile(&vm, &request).unwrap_or_else(|error| panic!("{error}")));
             compilations += 1;
         }
     }

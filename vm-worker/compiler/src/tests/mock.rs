@@ -129,6 +129,7 @@ impl Vm for Mock {
     fn method(&self, method: MethodId) -> MethodFacts {
         let (holder, info) = (self.classes.holder(method), self.classes.method(method));
         let trusted = !self.classes.own.contains_key(self.classes.get(holder).name.as_str());
+        let is_blackhole = !trusted && info.name == "blackhole";
         MethodFacts {
             holder,
             info,
@@ -138,6 +139,7 @@ impl Vm for Mock {
             forced_inlining: None,
             optimized_size: None,
             is_dormant: false,
+            is_blackhole,
         }
     }
 

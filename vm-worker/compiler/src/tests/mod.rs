@@ -6,7 +6,10 @@ mod graphs;
 mod jdk;
 mod library;
 mod mock;
+mod switches;
+mod verifier;
 
+use crate::switches::Switches;
 use crate::vm::{Level, MethodId, Request};
 
 fn request(method: MethodId, level: Level) -> Request {
@@ -14,11 +17,12 @@ fn request(method: MethodId, level: Level) -> Request {
         method,
         level,
         osr: None,
-        invalidated_flag: 0x1000,
         invocation_interval: 128,
         back_edge_interval: 1024,
         inline: true,
         speculate: true,
+        switches: Switches::default(),
+        records_locals: false,
         stress_seed: None,
         log_inlining: false,
         list: false,

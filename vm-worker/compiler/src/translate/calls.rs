@@ -138,6 +138,7 @@ impl Translator<'_> {
 
     fn call_selected(&mut self, method: MethodId, call: Call) -> Flow<Option<Value>> {
         let facts = self.vm.method(method);
+        self.note_narrowing(call.args[0]);
         if !self.vm.class(facts.holder).is_interface {
             let known = self.editor.declared_type(Some(facts.holder));
             self.editor.refine(call.args[0], known);
@@ -151,6 +152,11 @@ impl Translator<'_> {
             self.log_inlining(call, "nothing is recorded");
             self.depend_on(Dependency::NothingWasRecorded);
             return Ok(call.result_kind().map(|kind| self.editor.graph.zero(kind)));
+        }
+        if call.facts.is_blackhole {
+            self.log_inlining(call, "blackhole");
+            self.emit(Op::Blackhole, None, call.args);
+            return Ok(None);
         }
         match self.intrinsic_for(call.facts) {
             Some(intrinsic) => self.expand(intrinsic, call),

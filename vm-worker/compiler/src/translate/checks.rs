@@ -6,7 +6,7 @@ use super::control::MATURE;
 use super::{Flow, Stop, Translator};
 use crate::abi::RuntimeCall;
 use crate::fold::Claim;
-use crate::graph::{Args, Exit, Node, Op, Place, Relation, StateId, Value};
+use crate::graph::{Args, Exit, Guard, Node, Op, Place, Relation, StateId, Value};
 use crate::output::{Reason, Resume};
 use crate::vm::ClassId;
 
@@ -41,8 +41,8 @@ impl Translator<'_> {
             return self.leave_at(reason, state);
         }
         let guard = Node::new(Op::Guard(claim.holds), None, &[claim.condition]);
-        self.editor.append(guard.with_exit(Exit::new(state, reason, Resume::Before)));
-        self.editor.assume(claim);
+        let guard = self.editor.append(guard.with_exit(Exit::new(state, reason, Resume::Before)));
+        self.editor.assume(claim, Guard::Check(guard));
         Ok(())
     }
 
@@ -81,6 +81,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn check_cast(&mut self, object: Value, class: ClassId) -> Flow<()> {
+        self.note_narrowing(object);
         self.narrow_by_profile(object, class)?;
         let claim = self.editor.is_instance(object, class, true);
         self.check(claim, Reason::TypeCheck, RuntimeCall::ThrowClassCast, |this| {

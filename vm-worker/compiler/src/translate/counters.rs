@@ -53,8 +53,8 @@ impl Translator<'_> {
         self.safepoint(Node { exit, ..Node::new(Op::Poll, None, &[]) });
         // Lower levels assume nothing, but a loop that never left would keep code that was given up.
         if !self.optimizes() {
-            let (is_valid, state) = (self.is_still_valid(), self.state_with(header, &stack));
-            self.guard_at(is_valid, Reason::Invalidated, state)?;
+            let (may_stay, state) = (self.may_stay(), self.state_with(header, &stack));
+            self.guard_at(may_stay, Reason::Invalidated, state)?;
         }
         if self.counts() && stack.is_empty() {
             let is_due = self.advance_counter(BACK_EDGE_COUNTER, self.request.back_edge_interval);

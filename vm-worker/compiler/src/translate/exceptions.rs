@@ -149,6 +149,7 @@ impl Translator<'_> {
 
     /// Goes on where the handler does not match.
     fn try_handler(&mut self, handler: Handler, exception: Value) -> Flow<()> {
+        self.note_narrowing(exception);
         let enter = |this: &mut Self| {
             let stack = std::mem::replace(&mut this.top_mut().frame.stack, vec![Some(exception)]);
             let ended = this.go_to(handler.handler);

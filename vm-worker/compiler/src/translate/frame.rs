@@ -9,8 +9,8 @@ use vm_classfile::{Bci, Code, Kind};
 
 use super::outline::Outline;
 use super::{Flow, Translator, unverifiable};
-use crate::graph::{Args, Block, State, StateId, Value};
-use crate::output::Scope;
+use crate::graph::{Args, Block, Observed, State, StateId, Value};
+use crate::output::{Role, Scope};
 use crate::profile::Profile;
 use crate::vm::{MethodFacts, MethodId};
 
@@ -19,6 +19,15 @@ use crate::vm::{MethodFacts, MethodId};
 pub struct Frame {
     pub locals: Vec<Option<Value>>,
     pub stack: Vec<Option<Value>>,
+    /// The objects that `monitorenter` has locked, oldest first. Only methods with structured locking are compiled.
+    pub monitors: Vec<Value>,
+}
+
+impl Frame {
+    /// The locals, the operands, and then the monitors.
+    pub fn slots(&self) -> impl Iterator<Item = Option<Value>> {
+        self.locals.iter().chain(&self.stack).copied().chain(self.monitors.iter().copied().map(Some))
+    }
 }
 
 /// A block that still lacks its jump to a region.
@@ -121,6 +130,29 @@ impl Translator<'_> {
         scopes.len() as u32 - 1
     }
 
+    /// What a walk of the stack finds in the frames while they wait at the current instruction.
+    pub(super) fn observed(&self) -> Vec<Observed> {
+        let mut observed = Vec::new();
+        for (depth, activation) in (0..).zip(self.activations.iter().rev()) {
+            let Activation { frame, outline, bci, lock, .. } = activation;
+            let mut observe =
+                |role, value: Option<Value>| observed.extend(value.map(|value| Observed { depth, role, value }));
+            observe(Role::Monitor, *lock);
+            for &object in &frame.monitors {
+                observe(Role::Monitor, Some(object));
+            }
+            if self.request.records_locals {
+                for (slot, &value) in (0..).zip(&frame.locals) {
+                    observe(Role::Local(slot), value.filter(|_| outline.liveness.is_live(*bci, slot.into())));
+                }
+                for (slot, &value) in (0..).zip(&frame.stack) {
+                    observe(Role::Operand(slot), value);
+                }
+            }
+        }
+        observed
+    }
+
     /// The state at `bci` with the current locals and this operand stack.
     pub(super) fn state_with(&mut self, bci: Bci, stack: &[Option<Value>]) -> StateId {
         let top = self.top();
@@ -128,8 +160,8 @@ impl Translator<'_> {
             |(local, &value): (usize, &Option<Value>)| value.filter(|_| top.outline.liveness.is_live(bci, local));
         let slots = top.frame.locals.iter().enumerate().map(live).chain(stack.iter().copied()).collect();
         let (method, locals, lock, caller) = (top.method, top.frame.locals.len(), top.lock, top.caller_state);
-        let is_lock_elided = top.is_lock_elided;
-        self.editor.graph.states.push(State { method, bci: bci.into(), slots, locals, lock, is_lock_elided, caller })
+        let (bci, is_lock_elided, monitors) = (bci.into(), top.is_lock_elided, top.frame.monitors.clone());
+        self.editor.graph.states.push(State { method, bci, slots, locals, lock, is_lock_elided, monitors, caller })
     }
 
     /// From which the interpreter executes the current instruction again. That must have had no effect yet.

@@ -43,6 +43,9 @@ impl Translator<'_> {
             self.member_method(self.read_object(form, fields.form_entry)?, call)
         });
         if let Some(method) = constant_target.filter(|_| self.optimizes()) {
+            for &arg in call.args {
+                self.note_narrowing(arg);
+            }
             return self.call_target(Call { method, facts: &self.vm.method(method), ..call });
         }
         let form = self.load(Place::Field, BasicType::Reference, fields.handle_form, &call.args[..1]);
@@ -85,6 +88,7 @@ impl Translator<'_> {
         let receivers = usize::from(!facts.info.flags.is_static());
         for (index, &arg) in args.iter().enumerate() {
             if self.editor.graph.kind(arg) == Kind::Reference {
+                self.note_narrowing(arg);
                 let parameter = index.checked_sub(receivers);
                 let class = parameter.map_or(Some(facts.holder), |index| self.vm.declared_class(method, Some(index)));
                 let known = self.editor.declared_type(class);

@@ -5,7 +5,7 @@ use vm_classfile::{BasicType, Kind};
 
 use super::{Flow, Translator};
 use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
-use crate::graph::{Access, Op, Order, Place, Type, Value};
+use crate::graph::{Access, Op, Order, Place, Shape, Type, Value};
 use crate::output::{Dependency, Reason};
 use crate::vm::{ClassId, Constancy, Constant, FieldFacts, MethodFacts};
 
@@ -38,7 +38,9 @@ impl Translator<'_> {
     /// The object that holds the field: the class's mirror for a static one.
     fn pop_holder(&mut self, field: &FieldFacts) -> Flow<Value> {
         if !field.is_static {
-            return self.pop_object();
+            let object = self.pop_object()?;
+            self.note_verified(object, Shape::Instance(field.holder));
+            return Ok(object);
         }
         self.initialize(field.holder)?;
         let class = self.editor.class(field.holder);
@@ -65,7 +67,14 @@ impl Translator<'_> {
             return Ok(value);
         }
         let value = self.emit(Op::Load(self.field_access(&field)), Some(field.basic_type.kind()), &[object]);
+        self.editor.graph.nodes[value].shape = self.holder_shape(object, &field);
         Ok(self.typed(value, self.editor.declared_type(field.declared_class)))
+    }
+
+    /// What an object must be to have the field. A static one's is a constant mirror.
+    pub(super) fn holder_shape(&self, object: Value, field: &FieldFacts) -> Option<Shape> {
+        let class = if field.is_static { self.editor.type_of(object).class } else { Some(field.holder) };
+        class.map(Shape::Instance)
     }
 
     /// What a field that no longer changes holds.
@@ -107,6 +116,10 @@ impl Translator<'_> {
         let field = self.linked_field()?;
         let value = self.pop(field.basic_type.kind())?;
         let object = self.pop_holder(&field)?;
+        // A load of the field may be replaced by this value.
+        if let Some(class) = self.editor.declared_type(field.declared_class).class {
+            self.note_verified(value, Shape::Instance(class));
+        }
         let (access, value) = (self.field_access(&field), self.editor.narrow(value, field.basic_type));
         let store = self.emit(Op::Store(access), None, &[object, value]);
         if access.place == Place::FinalField {
@@ -116,9 +129,10 @@ impl Translator<'_> {
     }
 
     /// Pops an index and an array, and checks both.
-    fn pop_element(&mut self) -> Flow<[Value; 2]> {
+    fn pop_element(&mut self, element: BasicType) -> Flow<[Value; 2]> {
         let index = self.pop(Kind::Int)?;
         let array = self.pop(Kind::Reference)?;
+        self.note_verified(array, Shape::ArrayOf(element));
         self.check_index(array, index).map(|()| [array, index])
     }
 
@@ -127,12 +141,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn load_element(&mut self, element: BasicType) -> Flow<Value> {
-        let [array, index] = self.pop_element()?;
+        let [array, index] = self.pop_element(element)?;
         if let Some(value) = self.known_element(array, index, element) {
             return Ok(value);
         }
         let value = self.load(Place::Element, element, ARRAY_BASE_OFFSET, &[array, index]);
         let component = self.element_of(array).filter(|_| element == BasicType::Reference).map(|it| it.1);
+        // The element's type holds only where the array's does.
+        let array_class = component.and(self.editor.type_of(array).class);
+        self.editor.graph.nodes[value].shape = Some(array_class.map_or(Shape::ArrayOf(element), Shape::Instance));
         Ok(self.typed(value, self.editor.declared_type(component)))
     }
 
@@ -145,7 +162,7 @@ impl Translator<'_> {
 
     pub(super) fn store_element(&mut self, element: BasicType) -> Flow<()> {
         let value = self.pop(element.kind())?;
-        let [array, index] = self.pop_element()?;
+        let [array, index] = self.pop_element(element)?;
         let value = match element {
             BasicType::Reference => self.check_store(array, value).map(|()| value)?,
             BasicType::Byte => self.byte_or_boolean(array, value),

@@ -3,9 +3,9 @@
 use vm_classfile::bytecode::{BinaryOp, Instruction, Literal};
 use vm_classfile::{Bci, Kind};
 
-use super::{Flow, Translator, unverifiable};
+use super::{Flow, Translator, unstructured_locking, unverifiable};
 use crate::abi::RuntimeCall;
-use crate::graph::{Math, Node, Op, Value};
+use crate::graph::{Math, Node, Op, Shape, Value};
 use crate::output::Resume;
 use crate::vm::{ClassId, Constant};
 
@@ -32,11 +32,19 @@ impl Translator<'_> {
             Throw => self.pop_object().and_then(|exception| self.throw(exception)),
             MonitorEnter => {
                 let object = self.pop_object()?;
+                // The frame does not hold the monitor while it waits for it, but does at the exit.
+                let lock = self.safepoint(Node::new(Op::Lock, None, &[object]));
+                self.top_mut().frame.monitors.push(object);
                 let exit = self.invalidation_exit(|this| this.state_after(None), Resume::After);
-                self.safepoint(Node { exit, ..Node::new(Op::Lock, None, &[object]) });
+                self.editor.graph.nodes[lock].exit = exit;
                 Ok(())
             }
-            MonitorExit => self.pop_object().map(|object| self.unlock(object)),
+            MonitorExit => {
+                let object = self.pop_object()?;
+                self.unlock(object);
+                self.top_mut().frame.monitors.pop().ok_or_else(unstructured_locking)?;
+                Ok(())
+            }
             _ => self.evaluate(instruction).map(|result| self.push(result)),
         }
     }
@@ -59,7 +67,11 @@ impl Translator<'_> {
                 Ok(self.editor.pure(Op::Compare { unordered }, Kind::Int, &operands))
             }
             ArrayLoad(element) => self.load_element(element),
-            ArrayLength => self.pop_object().map(|array| self.editor.array_length(array)),
+            ArrayLength => {
+                let array = self.pop_object()?;
+                self.note_verified(array, Shape::Array);
+                Ok(self.editor.array_length(array))
+            }
             GetStatic(_) | GetField(_) => self.get_field(),
             New(index) => self.class_at(index).and_then(|class| self.new_instance(class)),
             NewArray(element) => {

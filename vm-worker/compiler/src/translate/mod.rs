@@ -18,20 +18,25 @@ mod intrinsics;
 mod liveness;
 mod outline;
 mod regions;
+mod shapes;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use vm_classfile::{BasicType, Bci, Hints, Kind, MethodInfo};
 
 use crate::fold::{Claim, Editor};
-use crate::graph::{Access, Args, Dominators, ENTRY, Exit, Graph, Node, OnException, Op, Order, Place, Type, Value};
+use crate::graph::{Access, Args, Dominators, ENTRY, Exit, Graph, Node, OnException, Op, Place, Type, Value};
 use crate::output::{CompileError, Dependency, Reason, Resume};
 use crate::profile::Profile;
+use crate::switches::Optimization;
 use crate::vm::{Level, MethodFacts, MethodId, OsrEntry, Request, Vm};
 use frame::{Activation, Frame};
 pub use intrinsics::has_intrinsic;
+#[cfg(test)]
+pub use intrinsics::table::{ROWS as INTRINSICS, SIGNATURE_POLYMORPHIC};
 use outline::Outline;
 
 /// Beyond this, a compilation would take seconds.
@@ -57,6 +62,11 @@ fn unverifiable() -> Stop {
     Stop::Failed(CompileError::Unsupported("the bytecode would not pass verification".into()))
 }
 
+/// The runtime takes it on trust that the boot loader's classes have none.
+fn unstructured_locking() -> Stop {
+    Stop::Failed(CompileError::Unsupported("the locking is not structured".into()))
+}
+
 /// `None` if control does not get past the step.
 fn survive<T>(step: Flow<T>) -> Flow<Option<T>> {
     match step {
@@ -80,6 +90,10 @@ struct Translator<'a> {
     final_stores: FxHashMap<(Value, i32), Value>,
     /// The results of `valueOf`, with their contents.
     boxes: FxHashMap<Value, Value>,
+    /// The references that have been given a narrower verification type than that of their definition.
+    narrowed: EntitySet<Value>,
+    /// For each parameter of a loop's header: its value in the first iteration.
+    loop_entry_values: FxHashMap<Value, Value>,
     dependencies: Vec<Dependency>,
     inlined_bytes: usize,
     inlining_log: String,
@@ -103,6 +117,8 @@ pub fn translate(vm: &dyn Vm, request: &Request) -> Result<Translation, CompileE
         stable_arrays: FxHashMap::default(),
         final_stores: FxHashMap::default(),
         boxes: FxHashMap::default(),
+        narrowed: EntitySet::new(),
+        loop_entry_values: FxHashMap::default(),
         dependencies: Vec::new(),
         inlined_bytes: 0,
         inlining_log: String::new(),
@@ -192,29 +208,24 @@ impl Translator<'_> {
         }
         let is_synchronized = facts.info.flags.is_synchronized();
         self.activate_with(method, facts, &args)?;
-        let mut check = Node {
-            scope: Some(self.scope()),
-            on_exception: OnException::Unwind,
-            ..Node::new(Op::StackCheck, None, &[])
-        };
+        let mut check = Node { on_exception: OnException::Unwind, ..Node::new(Op::StackCheck, None, &[]) };
         // The interpreter cannot take over a synchronized method before it has its lock.
         check.exit = if is_synchronized { None } else { self.invalidation_exit(Self::state_before, Resume::Before) };
-        self.editor.append(check);
+        self.safepoint(check);
         self.count_invocation()?;
         self.lock_method();
         if is_synchronized && self.optimizes() {
-            let is_valid = self.is_still_valid();
-            self.guard(is_valid, Reason::Invalidated)?;
+            let may_stay = self.may_stay();
+            self.guard(may_stay, Reason::Invalidated)?;
         }
         self.open_first_region();
         Ok(())
     }
 
-    fn is_still_valid(&mut self) -> Claim {
-        let address = self.editor.long(self.request.invalidated_flag.into());
-        let access = Access { order: Order::Ordered, ..Access::plain(Place::Native, BasicType::Long, 0) };
-        let flag = self.emit(Op::Load(access), Some(Kind::Long), &[address]);
-        self.editor.is_zero(flag)
+    /// That the frame has not been asked to leave.
+    fn may_stay(&mut self) -> Claim {
+        let word = self.emit(Op::MustLeave, Some(Kind::Long), &[]);
+        self.editor.is_zero(word)
     }
 
     fn enter_loop(&mut self, facts: MethodFacts, entry: &OsrEntry) -> Flow<()> {
@@ -225,10 +236,13 @@ impl Translator<'_> {
         let mut read = |slot: usize, kind| self.load(Place::Native, storage_of(kind), 8 * slot as i32, &[buffer]);
         let kinds = (0..code.max_locals.into()).map(|slot| (slot, entry.locals.get(slot).copied().flatten()));
         let locals = kinds.map(|(slot, kind)| Some(read(slot, kind.filter(|_| outline.liveness.is_live(bci, slot))?)));
-        let locals = locals.collect();
+        let locals: Vec<_> = locals.collect();
+        let monitors = entry.monitors.iter().map(|&local| usize::from(local));
+        let monitors = monitors.map(|local| locals[local].unwrap_or_else(|| read(local, Kind::Reference))).collect();
         let lock = is_synchronized.then(|| read(code.max_locals.into(), Kind::Reference));
         self.activate(self.request.method, facts, outline, locals);
         self.top_mut().lock = lock.map(|lock| self.typed(lock, Type::NON_NULL));
+        self.top_mut().frame.monitors = monitors;
         self.begin_instruction(bci);
         self.open_first_region();
         Ok(())
@@ -272,7 +286,7 @@ impl Translator<'_> {
             caller_scope,
             region: 0,
             bci: 0,
-            frame: Frame { locals, stack: Vec::new() },
+            frame: Frame { locals, ..Frame::default() },
             stack_before: Vec::new(),
             state_before: None,
             pending: Default::default(),
@@ -288,17 +302,19 @@ impl Translator<'_> {
             let holder = self.editor.class(self.top().facts.holder);
             let object = self.top().receiver.unwrap_or_else(|| self.editor.mirror(holder));
             let is_held = self.activations.iter().any(|caller| caller.lock == Some(object));
-            (self.top_mut().lock, self.top_mut().is_lock_elided) = (Some(object), is_held);
-            if is_held {
+            if is_held && self.request.switches.allows(Optimization::NestedLockElimination) {
+                (self.top_mut().lock, self.top_mut().is_lock_elided) = (Some(object), true);
                 return;
             }
+            // The frame does not hold the lock while it waits for it, but does at the exit.
+            let lock = self.safepoint(Node::new(Op::Lock, None, &[object]));
+            self.top_mut().lock = Some(object);
             self.begin_instruction(0);
-            let exit = self.invalidation_exit(Self::state_before, Resume::Before);
-            self.safepoint(Node { exit, ..Node::new(Op::Lock, None, &[object]) });
+            self.editor.graph.nodes[lock].exit = self.invalidation_exit(Self::state_before, Resume::Before);
         }
     }
 
-    /// The exit that a safepoint of level 4 takes if the code was invalidated while it waited.
+    /// The exit that a safepoint of level 4 takes if its frame was asked to leave while it waited.
     fn invalidation_exit(
         &mut self,
         state: impl FnOnce(&mut Self) -> crate::graph::StateId,
@@ -308,8 +324,8 @@ impl Translator<'_> {
     }
 
     fn safepoint(&mut self, node: Node) -> Value {
-        let scope = Some(self.scope());
-        self.editor.append(Node { scope, ..node })
+        let (scope, observed) = (Some(self.scope()), self.observed());
+        self.editor.append(Node { scope, observed, ..node })
     }
 }
 

@@ -5,17 +5,13 @@ use vm_classfile::{Bci, Kind};
 
 use super::control::MATURE;
 use super::frame::{Arm, Edge, Frame};
-use super::{Flow, MAX_NODES, Stop, Translator, survive, unverifiable};
+use super::{Flow, MAX_NODES, Stop, Translator, survive, unstructured_locking, unverifiable};
 use crate::fold::Claim;
-use crate::graph::{Args, Block, Exit, Node, Op, Range, Type, Value};
+use crate::graph::{Args, Block, Exit, Guard, Node, Op, Range, Type, Value};
 use crate::output::{CompileError, Reason, Resume};
 
 /// How many turns a loop is taken to make when there is no profile.
 const ASSUMED_TURNS: f32 = 10.0;
-
-fn slots(frame: &Frame) -> impl Iterator<Item = Option<Value>> {
-    frame.locals.iter().chain(&frame.stack).copied()
-}
 
 impl Translator<'_> {
     pub(super) fn frequency(&self) -> f32 {
@@ -46,7 +42,7 @@ impl Translator<'_> {
         }
         for (block, claim) in blocks.into_iter().zip([claim, !claim]) {
             self.editor.block = block;
-            self.editor.assume(claim);
+            self.editor.assume(claim, Guard::Edge(block));
         }
         blocks.map(Some)
     }
@@ -154,28 +150,35 @@ impl Translator<'_> {
             if self.editor.graph.nodes.len() > MAX_NODES {
                 return Err(Stop::Failed(CompileError::Limit(format!("the graph has over {MAX_NODES} nodes"))));
             }
-            self.enter_region(region, edges);
+            self.enter_region(region, edges)?;
             survive(self.translate_region())?;
         }
         Ok(())
     }
 
-    fn enter_region(&mut self, region: usize, edges: Vec<Edge>) {
+    fn enter_region(&mut self, region: usize, edges: Vec<Edge>) -> Flow<()> {
         let outline = self.top().outline.clone();
         let start = outline.regions[region].start;
         let (locals, depth) = (edges[0].frame.locals.len(), edges[0].frame.stack.len());
+        let held = edges[0].frame.monitors.len();
+        if edges.iter().any(|edge| edge.frame.monitors.len() != held) {
+            return Err(unstructured_locking());
+        }
         let blocks: Vec<Block> = edges.iter().map(|edge| edge.block).collect();
-        let mut merged = self.merge(&blocks, locals + depth, |edge, slot| match slot.checked_sub(locals) {
+        let mut merged = self.merge(&blocks, locals + depth + held, |edge, slot| match slot.checked_sub(locals) {
+            Some(operand) if operand >= depth => Some(edges[edge].frame.monitors[operand - depth]),
             Some(operand) => edges[edge].frame.stack.get(operand).copied().flatten(),
             None => edges[edge].frame.locals[slot].filter(|_| outline.liveness.is_live(start, slot)),
         });
         let top = self.top_mut();
         top.region = region;
-        top.frame = Frame { stack: merged.split_off(locals), locals: merged };
+        let monitors = merged.split_off(locals + depth).into_iter().flatten().collect();
+        top.frame = Frame { stack: merged.split_off(locals), locals: merged, monitors };
         self.begin_instruction(start);
         if let Some(written) = &outline.regions[region].written {
             self.open_loop(written);
         }
+        Ok(())
     }
 
     fn open_loop(&mut self, written: &[bool]) {
@@ -188,17 +191,22 @@ impl Translator<'_> {
         self.editor.dominators.attach(header, dominator);
         let mut frame = std::mem::take(&mut self.top_mut().frame);
         let mut arguments = Args::new();
-        for (index, slot) in frame.locals.iter_mut().chain(&mut frame.stack).enumerate() {
-            if let Some(value) = slot.as_mut().filter(|_| written.get(index).is_none_or(|&written| written)) {
-                arguments.push(*value);
-                *value = self.editor.graph.add_parameter(header, self.editor.graph.kind(*value));
-            }
+        let locals = frame.locals.iter_mut().zip(written).filter(|(_, is_written)| **is_written).map(|(slot, _)| slot);
+        for value in locals.chain(&mut frame.stack).flatten().chain(&mut frame.monitors) {
+            let parameter = self.editor.graph.add_parameter(header, self.editor.graph.kind(*value));
+            arguments.push(*value);
+            self.loop_entry_values.insert(parameter, std::mem::replace(value, parameter));
         }
         self.editor.graph.jump(self.editor.block, header, &arguments);
         self.editor.block = header;
         let top = self.top_mut();
         top.headers.insert(top.region, Edge { block: header, frame: frame.clone() });
         top.frame = frame;
+        if self.optimizes() {
+            self.begin_instruction(self.top().bci);
+            let exit = self.invalidation_exit(Self::state_before, Resume::Before);
+            self.safepoint(Node { exit, ..Node::new(Op::LoopHeader, None, &[]) });
+        }
     }
 
     fn loop_frequency(&self) -> f32 {
@@ -244,10 +252,13 @@ impl Translator<'_> {
             top.pending.entry(region).or_default().push(Edge { block, frame: top.frame.clone() });
             return Err(Stop::Unreachable);
         };
+        if header.frame.monitors.len() != top.frame.monitors.len() {
+            return Err(unstructured_locking());
+        }
         let graph = &mut *self.editor.graph;
         let is_parameter =
             |value: &Value| graph.op(*value) == Op::Parameter && graph.nodes[*value].block == header.block;
-        let pairs = slots(&header.frame).zip(slots(&top.frame));
+        let pairs = header.frame.slots().zip(top.frame.slots());
         let arguments = pairs.filter_map(|(slot, value)| {
             slot.filter(is_parameter).map(|parameter| value.filter(|&value| graph.kind(value) == graph.kind(parameter)))
         });

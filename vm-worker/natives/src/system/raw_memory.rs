@@ -114,13 +114,14 @@ fn close_scope(thread: &Thread) -> JavaResult<bool> {
     let is_accessing = |other: &Thread| {
         stack::frames(other).take(SCOPED_ACCESS_DEPTH).any(|frame| SCOPED_MEMORY_ACCESS.is(&frame.method.holder))
     };
+    // Optimized code may have moved the scope's check out of a loop. Such a frame must leave first, or it could be seen
+    // between two accesses and then make the next one unchecked.
+    vm_runtime::tier::control::deoptimize_frames(thread, false);
     let mut others = registry::all();
     others.retain(|other| other.id != thread.id);
     while !others.is_empty() {
         thread.blocking(std::thread::yield_now);
         safepoint::stop_the_world(thread, || others.retain(|other| is_accessing(other)));
     }
-    // Optimized code may have moved the scope's check out of a loop.
-    vm_runtime::tier::control::deoptimize_frames(thread, false);
     Ok(true)
 }

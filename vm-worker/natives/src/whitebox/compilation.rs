@@ -80,8 +80,15 @@ fn is_compilable(_: &Thread, _: usize, Reflected(method): Reflected, level: i32,
     Ok(control::is_compilable(method, one_level(level), is_osr))
 }
 
-fn has_intrinsic(_: &Thread, _: usize, Reflected(method): Reflected, _caller: usize, level: i32) -> JavaResult<bool> {
-    Ok(one_level(level).is_some_and(|level| control::has_intrinsic(method, level)))
+fn has_intrinsic(
+    thread: &Thread,
+    _: usize,
+    Reflected(method): Reflected,
+    caller: Option<Handle>,
+    level: i32,
+) -> JavaResult<bool> {
+    let caller = caller.map(|caller| method_of(thread, caller));
+    Ok(one_level(level).is_some_and(|level| control::has_intrinsic(method, caller, level)))
 }
 
 fn make_not_compilable(_: &Thread, _: usize, Reflected(method): Reflected, level: i32, is_osr: bool) -> JavaResult<()> {

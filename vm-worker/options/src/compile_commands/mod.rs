@@ -4,11 +4,12 @@
 
 mod pattern;
 
-use crate::flags::Value;
+use crate::flags::{self, Value};
 pub use pattern::MethodPattern;
 use pattern::SEPARATORS;
 
-/// The commands that HotSpot knows, by the type of their value. Only those that `for_method` names have an effect.
+/// The commands that HotSpot knows, by the type of their value. Only those that `for_method` and `intrinsic_lists`
+/// name have an effect.
 const COMMANDS: [(&str, &str); 5] = [
     (
         "bool",
@@ -25,7 +26,7 @@ const COMMANDS: [(&str, &str); 5] = [
 ];
 
 const USAGE: &str = "Usage: -XX:CompileCommand=COMMAND,PATTERN[,VALUE], with a pattern like a/b/C.m(I)V or a.b.C::m*\n\
-                     Commands: exclude, compileonly, inline, dontinline, print; quiet takes no pattern";
+                     Commands: exclude, compileonly, inline, dontinline, print, blackhole; quiet takes no pattern";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Directives {
@@ -34,6 +35,8 @@ pub struct Directives {
     /// Whether calls to the method must be inlined, or must not.
     pub inline: Option<bool>,
     pub print: bool,
+    /// Calls to the method are to keep their arguments alive, and do nothing else.
+    pub blackhole: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +51,8 @@ pub struct CompileCommands {
     rules: Vec<Rule>,
     echo: Vec<String>,
     is_quiet: bool,
+    /// A `blackhole` command was skipped, since experimental options are locked.
+    pub(crate) has_locked_blackhole: bool,
 }
 
 impl CompileCommands {
@@ -62,7 +67,20 @@ impl CompileCommands {
             excluded: holds("exclude") || rules("compileonly").next().is_some() && !holds("compileonly"),
             inline: if holds("dontinline") || holds("exclude") { Some(false) } else { holds("inline").then_some(true) },
             print: holds("print"),
+            blackhole: holds("blackhole"),
         }
+    }
+
+    /// The values of `ControlIntrinsic` and `DisableIntrinsic` for compilations of a method, where a command sets them.
+    pub fn intrinsic_lists(&self, class_internal_name: &str, name: &str, descriptor: &str) -> [Option<&str>; 2] {
+        ["ControlIntrinsic", "DisableIntrinsic"].map(|command| {
+            let applies =
+                |rule: &&Rule| rule.command == command && rule.pattern.matches(class_internal_name, name, descriptor);
+            match &self.rules.iter().rfind(applies)?.value {
+                Value::Text(list) => Some(list.trim_matches('\'')),
+                _ => None,
+            }
+        })
     }
 
     /// The lines for stdout: each command up to a `quiet`, and every error.
@@ -127,6 +145,10 @@ impl CompileCommands {
             _ => value.and_then(|value| value.parse().ok()).map(Value::Integer),
         };
         let value = value.ok_or_else(|| format!("Value cannot be read for option '{command}' of type '{declared}'"))?;
+        if command == "blackhole" && !flags::UNLOCK_EXPERIMENTAL_VM_OPTIONS.get() {
+            self.has_locked_blackhole = true;
+            return Ok(());
+        }
         if !self.is_quiet {
             self.echo.push(format!("CompileCommand: {command} {pattern} {declared} {command} = {value}"));
         }

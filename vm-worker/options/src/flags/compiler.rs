@@ -77,6 +77,84 @@ implemented! {
     /// Compile only these classes or methods, joined by commas.
     COMPILE_ONLY: ccstrlist CompileOnly = "";
 
+    /// Replace objects that do not escape with their fields.
+    DO_ESCAPE_ANALYSIS: bool DoEscapeAnalysis = true;
+    /// Turning it off is the same as turning off DoEscapeAnalysis.
+    ELIMINATE_ALLOCATIONS: bool EliminateAllocations = true;
+    /// Drop the locks of objects that do not escape, and keep a lock that is taken again at once.
+    ELIMINATE_LOCKS: bool EliminateLocks = true;
+    /// An inlined synchronized method does not lock what its caller has locked.
+    ELIMINATE_NESTED_LOCKS: bool EliminateNestedLocks = true;
+    /// Skip a test that the jump to it has decided.
+    SPLIT_IF_BLOCKS: bool SplitIfBlocks = true;
+    /// 0 makes no conditional moves. Other values change nothing.
+    CONDITIONAL_MOVE_LIMIT: intx ConditionalMoveLimit = 3, COUNT;
+    /// Fold again between passes, and drop repeated computations, checks and loads.
+    USE_GLOBAL_VALUE_NUMBERING: bool UseGlobalValueNumbering = true;
+    /// Let a load take the value of an earlier load or store.
+    ELIMINATE_FIELD_ACCESS: bool EliminateFieldAccess = true;
+    /// Bound a loop's counter by its first value.
+    BOUND_LOOP_COUNTERS: bool BoundLoopCounters = true;
+    /// Move what a loop does not change to before it.
+    USE_LOOP_INVARIANT_CODE_MOTION: bool UseLoopInvariantCodeMotion = true;
+    /// Make a loop's checks before it.
+    USE_LOOP_PREDICATE: bool UseLoopPredicate = true;
+    /// Check a counted loop's indices once, before it.
+    RANGE_CHECK_ELIMINATION: bool RangeCheckElimination = true;
+    /// Keep a field that a loop updates in a register.
+    CARRY_LOOP_FIELDS: bool CarryLoopFields = true;
+    /// Vectorize loops.
+    USE_SUPER_WORD: bool UseSuperWord = true;
+    /// 0 unrolls no loop, not even fully. Other values change nothing.
+    LOOP_UNROLL_LIMIT: intx LoopUnrollLimit = 60, COUNT;
+    /// Below 2, a loop is unrolled fully or not at all. Other values change nothing.
+    LOOP_MAX_UNROLL: intx LoopMaxUnroll = 16, COUNT;
+    /// Replace a loop of a few constant iterations with a copy for each.
+    USE_FULL_UNROLLING: bool UseFullUnrolling = true;
+    /// Poll in long counted loops. Without it a safepoint waits until such a loop ends.
+    USE_COUNTED_LOOP_SAFEPOINTS: bool UseCountedLoopSafepoints = true;
+    /// If set, a counted loop's iterations between two polls, and 0 means all. Unless set, it goes by the loop's size.
+    LOOP_STRIP_MINING_ITER: uintx LoopStripMiningIter = 1000, 0..=u32::MAX as i64;
+    /// Check the graph after each pass, and Cranelift's input. A fault is a crash.
+    VERIFY_COMPILER: bool VerifyCompiler = false;
+
+    /// Use [intrinsics](compiler.md#intrinsics).
+    INLINE_NATIVES: [Diagnostic] bool InlineNatives = true;
+    /// Intrinsics to turn off, such as `_arraycopy`, joined by commas.
+    DISABLE_INTRINSIC: [Diagnostic] ccstrlist DisableIntrinsic = "";
+    /// Intrinsics to turn on or off, such as `-_arraycopy,+_clone`. DisableIntrinsic wins.
+    CONTROL_INTRINSIC: [Diagnostic] ccstrlist ControlIntrinsic = "";
+    /// Use the intrinsics for `System.arraycopy`, `Arrays.copyOf` and `copyOfRange`.
+    INLINE_ARRAY_COPY: [Diagnostic] bool InlineArrayCopy = true;
+    /// Use the intrinsic for `Object.clone`.
+    INLINE_OBJECT_COPY: [Diagnostic] bool InlineObjectCopy = true;
+    /// Use the intrinsics for identity hashes.
+    INLINE_OBJECT_HASH: [Diagnostic] bool InlineObjectHash = true;
+    /// Use the intrinsics for `Math`'s elementary functions.
+    USE_LIBM_INTRINSIC: [Diagnostic] bool UseLibmIntrinsic = true;
+    /// Use the intrinsics for `Math.fma`, if the processor has the instruction.
+    USE_FMA: bool UseFMA = true;
+    /// Use the intrinsic for CRC-32.
+    USE_CRC32_INTRINSICS: [Diagnostic] bool UseCRC32Intrinsics = true;
+    /// Use the intrinsic for CRC-32C.
+    USE_CRC32C_INTRINSICS: [Diagnostic] bool UseCRC32CIntrinsics = true;
+    /// Use the intrinsics for SHA-1 and SHA-256.
+    USE_SHA: bool UseSHA = true;
+    /// Use the intrinsic for SHA-1.
+    USE_SHA1_INTRINSICS: [Diagnostic] bool UseSHA1Intrinsics = true;
+    /// Use the intrinsic for SHA-256.
+    USE_SHA256_INTRINSICS: [Diagnostic] bool UseSHA256Intrinsics = true;
+    /// Use the intrinsic for `BigInteger`'s multiplication.
+    USE_MULTIPLY_TO_LEN_INTRINSIC: [Diagnostic] bool UseMultiplyToLenIntrinsic = true;
+    /// Use the intrinsic for `BigInteger`'s squaring.
+    USE_SQUARE_TO_LEN_INTRINSIC: [Diagnostic] bool UseSquareToLenIntrinsic = true;
+    /// Use the intrinsic for Montgomery multiplication.
+    USE_MONTGOMERY_MULTIPLY_INTRINSIC: [Diagnostic] bool UseMontgomeryMultiplyIntrinsic = true;
+    /// Use the intrinsic for Montgomery squaring.
+    USE_MONTGOMERY_SQUARE_INTRINSIC: [Diagnostic] bool UseMontgomerySquareIntrinsic = true;
+    /// Use the intrinsic for comparing arrays.
+    USE_VECTORIZED_MISMATCH_INTRINSIC: [Diagnostic] bool UseVectorizedMismatchIntrinsic = true;
+
     /// The most memory for compiled code, up to 1,280 MB.
     RESERVED_CODE_CACHE_SIZE: uintx ReservedCodeCacheSize = 240 << 20, 4096..=i64::MAX;
     /// The code cache's size at start-up.

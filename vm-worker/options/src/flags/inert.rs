@@ -8,46 +8,41 @@ without_effect! {
         C1ProfileInlinedCalls = true, C1ProfileVirtualCalls = true, C1UpdateMethodData = true,
         CICompilerCountPerCPU = true, CITime = false, CheckJNICalls = false, ClassUnloadingWithConcurrentMark = true,
         ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true, DisableAttachMechanism = false,
-        DisplayVMOutputToStderr = false, DisplayVMOutputToStdout = false, DoEscapeAnalysis = true,
-        EliminateAllocations = true, EliminateAutoBox = true, EliminateLocks = true, EliminateNestedLocks = true,
-        EnableContended = true, ExplicitGCInvokesConcurrent = false, IncrementalInline = true,
-        LogJFR = false, LoopUnswitching = true, MethodFlushing = true, OmitStackTraceInFastThrow = true,
-        OptimizeFill = true, OptimizePtrCompare = true, OptimizeStringConcat = true, OptoScheduling = false,
-        ParallelRefProcEnabled = true, PartialPeelLoop = true, PerfDisableSharedMem = false,
-        PreserveFramePointer = false, PrintCommandLineFlags = false, PrintTieredEvents = false, PrintVMOptions = false,
-        ProfileInterpreter = true, RangeCheckElimination = true, ReduceBulkZeroing = true, ReduceFieldZeroing = true,
-        ReduceInitialCardMarks = true, RestrictContended = true, ScavengeBeforeFullGC = false, SplitIfBlocks = true,
-        UseAES = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false, UseBMI2Instructions = false,
-        UseBiasedLocking = false, UseBimorphicInlining = true, UseCMoveUnconditionally = false,
-        UseCompressedClassPointers = true, UseCondCardMark = false, UseContainerSupport = true,
-        UseCountLeadingZerosInstruction = false, UseCountTrailingZerosInstruction = false,
-        UseCountedLoopSafepoints = true, UseDynamicNumberOfCompilerThreads = true, UseDynamicNumberOfGCThreads = true,
-        UseFMA = false, UseGCOverheadLimit = true, UseHeavyMonitors = false, UseInlineCaches = true,
-        UseJumpTables = true, UseLargePages = false, UseLoopCounter = true, UseLoopPredicate = true, UseNUMA = false,
-        UseOnlyInlinedBimorphic = true, UsePerfData = true, UsePopCountInstruction = false,
-        UseProfiledLoopPredicate = true, UseSHA = false, UseSharedSpaces = false, UseStringDeduplication = false,
-        UseSuperWord = true, UseTLAB = true, UseTransparentHugePages = false, UseTypeProfile = true,
+        DisplayVMOutputToStdout = false, EliminateAutoBox = true, EnableContended = true,
+        ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,
+        MethodFlushing = true, OmitStackTraceInFastThrow = true, OptimizeFill = true, OptimizePtrCompare = true,
+        OptimizeStringConcat = true, OptoScheduling = false, ParallelRefProcEnabled = true, PartialPeelLoop = true,
+        PerfDisableSharedMem = false, PreserveFramePointer = false, PrintCommandLineFlags = false,
+        PrintTieredEvents = false, PrintVMOptions = false, ProfileInterpreter = true, ReduceBulkZeroing = true,
+        ReduceFieldZeroing = true, ReduceInitialCardMarks = true, RestrictContended = true,
+        ScavengeBeforeFullGC = false, UseAES = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false,
+        UseBMI2Instructions = false, UseBiasedLocking = false, UseBimorphicInlining = true,
+        UseCMoveUnconditionally = false, UseCompressedClassPointers = true, UseCondCardMark = false,
+        UseContainerSupport = true, UseCountLeadingZerosInstruction = false, UseCountTrailingZerosInstruction = false,
+        UseDynamicNumberOfCompilerThreads = true, UseDynamicNumberOfGCThreads = true, UseGCOverheadLimit = true,
+        UseHeavyMonitors = false, UseInlineCaches = true, UseJumpTables = true, UseLargePages = false,
+        UseLoopCounter = true, UseNUMA = false, UseOnlyInlinedBimorphic = true, UsePerfData = true,
+        UsePopCountInstruction = false, UseProfiledLoopPredicate = true, UseSharedSpaces = false,
+        UseStringDeduplication = false, UseTLAB = true, UseTransparentHugePages = false, UseTypeProfile = true,
         UseTypeSpeculation = true, ZeroTLAB = false;
     [Product] ccstr: CompilationMode = "default", NativeMemoryTracking = "off";
     [Product] double: InitialRAMPercentage = 1.5625, MinRAMPercentage = 50.0;
     [Product] intx: AllocateInstancePrefetchLines = 1, AllocatePrefetchDistance = 256, AllocatePrefetchLines = 3,
         AllocatePrefetchStyle = 1, ArrayCopyLoadStoreMaxElem = 8, BiasedLockingStartupDelay = 0, C1MaxInlineSize = 35,
-        CompilerThreadStackSize = 1024, ConditionalMoveLimit = 3, ContendedPaddingWidth = 128,
-        EliminateAllocationArraySizeLimit = 64, FreqInlineSize = 325, InlineSmallCode = 2500,
-        InterpreterProfilePercentage = 33, LoopMaxUnroll = 16, LoopOptsCount = 43, LoopUnrollLimit = 60,
+        CompilerThreadStackSize = 1024, ContendedPaddingWidth = 128, EliminateAllocationArraySizeLimit = 64,
+        FreqInlineSize = 325, InlineSmallCode = 2500, InterpreterProfilePercentage = 33, LoopOptsCount = 43,
         MaxInlineLevel = 15, MaxInlineSize = 35, MaxNodeLimit = 80000, MaxRecursiveInlineLevel = 1, MaxTrivialSize = 6,
         MaxVectorSize = 0, MinInliningThreshold = 250, ObjectAlignmentInBytes = 8, OnStackReplacePercentage = 140,
-        PerBytecodeRecompilationCutoff = 200, PerBytecodeTrapLimit = 4,
-        PerMethodTrapLimit = 100, SoftRefLRUPolicyMSPerMB = 1000,
-        StackShadowPages = 20, Tier0ProfilingStartPercentage = 200, Tier23InlineeNotifyFreqLog = 20,
-        Tier2BackEdgeThreshold = 0, Tier2CompileThreshold = 0, TypeProfileWidth = 2, UseAVX = 0, UseSSE = 2,
-        VMThreadStackSize = 1024;
+        PerBytecodeRecompilationCutoff = 200, PerBytecodeTrapLimit = 4, PerMethodTrapLimit = 100,
+        SoftRefLRUPolicyMSPerMB = 1000, StackShadowPages = 20, Tier0ProfilingStartPercentage = 200,
+        Tier23InlineeNotifyFreqLog = 20, Tier2BackEdgeThreshold = 0, Tier2CompileThreshold = 0, TypeProfileWidth = 2,
+        UseAVX = 0, UseSSE = 2, VMThreadStackSize = 1024;
     [Product] size_t: CompressedClassSpaceSize = 1024 << 20, G1HeapRegionSize = 0, HeapBaseMinAddress = 2048 << 20,
         MetaspaceSize = 21 << 20, MinHeapSize = 0, OldSize = 5452592, TLABSize = 0;
     [Product] uint: ConcGCThreads = 0;
     [Product] uintx: CodeCacheExpansionSize = 65536, GCTimeRatio = 12, InitialTenuringThreshold = 7,
-        InitiatingHeapOccupancyPercent = 45, LoopStripMiningIter = 1000, MaxGCPauseMillis = 200,
-        MaxTenuringThreshold = 15, NewRatio = 2, StringTableSize = 65536, SurvivorRatio = 8, TypeProfileLevel = 111;
+        InitiatingHeapOccupancyPercent = 45, MaxGCPauseMillis = 200, MaxTenuringThreshold = 15, NewRatio = 2,
+        StringTableSize = 65536, SurvivorRatio = 8, TypeProfileLevel = 111;
     [Manageable] bool: HeapDumpOnOutOfMemoryError = false, PrintConcurrentLocks = false;
     [Manageable] ccstr: HeapDumpPath = "";
     [Manageable] uintx: MaxHeapFreeRatio = 70, MinHeapFreeRatio = 40;
@@ -59,7 +54,6 @@ without_effect! {
         UseSwitchProfiling = true, UseUnalignedAccesses = true, VerifyBeforeExit = false, VerifyDuringGC = false,
         VerifyMethodHandles = false;
     [Diagnostic] ccstr: LogFile = "";
-    [Diagnostic] ccstrlist: ControlIntrinsic = "", DisableIntrinsic = "";
     [Diagnostic] int: UseBootstrapCallInfo = 1;
     [Diagnostic] intx: GuaranteedSafepointInterval = 1000, ScavengeRootsInCode = 2;
     [Experimental] bool: AlwaysAtomicAccesses = false, TrustFinalNonStaticFields = false;

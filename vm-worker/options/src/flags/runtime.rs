@@ -37,6 +37,8 @@ implemented! {
     WHITE_BOX_API: [Diagnostic] bool WhiteBoxAPI = false;
     /// Print every flag's value at start-up.
     PRINT_FLAGS_FINAL: bool PrintFlagsFinal = false;
+    /// Print what flags such as PrintCompilation ask for on stderr, not on stdout.
+    DISPLAY_VM_OUTPUT_TO_STDERR: bool DisplayVMOutputToStderr = false;
     /// Print the VM's warnings.
     PRINT_WARNINGS: bool PrintWarnings = true;
     /// Allow the diagnostic flags that follow it.

@@ -5,8 +5,8 @@ without_effect! {
         DoReserveCopyInSuperWord = true, InlineSynchronizedMethods = true, OptoBundling = false,
         OptoRegScheduling = true, PartialPeelAtUnsignedTests = true, ReassociateInvariants = true,
         SuperWordLoopUnrollAnalysis = true, SuperWordReductions = true, TrapBasedRangeChecks = false,
-        UseBASE64Intrinsics = false, UseDivMod = true, UseFPUForSpilling = true, UseLoopInvariantCodeMotion = true,
-        UseOptoBiasInlining = false, UseSSE42Intrinsics = false, UseSubwordForMaxVector = true, UseVectorCmov = false;
+        UseBASE64Intrinsics = false, UseDivMod = true, UseFPUForSpilling = true, UseOptoBiasInlining = false,
+        UseSSE42Intrinsics = false, UseSubwordForMaxVector = true, UseVectorCmov = false;
     [Product] double: EscapeAnalysisTimeout = 20.0;
     [Product] intx: AliasLevel = 3, BlockLayoutMinDiamondPercentage = 20, C1InlineStackLimit = 5, C1MaxInlineLevel = 9,
         C1MaxRecursiveInlineLevel = 1, C1MaxTrivialSize = 6, InteriorEntryAlignment = 16,
@@ -18,17 +18,13 @@ without_effect! {
     [Product] uintx: LoopStripMiningIterShortLoop = 100;
     [Diagnostic] bool: DebugInlinedCalls = true, ExpandSubTypeCheckAtParseTime = false, IdealizeClearArrayNode = true,
         IncrementalInlineForceCleanup = false, IncrementalInlineMH = true, IncrementalInlineVirtual = true,
-        InlineNIOCheckIndex = true, InlineObjectCopy = true, InlineReflectionGetCallerClass = true,
-        OptimizeExpensiveOps = true, ProfileDynamicTypes = true, SpecialArraysEquals = true,
-        SpecialEncodeISOArray = true, SpecialStringCompareTo = true, SpecialStringEquals = true,
-        SpecialStringIndexOf = true, UseAESCTRIntrinsics = false, UseAdler32Intrinsics = false,
-        UseCRC32CIntrinsics = false, UseCRC32Intrinsics = false, UseCharacterCompareIntrinsics = false,
+        InlineNIOCheckIndex = true, InlineReflectionGetCallerClass = true, OptimizeExpensiveOps = true,
+        ProfileDynamicTypes = true, SpecialArraysEquals = true, SpecialEncodeISOArray = true,
+        SpecialStringCompareTo = true, SpecialStringEquals = true, SpecialStringIndexOf = true,
+        UseAESCTRIntrinsics = false, UseAdler32Intrinsics = false, UseCharacterCompareIntrinsics = false,
         UseCopySignIntrinsic = false, UseGHASHIntrinsics = false, UseInlineDepthForSpeculativeTypes = true,
-        UseLibmIntrinsic = false, UseMD5Intrinsics = false, UseMontgomeryMultiplyIntrinsic = false,
-        UseMontgomerySquareIntrinsic = false, UseMulAddIntrinsic = false, UseMultiplyToLenIntrinsic = false,
-        UseSHA1Intrinsics = false, UseSHA256Intrinsics = false, UseSHA3Intrinsics = false, UseSHA512Intrinsics = false,
-        UseSignumIntrinsic = false, UseSquareToLenIntrinsic = false, UseVectorMacroLogic = true,
-        UseVectorizedMismatchIntrinsic = false, VerifyReceiverTypes = false;
+        UseMD5Intrinsics = false, UseMulAddIntrinsic = false, UseSHA3Intrinsics = false, UseSHA512Intrinsics = false,
+        UseSignumIntrinsic = false, UseVectorMacroLogic = true, VerifyReceiverTypes = false;
     [Diagnostic] intx: ArrayOperationPartialInlineSize = 0, DominatorSearchLimit = 1000,
         EliminateAllocationFieldsLimit = 512;
     [Experimental] bool: EnableVectorAggressiveReboxing = false, EnableVectorReboxing = false,

@@ -50,7 +50,7 @@ fn commands_combine() {
         ("dontinline,*.run\ninline,*.*", false, Some(false)),
         ("exclude,*.*\nexclude,*.run,false", false, None),
     ] {
-        assert_eq!(directives(lines), Directives { excluded, inline, print: false }, "{lines}");
+        assert_eq!(directives(lines), Directives { excluded, inline, ..Directives::default() }, "{lines}");
     }
 }
 

@@ -37,8 +37,9 @@ fn types_and_categories_are_hotspots() {
     let own: Vec<_> = own.iter().map(|flag| flag.name).filter(|&name| name != "UseShenandoahGC").collect();
     assert_eq!(
         own.join(" "),
-        "PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining Collector GCALot GCALotInterval \
-         VerifyHeap LogJFR"
+        "UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters CarryLoopFields UseFullUnrolling \
+         VerifyCompiler PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining Collector GCALot \
+         GCALotInterval VerifyHeap LogJFR"
     );
     assert_eq!(flags::all().map(|flag| flag.name).collect::<HashSet<_>>().len(), flags::all().count());
 }

@@ -1,5 +1,7 @@
 //! Enforces structured locking (JVMS 2.11.10) in the methods whose code does not prove it. They are never compiled.
+//! Also says which monitors a frame holds.
 
+use vm_classfile::locking::held_at;
 use vm_heap::Object;
 
 use super::frame::Frame;
@@ -56,5 +58,52 @@ pub(super) fn abandon(thread: &Thread, frame: &mut Frame) {
         if balance.count < 0 {
             frame.lock = 0;
         }
+    }
+}
+
+impl Frame {
+    /// The monitors that this frame of a stopped thread holds, oldest first.
+    pub(crate) fn monitors(&self, thread: &Thread) -> Vec<Object> {
+        let method = self.method();
+        let Some(code) = method.code() else { return self.native_lock(thread).into_iter().collect() };
+        // Until it starts, a synchronized method is waiting for its lock.
+        if self.pc.is_null() {
+            return Vec::new();
+        }
+        // SAFETY: the field is one of the frame's roots.
+        let mut monitors = Vec::from_iter(unsafe { Object::from_bits(self.lock as usize) });
+        if method.may_misuse_locks() {
+            for balance in thread.lock_balances.borrow().iter().filter(|it| std::ptr::eq(it.frame, self)) {
+                let object = balance.object.object().expect("a root is strong");
+                match usize::try_from(balance.count) {
+                    Ok(count) => monitors.extend(std::iter::repeat_n(object, count)),
+                    Err(_) => monitors.retain(|&own| own != object),
+                }
+            }
+            return monitors;
+        }
+        for slot in held_at(code, &method.holder.file.pool, self.bci()).unwrap_or_default() {
+            let address = match slot.checked_sub(code.max_locals) {
+                Some(operand) => Frame::operands(self).wrapping_add(operand.into()),
+                None => self.locals.wrapping_add(slot.into()),
+            };
+            if address < self.top {
+                // SAFETY: the slot is live, and has the same reference on every path, so collections update it.
+                monitors.extend(unsafe { Object::from_bits(*address as usize) });
+            }
+        }
+        monitors
+    }
+
+    /// What a synchronized native method has locked, once it has.
+    fn native_lock(&self, thread: &Thread) -> Option<Object> {
+        let method = self.method();
+        let object = match method.is_static() {
+            _ if !method.takes_lock() => None,
+            true => method.holder.mirror.object(),
+            // SAFETY: the receiver stays in the frame's first local, which is a root.
+            false => unsafe { Object::from_bits(*self.locals as usize) },
+        };
+        object.filter(|&object| monitor::owner(object) == Some(thread.id))
     }
 }

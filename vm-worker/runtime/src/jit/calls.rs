@@ -17,7 +17,7 @@ use crate::memory::{allocate, arrays};
 use crate::recorder::{self, allocation as sampling};
 use crate::thread::monitor;
 use crate::x86_64::{self, SlowFunction};
-use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, exception, process, tier};
+use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, exception, process, stack, tier};
 
 /// An argument of a slow call.
 trait Register: Sized {
@@ -68,7 +68,7 @@ slow_calls! {
         thread.poll();
         // Only the interpreter can throw at a back edge.
         if thread.has_exception_due() {
-            running_code(thread).ask_one_frame_to_leave();
+            stack::compiled_frames(thread).next().expect("compiled code has called the runtime").ask_to_leave();
         }
         Ok(0)
     }

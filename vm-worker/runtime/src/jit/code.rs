@@ -14,14 +14,7 @@ use super::cache::{self, Contents, GRANULE, Segment};
 use super::dependencies::Assumption;
 use super::word::Word;
 use crate::memory::mapping::{CODE, Mapping};
-use crate::stack::{self, PhysicalFrame};
-use crate::{MethodRef, Root, Thread};
-
-/// The values of the word that level 4 code tests.
-const VALID: u64 = 0;
-const INVALID: u64 = 1;
-/// The next frame that notices leaves, and the code stays in use.
-const LEAVE_ONCE: u64 = 2;
+use crate::{MethodRef, Root, Thread, stack};
 
 /// For each granule of the cache, the code that lies there. Stack walks read it without a lock.
 static OWNERS: LazyLock<Mapping> = LazyLock::new(|| {
@@ -45,9 +38,12 @@ pub struct Code {
     pub(super) assumptions: Box<[Assumption]>,
     pub(crate) exits_taken: AtomicU32,
     is_retired: AtomicBool,
-    /// Every thread has seen that it is invalid.
+    /// It is invalid, and each of its frames has been asked to leave.
     pub(super) is_abandoned: AtomicBool,
-    flag: Word,
+    /// See [`Compiled::leave_word`].
+    pub(crate) leave_word: Option<i32>,
+    /// Its sites list their frames' locals and operands.
+    pub(super) records_locals: bool,
     /// Weak in a full collection, unless a frame runs the code. The code goes when one of them does.
     constants: Vec<Root>,
     inline_caches: Vec<Word>,
@@ -67,7 +63,7 @@ pub(crate) struct Product {
     pub level: u8,
     pub osr_bci: Option<Bci>,
     pub compiled: Compiled,
-    pub flag: Word,
+    pub records_locals: bool,
     pub constants: Constants,
     pub assumptions: Vec<Assumption>,
 }
@@ -91,7 +87,7 @@ impl Product {
 
     /// Nothing calls the code yet.
     pub fn place(self, start: usize) -> Arc<Code> {
-        let Compiled { code: mut bytes, relocations, scopes, sites, exits, .. } = self.compiled;
+        let Compiled { code: mut bytes, relocations, scopes, sites, exits, leave_word, .. } = self.compiled;
         for relocation in relocations {
             let offset = relocation.offset as usize;
             let distance =
@@ -112,7 +108,8 @@ impl Product {
             exits_taken: AtomicU32::new(0),
             is_retired: AtomicBool::new(false),
             is_abandoned: AtomicBool::new(false),
-            flag: self.flag,
+            leave_word,
+            records_locals: self.records_locals,
             constants: self.constants.slots,
             inline_caches: self.constants.inline_caches,
         });
@@ -151,11 +148,6 @@ impl Code {
         !self.is_retired.load(Acquire)
     }
 
-    /// Whether its frames must leave it when they are next resumed.
-    pub fn is_invalidated(&self) -> bool {
-        self.flag.load(Acquire) != VALID
-    }
-
     /// Says whether it was in use. The caller has taken it off its method.
     pub(crate) fn mark_retired(self: &Arc<Code>) -> bool {
         let was_in_use = !self.is_retired.swap(true, SeqCst);
@@ -164,27 +156,11 @@ impl Code {
         }
         was_in_use
     }
-
-    pub(crate) fn mark_invalid(&self) {
-        self.flag.store(INVALID, SeqCst);
-    }
-
-    pub(crate) fn ask_one_frame_to_leave(&self) {
-        // An invalidation says more, and stays.
-        let _ = self.flag.compare_exchange(VALID, LEAVE_ONCE, SeqCst, Relaxed);
-    }
-
-    pub(super) fn one_frame_has_left(&self) {
-        let _ = self.flag.compare_exchange(LEAVE_ONCE, VALID, SeqCst, Relaxed);
-    }
 }
 
 /// The code of a stopped thread's compiled frames, newest first.
 pub fn running_in(thread: &Thread) -> impl Iterator<Item = &Code> {
-    stack::physical_frames(thread).filter_map(|frame| match frame {
-        PhysicalFrame::Compiled { code, .. } => Some(code),
-        PhysicalFrame::Interpreted(_) => None,
-    })
+    stack::compiled_frames(thread).map(|frame| frame.code)
 }
 
 /// Every compilation in the cache, retired ones too.

@@ -8,9 +8,10 @@ use vm_compiler::abi::EXIT_BUFFER_SLOTS;
 use vm_compiler::output::{Exit, ExitFrame, ExitValue, Resume, VirtualObject};
 use vm_heap::Object;
 
-use super::code::{self, Code};
+use super::code::Code;
 use crate::interpreter::frame::{Frame, Rebuilt};
 use crate::memory::allocate;
+use crate::stack::{self, CompiledFrame};
 use crate::thread::monitor;
 use crate::{ClassRef, Handle, JavaResult, Meta, Thread, flags, interpreter, tier};
 
@@ -36,8 +37,9 @@ fn live_stack<'a>(thread: &Thread, exit: &Exit, frame: &'a ExitFrame) -> &'a [Ex
 
 impl Values<'_> {
     fn secure<'a>(thread: &'a Thread, exit: &Exit) -> Values<'a> {
-        let in_frames = (exit.frames.iter())
-            .flat_map(|frame| frame.locals.iter().chain(live_stack(thread, exit, frame)).chain(&frame.lock));
+        let in_frames = (exit.frames.iter()).flat_map(|frame| {
+            frame.locals.iter().chain(live_stack(thread, exit, frame)).chain(&frame.lock).chain(&frame.monitors)
+        });
         let in_objects = exit.objects.iter().flat_map(|object| object.fields.iter().map(|(_, _, value)| value));
         let mut references = Vec::new();
         for value in in_frames.chain(in_objects) {
@@ -104,24 +106,36 @@ impl Values<'_> {
         }
     }
 
-    /// With no room for the removed objects the frames cannot go on, so they end by the `OutOfMemoryError`.
+    /// With no room for the removed objects the frames cannot go on, so they end by the `OutOfMemoryError`. No handler
+    /// of theirs runs, so what they have locked is released here.
     fn abandon_frames(&self, exit: &Exit) {
-        self.locks(exit, false).for_each(|object| _ = monitor::try_exit(self.thread, object));
+        for frame in &exit.frames {
+            let own = frame.lock.filter(|_| !frame.is_lock_elided);
+            // A removed object has not been locked yet.
+            let taken = own.iter().chain(&frame.monitors).filter(|lock| !matches!(lock, ExitValue::Virtual(_)));
+            for &lock in taken {
+                let was_held = monitor::try_exit(self.thread, self.locked_object(lock));
+                debug_assert!(was_held, "a frame holds the monitors that its state lists");
+            }
+        }
     }
 
-    /// The objects of the synchronized frames that have left their locking to a caller, or of those that have not.
-    fn locks(&self, exit: &Exit, is_elided: bool) -> impl Iterator<Item = Object> {
-        let locks =
-            exit.frames.iter().filter(move |frame| frame.is_lock_elided == is_elided).filter_map(|frame| frame.lock);
-        // SAFETY: a lock is a reference.
-        locks.filter_map(|lock| unsafe { Object::from_bits(self.bits(lock) as usize) })
+    /// Takes the locks that inlined synchronized methods have left to their callers.
+    fn take_elided_locks(&self, exit: &Exit) {
+        for lock in exit.frames.iter().filter(|frame| frame.is_lock_elided).filter_map(|frame| frame.lock) {
+            monitor::enter(self.thread, self.thread.handle(self.locked_object(lock)));
+        }
+    }
+
+    fn locked_object(&self, lock: ExitValue) -> Object {
+        // SAFETY: the graph's verifier checks that a lock is a reference, and `bits` gives its present address.
+        unsafe { Object::from_bits(self.bits(lock) as usize) }.expect("null cannot be locked")
     }
 }
 
 /// Finishes the newest frame, which has taken this exit of `code`. Returns the bits of its result.
 pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
     let exit = &code.exits[exit_index];
-    code.one_frame_has_left();
     if code.level == 4 {
         crate::recorder::probes::deoptimized(thread, code, exit);
     }
@@ -132,7 +146,7 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
         values.abandon_frames(exit);
         return 0;
     }
-    values.locks(exit, true).for_each(|object| monitor::enter(thread, thread.handle(object)));
+    values.take_elided_locks(exit);
     // SAFETY: an interpreter frame has called OSR code, and a boundary stands for any other caller. The handles are not
     // used once the frames hold their objects.
     unsafe {
@@ -156,6 +170,6 @@ pub(crate) fn stress(thread: &Thread) {
     if flags::DEOPTIMIZE_A_LOT.get()
         && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64)
     {
-        code::running_in(thread).take(FRAMES).for_each(Code::ask_one_frame_to_leave);
+        stack::compiled_frames(thread).take(FRAMES).for_each(CompiledFrame::ask_to_leave);
     }
 }

@@ -1,24 +1,26 @@
 //! What compiled code assumes about classes, call sites and the recorder, and its invalidation when that stops being true.
 //!
-//! One lock orders installations with changes. A change returns only after every thread has passed a safepoint, where
-//! level 4 code tests its flag.
+//! One lock orders installations with changes. A change returns only after every frame of the invalid code has been
+//! asked to leave, which a level 4 frame does as soon as it is resumed.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Weak};
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vm_heap::Object;
 
-use super::code::Code;
+use super::code::{self, Code};
 use crate::class::hierarchy;
 use crate::jdk17::field;
 use crate::memory::allocate;
-use crate::thread::safepoint;
-use crate::{Class, ClassRef, Handle, MethodRef, Root, Thread, tier};
+use crate::thread::{registry, safepoint};
+use crate::{Class, ClassRef, Handle, MethodRef, Root, Thread, stack, tier};
 
 /// A call site whose changes have invalidated code this often is no longer taken for a constant.
 const MAX_SITE_INVALIDATIONS: u32 = 24;
+/// The only way to a `StackWalker` that shows locals.
+const LIVE_STACK_FRAME: &str = "java/lang/LiveStackFrame";
 
 pub(crate) enum Assumption {
     UniqueTarget { bound: ClassRef, method: MethodRef, target: MethodRef },
@@ -42,6 +44,7 @@ struct Registry {
 
 static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
 static HAS_RECORDED: AtomicBool = AtomicBool::new(false);
+static ARE_LOCALS_OBSERVED: AtomicBool = AtomicBool::new(false);
 
 impl Assumption {
     fn subject(&self, thread: &Thread) -> Subject {
@@ -88,7 +91,8 @@ impl Registry {
 /// Calls `publish` if the code's assumptions still hold, and says whether they did. There is no safepoint.
 pub(crate) fn install(thread: &Thread, code: &Arc<Code>, publish: impl FnOnce()) -> bool {
     let mut registry = REGISTRY.lock();
-    if !code.assumptions.iter().all(|assumption| assumption.holds(thread)) {
+    let lacks_locals = are_locals_observed() && !code.records_locals;
+    if lacks_locals || !code.assumptions.iter().all(|assumption| assumption.holds(thread)) {
         return false;
     }
     for assumption in &code.assumptions {
@@ -109,6 +113,25 @@ pub(crate) fn change_hierarchy(thread: &Thread, class: &Class, add: impl FnOnce(
     let broken: Vec<Arc<Code>> = subjects.flat_map(|subject| registry.broken_by(thread, subject)).collect();
     drop(registry);
     invalidate(thread, &broken);
+    if class.loader.is_boot() && class.name == LIVE_STACK_FRAME {
+        observe_locals(thread);
+    }
+}
+
+pub(crate) fn are_locals_observed() -> bool {
+    ARE_LOCALS_OBSERVED.load(Relaxed)
+}
+
+/// Recording the locals slows every call down, so code does it only once a program may ask for them.
+fn observe_locals(thread: &Thread) {
+    let registry = REGISTRY.lock();
+    ARE_LOCALS_OBSERVED.store(true, Relaxed);
+    drop(registry);
+    if super::cache::is_mapped() {
+        let mut lacking = code::all();
+        lacking.retain(|code| !code.records_locals);
+        invalidate(thread, &lacking);
+    }
 }
 
 /// `store` sets the site's target.
@@ -153,10 +176,15 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
     if codes.is_empty() {
         return;
     }
-    for code in codes {
-        tier::retire_invalid(code);
-        code.mark_invalid();
-    }
-    safepoint::stop_the_world(thread, || ());
+    codes.iter().for_each(tier::retire_invalid);
+    let invalid: FxHashSet<u32> = codes.iter().map(|code| code.id).collect();
+    // No safepoint lies between fetching an entry point and making a frame, so no new frame follows these.
+    safepoint::stop_the_world(thread, || {
+        for frame in registry::all().iter().flat_map(|thread| stack::compiled_frames(thread)) {
+            if invalid.contains(&frame.code.id) {
+                frame.ask_to_leave();
+            }
+        }
+    });
     codes.iter().for_each(|code| code.is_abandoned.store(true, Relaxed));
 }

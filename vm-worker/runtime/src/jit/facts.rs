@@ -239,6 +239,7 @@ impl Vm for Facts<'_> {
                 .filter(|code| code.level == 4)
                 .map(|code| code.size as u32),
             is_dormant: event_classes::is_added_method(&method) && !dependencies::has_recorded(),
+            is_blackhole: tier::control::is_blackhole(method),
         }
     }
 

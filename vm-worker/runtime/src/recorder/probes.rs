@@ -63,6 +63,7 @@ pub(crate) fn deoptimized(thread: &Thread, code: &Code, exit: &Exit) {
         Reason::RangeCheck => ("range_check", "reinterpret"),
         Reason::TypeCheck | Reason::UnexpectedClass => ("class_check", "reinterpret"),
         Reason::DivisionByZero => ("div0_check", "reinterpret"),
+        Reason::LongLoop => ("loop_limit_check", "reinterpret"),
         Reason::LoopPredicate => ("predicate", "reinterpret"),
         Reason::Intrinsic => ("intrinsic", "reinterpret"),
         Reason::Exception if thread.check_exception().is_err() => ("unhandled", "reinterpret"),

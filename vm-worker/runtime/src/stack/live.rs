@@ -1,6 +1,12 @@
-//! What frames hold, for `LiveStackFrame`. Compiled code keeps no record of its locals and operands at a call.
+//! What frames hold, for `LiveStackFrame`.
+//!
+//! Compiled code records its live locals and operands once that interface is loaded. A dead one shows as zero, and so do
+//! all those of a frame that has been waiting in a call since before then.
 
-use super::{PhysicalFrame, inlined_frames, locks, physical_frames};
+use vm_classfile::Kind;
+use vm_compiler::output::Role;
+
+use super::{CompiledFrame, JavaFrame, PhysicalFrame, locks, physical_frames};
 use crate::{Handle, Thread};
 
 #[derive(Clone, Copy)]
@@ -14,7 +20,7 @@ pub enum LiveSlot {
 pub struct LiveValues {
     pub locals: Vec<LiveSlot>,
     pub operands: Vec<LiveSlot>,
-    /// Innermost first.
+    /// Oldest first.
     pub monitors: Vec<Handle>,
 }
 
@@ -24,13 +30,34 @@ pub fn values(thread: &Thread) -> Vec<LiveValues> {
     for physical in physical_frames(thread) {
         match physical {
             PhysicalFrame::Interpreted(frame) => values.push(frame.live_values(thread).unwrap_or_default()),
-            PhysicalFrame::Compiled { code, site, .. } => {
-                values.extend(inlined_frames(code, site).map(|_| LiveValues::default()))
+            PhysicalFrame::Compiled(frame) => {
+                values.extend(frame.java_frames().enumerate().map(|(depth, java)| recorded(thread, frame, depth, java)))
             }
         }
     }
-    for (depth, object) in locks::held(thread) {
-        values[depth].monitors.push(thread.handle(object));
+    for (values, monitors) in values.iter_mut().zip(locks::by_frame(thread)) {
+        values.monitors = monitors.into_iter().map(|object| thread.handle(object)).collect();
+    }
+    values
+}
+
+/// Without the monitors.
+fn recorded(thread: &Thread, frame: CompiledFrame, depth: usize, java: JavaFrame) -> LiveValues {
+    let max_locals = java.method.code().map_or(0, |code| code.max_locals.into());
+    let mut values = LiveValues { locals: vec![LiveSlot::Primitive(0); max_locals], ..LiveValues::default() };
+    for value in frame.values(depth) {
+        let (slots, first) = match value.role {
+            Role::Local(slot) => (&mut values.locals, slot),
+            Role::Operand(slot) => (&mut values.operands, slot),
+            Role::Monitor => continue,
+        };
+        let end = usize::from(first) + value.kind.slots();
+        slots.resize(slots.len().max(end), LiveSlot::Primitive(0));
+        slots[end - 1] = match value.kind {
+            Kind::Reference => LiveSlot::Reference(frame.object(value).map(|object| thread.handle(object))),
+            Kind::Long | Kind::Double => LiveSlot::Primitive(frame.bits(value)),
+            Kind::Int | Kind::Float => LiveSlot::Primitive((frame.bits(value) as u32).into()),
+        };
     }
     values
 }

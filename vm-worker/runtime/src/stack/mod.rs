@@ -6,6 +6,7 @@
 //!
 //! Walk only the current thread, or another while the world is stopped.
 
+mod compiled;
 pub mod live;
 pub mod locks;
 pub(crate) mod reserve;
@@ -16,13 +17,13 @@ use std::marker::PhantomData;
 
 use rustc_hash::FxHashSet;
 use vm_classfile::{Bci, Hints};
-use vm_compiler::output::Site;
 
 use crate::interpreter::frame::Frame;
 use crate::jdk17::class;
 use crate::jit::code::Code;
 use crate::x86_64::FramePointer;
-use crate::{Handle, Meta, MethodRef, Thread};
+use crate::{Handle, MethodRef, Thread};
+pub(crate) use compiled::CompiledFrame;
 
 #[derive(Clone, Copy)]
 pub struct JavaFrame {
@@ -47,7 +48,7 @@ impl JavaFrame {
 #[derive(Clone, Copy)]
 pub(crate) enum PhysicalFrame<'a> {
     Interpreted(&'a Frame),
-    Compiled { code: &'a Code, site: &'a Site, pointer: FramePointer },
+    Compiled(CompiledFrame<'a>),
 }
 
 pub(crate) struct PhysicalFrames<'a> {
@@ -72,7 +73,8 @@ impl<'a> Iterator for PhysicalFrames<'a> {
                     let (pointer, return_address) = FramePointer(self.callee).caller();
                     if let Some(code) = Code::containing(return_address) {
                         self.callee = pointer.0;
-                        return Some(PhysicalFrame::Compiled { code, site: code.site(return_address), pointer });
+                        let site = code.site(return_address);
+                        return Some(PhysicalFrame::Compiled(CompiledFrame { code, site, pointer }));
                     }
                     self.callee = pointer.earlier_exit_frame();
                     continue;
@@ -88,6 +90,13 @@ impl<'a> Iterator for PhysicalFrames<'a> {
     }
 }
 
+pub(crate) fn compiled_frames(thread: &Thread) -> impl Iterator<Item = CompiledFrame<'_>> {
+    physical_frames(thread).filter_map(|frame| match frame {
+        PhysicalFrame::Compiled(frame) => Some(frame),
+        PhysicalFrame::Interpreted(_) => None,
+    })
+}
+
 /// Inlined frames are included, and so are hidden ones.
 pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
     physical_frames(thread).flat_map(|physical| {
@@ -95,7 +104,7 @@ pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
             PhysicalFrame::Interpreted(frame) => {
                 (Some(JavaFrame { method: frame.method(), bci: frame.bci(), level: 0, is_inlined: false }), None)
             }
-            PhysicalFrame::Compiled { code, site, .. } => (None, Some(inlined_frames(code, site))),
+            PhysicalFrame::Compiled(frame) => (None, Some(frame.java_frames())),
         };
         interpreted.into_iter().chain(compiled.into_iter().flatten())
     })
@@ -118,15 +127,4 @@ pub fn local_object(thread: &Thread, method: MethodRef, slot: u16) -> Option<Han
         _ => None,
     })?;
     frame.objects_in(&[slot]).first().map(|&object| thread.handle(object))
-}
-
-fn inlined_frames<'a>(code: &'a Code, site: &Site) -> impl Iterator<Item = JavaFrame> + use<'a> {
-    let scope_at = |index: Option<u32>| Some(code.scopes[index? as usize]);
-    std::iter::successors(scope_at(site.scope), move |scope| scope_at(scope.caller)).map(|scope| JavaFrame {
-        // SAFETY: the compiler got the id from a live method.
-        method: unsafe { Meta::at(scope.method.0) },
-        bci: scope.bci as Bci,
-        level: code.level,
-        is_inlined: scope.caller.is_some(),
-    })
 }

@@ -6,7 +6,12 @@ use super::{PhysicalFrame, physical_frames};
 use crate::Thread;
 
 pub(crate) fn collect(thread: &Thread, roots: &mut Vec<Slot>) {
-    physical_frames(thread).for_each(|frame| collect_from(frame, roots));
+    for frame in physical_frames(thread) {
+        match frame {
+            PhysicalFrame::Interpreted(frame) => frame.collect_roots(roots),
+            PhysicalFrame::Compiled(frame) => roots.extend(frame.references()),
+        }
+    }
     if vm_heap::is_tracing_all() {
         keep_running_code(thread, roots);
     }
@@ -18,19 +23,10 @@ fn keep_running_code(thread: &Thread, roots: &mut Vec<Slot>) {
     for frame in physical_frames(thread) {
         match frame {
             PhysicalFrame::Interpreted(frame) => frame.method().holder.owner.reach(&mut |slot| roots.push(slot)),
-            PhysicalFrame::Compiled { code, .. } if seen.insert(code.start) => roots.extend(code.constant_slots()),
-            PhysicalFrame::Compiled { .. } => {}
-        }
-    }
-}
-
-pub(super) fn collect_from(frame: PhysicalFrame, roots: &mut Vec<Slot>) {
-    match frame {
-        PhysicalFrame::Interpreted(frame) => frame.collect_roots(roots),
-        PhysicalFrame::Compiled { site, pointer, .. } => {
-            let addresses = site.references.iter().map(|&offset| pointer.0.wrapping_add_signed(offset as isize));
-            // SAFETY: the compiler's map lists the frame's live references.
-            roots.extend(addresses.map(|address| unsafe { Slot::root(address as _) }));
+            PhysicalFrame::Compiled(frame) if seen.insert(frame.code.start) => {
+                roots.extend(frame.code.constant_slots())
+            }
+            PhysicalFrame::Compiled(_) => {}
         }
     }
 }

@@ -4,16 +4,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
+use vm_classfile::locking;
 use vm_compiler::Compiler;
 use vm_compiler::output::CompileError;
+use vm_compiler::switches::Optimization;
 use vm_compiler::vm::{Level, OsrEntry, Request};
 
 use super::queue::Task;
-use super::{control, log, policy};
+use super::{control, log, policy, switches};
 use crate::interpreter::body::Body;
 use crate::jit::code::{self, Product};
 use crate::jit::facts::{self, Facts};
-use crate::jit::word::Word;
 use crate::jit::{calls, dependencies};
 use crate::recorder::{Event, Kind, probes};
 use crate::thread::{registry, safepoint};
@@ -81,22 +82,24 @@ fn record(thread: &Thread, task: &Task, event: Option<Event>, sizes: [usize; 2],
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
-    let (facts, flag) = (Facts::new(thread, &task.settings), Word::new());
-    let request = request(thread, task, &flag)?;
+    let facts = Facts::new(thread, &task.settings);
+    let request = request(thread, task)?;
     let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
     crate::log::out_lines(format_args!("{}{}", compiled.inlining_log, compiled.listing));
     let (constants, assumptions) = facts.finish(&compiled.dependencies);
     let Task { id, method, level, osr_bci, .. } = *task;
-    Ok(Product { id, method, level, osr_bci, compiled, flag, constants, assumptions })
+    Ok(Product { id, method, level, osr_bci, records_locals: request.records_locals, compiled, constants, assumptions })
 }
 
-fn request(thread: &Thread, task: &Task, flag: &Word) -> Result<Request, CompileError> {
+fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
     let method = task.method;
     let body = Body::of(thread, &method).map_err(|_| CompileError::Unsupported("the code is malformed".into()))?;
     let osr = task.osr_bci.map(|bci| {
         let frame = body.frame_at(&method, bci).filter(|frame| frame.stack.is_empty());
-        let frame = frame.ok_or_else(|| CompileError::Unsupported(format!("no loop can be entered at {bci}")))?;
-        Ok(OsrEntry { bci: bci.into(), locals: frame.locals })
+        let monitors = method.code().and_then(|code| locking::held_at(code, &method.holder.file.pool, bci));
+        let entry =
+            frame.zip(monitors).map(|(frame, monitors)| OsrEntry { bci: bci.into(), locals: frame.locals, monitors });
+        entry.ok_or_else(|| CompileError::Unsupported(format!("no loop can be entered at {bci}")))
     });
     let [invocation_interval, back_edge_interval] = match task.level {
         2 => [&flags::TIER2_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER2_BACKEDGE_NOTIFY_FREQ_LOG],
@@ -104,15 +107,21 @@ fn request(thread: &Thread, task: &Task, flag: &Word) -> Result<Request, Compile
     }
     .map(|log| 1 << log.get());
     let failures = method.tier.lock().failed_speculations;
+    let (mut switches, records_locals) = (switches::switches_for(Some(method)), dependencies::are_locals_observed());
+    if records_locals {
+        // A local whose allocation was removed would have no object to show.
+        switches.disabled.push(Optimization::EscapeAnalysis);
+    }
     Ok(Request {
         method: facts::method_id(method),
         level: [Level::Plain, Level::Counted, Level::Profiled, Level::Optimized][usize::from(task.level) - 1],
         osr: osr.transpose()?,
-        invalidated_flag: flag.address(),
         invocation_interval,
         back_edge_interval,
         inline: flags::INLINE.get(),
         speculate: failures < MAX_SPECULATIVE_RECOMPILATIONS,
+        switches,
+        records_locals,
         stress_seed: flags::STRESS_INLINING.get().then(|| policy::stress_draw(&method)),
         log_inlining: task.settings.prints_inlining.unwrap_or(flags::PRINT_INLINING.get()),
         list: task.settings.prints_code.unwrap_or_else(|| control::commands(method).print),

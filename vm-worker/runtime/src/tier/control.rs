@@ -1,12 +1,15 @@
 //! Asks about and steers compilation from outside the policy, for WhiteBox.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use vm_classfile::Bci;
+use vm_classfile::bytecode::op::RETURN;
 use vm_options::Directives;
 
 use super::directives::{self, Settings};
-use super::{policy, queue};
+use super::{log, policy, queue, switches};
 use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
 use crate::stack::{self, PhysicalFrame};
@@ -46,7 +49,7 @@ pub fn queue_length(level: Option<u8>) -> usize {
 /// Whether the thread's frame at this depth, counting no inlined ones, must leave its code when it is resumed.
 pub fn is_frame_invalidated(thread: &Thread, depth: usize) -> bool {
     let frame = stack::physical_frames(thread).nth(depth);
-    matches!(frame, Some(PhysicalFrame::Compiled { code, .. }) if code.is_invalidated())
+    matches!(frame, Some(PhysicalFrame::Compiled(frame)) if frame.must_leave())
 }
 
 /// `None` asks about any level.
@@ -71,10 +74,11 @@ fn has_level(level: u8) -> bool {
     flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into())
 }
 
-pub fn has_intrinsic(method: MethodRef, level: u8) -> bool {
+/// In a compilation of `caller`, if there is one.
+pub fn has_intrinsic(method: MethodRef, caller: Option<MethodRef>, level: u8) -> bool {
     has_level(level)
         && method.holder.loader.is_boot()
-        && vm_compiler::has_intrinsic(&method.holder.name, &method.info, level == 4)
+        && vm_compiler::has_intrinsic(&method.holder.name, &method.info, &switches::switches_for(caller), level == 4)
 }
 
 /// `None` means every level.
@@ -119,10 +123,12 @@ pub fn deoptimize_all(thread: &Thread) {
 /// Sends every thread's compiled frames to the interpreter, and with `retire` gives up their code. Returns how many
 /// frames there were. A level 4 frame leaves when it is next resumed, and a lower one at its next back edge.
 pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
-    let running = safepoint::stop_the_world(thread, || {
-        let threads = registry::all();
-        let codes = threads.iter().flat_map(|thread| code::running_in(thread));
-        codes.inspect(|code| code.ask_one_frame_to_leave()).map(|code| code.id).collect::<Vec<u32>>()
+    let mut running = Vec::new();
+    safepoint::stop_the_world(thread, || {
+        for frame in registry::all().iter().flat_map(|thread| stack::compiled_frames(thread)) {
+            frame.ask_to_leave();
+            running.push(frame.code.id);
+        }
     });
     if retire {
         dependencies::invalidate(
@@ -164,6 +170,23 @@ pub(crate) fn forced_inlining(method: MethodRef, compilation: &Settings) -> Opti
     let demanded =
         method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
     demanded.or_else(|| compilation.inlines(&method)).or_else(|| commands(method).inline)
+}
+
+/// A `blackhole` command that names any but an empty static method draws HotSpot's warning, once.
+pub(crate) fn is_blackhole(method: MethodRef) -> bool {
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let requirement = match method.code() {
+        _ if !commands(method).blackhole => return false,
+        _ if method.result_kind().is_some() => "methods with void type",
+        code if code.is_none_or(|code| code.bytes[..] != [RETURN]) || method.takes_lock() => "empty methods",
+        _ if !method.is_static() => "static methods",
+        _ => return true,
+    };
+    let name = format!("{}.{}{}", method.holder, method.name(), method.descriptor());
+    if WARNED.lock().insert(name.clone()) {
+        log::warn(&format!("Blackhole compile option only works for {requirement}: {name}"));
+    }
+    false
 }
 
 /// While locked, nothing new is compiled and queued methods stay queued.

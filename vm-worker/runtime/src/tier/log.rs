@@ -76,7 +76,7 @@ pub(super) fn cache_is_full() {
     }
 }
 
-fn warn(warning: &str) {
+pub(super) fn warn(warning: &str) {
     if flags::PRINT_WARNINGS.get() {
         log::err(format_args!("vm-worker 64-Bit Server VM warning: {warning}"));
     }

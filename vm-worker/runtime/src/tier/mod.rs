@@ -8,6 +8,7 @@ mod log;
 mod policy;
 mod queue;
 mod state;
+mod switches;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

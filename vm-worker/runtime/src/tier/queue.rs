@@ -109,7 +109,7 @@ pub(super) fn set_locked(is_locked: bool) {
 }
 
 fn serve(thread: &Thread, queue: usize) {
-    let mut compiler = Compiler::new();
+    let mut compiler = if flags::VERIFY_COMPILER.get() { Compiler::verifying() } else { Compiler::new() };
     loop {
         let task = thread.blocking(|| take(queue));
         thread.scope(|| thread.with_pins(|| compile::run(thread, &mut compiler, &task)));

@@ -87,6 +87,14 @@ impl Translator<'_> {
         self.kernel(RuntimeCall::CopyBytes, None, &spans, &[bytes]).map(|_| None)
     }
 
+    pub(super) fn inflate(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.recode(call, RuntimeCall::Inflate, &call.args[4..])
+    }
+
+    pub(super) fn compress(&mut self, call: Call) -> Flow<Option<Value>> {
+        self.recode(call, RuntimeCall::Compress, &call.args[4..])
+    }
+
     /// The encoders' loops, which copy chars to bytes until one is above `highest`.
     pub(super) fn encode(&mut self, call: Call, highest: u8) -> Flow<Option<Value>> {
         let highest = self.editor.int(highest.into());

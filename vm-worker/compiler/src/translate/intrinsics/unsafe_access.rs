@@ -1,4 +1,6 @@
 //! The accesses of `jdk.internal.misc.Unsafe`, whose names are a verb, a type and an ordering.
+//!
+//! The id of each is its name after an underscore.
 
 use vm_classfile::{BasicType, Kind, MethodInfo};
 
@@ -28,16 +30,17 @@ const VERBS: [(&str, Verb, usize); 7] = [
     ("compareAndExchange", Verb::CompareAndExchange, 2),
 ];
 
-const TYPES: [(&str, BasicType); 9] = [
-    ("Boolean", BasicType::Boolean),
-    ("Byte", BasicType::Byte),
-    ("Char", BasicType::Char),
-    ("Short", BasicType::Short),
-    ("Int", BasicType::Int),
-    ("Long", BasicType::Long),
-    ("Float", BasicType::Float),
-    ("Double", BasicType::Double),
-    ("Reference", BasicType::Reference),
+/// Each with its descriptor.
+const TYPES: [(&str, BasicType, &str); 9] = [
+    ("Boolean", BasicType::Boolean, "Z"),
+    ("Byte", BasicType::Byte, "B"),
+    ("Char", BasicType::Char, "C"),
+    ("Short", BasicType::Short, "S"),
+    ("Int", BasicType::Int, "I"),
+    ("Long", BasicType::Long, "J"),
+    ("Float", BasicType::Float, "F"),
+    ("Double", BasicType::Double, "D"),
+    ("Reference", BasicType::Reference, "Ljava/lang/Object;"),
 ];
 
 #[derive(Clone, Copy)]
@@ -49,11 +52,11 @@ pub struct UnsafeAccess {
 
 impl UnsafeAccess {
     pub fn of(class: &str, method: &MethodInfo) -> Option<UnsafeAccess> {
-        if class != "jdk/internal/misc/Unsafe" || !method.descriptor.starts_with("(Ljava/lang/Object;J") {
+        if class != "jdk/internal/misc/Unsafe" {
             return None;
         }
         let (rest, verb, values) = VERBS.iter().find_map(|it| Some((method.name.strip_prefix(it.0)?, it.1, it.2)))?;
-        let (rest, basic_type) = TYPES.iter().find_map(|it| Some((rest.strip_prefix(it.0)?, it.1)))?;
+        let (rest, basic_type, value) = TYPES.iter().find_map(|it| Some((rest.strip_prefix(it.0)?, it.1, it.2)))?;
         let order = match rest {
             "" | "Plain" | "Unaligned" => Order::Plain,
             "Acquire" | "Release" | "Opaque" => Order::Ordered,
@@ -61,8 +64,13 @@ impl UnsafeAccess {
             _ => return None,
         };
         let is_word = matches!(basic_type, BasicType::Int | BasicType::Long | BasicType::Reference);
-        let is_covered =
-            method.signature.parameters.len() == 2 + values && (is_word || matches!(verb, Verb::Get | Verb::Put));
+        let result = match verb {
+            Verb::Put => "V",
+            Verb::CompareAndSet => "Z",
+            _ => value,
+        };
+        let descriptor = format!("(Ljava/lang/Object;J{}){result}", value.repeat(values));
+        let is_covered = method.descriptor == *descriptor && (is_word || matches!(verb, Verb::Get | Verb::Put));
         is_covered.then_some(UnsafeAccess { verb, basic_type, order })
     }
 }
@@ -105,11 +113,13 @@ impl Translator<'_> {
             self.emit(Op::Store(access), None, &operands);
             return None;
         }
-        if let Some(value) = field.and_then(|field| self.known_field(args[0], &field)) {
+        if let Some(value) = field.as_ref().and_then(|field| self.known_field(args[0], field)) {
             return Some(value);
         }
         if basic_type != BasicType::Boolean || access.place == Place::Field {
-            return Some(self.emit(Op::Load(access), Some(basic_type.kind()), &operands));
+            let value = self.emit(Op::Load(access), Some(basic_type.kind()), &operands);
+            self.editor.graph.nodes[value].shape = field.and_then(|field| self.holder_shape(args[0], &field));
+            return Some(value);
         }
         let byte = self.emit(Op::Load(Access { basic_type: BasicType::Byte, ..access }), Some(Kind::Int), &operands);
         let is_true = self.editor.claim(byte);

@@ -1,7 +1,8 @@
-//! Replaces a small loop that makes a few turns, and always as many, with a copy of its blocks for each turn.
+//! Replaces a small loop that makes a few iterations, and always as many, with a copy of its blocks for each.
 //!
-//! Only the header's test may leave the loop, so only the header's values are used after it. The header therefore stays,
-//! as the last test, and nothing after it changes.
+//! The counter's start, step and limit are constants, so each test's outcome is known. Only the header's test may leave
+//! the loop, so only the header's values are used after it. The header therefore stays, as the last test, and nothing
+//! after it changes.
 
 use rustc_hash::FxHashMap;
 
@@ -19,10 +20,10 @@ const BUDGET: usize = 8_000;
 pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
     let loops = Loop::find_all(&cfg);
-    loops.iter().filter(|natural| natural.is_innermost && straighten(graph, &cfg, natural).is_some()).count() > 0
+    loops.iter().filter(|natural| natural.is_innermost && unroll(graph, &cfg, natural).is_some()).count() > 0
 }
 
-fn straighten(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
+fn unroll(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
     let (header, preheader) = (natural.header, natural.preheader?);
     let counter = Counter::of(graph, cfg, natural).filter(|it| it.test == graph.terminator(header))?;
     let (body, turns) = (counter.body?, constant_turns(graph, &counter)?);
@@ -34,9 +35,9 @@ fn straighten(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
     for _ in 0..turns {
         next = copy_turn(graph, natural, body, next, turns);
     }
-    let before = &mut graph.blocks[preheader];
-    before.successors[0] = next;
-    before.nodes.retain(|&value| graph.nodes[value].op != Op::LoopEntry);
+    graph.blocks[preheader].successors[0] = next;
+    graph.remove_nodes(&[preheader], |_, op| op == Op::LoopEntry);
+    graph.remove_nodes(&[header], |_, op| op == Op::LoopHeader);
     graph.blocks[header].frequency = graph.blocks[preheader].frequency;
     graph.blocks[header].nodes.pop();
     let after = *graph.blocks[header].successors.iter().find(|&&it| it != body).expect("the test has two ways");
@@ -57,7 +58,7 @@ fn constant_turns(graph: &Graph, counter: &Counter) -> Option<usize> {
 fn is_worthwhile(graph: &Graph, natural: &Loop, turns: usize) -> bool {
     !graph.blocks[natural.header].cold
         && graph.nodes.len() <= BUDGET
-        && natural.nodes(graph).count() * turns <= MAX_SIZE
+        && natural.nodes(graph).filter(|&value| graph.op(value) != Op::LoopHeader).count() * turns <= MAX_SIZE
         && natural.nodes(graph).map(|value| graph.op(value)).all(|op| op == Op::Poll || !op.is_safepoint())
 }
 
@@ -68,7 +69,7 @@ fn copy_turn(graph: &mut Graph, natural: &Loop, body: Block, next: Block, turns:
         let copy = graph.add_block(graph.blocks[block].frequency / turns as f32, graph.blocks[block].cold);
         for parameter in graph.blocks[block].parameters.clone() {
             let new = graph.add_parameter(copy, graph.kind(parameter));
-            graph.types[new] = graph.types[parameter];
+            graph.copy_type(parameter, new);
             parameters.insert(parameter, new);
         }
         copies.insert(block, copy);
@@ -77,7 +78,7 @@ fn copy_turn(graph: &mut Graph, natural: &Loop, body: Block, next: Block, turns:
     for &block in &natural.blocks {
         let (original, copy) = (copier.graph.blocks[block].clone(), copies[&block]);
         for value in original.nodes {
-            if copier.graph.op(value) != Op::Poll {
+            if !matches!(copier.graph.op(value), Op::Poll | Op::LoopHeader) {
                 copier.copy(value, copy);
             }
         }

@@ -1,4 +1,4 @@
-final class Straightening {
+final class FullUnrolling {
     public static int arrayGoesWithItsLoops(int x) {
         int[] powers = new int[3];
         for (int i = 0; i < powers.length; i++) {

@@ -1,0 +1,83 @@
+//! The place before a loop, and the checks that may be made there.
+//!
+//! Such a check exits with the state in which the loop is entered. That is right for as long as nothing with an effect
+//! stands between the `LoopEntry` that holds the state and the jump to the header.
+
+use super::induction::Counter;
+use crate::fold::{Claim, Editor};
+use crate::graph::{Block, Cfg, Exit, Graph, Loop, Node, Op, Relation};
+use crate::output::Reason;
+use crate::vm::Vm;
+
+pub struct Preheader {
+    pub block: Block,
+    exit: Option<Exit>,
+    /// How often a check that was moved here has failed.
+    failures: u32,
+    has_run_long: bool,
+}
+
+impl Preheader {
+    pub fn of(vm: &dyn Vm, graph: &Graph, natural: &Loop) -> Option<Preheader> {
+        let block = natural.preheader?;
+        let has_effect = |op: Op| !op.is_removable() && !matches!(op, Op::Guard(_) | Op::Jump);
+        let marker = graph.blocks[block].nodes.iter().rev().find(|&&value| has_effect(graph.op(value)));
+        let exit = marker.filter(|&&it| graph.op(it) == Op::LoopEntry).and_then(|&it| graph.nodes[it].exit.as_deref());
+        let state = exit.map(|exit| &graph.states[exit.state]);
+        let count = |reason| state.map_or(0, |state| vm.exit_count(state.method, state.bci, reason));
+        let (failures, has_run_long) = (count(Reason::LoopPredicate), count(Reason::LongLoop) > 0);
+        Some(Preheader { block, exit: exit.cloned(), failures, has_run_long })
+    }
+
+    /// The exit for a check that the loop might never have made. There is none once a check has failed here.
+    pub fn speculative_exit(&self) -> Option<&Exit> {
+        self.exit.as_ref().filter(|_| self.failures == 0)
+    }
+
+    /// The exit for a check that is moved out of this block, if it may be. One that every iteration makes gets a second
+    /// chance.
+    pub fn exit_for(&self, cfg: &Cfg, natural: &Loop, block: Block) -> Option<&Exit> {
+        let tolerated = u32::from(natural.runs_every_turn(cfg, block));
+        self.exit.as_ref().filter(|_| self.failures <= tolerated)
+    }
+
+    /// The exit for a check that the loop is short, unless one has failed here.
+    pub fn long_loop_exit(&self) -> Option<Exit> {
+        let exit = self.exit.as_ref().filter(|_| !self.has_run_long)?;
+        Some(Exit { reason: Reason::LongLoop, ..exit.clone() })
+    }
+
+    /// Adds nodes before the jump to the header.
+    pub fn edit<T>(&self, vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, add: impl FnOnce(&mut Editor) -> T) -> T {
+        let jump = graph.blocks[self.block].nodes.pop();
+        let mut editor = Editor::new(vm, graph, cfg.dominators.clone());
+        editor.block = self.block;
+        let result = add(&mut editor);
+        graph.blocks[self.block].nodes.extend(jump);
+        result
+    }
+
+    /// Makes sure that the counter does not wrap around before its test stops it, and says whether it could.
+    pub fn require_end(&self, editor: &mut Editor, counter: &Counter) -> bool {
+        let Counter { start, step, limit, lead, .. } = *counter;
+        let overshoot = counter.last_from_limit() + step;
+        [(limit, overshoot), (start, lead)].into_iter().filter(|it| it.1 != 0).all(|(value, addend)| {
+            let bound = editor.int((if step > 0 { i32::MAX } else { i32::MIN }) - addend as i32);
+            let (lower, upper) = if step > 0 { (bound, value) } else { (value, bound) };
+            let wraps = editor.test(Relation::Less, lower, upper);
+            require(editor, !wraps, self.speculative_exit())
+        })
+    }
+}
+
+/// Checks the claim if need be, and if there is an exit. Says whether it holds from here on.
+pub fn require(editor: &mut Editor, claim: Claim, exit: Option<&Exit>) -> bool {
+    match (editor.decide(claim), exit) {
+        (Some(truth), _) => truth,
+        (None, None) => false,
+        (None, Some(exit)) => {
+            editor.append(Node::new(Op::Guard(claim.holds), None, &[claim.condition]).with_exit(exit.clone()));
+            true
+        }
+    }
+}

@@ -1,0 +1,8 @@
+final class Blackholes {
+    private static void blackhole(Object object, int number) {}
+
+    /** The object is allocated, and the product computed, although nothing else uses either. */
+    public static void consumed(int x) {
+        blackhole(new Samples.Circle(), x * x);
+    }
+}
