@@ -24,12 +24,15 @@ pub struct Options {
     /// How to bind each test
     #[arg(long, value_name = "HOW", default_value = "node")]
     pin: Pin,
-    /// A VM to offer, named as for `run`; repeatable [default: hotspot, and vm-worker if it is found]
+    /// A VM that this host has, so that the same build need not travel here; repeatable [default: hotspot and vm-worker, if found]
     #[arg(long, value_name = "NAME|PATH")]
     vm: Vec<String>,
     /// A label that runs can ask for; repeatable
     #[arg(long, value_name = "LABEL")]
     label: Vec<String>,
+    /// Work for a server beyond loopback although it has no login or no TLS
+    #[arg(long)]
+    allow_insecure_server: bool,
     #[command(flatten)]
     access: Access,
 }
@@ -50,7 +53,8 @@ impl Options {
     pub fn execute(self) -> Result<Exit> {
         let runtime = crate::process::runtime()?;
         let Some(Command::List { json, access }) = &self.command else {
-            return runtime.block_on(cluster::agent::serve(&self.access, self.offer()?));
+            let access = if self.allow_insecure_server { self.access.clone() } else { self.access.guarded()? };
+            return runtime.block_on(cluster::agent::serve(&access, self.offer()?));
         };
         let members = runtime.block_on(async { Link::open(access, Duration::ZERO).await?.roll_call().await })?;
         super::print(
@@ -64,7 +68,8 @@ impl Options {
         let mut vms = Vm::resolve_all(&self.vm, &jdk)?;
         vms.iter().try_for_each(Vm::check)?;
         if vms.is_empty() {
-            vms = Vm::resolve_all(&[VM_WORKER, HOTSPOT].map(String::from), &jdk)?;
+            // What is missing travels, so an agent needs no Java of its own.
+            vms.extend([VM_WORKER, HOTSPOT].into_iter().filter_map(|name| Vm::resolve(name, &jdk).ok()));
             vms.retain(|vm| vm.check().is_ok());
         }
         Ok(Offer {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_nats::{Client, ConnectErrorKind, ConnectOptions};
 
-use super::secrets;
+use super::{secrets, trust};
 use crate::error::{Error, Result};
 
 /// The client gives a connection up after three pings without an answer.
@@ -32,6 +32,9 @@ pub struct Access {
     /// The client certificate's private key
     #[arg(long, value_name = "FILE", requires = "nats_cert")]
     nats_key: Option<PathBuf>,
+    /// Whether a server beyond loopback must have a login and TLS.
+    #[arg(skip)]
+    pub(super) is_guarded: bool,
 }
 
 impl Access {
@@ -50,6 +53,20 @@ impl Access {
         }
     }
 
+    pub(super) fn addresses(&self) -> Result<Vec<&str>> {
+        Ok(self.servers()?.split(',').map(str::trim).collect())
+    }
+
+    pub(super) fn has_login(&self) -> bool {
+        self.secret_files().next().is_some()
+            || [secrets::TOKEN, secrets::CREDENTIALS].into_iter().any(|variable| secrets::get(variable).is_some())
+    }
+
+    /// Makes it an agent's.
+    pub(super) fn with_guard(&self) -> Access {
+        Access { is_guarded: true, ..self.clone() }
+    }
+
     /// They must not travel with a test's data.
     pub(super) fn secret_files(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.nats_creds, &self.nats_token_file, &self.nats_key].into_iter().flatten()
@@ -57,23 +74,36 @@ impl Access {
 
     /// Once it is made, the connection is renewed without end.
     pub(super) async fn connect(&self, options: ConnectOptions) -> Result<Client> {
-        let servers = self.servers()?;
-        let addresses: Vec<_> = servers.split(',').map(str::trim).collect();
-        options.connect(addresses).await.map_err(|error| {
+        let (servers, is_distrusted) = (self.servers()?, !self.servers_to_distrust()?.is_empty());
+        options.connect(self.addresses()?).await.map_err(|error| {
             let message = format!("cannot connect to the NATS server {servers}: {error}");
             match error.kind() {
                 ConnectErrorKind::Dns | ConnectErrorKind::TimedOut | ConnectErrorKind::Io => Error::Fault(message),
+                ConnectErrorKind::Tls if is_distrusted => trust::refusal(message),
                 _ => Error::Usage(message),
             }
         })
+    }
+
+    pub(super) fn options_without_login(&self) -> ConnectOptions {
+        let options = ConnectOptions::new().name("stressctl").ping_interval(PING_INTERVAL);
+        match &self.nats_ca {
+            Some(authority) => options.add_root_certificates(authority.clone()).require_tls(true),
+            None => options,
+        }
     }
 
     pub(super) fn options(&self) -> Result<ConnectOptions> {
         // The pause varies so that a fleet does not return all at once.
         let pause =
             |tries: usize| Duration::from_millis(fastrand::u64(0..=tries.saturating_sub(1).min(10) as u64 * 100));
-        let mut options = ConnectOptions::new().name("stressctl").ping_interval(PING_INTERVAL);
-        options = options.reconnect_delay_callback(pause);
+        let mut options = self.options_without_login().reconnect_delay_callback(pause);
+        if !self.servers_to_distrust()?.is_empty() {
+            options = options.require_tls(true);
+        } else if self.is_guarded {
+            // A server on loopback may tell of others that are not.
+            options = options.ignore_discovered_servers();
+        }
         if let Some(token) = secret(&self.nats_token_file, secrets::TOKEN)? {
             options = options.token(token);
         }
@@ -85,9 +115,6 @@ impl Access {
             .into_iter()
             .flatten()
             .try_for_each(|file| read(file).map(drop))?;
-        if let Some(authority) = &self.nats_ca {
-            options = options.add_root_certificates(authority.clone()).require_tls(true);
-        }
         if let Some((certificate, key)) = self.nats_cert.clone().zip(self.nats_key.clone()) {
             options = options.add_client_certificate(certificate, key).require_tls(true);
         }

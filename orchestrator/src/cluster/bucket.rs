@@ -117,7 +117,7 @@ impl Bucket {
         }
     }
 
-    async fn record(&self, object: &str) -> Result<Option<ObjectInfo>, async_nats::Error> {
+    pub async fn record(&self, object: &str) -> Result<Option<ObjectInfo>, async_nats::Error> {
         match if_found(self.stream.direct_get_last_for_subject(self.record_subject(object)).await)? {
             Some(message) => Ok(Some(serde_json::from_slice(&message.payload)?)),
             None => Ok(None),

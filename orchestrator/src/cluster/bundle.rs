@@ -11,9 +11,11 @@ use std::path::{Component, Path};
 use tar::{Archive, Builder, EntryType, Header};
 use walkdir::{DirEntry, WalkDir};
 
-/// Packs what a test reads, under the root's own name. Links are followed, and those that lead nowhere are left out.
-pub fn pack_input(root: &Path, wanted: impl Fn(&DirEntry) -> bool, out: impl Write) -> io::Result<()> {
-    let (mut archive, parent) = (Builder::new(out), root.parent().unwrap_or(root));
+use super::inputs::moved;
+
+/// Packs what a test reads, with `name` for its root. Links are followed, and those that lead nowhere are left out.
+pub fn pack_input(root: &Path, name: &Path, wanted: impl Fn(&DirEntry) -> bool, out: impl Write) -> io::Result<()> {
+    let mut archive = Builder::new(out);
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || wanted(entry)) {
         let entry = match entry {
@@ -23,7 +25,7 @@ pub fn pack_input(root: &Path, wanted: impl Fn(&DirEntry) -> bool, out: impl Wri
         match open(&entry) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(io::Error::other(format!("{}: {error}", entry.path().display()))),
-            Ok(opened) => append(&mut archive, entry.path().strip_prefix(parent).unwrap_or(entry.path()), opened)?,
+            Ok(opened) => append(&mut archive, &moved(entry.path(), root, name).unwrap_or_default(), opened)?,
         }
     }
     archive.finish()
@@ -109,7 +111,7 @@ mod tests {
 
     fn packed(root: &Path) -> Vec<u8> {
         let mut bytes = Vec::new();
-        pack_input(root, |_| true, &mut bytes).unwrap();
+        pack_input(root, "data".as_ref(), |_| true, &mut bytes).unwrap();
         bytes
     }
 

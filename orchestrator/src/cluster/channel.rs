@@ -6,9 +6,9 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Seek, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use async_nats::jetstream::consumer::PullConsumer;
-use async_nats::jetstream::object_store::ObjectStore;
 use async_nats::{HeaderMap, Message};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,23 +18,23 @@ use tokio::task::spawn_blocking;
 use super::bucket::Bucket;
 use super::bundle;
 use super::failure::{Failure, Kind};
-use super::link::{Link, failure};
-use super::wire::JobId;
+use super::link::Link;
+use super::wire::{Bundled, JobId, Notice, Supply};
 use crate::error::{IoContext, Result};
 
-/// The consumer of a run's reports. A queue's consumer has the queue's name.
+/// The consumer of a run's reports.
 pub const REPORTS: &str = "reports";
 pub const MANIFEST: &str = "manifest";
 
 const JOB_HEADER: &str = "Stressctl-Job";
 const OBJECT_HEADER: &str = "Stressctl-Object";
 const LARGEST_PAYLOAD: usize = 128 << 10;
+const SUPPLY_POLL: Duration = Duration::from_millis(250);
 
 pub struct Channel {
     pub link: Link,
     /// Of the stream and the bucket, and the first word of each subject.
     pub name: String,
-    pub objects: ObjectStore,
     pub bucket: Bucket,
 }
 
@@ -49,6 +49,11 @@ pub type Files = Box<dyn BufRead + Send>;
 /// The subject of a queue's jobs, or of [`REPORTS`].
 pub fn stored_subject(run: &str, consumer: &str) -> String {
     format!("{run}.stored.{consumer}")
+}
+
+/// Of its consumer.
+pub fn queue_name(number: usize) -> String {
+    format!("queue-{number}")
 }
 
 pub fn notice_subject(run: &str) -> String {
@@ -92,9 +97,8 @@ async fn hashed(mut file: File) -> Result<(File, String), Failure> {
 
 impl Channel {
     pub async fn open(link: Link, name: String) -> Result<Channel> {
-        let objects = link.jetstream.get_object_store(&name).await.map_err(|cause| failure("open a bucket", cause))?;
         let bucket = Bucket::open(link.clone(), &name).await?;
-        Ok(Channel { link, name, objects, bucket })
+        Ok(Channel { link, name, bucket })
     }
 
     pub async fn consumer(&self, name: &str) -> Result<PullConsumer, Failure> {
@@ -107,6 +111,25 @@ impl Channel {
         let size = crate::units::show_bytes(file.metadata().map_err(Failure::local)?.len());
         self.bucket.put(&format!("store {what} ({size})"), &hash, &file).await?;
         Ok(hash)
+    }
+
+    /// As [`Channel::fetch`], but it first asks the submitter for a build that the bucket lacks.
+    pub async fn obtain(&self, bundle: &Bundled) -> Result<Checked<File>> {
+        let wish = serde_json::json!(Notice::Wanted(bundle.hash.clone())).to_string();
+        let ask = async || -> Result<Supply, async_nats::Error> {
+            if !bundle.is_build || self.bucket.record(&bundle.hash).await?.is_some() {
+                return Ok(Supply::Stored);
+            }
+            let reply = self.link.client.request(notice_subject(&self.name), wish.clone().into()).await?;
+            Ok(serde_json::from_slice(&reply.payload)?)
+        };
+        loop {
+            match self.link.persist("ask the submitter for a build", ask).await? {
+                Supply::Coming => tokio::time::sleep(SUPPLY_POLL).await,
+                Supply::Stored => return Ok(self.fetch(&bundle.hash).await?),
+                Supply::Refused(reason) => return Ok(Err(reason)),
+            }
+        }
     }
 
     /// An object, in a temporary file.

@@ -1,6 +1,7 @@
 //! A connection to the cluster, which outlasts the server's restarts. Whenever it waits, it says for what.
 
 use std::fmt::Display;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -92,6 +93,11 @@ impl Link {
 
     pub fn is_clustered(&self) -> bool {
         self.client.server_info().cluster.is_some()
+    }
+
+    /// Grows with each new connection.
+    pub(super) fn connections(&self) -> u64 {
+        self.client.statistics().connects.load(Ordering::Relaxed)
     }
 
     pub(super) fn is_up(&self) -> bool {
@@ -202,6 +208,6 @@ impl Link {
     }
 }
 
-pub(super) fn failure(action: &str, cause: impl Into<async_nats::Error>) -> Error {
+fn failure(action: &str, cause: impl Into<async_nats::Error>) -> Error {
     Failure::of(action, cause).into()
 }

@@ -7,6 +7,7 @@
 mod access;
 pub mod agent;
 mod bucket;
+mod builds;
 mod bundle;
 mod channel;
 mod failure;
@@ -15,6 +16,7 @@ mod link;
 mod offer;
 pub mod secrets;
 mod submit;
+mod trust;
 mod wire;
 
 pub use self::access::Access;

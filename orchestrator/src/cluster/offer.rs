@@ -1,9 +1,7 @@
-//! What an agent offers to the fleet, and which of a run's queues it can therefore serve.
-
-use std::sync::Arc;
+//! What an agent offers to the fleet, and how it answers a run's needs.
 
 use super::wire::{Answer, Manifest, Member, Need, VERSION};
-use crate::catalog::{Classes, Test};
+use crate::catalog::Test;
 use crate::plan::{Disposition, Plan, Selection};
 use crate::schedule::{Demand, Machine, Pin};
 use crate::vm::{Cell, Vm};
@@ -11,36 +9,41 @@ use crate::vm::{Cell, Vm};
 pub struct Offer {
     pub name: String,
     pub machine: Machine,
+    /// The builds that need not travel here.
     pub vms: Vec<Vm>,
     pub labels: Vec<String>,
 }
 
+/// What a need's tests take of this host, or why they do not run here.
+pub type Fit = Result<Demand, Answer>;
+
 impl Offer {
-    /// The cell with this host's VM in it, and what its tests take of this host.
-    pub(super) fn meet(&self, need: &Need, run: &Manifest) -> Result<(Arc<Cell>, Demand), Answer> {
+    /// Why this is not the kind of agent that a run asks for.
+    pub(super) fn objection(&self, run: &Manifest) -> Option<String> {
         if let Some(label) = run.labels.iter().find(|label| !self.labels.contains(label)) {
-            return Err(Answer::Unfit(format!("lacks the label `{label}`")));
+            return Some(format!("lacks the label `{label}`"));
         }
         let pin = run.settings.conduct.pin;
-        if pin != Pin::Node && pin != self.machine.pin {
-            return Err(Answer::Unfit("was started with another --pin".into()));
-        }
-        let (name, java) = (&need.cell.vm.name, need.cell.vm.jdk.release());
-        let Some(vm) = self.vms.iter().find(|vm| vm.name == *name && vm.jdk.release() == java) else {
-            return Err(Answer::Unfit(format!("lacks the VM `{name}` for Java {java}")));
-        };
-        let sample = Test {
+        (pin != Pin::Node && pin != self.machine.pin).then(|| "was started with another --pin".into())
+    }
+
+    /// Plans a sample test for each need, as a local run would. `suites` has a test of each suite, without steps, as it
+    /// is on this host. This blocks, since a suite's own code may compute its conditions on the VM.
+    pub(super) fn judge(&self, cell: Cell, needs: &[&Need], suites: &[Test]) -> Vec<Fit> {
+        let sample = |(number, need): (usize, &&Need)| Test {
+            name: number.to_string(),
             resources: need.resources,
             requires: need.requires.clone(),
-            classes: Classes { modules: need.modules.clone(), ..Classes::default() },
-            ..Test::default()
+            ..need.suite.map(|suite| suites[suite].clone()).unwrap_or_default()
         };
-        let cell = Cell { vm: vm.clone(), ..need.cell.clone() };
-        let plan = Plan::new(vec![sample], vec![cell], &Selection::default(), &self.machine);
-        match plan.map(|mut plan| plan.cases.swap_remove(0)) {
-            Ok((case, Disposition::Run(demand))) => Ok((case.cell, demand)),
-            Ok((_, Disposition::Skip(reason))) => Err(Answer::Skips(reason)),
-            Err(error) => Err(Answer::Unfit(error.to_string())),
+        let samples = needs.iter().enumerate().map(sample).collect();
+        match Plan::new(samples, vec![cell], &Selection::default(), &self.machine) {
+            Err(error) => vec![Err(Answer::Unfit(error.to_string())); needs.len()],
+            Ok(plan) => Vec::from_iter(plan.cases.into_iter().map(|(case, how)| match (how, &case.test.fault) {
+                (_, Some(fault)) => Err(Answer::Unfit(fault.clone())),
+                (Disposition::Run(demand), None) => Ok(demand),
+                (Disposition::Skip(reason), None) => Err(Answer::Skips(reason)),
+            })),
         }
     }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::build::Built;
-use crate::catalog::{ModuleUse, Resources, Test};
+use crate::catalog::{Resources, Test};
 use crate::plan::Settings;
 use crate::schedule::Topology;
 use crate::store::{Attempt, Turn};
@@ -37,8 +37,20 @@ pub struct Manifest {
     pub lease: Duration,
     /// An agent must have them all.
     pub labels: Vec<String>,
-    /// By the name of their queue.
-    pub needs: BTreeMap<String, Need>,
+    pub cells: Vec<Cell>,
+    /// The JDKs and launchers of the cells.
+    pub builds: Vec<Bundled>,
+    pub suites: Vec<Suite>,
+    pub needs: Vec<Need>,
+    /// The queue of each need.
+    pub queues: Vec<usize>,
+}
+
+/// What it takes to judge the `@requires` of a jtreg suite's tests.
+#[derive(Serialize, Deserialize)]
+pub struct Suite {
+    pub sample: Test,
+    pub bundles: Vec<Bundled>,
 }
 
 /// The part of any version's manifest that can be read.
@@ -47,13 +59,13 @@ pub struct Versioned {
     pub version: String,
 }
 
-/// All that decides where a test can run. Tests of one need share a queue, so an agent pulls only what it can run.
-#[derive(Serialize, Deserialize)]
+/// All that decides where a test can run. Its cell and its suite are places in the manifest's lists.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Need {
-    pub cell: Cell,
+    pub cell: usize,
     pub resources: Resources,
     pub requires: Option<String>,
-    pub modules: Vec<ModuleUse>,
+    pub suite: Option<usize>,
 }
 
 /// Names an attempt in a message's header, which must be short and ASCII.
@@ -68,6 +80,7 @@ pub struct JobId {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     pub turn: Turn,
+    pub need: usize,
     pub fingerprint: String,
     pub test: Arc<Test>,
     pub inputs: Arc<Inputs>,
@@ -99,6 +112,15 @@ pub enum Notice {
         job: JobId,
         report: Report,
     },
+    /// The hash of a build that the agent lacks. The submitter replies with a [`Supply`].
+    Wanted(String),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Supply {
+    Coming,
+    Stored,
+    Refused(String),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -108,8 +130,20 @@ pub struct Presence {
     pub name: String,
     pub version: String,
     pub jobs: usize,
-    /// By queue. There are none from an agent that is leaving.
-    pub answers: BTreeMap<String, Answer>,
+    pub readiness: Readiness,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Readiness {
+    /// It is getting the run's builds, or judging its needs.
+    Preparing,
+    /// The hash of an object with an [`Answer`] for each need. They may be too many for a message, and agents that are
+    /// alike share them.
+    Ready { answers: String },
+    /// The server or its own host is in the way, for this reason. It goes on trying.
+    Unable(String),
+    #[default]
+    Leaving,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -148,7 +182,11 @@ pub struct Inputs {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Bundled {
     pub path: PathBuf,
+    /// What it is called in the bundle.
+    pub name: PathBuf,
     pub hash: String,
+    /// A build is stored only when an agent asks for it.
+    pub is_build: bool,
 }
 
 impl JobId {

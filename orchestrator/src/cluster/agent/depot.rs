@@ -19,6 +19,7 @@ use walkdir::WalkDir;
 use crate::build::{Cache, Key};
 use crate::cluster::bundle;
 use crate::cluster::channel::{Channel, Checked};
+use crate::cluster::wire::Bundled;
 use crate::error::{IoContext, Result};
 use crate::files::remove_tree;
 
@@ -57,8 +58,8 @@ impl Depot {
     }
 
     /// A copy that is whole now, and that other attempts may have too.
-    pub async fn lend(&self, channel: &Channel, hash: &str) -> Result<Checked<Loan>> {
-        let shelf = self.shelves.lock().expect("no holder panics").entry(hash.to_owned()).or_default().clone();
+    pub async fn lend(&self, channel: &Channel, bundle: &Bundled) -> Result<Checked<Loan>> {
+        let shelf = self.shelves.lock().expect("no holder panics").entry(bundle.hash.clone()).or_default().clone();
         let mut shelved = shelf.lock().await;
         if let Some(copy) = shelved.clone()
             && copy.is_intact().await
@@ -66,11 +67,11 @@ impl Depot {
             return Ok(Ok(Loan::of(copy)));
         }
         *shelved = None;
-        Ok(self.unpack(channel, hash).await?.map(|copy| Loan::of(shelved.insert(copy).clone())))
+        Ok(self.unpack(channel, bundle).await?.map(|copy| Loan::of(shelved.insert(copy).clone())))
     }
 
-    pub async fn lend_alone(&self, channel: &Channel, hash: &str) -> Result<Checked<Loan>> {
-        Ok(self.unpack(channel, hash).await?.map(Loan::of))
+    pub async fn lend_alone(&self, channel: &Channel, bundle: &Bundled) -> Result<Checked<Loan>> {
+        Ok(self.unpack(channel, bundle).await?.map(Loan::of))
     }
 
     /// Lets go of the copies that no attempt has. They stay in the cache, and are checked in full before their next use.
@@ -82,12 +83,13 @@ impl Depot {
         self.shelves.lock().expect("no holder panics").retain(|_, shelf| is_in_use(shelf));
     }
 
-    async fn unpack(&self, channel: &Channel, hash: &str) -> Result<Checked<Arc<Unpacked>>> {
+    async fn unpack(&self, channel: &Channel, bundle: &Bundled) -> Result<Checked<Arc<Unpacked>>> {
+        let hash = &bundle.hash;
         let (entry, lock) = self.claim_entry(hash)?;
-        let folder = entry.join("files");
+        let folder = entry.canonicalize().cannot("find", &entry)?.join("files");
         let found = in_background(&folder, bundle::hash_of_unpacked).await;
         if !found.is_ok_and(|found| found.to_hex().as_str() == hash) {
-            let file = match channel.fetch(hash).await? {
+            let file = match channel.obtain(bundle).await? {
                 Ok(file) => BufReader::new(file),
                 Err(refusal) => return Ok(Err(refusal)),
             };

@@ -6,7 +6,9 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::depot::Depot;
+use super::installation::Installation;
 use super::lease::Lease;
+use super::prepare::Prepared;
 use super::served::Workplace;
 use super::{Agent, Event, TICK, log};
 use crate::attempt::Order;
@@ -18,7 +20,6 @@ use crate::files;
 use crate::plan::Case;
 use crate::schedule::{Placement, Reservation};
 use crate::store;
-use crate::vm::Cell;
 
 /// A job that no other host takes runs here after all. Each refusal costs a tick, so this is about a minute.
 const MOST_REFUSALS: u32 = 300;
@@ -43,14 +44,20 @@ impl Agent {
     pub(super) fn accept(&mut self, lease: Lease) -> Result<()> {
         let (lease, is_leaving) = (Arc::new(lease), self.is_leaving());
         let run = self.runs.get_mut(&lease.channel.name);
-        let Some(queue) = run.and_then(|run| run.queues.get_mut(&lease.queue)) else { return Ok(()) };
-        let mut demand = queue.demand.clone();
+        let Some(Prepared { queues, fits, .. }) = run.and_then(|run| run.prepared.as_mut()) else { return Ok(()) };
+        let Some(queue) = queues.get_mut(&lease.queue) else { return Ok(()) };
+        let fit = fits.get(lease.job.need).and_then(Option::as_ref);
+        let mut demand = fit.map_or(&queue.demand, |(_, demand)| demand).clone();
+        // A queue is asked when the smallest of its tests fits, and may give a larger one.
+        let is_larger = demand.resources != queue.demand.resources || demand.domains != queue.demand.domains;
+        let is_unwanted =
+            fit.is_none() || lease.job.avoid.contains(&self.offer.name) && lease.job.refusals < MOST_REFUSALS;
         // The last delivery runs alone, so that a test is not blamed for a neighbour that kills agents.
         let is_last = lease.delivery == MOST_DELIVERIES;
         demand.resources.exclusive |= is_last;
-        let may_wait_for_room = is_last
+        let may_wait_for_room = (is_last || is_larger)
             && !self.admission.scheduler.has_waiting()
-            && self.held.values().all(|held| held.delivery < MOST_DELIVERIES);
+            && (!is_last || self.held.values().all(|held| held.delivery < MOST_DELIVERIES));
         let has_room = may_wait_for_room || self.admission.has_room_for(&demand)?;
 
         if let Some(held) = self.held.get(&key(&lease)) {
@@ -62,7 +69,7 @@ impl Agent {
             }
         } else if lease.delivery > MOST_DELIVERIES {
             self.settle(lease, async |lease| lease.report(Report::lost(None), None).await);
-        } else if lease.job.avoid.contains(&self.offer.name) && lease.job.refusals < MOST_REFUSALS {
+        } else if is_unwanted {
             if lease.job.refusals > 0 {
                 queue.rests_until = Instant::now() + TICK;
             }
@@ -78,8 +85,11 @@ impl Agent {
 
     pub(super) fn start(&mut self, lease: Arc<Lease>, reservation: Reservation) -> Result<()> {
         let run = self.runs.get_mut(&lease.channel.name);
-        let place = run.and_then(|run| Some((run.workplace.clone()?, run.queues.get(&lease.queue)?.cell.clone(), run)));
-        let Some((workplace, cell, run)) = place.filter(|(.., run)| !*run.stopping.borrow()) else {
+        let place = run.and_then(|run| {
+            let Prepared { workplace, fits, .. } = run.prepared.as_ref()?;
+            Some((workplace.clone(), fits.get(lease.job.need)?.as_ref()?.0.clone(), run))
+        });
+        let Some((workplace, installation, run)) = place.filter(|(.., run)| !*run.stopping.borrow()) else {
             self.settle(lease, async |lease| lease.hand_back(|_| ()).await);
             return self.admission.release(&reservation);
         };
@@ -93,7 +103,7 @@ impl Agent {
         self.tasks.spawn(async move {
             lease.channel.link.tell(channel::notice_subject(&lease.channel.name), &notice).await;
             let placement = reservation.placement.clone();
-            let report = carry_out(&lease, &workplace, cell, placement, &depot, &mut slot, stopping).await;
+            let report = carry_out(&lease, &workplace, &installation, placement, &depot, &mut slot, stopping).await;
             Event::Ran(Box::new(Ran { lease, workplace, reservation, slot, report }))
         });
         Ok(())
@@ -139,21 +149,22 @@ impl Agent {
 async fn carry_out(
     lease: &Lease,
     workplace: &Workplace,
-    cell: Arc<Cell>,
+    installation: &Installation,
     placement: Placement,
     depot: &Depot,
     slot: &mut SlotHandle,
     mut stopping: watch::Receiver<bool>,
 ) -> Result<Option<Report>> {
     let (Job { turn, fingerprint, test, inputs, .. }, context) = (&lease.job, &workplace.context);
+    let bundles = || inputs.bundles.iter().chain(&installation.bundles);
     let mut unshared: Vec<&Bundled> = Vec::new();
     loop {
         let mut loans = Vec::new();
-        for bundle in &inputs.bundles {
+        for bundle in bundles() {
             let lend = async {
                 match unshared.contains(&bundle) {
-                    true => depot.lend_alone(&lease.channel, &bundle.hash).await,
-                    false => depot.lend(&lease.channel, &bundle.hash).await,
+                    true => depot.lend_alone(&lease.channel, bundle).await,
+                    false => depot.lend(&lease.channel, bundle).await,
                 }
             };
             let loan = tokio::select! {
@@ -167,17 +178,19 @@ async fn carry_out(
         }
         let folders: Vec<_> = loans.iter().map(|loan| loan.folder().to_owned()).collect();
         let (test, built) = inputs::relocate(test, inputs, &folders);
+        let cell = installation.cell(&folders[inputs.bundles.len()..]);
         let order = Order {
             context: context.clone(),
-            case: Case::new(test.into(), cell.clone()),
+            case: Case::new(test.into(), cell.into()),
             built: built.into(),
             fingerprint: fingerprint.clone(),
             turn: turn.clone(),
             placement: placement.clone(),
         };
         let Some(mut attempt) = crate::execute::carry_out(order, slot).await? else { return Ok(None) };
+        installation.check_unchanged()?;
         let unshared_before = unshared.len();
-        for (bundle, loan) in inputs.bundles.iter().zip(&loans) {
+        for (bundle, loan) in bundles().zip(&loans) {
             if loan.is_tainted().await {
                 unshared.push(bundle);
             }

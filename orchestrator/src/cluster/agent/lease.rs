@@ -9,16 +9,20 @@ use std::time::Duration;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::StreamExt;
+use tokio::time::{Instant, timeout};
 
 use crate::cluster::channel::{self, Channel, REPORTS};
+use crate::cluster::failure::Failure;
 use crate::cluster::wire::{Job, JobId, Report};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 
 /// How long a request waits at an empty queue. An agent that freezes can take a job with it for no longer than this.
 pub const LONG_POLL: Duration = Duration::from_secs(1);
 
 /// A request that a server forgets as it restarts gets no answer.
 const ANSWER_LIMIT: Duration = Duration::from_secs(4);
+
+const PULL: &str = "pull a job";
 
 pub struct Lease {
     pub channel: Arc<Channel>,
@@ -45,8 +49,10 @@ impl Lease {
             };
             batch?.next().await.transpose()
         };
-        let answer = tokio::time::timeout(ANSWER_LIMIT, request).await.cannot_do("pull a job")?;
-        let Some(message) = answer.map_err(std::io::Error::other).cannot_do("pull a job")? else { return Ok(None) };
+        let began = Instant::now();
+        let answer = timeout(ANSWER_LIMIT, request).await.unwrap_or_else(|_| Err("it does not answer".into()));
+        let answer = answer.map_err(|cause| channel.link.explain(Failure::of(PULL, cause), PULL, began));
+        let Some(message) = answer? else { return Ok(None) };
         let Some(id) = channel::job_id(message.headers.as_ref()) else { return Ok(None) };
         match channel.receive::<Job>(&message).await? {
             Ok((job, _)) => {

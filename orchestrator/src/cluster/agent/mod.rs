@@ -4,13 +4,16 @@
 //! nothing keeps the loop from renewing leases.
 
 mod depot;
+mod installation;
 mod job;
 mod lease;
+mod prepare;
 mod pull;
 mod report;
 mod served;
+mod survey;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,10 +28,11 @@ use tokio::time::{Instant, MissedTickBehavior, timeout};
 use self::depot::Depot;
 use self::job::{Key, Ran};
 use self::lease::Lease;
+use self::prepare::Prepared;
 use self::pull::Answered;
 use self::served::Served;
-use super::wire::{self, Notice, Presence, VERSION};
-use super::{Access, Link, Offer, channel};
+use super::wire::{self, Notice, Presence, Readiness, VERSION};
+use super::{Access, Link, Offer, channel, trust};
 use crate::attempt::slot_handle::{self, SlotHandle};
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::execute::admission::{Admission, Next};
@@ -36,10 +40,6 @@ use crate::report::text::printable;
 use crate::units;
 
 const TICK: Duration = Duration::from_millis(200);
-
-/// How often to list the runs, in case the news of a change was lost.
-const SURVEY_INTERVAL: Duration = Duration::from_secs(3);
-const JOIN_LIMIT: Duration = Duration::from_secs(30);
 
 /// How long a server that is connected may fail a request.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -50,6 +50,8 @@ const FAREWELL: Duration = Duration::from_secs(5);
 enum Event {
     /// The runs on the server, and those of them that are new to us. None if the server did not answer.
     Surveyed(Option<(Vec<String>, Vec<Served>)>),
+    /// None if the run has ended.
+    Prepared(String, Option<Result<Prepared>>),
     Answered(Box<Answered>),
     Ran(Box<Ran>),
     Settled(Option<Key>),
@@ -109,7 +111,7 @@ pub async fn serve(access: &Access, offer: Offer) -> Result<Exit> {
         stopped_at: None,
         fault: None,
     };
-    agent.work().await?;
+    agent.work(access).await?;
     agent.leave().await
 }
 
@@ -119,13 +121,19 @@ fn log(line: &str) {
 }
 
 impl Agent {
-    async fn work(&mut self) -> Result<()> {
+    async fn work(&mut self, access: &Access) -> Result<()> {
         let mut terminate = signal(SignalKind::terminate()).cannot_do("handle signals")?;
         let mut interrupt = signal(SignalKind::interrupt()).cannot_do("handle signals")?;
         let mut changes = self.link.listen(wire::RUNS_CHANGED).await?;
         let mut roll_calls = self.link.listen(wire::ROLL_CALL).await?;
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut connections = self.link.connections();
+        access.check_servers_need_a_login().await?;
+        let server = self.link.client.server_info();
+        if access.is_guarded && !server.auth_required && !server.tls_required && !trust::is_loopback(&server.host) {
+            log(&format!("Warning: the server has no login and listens on {}; {}", server.host, trust::RISK));
+        }
         log(&format!("{} is ready, with {}", self.offer.name, units::count(self.offer.machine.jobs, "CPU")));
         while !self.has_left() {
             tokio::select! {
@@ -136,7 +144,12 @@ impl Agent {
                 Some(event) = self.tasks.join_next() => self.handle(event.cannot_do("run a job")?)?,
                 _ = ticks.tick() => self.account(),
             }
+            // A server may come back with another configuration.
+            if std::mem::replace(&mut connections, self.link.connections()) != connections {
+                access.check_servers_need_a_login().await?;
+            }
             self.survey();
+            self.prepare();
             self.beat().await;
             while let Next::Start(lease, reservation) = self.admission.admit()? {
                 self.start(lease, reservation)?;
@@ -153,6 +166,7 @@ impl Agent {
                 self.is_surveying = false;
                 found.into_iter().for_each(|(names, new)| self.update_runs(names, new));
             }
+            Event::Prepared(run, prepared) => self.note_prepared(&run, prepared),
             Event::Answered(answer) => self.note_answer(*answer)?,
             Event::Ran(ran) => self.finish(*ran)?,
             Event::Settled(held) => {
@@ -161,47 +175,6 @@ impl Agent {
             }
         }
         Ok(())
-    }
-
-    fn survey(&mut self) {
-        if self.is_surveying || Instant::now() < self.next_survey || !self.link.is_up() {
-            return;
-        }
-        (self.is_surveying, self.next_survey) = (true, Instant::now() + SURVEY_INTERVAL);
-        let (link, offer, known) =
-            (self.link.clone(), self.offer.clone(), HashSet::<_>::from_iter(self.runs.keys().cloned()));
-        self.tasks.spawn(async move {
-            let Ok(names) = link.runs().await.inspect_err(|failure| log(&failure.to_string())) else {
-                return Event::Surveyed(None);
-            };
-            let mut new = Vec::new();
-            for name in names.iter().filter(|&name| !known.contains(name)) {
-                let joined = timeout(JOIN_LIMIT, Served::join(link.clone(), name.clone(), offer.clone())).await;
-                match joined {
-                    Ok(Ok(served)) => new.push(served),
-                    Ok(Err(error @ Error::Io { .. })) => log(&format!("Not serving {name}: {error}")),
-                    Ok(Err(_)) | Err(_) => {}
-                }
-            }
-            Event::Surveyed(Some((names, new)))
-        });
-    }
-
-    /// Dropping a run that has left the server kills its tests.
-    fn update_runs(&mut self, names: Vec<String>, new: Vec<Served>) {
-        for (name, _) in self.runs.extract_if(|name, _| !names.contains(name)) {
-            log(&format!("{name} has ended"));
-            self.depot.release_idle();
-        }
-        for served in new {
-            let name = served.channel.name.clone();
-            log(&match &served.foreign_version {
-                Some(version) => format!("Refusing {name}: it is from stressctl {version}, and this is {VERSION}"),
-                None => format!("Serving {} of the {} queues of {name}", served.queues.len(), served.answers.len()),
-            });
-            self.runs.insert(name, Served { usage: self.least_usage, ..served });
-        }
-        self.run_names.send_replace(names);
     }
 
     /// Renews the leases that are due, and tells each submitter that we are here.
@@ -221,7 +194,7 @@ impl Agent {
                 name: self.offer.name.clone(),
                 version: VERSION.to_owned(),
                 jobs: self.offer.machine.jobs,
-                answers: if is_leaving && !has_jobs { Default::default() } else { run.answers.clone() },
+                readiness: if is_leaving && !has_jobs { Readiness::Leaving } else { run.readiness() },
             };
             self.link.tell(channel::notice_subject(name), &Notice::Present(presence)).await;
         }

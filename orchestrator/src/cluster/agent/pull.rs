@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::lease::{LONG_POLL, Lease};
 use super::{Agent, Event, TICK};
+use crate::cluster::failure::Failure;
 use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +26,7 @@ pub struct Answered {
     run: String,
     queue: String,
     request: Request,
-    /// None if the server did not answer.
-    has_work: Option<bool>,
+    has_work: Result<bool>,
     lease: Option<Lease>,
 }
 
@@ -42,7 +42,7 @@ impl Agent {
         let (now, mut requests) = (Instant::now(), Vec::new());
         'runs: for (run, served) in runs {
             let mut queues: Vec<_> =
-                served.queues.iter().filter(|(_, it)| !it.is_asked && it.rests_until <= now).collect();
+                served.queues().iter().filter(|(_, it)| !it.is_asked && it.rests_until <= now).collect();
             queues.sort_by_key(|(_, queue)| (Reverse(queue.demand.resources.exclusive), queue.answered));
             for (name, queue) in queues {
                 let is_stale = queue.answered.is_none_or(|answered| now - answered > LONG_POLL);
@@ -65,17 +65,21 @@ impl Agent {
 
     fn ask(&mut self, run: String, queue: String, request: Request) {
         let Some(served) = self.runs.get_mut(&run) else { return };
-        let Some(state) = served.queues.get_mut(&queue) else { return };
+        let channel = served.channel.clone();
+        let Some(state) = served.queue_mut(&queue) else { return };
         state.is_asked = true;
         self.is_choosing |= request != Request::Watch;
         self.unanswered += 1;
-        let (channel, mut consumer) = (served.channel.clone(), state.consumer.clone());
+        let mut consumer = state.consumer.clone();
         self.tasks.spawn(async move {
             let (has_work, lease) = if request == Request::Peek {
-                (consumer.info().await.ok().map(|info| info.num_pending > 0), None)
+                let info = consumer.info().await.map_err(|cause| Failure::of("look at a queue", cause).into());
+                (info.map(|info| info.num_pending > 0), None)
             } else {
-                let pulled = Lease::pull(channel, queue.clone(), consumer, request == Request::Watch).await.ok();
-                (pulled.as_ref().map(Option::is_some), pulled.flatten())
+                match Lease::pull(channel, queue.clone(), consumer, request == Request::Watch).await {
+                    Ok(lease) => (Ok(lease.is_some()), lease),
+                    Err(error) => (Err(error), None),
+                }
             };
             Event::Answered(Box::new(Answered { run, queue, request, has_work, lease }))
         });
@@ -84,10 +88,12 @@ impl Agent {
     pub(super) fn note_answer(&mut self, Answered { run, queue, request, has_work, lease }: Answered) -> Result<()> {
         self.is_choosing &= request == Request::Watch;
         self.unanswered -= 1;
-        let Some(state) = self.runs.get_mut(&run).and_then(|run| run.queues.get_mut(&queue)) else { return Ok(()) };
-        (state.is_asked, state.is_dry, state.answered) = (false, has_work != Some(true), Some(Instant::now()));
-        if has_work.is_none() {
-            state.rests_until = Instant::now() + TICK;
+        let Some(state) = self.runs.get_mut(&run).and_then(|run| run.queue_mut(&queue)) else { return Ok(()) };
+        let now = Instant::now();
+        (state.is_asked, state.is_dry, state.answered) = (false, !matches!(has_work, Ok(true)), Some(now));
+        let since = state.failing.take().map_or(now, |(since, _)| since);
+        if let Err(error) = has_work {
+            (state.failing, state.rests_until) = (Some((since, error.to_string())), now + TICK);
         }
         lease.map_or(Ok(()), |lease| self.accept(lease))
     }
@@ -96,7 +102,7 @@ impl Agent {
     pub(super) fn account(&mut self) {
         let elapsed = std::mem::replace(&mut self.accounted, Instant::now()).elapsed().as_secs_f64();
         self.runs.values_mut().for_each(|run| run.usage += run.cpus as f64 * elapsed);
-        let has_work = |run: &super::Served| run.cpus > 0 || run.queues.values().any(|queue| !queue.is_dry);
+        let has_work = |run: &super::Served| run.cpus > 0 || run.queues().values().any(|queue| !queue.is_dry);
         let least = self.runs.values().filter(|run| has_work(run)).map(|run| run.usage).reduce(f64::min);
         self.least_usage = least.unwrap_or(self.least_usage);
         self.runs.values_mut().filter(|run| !has_work(run)).for_each(|run| run.usage = run.usage.max(self.least_usage));

@@ -1,24 +1,23 @@
 //! A run as an agent knows it: the queues that this host can serve, and how much of the host the run has had.
 
 use std::collections::BTreeMap;
+use std::io::read_to_string;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_nats::jetstream::consumer::PullConsumer;
 use tempfile::TempDir;
-use tokio::io::AsyncReadExt;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::prepare::Prepared;
 use crate::attempt::Context;
 use crate::cluster::channel::{Channel, MANIFEST};
-use crate::cluster::link::failure;
-use crate::cluster::wire::{Answer, Manifest, VERSION, Versioned};
+use crate::cluster::wire::{Manifest, Readiness, VERSION, Versioned};
 use crate::cluster::{Link, Offer};
 use crate::error::{IoContext, Result};
 use crate::files::temporary_folder;
 use crate::schedule::Demand;
-use crate::vm::Cell;
 
 /// So that a lease survives several renewals that are late or lost.
 const BEATS_IN_A_LEASE: u32 = 5;
@@ -26,11 +25,13 @@ const BEAT_WHEN_REFUSING: Duration = Duration::from_secs(1);
 
 pub struct Served {
     pub channel: Arc<Channel>,
-    /// The submitter's version, if it is not ours. Such a run has no workplace and no queues.
-    pub foreign_version: Option<String>,
-    pub workplace: Option<Arc<Workplace>>,
-    pub answers: BTreeMap<String, Answer>,
-    pub queues: BTreeMap<String, Queue>,
+    /// Or the submitter's version, if it is not ours.
+    pub manifest: Result<Arc<Manifest>, String>,
+    pub prepared: Option<Prepared>,
+    /// When to prepare for it. None while that goes on, and once it is done.
+    pub prepare_at: Option<Instant>,
+    /// Why the last preparation failed.
+    pub obstacle: Option<String>,
     /// How often to renew its leases and tell its submitter that we are here.
     pub beat: Duration,
     pub next_beat: Instant,
@@ -49,62 +50,86 @@ pub struct Workplace {
 
 pub struct Queue {
     pub consumer: PullConsumer,
-    pub cell: Arc<Cell>,
+    /// Of the smallest of its tests that we can run.
     pub demand: Demand,
     /// Whether a request to it is unanswered.
     pub is_asked: bool,
     /// Whether it was empty at the last answer, and when that came.
     pub is_dry: bool,
     pub answered: Option<Instant>,
+    /// Since when every request has failed, and how the last did.
+    pub failing: Option<(Instant, String)>,
     /// It is left alone until then.
     pub rests_until: Instant,
 }
 
 impl Served {
-    /// Fails while the submitter is still setting the run up.
-    pub async fn join(link: Link, name: String, offer: Arc<Offer>) -> Result<Served> {
+    /// None while the submitter is still setting the run up.
+    pub async fn join(link: Link, name: String) -> Result<Option<Served>> {
         let channel = Arc::new(Channel::open(link, name).await?);
-        let mut text = Vec::new();
-        let mut object = channel.objects.get(MANIFEST).await.map_err(|cause| failure("find a manifest", cause))?;
-        object.read_to_end(&mut text).await.cannot_do("read a manifest")?;
-        let Versioned { version } = serde_json::from_slice(&text).cannot_do("read a manifest")?;
-        let mut served = Served {
+        let Some(file) = channel.bucket.get("read a manifest", MANIFEST).await? else { return Ok(None) };
+        let text = read_to_string(file).cannot_do("read a manifest")?;
+        let Versioned { version } = serde_json::from_str(&text).cannot_do("read a manifest")?;
+        let manifest = match version == VERSION {
+            true => Ok(Arc::new(serde_json::from_str::<Manifest>(&text).cannot_do("read a manifest")?)),
+            false => Err(version),
+        };
+        Ok(Some(Served {
             channel,
-            foreign_version: Some(version).filter(|version| version != VERSION),
-            workplace: None,
-            answers: BTreeMap::new(),
-            queues: BTreeMap::new(),
-            beat: BEAT_WHEN_REFUSING,
+            prepared: None,
+            prepare_at: Some(Instant::now()),
+            obstacle: None,
+            beat: manifest.as_ref().map_or(BEAT_WHEN_REFUSING, |manifest| manifest.lease / BEATS_IN_A_LEASE),
+            manifest,
             next_beat: Instant::now(),
             cpus: 0,
             usage: 0.0,
             stopping: watch::Sender::new(false),
-        };
-        if served.foreign_version.is_none() {
-            served.take_on(serde_json::from_slice(&text).cannot_do("read a manifest")?, &offer).await?;
-        }
-        Ok(served)
+        }))
     }
 
-    async fn take_on(&mut self, manifest: Manifest, offer: &Offer) -> Result<()> {
-        for (name, need) in &manifest.needs {
-            let answer = match offer.meet(need, &manifest) {
-                Err(answer) => answer,
-                Ok((cell, demand)) => {
-                    let (consumer, rests_until) = (self.channel.consumer(name).await?, Instant::now());
-                    let queue =
-                        Queue { consumer, cell, demand, is_asked: false, is_dry: false, answered: None, rests_until };
-                    self.queues.insert(name.clone(), queue);
-                    Answer::Serves
-                }
-            };
-            self.answers.insert(name.clone(), answer);
+    pub fn queues(&self) -> &BTreeMap<String, Queue> {
+        const NONE: &BTreeMap<String, Queue> = &BTreeMap::new();
+        self.prepared.as_ref().map_or(NONE, |prepared| &prepared.queues)
+    }
+
+    pub fn queue_mut(&mut self, name: &str) -> Option<&mut Queue> {
+        self.prepared.as_mut()?.queues.get_mut(name)
+    }
+
+    /// A submitter must not count on an agent that cannot take its jobs.
+    pub fn readiness(&self) -> Readiness {
+        let Some(prepared) = &self.prepared else {
+            return self.obstacle.clone().map_or(Readiness::Preparing, Readiness::Unable);
+        };
+        let mut failures = prepared.queues.values().filter_map(|queue| queue.failing.as_ref());
+        match failures.find(|(since, _)| since.elapsed() > self.beat * BEATS_IN_A_LEASE) {
+            Some((_, cause)) => Readiness::Unable(cause.clone()),
+            None => Readiness::Ready { answers: prepared.answers.clone() },
         }
+    }
+}
+
+impl Workplace {
+    pub fn new(manifest: &Manifest, offer: &Offer) -> Result<Workplace> {
         let temporary = temporary_folder("agent")?;
         let folder = temporary.path().canonicalize().cannot("find", temporary.path())?;
-        let context = Context::new(folder, manifest.settings, offer.name.clone());
-        self.workplace = Some(Arc::new(Workplace { context: Arc::new(context), _folder: temporary }));
-        self.beat = manifest.lease / BEATS_IN_A_LEASE;
-        Ok(())
+        let context = Context::new(folder, manifest.settings.clone(), offer.name.clone());
+        Ok(Workplace { context: Arc::new(context), _folder: temporary })
+    }
+}
+
+impl Queue {
+    pub fn new(consumer: PullConsumer, demand: Demand) -> Queue {
+        let rests_until = Instant::now();
+        Queue { consumer, demand, is_asked: false, is_dry: false, answered: None, failing: None, rests_until }
+    }
+
+    /// Adds another kind of test to it.
+    pub fn admit(&mut self, demand: &Demand) {
+        let size = |Demand { resources, .. }: &Demand| (resources.exclusive, resources.cpus, resources.memory);
+        if size(demand) < size(&self.demand) {
+            self.demand = demand.clone();
+        }
     }
 }

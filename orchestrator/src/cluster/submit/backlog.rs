@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
+use super::needs::host_condition;
 use crate::cluster::wire::{self, Inputs, Job, JobId};
 use crate::execute::work::Work;
 use crate::plan::Settings;
@@ -27,15 +28,18 @@ pub struct Ticket {
 struct Lane {
     waiting: VecDeque<Ticket>,
     posted: usize,
+    /// The works that did not build, and have no verdict yet.
+    unbuilt: Vec<usize>,
 }
 
 pub struct Backlog {
     pub works: Vec<Work>,
     settings: Settings,
-    /// For each work: its queue, and its inputs if it has anything to run.
-    queues: Vec<String>,
+    /// For each work: its need, and its inputs if it has anything to run.
+    needs: Vec<usize>,
     inputs: Vec<Option<Arc<Inputs>>>,
-    lanes: BTreeMap<String, Lane>,
+    /// By need.
+    lanes: BTreeMap<usize, Lane>,
     posted: HashMap<JobId, Ticket>,
 }
 
@@ -50,7 +54,7 @@ impl Backlog {
     pub fn new(
         settings: Settings,
         works: Vec<Work>,
-        queues: &[String],
+        needs: &[usize],
         inputs: Vec<Option<Arc<Inputs>>>,
         stored: &HashSet<JobId>,
     ) -> Backlog {
@@ -59,8 +63,11 @@ impl Backlog {
             last_stored.entry(&id.case).and_modify(|last| *last = id.round.max(*last)).or_insert(id.round);
         }
         let (lanes, posted) = Default::default();
-        let mut backlog = Backlog { works, settings, queues: queues.to_vec(), inputs, lanes, posted };
+        let mut backlog = Backlog { works, settings, needs: needs.to_vec(), inputs, lanes, posted };
         for work in 0..backlog.works.len() {
+            if backlog.works[work].build.is_err() && backlog.works[work].rounds_left(&backlog.settings) > 0 {
+                backlog.lane(work).unbuilt.push(work);
+            }
             let last = last_stored.get(&*wire::digest(&backlog.works[work].case.name)).copied().unwrap_or(0);
             while let Some(mut ticket) = backlog.next_round(work) {
                 let (id, is_new) = (JobId::of(&ticket.turn), ticket.turn.round > last);
@@ -84,7 +91,7 @@ impl Backlog {
     }
 
     fn lane(&mut self, work: usize) -> &mut Lane {
-        self.lanes.entry(self.queues[work].clone()).or_default()
+        self.lanes.entry(self.needs[work]).or_default()
     }
 
     fn note_posted(&mut self, id: JobId, ticket: Ticket) {
@@ -92,25 +99,37 @@ impl Backlog {
         self.posted.insert(id, Ticket { leads_to_next_round: false, ..ticket });
     }
 
-    pub fn queue_of(&self, work: usize) -> &str {
-        &self.queues[work]
+    pub fn need_of(&self, work: usize) -> usize {
+        self.needs[work]
     }
 
-    pub fn open_queues(&self) -> impl Iterator<Item = String> {
-        self.lanes.iter().filter(|(_, lane)| lane.posted + lane.waiting.len() > 0).map(|(queue, _)| queue.clone())
+    pub fn open_needs(&self) -> impl Iterator<Item = usize> {
+        let is_open = |lane: &Lane| lane.posted + lane.waiting.len() + lane.unbuilt.len() > 0;
+        self.lanes.iter().filter(move |(_, lane)| is_open(lane)).map(|(&need, _)| need)
     }
 
     pub fn is_done(&self) -> bool {
-        self.open_queues().next().is_none()
+        self.open_needs().next().is_none()
     }
 
-    /// A job for a queue that holds fewer than its `limit`.
-    pub fn next_to_post(&mut self, limit: impl Fn(&str) -> usize) -> Option<(String, JobId, Job)> {
-        let mut with_room = self.lanes.iter_mut().filter(|(queue, lane)| lane.posted < limit(queue));
+    /// The works that did not build, of the needs that some agent serves. Each is returned once.
+    pub fn take_unbuilt(&mut self, is_served: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut works = Vec::new();
+        for (&need, lane) in self.lanes.iter_mut().filter(|(_, lane)| !lane.unbuilt.is_empty()) {
+            let is_due = |work: &mut usize| is_served(need) || !may_be_skipped(&self.works[*work]);
+            works.extend(lane.unbuilt.extract_if(.., is_due));
+        }
+        works
+    }
+
+    /// A job of a need that has fewer posted than its `limit`.
+    pub fn next_to_post(&mut self, limit: impl Fn(usize) -> usize) -> Option<(JobId, Job)> {
+        let mut with_room = self.lanes.iter_mut().filter(|(need, lane)| lane.posted < limit(**need));
         let ticket = with_room.find_map(|(_, lane)| lane.waiting.pop_front())?;
         let (work, id) = (ticket.work, JobId::of(&ticket.turn));
         let job = Job {
             turn: ticket.turn.clone(),
+            need: self.needs[work],
             fingerprint: self.works[work].fingerprint.clone(),
             test: self.works[work].case.test.clone(),
             inputs: self.inputs[work].clone().expect("only what was uploaded has tickets"),
@@ -122,7 +141,7 @@ impl Backlog {
             self.lane(work).waiting.push_back(next);
         }
         self.note_posted(id.clone(), ticket);
-        Some((self.queues[work].clone(), id, job))
+        Some((id, job))
     }
 
     pub fn posted(&mut self, id: &JobId) -> Option<&mut Ticket> {
@@ -151,20 +170,26 @@ impl Backlog {
         matching.map(|(id, (agent, _))| (id.clone(), agent.clone())).collect()
     }
 
-    fn works_in(&self, queue: &str) -> BTreeSet<usize> {
-        let tickets = self.lanes[queue].waiting.iter().chain(self.posted.values());
-        tickets.map(|ticket| ticket.work).filter(|&work| self.queues[work] == queue).collect()
+    fn works_of(&self, need: usize) -> BTreeSet<usize> {
+        let lane = &self.lanes[&need];
+        let works = lane.waiting.iter().chain(self.posted.values()).map(|ticket| ticket.work);
+        works.chain(lane.unbuilt.iter().copied()).filter(|&work| self.needs[work] == need).collect()
     }
 
-    pub fn cases_in(&self, queue: &str) -> Vec<String> {
-        self.works_in(queue).into_iter().map(|work| self.works[work].case.name.clone()).collect()
+    pub fn cases_of(&self, need: usize) -> Vec<String> {
+        self.works_of(need).into_iter().map(|work| self.works[work].case.name.clone()).collect()
     }
 
-    /// Gives up a queue's tickets, and returns the works that had any.
-    pub fn close(&mut self, queue: &str) -> BTreeSet<usize> {
-        let works = self.works_in(queue);
-        self.lanes.remove(queue);
+    /// Gives up a need's tickets, and returns the works that had any.
+    pub fn close(&mut self, need: usize) -> BTreeSet<usize> {
+        let works = self.works_of(need);
+        self.lanes.remove(&need);
         self.posted.retain(|_, ticket| !works.contains(&ticket.work));
         works
     }
+}
+
+/// A local run does not even compile a test that it skips, so there a mistake in it is no error.
+fn may_be_skipped(Work { case, demand, .. }: &Work) -> bool {
+    host_condition(&case.test).is_some() || demand.domains.is_empty()
 }

@@ -4,13 +4,16 @@
 //! stream still holds.
 
 mod backlog;
+mod needs;
 mod record;
 mod reports;
 mod roster;
 mod setup;
+mod supply;
 mod upload;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::io::BufReader;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,18 +23,19 @@ use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 
 use self::backlog::Backlog;
+pub use self::needs::defer_to_agents;
 use self::record::Recorder;
 use self::roster::{Outlook, Roster};
 use self::setup::Setup;
+use self::supply::Supplier;
+use self::upload::Uploaded;
+use super::Access;
 use super::channel::{self, Channel};
-use super::wire::{MOST_DELIVERIES, Notice, Report};
-use super::{Access, Link};
+use super::wire::{Answer, MOST_DELIVERIES, Notice, Presence, Readiness, Report, Suite, VERSION};
 use crate::attempt::Context;
 use crate::error::{Error, IoContext, Result};
 use crate::execute::work::{self, Work};
-use crate::plan::{Disposition, Plan, conflicts};
 use crate::report::progress::Progress;
-use crate::schedule::{Demand, Machine};
 use crate::store::{Journal, Stop};
 use crate::units::count;
 
@@ -60,33 +64,24 @@ pub struct Submission<'a> {
 struct Submitter<'a> {
     channel: Arc<Channel>,
     backlog: Backlog,
+    /// The queue of each need.
+    queues: Vec<usize>,
     roster: Roster,
+    /// The agents' answers, by their hashes.
+    answers: HashMap<String, Arc<[Answer]>>,
+    supplier: Supplier,
     recorder: Recorder<'a>,
     posts: JoinSet<Result<()>>,
-}
-
-/// Takes back the skips that this host is the cause of, since agents judge for themselves. A jtreg test stays as it was
-/// planned: its conditions come from its suite's own code, which has run here.
-pub fn defer_to_agents(plan: &mut Plan, machine: &Machine) {
-    for (case, disposition) in plan.cases.iter_mut().filter(|(case, _)| case.test.jtreg.is_none()) {
-        let test = &case.test;
-        let asks_about_host = test.requires.as_ref().is_some_and(|condition| condition.contains("os."));
-        let is_ruled_out = test.ignore.is_some() || conflicts::objection(case).is_some();
-        if !is_ruled_out && (asks_about_host || machine.domains(&test.resources).is_err()) {
-            *disposition = Disposition::Run(Demand { resources: test.resources, domains: Vec::new() });
-        }
-    }
 }
 
 impl Submission<'_> {
     /// However it ends, the run is taken off the server if that can be reached, which cancels its work on every agent.
     pub async fn run(self, stopped: impl Future<Output = Stop>) -> Result<Stop> {
-        let link = Link::open(&self.fleet.access, self.fleet.patience).await?.speaking(self.progress.voice());
-        let setup = Setup::new(link.clone(), self.fleet, &self.context, &self.works)?;
+        let setup = Setup::new(self.fleet, &self.context, &self.works, &self.progress).await?;
         let stop = tokio::select! {
             stop = stopped => Ok(stop),
             stop = self.submit(&setup) => stop,
-            lost = link.lost() => Err(lost),
+            lost = setup.link.lost() => Err(lost),
         };
         setup.withdraw().await;
         stop
@@ -97,27 +92,33 @@ impl Submission<'_> {
         let settings = &context.settings;
         progress.begin(work::rounds_left(&works, settings));
         let (channel, stream) = setup.create().await?;
-        let inputs = upload::upload(&channel, &works, settings, &fleet.access).await?;
+        let queues = setup.create_queues(&channel, &stream).await?;
+        let Uploaded { inputs, suites } =
+            upload::upload(&channel, &works, &setup.needs.suites, settings, &fleet.access).await?;
         let stored = setup.stored_jobs(&stream).await?;
-        let backlog = Backlog::new(settings.clone(), works, &setup.queues, inputs, &stored);
+        let backlog = Backlog::new(settings.clone(), works, &setup.needs.of_works, inputs, &stored);
+        let channel = Arc::new(channel);
         let mut submitter = Submitter {
-            channel: Arc::new(channel),
+            supplier: Supplier::new(channel.clone(), setup.builds.clone()),
+            channel,
+            queues,
+            answers: HashMap::new(),
             backlog,
             roster: Roster::new(fleet.lease, fleet.patience),
             recorder: Recorder { context, journal, progress, stop: None },
             posts: JoinSet::new(),
         };
-        submitter.recorder.unbuilt(&mut submitter.backlog)?;
-        submitter.drive(setup, &stream).await
+        submitter.recorder.unbuilt(&mut submitter.backlog, &submitter.roster)?;
+        submitter.drive(setup, &stream, suites).await
     }
 }
 
 impl Submitter<'_> {
-    async fn drive(&mut self, setup: &Setup<'_>, stream: &stream::Stream) -> Result<Stop> {
+    async fn drive(&mut self, setup: &Setup<'_>, stream: &stream::Stream, suites: Vec<Suite>) -> Result<Stop> {
         let channel = self.channel.clone();
         let mut notices = channel.link.listen(channel::notice_subject(&channel.name)).await?;
         let mut reports = reports::read(channel.link.clone(), channel.consumer(channel::REPORTS).await?);
-        setup.announce(&channel).await?;
+        setup.announce(&channel, suites, &self.queues).await?;
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         while self.recorder.stop.is_none() && !self.backlog.is_done() {
@@ -137,16 +138,27 @@ impl Submitter<'_> {
     /// A queue holds enough to keep its agents busy and no more, since rounds may have no end.
     fn post(&mut self) {
         while self.posts.len() < MOST_POSTS_IN_FLIGHT
-            && let Some((queue, id, job)) = self.backlog.next_to_post(|queue| 4 * self.roster.capacity(queue))
+            && let Some((id, job)) = self.backlog.next_to_post(|need| 4 * self.roster.capacity(need))
         {
-            let channel = self.channel.clone();
+            let (channel, queue) = (self.channel.clone(), channel::queue_name(self.queues[job.need]));
             self.posts.spawn(async move { Ok(channel.send(&queue, &id, channel::wrap(&job)?).await?) });
         }
     }
 
     async fn hear(&mut self, notice: async_nats::Message) -> Result<()> {
         match serde_json::from_slice(&notice.payload) {
-            Ok(Notice::Present(presence)) => self.roster.hear(presence).iter().for_each(|news| self.recorder.say(news)),
+            Ok(Notice::Present(presence)) => {
+                let answers = self.answers_of(&presence).await?;
+                if let Some(news) = self.roster.hear(presence, answers) {
+                    self.recorder.say(&news);
+                }
+            }
+            Ok(Notice::Wanted(hash)) => {
+                let supply = self.supplier.answer(&hash, |news| self.recorder.say(news));
+                if let Some(agent) = notice.reply {
+                    self.channel.link.tell(agent.as_str(), &supply).await;
+                }
+            }
             Ok(Notice::Started { job, agent, delivery }) => {
                 let Some(ticket) = self.backlog.posted(&job) else { return Ok(()) };
                 if ticket.holder.replace((agent, delivery)).is_none() {
@@ -162,6 +174,19 @@ impl Submitter<'_> {
             Err(_) => {}
         }
         Ok(())
+    }
+
+    async fn answers_of(&mut self, presence: &Presence) -> Result<Arc<[Answer]>> {
+        let hash = match &presence.readiness {
+            Readiness::Ready { answers } if presence.version == VERSION => answers,
+            _ => return Ok(Arc::default()),
+        };
+        if !self.answers.contains_key(hash) {
+            let file = self.channel.fetch(hash).await?.map_err(Error::Fault)?;
+            let answers = serde_json::from_reader(BufReader::new(file)).cannot_do("read an agent's answers")?;
+            self.answers.insert(hash.clone(), answers);
+        }
+        Ok(self.answers[hash].clone())
     }
 
     async fn take(&mut self, message: jetstream::Message) -> Result<()> {
@@ -191,21 +216,21 @@ impl Submitter<'_> {
         for (id, agent) in self.backlog.held_by(is_lost) {
             self.recorder.report(&mut self.backlog, &self.roster, &id, Report::lost(self.roster.name(&agent)), None)?;
         }
+        self.recorder.unbuilt(&mut self.backlog, &self.roster)?;
         self.settle_unserved()
     }
 
     /// While any test can run, there is still time for an agent to come for the others.
     fn settle_unserved(&mut self) -> Result<()> {
-        let outlooks: Vec<_> = self.backlog.open_queues().map(|queue| (self.roster.outlook(&queue), queue)).collect();
-        if outlooks.iter().any(|(outlook, _)| *outlook == Outlook::Served) {
+        if self.backlog.open_needs().any(|need| self.roster.capacity(need) > 0) {
             self.roster.note_progress();
             return Ok(());
         }
         let mut stranded = BTreeMap::<String, Vec<String>>::new();
-        for (outlook, queue) in outlooks {
-            match outlook {
-                Outlook::Skipped(reason) => self.recorder.skip(&mut self.backlog, &queue, &reason)?,
-                Outlook::Unserved(why) => stranded.entry(why).or_default().extend(self.backlog.cases_in(&queue)),
+        for need in Vec::from_iter(self.backlog.open_needs()) {
+            match self.roster.outlook(need) {
+                Outlook::Skipped(reason) => self.recorder.skip(&mut self.backlog, need, &reason)?,
+                Outlook::Unserved(why) => stranded.entry(why).or_default().extend(self.backlog.cases_of(need)),
                 Outlook::Served | Outlook::Unsettled => return Ok(()),
             }
         }

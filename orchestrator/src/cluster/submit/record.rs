@@ -37,9 +37,9 @@ impl Recorder<'_> {
         self.journal.append([Entry::Started { turn: turn.clone(), at_ms: units::now_ms() }])
     }
 
-    /// Gives each test that did not build its verdict.
-    pub fn unbuilt(&mut self, backlog: &mut Backlog) -> Result<()> {
-        for index in 0..backlog.works.len() {
+    /// Gives each test that did not build its verdict, once it is plain that it is not to be skipped.
+    pub fn unbuilt(&mut self, backlog: &mut Backlog, roster: &Roster) -> Result<()> {
+        for index in backlog.take_unbuilt(|need| roster.capacity(need) > 0) {
             let work = &mut backlog.works[index];
             if let Err(messages) = work.build.clone()
                 && let Some(turn) = work.next_round(&self.context.settings)
@@ -51,8 +51,8 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    pub fn skip(&mut self, backlog: &mut Backlog, queue: &str, reason: &str) -> Result<()> {
-        let works = backlog.close(queue);
+    pub fn skip(&mut self, backlog: &mut Backlog, need: usize, reason: &str) -> Result<()> {
+        let works = backlog.close(need);
         self.journal.append(declarations(works.into_iter().map(|work| (&backlog.works[work].case, Some(reason)))))
     }
 
@@ -84,7 +84,7 @@ impl Recorder<'_> {
         failed_on.push(attempt.host.clone());
         if let Some(retry) = self.record(backlog, work, attempt)? {
             let mut ticket = Ticket::new(work, retry);
-            (ticket.avoid, ticket.failed_on) = (roster.to_avoid(backlog.queue_of(work), &failed_on), failed_on);
+            (ticket.avoid, ticket.failed_on) = (roster.to_avoid(backlog.need_of(work), &failed_on), failed_on);
             backlog.post_soon(ticket);
         }
         Ok(())

@@ -1,9 +1,10 @@
-//! The agents that a submitter has heard from, and what that means for each queue. This does no I/O and reads no clock.
+//! The agents that a submitter has heard from, and what that means for each need. This does no I/O and reads no clock.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::cluster::wire::{Answer, Presence, VERSION};
+use crate::cluster::wire::{Answer, Presence, Readiness, VERSION};
 use crate::units::count;
 
 const NAMES_SHOWN: usize = 3;
@@ -17,12 +18,14 @@ pub struct Roster {
     has_announced_wait: bool,
     /// By id.
     agents: HashMap<String, Heard>,
-    /// By queue: how many jobs its agents can run at once. Only queues that have had an agent are here.
-    capacity: HashMap<String, usize>,
+    /// By need: how many jobs its agents can run at once. Only needs that have had an agent are here.
+    capacity: HashMap<usize, usize>,
 }
 
 struct Heard {
     presence: Presence,
+    /// By need. There are none unless it is ready.
+    answers: Arc<[Answer]>,
     at: Duration,
     is_silent: bool,
 }
@@ -44,20 +47,25 @@ impl Roster {
     }
 
     /// Returns what the user should be told.
-    pub fn hear(&mut self, mut presence: Presence) -> Option<String> {
-        if presence.version != VERSION {
-            presence.answers.clear();
-        }
-        let Presence { name, version, .. } = &presence;
-        let news = match self.agents.get(&presence.id) {
+    pub fn hear(&mut self, presence: Presence, answers: Arc<[Answer]>) -> Option<String> {
+        let Presence { name, version, readiness, .. } = &presence;
+        let news = match self.agents.get_mut(&presence.id) {
             None if version != VERSION => {
                 Some(format!("Refusing the agent {name}: it is stressctl {version}, and this is {VERSION}"))
             }
-            None => Some(format!("The agent {name} has joined, with {}", count(presence.jobs, "CPU"))),
-            Some(heard) => heard.is_silent.then(|| format!("The agent {name} is back")),
+            Some(heard) if heard.is_silent => Some(format!("The agent {name} is back")),
+            Some(heard) if heard.presence.readiness == *readiness => {
+                heard.at = self.now;
+                return None;
+            }
+            _ if let Readiness::Unable(cause) = readiness => Some(format!("The agent {name} cannot work: {cause}")),
+            _ if let Readiness::Ready { .. } = readiness => {
+                Some(format!("The agent {name} has joined, with {}", count(presence.jobs, "CPU")))
+            }
+            _ => None,
         };
-        let heard = Heard { presence, at: self.now, is_silent: false };
-        heard.served().for_each(|queue| *self.capacity.entry(queue.clone()).or_default() += heard.presence.jobs);
+        let heard = Heard { presence, answers, at: self.now, is_silent: false };
+        heard.served().for_each(|need| *self.capacity.entry(need).or_default() += heard.presence.jobs);
         if let Some(earlier) = self.agents.insert(heard.presence.id.clone(), heard) {
             earlier.withdraw_from(&mut self.capacity);
         }
@@ -76,8 +84,8 @@ impl Roster {
         news
     }
 
-    pub fn capacity(&self, queue: &str) -> usize {
-        self.capacity.get(queue).copied().unwrap_or(0)
+    pub fn capacity(&self, need: usize) -> usize {
+        self.capacity.get(&need).copied().unwrap_or(0)
     }
 
     pub fn name(&self, agent: &str) -> Option<String> {
@@ -90,27 +98,31 @@ impl Roster {
     }
 
     /// The hosts to keep a retry from: all on which it has failed, or else the last, as long as another is left.
-    pub fn to_avoid(&self, queue: &str, failed_on: &[String]) -> Vec<String> {
-        let able = self.agents.values().filter(|heard| heard.served().any(|served| served == queue));
+    pub fn to_avoid(&self, need: usize, failed_on: &[String]) -> Vec<String> {
+        let able = self.agents.values().filter(|heard| heard.served().any(|served| served == need));
         let able: HashSet<&String> = able.map(|heard| &heard.presence.name).collect();
         let choices = [failed_on, &failed_on[failed_on.len().saturating_sub(1)..]];
         choices.into_iter().find(|hosts| able.iter().any(|host| !hosts.contains(host))).unwrap_or_default().to_vec()
     }
 
-    pub fn outlook(&self, queue: &str) -> Outlook {
-        if self.capacity(queue) > 0 {
+    pub fn outlook(&self, need: usize) -> Outlook {
+        if self.capacity(need) > 0 {
             return Outlook::Served;
-        } else if self.now < self.patience.min(self.lease / 3) {
+        }
+        let present = || self.agents.values().filter(|heard| !heard.is_silent);
+        let is_preparing = |heard: &Heard| heard.presence.readiness == Readiness::Preparing;
+        if self.now < self.patience.min(self.lease / 3) || present().any(is_preparing) {
             return Outlook::Unsettled;
         }
         let mut objections = BTreeMap::<String, Vec<&str>>::new();
-        for Heard { presence, .. } in self.agents.values().filter(|heard| !heard.is_silent) {
-            let objection = match presence.answers.get(queue) {
-                Some(Answer::Skips(reason)) if !self.capacity.contains_key(queue) => {
+        for Heard { presence, answers, .. } in present() {
+            let objection = match answers.get(need) {
+                Some(Answer::Skips(reason)) if !self.capacity.contains_key(&need) => {
                     return Outlook::Skipped(reason.clone());
                 }
                 Some(Answer::Skips(reason) | Answer::Unfit(reason)) => reason.clone(),
                 _ if presence.version != VERSION => format!("is stressctl {}", presence.version),
+                _ if let Readiness::Unable(cause) = &presence.readiness => cause.clone(),
                 _ => "is leaving".to_owned(),
             };
             objections.entry(objection).or_default().push(&presence.name);
@@ -139,14 +151,14 @@ impl Roster {
 }
 
 impl Heard {
-    fn served(&self) -> impl Iterator<Item = &String> {
-        let answers = self.presence.answers.iter().filter(|_| !self.is_silent);
-        answers.filter(|(_, answer)| **answer == Answer::Serves).map(|(queue, _)| queue)
+    fn served(&self) -> impl Iterator<Item = usize> {
+        (0..self.answers.len()).filter(|&need| !self.is_silent && self.answers[need] == Answer::Serves)
     }
 
-    fn withdraw_from(&self, capacity: &mut HashMap<String, usize>) {
-        self.served()
-            .for_each(|queue| _ = capacity.entry(queue.clone()).and_modify(|jobs| *jobs -= self.presence.jobs));
+    fn withdraw_from(&self, capacity: &mut HashMap<usize, usize>) {
+        for need in self.served() {
+            capacity.entry(need).and_modify(|jobs| *jobs -= self.presence.jobs);
+        }
     }
 }
 
@@ -156,29 +168,29 @@ mod tests {
 
     const LEASE: Duration = Duration::from_secs(15);
 
-    fn presence(name: &str, answer: Answer) -> Presence {
-        Presence {
-            id: name.into(),
-            name: name.into(),
-            version: VERSION.into(),
-            jobs: 2,
-            answers: [("q".into(), answer)].into(),
-        }
+    fn presence(name: &str, readiness: Readiness) -> Presence {
+        Presence { id: name.into(), name: name.into(), version: VERSION.into(), jobs: 2, readiness }
+    }
+
+    fn hear(roster: &mut Roster, name: &str, answer: Answer) {
+        roster.hear(presence(name, Readiness::Ready { answers: format!("{answer:?}") }), [answer].into());
     }
 
     #[test]
     fn tests_are_skipped_only_if_no_agent_was_ever_able() {
         let mut roster = Roster::new(LEASE, 4 * LEASE);
-        let small = || presence("small", Answer::Skips("needs 8 CPUs".into()));
-        roster.hear(small());
-        assert_eq!(roster.outlook("q"), Outlook::Unsettled);
+        let skips = || Answer::Skips("needs 8 CPUs".into());
+        hear(&mut roster, "small", skips());
+        assert_eq!(roster.outlook(0), Outlook::Unsettled);
         roster.pass(LEASE / 2);
-        assert_eq!(roster.outlook("q"), Outlook::Skipped("needs 8 CPUs".into()));
-        (0..2).for_each(|_| _ = roster.hear(presence("large", Answer::Serves)));
-        assert_eq!((roster.outlook("q"), roster.capacity("q")), (Outlook::Served, 2));
+        assert_eq!(roster.outlook(0), Outlook::Skipped("needs 8 CPUs".into()));
+        roster.hear(presence("large", Readiness::Preparing), [].into());
+        assert_eq!(roster.outlook(0), Outlook::Unsettled);
+        (0..2).for_each(|_| hear(&mut roster, "large", Answer::Serves));
+        assert_eq!((roster.outlook(0), roster.capacity(0)), (Outlook::Served, 2));
         assert_eq!(roster.pass(2 * LEASE), ["The agent large has gone silent"]);
-        roster.hear(small());
-        assert_eq!(roster.outlook("q"), Outlook::Unserved("small: needs 8 CPUs".into()));
+        hear(&mut roster, "small", skips());
+        assert_eq!(roster.outlook(0), Outlook::Unserved("small: needs 8 CPUs".into()));
     }
 
     #[test]
@@ -186,8 +198,8 @@ mod tests {
         let mut roster = Roster::new(LEASE, LEASE);
         let failed_on = ["a".to_owned(), "b".to_owned()];
         for (joins, avoided) in [("b", &failed_on[2..]), ("a", &failed_on[1..]), ("c", &failed_on[..])] {
-            roster.hear(presence(joins, Answer::Serves));
-            assert_eq!(roster.to_avoid("q", &failed_on), avoided);
+            hear(&mut roster, joins, Answer::Serves);
+            assert_eq!(roster.to_avoid(0, &failed_on), avoided);
         }
     }
 }

@@ -3,7 +3,8 @@
 //! Its name there is the run's id and a digest of all that it asks of agents. So a resumed run finds what its last
 //! submitter left, unless the code or the options have changed.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
+use std::io::BufReader;
 use std::time::Duration;
 
 use async_nats::jetstream::consumer::{AckPolicy, pull};
@@ -12,12 +13,17 @@ use async_nats::jetstream::object_store;
 use async_nats::jetstream::stream::{self, RawMessageErrorKind, RetentionPolicy, Stream};
 
 use super::Fleet;
+use super::needs::{self, MOST_QUEUES, Needs};
 use crate::attempt::Context;
+use crate::cluster::builds;
 use crate::cluster::channel::{self, Channel, MANIFEST, REPORTS};
+use crate::cluster::failure::{Failure, Kind};
 use crate::cluster::link::Link;
-use crate::cluster::wire::{self, JobId, Manifest, Need};
-use crate::error::Result;
+use crate::cluster::wire::{self, Bundled, JobId, Manifest, Suite};
+use crate::error::{IoContext, Result};
 use crate::execute::work::Work;
+use crate::plan::Settings;
+use crate::report::progress::Progress;
 use crate::store::Journal;
 use crate::units;
 
@@ -32,40 +38,33 @@ const MOST_AGENTS: i64 = 16_384;
 const FAREWELL: Duration = Duration::from_secs(10);
 
 pub struct Setup<'a> {
-    link: Link,
+    pub link: Link,
     fleet: &'a Fleet,
     /// What the names of all this run's sittings begin with.
     family: String,
     name: String,
-    manifest: Manifest,
-    /// The queue of each work.
-    pub queues: Vec<String>,
+    settings: Settings,
+    pub needs: Needs,
+    pub builds: Vec<Bundled>,
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(link: Link, fleet: &'a Fleet, context: &Context, works: &[Work]) -> Result<Setup<'a>> {
-        let (mut needs, mut queues) = (BTreeMap::new(), Vec::new());
-        for Work { case, .. } in works {
-            let need = Need {
-                cell: (*case.cell).clone(),
-                resources: case.test.resources,
-                requires: case.test.requires.clone().filter(|_| case.test.jtreg.is_none()),
-                modules: case.test.classes.modules.clone(),
-            };
-            queues.push(wire::digest(&need));
-            needs.insert(queues[queues.len() - 1].clone(), need);
-        }
+    /// It reads the run's builds first, which would keep a connection waiting.
+    pub async fn new(fleet: &'a Fleet, context: &Context, works: &[Work], progress: &Progress) -> Result<Setup<'a>> {
+        let needs = Needs::of(works);
+        let builds = builds::of_cells(&needs.cells)?;
         let mut settings = context.settings.for_another_run();
         settings.selection = Default::default();
-        let (version, labels) = (wire::VERSION.to_owned(), fleet.labels.clone());
-        let manifest = Manifest { version, settings, lease: fleet.lease, labels, needs };
         let code: BTreeSet<_> = works.iter().map(|work| wire::digest(&(&work.case.test, &work.fingerprint))).collect();
+        let Fleet { lease, labels, replicas, .. } = fleet;
+        let all = (wire::VERSION, &settings, lease, labels, replicas, &needs.cells, &needs.needs, &builds, code);
         let family = format!("{}{}-", wire::RUN_PREFIX, Journal::header(&context.folder)?.id);
-        let name = format!("{family}{}", &wire::digest(&(&manifest, code, fleet.replicas))[..8]);
-        Ok(Setup { link, fleet, family, name, manifest, queues })
+        let name = format!("{family}{}", &wire::digest(&all)[..8]);
+        let link = Link::open(&fleet.access, fleet.patience).await?.speaking(progress.voice());
+        Ok(Setup { link, fleet, family, name, settings, needs, builds })
     }
 
-    /// Makes what is missing of the stream, its consumers and the bucket. Agents wait for [`Setup::announce`].
+    /// Makes what is missing of the stream and the bucket. Agents wait for [`Setup::announce`].
     pub async fn create(&self) -> Result<(Channel, Stream)> {
         let (Setup { link, name, .. }, num_replicas) = (self, self.fleet.replicas);
         self.sweep().await?;
@@ -77,22 +76,46 @@ impl<'a> Setup<'a> {
             ..Default::default()
         };
         let stream = link.persist("create a stream", || link.jetstream.get_or_create_stream(config.clone())).await?;
-        for consumer in [REPORTS].into_iter().chain(self.manifest.needs.keys().map(String::as_str)) {
-            let config = pull::Config {
-                durable_name: Some(consumer.to_owned()),
-                filter_subject: channel::stored_subject(name, consumer),
-                ack_policy: AckPolicy::Explicit,
-                ack_wait: self.fleet.lease,
-                max_ack_pending: -1,
-                max_waiting: MOST_AGENTS,
-                inactive_threshold: if consumer == REPORTS { ABANDONED_AFTER } else { Duration::ZERO },
-                ..Default::default()
-            };
-            link.persist("create a queue", || stream.get_or_create_consumer(consumer, config.clone())).await?;
-        }
+        self.create_consumer(&stream, REPORTS).await?;
         let config = object_store::Config { bucket: name.clone(), num_replicas, ..Default::default() };
         link.persist("create a bucket", || link.jetstream.create_object_store(config.clone())).await?;
         Ok((Channel::open(link.clone(), name.clone()).await?, stream))
+    }
+
+    async fn create_consumer(&self, stream: &Stream, consumer: &str) -> Result<(), Failure> {
+        let config = pull::Config {
+            durable_name: Some(consumer.to_owned()),
+            filter_subject: channel::stored_subject(&self.name, consumer),
+            ack_policy: AckPolicy::Explicit,
+            ack_wait: self.fleet.lease,
+            max_ack_pending: -1,
+            max_waiting: MOST_AGENTS,
+            inactive_threshold: if consumer == REPORTS { ABANDONED_AFTER } else { Duration::ZERO },
+            ..Default::default()
+        };
+        self.link.persist("create a queue", || stream.get_or_create_consumer(consumer, config.clone())).await.map(drop)
+    }
+
+    /// Makes as many queues as the run can use and the server allows, which it tells only by refusing one. Returns the
+    /// queue of each need.
+    pub async fn create_queues(&self, channel: &Channel, stream: &Stream) -> Result<Vec<usize>> {
+        // The agents of a resumed run go by the manifest that they have read.
+        let mut queues = match channel.bucket.get("read the run's manifest", MANIFEST).await? {
+            Some(file) => {
+                serde_json::from_reader::<_, Manifest>(BufReader::new(file)).cannot_do("read a manifest")?.queues
+            }
+            None => needs::deal(&self.needs.needs, MOST_QUEUES),
+        };
+        for number in 0..queues.iter().max().map_or(0, |last| last + 1) {
+            match self.create_consumer(stream, &channel::queue_name(number)).await {
+                Err(Failure { kind: Kind::TooManyConsumers, .. }) if number > 0 => {
+                    queues = needs::deal(&self.needs.needs, number);
+                    break;
+                }
+                created => created?,
+            }
+        }
+        Ok(queues)
     }
 
     /// Removes this run's outdated sittings, and any run that was abandoned.
@@ -130,8 +153,18 @@ impl<'a> Setup<'a> {
         }
     }
 
-    pub async fn announce(&self, channel: &Channel) -> Result<()> {
-        let manifest = channel::json_file(&self.manifest)?;
+    pub async fn announce(&self, channel: &Channel, suites: Vec<Suite>, queues: &[usize]) -> Result<()> {
+        let manifest = channel::json_file(&Manifest {
+            version: wire::VERSION.to_owned(),
+            settings: self.settings.clone(),
+            lease: self.fleet.lease,
+            labels: self.fleet.labels.clone(),
+            cells: self.needs.cells.clone(),
+            builds: self.builds.clone(),
+            suites,
+            needs: self.needs.needs.clone(),
+            queues: queues.to_vec(),
+        })?;
         channel.bucket.put("store the run's manifest", MANIFEST, &manifest).await?;
         self.link.tell(wire::RUNS_CHANGED, &()).await;
         Ok(())

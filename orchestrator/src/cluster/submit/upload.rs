@@ -11,8 +11,9 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use walkdir::DirEntry;
 
 use crate::build::Cache;
+use crate::catalog::Test;
 use crate::cluster::channel::Channel;
-use crate::cluster::wire::{Bundled, Inputs};
+use crate::cluster::wire::{Bundled, Inputs, Suite};
 use crate::cluster::{Access, bundle, inputs};
 use crate::error::{IoContext, Result};
 use crate::execute::work::Work;
@@ -24,19 +25,26 @@ const AT_ONCE: usize = 4;
 /// A folder that holds one of these is a run folder, or a cache such as Cargo's `target`.
 const MARKS_OF_OUTPUT: [&str; 2] = [JOURNAL_FILE, "CACHEDIR.TAG"];
 
-/// The inputs of each work that has anything left to run.
+pub struct Uploaded {
+    /// Of each work that has anything left to run.
+    pub inputs: Vec<Option<Arc<Inputs>>>,
+    pub suites: Vec<Suite>,
+}
+
 pub async fn upload(
     channel: &Channel,
     works: &[Work],
+    suites: &[Test],
     settings: &Settings,
     access: &Access,
-) -> Result<Vec<Option<Arc<Inputs>>>> {
+) -> Result<Uploaded> {
     let roots_of = |work: &Work| {
         let built = work.build.clone().ok().filter(|_| work.rounds_left(settings) > 0)?;
         Some((inputs::roots(&work.case.test, &built), built))
     };
     let wanted: Vec<_> = works.iter().map(roots_of).collect();
-    let distinct: BTreeSet<&PathBuf> = wanted.iter().flatten().flat_map(|(roots, _)| roots).collect();
+    let of_suites: Vec<_> = suites.iter().map(inputs::roots_of_suite).collect();
+    let distinct: BTreeSet<_> = wanted.iter().flatten().map(|(roots, _)| roots).chain(&of_suites).flatten().collect();
     let cache = Cache::location()?;
     let withheld: Vec<_> = access.secret_files().chain([&cache]).filter_map(|path| identity(path)).collect();
     let store = async |root: &PathBuf| -> Result<_> {
@@ -46,12 +54,20 @@ pub async fn upload(
         Ok((root.clone(), channel.store(&root.to_string_lossy(), packed).await?))
     };
     let hashes: HashMap<_, _> = stream::iter(distinct).map(store).buffer_unordered(AT_ONCE).try_collect().await?;
-    let bundled = |path: PathBuf| Bundled { hash: hashes[&path].clone(), path };
+    let bundled = |path: PathBuf| Bundled { hash: hashes[&path].clone(), name: name_of(&path), path, is_build: false };
     let inputs = wanted.into_iter().map(|wanted| {
         let (roots, built) = wanted?;
         Some(Arc::new(Inputs { built: (*built).clone(), bundles: roots.into_iter().map(bundled).collect() }))
     });
-    Ok(inputs.collect())
+    let suites = suites
+        .iter()
+        .zip(of_suites)
+        .map(|(sample, roots)| Suite { sample: sample.clone(), bundles: roots.into_iter().map(bundled).collect() });
+    Ok(Uploaded { inputs: inputs.collect(), suites: suites.collect() })
+}
+
+fn name_of(root: &Path) -> PathBuf {
+    root.file_name().unwrap_or("root".as_ref()).into()
 }
 
 fn pack(root: &Path, withheld: &[(u64, u64)]) -> io::Result<File> {
@@ -61,7 +77,7 @@ fn pack(root: &Path, withheld: &[(u64, u64)]) -> io::Result<File> {
         !(is_withheld || entry.file_name() == ".git" || entry.file_type().is_dir() && is_output())
     };
     let mut out = BufWriter::new(tempfile::tempfile()?);
-    bundle::pack_input(root, is_wanted, &mut out)?;
+    bundle::pack_input(root, &name_of(root), is_wanted, &mut out)?;
     Ok(out.into_inner()?)
 }
 

@@ -115,23 +115,17 @@ fn an_agent_takes_only_what_it_can_run_and_the_rest_is_reported() {
     let tests =
         "tests: [{id: plain, steps: {shell: 'true'}}, {id: huge, resources: {cpus: 9999}, steps: {shell: 'true'}}]";
     bed.sandbox.write("suite/c.yaml", tests);
-    let _agents = [bed.agent("a", "--vm hotspot --vm special=hotspot"), bed.agent("b", "--vm hotspot --label fast")];
-    bed.expect_exit(bed.submit("--vm special=hotspot --label fast --lease 6s --patience 3s"), 3);
+    let _lacks_the_label = bed.agent("a", "");
+    bed.expect_exit(bed.submit("--label fast --lease 6s --patience 3s"), 3);
+    let reason = bed.sandbox.results("run").test("plain")["reason"].to_string();
+    assert!(reason.contains("not run: no agent can run 2 tests") && reason.contains("(a: lacks the label `fast`)"));
+    let _has_it = bed.agent("b", "--label fast");
+    bed.expect_exit(bed.submit("--resume --label fast --lease 6s"), 0);
     let results = bed.sandbox.results("run");
-    let outcome = |test: &Value| format!("{} {} {}", test["name"], test["host"], test["reason"]).replace('"', "");
-    let outcomes: Vec<_> = results.tests().iter().map(outcome).collect();
-    let stranded = "(b: lacks the VM `special` for Java 17; a: lacks the label `fast`)";
-    for (name, parts) in [
-        ("plain@hotspot", ["b null", ""]),
-        ("huge@hotspot", ["null needs 9999 CPUs", ""]),
-        ("plain@special", ["null not run: no agent can run 2 tests", stranded]),
-    ] {
-        let matches =
-            |outcome: &String| outcome.contains(&format!("{name} {}", parts[0])) && outcome.contains(parts[1]);
-        assert!(outcomes.iter().any(matches), "{name}: {outcomes:#?}");
-    }
+    assert_eq!(results.test("plain")["host"], "b");
+    assert!(results.test("huge")["reason"].as_str().unwrap().starts_with("needs 9999 CPUs"));
     assert_eq!(bed.streams(), [""; 0]);
-    bed.expect_exit(bed.submit("--resume --replicas 3 --vm special=hotspot"), 2);
+    bed.expect_exit(bed.submit("--resume --replicas 3"), 2);
     assert!(bed.sandbox.read("run.log").contains("--replicas 3 needs a cluster"));
 }
 

@@ -1,5 +1,7 @@
 //! A run stays inside the server's limits, or ends by naming the one in its way.
 
+use serde_json::json;
+
 use super::bed::{Bed, GATED};
 
 const SMALL_STORE: &str = "jetstream { max_file_store: 4MB }";
@@ -11,7 +13,7 @@ fn bed_with(configuration: &str) -> Bed {
 }
 
 /// A server whose only account has these limits.
-fn account_with(limits: &str) -> String {
+pub fn account_with(limits: &str) -> String {
     format!("accounts {{ A {{ jetstream {{ {limits} }}, users: [{{user: u, password: p}}] }} }}\nno_auth_user: u")
 }
 
@@ -108,4 +110,37 @@ fn reports_that_cannot_be_read_end_the_run() {
     bed.visit(async |server| server.delete_consumer_from_stream("reports", name).await.unwrap());
     bed.expect_exit(run, 3);
     assert!(bed.sandbox.read("run.log").contains("cannot read the reports"));
+}
+
+#[test]
+fn a_thousand_kinds_of_test_share_a_few_queues() {
+    let bed = bed_with("max_payload: 8192");
+    let test = |number: usize| {
+        let (id, cpus) = (format!("t{number}"), if number < 40 { 0 } else { 10_000 + number });
+        let resources = json!({"memory": format!("{}m", 100 + number)});
+        json!({"id": id, "requires": format!("os.processors > {cpus}"), "resources": resources, "steps": {"shell": GATED}})
+    };
+    bed.sandbox.write("suite/c.yaml", json!({"tests": Vec::from_iter((0..1100).map(test))}).to_string());
+    let (_agent, run) = (bed.agent("a", "-j2"), bed.submit("--lease 6s"));
+    bed.await_starts(1);
+    let name = bed.run_name();
+    let consumers = bed.visit(async |server| server.get_stream(name).await.unwrap().cached_info().state.consumer_count);
+    assert!(consumers <= 33, "{consumers}");
+    bed.open_gate();
+    bed.expect_exit(run, 0);
+    let counts = &bed.sandbox.results("run").json["counts"];
+    assert_eq!([&counts["passed"], &counts["skipped"]], [40, 1060]);
+}
+
+#[test]
+fn an_agent_that_cannot_take_jobs_says_so() {
+    let bed = Bed::new();
+    bed.catalog(&[("held", GATED), ("queued", "true")]);
+    let (_agent, run) = (bed.agent("a", "-j1"), bed.submit("--lease 3s --patience 4s"));
+    bed.await_starts(1);
+    let name = bed.run_name();
+    bed.visit(async |server| server.delete_consumer_from_stream("queue-0", name).await.unwrap());
+    bed.open_gate();
+    bed.expect_exit(run, 3);
+    assert!(bed.sandbox.read("run.log").contains("(a: cannot pull a job"), "{}", bed.sandbox.read("run.log"));
 }

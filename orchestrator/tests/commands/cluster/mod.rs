@@ -1,6 +1,7 @@
 //! Runs on a cluster, against real NATS servers that each test starts for itself.
 
 mod bed;
+mod builds;
 mod bundles;
 mod faults;
 mod fleet;

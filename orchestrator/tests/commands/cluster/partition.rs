@@ -37,7 +37,7 @@ fn a_partition_costs_no_result_and_doubles_none() {
     bed.wrapper = far;
     ip(&bed, "address add 192.0.2.2/24 dev plug");
     ip(&bed, "link set plug up");
-    let cut_off = bed.agent("far", "-j1");
+    let cut_off = bed.agent("far", "-j1 --allow-insecure-server");
     bed.wrapper = near;
 
     bed.catalog(&[("held", GATED), ("last", r#"until [ -e "$BOX/end" ]; do sleep 0.05; done"#)]);
@@ -45,7 +45,7 @@ fn a_partition_costs_no_result_and_doubles_none() {
     bed.await_starts(1);
     ip(&bed, "link set cable down");
     bed.open_gate();
-    let _agent = bed.agent("near", "-j2");
+    let _agent = bed.agent("near", "-j2 --allow-insecure-server");
     bed.await_text("run.log", "PASSED");
     bed.await_text("run.log", "far has gone silent");
     ip(&bed, "link set cable up");

@@ -7,7 +7,7 @@ use nkeys::KeyPair;
 use serde_json::{Value, json};
 
 use super::bed::Bed;
-use crate::sandbox::Ran;
+use crate::sandbox::{Ran, Runner};
 
 const TOKEN: &str = "open-sesame-4711";
 
@@ -20,15 +20,54 @@ fn assert_nowhere(bed: &Bed, secret: &str) {
     Ran::from(found).exits(1);
 }
 
+fn make_certificate(bed: &Bed, name: &str) {
+    let line = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+         -addext subjectAltName={name} -addext basicConstraints=critical,CA:FALSE"
+    );
+    Ran::from(bed.program("openssl", &line).output().unwrap()).exits(0);
+}
+
+/// The server is on loopback. Linux connects 0.0.0.0 to that, but to an agent it is another address.
+#[test]
+fn beyond_loopback_an_agent_needs_a_login_and_tls() {
+    let mut bed = Bed::without_server();
+    bed.address = "127.0.0.1".into();
+    make_certificate(&bed, "IP:0.0.0.0");
+    bed.sandbox.write("token", TOKEN);
+    let tls = "tls { cert_file: cert.pem, key_file: key.pem, timeout: 60 }";
+    let login = format!("authorization {{ token: \"{TOKEN}\", timeout: 60 }}");
+    let start = |bed: &Bed, options: &str| {
+        let url = bed.url().replace(&bed.address, "0.0.0.0");
+        bed.sandbox.start(&format!("agent --nats {url} {options}"), "a.log")
+    };
+    let assert_refusal = |bed: &Bed, agent: Runner, cause: &str| {
+        agent.finish().exits(2);
+        let log = bed.sandbox.read("a.log");
+        assert!(log.contains(cause) && log.contains("--allow-insecure-server"), "{log}");
+    };
+
+    bed.start_server(&login);
+    assert_refusal(&bed, start(&bed, ""), "no login is given");
+    assert_refusal(&bed, start(&bed, "--nats-token-file token"), "does not offer it");
+    let allowed = start(&bed, "--nats-token-file token --allow-insecure-server");
+    bed.await_text("a.log", "is ready");
+    drop(allowed);
+
+    bed.kill_server();
+    bed.start_server(&format!("{tls}\n{login}"));
+    let agent = start(&bed, "--nats-token-file token --nats-ca cert.pem");
+    bed.await_text("a.log", "is ready");
+    bed.kill_server();
+    bed.start_server(tls);
+    assert_refusal(&bed, agent, "without a login");
+    assert_refusal(&bed, start(&bed, "--nats-token-file token --nats-ca cert.pem"), "without a login");
+}
+
 #[test]
 fn a_token_over_tls_reaches_no_test_log_or_report() {
     let mut bed = Bed::without_server();
-    let line = format!(
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
-         -addext subjectAltName=IP:{} -addext basicConstraints=critical,CA:FALSE",
-        bed.address
-    );
-    Ran::from(bed.program("openssl", &line).output().unwrap()).exits(0);
+    make_certificate(&bed, &format!("IP:{}", bed.address));
     let tls = "tls { cert_file: cert.pem, key_file: key.pem, ca_file: cert.pem, verify: true, timeout: 60 }";
     bed.start_server(&format!("{tls}\nauthorization {{ token: \"{TOKEN}\", timeout: 60 }}"));
     bed.catalog(&[("curious", CURIOUS)]);
