@@ -4,6 +4,7 @@
 //! `docs/orchestrator.md` maps the modules and states their invariants. Those that are public are so for this
 //! package's tests and benchmarks, and promise nothing.
 
+mod annotated;
 mod attempt;
 mod bench;
 mod build;
@@ -15,6 +16,7 @@ mod execute;
 mod files;
 mod hunt;
 mod jtreg;
+mod litmus;
 pub mod plan;
 pub mod process;
 pub mod program;

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::fork::SCORES_FILE;
-use crate::bench::HARNESS;
+use super::outcomes::OUTCOMES_FILE;
 use crate::build::{Built, JAVAC_OPTIONS};
 use crate::catalog::{Action, Step, variables};
 use crate::files::copy_tree;
 use crate::plan::{Case, Settings};
 use crate::process::{CommandLine, search_path, shell_word, text};
 use crate::vm::Jdk;
+use crate::{bench, litmus};
 
 const WRAPPER: &str = "stressctl.MainWrapper";
 
@@ -70,11 +71,9 @@ impl Stage<'_> {
                 let is_main = matches!(step.action, Action::Main(_));
                 let cell_flags = self.case.cell.flags.iter().filter(|flag| is_main || flag.starts_with("-D")).cloned();
                 let status = reports.then(|| format!("-Dstressctl.status={STATUS_FILE}"));
-                let scores = (reports && test.bench.is_some()).then(|| format!("-Dstressctl.scores=../{SCORES_FILE}"));
-                let options =
-                    self.java_options(test_jdk).into_iter().chain(status).chain(scores).chain(cell_flags).chain(flags);
-                let classes = [WRAPPER].into_iter().chain(test.bench.as_ref().map(|_| HARNESS)).chain([class.as_str()]);
-                let program = classes.map(str::to_owned).chain(test.bench.iter().flat_map(|bench| bench.arguments()));
+                let (harness_flags, program) = self.program(class, reports);
+                let options = self.java_options(test_jdk).into_iter().chain(status).chain(harness_flags);
+                let options = options.chain(cell_flags).chain(flags).chain([WRAPPER.to_owned()]);
                 (self.case.cell.vm.launcher.clone(), options.chain(program).collect())
             }
             Action::Compile(files) => (
@@ -95,6 +94,21 @@ impl Stage<'_> {
         args.extend(step.args.iter().map(finish));
         env.extend(step.env.iter().map(|(name, value)| (name.clone(), finish(value))));
         CommandLine { program, args, env }
+    }
+
+    /// The flags that the test's harness needs, if it has one, and the class that the wrapper runs with its arguments.
+    fn program(&self, class: &str, reports: bool) -> (Vec<String>, Vec<String>) {
+        let (mut flags, mut program) = (Vec::new(), vec![class.to_owned()]);
+        if let Some(benchmark) = &self.case.test.bench {
+            flags.extend(reports.then(|| format!("-Dstressctl.scores=../{SCORES_FILE}")));
+            flags.extend(benchmark.vm_flags(&self.case.cell.vm));
+            program.insert(0, bench::HARNESS.to_owned());
+            program.extend(benchmark.arguments());
+        } else if self.case.test.litmus.is_some() {
+            flags.extend(reports.then(|| format!("-Dstressctl.outcomes=../{OUTCOMES_FILE}")));
+            program.insert(0, litmus::HARNESS.to_owned());
+        }
+        (flags, program)
     }
 
     fn classes(&self) -> PathBuf {

@@ -8,6 +8,7 @@ mod flag_notes;
 mod fork;
 mod harness;
 mod judge;
+mod outcomes;
 mod ready;
 mod recording;
 mod scratch;
@@ -29,7 +30,7 @@ use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::plan::{Case, Settings};
-use crate::schedule::Placement;
+use crate::schedule::{Placement, Topology};
 use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
 use crate::units;
@@ -103,6 +104,7 @@ impl Context {
             steps: Vec::new(),
             harvest: None,
             bench: None,
+            outcomes: None,
             recording: None,
             turn,
         }
@@ -129,13 +131,16 @@ impl Order {
         let ready = Ready::set_up(&stage)?;
 
         let (test, mut spent, mut recorded) = (&*self.case.test, Duration::ZERO, Vec::new());
-        let forks = test.bench.as_ref().map_or(1, |bench| bench.forks as usize);
+        let forks = test.bench.as_ref().map_or(1, |bench| bench.processes());
         for (index, step) in test.steps.iter().flat_map(|step| std::iter::repeat_n(step, forks)).enumerate() {
             if ready.is_done(index)? {
                 continue;
             }
             let (limit, left) = self.time_for(step, spent);
             let mut launch = self.launch(&ready, step, &attempt, left);
+            if let Some(litmus) = test.litmus {
+                launch.command.args.extend(litmus.placements(&Topology::detect()?, &self.placement.cpus));
+            }
             if settings.record && step.action.is_under_test() {
                 launch.command.args.splice(..0, recording::flags(index + 1));
                 recorded.push(index + 1);
@@ -147,7 +152,10 @@ impl Order {
             }
             let mut verdict = judge::judge(step, &launch, &outcome, limit);
             if let Some(bench) = test.bench.as_ref().filter(|_| verdict.status == Status::Passed) {
-                verdict = fork::collect(folder, bench, &mut attempt);
+                verdict = fork::collect(folder, bench, index, &mut attempt);
+            }
+            if test.litmus.is_some() {
+                verdict = outcomes::collect(folder, step, verdict, &mut attempt);
             }
             let _ = std::fs::remove_file(launch.directory.join(STATUS_FILE));
             spent += outcome.wall;

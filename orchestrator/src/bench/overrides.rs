@@ -29,7 +29,7 @@ pub struct Overrides {
     /// How many threads run each benchmark
     #[arg(long, value_name = "N", value_parser = count_from::<1>)]
     threads: Option<u32>,
-    /// Score average time (avgt) or throughput (thrpt)
+    /// Score average time (avgt), throughput (thrpt), sampled times (sample) or single shots (ss)
     #[arg(long, value_name = "MODE", value_parser = Mode::parse)]
     mode: Option<Mode>,
     /// The values of a parameter, in the benchmarks that have it; repeatable
@@ -58,8 +58,12 @@ impl Overrides {
         bench.warmup.time_ms = self.warmup_ms.unwrap_or(bench.warmup.time_ms);
         bench.measurement.iterations = self.measurement.unwrap_or(bench.measurement.iterations);
         bench.measurement.time_ms = self.measurement_ms.unwrap_or(bench.measurement.time_ms);
-        bench.threads = self.threads.unwrap_or(bench.threads);
+        bench.set_threads(self.threads);
         bench.mode = self.mode.unwrap_or(bench.mode);
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode
     }
 
     /// Each value that is given for a parameter, once.
@@ -76,7 +80,7 @@ impl Overrides {
             return Ok(());
         };
         let advice = did_you_mean(name, known().map(String::as_str));
-        Err(Error::Usage(format!("--param: no benchmark has `{name}` among its `params`{advice}")))
+        Err(Error::Usage(format!("--param: no benchmark has `{name}` among its parameters{advice}")))
     }
 
     /// As they would be typed.

@@ -18,7 +18,7 @@ const PERCENTILES: [&str; 10] = ["0.0", "50.0", "90.0", "95.0", "99.0", "99.9", 
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     pub score: f64,
-    /// Half the width of the interval. One iteration has none.
+    /// Half the width of the interval. As in JMH, it takes three values to have one.
     pub error: Option<f64>,
     pub percentiles: IndexMap<&'static str, f64>,
 }
@@ -56,17 +56,34 @@ fn critical_t(level: f64, freedom: f64) -> f64 {
 
 impl Score {
     /// `values` is not empty.
-    pub fn of(mut values: Vec<f64>) -> Score {
-        values.sort_by(f64::total_cmp);
-        let count = values.len() as f64;
+    pub fn of(values: Vec<f64>) -> Score {
+        Score::of_counted(values.into_iter().map(|value| (value, 1)).collect())
+    }
+
+    /// Each value comes with how often it occurs, and some value does.
+    pub fn of_counted(mut values: Vec<(f64, u64)>) -> Score {
+        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let sum_of =
+            |term: &dyn Fn(f64) -> f64| values.iter().map(|&(value, times)| term(value) * times as f64).sum::<f64>();
+        let count = sum_of(&|_| 1.0);
+        let score = sum_of(&|value| value) / count;
+        let variance_of_mean = sum_of(&|value| (value - score).powi(2)) / (count - 1.0) / count;
+        let at_rank = |rank: f64| {
+            let mut passed = 0.0;
+            let reached = values.iter().find(|&&(_, times)| {
+                passed += times as f64;
+                passed >= rank
+            });
+            reached.map_or(score, |&(value, _)| value)
+        };
         let percentile = |name: &str| {
-            let rank = (name.parse::<f64>().expect("a number") / 100.0 * (count + 1.0)).clamp(1.0, count) - 1.0;
-            let [below, above] = [rank.floor(), rank.ceil()].map(|rank| values[rank as usize]);
+            let rank = (name.parse::<f64>().expect("a number") / 100.0 * (count + 1.0)).clamp(1.0, count);
+            let [below, above] = [rank.floor(), rank.ceil()].map(at_rank);
             below + rank.fract() * (above - below)
         };
         Score {
-            score: mean(&values),
-            error: (count > 1.0).then(|| critical_t(SCORE_LEVEL, count - 1.0) * variance_of_mean(&values).sqrt()),
+            score,
+            error: (count > 2.0).then(|| critical_t(SCORE_LEVEL, count - 1.0) * variance_of_mean.sqrt()),
             percentiles: PERCENTILES.into_iter().map(|name| (name, percentile(name))).collect(),
         }
     }
@@ -188,6 +205,19 @@ mod tests {
         assert_eq!([score.score, score.error.unwrap()].map(show), ["5.50", "4.58"]);
         let percentiles = ["0.0", "50.0", "90.0", "99.0"].map(|name| show(score.percentiles[name]));
         assert_eq!(percentiles, ["1.00", "5.50", "9.90", "10.0"]);
-        assert_eq!(Score::of(vec![3.0]).error, None);
+        assert_eq!(Score::of(vec![3.0, 4.0]).error, None);
+    }
+
+    #[test]
+    fn counted_values_score_like_the_same_values_written_out() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..100 {
+            let counted = Vec::from_iter((0..random.usize(1..8)).map(|_| (random.f64() + 1.0, random.u64(1..40))));
+            let written = counted.iter().flat_map(|&(value, times)| vec![value; times as usize]).collect();
+            let [one, other] = [Score::of_counted(counted), Score::of(written)]
+                .map(|score| Vec::from_iter(score.percentiles.into_values().chain([score.score]).chain(score.error)));
+            assert_eq!(one.len(), other.len());
+            assert!(one.iter().zip(&other).all(|(a, b)| (a - b).abs() < 1e-9), "{one:?} {other:?}");
+        }
     }
 }

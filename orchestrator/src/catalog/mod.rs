@@ -15,6 +15,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use self::test::*;
+pub use self::yaml::{combinations, suffix};
 use crate::error::Error;
 
 #[derive(Default)]

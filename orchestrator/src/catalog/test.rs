@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{hunt, jtreg};
 use crate::bench::Benchmark;
+use crate::litmus::Litmus;
 
 pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 
@@ -57,6 +58,9 @@ pub struct Test {
     /// A test that has this has one [`Action::Main`], which names the benchmark's class.
     #[serde(skip_serializing_if = "is_default")]
     pub bench: Option<Box<Benchmark>>,
+    /// Likewise, for the class of a jcstress test.
+    #[serde(skip_serializing_if = "is_default")]
+    pub litmus: Option<Litmus>,
 }
 
 /// What is compiled before the test starts, and what its programs can load.
@@ -71,7 +75,7 @@ pub struct Classes {
     pub modules: Vec<ModuleUse>,
     #[serde(skip_serializing_if = "is_default")]
     pub whitebox: bool,
-    /// Whether the support library must hold the benchmark harness.
+    /// Whether the support library must hold the harnesses of benchmarks and jcstress tests.
     #[serde(skip_serializing_if = "is_default")]
     pub bench: bool,
     /// For the compiler.

@@ -226,7 +226,7 @@ async fn verify(reducer: &mut Reducer<'_>, written: &Written) -> Result<(), Halt
 }
 
 async fn load(file: &Path, reducer: &Reducer<'_>) -> Result<Candidate> {
-    let tests = crate::plan::load(&[file.to_owned()], &Default::default())?.tests;
+    let tests = crate::plan::load(&[file.to_owned()], &Default::default(), reducer.cell.vm.compiler())?.tests;
     let test = tests.into_iter().next().ok_or_else(|| Error::Usage("it holds no test".into()))?;
     let test = Test { origin: reducer.best.test.origin.clone(), ..test };
     let cell = Cell::new(reducer.cell.vm.clone(), Vec::new());

@@ -171,7 +171,9 @@ impl Options {
     pub fn plan(&self, request: &Request) -> Result<(Plan, Machine)> {
         let Settings { selection, conduct, .. } = &request.settings;
         let paths = if self.paths.is_empty() { &selection.paths } else { &self.paths };
-        let catalog::Loaded { tests, warnings } = crate::plan::load(paths, selection)?;
+        let compilers = request.cells.iter().map(|cell| cell.vm.compiler());
+        let newest = compilers.max_by_key(|jdk| jdk.release()).cloned().unwrap_or_default();
+        let catalog::Loaded { tests, warnings } = crate::plan::load(paths, selection, &newest)?;
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
         let plan = Plan { warnings, ..Plan::new(tests, request.cells.clone(), selection, &machine)? };
         conflicts::explain(&plan).iter().for_each(|line| super::warn(line));

@@ -1,4 +1,4 @@
-//! Finds the catalog files and jtreg suites under the paths that the user gave, and names the files.
+//! Finds the catalog files, jtreg suites and annotated sources under the paths that the user gave, and names the files.
 //!
 //! A file's name depends on where the file is, not on how the path to it was typed.
 
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::annotated::{Framework, SourceFile};
 use crate::catalog::CatalogFile;
 use crate::error::{Error, Result};
 use crate::files::is_searched;
@@ -15,18 +16,31 @@ use crate::jtreg::{self, Target};
 /// An empty file that makes its folder the root from which catalogs are named.
 const ROOT_MARKER: &str = ".stressctl-root";
 
+pub struct Found {
+    pub catalogs: Vec<CatalogFile>,
+    pub suites: Vec<Target>,
+    /// The Java files outside suites that may have JMH's or jcstress's annotations.
+    pub sources: Vec<SourceFile>,
+}
+
 /// A YAML file inside a suite is some test's data, unless it is named by itself.
-pub fn find(paths: &[PathBuf]) -> Result<(Vec<CatalogFile>, Vec<Target>)> {
-    let (mut found, mut targets) = (BTreeMap::new(), Vec::new());
+pub fn find(paths: &[PathBuf]) -> Result<Found> {
+    let (mut found, mut targets, mut sources) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
     for path in paths {
         if let Some(target) = Target::parse(path)?.filter(|_| !is_yaml(path)) {
             targets.push(target);
             continue;
         }
-        let files = files_under(path)?;
+        let mut files = files_under(path)?;
+        // One source may inherit from another, so it takes only one with annotations for all to be looked at.
+        if path.is_dir() && !files.iter().any(|file| is_java(file) && Framework::is_named_in(file)) {
+            files.retain(|file| !is_java(file));
+        }
         if files.is_empty() {
             let path = path.display();
-            return Err(Error::Usage(format!("{path} holds no catalog (*.yaml or *.yml) and is under no TEST.ROOT")));
+            return Err(Error::Usage(format!(
+                "{path} holds no catalog (*.yaml or *.yml), no JMH or jcstress source, and is under no TEST.ROOT"
+            )));
         }
         for shown in files {
             if shown.is_dir() {
@@ -37,15 +51,20 @@ pub fn find(paths: &[PathBuf]) -> Result<(Vec<CatalogFile>, Vec<Target>)> {
             if absolute.to_str().is_none() {
                 return Err(Error::Usage(format!("the path {} is not valid UTF-8", absolute.display())));
             }
-            found.entry(absolute).or_insert(shown);
+            if is_java(&shown) {
+                *sources.entry(absolute).or_default() |= shown == *path;
+            } else {
+                found.entry(absolute).or_insert(shown);
+            }
         }
     }
     let names = distinct_names(found.keys());
     let files = found.into_iter().zip(names).map(|((absolute, shown), name)| CatalogFile { shown, absolute, name });
-    Ok((files.collect(), targets))
+    let sources = sources.into_iter().map(|(absolute, is_named)| SourceFile { absolute, is_named });
+    Ok(Found { catalogs: files.collect(), suites: targets, sources: sources.collect() })
 }
 
-/// The catalogs, and the root folders of suites.
+/// The catalogs, the Java files, and the root folders of suites.
 fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.metadata().map_err(|error| Error::unreadable(path, error))?.is_dir() {
         return Ok(vec![path.to_owned()]);
@@ -58,7 +77,9 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
                 entries.skip_current_dir();
                 files.push(entry.into_path());
             }
-            Ok(entry) if entry.file_type().is_file() && is_yaml(entry.path()) => files.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_file() && (is_yaml(entry.path()) || is_java(entry.path())) => {
+                files.push(entry.into_path())
+            }
             Ok(_) => {}
             // A link that loops or dangles hides no catalog, unless it is named like one.
             Err(error) if error.path().is_some_and(|link| link.is_symlink() && !is_yaml(link)) => {}
@@ -66,6 +87,10 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+fn is_java(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "java") && !path.is_dir()
 }
 
 fn is_yaml(path: &Path) -> bool {

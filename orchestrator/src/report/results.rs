@@ -62,6 +62,8 @@ struct Row<'a> {
     bench: Option<Box<Figures<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<&'a Recording>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcomes: Option<Box<crate::store::Outcomes>>,
     attempts: &'a [Attempt],
 }
 
@@ -121,6 +123,7 @@ fn row<'a>(run: &'a Run, result: &'a CaseResult) -> Row<'a> {
         failure_rate: result.failure_rate(),
         bench: Figures::of(run, result).map(Box::new),
         recording: attempt.and_then(|attempt| attempt.recording.as_deref()),
+        outcomes: crate::store::Outcomes::of(result).map(Box::new),
         attempts: &result.attempts,
     }
 }

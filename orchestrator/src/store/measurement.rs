@@ -16,6 +16,24 @@ pub struct Fork {
     pub vm_version: String,
     pub warmup: Vec<f64>,
     pub measurement: Vec<f64>,
+    /// How many it ran, which may depend on its CPUs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threads: Option<u32>,
+    /// In the sampling mode: the measured times, to within 1%, each with how often it was seen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<(f64, u64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secondary: Vec<Series>,
+}
+
+/// Something else that a fork's measured iterations showed: a method of a group, a counter, the heap's work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    pub name: String,
+    pub unit: String,
+    /// Whether its score is the sum of the values, and not their mean.
+    pub is_total: bool,
+    pub values: Vec<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

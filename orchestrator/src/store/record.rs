@@ -127,6 +127,9 @@ pub struct Attempt {
     pub bench: Option<Box<Scores>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<Box<Recording>>,
+    /// Of a jcstress test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcomes: Option<Box<super::Outcomes>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

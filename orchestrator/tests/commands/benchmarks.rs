@@ -1,5 +1,7 @@
 //! `bench:`. The harness runs on both real VMs; statistics and verdicts are shown on one whose scores are scripted.
 
+mod annotated;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, fixture};
@@ -70,7 +72,7 @@ fn a_bound_is_judged_once_shards_are_merged_or_a_run_is_resumed() {
     sandbox.stressctl(&scripted("--shard 1/3 --out a")).exits(0);
     sandbox.stressctl(&scripted("--shard 2/3 --out b")).exits(0);
     sandbox.stressctl(&scripted("--shard 3/3 --out c")).exits(0).says("unchecked");
-    sandbox.stressctl("merge a b --out part").exits(1).says("shard 3/3 is missing");
+    sandbox.stressctl("merge a b --out part").exits(4).says("shard 3/3 is missing");
     sandbox.stressctl("merge part c --out whole").exits(1).says(": exceeded");
     sandbox.stressctl("run --resume --out part --forks 4").exits(2).says("other options for benchmarks");
     sandbox.stressctl("run --resume --out part").exits(1).says(": exceeded");
@@ -114,7 +116,7 @@ fn a_mistake_in_a_benchmark_is_named_before_anything_runs() {
         ("bench: {fork: 1}", "did you mean `forks`"),
         ("bench: {forks: 0}", "from 1 to 1000, found `0`"),
         ("bench: {warmup: {time: 0}}", "at least 1 ms"),
-        ("bench: {mode: sample}", "avgt (average time) or thrpt"),
+        ("bench: {mode: fast}", "avgt (average time), thrpt"),
         ("bench: {}, args: x", "takes no `args`"),
         ("bench: {}, resources: {exclusive: false}", "always exclusive"),
         ("bench: {params: {n: 1}}, matrix: {n: 2}", "also an axis"),

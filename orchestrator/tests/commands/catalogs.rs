@@ -36,7 +36,7 @@ tests:
 fn load(sandbox: &Sandbox, content: impl AsRef<[u8]>) -> Result<Vec<Test>, String> {
     sandbox.write("T.java", "");
     sandbox.write("c.yaml", content);
-    stressctl::plan::load(&[sandbox.path("c.yaml")], &Default::default())
+    stressctl::plan::load(&[sandbox.path("c.yaml")], &Default::default(), &Default::default())
         .map(|loaded| loaded.tests)
         .map_err(|error| error.to_string())
 }

@@ -32,7 +32,7 @@ pub fn params<'a>(bench: Option<&Fields<'a>>) -> Result<Entries<'a>, Fault> {
     }
 }
 
-/// Makes `test` a benchmark, which has the machine to itself.
+/// Makes `test` a benchmark, which has the machine to itself. If its annotations have made it one, the keys win over those.
 pub fn read(
     entry: &Fields,
     bench: &Fields,
@@ -49,18 +49,23 @@ pub fn read(
         true => Ok(text.to_owned()),
         false => Err(format!("`{text}` is not a method's name")),
     };
-    let (default, names) = (Benchmark::default(), params(Some(bench))?);
+    let default = match test.bench.take() {
+        Some(annotated) => *annotated,
+        None => {
+            let values = params(Some(bench))?.into_keys().map(|name| (name.to_owned(), scope.parameters[name].clone()));
+            Benchmark { params: values.collect(), ..Benchmark::default() }
+        }
+    };
     let mut read = Benchmark {
-        method: scope.optional(bench.one("method"), method)?,
+        method: scope.optional(bench.one("method"), method)?.or(default.method),
         mode: scope.optional(bench.one("mode"), Mode::parse)?.unwrap_or(default.mode),
         unit: scope.optional(bench.one("unit"), Unit::parse)?.unwrap_or(default.unit),
         forks: scope.optional(bench.one("forks"), count_from::<1>)?.unwrap_or(default.forks),
         warmup: phase::<0>(bench.each("warmup"), scope, default.warmup)?,
         measurement: phase::<1>(bench.each("measurement"), scope, default.measurement)?,
-        threads: scope.optional(bench.one("threads"), count_from::<1>)?.unwrap_or(default.threads),
-        params: names.keys().map(|&name| (name.to_owned(), scope.parameters[name].clone())).collect(),
-        bounds: Vec::new(),
+        ..default
     };
+    read.set_threads(scope.optional(bench.one("threads"), count_from::<1>)?);
     overrides.apply(&mut read);
 
     let resources = Fields::new(entry.each("resources"), keys::RESOURCES)?;
@@ -68,7 +73,7 @@ pub fn read(
         return Err(shared.fault("a benchmark is always exclusive"));
     }
     if resources.one("cpus").is_none() {
-        test.resources.cpus = read.threads as usize;
+        test.resources.cpus = read.cpus();
     }
     (test.resources.exclusive, test.classes.bench, test.bench) = (true, true, Some(Box::new(read)));
     Ok(())
@@ -128,7 +133,7 @@ impl<'a> Within<'a> {
         for (axis, value) in &mut point {
             match self.values.get(axis).or(own.parameters.get(axis)) {
                 Some(wanted) => value.clone_from(wanted),
-                None if points.iter().all(|other| other.parameters[axis] == *value) => {}
+                None if points.iter().all(|other| other.parameters.get(axis).is_none_or(|own| own == value)) => {}
                 None => return Err(fault(format!("`{id}` has several values of `{axis}`; choose one under `at`"))),
             }
         }

@@ -83,8 +83,8 @@ pub const RESOURCES: &[Key] = &[
 
 pub const BENCH: &[Key] = &[
     key("method", Form::Scalar, "The @Benchmark method; not needed if the class has only one"),
-    key("mode", Form::Scalar, "avgt (average time, the default) or thrpt (throughput)"),
-    key("unit", Form::Scalar, "The score's unit of time: ns, us (the default), ms or s"),
+    key("mode", Form::Scalar, "avgt (average time, the default), thrpt (throughput), sample or ss (single shot)"),
+    key("unit", Form::Scalar, "The score's unit of time: ns, us (the default), ms, s, min, hr or day"),
     key("forks", Form::Scalar, "How many new processes run it; default 5"),
     key("warmup", Form::MappingOrScalar(PHASE), "The iterations of each fork that do not count, or their number"),
     key("measurement", Form::MappingOrScalar(PHASE), "The iterations of each fork that count, or their number"),

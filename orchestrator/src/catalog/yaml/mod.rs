@@ -1,5 +1,6 @@
 //! Reads a YAML catalog: its documents, their `defaults`, and each entry once for each point of its `matrix`.
 
+mod annotated;
 mod bench;
 pub mod document;
 mod entry;
@@ -18,6 +19,7 @@ use self::fields::Fields;
 use self::scope::{Checked, Scope};
 pub use self::steps::class_in;
 use super::{CatalogFile, Mistake, Mistakes, Test};
+use crate::annotated::Reader;
 use crate::bench::Overrides;
 
 const MAX_TESTS_IN_FILE: usize = 100_000;
@@ -28,11 +30,12 @@ const MAX_EXPANDED_BYTES: usize = 256 << 20;
 /// Finding a mistake's line reads the file again, and ten are enough to be going on with.
 const MAX_MISTAKES: usize = 10;
 
-pub fn load(catalog: &CatalogFile, overrides: &Overrides) -> Result<Vec<Test>, Mistakes> {
+pub fn load(catalog: &CatalogFile, overrides: &Overrides, reader: &Reader) -> Result<Vec<Test>, Mistakes> {
     let file = File::read(&catalog.shown).map_err(|mistake| Mistakes(vec![mistake]))?;
     let mut loader = Loader {
         catalog,
         overrides,
+        reader,
         file: &file,
         checked: Checked::default(),
         ids: HashMap::new(),
@@ -65,6 +68,7 @@ type Axes<'a> = IndexMap<&'a str, Vec<&'a str>>;
 struct Loader<'a> {
     catalog: &'a CatalogFile,
     overrides: &'a Overrides,
+    reader: &'a Reader,
     file: &'a File,
     checked: Checked,
     ids: HashMap<&'a str, Place>,
@@ -102,19 +106,29 @@ impl<'a> Loader<'a> {
         let mut names = HashSet::new();
         for parameters in combinations(&axes) {
             let scope = Scope { folder, parameters: &parameters, checked: &self.checked };
-            let mut test = entry::read(node, fields, &scope)?;
-            if let Some(bench) = &bench {
-                bench::read(fields, bench, &scope, self.overrides, &mut test)?;
-                for within in bench.all("within") {
+            let mut written = entry::read(node, fields, &scope)?;
+            let point = annotated::Entry { node, fields, scope: &scope, overrides: self.overrides };
+            let tests = match (point.expand(&written, self.reader)?, &bench) {
+                (Some(declared), _) => declared,
+                (None, Some(bench)) => {
+                    bench::read(fields, bench, &scope, self.overrides, &mut written)?;
+                    vec![written]
+                }
+                (None, None) => vec![written],
+            };
+            for test in tests {
+                for within in bench.iter().flat_map(|bench| bench.all("within")) {
                     self.bounds.push((self.tests.len(), Within::read(within, &scope)?));
                 }
+                let parameters = parameters.clone().into_iter().chain(test.parameters).collect();
+                let name = format!("{}/{id}{}", self.catalog.name, suffix(&parameters));
+                if !names.insert(name.clone()) {
+                    let matrix = fields.one("matrix").unwrap_or(node);
+                    return Err(matrix.fault(format!("the matrix repeats the combination {}", suffix(&parameters))));
+                }
+                let file = self.catalog.absolute.clone();
+                self.tests.push(Test { name, id: id.to_owned(), file, parameters, ..test });
             }
-            let name = format!("{}/{id}{}", self.catalog.name, suffix(&parameters));
-            if !names.insert(name.clone()) {
-                let matrix = fields.one("matrix").unwrap_or(node);
-                return Err(matrix.fault(format!("the matrix repeats the combination {}", suffix(&parameters))));
-            }
-            self.tests.push(Test { name, id: id.to_owned(), file: self.catalog.absolute.clone(), parameters, ..test });
         }
         Ok(())
     }
@@ -184,7 +198,7 @@ impl<'a> Loader<'a> {
 }
 
 /// Every point of the entry's matrix, the last axis changing fastest. Without a matrix, one point with no axes.
-fn combinations(axes: &Axes) -> Vec<IndexMap<String, String>> {
+pub fn combinations(axes: &Axes) -> Vec<IndexMap<String, String>> {
     let mut points = vec![IndexMap::new()];
     for (&axis, values) in axes {
         let with = |point: &IndexMap<String, String>, value: &str| {
@@ -195,7 +209,8 @@ fn combinations(axes: &Axes) -> Vec<IndexMap<String, String>> {
     points
 }
 
-fn suffix(parameters: &IndexMap<String, String>) -> String {
+/// `[size=1,kind=a]`: how a test's name ends.
+pub fn suffix(parameters: &IndexMap<String, String>) -> String {
     let pairs: Vec<_> = parameters.iter().map(|(axis, value)| format!("{axis}={value}")).collect();
     if pairs.is_empty() { String::new() } else { format!("[{}]", pairs.join(",")) }
 }

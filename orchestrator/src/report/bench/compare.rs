@@ -38,7 +38,7 @@ struct Side {
 
 /// None if the two did not measure the same thing.
 pub fn ratio(old: &Measured, new: &Measured) -> Option<Ratio> {
-    ((old.bench.mode, old.bench.threads) == (new.bench.mode, new.bench.threads)).then(|| new.against(old))
+    ((old.bench.mode, old.threads()) == (new.bench.mode, new.threads())).then(|| new.against(old))
 }
 
 impl<'a> Pairs<'a> {

@@ -14,7 +14,7 @@ use crate::bench::Mode;
 use crate::bench::statistics::{Ratio, Score, show};
 use crate::plan::Case;
 use crate::store::bounds::{self, Judgement};
-use crate::store::{CaseResult, Fork, Measured, Run};
+use crate::store::{CaseResult, Fork, Measured, Run, Secondary};
 
 #[derive(Serialize)]
 pub struct Figures<'a> {
@@ -25,6 +25,7 @@ pub struct Figures<'a> {
     threads: u32,
     #[serde(flatten)]
     score: Score,
+    secondary: Vec<Secondary<'a>>,
     /// Against the same test in the run's first cell.
     against_first_cell: Option<Ratio>,
     bounds: Vec<Judgement<'a>>,
@@ -50,8 +51,9 @@ impl<'a> Figures<'a> {
             case,
             mode: own.bench.mode,
             unit: own.bench.score_unit(),
-            threads: own.bench.threads,
+            threads: own.threads(),
             score: own.score(),
+            secondary: own.secondary(),
             against_first_cell: peer.and_then(|peer| compare::ratio(&peer, &own)),
             bounds: bounds::judge(run, &own),
             forks: own.forks,
@@ -64,8 +66,36 @@ impl<'a> Figures<'a> {
 
     /// The score, and half the width of its interval.
     pub fn shown(&self) -> [String; 2] {
-        [show(self.score.score), self.score.error.map(|error| format!("± {}", show(error))).unwrap_or_default()]
+        shown(&self.score)
     }
+
+    /// What the terminal says under the score. Of the heap it speaks only where the benchmark works it.
+    fn details(&self) -> Vec<String> {
+        let mut details = Vec::new();
+        if self.mode == Mode::Sample {
+            let at = |name: &str| show(self.score.percentiles[name]);
+            details.push(format!("median {}, 99% {}, longest {}", at("50.0"), at("99.0"), at("100.0")));
+        }
+        // The harness itself allocates a few kilobytes in an iteration.
+        let is_allocating = self.secondary.iter().any(|it| it.name == "gc.alloc.rate" && it.score.score >= 1.0);
+        let mut heap = Vec::new();
+        for Secondary { name, unit, score, .. } in &self.secondary {
+            match *name {
+                "gc.alloc.rate.norm" if score.score >= 1.0 && is_allocating => {
+                    heap.push(format!("allocates {} {unit}", show(score.score)))
+                }
+                "gc.time" if score.score > 0.0 => heap.push(format!("collections took {} {unit}", score.score)),
+                _ if name.starts_with("gc.") => {}
+                _ => details.push(format!("{name}: {} {unit}", shown(score).join(" ").trim_end())),
+            }
+        }
+        details.extend((!heap.is_empty()).then(|| heap.join("; ")));
+        details
+    }
+}
+
+fn shown(score: &Score) -> [String; 2] {
+    [show(score.score), score.error.map(|error| format!("± {}", show(error))).unwrap_or_default()]
 }
 
 pub fn plotted(run: &Run) -> Vec<Plotted<'_>> {
@@ -85,7 +115,9 @@ pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         let against = figures
             .against_first_cell
             .map(|ratio| format!("against {}: {}, at {ratio}", run.header.cells[0].name, ratio.verdict.name()));
-        for remark in against.into_iter().chain(figures.bounds.iter().map(Judgement::to_string)) {
+        for remark in
+            figures.details().into_iter().chain(against).chain(figures.bounds.iter().map(Judgement::to_string))
+        {
             writeln!(out, "{:41}{}", "", style(printable(&remark)).dim())?;
         }
     }

@@ -2,116 +2,91 @@ package stressctl.bench;
 
 import java.io.FileOutputStream;
 import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import stressctl.Json;
+import java.util.ArrayList;
+import java.util.List;
+import org.openjdk.jmh.infra.Control;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.infra.ThreadParams;
+import org.openjdk.jmh.runner.IterationType;
 
 /**
- * One fork of a benchmark: {@code Fork CLASS KEY=VALUE...}. {@code bench/definition.rs} writes the arguments, among
- * which a key that starts with {@code param.} is a parameter.
+ * One fork of a benchmark, whose arguments are its {@link Settings}. This thread only keeps the time.
  *
  * <p>It prints each iteration's score, and at the end writes them as JSON to the file that the property
  * {@code stressctl.scores} names.
  */
 public final class Fork {
-    private static final String PARAMETER = "param.";
+    /** A benchmark may replace {@code System.out}. */
+    private final PrintStream out = System.out;
+    private final Settings settings;
+    private final Control control = Padding.create(Control.class);
+    private final List<Worker> workers = new ArrayList<>();
+    private final Team team;
+    private final HeapMeter heap = HeapMeter.open();
+    private final Scores scores;
 
-    private final Map<String, String> settings = new LinkedHashMap<>();
-    private final Subject subject;
-    private final Object[] shared;
-    private Team team;
-
-    private Fork(String[] arguments) throws ReflectiveOperationException {
-        Map<String, String> parameters = new LinkedHashMap<>();
-        for (int i = 1; i < arguments.length; i++) {
-            String[] pair = arguments[i].split("=", 2);
-            if (pair[0].startsWith(PARAMETER)) {
-                parameters.put(pair[0].substring(PARAMETER.length()), pair[1]);
-            } else {
-                settings.put(pair[0], pair[1]);
-            }
+    private Fork(Settings settings) throws Throwable {
+        this.settings = settings;
+        List<Operation> operations = new ArrayList<>();
+        for (Method method : settings.subject.methods) {
+            operations.add(Operation.of(settings.subject.owner, method));
         }
-        subject = new Subject(Class.forName(arguments[0]), settings.get("method"), parameters);
-        shared = new Object[subject.slots.size()];
+        States states = new States(settings);
+        for (int index = 0; index < settings.getThreads(); index++) {
+            ThreadParams place = new ThreadParams(index, settings.getThreads(), settings.getThreadGroups());
+            workers.add(new Worker(settings, place, operations.get(place.getSubgroupIndex()), states, control));
+        }
+        states.checkParameters();
+        team = new Team(workers);
+        scores = new Scores(settings);
     }
 
     public static void main(String[] arguments) throws Throwable {
         String file = System.clearProperty("stressctl.scores");
-        String report = new Fork(arguments).trial();
-        if (file != null) {
-            try (OutputStream out = new FileOutputStream(file)) {
-                out.write(report.getBytes(StandardCharsets.UTF_8));
-            }
+        if (file == null) {
+            new Fork(new Settings(arguments)).trial();
+            return;
+        }
+        // It is opened first, since a benchmark may install a security manager.
+        try (OutputStream report = new FileOutputStream(file)) {
+            report.write(new Fork(new Settings(arguments)).trial().getBytes(StandardCharsets.UTF_8));
         }
     }
 
     private String trial() throws Throwable {
-        Loop.prepare(subject.method, subject.slots);
-        subject.create(Scope.Benchmark, shared);
-        team = new Team((int) number("threads"), shared);
-        team.start(objects -> {
-            objects[0] = new Blackhole();
-            subject.create(Scope.Thread, objects);
-            return 0;
-        });
-        team.await();
-        double[] warmup = phase("warmup");
-        double[] measurement = phase("measurement");
-        tearDown(Level.Trial);
-        return "{\"method\":" + Json.quote(subject.method.getName())
-                + ",\"vm_name\":" + Json.quote(System.getProperty("java.vm.name"))
-                + ",\"vm_version\":" + Json.quote(System.getProperty("java.vm.version"))
-                + ",\"warmup\":" + Arrays.toString(warmup)
-                + ",\"measurement\":" + Arrays.toString(measurement) + "}";
+        IterationParams warmup = settings.getWarmup();
+        IterationParams measurement = settings.getMeasurement();
+        team.run(worker -> worker.beginTrial(warmup.getCount() > 0 ? warmup : measurement));
+        phase("warmup", warmup);
+        phase("measurement", measurement);
+        team.run(Worker::endTrial);
+        return scores.toJson();
     }
 
-    private double[] phase(String name) throws Throwable {
-        double[] scores = new double[(int) number(name)];
-        for (int i = 0; i < scores.length; i++) {
-            scores[i] = iteration(number(name + "Millis"));
-            System.out.println(name + " " + (i + 1) + ": " + (float) scores[i] + " " + settings.get("unit"));
+    private void phase(String name, IterationParams phase) throws Throwable {
+        for (int number = 1; number <= phase.getCount(); number++) {
+            out.println(name + " " + number + ": " + (float) iteration(phase) + " " + settings.scoreUnit());
         }
-        return scores;
     }
 
-    private double iteration(long millis) throws Throwable {
-        subject.setUpIteration(Scope.Benchmark, shared);
-        team.start(objects -> {
-            subject.setUpIteration(Scope.Thread, objects);
-            return 0;
-        });
-        team.await();
-        Iteration iteration = new Iteration((int) number("threads"));
-        team.start(iteration::work);
-        iteration.time(millis);
-        double[] nanos = team.await();
-        tearDown(Level.Iteration);
-        return score(nanos);
-    }
-
-    /** The threads' times are averaged, and their throughputs added. */
-    private double score(double[] nanosOfThreads) {
-        boolean isThroughput = settings.get("mode").equals("thrpt");
-        double score = 0;
-        for (double nanos : nanosOfThreads) {
-            double time = nanos / number("unitNanos");
-            score += isThroughput ? 1 / time : time / nanosOfThreads.length;
+    private double iteration(IterationParams phase) throws Throwable {
+        control.startMeasurement = false;
+        control.stopMeasurement = false;
+        team.run(worker -> worker.beginIteration(phase));
+        Iteration iteration = new Iteration(settings, team, phase);
+        boolean isMetered = heap != null && phase.getType() == IterationType.MEASUREMENT;
+        HeapMeter.Reading before = isMetered ? heap.read() : null;
+        iteration.run();
+        HeapMeter.Reading after = isMetered ? heap.read() : null;
+        // A tear-down may still set the counters.
+        team.run(Worker::endIteration);
+        double score = scores.add(phase, workers);
+        if (isMetered) {
+            scores.addHeap(phase, workers, before, after);
         }
         return score;
-    }
-
-    private void tearDown(Level level) throws Throwable {
-        team.start(objects -> {
-            subject.tearDown(Scope.Thread, objects, level);
-            return 0;
-        });
-        team.await();
-        subject.tearDown(Scope.Benchmark, shared, level);
-    }
-
-    private long number(String key) {
-        return Long.parseLong(settings.get(key));
     }
 }

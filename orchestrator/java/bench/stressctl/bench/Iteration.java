@@ -3,53 +3,84 @@ package stressctl.bench;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.infra.IterationParams;
 
 /** One timed stretch. Threads work untimed before and after it, so that each is timed only under the load of all. */
-final class Iteration {
-    private final int threads;
-    private final Loop.Signal allStarted = new Loop.Signal();
-    private final Loop.Signal timeIsUp = new Loop.Signal();
-    private final Loop.Signal allFinished = new Loop.Signal();
-    private final AtomicInteger started = new AtomicInteger();
-    private final AtomicInteger finished = new AtomicInteger();
+final class Iteration implements Team.Task {
+    private static final long POLL_MILLIS = 100;
+    private static final long LEAST_PATIENCE = TimeUnit.SECONDS.toNanos(1);
+
+    private final Settings settings;
+    private final Team team;
+    private final IterationParams phase;
+    private final boolean isSingleShot;
+    private final Operation.Signal timeIsUp;
+    private final AtomicInteger toStart;
+    private final AtomicInteger toFinish;
     private final CountDownLatch timing = new CountDownLatch(1);
     private final CountDownLatch aborted = new CountDownLatch(1);
 
-    Iteration(int threads) {
-        this.threads = threads;
+    Iteration(Settings settings, Team team, IterationParams phase) throws Throwable {
+        this.settings = settings;
+        this.team = team;
+        this.phase = phase;
+        isSingleShot = settings.getMode() == Mode.SingleShotTime;
+        timeIsUp = Padding.create(Operation.Signal.class);
+        toStart = new AtomicInteger(settings.getThreads());
+        toFinish = new AtomicInteger(settings.getThreads());
     }
 
-    /** One thread's part. Returns its nanoseconds for an operation. */
-    double work(Object[] objects) throws Throwable {
+    void run() throws Throwable {
+        long start = System.nanoTime();
+        team.start(this);
+        if (!isSingleShot) {
+            timing.await();
+            aborted.await(phase.getTime().convertTo(TimeUnit.MILLISECONDS), TimeUnit.MILLISECONDS);
+            timeIsUp.isRaised = true;
+        }
+        long timeout = settings.getTimeout().convertTo(TimeUnit.NANOSECONDS);
+        long lastTimed = System.nanoTime();
+        while (!team.await(POLL_MILLIS)) {
+            long now = System.nanoTime();
+            if (toFinish.get() > 0) {
+                lastTimed = now;
+            }
+            if (now - start > timeout) {
+                team.interrupt(thread -> true);
+            } else if (now - lastTimed > LEAST_PATIENCE + lastTimed - start) {
+                // An untimed call that takes longer than the whole iteration did waits for a partner that has left.
+                team.interrupt(thread -> thread.getState() == Thread.State.WAITING);
+            }
+        }
+    }
+
+    @Override
+    public void perform(Worker worker) throws Throwable {
         try {
-            keepBusy(started, allStarted, objects);
+            keepBusy(worker, toStart);
             timing.countDown();
-            long start = System.nanoTime();
-            long operations = Loop.until(timeIsUp, objects);
-            long nanos = System.nanoTime() - start;
-            keepBusy(finished, allFinished, objects);
-            return (double) Math.max(nanos, 1) / operations;
+            worker.measure(timeIsUp);
         } catch (Throwable thrown) {
-            allStarted.isRaised = true;
-            allFinished.isRaised = true;
             aborted.countDown();
             timing.countDown();
             throw thrown;
         }
+        try {
+            keepBusy(worker, toFinish);
+        } catch (InterruptedException afterItsScore) {
+            return;
+        }
     }
 
-    /** The clock's part. */
-    void time(long millis) throws InterruptedException {
-        timing.await();
-        aborted.await(millis, TimeUnit.MILLISECONDS);
-        timeIsUp.isRaised = true;
-    }
-
-    private void keepBusy(AtomicInteger arrived, Loop.Signal all, Object[] objects) throws Throwable {
-        if (arrived.incrementAndGet() == threads) {
-            all.isRaised = true;
-        } else {
-            Loop.until(all, objects);
+    private void keepBusy(Worker worker, AtomicInteger missing) throws Throwable {
+        missing.decrementAndGet();
+        while (!isSingleShot && missing.get() > 0 && aborted.getCount() > 0) {
+            worker.callUntimed();
+            if (Team.IS_VIRTUAL) {
+                // Those that are missing may need this carrier.
+                Thread.yield();
+            }
         }
     }
 }

@@ -4,36 +4,79 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 
-/** The threads that run a benchmark. Each keeps its own objects for the whole trial. */
+/** The threads that run a benchmark. Each keeps its {@link Worker} for the whole trial. */
 final class Team {
+    private static final String EXECUTOR = System.getProperty("jmh.executor", "PLATFORM");
+    static final boolean IS_VIRTUAL = EXECUTOR.equals("VIRTUAL");
+
     interface Task {
-        double run(Object[] objects) throws Throwable;
+        void perform(Worker worker) throws Throwable;
     }
 
+    private final List<Thread> threads = new ArrayList<>();
     private final List<BlockingQueue<Task>> orders = new ArrayList<>();
-    /** A task's result, or what it threw. */
-    private final BlockingQueue<Object> replies = new LinkedBlockingQueue<>();
+    private final Semaphore done = new Semaphore(0);
+    private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
-    /** Each thread starts with a copy of {@code shared}. */
-    Team(int size, Object[] shared) {
-        for (int number = 1; number <= size; number++) {
+    Team(List<Worker> workers) throws ReflectiveOperationException {
+        ThreadFactory factory = factory();
+        for (Worker worker : workers) {
             BlockingQueue<Task> own = new LinkedBlockingQueue<>();
+            Thread thread = factory.newThread(() -> serve(worker, own, workers.size()));
             orders.add(own);
-            Thread thread = new Thread(() -> serve(own, shared.clone()), "benchmark-" + number);
+            threads.add(thread);
+            thread.setName("benchmark-" + threads.size());
             thread.setDaemon(true);
             thread.start();
         }
     }
 
-    private void serve(BlockingQueue<Task> own, Object[] objects) {
+    private static ThreadFactory factory() throws ReflectiveOperationException {
+        if (IS_VIRTUAL) {
+            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+            return (ThreadFactory) Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+        }
+        if (!EXECUTOR.equals("PLATFORM")) {
+            throw new IllegalArgumentException("jmh.executor is PLATFORM or VIRTUAL here, not " + EXECUTOR);
+        }
+        return Thread::new;
+    }
+
+    private void serve(Worker worker, BlockingQueue<Task> own, int size) {
         try {
             while (true) {
-                replies.add(own.take().run(objects));
+                next(own).perform(worker);
+                done.release();
             }
         } catch (Throwable thrown) {
-            replies.add(thrown);
+            failure.compareAndSet(null, thrown);
+            // The others may be waiting for this thread, so nobody waits for them.
+            done.release(size);
         }
+    }
+
+    /** An interrupt that the last task left behind ends here. */
+    private static Task next(BlockingQueue<Task> own) {
+        while (true) {
+            try {
+                Task task = own.take();
+                Thread.interrupted();
+                return task;
+            } catch (InterruptedException leftBehind) {
+                continue;
+            }
+        }
+    }
+
+    void run(Task task) throws Throwable {
+        start(task);
+        await(Long.MAX_VALUE);
     }
 
     void start(Task task) {
@@ -42,16 +85,20 @@ final class Team {
         }
     }
 
-    /** Each thread's result. The first failure is thrown at once, since the others may be waiting for that thread. */
-    double[] await() throws Throwable {
-        double[] results = new double[orders.size()];
-        for (int i = 0; i < results.length; i++) {
-            Object reply = replies.take();
-            if (reply instanceof Throwable) {
-                throw (Throwable) reply;
-            }
-            results[i] = (Double) reply;
+    /** Whether all have done their task in that time. It throws the first failure. */
+    boolean await(long millis) throws Throwable {
+        boolean isDone = done.tryAcquire(threads.size(), millis, TimeUnit.MILLISECONDS);
+        if (failure.get() != null) {
+            throw failure.get();
         }
-        return results;
+        return isDone;
+    }
+
+    void interrupt(Predicate<Thread> isStuck) {
+        for (Thread thread : threads) {
+            if (isStuck.test(thread)) {
+                thread.interrupt();
+            }
+        }
     }
 }

@@ -1,0 +1,3 @@
+package org.openjdk.jmh.profile;
+
+public interface ClassloaderProfiler extends Profiler {}

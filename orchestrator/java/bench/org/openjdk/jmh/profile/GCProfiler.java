@@ -1,0 +1,3 @@
+package org.openjdk.jmh.profile;
+
+public interface GCProfiler extends Profiler {}

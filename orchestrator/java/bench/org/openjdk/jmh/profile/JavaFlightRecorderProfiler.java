@@ -1,0 +1,3 @@
+package org.openjdk.jmh.profile;
+
+public interface JavaFlightRecorderProfiler extends Profiler {}

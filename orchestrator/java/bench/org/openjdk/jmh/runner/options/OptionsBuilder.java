@@ -1,0 +1,9 @@
+package org.openjdk.jmh.runner.options;
+
+/** Only for sources that name it: see {@link org.openjdk.jmh.runner.Runner}. */
+public class OptionsBuilder implements ChainedOptionsBuilder, Options {
+    @Override
+    public Options build() {
+        return this;
+    }
+}

@@ -1,0 +1,8 @@
+package org.openjdk.jmh.runner.options;
+
+/** Only for sources that name it: see {@link org.openjdk.jmh.runner.Runner}. */
+public enum WarmupMode {
+    INDI,
+    BULK,
+    BULK_INDI,
+}
