@@ -121,6 +121,64 @@ public class Linkage extends ClassLoader implements Opcodes {
         call("p", "p/A", INVOKEINTERFACE, "p/A", "m");
     }
 
+    /** The class that the call names only inherits the method from an interface. */
+    void virtualCallsOfInterfaceMethods() throws ReflectiveOperationException {
+        for (String source : new String[] {"p/I", "p/Abstract"}) {
+            String base = source + "Base";
+            type(ACC_PUBLIC, base, OBJECT, source);
+            for (int access : new int[] {ACC_PUBLIC, ACC_PROTECTED, 0, ACC_PRIVATE}) {
+                String heir = base + access;
+                method(type(ACC_PUBLIC, heir, base), access, "m", 40 + access);
+                call("q", heir, INVOKEVIRTUAL, base, "m");
+                if (access != ACC_PRIVATE) {
+                    call("q", heir, INVOKEINTERFACE, source, "m");
+                    probe("a handle calls " + heir, "q", code -> {
+                        code.visitLdcInsn(new Handle(H_INVOKEVIRTUAL, base, "m", "()I", false));
+                        create(code, heir);
+                        code.visitMethodInsn(INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", "invoke", "(L" + base + ";)I", false);
+                    });
+                }
+            }
+        }
+    }
+
+    void handlesOfTheWrongKind() throws ReflectiveOperationException {
+        method(type(INTERFACE, "p/Statics", OBJECT), ACC_PUBLIC | ACC_STATIC, "m", 50);
+        Handle[] handles = {
+            new Handle(H_INVOKESTATIC, "p/Members", "instance", "()I", false),
+            new Handle(H_INVOKESTATIC, "p/I", "m", "()I", true),
+            new Handle(H_INVOKEVIRTUAL, "p/Members", "guarded", "()I", false),
+            new Handle(H_INVOKESPECIAL, "p/Members", "guarded", "()I", false),
+            new Handle(H_INVOKEINTERFACE, "p/Statics", "m", "()I", true),
+            new Handle(H_INVOKESPECIAL, "p/Statics", "m", "()I", true),
+            new Handle(H_INVOKESPECIAL, "p/I", "m", "()I", true),
+            new Handle(H_GETSTATIC, "p/Members", "own", "I", false),
+            new Handle(H_GETFIELD, "p/Members", "local", "I", false),
+        };
+        for (Handle handle : handles) {
+            probe("load " + handle, "p", code -> {
+                code.visitLdcInsn(handle);
+                code.visitInsn(ICONST_0);
+            });
+        }
+    }
+
+    /** The first class of each circle is defined from its bytes, and the loader cannot find it by name. */
+    void circlesThroughDefineClass() {
+        type(ACC_PUBLIC, "q/Itself", "q/Itself");
+        type(INTERFACE, "q/ItsOwnInterface", OBJECT, "q/ItsOwnInterface");
+        type(ACC_PUBLIC, "q/Head", "q/Tail");
+        type(ACC_PUBLIC, "q/Tail", "q/Head");
+        for (String name : new String[] {"q/Itself", "q/ItsOwnInterface", "q/Head"}) {
+            byte[] bytes = classes.remove(name).toByteArray();
+            try {
+                System.out.println(defineClass(null, bytes, 0, bytes.length));
+            } catch (LinkageError e) {
+                System.out.println(e);
+            }
+        }
+    }
+
     void members() throws ReflectiveOperationException {
         ClassWriter members = type(ACC_PUBLIC, "p/Members", OBJECT);
         method(members, ACC_PRIVATE | ACC_STATIC, "secret", 1);
@@ -225,5 +283,8 @@ public class Linkage extends ClassLoader implements Opcodes {
         loader.nests();
         loader.hiddenSelfReference();
         loader.memberBeforeSignature();
+        loader.virtualCallsOfInterfaceMethods();
+        loader.handlesOfTheWrongKind();
+        loader.circlesThroughDefineClass();
     }
 }

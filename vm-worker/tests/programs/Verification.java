@@ -29,7 +29,8 @@ public class Verification extends ClassLoader implements Opcodes {
 
     static void verify(String title, Consumer<MethodVisitor> prefix, int... opcodes) {
         Consumer<MethodVisitor> body = prefix.andThen(code -> Arrays.stream(opcodes).forEach(code::visitInsn));
-        System.out.println(title + ": " + load("Subject", build(V17, body)) + ", old format " + load("Subject", build(V1_5, body)));
+        System.out.println(title + ": " + load("Subject", build(V17, body)) + ", with a fallback "
+                + load("Subject", build(V1_6, body)) + ", old format " + load("Subject", build(V1_5, body)));
     }
 
     public static void main(String[] args) {
@@ -57,6 +58,27 @@ public class Verification extends ClassLoader implements Opcodes {
             code.visitJumpInsn(IFNULL, next);
             code.visitLabel(next);
         }), ICONST_1, IRETURN);
+        for (String array : new String[] {"[I", "[[I", "[Ljava/lang/Object;"}) {
+            for (String wanted : new String[] {"Ljava/util/List;", "[Ljava/util/List;", "Ljava/lang/Cloneable;", "Ljava/lang/String;"}) {
+                verify(array + " as " + wanted, argument.andThen(code -> {
+                    code.visitTypeInsn(CHECKCAST, array);
+                    code.visitMethodInsn(INVOKESTATIC, "Subject", "take", "(" + wanted + ")I", false);
+                }), IRETURN);
+            }
+        }
+        Object[] three = {INTEGER, INTEGER, INTEGER};
+        for (int kind : new int[] {F_CHOP, F_APPEND}) {
+            Consumer<MethodVisitor> staleFrame = code -> {
+                Label next = new Label();
+                code.visitJumpInsn(GOTO, next);
+                code.visitLabel(next);
+                code.visitFrame(kind, three.length, three, 0, null);
+                code.visitInsn(ICONST_1);
+                code.visitInsn(IRETURN);
+            };
+            System.out.println("frame of a wrong size: " + load("Subject", build(V17, staleFrame)) + ", with a fallback "
+                    + load("Subject", build(V1_6, staleFrame)));
+        }
 
         Consumer<MethodVisitor> throwNull = code -> {
             code.visitInsn(ACONST_NULL);

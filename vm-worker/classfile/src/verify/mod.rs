@@ -146,6 +146,7 @@ fn verify_methods<'a, H: Hierarchy>(
     types: &mut Types<'a, H>,
     mode: Mode,
 ) -> Result<(), VerifyFailure<H::Error>> {
+    types.mode = mode;
     let (mut frame, mut parameters) = Default::default();
     for &method in &class.methods {
         let Some(code) = &method.code else { continue };

@@ -8,6 +8,9 @@ use crate::bytecode::{Instruction, Listing};
 use crate::flow::MAX_STATE_SLOTS;
 use crate::reader::{Reader, Truncated};
 
+/// A tool that rewrites code and leaves the table alone causes this, so version 50 falls back on inference.
+const BAD_SIZE: &str = "StackMapTable format error: bad type array size";
+
 #[derive(Default)]
 pub(super) struct StackMap {
     /// Sorted by `bci`.
@@ -46,7 +49,7 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
         for _ in 0..count {
             let (delta, stack) = self.read_frame(reader, listing, &mut map.slots, &mut locals)?;
             if locals.len() > self.code.max_locals.into() || stack.len() > self.code.max_stack.into() {
-                return Err(format_error("bad type array size"));
+                return Err(malformed(BAD_SIZE));
             }
             let bci = map.frames.last().map_or(0, |previous| previous.bci + 1).saturating_add(delta);
             require(listing.at(bci).is_some(), "StackMapTable error: bad offset")?;
@@ -77,7 +80,7 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
             248..=250 => {
                 for _ in tag..251 {
                     locals.end -= match slots[locals.clone()] {
-                        [] => return Err(format_error("bad chop")),
+                        [] => return Err(malformed(BAD_SIZE)),
                         [.., first_half, _] if first_half.is_wide() => 2,
                         _ => 1,
                     };

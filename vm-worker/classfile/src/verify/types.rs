@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::{Fault, Hierarchy, Verdict};
+use super::{Fault, Hierarchy, Mode, Verdict};
 use crate::{BasicType, Bci, Kind, MemberRef, Name, descriptor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +95,7 @@ impl Type {
 /// The class names that one class's verification has met, and what it has learnt of them.
 pub(super) struct Types<'a, H> {
     hierarchy: &'a mut H,
+    pub mode: Mode,
     pub this: Type,
     this_name: &'a str,
     this_superclasses: Option<Vec<Name>>,
@@ -111,8 +112,16 @@ fn failed<E>(error: E) -> Box<Fault<E>> {
 impl<'a, H: Hierarchy> Types<'a, H> {
     pub fn new(this_name: &'a str, hierarchy: &'a mut H) -> Self {
         let (names, ids, assignable) = Default::default();
-        let mut types =
-            Types { hierarchy, this: Type::Top, this_name, this_superclasses: None, names, ids, assignable };
+        let mut types = Types {
+            hierarchy,
+            mode: Mode::Checking,
+            this: Type::Top,
+            this_name,
+            this_superclasses: None,
+            names,
+            ids,
+            assignable,
+        };
         for name in WELL_KNOWN {
             types.intern(name.into());
         }
@@ -167,6 +176,10 @@ impl<'a, H: Hierarchy> Types<'a, H> {
             (Type::Null, Type::Object(..) | Type::Primitives(..)) => Ok(true),
             (_, Type::OBJECT) => Ok(from.is_initialized_reference()),
             (Type::Object(0, from), Type::Object(0, to)) => self.is_class_assignable(from, to),
+            // HotSpot's inference takes such an array for an `Object`, and so for any interface.
+            (Type::Primitives(1, _), Type::Object(0, to)) if self.mode == Mode::Inference => {
+                self.hierarchy.is_interface(&self.names[to.0 as usize]).map_err(failed)
+            }
             (_, Type::Object(0, to)) => Ok(from.is_array() && ARRAY_INTERFACES.contains(&to)),
             _ => match from.reference_component().zip(to.reference_component()) {
                 Some((from, to)) => self.is_assignable(from, to),

@@ -1,13 +1,12 @@
 //! Resolves a `MemberName` as the instruction of its kind would resolve a reference (JVMS 5.4.3.5).
 
 use vm_classfile::ReferenceKind::{self, *};
-use vm_runtime::class::Behaviour;
 use vm_runtime::jdk17::class::OBJECT;
 use vm_runtime::jdk17::error;
 use vm_runtime::link::members::{self, Member};
 use vm_runtime::link::{agreement, handles, select};
 use vm_runtime::memory::strings;
-use vm_runtime::{Class, ClassRef, Handle, JavaResult, MethodRef, Thread};
+use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 
 use super::member;
 use crate::jdk17::reflection::{PUBLIC_LOOKUP_MODE, class, field};
@@ -94,21 +93,11 @@ fn bind(
     constrained.map_or(Ok(()), |class| agreement::check_method(thread, class, &method))?;
     members::check_staticness(thread, method, kind == InvokeStatic)?;
     match kind {
-        InvokeSpecial => member::set_method(thread, member, special(thread, caller, reference.class, method)?, None),
+        InvokeSpecial => {
+            let selected = select::select_for_special_handle(thread, caller, reference.class, method)?;
+            member::set_method(thread, member, selected, None);
+        }
         _ => member::set_method(thread, member, method, Some(reference.class.to_ref())),
     }
     Ok(())
-}
-
-fn special(thread: &Thread, caller: Option<&Class>, named: &Class, method: MethodRef) -> JavaResult<MethodRef> {
-    let is_direct = |caller: &Class| caller.address() == named.address() || caller.interfaces.contains(&named.to_ref());
-    if let Some(caller) = caller.filter(|caller| named.is_interface() && !is_direct(caller)) {
-        let message = format!("Interface method reference: '{method}', is in an indirect superinterface of {caller}");
-        return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
-    }
-    let selected = select::select_special(thread, caller.unwrap_or(named), named, method)?;
-    if selected.behaviour == Behaviour::Abstract {
-        return Err(thread.throw(&error::ABSTRACT_METHOD, format!("'{selected}'")));
-    }
-    Ok(selected)
 }

@@ -36,6 +36,22 @@ pub(super) unsafe fn enter(thread: &Thread, mut method: MethodRef, arguments: *m
     }
 }
 
+/// For a call whose selection depends on its instruction, or fails.
+///
+/// # Safety
+/// As for [`enter`], and `receiver` is the first argument's class.
+#[cold]
+pub(super) unsafe fn select_and_enter(
+    thread: &Thread,
+    receiver: &Class,
+    method: MethodRef,
+    arguments: *mut u64,
+) -> JavaResult<()> {
+    let selected = thread.scope(|| select::select(thread, receiver, method))?;
+    // SAFETY: the arguments have not moved, since a selection that succeeds reaches no safepoint.
+    unsafe { enter(thread, selected, arguments) }
+}
+
 #[inline(always)]
 pub(super) fn is_compiled(method: &Method) -> bool {
     method.entry.load(Relaxed) != x86_64::interpreter_adapter()
@@ -55,7 +71,6 @@ unsafe fn target_of(
         let method_of =
             |member: Object| thread.non_null(Meta::from_address(member.load(field::MEMBER_METHOD.offset as usize)));
         let trailing = || method_of(argument(usize::from(method.argument_slots) - 1)?);
-        let selected = |target: MethodRef| select::select(thread, &Class::of(argument(0)?), target);
         match intrinsic {
             Intrinsic::InvokeBasic => {
                 let form = thread.non_null(argument(0)?.slot(field::HANDLE_FORM.offset as usize).get())?;
@@ -68,8 +83,8 @@ unsafe fn target_of(
                 }
                 Ok(target)
             }
-            Intrinsic::LinkToSelected => selected(trailing()?),
-            Intrinsic::Forward(target) => selected(target),
+            Intrinsic::LinkToSelected => select::select(thread, &Class::of(argument(0)?), trailing()?),
+            Intrinsic::Forward(target) => select::select_virtual(thread, &Class::of(argument(0)?), target),
         }
     }
 }

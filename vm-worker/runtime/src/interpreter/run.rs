@@ -259,11 +259,11 @@ pub(super) unsafe fn run(thread: &Thread) {
                     }};
                 }
                 macro_rules! selected {
-                    ($receiver:expr, $method:expr) => {{
-                        let (class, method): (ClassRef, MethodRef) = (Class::of($receiver), $method);
+                    ($method:expr, $arguments:expr) => {{
+                        let (class, method): (ClassRef, MethodRef) = (Class::of(non_null!(*$arguments)), $method);
                         match class.cached_selection(method).or_else(|| select::try_select(&class, method)) {
                             Some(selected) => selected,
-                            None => throw!(select::select(thread, &class, method).err().unwrap_unchecked()),
+                            None => delegate!($arguments, invoke::select_and_enter(thread, &class, method, $arguments)),
                         }
                     }};
                 }
@@ -463,7 +463,7 @@ pub(super) unsafe fn run(thread: &Thread) {
                         call!(Class::of(non_null!(*sp.sub(word.a()))).virtual_method(word.b()), sp.sub(word.a()))
                     }
                     Op::InvokeInterface => {
-                        call!(selected!(non_null!(*sp.sub(word.a())), Meta::at(word.b())), sp.sub(word.a()))
+                        call!(selected!(Meta::at(word.b()), sp.sub(word.a())), sp.sub(word.a()))
                     }
                     Op::InvokeLinked => {
                         let (call, arguments) = (Meta::<Call>::at(word.b()), sp.sub(word.a()));
@@ -476,7 +476,7 @@ pub(super) unsafe fn run(thread: &Thread) {
                                 throw!(call.failed_receiver_check(thread, &Class::of(receiver)));
                             }
                             if call.dispatch != vm_compiler::vm::Dispatch::Direct {
-                                method = selected!(receiver, method);
+                                method = selected!(method, arguments);
                             }
                         }
                         if let Some(slot) = call.appendix {

@@ -3,7 +3,7 @@
 use vm_classfile::{Constant, Kind, MemberTag, ReferenceKind, descriptor};
 
 use super::pool::Resolved;
-use super::{access, dynamic};
+use super::{access, dynamic, members, select};
 use crate::jdk17::{class, error, method};
 use crate::memory::{allocate, strings};
 use crate::{Class, Handle, JavaResult, Thread, Value};
@@ -75,7 +75,8 @@ pub fn method_type(thread: &Thread, accessor: &Class, method_descriptor: &str) -
     thread.non_null(method::FIND_METHOD_TYPE.call(thread, &[result.into(), parameters.into()])?.reference())
 }
 
-/// The member is resolved before the types in its descriptor (JVMS 5.4.3.5).
+/// The member is resolved before the types in its descriptor (JVMS 5.4.3.5). The library resolves it again, but would
+/// turn some of the errors into an `IllegalAccessError`.
 fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u16) -> JavaResult<Handle> {
     thread.require_java()?;
     let (reference, named) = class.member_at(thread, member)?;
@@ -91,7 +92,11 @@ fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u1
             return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
         }
         _ => {
-            class.resolve_method(thread, member)?;
+            let method = class.resolve_method(thread, member)?;
+            members::check_staticness(thread, method, kind == ReferenceKind::InvokeStatic)?;
+            if kind == ReferenceKind::InvokeSpecial {
+                select::select_for_special_handle(thread, Some(class), &named, method)?;
+            }
             method_type(thread, class, reference.descriptor)?
         }
     };

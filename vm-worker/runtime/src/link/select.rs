@@ -14,7 +14,7 @@ use crate::{Class, JavaResult, Meta, MethodRef, Thread, Thrown};
 
 enum Failure {
     NotImplemented,
-    NotPublic,
+    NotPublic(MethodRef),
     Missing,
     Conflict(MethodRef, MethodRef),
 }
@@ -37,10 +37,22 @@ impl Class {
 
 /// What a virtual or interface call runs for a receiver of this class. It may be abstract, and then throws when called.
 pub fn select(thread: &Thread, receiver: &Class, method: MethodRef) -> JavaResult<MethodRef> {
-    search(receiver, method).map_err(|failure| throw(thread, receiver, method, failure))
+    match search(receiver, method) {
+        // Only `invokeinterface` demands a public method. The caches serve both instructions, so this stays out of them.
+        Err(Failure::NotPublic(found)) if pending_call(thread) == Some((InvokeKind::Virtual, method)) => Ok(found),
+        selected => selected.map_err(|failure| throw(thread, receiver, method, failure)),
+    }
 }
 
-/// `None` where [`select`] throws. There is no safepoint.
+/// Like [`select`], for a call that names a class, though no instruction shows it.
+pub(crate) fn select_virtual(thread: &Thread, receiver: &Class, method: MethodRef) -> JavaResult<MethodRef> {
+    match search(receiver, method) {
+        Ok(found) | Err(Failure::NotPublic(found)) => Ok(found),
+        Err(failure) => Err(throw(thread, receiver, method, failure)),
+    }
+}
+
+/// `None` where [`select`] may throw. There is no safepoint.
 pub(crate) fn try_select(receiver: &Class, method: MethodRef) -> Option<MethodRef> {
     search(receiver, method).ok()
 }
@@ -71,7 +83,7 @@ fn search_implementation(receiver: &Class, method: MethodRef) -> Result<MethodRe
         receiver.ancestry().filter_map(|class| class.declared_method(method.name(), method.descriptor()));
     match declared.find(overrides) {
         Some(found) if found.flags().is_public() => Ok(found),
-        Some(_) => Err(Failure::NotPublic),
+        Some(found) => Err(Failure::NotPublic(found)),
         None => default_method(receiver, method),
     }
 }
@@ -87,7 +99,12 @@ fn default_method(class: &Class, method: MethodRef) -> Result<MethodRef, Failure
 }
 
 /// What `invokespecial` in `caller` runs for a reference to `named` that resolved to `method`.
-pub fn select_special(thread: &Thread, caller: &Class, named: &Class, method: MethodRef) -> JavaResult<MethodRef> {
+pub(super) fn select_special(
+    thread: &Thread,
+    caller: &Class,
+    named: &Class,
+    method: MethodRef,
+) -> JavaResult<MethodRef> {
     let is_super_call = !named.is_interface() && caller.address() != named.address() && caller.is_subtype_of(named);
     let start = caller.superclass.filter(|_| is_super_call).unwrap_or(named.to_ref());
     if method.is_constructor() || method.holder == start || matches!(method.behaviour, Behaviour::Intrinsic(_)) {
@@ -98,10 +115,29 @@ pub fn select_special(thread: &Thread, caller: &Class, named: &Class, method: Me
     found.map_or_else(|| default_method(&start, method), Ok).map_err(|failure| throw(thread, &start, method, failure))
 }
 
+/// What a method handle of kind `REF_invokeSpecial` runs. It makes now the checks that the instruction leaves for later.
+pub fn select_for_special_handle(
+    thread: &Thread,
+    caller: Option<&Class>,
+    named: &Class,
+    method: MethodRef,
+) -> JavaResult<MethodRef> {
+    let is_direct = |caller: &Class| caller.address() == named.address() || caller.interfaces.contains(&named.to_ref());
+    if let Some(caller) = caller.filter(|caller| named.is_interface() && !is_direct(caller)) {
+        let message = format!("Interface method reference: '{method}', is in an indirect superinterface of {caller}");
+        return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
+    }
+    let selected = select_special(thread, caller.unwrap_or(named), named, method)?;
+    if selected.behaviour == Behaviour::Abstract {
+        return Err(thread.throw(&error::ABSTRACT_METHOD, format!("'{selected}'")));
+    }
+    Ok(selected)
+}
+
 fn throw(thread: &Thread, receiver: &Class, method: MethodRef, failure: Failure) -> Thrown {
     match failure {
         Failure::NotImplemented => not_implemented(thread, receiver, &method.holder),
-        Failure::NotPublic => {
+        Failure::NotPublic(_) => {
             let signature = signature_text(&format!("{receiver}."), method.name(), method.descriptor());
             thread.throw(&error::ILLEGAL_ACCESS, format!("'{signature}'"))
         }

@@ -123,7 +123,7 @@ fn examine<'a>(
         let package = package_name(&name).replace('/', ".");
         return Err(thread.throw(&error::SECURITY, format!("Prohibited package name: {package}")));
     }
-    let (superclass, interfaces) = load_supertypes(thread, loader, &file)?;
+    let (superclass, interfaces) = load_supertypes(thread, loader, &file, definition.hidden.is_some())?;
     for supertype in superclass.iter().chain(&interfaces) {
         loader.check_package_access(thread, supertype, || definition.protection_domain)?;
     }
@@ -193,12 +193,18 @@ fn load_supertypes(
     thread: &Thread,
     loader: LoaderRef,
     file: &ClassFile,
+    is_hidden: bool,
 ) -> JavaResult<(Option<ClassRef>, Box<[ClassRef]>)> {
-    let this = (loader, file.name.clone());
-    if thread.defining.borrow().contains(&this) {
-        return Err(thread.throw(&error::CLASS_CIRCULARITY, &*file.name));
-    }
+    let refuse_circle = |name: &Name| {
+        let is_under_way = thread.defining.borrow().contains(&(loader, name.clone()));
+        if is_under_way && loader.find_loaded(name).is_none() {
+            return Err(thread.throw(&error::CLASS_CIRCULARITY, &**name));
+        }
+        Ok(())
+    };
     let load = |name: &Name, wants_interface: bool| {
+        // The loader need not be able to find a class that it was handed as bytes.
+        refuse_circle(name)?;
         let supertype = loader.resolve(thread, name)?;
         let class = file.name.replace('/', ".");
         let message = match (supertype.is_interface(), wants_interface) {
@@ -212,11 +218,16 @@ fn load_supertypes(
         };
         Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message))
     };
-    thread.defining.borrow_mut().push(this);
+    let depth = thread.defining.borrow().len();
+    // No name stands for a hidden class, so it cannot be among its own supertypes.
+    if !is_hidden {
+        refuse_circle(&file.name)?;
+        thread.defining.borrow_mut().push((loader, file.name.clone()));
+    }
     let interfaces: JavaResult<_> = file.interfaces.iter().map(|name| load(name, true)).collect();
     let superclass = || file.super_name.as_ref().map(|name| load(name, false)).transpose();
     let supertypes = interfaces.and_then(|interfaces| Ok((superclass()?, interfaces)));
-    thread.defining.borrow_mut().pop();
+    thread.defining.borrow_mut().truncate(depth);
     supertypes
 }
 
