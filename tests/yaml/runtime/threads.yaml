@@ -60,3 +60,7 @@ tests:
     summary: An access past the end of a mapped file is an InternalError
     main: runtime.TruncatedMapping
     flags: [-Xbatch]
+
+  - id: footprint
+    summary: A thread takes about its stack in writable memory
+    main: runtime.ThreadFootprint

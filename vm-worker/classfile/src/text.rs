@@ -27,6 +27,30 @@ pub fn from_modified_utf8(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some(Cow::Owned(from_utf16(&units)))
 }
 
+/// The UTF-16 that HotSpot makes of a C string, which need not be modified UTF-8.
+///
+/// A byte that starts no sequence stands for itself, so Latin-1 text mostly survives. There are as many units as bytes
+/// that continue no sequence.
+pub fn units_of_c_string(bytes: &[u8]) -> Vec<u16> {
+    let continues = |byte: u8| byte & 0xC0 == 0x80;
+    let bits = |byte: u8, mask: u8| u16::from(byte & mask);
+    let count = bytes.iter().filter(|&&byte| !continues(byte)).count();
+    let mut units = Vec::with_capacity(count);
+    let mut rest = bytes;
+    while units.len() < count {
+        let (unit, length) = match *rest {
+            [first @ 0xC0..=0xDF, second, ..] if continues(second) => (bits(first, 0x1F) << 6 | bits(second, 0x3F), 2),
+            [first @ 0xE0..=0xEF, second, third, ..] if continues(second) && continues(third) => {
+                (bits(first, 0x0F) << 12 | bits(second, 0x3F) << 6 | bits(third, 0x3F), 3)
+            }
+            _ => (u16::from(rest[0]), 1),
+        };
+        units.push(unit);
+        rest = &rest[length..];
+    }
+    units
+}
+
 pub fn to_modified_utf8(text: &str) -> Cow<'_, [u8]> {
     if is_plain_ascii(text.as_bytes()) {
         return Cow::Borrowed(text.as_bytes());

@@ -28,7 +28,7 @@ pub use class::{Class, ClassRef, Field, FieldRef, Method, MethodRef};
 pub use exception::{JavaResult, Thrown};
 pub use loader::module::{Module, ModuleRef, Package, PackageRef};
 pub use loader::{Loader, LoaderRef};
-pub use memory::handle::{Handle, HandleMark};
+pub use memory::handle::Handle;
 pub use memory::metaspace::Meta;
 pub use memory::roots::{Root, RootSlot, WeakRoot};
 pub use memory::value::{Value, narrow, size_of_type};

@@ -107,6 +107,9 @@ public class Probe {
     static native int registered(int value);
     static native int unregister();
     static synchronized native void references();
+    static native void unbalanced(boolean pushes);
+    static native void frames();
+    static native void oddValues(Probe heir);
     static native void exceptions(Throwable given);
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer onHeap);
     static native void threads(ThreadGroup group);
@@ -139,6 +142,8 @@ public class Probe {
         showThrown(() -> registered(21));
         references();
         show("still locked", Thread.holdsLock(Probe.class));
+        frames();
+        oddValues(new Heir());
         showThrown(() -> exceptions(new IllegalStateException("given")));
         ByteBuffer direct = ByteBuffer.allocateDirect(16).put("from Java".getBytes(StandardCharsets.US_ASCII));
         show("buffer", StandardCharsets.US_ASCII.decode(buffers(direct, ByteBuffer.allocate(1))));

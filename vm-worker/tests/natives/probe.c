@@ -277,6 +277,52 @@ NATIVE(void, references) {
     JNI(DeleteLocalRef, probe);
 }
 
+/* Leaves as error paths do: with a frame still pushed, or after a pop too many. */
+NATIVE(void, unbalanced, jboolean pushes) {
+    if (pushes) JNI(PushLocalFrame, 4); else JNI(PopLocalFrame, NULL);
+}
+
+NATIVE(void, frames) {
+    for (int pushes = 0; pushes < 2; pushes++) {
+        jobject outer = JNI(NewStringUTF, "outer");
+        JNI(PushLocalFrame, 4);
+        JNI(DeleteLocalRef, outer);
+        jweak to_framed = JNI(NewWeakGlobalRef, JNI(NewStringUTF, "framed"));
+        JNI(CallStaticVoidMethod, probe, JNI(GetStaticMethodID, probe, "unbalanced", "(Z)V"), pushes);
+        collect(env);
+        printf("cleared in its frame %d, ", JNI(IsSameObject, to_framed, NULL));
+        JNI(PopLocalFrame, NULL);
+        collect(env);
+        printf("after it %d\n", JNI(IsSameObject, to_framed, NULL));
+    }
+    jobject many[5000];
+    JNI(EnsureLocalCapacity, 5000);
+    for (int index = 0; index < 5000; index++) many[index] = JNI(NewIntArray, index % 7);
+    for (int index = 0; index < 5000; index += 2) JNI(DeleteLocalRef, many[index]);
+    collect(env);
+    int total = 0;
+    for (int index = 1; index < 5000; index += 2) total += JNI(GetArrayLength, many[index]);
+    printf("%d elements\n", total);
+}
+
+/* Values that break JNI's rules, and that libraries pass all the same. */
+NATIVE(void, oddValues, jobject heir) {
+    const char *texts[] = {"a\xe9z", "\xe9", "\xc3", "\x80z", "a\xe2\x82z", "\xf0\x9f\x98\x80!", "\xc1\x81", "\xff\xfe"};
+    for (size_t index = 0; index < sizeof texts / sizeof *texts; index++) {
+        show(env, "text", JNI(NewStringUTF, texts[index]));
+        JNI(ThrowNew, JNI(FindClass, "java/lang/Error"), texts[index]);
+        show_thrown(env, "message", 1);
+    }
+    jfieldID own = JNI(GetFieldID, probe, "z", "Z"), shared = JNI(GetStaticFieldID, probe, "sz", "Z");
+    jmethodID same = JNI(GetStaticMethodID, probe, "same", "(Z)Z");
+    for (int value = 2; value < 4; value++) {
+        JNI(SetBooleanField, heir, own, value);
+        JNI(SetStaticBooleanField, probe, shared, value);
+        printf("boolean %d %d %d\n", JNI(GetBooleanField, heir, own), JNI(GetStaticBooleanField, probe, shared),
+               JNI(CallStaticBooleanMethod, probe, same, value));
+    }
+}
+
 NATIVE(void, exceptions, jthrowable given) {
     printf("%d ", JNI(ThrowNew, JNI(FindClass, "java/io/IOException"), "made in C"));
     show_thrown(env, "new", 1);

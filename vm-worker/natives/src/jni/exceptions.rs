@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use vm_runtime::jdk17::error;
-use vm_runtime::memory::strings;
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, log, stack};
 
@@ -20,7 +19,7 @@ pub(super) fn throw(thread: &Thread, exception: Handle) -> JavaResult<Status> {
 
 pub(super) fn throw_new(thread: &Thread, class: ClassRef, message: CText) -> JavaResult<Status> {
     thread.take_exception();
-    let message = message.get().map(|message| strings::new(thread, &message)).transpose()?;
+    let message = message.java_string(thread)?;
     let descriptor = if message.is_some() { "(Ljava/lang/String;)V" } else { "()V" };
     let missing = || thread.throw(&error::NO_SUCH_METHOD, format!("{class}: method <init>{descriptor} not found"));
     let constructor = class.declared_method("<init>", descriptor).ok_or_else(missing)?;

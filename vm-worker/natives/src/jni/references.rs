@@ -1,20 +1,14 @@
 //! Local, global and weak references.
 
-use std::cell::RefCell;
-
 use vm_heap::Object;
 use vm_runtime::native::Outcome;
-use vm_runtime::{Handle, HandleMark, JavaResult, Root, RootSlot, Thread, WeakRoot};
+use vm_runtime::{Handle, JavaResult, Root, RootSlot, Thread, WeakRoot};
 
 use super::types::Status;
 use super::{FAILED, OK};
 
 /// HotSpot's limit on what one request may reserve.
 const MAX_CAPACITY: i32 = 1 << 16;
-
-thread_local! {
-    static LOCAL_FRAMES: RefCell<Vec<HandleMark>> = const { RefCell::new(Vec::new()) };
-}
 
 pub(super) fn ensure_capacity(_: &Thread, capacity: i32) -> JavaResult<Status> {
     Ok(Status(if (0..=MAX_CAPACITY).contains(&capacity) { OK } else { FAILED }))
@@ -23,7 +17,7 @@ pub(super) fn ensure_capacity(_: &Thread, capacity: i32) -> JavaResult<Status> {
 pub(super) fn push_frame(thread: &Thread, capacity: i32) -> JavaResult<Status> {
     let status = ensure_capacity(thread, capacity)?;
     if status.0 == OK {
-        LOCAL_FRAMES.with_borrow_mut(|frames| frames.push(thread.handle_mark()));
+        thread.push_local_frame();
     }
     Ok(status)
 }
@@ -43,10 +37,8 @@ impl Outcome for Survivor {
 
 pub(super) fn pop_frame(thread: &Thread, result: Option<Handle>) -> JavaResult<Survivor> {
     let survivor = Survivor(result.map(Handle::object));
-    if let Some(mark) = LOCAL_FRAMES.with_borrow_mut(Vec::pop) {
-        // SAFETY: C code gives up the frame's references.
-        unsafe { thread.release_handles(mark) };
-    }
+    // SAFETY: C code gives up the frame's references.
+    unsafe { thread.pop_local_frame() };
     Ok(survivor)
 }
 

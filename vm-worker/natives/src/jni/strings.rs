@@ -16,7 +16,7 @@ pub(super) fn from_utf16(thread: &Thread, units: *const u16, length: i32) -> Jav
 }
 
 pub(super) fn from_utf8(thread: &Thread, text: CText) -> JavaResult<Option<Handle>> {
-    text.get().map(|text| strings::new(thread, &text)).transpose()
+    text.java_string(thread)
 }
 
 pub(super) fn length(thread: &Thread, string: Handle) -> JavaResult<i32> {

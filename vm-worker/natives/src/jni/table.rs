@@ -21,7 +21,7 @@ macro_rules! functions {
 /// One function for each primitive type, after those for the types in brackets.
 macro_rules! family {
     ($function:ident in $module:ident $(, [$first:ty])?) => {
-        family!(@each $module, $function, $($first,)? bool, i8, u16, i16, i32, i64, f32, f64)
+        family!(@each $module, $function, $($first,)? u8, i8, u16, i16, i32, i64, f32, f64)
     };
     (@each $module:ident, $function:ident, $($type:ty),*) => {
         functions![$($module::$function::<$type>),*]
@@ -31,7 +31,7 @@ macro_rules! family {
 /// For each type of result: the form with `...` after `$fixed` parameters, with a `va_list`, and with an array.
 macro_rules! call_family {
     ($function:ident, $fixed:tt) => {
-        call_family!($function, $fixed, Option<Handle>, bool, i8, u16, i16, i32, i64, f32, f64, ())
+        call_family!($function, $fixed, Option<Handle>, u8, i8, u16, i16, i32, i64, f32, f64, ())
     };
     ($function:ident, $fixed:tt, $($type:ty),*) => {
         &[$(

@@ -5,6 +5,7 @@ use std::ffi::{CStr, c_char};
 
 use vm_classfile::{BasicType, text};
 use vm_heap::Primitive;
+use vm_runtime::memory::strings;
 use vm_runtime::native::{Argument, Outcome};
 use vm_runtime::{Handle, JavaResult, Meta, Thread, Value, exception};
 
@@ -40,7 +41,8 @@ macro_rules! primitives {
 }
 
 primitives! {
-    bool: Boolean in u8, Int, |bits| bits as u8 != 0;
+    // A `jboolean` may hold any byte. A field keeps its lowest bit.
+    u8: Boolean in u8, Int, |bits| bits as u8;
     i8: Byte in u8, Int, |bits| bits as i8;
     u16: Char in u16, Int, |bits| bits as u16;
     i16: Short in u16, Int, |bits| bits as i16;
@@ -108,9 +110,18 @@ pub(crate) struct CText(*const c_char);
 
 impl CText {
     pub(crate) fn get(&self) -> Option<Cow<'_, str>> {
-        // SAFETY: a `CText` comes only from C code, which passes null or a C string.
-        let bytes = (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes())?;
+        let bytes = self.bytes()?;
         Some(text::from_modified_utf8(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes)))
+    }
+
+    fn bytes(&self) -> Option<&[u8]> {
+        // SAFETY: a `CText` comes only from C code, which passes null or a C string.
+        (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes())
+    }
+
+    /// As a `java.lang.String`, which has the same characters as on HotSpot whatever the bytes are.
+    pub(super) fn java_string(&self, thread: &Thread) -> JavaResult<Option<Handle>> {
+        self.bytes().map(|bytes| strings::from_utf16(thread, &text::units_of_c_string(bytes))).transpose()
     }
 
     pub(crate) fn or_empty(&self) -> Cow<'_, str> {

@@ -10,8 +10,9 @@ use vm_runtime::{boot, flags, process};
 use super::{Unused, in_vm, signals};
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
-/// Without it glibc grows a thread's arena page by page, which costs start-up some 1,600 system calls.
-const MALLOC_PADDING: i32 = 16 << 20;
+/// Without it glibc grows a thread's arena page by page, which costs start-up some 1,600 system calls. Every arena
+/// has this much writable memory, and a machine with many CPUs has an arena for each thread.
+const MALLOC_PADDING: i32 = 512 << 10;
 
 /// Sets what Java programs expect of their process. Call it before a second thread starts.
 pub fn prepare_process() {

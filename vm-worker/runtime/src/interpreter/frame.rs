@@ -11,10 +11,7 @@ use super::body::Body;
 use super::word::{Cell, Op, Word};
 use crate::stack::live::{LiveSlot, LiveValues};
 use crate::stack::reserve;
-use crate::{JavaResult, MethodRef, Thread};
-
-/// Beyond the limit that calls respect, for arguments and for the frames that deoptimization rebuilds.
-pub(crate) const STACK_SLACK: usize = 32 << 20;
+use crate::{JavaResult, MethodRef, Thread, exception};
 
 /// A call returns to the word after its own.
 static LEAVE: [Cell; 2] = [const { Cell::new(Word::of(Op::Leave)) }; 2];
@@ -68,19 +65,23 @@ impl Frame {
         frame.wrapping_add(1) as *mut u64
     }
 
-    /// Whether a frame with these sizes stays below the limit.
+    /// Whether a frame with these sizes can be pushed without [`Frame::check_room`].
     #[inline(always)]
     pub(super) fn fits(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> bool {
-        Frame::end(locals, max_locals, max_stack) <= thread.interpreter_stack_limit
+        thread.interpreter_stack.is_ready_to(Frame::end(locals, max_locals, max_stack))
     }
 
     /// Throws `StackOverflowError` unless such a frame may be pushed.
     #[inline]
     pub(super) fn check_room(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> JavaResult<()> {
-        match Frame::end(locals, max_locals, max_stack).saturating_sub(thread.interpreter_stack_limit) {
-            0 => Ok(()),
-            excess => reserve::draw(thread, excess),
+        let (stack, end) = (&thread.interpreter_stack, Frame::end(locals, max_locals, max_stack));
+        if stack.is_ready_to(end) {
+            return Ok(());
         }
+        if let excess @ 1.. = stack.bytes_beyond_limit(end) {
+            reserve::draw(thread, excess)?;
+        }
+        stack.commit_to(end).map_err(|_| exception::stack_overflow(thread))
     }
 
     #[inline(always)]
@@ -103,10 +104,11 @@ impl Frame {
     /// The thread's newest frame has its `top` up to date.
     #[inline]
     pub(super) unsafe fn push_boundary(thread: &Thread) -> *mut Frame {
-        // SAFETY: nothing live lies past a frame's top, and the slack has room.
+        // SAFETY: nothing live lies past a frame's top, and the stack's margin has room.
         unsafe {
             let caller = thread.frame.get();
             let locals = caller.as_ref().map_or(thread.interpreter_stack.start() as *mut u64, |caller| caller.top);
+            thread.interpreter_stack.demand(locals as usize);
             let (frame, lock) = (locals.cast::<Frame>(), thread.exit_frame.replace(0) as u64);
             frame.write(Frame { lock, method: None, pc: LEAVE.as_ptr(), top: Frame::operands(frame), locals, caller });
             thread.frame.set(frame);
@@ -134,13 +136,10 @@ impl Frame {
     /// The values are what the method holds at that instruction, and the newest frame waits in a call.
     pub(crate) unsafe fn rebuild(thread: &Thread, state: &Rebuilt) -> JavaResult<()> {
         let body = Body::of(thread, &state.method)?;
-        // SAFETY: the caller's contract, and the assertion keeps the frame inside the stack.
+        // SAFETY: the caller's contract, and the stack is made to hold the frame.
         unsafe {
             let locals = (*thread.frame.get()).top;
-            assert!(
-                (locals as usize) < thread.interpreter_stack_limit + STACK_SLACK / 2,
-                "the interpreter's stack is full"
-            );
+            thread.interpreter_stack.demand(Frame::end(locals, body.max_locals, body.max_stack));
             let frame = Frame::push(thread, state.method, locals, body.max_locals);
             locals.write_bytes(0, body.max_locals.into());
             locals.copy_from_nonoverlapping(state.locals.as_ptr(), state.locals.len());

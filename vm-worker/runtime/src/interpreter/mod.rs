@@ -11,6 +11,7 @@ pub(crate) mod locking;
 mod quicken;
 mod run;
 mod slow;
+pub(crate) mod stack_memory;
 mod unwind;
 mod word;
 
@@ -53,7 +54,7 @@ pub(crate) unsafe fn call_from_compiled(thread: &Thread, mut incoming: Incoming)
 /// `next` gives a value of each kind that it is asked for, and reaches no safepoint.
 #[inline]
 unsafe fn call_with(thread: &Thread, method: MethodRef, mut next: impl FnMut(vm_classfile::Kind) -> u64) -> u64 {
-    // SAFETY: the stack's slack has room for any method's arguments.
+    // SAFETY: the stack's margin has room for any method's arguments.
     unsafe {
         activate(thread, |arguments| {
             let mut slot = arguments;

@@ -40,7 +40,6 @@ unsafe fn complete(thread: &Thread, popped: usize, compute: impl FnOnce() -> Jav
 /// # Safety
 /// The frame is at a `new` of this class.
 pub(super) unsafe fn new_instance(thread: &Thread, class: ClassRef) -> JavaResult<()> {
-    allocate::stress_collector(thread);
     // SAFETY: the caller's contract.
     unsafe { complete(thread, 0, || allocate::instance(thread, &class).map(Value::from)) }
 }
@@ -48,7 +47,6 @@ pub(super) unsafe fn new_instance(thread: &Thread, class: ClassRef) -> JavaResul
 /// # Safety
 /// The frame is at a `newarray` or `anewarray`.
 pub(super) unsafe fn new_array(thread: &Thread, class: ClassRef) -> JavaResult<()> {
-    allocate::stress_collector(thread);
     // SAFETY: the caller's contract.
     unsafe { complete(thread, 1, || allocate::array(thread, &class, operand(thread, 1) as i32).map(Value::from)) }
 }

@@ -29,17 +29,17 @@ pub fn loaded_count() -> u64 {
 
 /// Call before a class of this size is defined.
 pub(crate) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
-    let limit = (flags::MAX_METASPACE_SIZE.get() as usize).min(metaspace::CAPACITY);
     let exceeds = |bound: usize| metaspace::used_bytes() + bytes > bound;
-    if exceeds(THRESHOLD.load(Relaxed).min(limit)) {
+    let is_full = || exceeds(flags::MAX_METASPACE_SIZE.get() as usize) || !metaspace::has_room_for_class(bytes);
+    if exceeds(THRESHOLD.load(Relaxed)) || is_full() {
         collection::collect(thread, true);
     }
     // The library holds its generated classes by soft references.
-    if exceeds(limit) {
+    if is_full() {
         vm_heap::clear_soft_references_once();
         collection::collect(thread, true);
     }
-    if exceeds(limit) { Err(exception::out_of_memory(thread, "Metaspace")) } else { Ok(()) }
+    if is_full() { Err(exception::out_of_memory(thread, "Metaspace")) } else { Ok(()) }
 }
 
 /// The world is stopped, and tracing has ended.

@@ -10,6 +10,7 @@ use crate::{Class, ClassRef, Handle, JavaResult, Thread, exception, flags, recor
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
 pub(crate) fn raw(thread: &Thread, class: &Class, size: usize) -> JavaResult<Object> {
+    stress_collector(thread);
     if let Some(object) = thread.mutator.try_allocate(class.address(), size) {
         return Ok(object);
     }
@@ -117,7 +118,7 @@ pub fn identity_hash(thread: &Thread, object: Object) -> i32 {
     object.identity_hash() as i32
 }
 
-/// `-XX:+GCALot`: collects at every so many calls. Callers are at a safepoint.
+/// `-XX:+GCALot`: collects before every so many allocations, whoever makes them.
 #[inline]
 pub(crate) fn stress_collector(thread: &Thread) {
     if flags::GC_A_LOT.get() && thread.can_run_java() {

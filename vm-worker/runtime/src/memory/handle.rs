@@ -3,51 +3,17 @@
 //! A handle points at a slot that the collector updates, and lasts until the scope or the native call that made it ends.
 //! It is not `Send`, which keeps it out of shared structures and out of a scope's result.
 
-use std::cell::Cell;
-use std::io;
 use std::ptr::NonNull;
 
 use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, Slot, layout, reference_size};
 
-use super::mapping::Mapping;
 use crate::{Class, ClassRef, Field, Thread, Value};
-
-const AREA_SIZE: usize = 64 << 20;
-
-/// A thread's stack of handle slots.
-pub(crate) struct HandleArea {
-    memory: Mapping,
-    top: Cell<usize>,
-}
-
-/// A height of the handle stack.
-#[derive(Clone, Copy)]
-pub struct HandleMark(usize);
-
-impl HandleArea {
-    pub(crate) fn new() -> io::Result<HandleArea> {
-        let memory = Mapping::anywhere(AREA_SIZE)?;
-        Ok(HandleArea { top: Cell::new(memory.start()), memory })
-    }
-
-    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
-        // SAFETY: every slot below the top holds null or an object.
-        (self.memory.start()..self.top.get()).step_by(size_of::<usize>()).map(|at| unsafe { Slot::root(at as _) })
-    }
-}
 
 impl Thread {
     #[inline]
     pub fn handle(&self, object: Object) -> Handle {
-        let top = self.handles.top.get();
-        assert!(top < self.handles.memory.end(), "too many local references");
-        self.handles.top.set(top + size_of::<usize>());
-        // SAFETY: the slot is inside the area, whose address is not zero.
-        unsafe {
-            (top as *mut Object).write(object);
-            Handle(NonNull::new_unchecked(top as *mut Object))
-        }
+        Handle(self.handles.push(object))
     }
 
     /// Runs `body`, then frees the handles that it made.
@@ -58,33 +24,6 @@ impl Thread {
         // SAFETY: the result is `Send`, so it holds no handle.
         unsafe { self.release_handles(mark) };
         result
-    }
-
-    #[inline]
-    pub fn handle_mark(&self) -> HandleMark {
-        HandleMark(self.handles.top.get())
-    }
-
-    /// # Safety
-    /// No handle made since the mark is used again.
-    #[inline]
-    pub unsafe fn release_handles(&self, mark: HandleMark) {
-        self.handles.top.set(mark.0.min(self.handles.top.get()));
-    }
-
-    /// JNI's `DeleteLocalRef`. Does nothing unless `slot` is one of this thread's handles.
-    ///
-    /// # Safety
-    /// The handle is not used again.
-    pub unsafe fn delete_handle(&self, slot: usize) {
-        if (self.handles.memory.start()..self.handles.top.get()).contains(&slot) {
-            // SAFETY: the slot is in the area.
-            unsafe { (slot as *mut usize).write(0) };
-            let newest_first = (self.handles.memory.start()..self.handles.top.get()).step_by(size_of::<usize>()).rev();
-            // SAFETY: every slot below the top is readable.
-            let unused = newest_first.take_while(|&at| unsafe { (at as *const usize).read() } == 0);
-            self.handles.top.set(unused.last().unwrap_or(self.handles.top.get()));
-        }
     }
 
     /// Turns any JNI reference into a new handle: `None` for null and for a cleared weak reference.

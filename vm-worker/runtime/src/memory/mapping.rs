@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 
+const WRITABLE: i32 = libc::PROT_READ | libc::PROT_WRITE;
 const MIB: usize = 1 << 20;
 pub(crate) const COUNTERS: Range<usize> = 32 * MIB..64 * MIB;
 pub(crate) const STRONG_ROOTS: Range<usize> = 64 * MIB..128 * MIB;
@@ -19,13 +20,30 @@ pub struct Mapping {
 
 impl Mapping {
     pub fn anywhere(size: usize) -> io::Result<Mapping> {
-        Mapping::new(0, size, 0)
+        Mapping::new(0, size, WRITABLE, 0)
     }
 
-    fn new(address: usize, size: usize, flags: i32) -> io::Result<Mapping> {
+    /// Only addresses, which count against no limit on a process's data until they are committed.
+    pub fn reserved(size: usize) -> io::Result<Mapping> {
+        Mapping::new(0, size, libc::PROT_NONE, 0)
+    }
+
+    /// Makes whole pages writable.
+    pub fn commit(&self, range: Range<usize>) -> io::Result<()> {
+        if range.start < self.start || range.end > self.end() {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        // SAFETY: the range is this value's own, and only gains access.
+        match unsafe { libc::mprotect(range.start as _, range.len(), WRITABLE) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
+    fn new(address: usize, size: usize, protection: i32, flags: i32) -> io::Result<Mapping> {
         let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: an anonymous mapping that replaces no other.
-        let start = unsafe { libc::mmap(address as _, size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        let start = unsafe { libc::mmap(address as _, size, protection, flags, -1, 0) };
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
@@ -51,7 +69,7 @@ impl Drop for Mapping {
 /// Maps the counters, the roots and the metaspace, for the life of the process.
 pub(crate) fn reserve_low_memory() -> io::Result<()> {
     let size = METASPACE.end - COUNTERS.start;
-    Mapping::new(COUNTERS.start, size, libc::MAP_FIXED_NOREPLACE).map(std::mem::forget)
+    Mapping::new(COUNTERS.start, size, WRITABLE, libc::MAP_FIXED_NOREPLACE).map(std::mem::forget)
 }
 
 /// Makes the pages writable now, in one call. A kernel before 5.14 refuses, and they fault as ever.

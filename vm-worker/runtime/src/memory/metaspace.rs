@@ -1,6 +1,5 @@
 //! The home of classes, methods and other metadata, and the 32-bit pointer to them.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
@@ -11,42 +10,50 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
+use super::free_ranges::FreeRanges;
 use super::mapping::METASPACE;
 
 const ALIGNMENT: usize = 8;
 
-/// Classes differ in size by their tables, so large blocks are rounded up to fit each other's places.
-const LARGE_BLOCK: usize = 512;
-const LARGE_ALIGNMENT: usize = 256;
-/// What may be in use, with room to spare for what is not checked against it.
-pub(crate) const CAPACITY: usize = (METASPACE.end - METASPACE.start) / 8 * 7;
+/// What may be in use. The rest is for gaps, and for the reserve.
+const CAPACITY: usize = (METASPACE.end - METASPACE.start) / 8 * 7;
+/// For what cannot be refused, such as a monitor, and for a class of any size that has just been admitted.
+const RESERVE: usize = 40 << 20;
+/// A class's structures are at most this many times its file's size, beside the virtual table that it inherits.
+const MOST_GROWTH: usize = 64;
+const LARGEST_INHERITED_TABLE: usize = 256 << 10;
 
-static NEXT: AtomicUsize = AtomicUsize::new(METASPACE.start);
-static USED: AtomicUsize = AtomicUsize::new(0);
-/// Free blocks by size.
-static FREE: Mutex<BTreeMap<usize, Vec<usize>>> = Mutex::new(BTreeMap::new());
+static RANGES: Mutex<FreeRanges> = Mutex::new(FreeRanges::new(METASPACE));
+/// The bytes of the parsed class files, which lie elsewhere.
+static CHARGED: AtomicUsize = AtomicUsize::new(0);
 
-/// With the parsed class files, which lie elsewhere.
+/// With the parsed class files.
 pub fn used_bytes() -> usize {
-    USED.load(Relaxed)
+    RANGES.lock().taken_bytes() + CHARGED.load(Relaxed)
 }
 
-/// How many bytes from its start have been given out.
+/// How many bytes from its start lie below the last that is in use.
 pub(crate) fn extent() -> usize {
-    NEXT.load(Relaxed) - METASPACE.start
+    RANGES.lock().fresh().start - METASPACE.start
+}
+
+/// Whether a class with a file of this size can be made, however the free room is scattered.
+pub(crate) fn has_room_for_class(file_size: usize) -> bool {
+    let ranges = RANGES.lock();
+    let fits_a_gap = ranges.largest_freed() >= file_size * MOST_GROWTH + LARGEST_INHERITED_TABLE;
+    ranges.taken_bytes() <= CAPACITY && (ranges.fresh().len() >= RESERVE || fits_a_gap)
 }
 
 pub(super) fn charge(bytes: usize) {
-    USED.fetch_add(bytes, Relaxed);
+    CHARGED.fetch_add(bytes, Relaxed);
 }
 
 pub(super) fn refund(bytes: usize) {
-    USED.fetch_sub(bytes, Relaxed);
+    CHARGED.fetch_sub(bytes, Relaxed);
 }
 
 fn block_size<T>(trailing: usize) -> usize {
-    let size = size_of::<T>() + trailing;
-    size.next_multiple_of(if size > LARGE_BLOCK { LARGE_ALIGNMENT } else { ALIGNMENT })
+    (size_of::<T>() + trailing).next_multiple_of(ALIGNMENT)
 }
 
 /// An allocation of any type.
@@ -62,8 +69,7 @@ impl Block {
     pub unsafe fn free(self) {
         // SAFETY: the caller's contract.
         unsafe { (self.drop)(self.address as usize) };
-        refund(self.size as usize);
-        FREE.lock().entry(self.size as usize).or_default().push(self.address as usize);
+        RANGES.lock().give_back(self.address as usize..(self.address + self.size) as usize);
     }
 }
 
@@ -83,10 +89,7 @@ impl<T> Meta<T> {
     /// The pointer is not dereferenced before [`Meta::write`].
     pub(crate) unsafe fn reserve(trailing: usize) -> Meta<T> {
         const { assert!(align_of::<T>() <= ALIGNMENT) };
-        let size = block_size::<T>(trailing);
-        charge(size);
-        let address = FREE.lock().get_mut(&size).and_then(Vec::pop).unwrap_or_else(|| NEXT.fetch_add(size, Relaxed));
-        assert!(address + size <= METASPACE.end, "the metaspace is full");
+        let address = RANGES.lock().take(block_size::<T>(trailing)).expect("the metaspace has used up its reserve");
         Meta(NonZeroU32::new(address as u32).expect("the metaspace does not start at zero"), PhantomData)
     }
 

@@ -2,6 +2,7 @@
 
 use vm_heap::{Collector, Config, MAX_COMPRESSED_HEAP};
 
+use super::control_group;
 use crate::flags;
 
 const MIB: usize = 1 << 20;
@@ -19,8 +20,7 @@ pub fn processors() -> usize {
 pub fn physical_memory() -> usize {
     // SAFETY: `sysconf` has no preconditions.
     let installed = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse().ok());
-    installed.min(limit.unwrap_or(usize::MAX))
+    installed.min(control_group::memory_limit().unwrap_or(usize::MAX))
 }
 
 /// Also sets the flags that were left to the VM, so that they report what is in use.

@@ -46,14 +46,18 @@ pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -
             }
             slot += parameter.kind().slots();
         }
+        // SAFETY: by JNI's rules the function has the method's signature.
+        let call = || unsafe { arguments.call(thread, function, method.result_kind()) };
         let run = || {
-            if !is_ours(function) {
-                thread.leave_vm();
+            if is_ours(function) {
+                return call();
             }
-            // SAFETY: by JNI's rules the function has the method's signature.
-            let bits = unsafe { arguments.call(thread, function, method.result_kind()) };
-            thread.enter_vm();
-            bits
+            thread.handles.in_call_frame(|| {
+                thread.leave_vm();
+                let bits = call();
+                thread.enter_vm();
+                bits
+            })
         };
         let bits = if let Some(lock) = lock { monitor::synchronized(thread, lock, run) } else { run() };
         thread.check_exception()?;

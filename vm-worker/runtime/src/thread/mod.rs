@@ -19,10 +19,11 @@ use parking_lot::Mutex;
 use vm_classfile::Name;
 use vm_heap::{Mutator, Object, Slot};
 
-use crate::interpreter::frame::{self, Frame};
+use crate::interpreter::frame::Frame;
 use crate::interpreter::locking::Balance;
+use crate::interpreter::stack_memory::StackMemory;
 use crate::jdk17::field;
-use crate::memory::handle::HandleArea;
+use crate::memory::handle_stack::HandleStack;
 use crate::memory::mapping::Mapping;
 use crate::{Handle, LoaderRef, Root};
 
@@ -50,11 +51,10 @@ pub struct Thread {
     pub(crate) frame: Cell<*mut Frame>,
     /// Where the interpreter goes on after OSR code has left to it.
     pub(crate) resume_frame: Cell<*mut Frame>,
-    pub(crate) interpreter_stack_limit: usize,
-    pub(crate) interpreter_stack: Mapping,
+    pub(crate) interpreter_stack: StackMemory,
     /// Always zero. As an allocation limit, it sends every allocation of compiled code to the runtime.
     pub(crate) no_room: usize,
-    pub(crate) handles: HandleArea,
+    pub(crate) handles: HandleStack,
     /// The lowest stack pointer at which Java code may start a call.
     pub(crate) native_stack_limit: Cell<usize>,
 
@@ -107,8 +107,8 @@ fn random_seed() -> u64 {
 impl Thread {
     /// `stack_size` is what Java code may use: once for compiled frames, and once more for interpreted ones.
     fn new(id: u32, role: Role, stack_size: usize) -> io::Result<Thread> {
+        let interpreter_stack = StackMemory::new(stack_size)?;
         let exit_buffer_memory = Mapping::anywhere(vm_compiler::abi::EXIT_BUFFER_SLOTS * size_of::<u64>())?;
-        let interpreter_stack = Mapping::anywhere(stack_size + frame::STACK_SLACK)?;
         Ok(Thread {
             jni_functions: crate::native::natives().jni_functions,
             pending_exception: Cell::new(None),
@@ -121,10 +121,9 @@ impl Thread {
             exit_frame: Cell::new(0),
             frame: Cell::new(ptr::null_mut()),
             resume_frame: Cell::new(ptr::null_mut()),
-            interpreter_stack_limit: interpreter_stack.end() - frame::STACK_SLACK,
             interpreter_stack,
             no_room: 0,
-            handles: HandleArea::new()?,
+            handles: HandleStack::new(),
             native_stack_limit: Cell::new(0),
             is_running: AtomicBool::new(false),
             critical_regions: Cell::new(0),
