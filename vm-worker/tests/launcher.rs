@@ -19,7 +19,8 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("launcher");
     fs::create_dir_all(&folder).unwrap();
     let build = |command: &mut Command| assert!(command.current_dir(&folder).status().unwrap().success());
-    let sources = ["module-info", "app/Echo", "app/Endings", "app/Nest"].map(|name| format!("{SOURCES}/{name}.java"));
+    let sources = ["module-info", "app/Children", "app/Echo", "app/Endings", "app/Nest"]
+        .map(|name| format!("{SOURCES}/{name}.java"));
     // javac warns of every use of `sun.misc.Signal` unless it ignores its list of internal classes.
     build(tool("javac").args(["-Xlint:all", "-Werror", "-XDignore.symbol.file", "-d", "classes"]).args(sources));
     build(tool("jar").args(["--create", "--file=app.jar", "--main-class=app.Echo", "-C", "classes", "."]));
@@ -193,6 +194,21 @@ fn says_what_a_damaged_jdk_lacks() {
     fs::write(home.path().join("release"), "JAVA_VERSION=\"17.0.1\"\n").unwrap();
     let outcome = outcome_of(vm("app.Echo").env("JAVA_HOME", home.path()));
     assert!(outcome.status == Some(1) && outcome.stdout.contains("lib/libjava.so"), "{outcome:?}");
+}
+
+#[test]
+fn refuses_a_java_home_of_another_version() {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("release"), "JAVA_VERSION=\"1.8.0_412\"\n").unwrap();
+    let outcome = outcome_of(vm("app.Echo").env("JAVA_HOME", home.path()));
+    assert!(outcome.status == Some(1) && outcome.stderr.contains("which is version 1.8.0_412"), "{outcome:?}");
+}
+
+#[test]
+fn a_child_jvm_is_this_vm_on_the_same_library() {
+    let outcome = outcome_of(&mut vm("app.Children"));
+    let lines: Vec<&str> = outcome.stdout.lines().collect();
+    assert!(lines[0].starts_with("vm-worker") && lines == [lines[0]; 3], "{outcome:?}");
 }
 
 #[test]

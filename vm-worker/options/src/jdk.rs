@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
+use crate::java_home::JDK_LINK;
+
 const MAJOR: &str = "17";
 const DISTRIBUTION_FOLDER: &str = "/usr/lib/jvm";
 
@@ -16,24 +18,45 @@ pub struct Jdk {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "Error: no JDK {MAJOR} in JAVA_HOME, on PATH or in {DISTRIBUTION_FOLDER}{}.\n\
-     Install one (on Debian or Ubuntu: apt install openjdk-{MAJOR}-jdk-headless), or point JAVA_HOME at it.",
-    others.iter().map(|jdk| format!("; {} is version {}", jdk.home.display(), jdk.version)).collect::<String>()
-)]
-pub struct JdkError {
-    /// The JDKs of other versions that were found.
-    pub others: Vec<Jdk>,
+pub enum JdkError {
+    #[error(
+        "Error: JAVA_HOME names {}, which is version {}. vm-worker runs on the class library of JDK {MAJOR} only.",
+        .0.home.display(), .0.version
+    )]
+    Unsupported(Jdk),
+    #[error(
+        "Error: JAVA_HOME names {}, which is not a JDK {MAJOR}: it lacks lib/modules, or a release file with a version.",
+        .0.display()
+    )]
+    NotAJdk(PathBuf),
+    /// With the JDKs of other versions that were found.
+    #[error(
+        "Error: no JDK {MAJOR} on PATH or in {DISTRIBUTION_FOLDER}{}.\n\
+         Install one (on Debian or Ubuntu: apt install openjdk-{MAJOR}-jdk-headless), or point JAVA_HOME at it.",
+        .0.iter().map(|jdk| format!("; {} is version {}", jdk.home.display(), jdk.version)).collect::<String>()
+    )]
+    NotFound(Vec<Jdk>),
 }
 
 impl Jdk {
-    /// Looks in `JAVA_HOME`, then on `PATH`, then in the distribution's folder.
+    /// The JDK behind the `java.home` whose `bin/java` started this process, or else the one in `JAVA_HOME`. Only
+    /// without either does it look on `PATH`, and then in the distribution's folder.
     pub fn find() -> Result<Jdk, JdkError> {
+        let command = PathBuf::from(env::args_os().next().unwrap_or_default());
+        let own_home = command.ancestors().nth(2).filter(|home| home.join(JDK_LINK).is_symlink());
+        let variable = || env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         let path = env::var_os("PATH").unwrap_or_default();
-        Jdk::find_in(env::var_os("JAVA_HOME").map(PathBuf::from), &path, Path::new(DISTRIBUTION_FOLDER))
+        Jdk::find_in(own_home.map(Path::to_owned).or_else(variable), &path, Path::new(DISTRIBUTION_FOLDER))
     }
 
     pub fn find_in(java_home: Option<PathBuf>, path: &OsStr, distribution_folder: &Path) -> Result<Jdk, JdkError> {
+        if let Some(home) = java_home {
+            return match Jdk::at(&home) {
+                Some(jdk) if !jdk.is_supported() => Err(JdkError::Unsupported(jdk)),
+                Some(jdk) if jdk.has_modules() => Ok(jdk),
+                _ => Err(JdkError::NotAJdk(home)),
+            };
+        }
         let home_of = |bin: PathBuf| Some(bin.join("java").canonicalize().ok()?.ancestors().nth(2)?.to_owned());
         let installed = iter::once_with(|| {
             let entries = fs::read_dir(distribution_folder).into_iter().flatten().flatten();
@@ -41,23 +64,32 @@ impl Jdk {
             homes.sort();
             homes
         });
-        let homes = java_home.into_iter().chain(env::split_paths(path).filter_map(home_of)).chain(installed.flatten());
+        let homes = env::split_paths(path).filter_map(home_of).chain(installed.flatten());
         let mut others = Vec::new();
-        for jdk in homes.filter_map(|home| Jdk::at(&home)) {
-            if jdk.version.split(['.', '-', '+']).next() == Some(MAJOR) {
+        for jdk in homes.filter_map(|home| Jdk::at(&home)).filter(Jdk::has_modules) {
+            if jdk.is_supported() {
                 return Ok(jdk);
             }
             if !others.contains(&jdk) {
                 others.push(jdk);
             }
         }
-        Err(JdkError { others })
+        Err(JdkError::NotFound(others))
+    }
+
+    fn at(home: &Path) -> Option<Jdk> {
+        let home = home.join(JDK_LINK).canonicalize().or_else(|_| home.canonicalize()).ok()?;
+        let release = fs::read_to_string(home.join("release")).ok()?;
+        let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
+        Some(Jdk { home, version: version.trim_matches('"').into() })
+    }
+
+    fn is_supported(&self) -> bool {
+        self.version.split(['.', '-', '+']).next() == Some(MAJOR)
     }
 
     /// A folder without the module image is what a removed package leaves behind.
-    fn at(home: &Path) -> Option<Jdk> {
-        let release = fs::read_to_string(home.join("release")).ok().filter(|_| home.join("lib/modules").is_file())?;
-        let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
-        Some(Jdk { home: home.canonicalize().ok()?, version: version.trim_matches('"').into() })
+    fn has_modules(&self) -> bool {
+        self.home.join("lib/modules").is_file()
     }
 }

@@ -10,6 +10,7 @@ mod compile_commands;
 mod ergonomics;
 mod error;
 pub mod flags;
+mod java_home;
 mod jdk;
 mod launcher;
 mod modules;

@@ -25,9 +25,11 @@ public class SystemServices {
         System.out.println(before <= instant && instant <= System.currentTimeMillis());
         Runtime runtime = Runtime.getRuntime();
         System.out.println(runtime.freeMemory() < runtime.totalMemory() && runtime.totalMemory() <= runtime.maxMemory());
-        for (String name : new String[] {"java.home", "sun.boot.library.path", "java.vm.specification.version"}) {
+        for (String name : new String[] {"sun.boot.library.path", "java.vm.specification.version"}) {
             System.out.println(System.getProperty(name));
         }
+
+        System.out.println(Path.of(System.getProperty("java.home"), "lib", "modules").toRealPath());
 
         attempt(() -> System.loadLibrary("missing"));
         attempt(() -> System.load(Files.writeString(Path.of("text.so"), "text").toAbsolutePath().toString()));

@@ -1,8 +1,11 @@
 //! The system properties that the VM defines, and its arguments.
 
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
 use vm_runtime::flags::Mode;
 use vm_runtime::memory::strings;
-use vm_runtime::{Handle, JavaResult, Thread, export, process};
+use vm_runtime::{Handle, JavaResult, Thread, export, log, process};
 
 use super::string_array;
 use crate::VM_NAME;
@@ -11,6 +14,18 @@ use crate::jdk17::system::{PROPERTIES_PUT, SPECIFICATION_VERSION};
 /// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
                             /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
+
+/// It is not under `TMPDIR`, which a program may empty while it runs.
+static JAVA_HOME: LazyLock<PathBuf> = LazyLock::new(|| {
+    // SAFETY: `geteuid` has no preconditions.
+    let (jdk, user) = (process::jdk(), unsafe { libc::geteuid() });
+    let parent = format!("/tmp/vm-worker-{user}");
+    let made = std::env::current_exe().and_then(|launcher| jdk.make_java_home(&launcher, Path::new(&parent), user));
+    made.unwrap_or_else(|cause| {
+        log::err(format_args!("vm-worker warning: cannot use {parent} ({cause}), so java.home/bin/java is another VM"));
+        jdk.home.clone()
+    })
+});
 
 export! {
     JVM_GetProperties => properties,
@@ -33,7 +48,7 @@ fn own_properties() -> Vec<(&'static str, String)> {
     let (jdk, mode) = (process::jdk(), Mode::current());
     let users_path = std::env::var_os("LD_LIBRARY_PATH").map(|path| format!("{}:", path.display()));
     let mut properties = vec![
-        ("java.home", jdk.home.display().to_string()),
+        ("java.home", JAVA_HOME.display().to_string()),
         ("java.library.path", users_path.unwrap_or_default() + LIBRARY_PATH),
         ("java.vm.info", mode.vm_info().into()),
         ("java.vm.name", VM_NAME.into()),
