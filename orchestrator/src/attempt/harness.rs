@@ -11,12 +11,17 @@ use crate::catalog::jtreg::*;
 use crate::catalog::{Step, variables};
 use crate::error::{IoContext, Result};
 use crate::jtreg::javac::{Tree, merge_paths};
-use crate::jtreg::{NAMES, prebuild};
+use crate::jtreg::{NAMES, for_driver, prebuild};
 use crate::process::{CommandLine, search_path, text};
 use crate::vm::test_jdk;
 
-const WRAPPER: &str = "stressctl.jtreg.Wrapper";
+const WRAPPER: &str = "com.sun.javatest.regtest.agent.MainWrapper";
 const BUILDER: &str = "stressctl.jtreg.Builder";
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
+
+/// The compiler's options that ask for annotation processors.
+const PROCESSING: [&str; 6] =
+    ["-processor", "-processorpath", "--processor-path", "--processor-module-path", "-proc:only", "-Xprint"];
 
 pub struct Harness<'a> {
     stage: &'a Stage<'a>,
@@ -79,16 +84,22 @@ impl<'a> Harness<'a> {
                 for source in compilation.sources.iter_mut().filter(|source| source.file.is_relative()) {
                     source.file = variables::finish(&text(&source.file), value_of).into();
                 }
-                let release = self.stage.compiler().release();
-                self.builder(&values, self.tree().compile(action, &compilation, &finish(&step.flags), release))
+                self.compiler(action, &compilation, &values, finish(&step.flags))
             }
-            Work::Clean(files) => self.builder(&values, self.tree().clean(files)),
+            Work::Clean(files) => self.builder(definitions(&values).collect(), self.tree().clean(files)),
             Work::Run(program) => self.java(action, program, &values, finish(&step.flags)),
             Work::Shell(script) => shell(script, &values),
         };
         command.args.extend(finish(&step.args));
         // Without a UTF-8 locale a JVM cannot open a path that is not ASCII.
         command.env.insert("LANG".to_owned(), "C.UTF-8".to_owned());
+        command.env.extend(step.env.clone());
+        let loads_native_code = matches!(action.work, Work::Shell(_) | Work::Run(Program { native: true, .. }));
+        if let Some(folder) = self.layout.native_path.as_ref().filter(|_| loads_native_code) {
+            let given = step.env.get(LIBRARY_PATH).cloned().or_else(|| std::env::var(LIBRARY_PATH).ok());
+            let entries = given.into_iter().filter(|path| !path.is_empty()).chain([text(folder)]);
+            command.env.insert(LIBRARY_PATH.to_owned(), search_path(entries));
+        }
         command
     }
 
@@ -98,7 +109,9 @@ impl<'a> Harness<'a> {
 
     fn values(&self, action: &Action) -> IndexMap<&'static str, String> {
         let (layout, Stage { case, settings, .. }) = (self.layout, self.stage);
-        let tool_flags: Vec<_> = case.cell.flags.iter().map(|flag| format!("-J{flag}")).collect();
+        let vm_flags = case.cell.flags.strip_suffix(&layout.java_options[..]).unwrap_or(&case.cell.flags);
+        let class_path = layout.packages().map(|place| self.classes_of(place)).chain(layout.jars.iter().cloned());
+        let tool_flags: Vec<_> = vm_flags.iter().map(|flag| format!("-J{flag}")).collect();
         let module_path = |patches: bool| {
             let mut parents = Vec::from_iter(action.modules.iter().filter(|module| module.is_patch == patches));
             parents.dedup_by_key(|module| &module.parent);
@@ -111,13 +124,13 @@ impl<'a> Harness<'a> {
             ("test.src", text(&layout.own.sources)),
             ("test.src.path", search_path(layout.packages().map(|place| &place.sources))),
             ("test.classes", text(self.classes.join(&layout.own.classes))),
-            ("test.class.path", search_path(layout.packages().map(|place| self.classes_of(place)))),
+            ("test.class.path", search_path(class_path)),
             ("test.jdk", text(&self.test_jdk)),
             ("compile.jdk", text(&self.stage.compiler().home)),
-            ("test.vm.opts", case.cell.flags.join(" ")),
+            ("test.vm.opts", vm_flags.join(" ")),
             ("test.tool.vm.opts", tool_flags.join(" ")),
-            ("test.java.opts", String::new()),
-            ("test.compiler.opts", String::new()),
+            ("test.java.opts", case.cell.flags[vm_flags.len()..].join(" ")),
+            ("test.compiler.opts", layout.compiler_options.join(" ")),
             ("test.timeout.factor", format!("{:?}", settings.timeout_factor)),
         ];
         let if_any = [
@@ -126,6 +139,9 @@ impl<'a> Harness<'a> {
             ("test.module.path", module_path(false)),
             ("test.patch.path", module_path(true)),
             ("test.enable.preview", if layout.preview { "true" } else { "" }.to_owned()),
+            ("test.main.class", layout.main_class.clone().unwrap_or_default()),
+            ("test.query", layout.query.clone().unwrap_or_default()),
+            (ThreadFactory::PROPERTY, layout.thread_factory.map_or("", ThreadFactory::name).to_owned()),
         ];
         always.into_iter().chain(if_any.into_iter().filter(|(_, value)| !value.is_empty())).collect()
     }
@@ -134,9 +150,25 @@ impl<'a> Harness<'a> {
         self.classes.join(&place.classes).components().collect()
     }
 
-    /// An annotation processor sees the same properties as the test.
-    fn builder(&self, values: &IndexMap<&str, String>, arguments: Vec<String>) -> CommandLine {
-        let start = QUICK_START.into_iter().map(str::to_owned).chain(definitions(values));
+    /// An annotation processor runs in the compiler's VM, so that VM has the test's properties and modules.
+    fn compiler(
+        &self,
+        action: &Action,
+        compilation: &Compilation,
+        values: &IndexMap<&str, String>,
+        flags: Vec<String>,
+    ) -> CommandLine {
+        let (for_vm, flags): (Vec<_>, Vec<_>) = flags.into_iter().partition(|flag| flag.starts_with("-J"));
+        let mut vm_flags: Vec<_> = definitions(values).collect();
+        if flags.iter().any(|flag| PROCESSING.contains(&flag.as_str())) {
+            vm_flags.extend(self.stage.case.test.classes.run_options());
+        }
+        vm_flags.extend(for_vm.iter().map(|flag| flag["-J".len()..].to_owned()));
+        self.builder(vm_flags, self.tree().compile(action, compilation, &flags, self.stage.compiler().release()))
+    }
+
+    fn builder(&self, vm_flags: Vec<String>, arguments: Vec<String>) -> CommandLine {
+        let start = QUICK_START.into_iter().map(str::to_owned).chain(vm_flags);
         let class = ["-cp".to_owned(), text(&self.stage.built.support), BUILDER.to_owned()];
         let args = start.chain(class).chain(arguments).collect();
         CommandLine { program: self.stage.compiler().tool("java"), args, env: IndexMap::new() }
@@ -152,9 +184,9 @@ impl<'a> Harness<'a> {
     ) -> CommandLine {
         let (cell, Program { module, class, .. }) = (&self.stage.case.cell, program);
         let (boot_path, class_path) = self.class_paths(program);
-        let mut env = IndexMap::from([("CLASSPATH".to_owned(), search_path(class_path))]);
+        let env = IndexMap::from([("CLASSPATH".to_owned(), search_path(class_path))]);
         let mut options: Vec<_> = definitions(values).collect();
-        options.extend([format!("-Dtest.main.class={class}"), format!("-Dstressctl.seed={}", self.stage.seed)]);
+        options.push(format!("-Dstressctl.seed={}", self.stage.seed));
         options.extend((!boot_path.is_empty()).then(|| format!("-Xbootclasspath/a:{}", search_path(boot_path))));
         options.extend(self.tree().module_options(action, true));
         if let Some((module, (package, _))) = module.as_ref().zip(class.rsplit_once('.')) {
@@ -166,11 +198,12 @@ impl<'a> Harness<'a> {
             }
         }
         options.extend(self.layout.preview.then(|| "--enable-preview".to_owned()));
-        let is_driver = program.runner == Runner::Driver;
-        options.extend(cell.flags.iter().filter(|flag| !(is_driver && flag.starts_with("-X"))).cloned());
+        options.extend(if program.runner == Runner::Driver { for_driver(&cell.flags) } else { cell.flags.clone() });
+        if program.runner == Runner::JUnit && self.layout.uses_temp_dir {
+            options.push(format!("-Djava.io.tmpdir={}", text(self.stage.scratch())));
+        }
         if let Some(folder) = self.layout.native_path.as_ref().filter(|_| program.native) {
             options.push(format!("-Djava.library.path={}", text(folder)));
-            env.insert("LD_LIBRARY_PATH".to_owned(), text(folder));
         }
         if program.policy.is_some() {
             let replaces = if program.extends_policy { "" } else { "=" };
@@ -179,8 +212,8 @@ impl<'a> Harness<'a> {
         options.extend(program.security_manager.iter().map(|class| format!("-Djava.security.manager={class}")));
         let mut args = merge_paths(options.into_iter().chain(flags).collect());
         // A class path among the flags replaces the environment's.
-        for flag in args.iter_mut().filter(|flag| flag.starts_with("--class-path=")) {
-            *flag += &format!(":{}", env["CLASSPATH"]);
+        if let Some(at) = args.iter().position(|flag| flag == "-classpath") {
+            args[at + 1] += &format!(":{}", env["CLASSPATH"]);
         }
         args.extend([WRAPPER, program.runner.name(), class].map(str::to_owned));
         CommandLine { program: cell.vm.launcher.clone(), args, env }

@@ -28,10 +28,10 @@ pub fn judge(action: &Action, step: &Step, launch: &Launch, outcome: &Outcome, c
             (_, Some(line)) if line.exit != code => {
                 Verdict::new(Status::Error, format!("exit status {code}, after a verdict that calls for {}", line.exit))
             }
+            (EXIT_PASSED, _) if must_fail => unexpected_pass(),
             (EXIT_PASSED, Some(line)) if let Some(reason) = line.cause.strip_prefix("Skipped: ") => {
                 Verdict { status: Status::Skipped, reason: Some(reason.to_owned()), ..Verdict::PASSED }
             }
-            (EXIT_PASSED, _) if must_fail => unexpected_pass(),
             (EXIT_PASSED, _) => Verdict::PASSED,
             (EXIT_FAILED, _) if must_fail => Verdict::PASSED,
             (EXIT_FAILED, Some(line)) => line.failure(),

@@ -12,6 +12,9 @@ pub const EXIT_PASSED: i32 = 95;
 pub const EXIT_FAILED: i32 = 97;
 pub const EXIT_ERROR: i32 = 98;
 
+/// Stands for the JDK under test in `@library`.
+pub const JAVA_HOME: &str = "${java.home}";
+
 /// Where a test's code is, and what holds for all of its actions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,7 +25,7 @@ pub struct Layout {
     pub own: Location,
     /// In the order in which they are searched.
     pub libraries: Vec<Location>,
-    /// The libraries that are jars.
+    /// The libraries that are jars. Until the plan puts a test in a cell, one may begin with [`JAVA_HOME`].
     pub jars: Vec<PathBuf>,
     /// The jars of TestNG and JUnit, if it uses them.
     pub frameworks: Vec<PathBuf>,
@@ -32,7 +35,27 @@ pub struct Layout {
     /// `@modules`, as written.
     pub modules: Vec<String>,
     pub preview: bool,
+    /// `test.main.class`. Only a test in a Java file has one.
+    pub main_class: Option<String>,
+    /// What follows `?` in the path that selected the test: the method to run.
+    pub query: Option<String>,
+    /// `maxOutputSize`
+    pub output_limit: Option<u64>,
+    /// Whether JUnit's `@TempDir` needs the scratch folder as `java.io.tmpdir`.
+    pub uses_temp_dir: bool,
+    pub thread_factory: Option<ThreadFactory>,
+    /// `--javac-option`
+    pub compiler_options: Vec<String>,
+    /// `--java-option`
+    pub java_options: Vec<String>,
     pub declarations: Arc<Declarations>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ThreadFactory {
+    /// A virtual thread; needs JDK 21 or later
+    Virtual,
 }
 
 /// A folder of sources, and the folder that its classes go to.
@@ -146,6 +169,18 @@ impl Layout {
     /// The test's own folder, then the libraries of packages.
     pub fn packages(&self) -> impl Iterator<Item = &Location> {
         [&self.own].into_iter().chain(self.libraries.iter().filter(|library| library.holds == Contents::Packages))
+    }
+}
+
+impl ThreadFactory {
+    /// The system property, and the name in conditions, that tells tests of it.
+    pub const PROPERTY: &str = "test.thread.factory";
+
+    /// As OpenJDK's tests know it.
+    pub fn name(self) -> &'static str {
+        match self {
+            ThreadFactory::Virtual => "Virtual",
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! As in jtreg, the `vm.*` names reflect the flags that the user gave, not what the VM would choose.
 
+use super::jtreg::ThreadFactory;
 use crate::error::did_you_mean;
 use crate::vm::Cell;
 
@@ -21,20 +22,26 @@ const NAMES: &[(&str, Getter)] = &[
     ("vm.bits", |_| usize::BITS.to_string()),
     ("jdk.version", |p| p.cell.vm.jdk.release().to_string()),
     ("jdk.version.major", |p| p.cell.vm.jdk.release().to_string()),
+    (ThreadFactory::PROPERTY, |p| p.thread_factory.map_or(NULL, ThreadFactory::name).to_owned()),
     ("os.name", |_| "Linux".to_owned()),
     ("os.family", |_| "linux".to_owned()),
     ("os.arch", |_| std::env::consts::ARCH.replace("x86_64", "amd64")),
     ("os.simpleArch", |_| std::env::consts::ARCH.replace("x86_64", "x64")),
     ("os.version", |_| kernel_version()),
-    ("os.simpleVersion", |_| kernel_version().split(['.', '-']).take(2).collect::<Vec<_>>().join(".")),
+    ("os.simpleVersion", |_| simple_kernel_version()),
     ("os.processors", |p| p.processors.to_string()),
     ("os.maxMemory", |p| p.memory.to_string()),
     ("os.maxSwap", |_| total_swap().map_or(NULL.to_owned(), |bytes| bytes.to_string())),
     ("os.numaNodes", |p| p.nodes.to_string()),
 ];
 
-fn kernel_version() -> String {
+pub fn kernel_version() -> String {
     sysinfo::System::kernel_version().unwrap_or_else(|_| NULL.to_owned())
+}
+
+/// `6.1` for `6.1.0-18-amd64`.
+pub fn simple_kernel_version() -> String {
+    kernel_version().split(|c: char| !c.is_ascii_digit()).take(2).collect::<Vec<_>>().join(".")
 }
 
 fn total_swap() -> Option<u64> {
@@ -49,6 +56,7 @@ pub struct Properties<'a> {
     pub processors: usize,
     pub memory: u64,
     pub nodes: usize,
+    pub thread_factory: Option<ThreadFactory>,
 }
 
 impl Properties<'_> {

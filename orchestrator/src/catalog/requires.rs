@@ -1,7 +1,8 @@
 //! `requires` expressions, in the grammar of jtreg's `@requires`.
 //!
 //! Every value is a string. Loosest first, the operators are `|`, `&`, `== != ~=`, `< <= > >=`, `+ -`, `* / %` and `!`.
-//! `&` and `|` stop at a left side that decides, so `x == null | x > 1` is sound.
+//! `&` and `|` stop at a left side that decides, so `x == null | x > 1` is sound. Between double quotes, a backslash
+//! escapes as in Java.
 
 use super::properties::Properties;
 
@@ -108,7 +109,7 @@ fn tokens(text: &str) -> Result<Vec<&str>, String> {
         let mut operators = LEVELS.iter().copied().flatten().chain(&["!", "(", ")"]);
         let length = match operators.find(|operator| rest.starts_with(**operator)) {
             Some(operator) => operator.len(),
-            None if first == '"' || first == '\'' => rest[1..].find(first).ok_or("a quote is not closed")? + 2,
+            None if first == '"' || first == '\'' => string(rest)?.1,
             None if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
             None if first == '=' => return Err("write `==`, not `=`".into()),
             None => return Err(format!("unexpected `{first}`")),
@@ -121,6 +122,27 @@ fn tokens(text: &str) -> Result<Vec<&str>, String> {
     } else {
         Ok(tokens)
     }
+}
+
+/// The value and the length of the string that `text` starts with. A backslash that escapes nothing stands for itself.
+fn string(text: &str) -> Result<(String, usize), String> {
+    const ESCAPES: [(char, char); 8] =
+        [('b', '\x08'), ('f', '\x0c'), ('n', '\n'), ('r', '\r'), ('t', '\t'), ('\\', '\\'), ('\'', '\''), ('"', '"')];
+    let (mut value, mut characters) = (String::new(), text.char_indices().skip(1).peekable());
+    while let Some((at, character)) = characters.next() {
+        if text.starts_with(character) {
+            return Ok((value, at + 1));
+        }
+        let next = characters.peek().map(|&(_, next)| next);
+        match ESCAPES.iter().find(|(letter, _)| Some(*letter) == next) {
+            Some(&(_, escaped)) if character == '\\' && text.starts_with('"') => {
+                value.push(escaped);
+                characters.next();
+            }
+            _ => value.push(character),
+        }
+    }
+    Err("a quote is not closed".into())
 }
 
 fn binary(rest: &mut &[&str], level: usize) -> Result<Expression, String> {
@@ -140,8 +162,8 @@ fn operand(rest: &mut &[&str]) -> Result<Expression, String> {
             let inner = binary(rest, 0)?;
             if rest.split_off_first() == Some(&")") { Ok(inner) } else { Err("a `(` is not closed".into()) }
         }
-        word @ ("true" | "false" | "null") => Ok(Expression::Literal(word.to_owned())),
-        quoted if quoted.starts_with(['"', '\'']) => Ok(Expression::Literal(quoted[1..quoted.len() - 1].to_owned())),
+        word if word == "null" || boolean(word).is_ok() => Ok(Expression::Literal(word.to_owned())),
+        quoted if quoted.starts_with(['"', '\'']) => Ok(Expression::Literal(string(quoted)?.0)),
         digits if digits.starts_with(|c: char| c.is_ascii_digit()) => {
             Ok(Expression::Literal(number(digits)?.to_string()))
         }
@@ -170,7 +192,9 @@ mod tests {
             r#"mode ~= "X.*" & !(mode ~= "in")"#,
             r#"unset == null & unset == "null""#,
             "memory >= 2g & memory < 2049M & memory == 2G",
-            "true | false & false",
+            r#""6.1" ~= "[0-9]+\\..*" & !("61" ~= "[0-9]+\\..*") & "6.1" ~= "\d\.\d""#,
+            r#""a\"b\\" == 'a"b\' & "\t" ~= "\\s""#,
+            "TRUE | false & False",
             "(unset == null | unset > 1) & !(unset != null & unset > 1)",
             "1 + 2 * 3 == 7 & 10 - 4 - 3 == 3 & 7 % 4 == 3 & 1 - 2 < 0",
         ];

@@ -7,7 +7,7 @@ use super::locate::{self, Found};
 use super::options::{ASMTOOLS, JUNIT, Jars, TESTNG};
 use super::suite::{Folder, normalize, timeout_ms};
 use crate::catalog::jtreg::*;
-use crate::catalog::{self, Expect, Step};
+use crate::catalog::{self, Expect, Step, variables};
 use crate::error::did_you_mean;
 
 const RUN_OPTIONS: &[&str] =
@@ -20,7 +20,7 @@ const ACTIONS: [(&str, &[&str]); 9] = [
     ("junit", RUN_OPTIONS),
     ("driver", &["fail", "timeout"]),
     ("shell", &["fail", "timeout"]),
-    ("compile", &["fail", "timeout", "ref", "process", "module", "othervm"]),
+    ("compile", &["fail", "timeout", "ref", "process", "module", "modules", "othervm"]),
     ("build", &[]),
     ("clean", &[]),
     ("ignore", &[]),
@@ -36,15 +36,21 @@ pub struct Script<'a> {
     pub keywords: Vec<&'static str>,
     pub ignore: Option<String>,
     pub unsupported: Option<&'static str>,
+    /// The file that describes the test.
+    file: &'a Path,
     /// Of the tag that is being read.
     pub line: usize,
     modules: Vec<BuiltModule>,
 }
 
 impl<'a> Script<'a> {
-    pub fn new(jars: &'a Jars, folder: &'a Folder, layout: Layout) -> Self {
+    pub fn new(jars: &'a Jars, folder: &'a Folder, file: &'a Path, layout: Layout) -> Self {
         let (steps, keywords, ignore, unsupported, modules) = Default::default();
-        Script { jars, folder, line: layout.line, layout, steps, keywords, ignore, unsupported, modules }
+        Script { jars, folder, file, line: layout.line, layout, steps, keywords, ignore, unsupported, modules }
+    }
+
+    pub fn add_library(&mut self, name: &str) -> Result<(), String> {
+        locate::add_library(&mut self.layout, self.folder, self.jars, name)
     }
 
     /// `action` is the action's name with its options.
@@ -52,6 +58,9 @@ impl<'a> Script<'a> {
         let (name, switches) = Switches::parse(action);
         let marks = ["othervm", "driver", "shell", "native", "ignore", "manual", "junit", "testng"];
         self.keywords.extend(marks.into_iter().filter(|&mark| mark == name || switches.has(mark)));
+        if self.folder.disallowed_actions.iter().any(|disallowed| disallowed == name) {
+            return Err(format!("the suite's `disallowedActions` forbids `{name}` here"));
+        }
         if switches.has("manual") || name == "applet" {
             let reason = if name == "applet" { "applets are not supported" } else { "manual tests are not supported" };
             self.unsupported = Some(reason);
@@ -67,7 +76,10 @@ impl<'a> Script<'a> {
         if words.is_empty() {
             return Err(format!("`{name}` has no arguments"));
         }
-        let expand = |word: &String| arguments::with_variables(word, self.folder.expands_arguments);
+        let expand = |word: &String| match self.folder.expands_arguments {
+            true => arguments::with_variables(word, &self.layout),
+            false => Ok(variables::escape(word)),
+        };
         let words = &words.iter().map(expand).collect::<Result<Vec<_>, _>>()?;
         match name {
             "build" => self.build(words),
@@ -86,10 +98,9 @@ impl<'a> Script<'a> {
         self.build_found(found.into_iter().flatten().collect())
     }
 
-    /// One compilation for each class folder: the libraries' in their order, then the test's own.
+    /// One compilation for each class folder: the libraries' as they are first named, then the test's own.
     pub fn build_found(&mut self, mut found: Vec<Found>) -> Result<(), String> {
-        let libraries = &self.layout.libraries;
-        found.sort_by_key(|one| libraries.iter().position(|library| *library == one.location).unwrap_or(usize::MAX));
+        found.sort_by_key(|one| !self.layout.libraries.contains(&one.location));
         let mut compilations: Vec<(Compilation, Vec<String>)> = Vec::new();
         for Found { location, module, source } in found {
             let patch = module.clone().filter(|_| location.holds == Contents::Patches);
@@ -117,42 +128,61 @@ impl<'a> Script<'a> {
 
     fn compile(&mut self, switches: &Switches, words: &[String]) -> Result<(), String> {
         let module = switches.value("module")?;
-        let location = module.map_or(Ok(self.layout.own.clone()), |module| {
-            locate::own_module(&self.layout, module)
-                .ok_or_else(|| format!("the test's folder has no module `{module}`"))
-        })?;
-        let (files, flags): (Vec<_>, Vec<_>) =
-            words.iter().cloned().partition(|word| locate::is_source(Path::new(word)));
-        if files.is_empty() && !switches.has("process") {
-            return Err("`compile` names no .java, .jasm or .jcod file".to_owned());
-        }
-        let source = |name: &String| {
-            let name = name.replace("${test.src}/", "");
-            let file = normalize(&location.sources.join(module.unwrap_or_default()).join(&name));
-            // An earlier action may write a file that a variable leads to.
-            let file = if name.starts_with("${") { name.into() } else { existing(file)? };
-            Ok(Source { file, unless: None })
+        let location = match (module, switches.has("modules")) {
+            (Some(_), true) => return Err("`compile` takes `/module` or `/modules`, not both".to_owned()),
+            (Some(module), false) => locate::own_module(&self.layout, module)
+                .ok_or_else(|| format!("the test's folder has no module `{module}`"))?,
+            (None, true) => locate::own_modules(&self.layout),
+            (None, false) => self.layout.own.clone(),
+        };
+        let is_source = |word: &String| word == "${test.file}" || locate::is_source(Path::new(word));
+        let (files, flags): (Vec<_>, Vec<_>) = words.iter().cloned().partition(is_source);
+        check_compile(switches, &files, &flags)?;
+        let folder = location.sources.join(module.unwrap_or_default());
+        let sources = files.iter().map(|name| self.source(&folder, name)).collect::<Result<Vec<_>, _>>()?;
+        let module_of = |source: &Source| Some(source.file.strip_prefix(&folder).ok()?.iter().next()?.to_str()?.into());
+        let modules = match switches.has("modules") {
+            true => sources.iter().filter_map(module_of).collect(),
+            false => module.map(str::to_owned).into_iter().collect(),
         };
         let compilation = Compilation {
-            sources: files.iter().map(source).collect::<Result<_, String>>()?,
+            sources,
             patch: module.filter(|_| location.holds == Contents::Patches).map(str::to_owned),
             reference: switches.value("ref")?.map(|name| self.beside_test(name)).transpose()?,
             location,
         };
-        let step = self.push_compilation(compilation, module.map(str::to_owned).into_iter().collect())?;
+        let step = self.push_compilation(compilation, modules)?;
         step.flags = flags;
         set_outcome(step, switches, None, 1)
     }
 
+    /// A file that `@compile` names, relative to `folder`.
+    fn source(&self, folder: &Path, name: &str) -> Result<Source, String> {
+        let file = if name == "${test.file}" {
+            self.file.to_owned()
+        } else if let Some(relative) = name.strip_prefix("${test.src}/") {
+            self.beside_test(relative)?
+        } else if name.contains("${") {
+            // An earlier action may write a file that a variable leads to.
+            if name.starts_with("${") { name.into() } else { Path::new("${test.src}").join(name) }
+        } else {
+            existing(normalize(&folder.join(name)))?
+        };
+        Ok(Source { file, unless: None })
+    }
+
     fn shell(&mut self, switches: &Switches, words: &[String]) -> Result<(), String> {
         let step = self.push(Work::Shell(self.beside_test(&words[0])?));
-        step.args = words[1..].to_vec();
+        step.args = arguments::unquoted(&words[1..]);
         set_outcome(step, switches, None, 1)
     }
 
     pub fn run(&mut self, runner: Runner, switches: &Switches, words: &[String]) -> Result<(), String> {
         let (flags, rest) = arguments::split_flags(words);
         let (name, args) = rest.split_first().ok_or_else(|| format!("`{}` names no class", runner.name()))?;
+        if let (Runner::TestNg | Runner::JUnit, Some(argument)) = (runner, args.first()) {
+            return Err(format!("`{}` takes no argument after the class, such as `{argument}`", runner.name()));
+        }
         let program = self.program(runner, switches, name)?;
         let is_own_vm = switches.has("othervm") || switches.has("bootclasspath");
         match flags.first() {
@@ -229,6 +259,19 @@ impl<'a> Script<'a> {
         let (flags, args, env) = Default::default();
         let timeout_ms = Some(self.folder.timeout_ms);
         self.steps.push_mut(Step { action, flags, args, env, timeout_ms, expect: Expect::default() })
+    }
+}
+
+fn check_compile(switches: &Switches, files: &[String], flags: &[String]) -> Result<(), String> {
+    let assembles = files.iter().any(|file| file.ends_with(".jasm") || file.ends_with(".jcod"));
+    if files.is_empty() && !switches.has("process") {
+        Err("`compile` names no .java, .jasm or .jcod file".to_owned())
+    } else if flags.iter().any(|flag| flag == "-d") {
+        Err("`compile` chooses the class folder itself, so it takes no `-d`".to_owned())
+    } else if assembles && (switches.has("fail") || switches.has("ref")) {
+        Err("`/fail` and `/ref` are for javac, not for .jasm or .jcod files".to_owned())
+    } else {
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The words of an action tag: its `/options`, and where the VM's flags end.
 
 use super::properties;
+use crate::catalog::jtreg::Layout;
 use crate::catalog::variables;
 use crate::error::did_you_mean;
 
@@ -59,13 +60,66 @@ pub fn split_flags(words: &[String]) -> (&[String], &[String]) {
     words.split_at(count.min(words.len()))
 }
 
-/// A word as a step holds it. Names other than `test.*` are those of `@requires`, which the plan checks and replaces.
-pub fn with_variables(word: &str, expands: bool) -> Result<String, String> {
-    if !expands {
-        return Ok(variables::escape(word));
+/// Of the VM's flags, those that a driver gets: system properties, and what decides which classes it can load.
+pub fn for_driver(flags: &[String]) -> Vec<String> {
+    const KEPT: [&str; 6] =
+        ["-D", "--enable-preview", "--module-path", "--add-modules", "--add-exports", "--add-opens"];
+    let (mut kept, mut flags) = (Vec::new(), flags.iter());
+    while let Some(flag) = flags.next() {
+        let value = if TAKE_A_VALUE.contains(&flag.as_str()) { flags.next() } else { None };
+        if KEPT.iter().any(|start| flag.starts_with(start)) {
+            kept.extend([flag].into_iter().chain(value).cloned());
+        }
     }
-    match variables::names(word).find(|name| name.starts_with("test.") && properties().all(|known| known != *name)) {
-        Some(name) => Err(format!("`${{{name}}}` has no value{}", did_you_mean(name, properties()))),
-        None => Ok(word.to_owned()),
+    kept
+}
+
+/// Joins the words of a shell action between single quotes, and drops the quotes. One that is not closed stays.
+pub fn unquoted(words: &[String]) -> Vec<String> {
+    let (mut arguments, mut pending) = (Vec::new(), Vec::new());
+    for word in words {
+        pending.push(word.as_str());
+        let joined = pending.join(" ");
+        if joined.matches('\'').count() % 2 == 0 {
+            arguments.push(joined.replace('\'', ""));
+            pending.clear();
+        }
     }
+    if !pending.is_empty() {
+        arguments.push(pending.join(" "));
+    }
+    arguments
+}
+
+/// A word as a step holds it. The main class is put in now, since it decides what is built, and the other `test.*`
+/// names at launch. The rest are those of `@requires`, which the plan checks and replaces.
+pub fn with_variables(word: &str, layout: &Layout) -> Result<String, String> {
+    let word = &with_other_braces_escaped(word);
+    let is_unset = |name: &str| match name {
+        "test.main.class" => layout.main_class.is_none(),
+        "test.nativepath" => layout.native_path.is_none(),
+        "test.thread.factory" => layout.thread_factory.is_none(),
+        _ => false,
+    };
+    for name in variables::names(word).filter(|name| name.starts_with("test.")) {
+        if properties().all(|known| known != name) {
+            return Err(format!("`${{{name}}}` has no value{}", did_you_mean(name, properties())));
+        } else if is_unset(name) {
+            return Err(format!("`${{{name}}}` has no value"));
+        }
+    }
+    Ok(variables::substitute(word, |name| layout.main_class.as_deref().filter(|_| name == "test.main.class")))
+}
+
+/// What is no name between the braces is not jtreg's: `${/}` is for the JDK to expand.
+fn with_other_braces_escaped(word: &str) -> String {
+    let is_name = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
+    let mut pieces = word.split("${");
+    let mut escaped = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_variable = piece.split_once('}').is_some_and(|(name, _)| is_name(name));
+        escaped += if is_variable { "${" } else { "$${" };
+        escaped += piece;
+    }
+    escaped
 }

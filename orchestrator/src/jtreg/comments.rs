@@ -65,6 +65,16 @@ impl Syntax {
         scan
     }
 
+    /// The tags of the first test's comment, if no code comes before it. jtreg reads no further in a framework's class.
+    pub fn leading_tags(self, text: &str) -> Vec<Tag> {
+        let mut rest = text.trim_start();
+        while rest.starts_with("/*") || rest.starts_with("//") {
+            rest = rest[self.token(rest).0..].trim_start();
+        }
+        let blocks = self.scan(&text[..text.len() - rest.len()]).blocks;
+        blocks.into_iter().next().map(|block| block.tags).unwrap_or_default()
+    }
+
     /// Those that start no later than the offset `last`.
     fn comments(self, text: &str, last: usize) -> Vec<Comment<'_>> {
         let (mut comments, mut at, mut line) = (Vec::new(), 0, 1);
@@ -106,7 +116,7 @@ impl Syntax {
     fn words(self, (first_line, text): Comment<'_>) -> impl Iterator<Item = (usize, &str)> {
         let mark = if self == Syntax::Shell { '#' } else { '*' };
         (first_line..).zip(text.trim_end_matches('*').lines()).flat_map(move |(line, text)| {
-            text.trim_start().trim_start_matches(mark).split_whitespace().map(move |word| (line, word))
+            text.trim_start_matches([mark, ' ', '\t']).split_whitespace().map(move |word| (line, word))
         })
     }
 

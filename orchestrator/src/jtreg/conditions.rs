@@ -18,6 +18,7 @@ use crate::catalog::{Classes, Test, variables};
 use crate::error::{Error, IoContext, Result};
 use crate::files::temporary_folder;
 use crate::process::{helper_vm, search_path, text};
+use crate::vm::jdk::MODULAR;
 use crate::vm::{Cell, Jdk, test_jdk};
 
 const PROBE: &str = "stressctl.jtreg.Probe";
@@ -34,10 +35,14 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    /// The suite's definitions outrank `built_in`, but for what only the runner knows: the host, and the VM's kind.
+    /// The suite's definitions outrank `built_in`, but for what only the runner knows: the host, the VM's kind, and
+    /// the run's options.
     pub fn get(&self, layout: &Layout, cell: &Cell, name: &str, built_in: Lookup) -> Result<String, String> {
         let (own, declarations) = (built_in(name), &layout.declarations);
-        let is_ours = name.starts_with("os.") || name.starts_with("jdk.version") || name == "vm.name";
+        if name == "jdk.version" && cell.vm.jdk.release() < MODULAR {
+            return own.map(|release| format!("1.{release}"));
+        }
+        let is_ours = ["os.", "jdk.version", "vm.name", "test."].iter().any(|start| name.starts_with(start));
         if own.is_ok() && (is_ours || declarations.definitions.is_empty()) {
             return own;
         }
@@ -88,6 +93,7 @@ fn probe(layout: &Layout, cell: &Cell) -> Result<Properties> {
         command.args(&declarations.vm_options).args(&cell.flags);
         command.arg(format!("-Dtest.vm.opts={}", cell.flags.join(" "))).arg("-Dtest.java.opts=");
         command.arg(format!("-Dtest.jdk={}", text(test_jdk::home(&cell.vm)?)));
+        command.arg(format!("-Dcompile.jdk={}", text(&jdk.home))).arg(format!("-Dtest.root={}", text(&layout.root)));
         command.arg("-cp").arg(search_path(own.classes.iter().chain([&own.support]))).arg(PROBE).arg(&result);
         command.args(declarations.definitions.iter().filter_map(|source| class_of(source, own.classes.as_ref()?)));
         run(command, folder.path(), &result).await

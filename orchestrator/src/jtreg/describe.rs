@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::actions::Script;
-use super::comments::{Block, Syntax, Tag};
+use super::comments::{Block, Scan, Syntax, Tag};
 use super::options::{Jars, Options};
-use super::suite::{Folder, Suite};
-use super::{locate, read_text};
+use super::suite::{Folder, Properties, Suite};
+use super::{framework, java_source, read_text};
 use crate::catalog::jtreg::{Contents, Layout, Location, Runner};
 use crate::catalog::requires::Expression;
 use crate::catalog::{Loaded, ModuleUse, Test};
@@ -19,6 +19,8 @@ use crate::process::text;
 const ACTION_TAGS: [&str; 5] = ["run", "build", "compile", "clean", "ignore"];
 const OTHER_TAGS: [&str; 10] =
     ["test", "summary", "bug", "key", "library", "modules", "requires", "enablePreview", "author", "comment"];
+
+const LIBRARY_FILE: &str = "LIBRARY.properties";
 
 pub struct Reader<'a> {
     pub suite: &'a Suite,
@@ -31,6 +33,8 @@ struct Draft<'a> {
     test: Test,
     script: Script<'a>,
     folder: &'a Folder,
+    /// The file's text.
+    code: &'a str,
     conditions: Vec<String>,
     /// The first mistake, and its line.
     fault: Option<(usize, String)>,
@@ -44,19 +48,21 @@ impl Reader<'_> {
         let Some(syntax) = Syntax::of(file) else { return Ok(Loaded::default()) };
         let folder = self.suite.folder(file.parent().unwrap_or(file))?;
         let content = read_text(file)?;
-        let mut scan = syntax.scan(&content);
-        let framework = folder.framework_roots.iter().rfind(|(root, _)| file.starts_with(root));
-        if framework.is_some() {
-            let tags = scan.blocks.drain(..).next().map(|block| block.tags).unwrap_or_default();
-            scan.blocks.extend(is_framework_test(file).then_some(Block { id: None, tags }));
-        }
+        let framework = folder.framework_of(file);
+        let scan = match framework {
+            None => syntax.scan(&content),
+            Some(_) if framework::is_test(file) => {
+                Scan { blocks: vec![Block { id: None, tags: syntax.leading_tags(&content) }], hiding: Vec::new() }
+            }
+            Some(_) => Scan::default(),
+        };
         let hidden = |first: &Tag| {
             let (file, Tag { line, name, .. }) = (file.display(), first);
             format!("{file}:{line}: `@{name}` comes before `@test`, so this comment describes no test")
         };
         let mut tests: Vec<Test> = Vec::new();
         for block in &scan.blocks {
-            let mut draft = self.draft(file, &folder, block, framework);
+            let mut draft = self.draft(file, &content, &folder, block, framework);
             if tests.iter().any(|earlier| earlier.id == draft.test.id) {
                 draft.check(draft.script.layout.line, Err("an earlier test in the file has the same id".into()));
                 draft.test.id += &format!("-{}", tests.len());
@@ -69,7 +75,8 @@ impl Reader<'_> {
 
     fn draft<'a>(
         &'a self,
-        file: &Path,
+        file: &'a Path,
+        code: &'a str,
         folder: &'a Folder,
         block: &Block,
         framework: Option<&FrameworkRoot>,
@@ -90,17 +97,20 @@ impl Reader<'_> {
             own: Location { sources, classes: classes.into(), holds: Contents::Packages, on_boot_path },
             native_path: self.options.native_path.clone(),
             preview: folder.preview,
+            main_class: java_source::main_class(file, code),
+            output_limit: folder.output_limit,
+            uses_temp_dir: java_source::uses_temp_dir(code),
+            thread_factory: self.options.thread_factory,
+            compiler_options: self.options.compiler_options.clone(),
+            java_options: self.options.java_options.clone(),
             declarations: folder.declarations.clone(),
             ..Layout::default()
         };
         let mut test = Test { id: self.suite.relative(file) + &suffix('#'), file: file.to_owned(), ..Test::default() };
         test.resources.exclusive = is_under(&folder.exclusive);
-        Draft { test, script: Script::new(self.jars, folder, layout), folder, conditions: Vec::new(), fault: None }
+        let script = Script::new(self.jars, folder, file, layout);
+        Draft { test, script, folder, code, conditions: Vec::new(), fault: None }
     }
-}
-
-fn is_framework_test(file: &Path) -> bool {
-    file.extension().is_some_and(|end| end == "java") && !file.ends_with("module-info.java")
 }
 
 /// `compile` for `@compile/fail`.
@@ -131,19 +141,32 @@ impl Draft<'_> {
             let result = if is_late {
                 Err("`@library` must come before the actions".into())
             } else {
-                self.add_libraries(&tag.words)
+                tag.words.iter().try_for_each(|name| self.script.add_library(name))
             };
             self.check(tag.line, result);
         }
-        let result = match (framework, actions.first()) {
-            (Some((_, runner)), _) => {
-                self.script.ignore = actions.iter().find(|tag| tag.name == "ignore").map(|tag| tag.words.join(" "));
-                self.run_in_framework(*runner)
+        match framework {
+            Some((_, runner)) => self.run_in_framework(*runner, &actions),
+            None if actions.is_empty() => {
+                let result = self.run_by_default();
+                self.check(first_line, result);
             }
-            (None, None) => self.run_by_default(),
-            (None, Some(_)) => return self.read_actions(&actions),
-        };
-        self.check(first_line, result);
+            None => self.read_actions(&actions),
+        }
+        if others.iter().all(|tag| tag.name != "enablePreview") {
+            let result = self.inherit_preview();
+            self.check(first_line, result);
+        }
+    }
+
+    /// Classes that were compiled with preview features can only be used with them.
+    fn inherit_preview(&mut self) -> Result<(), String> {
+        let Layout { libraries, preview, .. } = &mut self.script.layout;
+        for file in libraries.iter().map(|library| library.sources.join(LIBRARY_FILE)).filter(|file| file.is_file()) {
+            let properties = Properties::read(&file).map_err(|error| error.to_string())?;
+            *preview |= properties.switch("enablePreview") == Some(true);
+        }
+        Ok(())
     }
 
     fn describe(&mut self, Tag { name, words, .. }: &Tag) -> Result<(), String> {
@@ -207,10 +230,6 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn add_libraries(&mut self, names: &[String]) -> Result<(), String> {
-        names.iter().try_for_each(|name| locate::add_library(&mut self.script.layout, self.folder, name))
-    }
-
     fn read_actions(&mut self, tags: &[&Tag]) {
         for (number, tag) in (1..).zip(tags) {
             self.script.line = tag.line;
@@ -238,24 +257,16 @@ impl Draft<'_> {
         self.script.add(action, &[text(name.unwrap_or_default())])
     }
 
-    /// Such a test is built with all the classes of its package root and libraries, whatever its action tags say.
-    fn run_in_framework(&mut self, runner: Runner) -> Result<(), String> {
-        self.add_libraries(&self.folder.libraries)?;
-        self.script.use_framework(runner)?;
-        let layout = &self.script.layout;
-        let path = text(self.test.file.strip_prefix(&layout.own.sources).unwrap_or(&self.test.file).with_extension(""));
-        let is_module = |first: &str| locate::module_kind(&layout.own.sources.join(first)) != Contents::Packages;
-        let (location, class) = match path.split_once('/').filter(|(first, _)| is_module(first)) {
-            Some((module, class)) => {
-                (locate::own_module(layout, module), format!("{module}/{}", class.replace('/', ".")))
-            }
-            None => (Some(layout.own.clone()), path.replace('/', ".")),
-        };
-        let libraries = layout.libraries.iter().filter(|_| self.folder.library_classes.is_empty());
-        let sources = libraries.chain(&location).flat_map(locate::all_sources).collect();
-        self.script.build(&self.folder.library_classes)?;
-        self.script.build_found(sources)?;
-        self.script.add(runner.name(), &[class])
+    fn run_in_framework(&mut self, runner: Runner, actions: &[&Tag]) {
+        for tag in actions {
+            let result = match tag.name.as_str() {
+                "ignore" => self.script.add("ignore", &tag.words),
+                name => Err(format!("a class under TestNG.dirs or JUnit.dirs can have no action, such as `@{name}`")),
+            };
+            self.check(tag.line, result);
+        }
+        let result = framework::add_actions(&mut self.script, self.folder, runner, &self.test.file, self.code);
+        self.check(self.script.layout.line, result);
     }
 
     fn finish(self, reader: &Reader) -> Test {

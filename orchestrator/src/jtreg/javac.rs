@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use crate::catalog::jtreg::{Action, BuiltModule, Compilation, Contents, Layout};
 use crate::catalog::{ModuleUse, Test};
 use crate::process::{search_path, text};
+use crate::vm::jdk::{MODULAR, major};
 
 /// A test's classes under one folder.
 pub struct Tree<'a> {
@@ -27,9 +28,14 @@ impl Tree<'_> {
         if !targets_java_8(flags) {
             options.extend(self.module_options(action, false));
         }
-        if self.layout.preview && !flags.iter().any(|flag| flag == "--enable-preview") {
-            options.extend(["--enable-preview".to_owned(), format!("--source={release}")]);
+        if self.layout.preview {
+            options.extend(preview_options(flags, release));
         }
+        // JDK 8 hides its internal classes unless asked, and jtreg asks for whatever it builds on demand.
+        if release < MODULAR && compilation.sources.iter().any(|source| source.unless.is_some()) {
+            options.push("-XDignore.symbol.file=true".to_owned());
+        }
+        options.extend_from_slice(&self.layout.compiler_options);
         options.extend(compilation.patch.iter().map(|module| format!("--add-reads={module}=ALL-UNNAMED")));
         options.extend(self.search_options(compilation));
         options.extend_from_slice(flags);
@@ -89,40 +95,57 @@ impl Tree<'_> {
     }
 }
 
+/// The release that these options of the compiler name last, if any does.
+fn release_in(flags: &[String], options: &[&str]) -> Option<u32> {
+    let words: Vec<_> = flags.iter().flat_map(|flag| flag.split('=')).collect();
+    let names_it = |word: &str| word.starts_with('-') && options.contains(&word.trim_start_matches('-'));
+    words.windows(2).rfind(|pair| names_it(pair[0])).map(|pair| major(pair[1]))
+}
+
 /// The compiler refuses module options for such a target.
 fn targets_java_8(flags: &[String]) -> bool {
-    let words: Vec<_> = flags.iter().flat_map(|flag| flag.split('=')).collect();
-    let sets_version = |word: &str| ["release", "source", "target"].contains(&word.trim_start_matches('-'));
-    words.windows(2).any(|pair| sets_version(pair[0]) && crate::vm::jdk::major(pair[1]) <= 8)
+    release_in(flags, &["release", "source", "target"]).is_some_and(|release| release < MODULAR)
+}
+
+/// Only the compiler's own release has preview features, so a compilation for an older one goes without.
+fn preview_options(flags: &[String], release: u32) -> Vec<String> {
+    let enable = "--enable-preview".to_owned();
+    match release_in(flags, &["release", "source"]) {
+        _ if flags.contains(&enable) => Vec::new(),
+        None => vec![enable, "-source".to_owned(), release.to_string()],
+        Some(named) if named == release => vec![enable],
+        Some(_) => Vec::new(),
+    }
 }
 
 /// Joins the values of each option that takes a search path. Given twice, it would be refused or the first one lost.
+/// They come first, each as two words and by a name that JDK 8 knows.
 pub fn merge_paths(options: Vec<String>) -> Vec<String> {
-    let mut paths = IndexMap::<String, Vec<String>>::new();
+    let mut paths = IndexMap::<(String, String), Vec<String>>::new();
     let (mut others, mut options) = (Vec::new(), options.into_iter());
     while let Some(option) = options.next() {
         let (name, attached) = option.split_once('=').map_or((&option[..], None), |(name, value)| (name, Some(value)));
         let name = match name {
-            "-cp" | "-classpath" | "--class-path" => "--class-path",
-            "-sourcepath" | "--source-path" => "--source-path",
+            "-cp" | "-classpath" | "--class-path" => "-classpath",
+            "-sourcepath" | "--source-path" => "-sourcepath",
             "-p" | "--module-path" => "--module-path",
-            "--patch-module" => name,
+            "--patch-module" | "--module-source-path" => name,
             _ => {
                 others.push(option);
                 continue;
             }
         };
         let value = attached.map(str::to_owned).or_else(|| options.next()).unwrap_or_default();
-        let (name, path) = match value.split_once('=').filter(|_| name == "--patch-module") {
-            Some((module, path)) => (format!("{name}={module}"), path),
-            None => (name.to_owned(), &value[..]),
+        let (module, path) = match value.find('=').filter(|_| name == "--patch-module") {
+            Some(at) => value.split_at(at + 1),
+            None => ("", &value[..]),
         };
-        let entries = paths.entry(name).or_default();
+        let entries = paths.entry((name.to_owned(), module.to_owned())).or_default();
         if !entries.iter().any(|entry| entry == path) {
             entries.push(path.to_owned());
         }
     }
-    paths.into_iter().map(|(name, entries)| format!("{name}={}", entries.join(":"))).chain(others).collect()
+    paths.into_iter().flat_map(|((name, module), entries)| [name, module + &entries.join(":")]).chain(others).collect()
 }
 
 #[cfg(test)]
@@ -133,6 +156,6 @@ mod tests {
     fn search_paths_are_joined_in_either_spelling() {
         let given = "--patch-module=m=a -Dx=y -cp c --patch-module m=b --patch-module=n=a --class-path=d -p e -p e";
         let merged = merge_paths(given.split(' ').map(str::to_owned).collect()).join(" ");
-        assert_eq!(merged, "--patch-module=m=a:b --class-path=c:d --patch-module=n=a --module-path=e -Dx=y");
+        assert_eq!(merged, "--patch-module m=a:b -classpath c:d --patch-module n=a --module-path e -Dx=y");
     }
 }

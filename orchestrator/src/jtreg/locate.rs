@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::options::Jars;
 use super::suite::{Folder, normalize};
 use crate::build::files_under;
-use crate::catalog::jtreg::{Contents, Layout, Location, Source};
+use crate::catalog::jtreg::{Contents, JAVA_HOME, Layout, Location, Source};
 use crate::process::text;
 
 const SOURCE_KINDS: [&str; 3] = ["java", "jasm", "jcod"];
@@ -17,12 +18,25 @@ pub struct Found {
 }
 
 /// Adds one entry of `@library` to the end of the search order.
-pub fn add_library(layout: &mut Layout, folder: &Folder, name: &str) -> Result<(), String> {
+pub fn add_library(layout: &mut Layout, folder: &Folder, jars: &Jars, name: &str) -> Result<(), String> {
+    if name.starts_with(JAVA_HOME) && name.ends_with(".jar") {
+        layout.jars.push(name.into());
+        return Ok(());
+    }
     let beside_test = layout.own.sources.strip_prefix(&layout.root).unwrap_or(Path::new(""));
     let relative = name.strip_prefix('/').map_or_else(|| beside_test.join(name), PathBuf::from);
-    let external = folder.library_roots.iter().filter(|_| name.starts_with('/'));
-    let mut candidates = [&layout.root].into_iter().chain(external).map(|root| normalize(&root.join(&relative)));
-    let sources = candidates.find(|path| path.exists()).ok_or_else(|| format!("there is no library `{name}`"))?;
+    let candidates: Vec<_> = match name.strip_prefix("${jtreg.home}/") {
+        Some(jar) => vec![jars.home().join(jar)],
+        None => {
+            let external = folder.library_roots.iter().filter(|_| name.starts_with('/'));
+            [&layout.root].into_iter().chain(external).map(|root| normalize(&root.join(&relative))).collect()
+        }
+    };
+    let Some(sources) = candidates.iter().find(|path| path.exists()).cloned() else {
+        let sought: Vec<_> = candidates.iter().map(text).collect();
+        let advice = if name.starts_with('/') { " (the suite's root, then its external.lib.roots)" } else { "" };
+        return Err(format!("there is no library `{name}`; it was sought at {}{advice}", sought.join(", ")));
+    };
     if sources.is_file() {
         layout.jars.push(sources);
     } else if layout.libraries.iter().all(|library| library.sources != sources) {
@@ -56,11 +70,17 @@ pub fn module_kind(folder: &Path) -> Contents {
 /// The test's own folder as the holder of a module, if it is.
 pub fn own_module(layout: &Layout, module: &str) -> Option<Location> {
     let folder = Some(layout.own.sources.join(module)).filter(|folder| folder.is_dir())?;
-    let (holds, classes) = match module_kind(&folder) {
-        Contents::Patches => (Contents::Patches, "patches"),
-        _ => (Contents::Modules, "modules"),
-    };
-    Some(Location { holds, classes: layout.own.classes.join(classes), ..layout.own.clone() })
+    Some(match module_kind(&folder) {
+        Contents::Patches => {
+            Location { holds: Contents::Patches, classes: layout.own.classes.join("patches"), ..layout.own.clone() }
+        }
+        _ => own_modules(layout),
+    })
+}
+
+/// The test's own folder as the holder of modules of its own.
+pub fn own_modules(layout: &Layout) -> Location {
+    Location { holds: Contents::Modules, classes: layout.own.classes.join("modules"), ..layout.own.clone() }
 }
 
 /// `name` is `[MODULE/]CLASS`, `[MODULE/]PACKAGE.*`, `*` for the unnamed package, or `MODULE/*`.
@@ -71,7 +91,12 @@ pub fn sources(layout: &Layout, name: &str) -> Result<Vec<Found>, String> {
         Some(module) => {
             let libraries = layout.libraries.iter().filter(|library| library.holds != Contents::Packages);
             let holders = libraries.filter(|library| library.sources.join(module).is_dir()).cloned();
-            own_module(layout, module).into_iter().chain(holders).take(1).collect()
+            let mut holders: Vec<_> = own_module(layout, module).into_iter().chain(holders).collect();
+            // Several libraries may patch one of the JDK's modules, but any other module has one definition.
+            if holders.first().is_some_and(|first| first.holds == Contents::Modules) {
+                holders.truncate(1);
+            }
+            holders
         }
     };
     let path = class.replace('.', "/");

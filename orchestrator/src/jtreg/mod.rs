@@ -7,8 +7,11 @@ mod arguments;
 mod comments;
 mod conditions;
 mod describe;
+mod framework;
 mod groups;
+mod java_source;
 pub mod javac;
+mod jdk_jars;
 mod locate;
 mod options;
 pub mod prebuild;
@@ -16,17 +19,20 @@ mod problems;
 mod properties;
 mod suite;
 mod target;
+mod version;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub use self::arguments::for_driver;
 pub use self::conditions::Conditions;
 use self::describe::Reader;
+pub use self::jdk_jars::with_jdk_jars;
 use self::options::Jars;
 pub use self::options::Options;
-use self::problems::ProblemList;
+pub use self::problems::ProblemList;
 pub use self::properties::NAMES;
 use self::properties::properties;
 use self::suite::Suite;
@@ -42,7 +48,7 @@ pub fn load(targets: Vec<Target>, options: &Options) -> Result<Loaded> {
     }
     let (jars, mut loaded) = (Jars::find(options), Loaded::default());
     for (root, targets) in &by_root {
-        let suite = Suite::open(root, suite_name(root, by_root.keys()))?;
+        let suite = Suite::open(root, suite_name(root, by_root.keys()), &options.version())?;
         let reader = Reader { suite: &suite, options, jars: &jars };
         let mut found = read_targets(&reader, targets)?;
         let lists = ProblemList::all_for(root, options)?;
@@ -56,7 +62,7 @@ pub fn load(targets: Vec<Target>, options: &Options) -> Result<Loaded> {
 
 /// Each test once, in the order of the files' names.
 fn read_targets(reader: &Reader, targets: &[Target]) -> Result<Loaded> {
-    let (mut loaded, mut ids) = (Loaded::default(), HashSet::new());
+    let (mut loaded, mut queries) = (Loaded::default(), HashMap::new());
     for target in targets {
         let files = target.files(reader.suite)?;
         let found: Vec<Loaded> = files.par_iter().map(|file| reader.read(file)).collect::<Result<_>>()?;
@@ -66,7 +72,16 @@ fn read_targets(reader: &Reader, targets: &[Target]) -> Result<Loaded> {
             let hint = warnings.iter().flatten().next().map(|warning| format!("\n{warning}"));
             return Err(Error::Usage(format!("{target} holds no jtreg test{}", hint.unwrap_or_default())));
         }
-        loaded.tests.extend(tests.into_iter().filter(|test| ids.insert(test.id.clone())));
+        for mut test in tests {
+            match queries.insert(test.id.clone(), target.query()) {
+                Some(earlier) if earlier == target.query() => {}
+                Some(_) => return Err(Error::Usage(format!("{} is named twice, with different `?` parts", test.id))),
+                None => {
+                    test.jtreg.get_or_insert_default().query = target.query().map(str::to_owned);
+                    loaded.tests.push(test);
+                }
+            }
+        }
         loaded.warnings.extend(warnings.into_iter().flatten());
     }
     loaded.tests.sort_by(|a, b| a.file.cmp(&b.file));
@@ -81,7 +96,7 @@ fn suite_name<'a>(root: &Path, all: impl Iterator<Item = &'a PathBuf>) -> String
     parts[parts.len().saturating_sub(depth)..].join("/")
 }
 
-fn read_text(file: &Path) -> Result<String> {
+pub fn read_text(file: &Path) -> Result<String> {
     let bytes = std::fs::read(file).map_err(|error| Error::unreadable(file, error))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

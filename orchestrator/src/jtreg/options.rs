@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::version::Version;
+use crate::catalog::jtreg::ThreadFactory;
 use crate::error::{Error, Result};
 use crate::process::text;
 
@@ -29,6 +31,18 @@ pub struct Options {
     /// The folder of the TestNG, JUnit and AsmTools jars [default: /usr/share/jtreg/lib]
     #[arg(long, value_name = "DIR")]
     pub jtreg_lib: Option<PathBuf>,
+    /// Stand in for this version of jtreg, to run a suite whose requiredVersion is newer than stressctl knows
+    #[arg(long, value_name = "VERSION")]
+    pub jtreg_version: Option<Version>,
+    /// The kind of thread that runs each test's main method, in catalogs too
+    #[arg(long, value_name = "KIND")]
+    pub thread_factory: Option<ThreadFactory>,
+    /// An option for each compilation of a suite's tests; repeatable
+    #[arg(long = "javac-option", value_name = "OPTION", allow_hyphen_values = true)]
+    pub compiler_options: Vec<String>,
+    /// Those of the cell's flags that tests must not pass on to the JDK's tools: jtreg's `-javaoption`.
+    #[arg(skip)]
+    pub java_options: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -47,22 +61,48 @@ impl Options {
     pub fn laid_over(&self, earlier: &Options) -> Result<Options> {
         let absolute = |path: &PathBuf| path.canonicalize().map_err(|error| Error::unreadable(path, error));
         let lists = if self.problem_lists.is_empty() { &earlier.problem_lists } else { &self.problem_lists };
+        let compiler_options = if self.compiler_options.is_empty() { earlier } else { self }.compiler_options.clone();
         Ok(Options {
             problem_lists: lists.iter().map(absolute).collect::<Result<_>>()?,
             known_problems: self.known_problems.or(earlier.known_problems),
             run_ignored: self.run_ignored || earlier.run_ignored,
             native_path: self.native_path.as_ref().or(earlier.native_path.as_ref()).map(absolute).transpose()?,
             jtreg_lib: self.jtreg_lib.as_ref().or(earlier.jtreg_lib.as_ref()).map(absolute).transpose()?,
+            jtreg_version: self.jtreg_version.as_ref().or(earlier.jtreg_version.as_ref()).cloned(),
+            thread_factory: self.thread_factory.or(earlier.thread_factory),
+            compiler_options,
+            java_options: earlier.java_options.clone(),
         })
     }
 
     /// What a test that ran under these options needs in order to run again.
     pub fn to_run_again(&self) -> impl Iterator<Item = String> {
-        let runs_problems = self.known_problems.is_some_and(|what| what != KnownProblems::Skip);
-        let switches = [(runs_problems, "--known-problems=run"), (self.run_ignored, "--run-ignored")];
-        let folders = [("--native-path", &self.native_path), ("--jtreg-lib", &self.jtreg_lib)];
-        let folders = folders.into_iter().filter_map(|(name, folder)| Some([name.to_owned(), text(folder.as_ref()?)]));
-        switches.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned()).chain(folders.flatten())
+        let mut words = Vec::new();
+        if self.known_problems.is_some_and(|what| what != KnownProblems::Skip) {
+            words.push("--known-problems=run".to_owned());
+        }
+        if self.run_ignored {
+            words.push("--run-ignored".to_owned());
+        }
+        for (name, folder) in [("--native-path", &self.native_path), ("--jtreg-lib", &self.jtreg_lib)] {
+            if let Some(folder) = folder {
+                words.extend([name.to_owned(), text(folder)]);
+            }
+        }
+        words.extend(self.jtreg_version.iter().map(|version| format!("--jtreg-version={version}")));
+        words.extend(self.thread_factory.map(|kind| format!("--thread-factory={}", kind.name().to_lowercase())));
+        words.extend(self.compiler_options.iter().map(|option| format!("--javac-option={option}")));
+        words.into_iter()
+    }
+
+    /// The folder of the jars that come with jtreg.
+    pub fn lib(&self) -> &Path {
+        self.jtreg_lib.as_deref().unwrap_or(Path::new(DEBIAN_JARS))
+    }
+
+    /// The version of jtreg that stressctl stands in for.
+    pub fn version(&self) -> Version {
+        self.jtreg_version.clone().unwrap_or_else(Version::implemented)
     }
 }
 
@@ -79,7 +119,7 @@ pub struct Jars {
 
 impl Jars {
     pub fn find(options: &Options) -> Jars {
-        let folder = options.jtreg_lib.as_deref().unwrap_or(Path::new(DEBIAN_JARS)).to_owned();
+        let folder = options.lib().to_owned();
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let mut names: Vec<_> = entries
             .filter_map(|entry| entry.file_name().into_string().ok())
@@ -87,6 +127,11 @@ impl Jars {
             .collect();
         names.sort();
         Jars { folder, names }
+    }
+
+    /// `${jtreg.home}`
+    pub fn home(&self) -> &Path {
+        self.folder.parent().unwrap_or(&self.folder)
     }
 
     pub fn of(&self, tool: Tool) -> Result<Vec<PathBuf>, String> {

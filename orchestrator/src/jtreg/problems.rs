@@ -2,15 +2,33 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::describe::Reader;
 use super::options::{KnownProblems, Options};
 use super::{Target, read_text};
 use crate::catalog::Test;
+use crate::catalog::properties::{kernel_version, simple_kernel_version};
 use crate::error::Result;
 use crate::process::text;
 
 const OWN_LIST: &str = "ProblemList.txt";
+
+/// How the names of platforms begin.
+const SYSTEMS: [&str; 9] = ["generic", "linux", "windows", "mac", "aix", "solaris", "sunos", "freebsd", "zos"];
+
+/// Every name of this platform, in lower case.
+static THIS_PLATFORM: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let arch = std::env::consts::ARCH;
+    let [simple_arch, java_arch] = ["x64", "amd64"].map(|name| arch.replace("x86_64", name));
+    let details = ["all".into(), arch.into(), simple_arch, java_arch, kernel_version(), simple_kernel_version()];
+    let mut names = Vec::new();
+    for system in ["generic", "linux"] {
+        names.push(system.to_owned());
+        names.extend(details.iter().map(|detail| format!("{system}-{detail}").to_lowercase()));
+    }
+    names
+});
 
 pub struct ProblemList {
     file: PathBuf,
@@ -30,7 +48,7 @@ impl ProblemList {
         own.iter().chain(&options.problem_lists).map(|file| ProblemList::read(file)).collect()
     }
 
-    fn read(file: &Path) -> Result<ProblemList> {
+    pub fn read(file: &Path) -> Result<ProblemList> {
         let entries = (1..).zip(read_text(file)?.lines()).filter_map(|(line, text)| Entry::parse(line, text)).collect();
         Ok(ProblemList { file: file.to_owned(), entries })
     }
@@ -64,7 +82,6 @@ impl Entry {
             [test] => (test, "", "generic-all"),
             [test, bugs] if bugs.chars().all(|c| c.is_ascii_digit() || c == ',') => (test, bugs, "generic-all"),
             [test, platforms] => (test, "", platforms),
-            [test, platforms, ..] if platforms.split(',').all(is_platform) => (test, "", platforms),
             [test, bugs, platforms, ..] => (test, bugs, platforms),
         };
         let platforms = platforms.split(',').map(str::to_owned).collect();
@@ -72,15 +89,12 @@ impl Entry {
     }
 
     fn applies_here(&self) -> bool {
-        let arch = std::env::consts::ARCH;
-        let machines = ["all", arch, &arch.replace("x86_64", "x64"), &arch.replace("x86_64", "amd64")];
-        let mut platforms = self.platforms.iter().filter_map(|platform| platform.split_once('-'));
-        platforms.any(|(system, machine)| ["generic", "linux"].contains(&system) && machines.contains(&machine))
+        self.platforms.iter().any(|platform| THIS_PLATFORM.contains(&platform.to_lowercase()))
     }
 }
 
 fn is_platform(word: &str) -> bool {
-    word.contains('-') && word.starts_with(|c: char| c.is_ascii_lowercase())
+    SYSTEMS.iter().any(|system| word.to_lowercase().starts_with(system))
 }
 
 pub fn apply(lists: &[ProblemList], what: Option<KnownProblems>, tests: &mut Vec<Test>) {

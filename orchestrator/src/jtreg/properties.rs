@@ -1,7 +1,7 @@
 //! What jtreg tells a test about itself.
 
 /// Each system property that a test gets, and the variable that a shell action gets in its place.
-pub const NAMES: [(&str, &str); 19] = [
+pub const NAMES: [(&str, &str); 22] = [
     ("test.name", "TESTNAME"),
     ("test.file", "TESTFILE"),
     ("test.root", "TESTROOT"),
@@ -21,6 +21,9 @@ pub const NAMES: [(&str, &str); 19] = [
     ("test.module.path", "TESTMODULEPATH"),
     ("test.patch.path", "TESTPATCHPATH"),
     ("test.enable.preview", "TESTENABLEPREVIEW"),
+    ("test.main.class", "TESTMAINCLASS"),
+    ("test.query", "TESTQUERY"),
+    ("test.thread.factory", "TESTTHREADFACTORY"),
 ];
 
 /// The names that `${…}` can use besides those of `@requires`.

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use java_properties::PropertiesIter;
 
 use super::read_text;
+use super::version::Version;
 use crate::catalog::DEFAULT_TIMEOUT_MS;
 use crate::catalog::jtreg::{Declarations, Runner};
 use crate::error::{Error, Result};
@@ -35,7 +36,7 @@ pub struct Folder {
     pub declarations: Arc<Declarations>,
     pub modules: Vec<String>,
     pub library_roots: Vec<PathBuf>,
-    /// For the tests under `framework_roots`: their `@library` and their `@build`.
+    /// For the tests under `framework_roots`: their `@library`, from the root, and their `@build`.
     pub libraries: Vec<String>,
     pub library_classes: Vec<String>,
     /// Package roots in which every class is a test.
@@ -46,6 +47,8 @@ pub struct Folder {
     pub preview: bool,
     pub checks_bugs: bool,
     pub timeout_ms: u64,
+    pub output_limit: Option<u64>,
+    pub disallowed_actions: Vec<String>,
 }
 
 /// A file in the syntax of `java.util.Properties`.
@@ -76,11 +79,13 @@ impl Properties {
         self.get(key).unwrap_or_default().split_whitespace().map(str::to_owned)
     }
 
-    /// Paths from this file's folder, or with a leading slash from `root`. One in brackets need not exist.
+    /// Paths from this file's folder, or from `root` if they are not there or begin with a slash. One in brackets need
+    /// not exist.
     pub fn paths(&self, key: &str, root: &Path) -> Vec<PathBuf> {
-        let resolve = |word: &str| match word.strip_prefix('/') {
-            Some(from_root) => normalize(&root.join(from_root)),
-            None => normalize(&self.file.with_file_name("").join(word)),
+        let resolve = |word: &str| {
+            let beside = normalize(&self.file.with_file_name("").join(word));
+            let is_beside = !word.starts_with('/') && beside.exists();
+            if is_beside { beside } else { normalize(&root.join(word.trim_start_matches('/'))) }
         };
         let path = |word: String| match word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(optional) => Some(resolve(optional)).filter(|path| path.exists()),
@@ -89,14 +94,28 @@ impl Properties {
         self.words(key).filter_map(path).collect()
     }
 
-    fn switch(&self, key: &str) -> Option<bool> {
+    fn parsed<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+        let mistake = |cause| Error::Usage(format!("{}: {key}: {cause}", self.file.display()));
+        self.get(key).map(parse).transpose().map_err(mistake)
+    }
+
+    pub fn switch(&self, key: &str) -> Option<bool> {
         self.get(key).map(|value| value.eq_ignore_ascii_case("true"))
     }
 }
 
 impl Suite {
-    pub fn open(root: &Path, name: String) -> Result<Suite> {
+    /// `version` is that of the jtreg which stressctl stands in for.
+    pub fn open(root: &Path, name: String, version: &Version) -> Result<Suite> {
         let properties = Properties::read(&root.join(ROOT_FILE))?;
+        let required = properties.parsed("requiredVersion", str::parse::<Version>)?;
+        if let Some(required) = required.as_ref().filter(|required| *required > version) {
+            return Err(Error::Usage(format!(
+                "{} has requiredVersion={required}, and stressctl follows jtreg {version}; \
+                 --jtreg-version {required} runs the suite by those older rules",
+                properties.file.display()
+            )));
+        }
         let paths = |key: &str| properties.paths(&format!("requires.extraPropDefns{key}"), root);
         let words = |key: &str| properties.words(&format!("requires.extraPropDefns{key}")).collect();
         let declarations = Declarations {
@@ -109,7 +128,7 @@ impl Suite {
         };
         let defaults = Folder {
             declarations: Arc::new(declarations),
-            expands_arguments: properties.get("requiredVersion").is_some_and(expands_arguments),
+            expands_arguments: required.is_some_and(|required| required >= Version::with_variables()),
             checks_bugs: properties.switch("checkBugID").unwrap_or(true),
             timeout_ms: DEFAULT_TIMEOUT_MS,
             ..Folder::default()
@@ -144,11 +163,11 @@ impl Folder {
         let declarations = Arc::make_mut(&mut self.declarations);
         declarations.keys.extend(properties.words("keys").map(|key| key.replace('-', "_")));
         declarations.names.extend(properties.words("requires.properties"));
-        self.modules.extend(properties.words("modules"));
-        self.libraries.extend(properties.words("lib.dirs"));
-        self.library_classes.extend(properties.words("lib.build"));
-        let here = properties.file.with_file_name("");
-        self.library_roots.extend(properties.words("external.lib.roots").map(|word| normalize(&here.join(word))));
+        add_new(&mut self.modules, properties.words("modules"));
+        add_new(&mut self.library_classes, properties.words("lib.build"));
+        let from_root = |path: PathBuf| format!("/{}", text(path.strip_prefix(root).unwrap_or(&path)));
+        add_new(&mut self.libraries, properties.paths("lib.dirs", root).into_iter().map(from_root));
+        self.library_roots.extend(properties.paths("external.lib.roots", root));
         for (key, runner) in [("TestNG.dirs", Runner::TestNg), ("JUnit.dirs", Runner::JUnit)] {
             self.framework_roots.extend(properties.paths(key, root).into_iter().map(|path| (path, runner)));
         }
@@ -156,11 +175,27 @@ impl Folder {
         self.on_boot_path.extend(properties.paths("bootclasspath.dirs", root));
         self.expands_arguments = properties.switch("allowSmartActionArgs").unwrap_or(self.expands_arguments);
         self.preview = properties.switch("enablePreview").unwrap_or(self.preview);
-        if let Some(seconds) = properties.get("timeout.default.seconds") {
-            self.timeout_ms =
-                timeout_ms(seconds).map_err(|cause| Error::Usage(format!("{}: {cause}", properties.file.display())))?;
+        self.timeout_ms = properties.parsed("timeout.default.seconds", timeout_ms)?.unwrap_or(self.timeout_ms);
+        let size = |text: &str| text.parse().map_err(|_| format!("`{text}` is not a number of characters"));
+        self.output_limit = properties.parsed("maxOutputSize", size)?.or(self.output_limit);
+        if let Some(actions) = properties.get("disallowedActions") {
+            self.disallowed_actions = actions.split(',').map(|action| action.trim().to_owned()).collect();
         }
         Ok(self)
+    }
+
+    /// The package root that makes `file` a test of TestNG or JUnit. The outermost counts, and TestNG's come first.
+    pub fn framework_of(&self, file: &Path) -> Option<&(PathBuf, Runner)> {
+        let roots = self.framework_roots.iter().filter(|(root, _)| file.starts_with(root));
+        roots.min_by_key(|(root, runner)| (*runner != Runner::TestNg, root.as_os_str().len()))
+    }
+}
+
+fn add_new(list: &mut Vec<String>, words: impl Iterator<Item = String>) {
+    for word in words {
+        if !list.contains(&word) {
+            list.push(word);
+        }
     }
 }
 
@@ -168,12 +203,6 @@ impl Folder {
 pub fn timeout_ms(seconds: &str) -> Result<u64, String> {
     let seconds: u32 = seconds.parse().map_err(|_| format!("a timeout is a number of seconds, not `{seconds}`"))?;
     Ok(u64::from(if seconds == 0 { u32::MAX } else { seconds }) * 1000)
-}
-
-/// `${name}` came with jtreg 4.2 b14. Later versions are written as `6+1` or `7.3.1+1`.
-fn expands_arguments(required_version: &str) -> bool {
-    let numbers = required_version.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-    numbers.collect::<Vec<u32>>() >= vec![4, 2, 14]
 }
 
 /// Resolves `.` and `..` without following links.

@@ -1,4 +1,4 @@
-//! What a `PATH` names inside a suite: a folder, a file, `File.java#id` or `SUITE:group`.
+//! What a `PATH` names inside a suite: a folder, a file, `File.java#id`, `File.java?method` or `SUITE:group`.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -17,35 +17,50 @@ pub struct Target {
     path: PathBuf,
     /// Empty, `#id` or `:group`.
     suffix: String,
+    /// Empty, or `?method`.
+    query: String,
 }
 
-/// `path` made absolute, with any `#id` or `:group` kept.
+/// `path` made absolute, with any `#id`, `?method` or `:group` kept.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
-    let (path, suffix) = split(path)?;
+    let (path, suffix, query) = split(path)?;
     let mut whole = path.into_os_string();
-    whole.push(suffix);
+    whole.push(suffix + &query);
     Ok(whole.into())
 }
 
-fn split(path: &Path) -> Result<(PathBuf, String)> {
+/// A query may hold `#` and `:`, so it is taken off first. A path that exists has neither part, whatever its name.
+fn split(path: &Path) -> Result<(PathBuf, String, String)> {
+    let absolute = |base: &Path| base.canonicalize().map_err(|error| Error::unreadable(path, error));
+    if path.exists() {
+        return Ok((absolute(path)?, String::new(), String::new()));
+    }
     let typed = text(path);
-    let (base, suffix) = match typed.rfind([':', '#']).filter(|_| !path.exists()) {
-        Some(0) => (Path::new("."), &typed[..]),
-        Some(at) => (Path::new(&typed[..at]), &typed[at..]),
-        None => (path, ""),
+    let (typed, query) = typed.split_at(typed.find('?').unwrap_or(typed.len()));
+    let (base, suffix) = match typed.rfind([':', '#']).filter(|_| !Path::new(typed).exists()) {
+        Some(0) => (".", typed),
+        Some(at) => typed.split_at(at),
+        None => (typed, ""),
     };
-    Ok((base.canonicalize().map_err(|error| Error::unreadable(path, error))?, suffix.to_owned()))
+    Ok((absolute(Path::new(base))?, suffix.to_owned(), query.to_owned()))
 }
 
 impl Target {
     /// None if `typed` is not under a `TEST.ROOT`.
     pub fn parse(typed: &Path) -> Result<Option<Target>> {
-        let (path, suffix) = split(typed)?;
+        let (path, suffix, query) = split(typed)?;
         let Some(root) = path.ancestors().find(|folder| is_root(folder)) else { return Ok(None) };
         if path.to_str().is_none_or(|path| path.contains(':')) {
             return Err(Error::Usage(format!("a class path cannot hold the name {}", path.display())));
         }
-        Ok(Some(Target { root: root.to_owned(), path, suffix }))
+        if !query.is_empty() && (query == "?" || !path.is_file()) {
+            return Err(Error::Usage(format!("{}: write FILE?METHOD to run one method", typed.display())));
+        }
+        Ok(Some(Target { root: root.to_owned(), path, suffix, query }))
+    }
+
+    pub fn query(&self) -> Option<&str> {
+        self.query.strip_prefix('?')
     }
 
     /// The files that may hold its tests, in the order of their names.
@@ -72,7 +87,7 @@ impl Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", self.path.display(), self.suffix)
+        write!(f, "{}{}{}", self.path.display(), self.suffix, self.query)
     }
 }
 

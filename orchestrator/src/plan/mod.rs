@@ -9,6 +9,7 @@ mod load;
 pub mod matrix;
 mod select;
 mod settings;
+mod thread_factory;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,14 +19,18 @@ use indexmap::IndexMap;
 pub use self::load::load;
 pub use self::select::{LeftOut, Whole};
 pub use self::settings::*;
+use crate::catalog::jtreg::ThreadFactory;
 use crate::catalog::properties::Properties;
 use crate::catalog::requires::Expression;
 use crate::catalog::{ModuleUse, Resources, Test};
 use crate::error::{Error, Result};
-use crate::jtreg::Conditions;
+use crate::jtreg::{Conditions, with_jdk_jars};
 use crate::schedule::{Demand, Domain, Machine};
 use crate::vm::jdk::MODULAR;
 use crate::vm::{Cell, Jdk};
+
+/// How the reason begins for which a test is skipped if its JDK lacks a module.
+pub const MISSING_MODULE: &str = "needs the module";
 
 /// A test in a cell: the thing that gets a verdict.
 #[derive(Clone, Debug)]
@@ -79,9 +84,13 @@ impl Plan {
         }
     }
 
-    pub fn new(tests: Vec<Test>, cells: Vec<Cell>, selection: &Selection, machine: &Machine) -> Result<Plan> {
+    pub fn new(mut tests: Vec<Test>, cells: Vec<Cell>, selection: &Selection, machine: &Machine) -> Result<Plan> {
+        let thread_factory = selection.jtreg.thread_factory;
+        if let Some(factory) = thread_factory {
+            thread_factory::apply(factory, &mut tests, &cells)?;
+        }
         let select::Selected { mut cases, left_out, whole } = select::select(tests, &cells, selection)?;
-        let mut judge = Judge { machine, decided: HashMap::new(), suites: Conditions::default() };
+        let mut judge = Judge { machine, thread_factory, decided: HashMap::new(), suites: Conditions::default() };
         let dispositions = cases.iter_mut().map(|case| judge.disposition(case)).collect::<Result<Vec<_>>>()?;
         Ok(Plan { cells, cases: cases.into_iter().zip(dispositions).collect(), left_out, whole, warnings: Vec::new() })
     }
@@ -92,10 +101,10 @@ fn missing_module(test: &Test, jdk: &Jdk) -> Result<Option<String>> {
     for ModuleUse { module, package, .. } in &test.classes.modules {
         if jdk.release() < MODULAR {
             if test.jtreg.is_none() && (package.is_some() || !module.starts_with("java.")) {
-                return Ok(Some(format!("needs the module {module}, and Java {} has no modules", jdk.release())));
+                return Ok(Some(format!("{MISSING_MODULE} {module}, and Java {} has no modules", jdk.release())));
             }
         } else if module != "java.base" && !jdk.has_module(module)? {
-            return Ok(Some(format!("needs the module {module}, which the JDK lacks")));
+            return Ok(Some(format!("{MISSING_MODULE} {module}, which the JDK lacks")));
         }
     }
     Ok(None)
@@ -106,6 +115,7 @@ type Decision = Result<Vec<Domain>, String>;
 
 struct Judge<'a> {
     machine: &'a Machine,
+    thread_factory: Option<ThreadFactory>,
     /// By cell, resources and condition: a large catalog has few distinct ones.
     decided: HashMap<(String, Resources, Option<String>), Decision>,
     suites: Conditions,
@@ -149,7 +159,8 @@ impl Judge<'_> {
         let decision = self.decide(&test, cell).and_then(|decision| {
             if let Ok([domain, ..]) = decision.as_deref() {
                 let expanded = Conditions::expand(&test, &|name| self.value(&test, cell, *domain, name))?;
-                case.test = expanded.map_or_else(|| test.clone(), Arc::new);
+                let with_jars = with_jdk_jars(expanded.as_ref().unwrap_or(&test), &cell.vm)?;
+                case.test = with_jars.or(expanded).map_or_else(|| test.clone(), Arc::new);
             }
             Ok(decision)
         });
@@ -171,6 +182,7 @@ impl Judge<'_> {
             processors: self.machine.processors_seen(&test.resources, domain),
             memory: self.machine.memory_of(domain),
             nodes: self.machine.topology.nodes.len(),
+            thread_factory: self.thread_factory,
         };
         match &test.jtreg {
             Some(layout) => self.suites.get(layout, cell, name, &|name| properties.get(name)),

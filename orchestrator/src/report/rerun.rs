@@ -31,7 +31,7 @@ pub fn rerun_command(result: &CaseResult, file: &Path, settings: &Settings) -> O
     }
     let mut words = vec![text(file)];
     words.extend(options.into_iter().flat_map(|(name, value)| [name.to_owned(), value]));
-    words.extend(settings.selection.jtreg.to_run_again().filter(|_| test.jtreg.is_some()));
+    words.extend(settings.selection.jtreg.to_run_again());
     let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
     let seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
     Some(format!("stressctl run {} {}", words.join(" "), settings.options(seed)))

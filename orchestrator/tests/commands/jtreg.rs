@@ -21,13 +21,14 @@ fn one_test(sandbox: &Sandbox, tags: &str, body: &str) {
 }
 
 #[track_caller]
-fn check_verdicts(paths: &str, count: usize) {
+fn check_verdicts(paths: &str, count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     let flags = "--vm-flag -Dfrom.cell=yes --vm-flag -Xmx96m --vm-flag -XX:TieredStopAtLevel=1";
     sandbox.stressctl(&format!("run {paths} --vm hotspot {flags} --out run")).exits(1);
     let results = sandbox.results("run");
     results.assert_verdicts_match_summaries();
     assert_eq!(results.tests().len(), count);
+    sandbox
 }
 
 #[test]
@@ -37,13 +38,68 @@ fn programs_end_by_jtregs_protocol() {
 
 #[test]
 fn tests_are_built_and_launched_as_by_jtreg() {
-    check_verdicts(&in_suite(":building"), 16);
+    check_verdicts(&in_suite(":building"), 21);
 }
 
 #[test]
 #[cfg(feature = "jtreg-tests")]
 fn testng_junit_and_asmtools_work() {
-    check_verdicts(&in_suite("/tools"), 7);
+    check_verdicts(&in_suite("/tools"), 11);
+}
+
+#[test]
+#[cfg(feature = "jtreg-tests")]
+fn a_query_runs_one_method() {
+    let sandbox = Sandbox::new();
+    let paths = ["/tools/Masked.java?passes", "/tools/Methods.java?isOne", "/tools/WithTestNg.java#passes?absent"];
+    sandbox.stressctl(&format!("run {} --vm hotspot --out run", paths.map(in_suite).join(" "))).exits(1);
+    let results = sandbox.results("run");
+    assert_eq!(
+        results.statuses(),
+        "tools/Masked.java:passed tools/Methods.java:failed tools/WithTestNg.java#passes:failed"
+    );
+
+    let twice = ["/tools/Masked.java?passes", "/tools/Masked.java?fails"].map(in_suite).join(" ");
+    sandbox.stressctl(&format!("list {twice} --vm hotspot")).exits(2).says("is named twice");
+}
+
+#[test]
+fn a_suites_own_files_are_read_as_by_jtreg() {
+    let sandbox = Sandbox::new();
+    let list = |options: &str| sandbox.stressctl(&format!("list suite --vm hotspot {options}"));
+    one_test(&sandbox, "@library /test/lib", "");
+    sandbox.write("suite/TEST.ROOT", "requiredVersion=99+1\nexternal.lib.roots=/roots");
+    list("").exits(2).says("has requiredVersion=99+1, and stressctl follows jtreg 8");
+    let [first, second] = ["suite/test/lib", "suite/roots/test/lib"].map(|path| sandbox.path(path));
+    list("--jtreg-version 99+1").says(&format!("it was sought at {}, {}", first.display(), second.display()));
+
+    one_test(&sandbox, "", "");
+    sandbox.write("suite/TEST.ROOT", "disallowedActions=applet, main");
+    list("").says("`disallowedActions` forbids `main` here");
+
+    one_test(&sandbox, "", "");
+    let release = stressctl::catalog::properties::simple_kernel_version();
+    let platforms = ["linux", "Linux-x64", &format!("linux-{release}"), "windows-all,generic-all", "linux-0.1", "mac"];
+    for (number, platform) in platforms.iter().enumerate() {
+        sandbox.write("suite/ProblemList.txt", format!("T.java 1234567 {platform}"));
+        let ran = list("").exits(0);
+        assert_eq!(ran.stdout.contains("known problem"), number < 4, "{platform}");
+        assert!(!ran.stderr.contains("matches nothing"), "{platform}");
+    }
+}
+
+#[test]
+fn a_suite_can_ask_for_more_output_and_for_preview_features() {
+    let sandbox = Sandbox::new();
+    let chatter = r#"System.out.print("-".repeat(1 << 20) + "NEEDLE" + "-".repeat(1 << 20));"#;
+    one_test(&sandbox, "@library lib\n@build Lib\n@run main T", &format!("Lib.of(args); {chatter}"));
+    sandbox.write("suite/TEST.ROOT", "maxOutputSize=3000000");
+    sandbox.write("suite/lib/LIBRARY.properties", "\u{feff}enablePreview=true\r\n");
+    let pattern_switch = "switch (any) { case String text -> {} default -> {} }";
+    sandbox.write("suite/lib/Lib.java", format!("class Lib {{ static void of(Object any) {{ {pattern_switch} }} }}"));
+    sandbox.stressctl("run suite --vm hotspot --out run --output-limit 3m").exits(0);
+    let results = sandbox.results("run");
+    assert!(results.read(&results.test("T.java")["stdout"]).contains("NEEDLE"));
 }
 
 #[test]
@@ -85,6 +141,10 @@ fn a_malformed_tag_is_that_tests_error() {
         ("@run main T ${vm.opt.Unset}", "T.java:1: `${vm.opt.Unset}` has no value"),
         ("@run main/native T", "T.java:2: `/native` needs --native-path"),
         ("@run testng T", "T.java:2: no testng*.jar in"),
+        ("@run junit T word", "T.java:2: `junit` takes no argument after the class"),
+        ("@compile -d . T.java", "T.java:2: `compile` chooses the class folder itself"),
+        ("@run main T ${test.nativepath}", "T.java:2: `${test.nativepath}` has no value"),
+        ("@library ${java.home}/lib/none.jar", "T.java:1: there is no library /"),
         ("@build T", "T.java:2: no action follows `@build`"),
         ("@key unheard", "T.java:2: the key `unheard` is not among"),
         ("@requires true && true", "T.java:2: in `@requires`: write `&`"),

@@ -4,6 +4,9 @@ import java.util.concurrent.ThreadFactory;
 
 /** Makes the thread that runs a test's main method: a virtual one under {@code --thread-factory virtual}. */
 public final class MainThread {
+    /** What {@code Thread.stop} throws. It is named in a string because the JDK is going to remove it. */
+    private static final Class<?> THREAD_DEATH = classOrNull("java.lang.ThreadDeath");
+
     private MainThread() {}
 
     /** A virtual thread cannot join a group, so the group only handles its uncaught exception. */
@@ -15,6 +18,19 @@ public final class MainThread {
         thread.setName(name);
         thread.setUncaughtExceptionHandler(group);
         return thread;
+    }
+
+    /** Whether a thread that ended with this was stopped, which is no failure. */
+    public static boolean wasStopped(Throwable thrown) {
+        return THREAD_DEATH != null && THREAD_DEATH.isInstance(thrown);
+    }
+
+    private static Class<?> classOrNull(String name) {
+        try {
+            return Class.forName(name);
+        } catch (ClassNotFoundException removed) {
+            return null;
+        }
     }
 
     private static boolean wantsVirtual() {

@@ -34,9 +34,6 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
         OutOfMemoryError.class, Throwable.class, PrintStream.class,
     };
 
-    /** What {@code Thread.stop} throws. It is named in a string because the JDK is going to remove it. */
-    private static final Class<?> THREAD_DEATH = classOrNull("java.lang.ThreadDeath");
-
     /**
      * Released to make room for a stack trace when a test has filled the heap. G1 cannot always use so little. It is
      * static so that a forked test inherits it.
@@ -67,7 +64,7 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
         MainWrapper test = new MainWrapper(command, status);
         // The group hears of its own threads even if the test replaces this handler, which hears of all the others.
         Thread.setDefaultUncaughtExceptionHandler(test);
-        new Thread(test, test, "main").start();
+        MainThread.create(test, test, "main").start();
         int exitStatus = test.awaitVerdict() ? 0 : 1;
         try {
             System.out.flush();
@@ -109,16 +106,8 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
 
     @Override
     public void uncaughtException(Thread thread, Throwable thrown) {
-        if (THREAD_DEATH == null || !THREAD_DEATH.isInstance(thrown)) {
+        if (!MainThread.wasStopped(thrown)) {
             conclude(FAILED, thrown);
-        }
-    }
-
-    private static Class<?> classOrNull(String name) {
-        try {
-            return Class.forName(name);
-        } catch (ClassNotFoundException absent) {
-            return null;
         }
     }
 

@@ -30,6 +30,7 @@ public final class WarmUp {
     /** The steps of {@link MainWrapper}, whose own main would end the VM. */
     private static void wrapper() throws Exception {
         Class.forName("stressctl.MainWrapper").getMethod("main", String[].class);
+        Class.forName("stressctl.MainThread");
         Class.forName("stressctl.jtreg.Wrapper", false, WarmUp.class.getClassLoader());
         System.clearProperty("stressctl.status");
         Class.forName("java.lang.Shutdown");

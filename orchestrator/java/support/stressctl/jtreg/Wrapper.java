@@ -31,7 +31,7 @@ public final class Wrapper extends ThreadGroup {
     /** Loading a class allocates, so those on the way to a verdict are loaded before a test can fill the heap. */
     private static final Class<?>[] PRELOADED = {
         InvocationTargetException.class, ReflectiveOperationException.class, InterruptedException.class,
-        OutOfMemoryError.class, ThreadDeath.class, Throwable.class, PrintStream.class,
+        OutOfMemoryError.class, Throwable.class, PrintStream.class,
         Methods.Failure.class, Methods.NothingRan.class,
     };
 
@@ -47,10 +47,6 @@ public final class Wrapper extends ThreadGroup {
     public Wrapper(String[] command) {
         super("MainThreadGroup");
         this.command = command;
-    }
-
-    public static void main(String[] command) throws ReflectiveOperationException {
-        com.sun.javatest.regtest.agent.MainWrapper.main(command);
     }
 
     /** Runs the task in a thread of this group. If it ends without a verdict, the test has passed. */
@@ -104,7 +100,7 @@ public final class Wrapper extends ThreadGroup {
 
     @Override
     public void uncaughtException(Thread thread, Throwable thrown) {
-        if (!(thrown instanceof ThreadDeath)) {
+        if (!MainThread.wasStopped(thrown)) {
             exit(FAILED, null, thrown);
         }
     }
