@@ -7,7 +7,7 @@ use crate::attempt::Context;
 use crate::cluster::{Fleet, Submission};
 use crate::error::Result;
 use crate::execute::work::{self, Work};
-use crate::execute::{Dispatcher, StopSignals, build_tests};
+use crate::execute::{Dispatcher, Fingerprints, StopSignals, build_tests};
 use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
 use crate::report::refresh::Refresher;
@@ -44,11 +44,13 @@ impl Execution<'_> {
         let host = process::host_name()?;
         let mut journal = Journal::open(self.folder.path())?;
         self.record_start(&mut journal, &host)?;
-        let cause = self
-            .work(&mut journal, &mut signals, host, fleet)
-            .await
-            .unwrap_or_else(|error| Stop::Fault(error.to_string()));
-        let ending = Entry::End(Ending { at_ms: units::now_ms(), cause: cause.clone() });
+        let runnable = self.plan.cases.iter().filter(|(_, how)| how.skip().is_none());
+        let (worked, touched) = match Fingerprints::take(runnable.map(|(case, _)| case)) {
+            Ok(inputs) => (self.work(&mut journal, &mut signals, host, fleet, &inputs).await, inputs.touched_cases()),
+            Err(error) => (Err(error), Vec::new()),
+        };
+        let cause = worked.unwrap_or_else(|error| Stop::Fault(error.to_string()));
+        let ending = Entry::End(Ending { at_ms: units::now_ms(), cause: cause.clone(), touched });
         match journal.append([ending]).and_then(|()| journal.sync()) {
             Err(error) if !matches!(cause, Stop::Fault(_)) => Ok(Stop::Fault(error.to_string())),
             _ => Ok(cause),
@@ -91,6 +93,7 @@ impl Execution<'_> {
         signals: &mut StopSignals,
         host: String,
         fleet: Option<&Fleet>,
+        inputs: &Fingerprints,
     ) -> Result<Stop> {
         let Execution { folder, plan, settings, machine, earlier } = self;
         let progress = Progress::new(settings.rounds() > 1);
@@ -115,12 +118,18 @@ impl Execution<'_> {
             builds = build_tests(&tests, threads, |done, total| progress.compiled(done, total)) => builds?,
             stop = signals.next() => return Ok(stop),
         };
-        let mut works: Vec<_> =
-            runnable.into_iter().zip(builds).map(|((case, demand), build)| Work::new(case, demand, build)).collect();
+        let mut works: Vec<_> = runnable
+            .into_iter()
+            .zip(builds)
+            .map(|((case, demand), build)| Work::new(case, demand, build, inputs))
+            .collect();
         if let Some(earlier) = earlier {
-            let outdated = work::resume(&mut works, &earlier, &settings);
+            let outdated = work::resume(&mut works, &earlier, &settings, inputs);
             if !outdated.is_empty() {
-                progress.say(&format!("Running {} again: the code has changed", units::count(outdated.len(), "test")));
+                progress.say(&format!(
+                    "Running {} again: the code or its data has changed",
+                    units::count(outdated.len(), "test")
+                ));
                 journal.append(declarations(outdated.into_iter().map(|case| (case, None))))?;
                 report::write_all(&Run::load(folder.path())?)?;
             } else if settings.until_fail && earlier.stop() == Some(&Stop::Failure) && has_planned_failure(&earlier) {

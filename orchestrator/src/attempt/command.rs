@@ -9,7 +9,6 @@ use super::fork::SCORES_FILE;
 use super::outcomes::OUTCOMES_FILE;
 use crate::build::{Built, JAVAC_OPTIONS};
 use crate::catalog::{Action, Step, variables};
-use crate::files::copy_tree;
 use crate::plan::{Case, Settings};
 use crate::process::{CommandLine, search_path, shell_word, text};
 use crate::vm::Jdk;
@@ -26,7 +25,7 @@ pub struct Stage<'a> {
     pub built: &'a Built,
     pub settings: &'a Settings,
     pub seed: i64,
-    /// Absolute. It holds the scratch folder and any private classes.
+    /// Absolute. It holds the scratch folder and the classes.
     pub folder: &'a Path,
 }
 
@@ -39,21 +38,16 @@ impl Stage<'_> {
         self.case.cell.vm.compiler()
     }
 
-    /// A test that may write to its class folder gets a copy, since the cache is shared.
-    pub fn private_classes(&self) -> Option<PathBuf> {
-        let only_reads = |step: &Step| {
-            let mut texts = step.flags.iter().chain(&step.args).chain(step.env.values());
-            matches!(step.action, Action::Main(_)) && !texts.any(|text| text.contains("${test.classes}"))
-        };
-        let steps = &self.case.test.steps;
-        let shares = steps.len() <= 1 && steps.iter().all(only_reads);
-        (!shares).then(|| self.folder.join("classes"))
+    /// A test may write among its classes, so each attempt has a copy of them.
+    pub fn classes(&self) -> PathBuf {
+        self.folder.join("classes")
     }
 
     pub(super) fn copy_classes(&self) -> io::Result<()> {
-        let Some(private) = self.private_classes() else { return Ok(()) };
-        let Some(shared) = &self.built.classes else { return std::fs::create_dir(private) };
-        copy_tree(shared, &private)
+        match &self.built.classes {
+            Some(shared) => crate::build::copy_classes(shared, &self.classes()),
+            None => std::fs::create_dir(self.classes()),
+        }
     }
 
     pub(super) fn command(&self, step: &Step, test_jdk: &Path, reports: bool) -> CommandLine {
@@ -111,13 +105,8 @@ impl Stage<'_> {
         (flags, program)
     }
 
-    fn classes(&self) -> PathBuf {
-        self.private_classes().or_else(|| self.built.classes.clone()).unwrap_or_else(|| self.scratch())
-    }
-
     fn class_path(&self) -> String {
-        let own = self.private_classes().or_else(|| self.built.classes.clone());
-        search_path(own.iter().chain([&self.built.support]).chain(&self.case.test.classes.libraries))
+        search_path([&self.classes(), &self.built.support].into_iter().chain(&self.case.test.classes.libraries))
     }
 
     fn java_options(&self, test_jdk: &Path) -> Vec<String> {

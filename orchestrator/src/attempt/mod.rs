@@ -23,6 +23,7 @@ use std::time::Duration;
 use self::command::STATUS_FILE;
 pub use self::command::Stage;
 pub use self::ready::Ready;
+pub use self::recording::recorder_settings;
 use self::slot_handle::SlotHandle;
 use self::verdict::Verdict;
 use crate::build::{Built, SharedCompiler};
@@ -142,7 +143,7 @@ impl Order {
                 launch.command.args.extend(litmus.placements(&Topology::detect()?, &self.placement.cpus));
             }
             if settings.record && step.action.is_under_test() {
-                launch.command.args.splice(..0, recording::flags(index + 1));
+                launch.command.args.splice(..0, recording::flags(&stage, index + 1)?);
                 recorded.push(index + 1);
             }
             let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
@@ -222,7 +223,7 @@ impl Order {
             let _ = std::fs::remove_dir(&scratch);
             (attempt.scratch, attempt.thread_dump) = (kept(scratch), kept(stage.folder.join(THREAD_DUMP)));
         } else {
-            for folder in [scratch].into_iter().chain(stage.private_classes()) {
+            for folder in [scratch, stage.classes()] {
                 remove(folder).await;
             }
         }

@@ -6,33 +6,64 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use regex::Regex;
+
 use super::command::Stage;
 use super::slot_handle::SlotHandle;
 use super::verdict::last_words;
 use crate::catalog::Expect;
-use crate::error::Result;
+use crate::error::{Error, IoContext, Result};
 use crate::process::CommandLine;
 use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch};
 use crate::store::{self, Attempt, Digest, Recording, open_inside};
 use crate::units::show_bytes;
+use crate::vm::Jdk;
+use crate::vm::jdk::MODULAR;
 
 const DIGESTER: &str = "stressctl.RecordingDigest";
 const DIGEST_TIME: Duration = Duration::from_secs(120);
 
 /// Beyond the default settings: every compilation, and nothing that tells of the host's secrets.
-const SETTINGS: &str =
-    "jdk.Compilation#threshold=0ms,jdk.InitialEnvironmentVariable#enabled=false,jdk.SystemProcess#enabled=false";
+const SETTINGS: [(&str, &str, &str); 3] = [
+    ("jdk.Compilation", "threshold", "0 ms"),
+    ("jdk.InitialEnvironmentVariable", "enabled", "false"),
+    ("jdk.SystemProcess", "enabled", "false"),
+];
+const SETTINGS_FILE: &str = "recording.jfc";
+
+/// The first release that takes them on the command line.
+const TAKES_SETTINGS: u32 = 17;
 
 /// `number` is the step's or the fork's, from 1.
 fn file_name(number: usize) -> String {
     format!("recording-{number}.jfr")
 }
 
-/// The recorder would announce itself on standard output, which is the test's.
-pub fn flags(number: usize) -> [String; 2] {
-    let start = format!("-XX:StartFlightRecording=name=stressctl,filename=../{},{SETTINGS}", file_name(number));
-    ["-Xlog:jfr+startup=off".to_owned(), start]
+/// The recorder would announce itself on standard output, which is the test's. Before JDK 17 it cannot be kept from that,
+/// and takes its settings only from a file.
+pub fn flags(stage: &Stage, number: usize) -> Result<Vec<String>> {
+    let jdk = &stage.case.cell.vm.jdk;
+    let start = format!("-XX:StartFlightRecording=name=stressctl,filename=../{}", file_name(number));
+    if jdk.release() >= TAKES_SETTINGS {
+        let settings = SETTINGS.map(|(event, setting, value)| format!(",{event}#{setting}={}", value.replace(' ', "")));
+        return Ok(vec!["-Xlog:jfr+startup=off".to_owned(), start + &settings.concat()]);
+    }
+    let defaults = recorder_settings(jdk)?;
+    let mut text = std::fs::read_to_string(&defaults).cannot("read", &defaults)?;
+    for (event, setting, value) in SETTINGS {
+        let place = format!(r#"(?s)(<event name="{}">.*?<setting name="{setting}"[^>]*>)[^<]*"#, regex::escape(event));
+        text = Regex::new(&place).expect("a valid pattern").replace(&text, format!("${{1}}{value}")).into_owned();
+    }
+    let file = stage.folder.join(SETTINGS_FILE);
+    std::fs::write(&file, text).cannot("write", &file)?;
+    Ok(vec![format!("{start},dumponexit=true,settings=../{SETTINGS_FILE}")])
+}
+
+/// Fails for a JDK that cannot record.
+pub fn recorder_settings(jdk: &Jdk) -> Result<PathBuf> {
+    let refusal = || Error::Usage(format!("--record: the JDK in {} has no flight recorder", jdk.home.display()));
+    jdk.recorder_settings().ok_or_else(refusal)
 }
 
 /// Adds the recordings of the processes of these `numbers` to the attempt. False if the run is stopping.
@@ -78,7 +109,8 @@ fn read_digest(file: &Path) -> Option<Digest> {
 
 fn digester(stage: &Stage, files: &[String], placement: &Placement) -> Launch {
     let support = stage.built.support.to_string_lossy();
-    let start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xlog:disable", "-cp", &support, DIGESTER];
+    let quiet = if stage.case.cell.vm.jdk.release() >= MODULAR { "-Xlog:disable" } else { "-XX:-PrintWarnings" };
+    let start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", quiet, "-cp", &support, DIGESTER];
     let [stdout, stderr, thread_dump]: [PathBuf; 3] =
         ["json", "log", "dump"].map(|extension| stage.folder.join("digest").with_extension(extension));
     Launch {

@@ -1,27 +1,28 @@
 //! The content-addressed cache of compiled classes, which concurrent runs share.
 //!
-//! An entry is made in a temporary folder and renamed into place, so one that exists is whole, and it never changes.
-//! Its time of modification says when it was last wanted, to within a day.
+//! An entry is made in a temporary folder, sealed and renamed into place. One that no longer matches its seal is made
+//! again. Its time of modification says when it was last wanted, to within a day.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use include_dir::Dir;
-use rayon::prelude::*;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::seal;
 use crate::error::{Error, IoContext, Result};
-use crate::files::{is_searched, remove_tree};
+use crate::files::{is_searched, remove_tree, replace_file};
 
 pub const VARIABLE: &str = "STRESSCTL_CACHE";
 
 /// It is a part of every entry's name. Raise it when the same inputs come to give other contents.
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 
 const NAME_LENGTH: usize = 32;
 const DRAFT_PREFIX: &str = ".draft-";
+const DIGESTS: &str = ".digests";
 const LAST_TRIM: &str = ".trimmed";
 const DAY: Duration = Duration::from_hours(24);
 const KEPT_UNUSED: Duration = Duration::from_hours(30 * 24);
@@ -58,6 +59,46 @@ impl Cache {
         entry
     }
 
+    /// Whether the entry is there and intact. A damaged one is removed.
+    pub fn holds(&self, entry: &Path) -> bool {
+        // One that another run publishes just now is not damaged.
+        if !entry.exists() {
+            return false;
+        }
+        let is_intact = seal::is_intact(entry);
+        if !is_intact {
+            self.discard(entry);
+        }
+        is_intact
+    }
+
+    /// An entry that is half removed must not be found.
+    fn discard(&self, entry: &Path) {
+        let doomed = self.root.join(format!("{DRAFT_PREFIX}{:x}", fastrand::u64(..)));
+        let _ = std::fs::rename(entry, &doomed).and_then(|()| remove_tree(&doomed));
+    }
+
+    pub fn real_root(&self) -> PathBuf {
+        self.root.canonicalize().unwrap_or_else(|_| self.root.clone())
+    }
+
+    /// The digest of the files that have this stamp, from `read` the first time.
+    pub fn remembered_digest(
+        &self,
+        stamp: &blake3::Hash,
+        read: impl FnOnce() -> std::io::Result<blake3::Hash>,
+    ) -> std::io::Result<blake3::Hash> {
+        let folder = self.root.join(DIGESTS);
+        let file = folder.join(&stamp.to_hex()[..NAME_LENGTH]);
+        if let Some(digest) = std::fs::read(&file).ok().and_then(|text| blake3::Hash::from_hex(text).ok()) {
+            return Ok(digest);
+        }
+        let digest = read()?;
+        // It only saves time.
+        let _ = std::fs::create_dir_all(folder).map(|()| replace_file(&file, |out| write!(out, "{digest}")));
+        Ok(digest)
+    }
+
     pub fn draft(&self) -> Result<TempDir> {
         let stamp = self.root.join(LAST_TRIM);
         if age(&stamp).is_none_or(|age| age > DAY) && File::create(stamp).is_ok() {
@@ -73,17 +114,20 @@ impl Cache {
             let name = found.file_name().to_string_lossy().into_owned();
             let is_entry = name.len() == NAME_LENGTH && name.bytes().all(|byte| byte.is_ascii_hexdigit());
             if (is_entry || name.starts_with(DRAFT_PREFIX)) && age(&found.path()).is_some_and(|age| age > KEPT_UNUSED) {
-                // An entry that is half removed must not be found.
-                let doomed = self.root.join(format!("{DRAFT_PREFIX}{name}"));
-                let _ = std::fs::rename(found.path(), &doomed).and_then(|()| remove_tree(&doomed));
+                self.discard(&found.path());
+            }
+        }
+        for digest in self.root.join(DIGESTS).read_dir().into_iter().flatten().flatten().map(|found| found.path()) {
+            if age(&digest).is_some_and(|age| age > KEPT_UNUSED) {
+                let _ = std::fs::remove_file(digest);
             }
         }
     }
 
     /// If another run has made the same entry meanwhile, that one is as good.
-    pub fn publish(&self, draft: TempDir, entry: &Path) -> Result<()> {
-        match std::fs::rename(&draft, entry) {
-            Err(error) if !entry.is_dir() => Err(error).cannot("write", entry),
+    pub fn publish(&self, draft: impl AsRef<Path>, entry: &Path) -> Result<()> {
+        match seal::affix(draft.as_ref()).and_then(|()| std::fs::rename(&draft, entry)) {
+            Err(error) if !seal::is_intact(entry) => Err(error).cannot("write", entry),
             _ => Ok(()),
         }
     }
@@ -91,7 +135,7 @@ impl Cache {
     /// A folder that holds the embedded files.
     pub fn unpack(&self, embedded: &Dir) -> Result<PathBuf> {
         let entry = self.entry(Key::default().add_embedded(embedded));
-        if !entry.is_dir() {
+        if !self.holds(&entry) {
             let draft = self.draft()?;
             std::fs::create_dir_all(draft.path().join(embedded.path()))
                 .and_then(|()| embedded.extract(&draft))
@@ -117,26 +161,16 @@ impl Key {
         u64::from_le_bytes(*self.0.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes"))
     }
 
-    fn add_embedded(&mut self, folder: &Dir) -> &mut Self {
+    pub fn digest(&self) -> blake3::Hash {
+        self.0.finalize()
+    }
+
+    pub(super) fn add_embedded(&mut self, folder: &Dir) -> &mut Self {
         for file in folder.files() {
             self.add(file.path().as_os_str().as_encoded_bytes()).add(file.contents());
         }
         folder.dirs().fold(self, Key::add_embedded)
     }
-}
-
-/// The digest of what the compiler could read at `path`: a file, or the sources and classes under a folder. Where that
-/// lies does not count, so checkouts share entries.
-pub fn digest(path: &Path) -> std::io::Result<blake3::Hash> {
-    let files = if path.is_dir() { files_under(path, &["java", "class"]) } else { vec![path.to_owned()] };
-    let digest_of = |file: &PathBuf| Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize());
-    let digests: Vec<blake3::Hash> = files.par_iter().map(digest_of).collect::<std::io::Result<_>>()?;
-    let mut key = Key::default();
-    for (file, digest) in files.iter().zip(digests) {
-        let name = if file == path { file.file_name().map(Path::new) } else { file.strip_prefix(path).ok() };
-        key.add(name.unwrap_or(file).as_os_str().as_encoded_bytes()).add(digest.as_bytes());
-    }
-    Ok(key.0.finalize())
 }
 
 /// In a fixed order.

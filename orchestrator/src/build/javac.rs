@@ -1,6 +1,6 @@
 //! The JDK's compiler, in one long-lived process: `java/compiler/CompileServer.java` describes the protocol.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -9,6 +9,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 use super::cache::{Cache, Key};
+use super::library::embedded;
 use crate::error::{Error, IoContext, Result};
 use crate::process::{helper_vm, text};
 use crate::vm::Jdk;
@@ -17,7 +18,8 @@ use crate::vm::jdk::MODULAR;
 const SERVER: &str = "CompileServer";
 
 /// For every compilation, here or in a `compile` step.
-pub const OPTIONS: [&str; 4] = ["-g", "-proc:none", "-nowarn", "-Xprefer:source"];
+pub const OPTIONS: [&str; 4] = ["-g", NO_PROCESSORS, "-nowarn", "-Xprefer:source"];
+const NO_PROCESSORS: &str = "-proc:none";
 
 /// A compiler lives for seconds: the quick JIT and the simple collector serve it best.
 pub const QUICK_START: [&str; 4] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss8m"];
@@ -29,18 +31,20 @@ pub fn compiler_vm(jdk: &Jdk) -> Command {
     command
 }
 
-/// One call of the compiler, whose output becomes a cache entry.
+/// One call of the compiler.
+#[derive(Default)]
 pub struct Unit {
-    pub entry: PathBuf,
     /// Searched for sources as well as classes.
     pub class_path: Vec<PathBuf>,
     pub options: Vec<String>,
     pub sources: Vec<PathBuf>,
+    /// What annotation processors write is kept with the classes.
+    pub runs_processors: bool,
 }
 
 pub struct Javac<'a> {
     pub jdk: &'a Jdk,
-    cache: &'a Cache,
+    pub cache: &'a Cache,
     threads: usize,
     server: Option<Server>,
 }
@@ -60,10 +64,14 @@ impl<'a> Javac<'a> {
         Javac { jdk, cache, threads, server: None }
     }
 
-    /// Fills the units' cache entries, and returns the compiler's messages for those that it could not.
-    pub async fn compile(&mut self, units: &[Unit], mut on_each: impl FnMut()) -> Result<HashMap<PathBuf, String>> {
+    /// For each unit, a draft of a cache entry or the compiler's messages.
+    pub async fn compile(
+        &mut self,
+        units: &[&Unit],
+        mut on_each: impl FnMut(),
+    ) -> Result<Vec<Result<TempDir, String>>> {
         let (cache, in_flight) = (self.cache, self.threads + 1);
-        let mut failures = HashMap::new();
+        let mut outputs = BTreeMap::new();
         let mut waiting = units.iter().enumerate();
         let mut drafts = HashMap::<usize, TempDir>::new();
         loop {
@@ -78,7 +86,7 @@ impl<'a> Javac<'a> {
                 }
             }
             if drafts.is_empty() {
-                return Ok(failures);
+                return Ok(outputs.into_values().collect());
             }
             let server = self.server().await?;
             let reply = server
@@ -88,15 +96,17 @@ impl<'a> Javac<'a> {
                 .ok()
                 .and_then(|(number, messages)| Some((drafts.remove_entry(&number)?, messages)));
             let Some(((number, draft), messages)) = reply else { return Err(server.replies.last_words().await) };
-            match messages {
-                None => cache.publish(draft, &units[number].entry)?,
-                Some(messages) => {
-                    crate::files::check_space(draft.path())?;
-                    failures.insert(units[number].entry.clone(), messages);
-                }
+            if messages.is_some() {
+                crate::files::check_space(draft.path())?;
             }
+            outputs.insert(number, messages.map_or(Ok(draft), Err));
             on_each();
         }
+    }
+
+    /// The next compilation starts a new server.
+    pub fn stop(&mut self) {
+        self.server = None;
     }
 
     /// A run whose classes are all in the cache never starts it.
@@ -122,12 +132,12 @@ impl Server {
 
 /// Compiled by the plain `javac`, once for each JDK.
 async fn server_classes(jdk: &Jdk, cache: &Cache) -> Result<PathBuf> {
-    let source = cache.unpack(super::embedded("compiler")?)?.join(SERVER).with_extension("java");
+    let source = cache.unpack(embedded("compiler")?)?.join(SERVER).with_extension("java");
     let entry = cache.entry(Key::default().add(text(&source)).add(&jdk.build));
-    if !entry.is_dir() {
+    if !cache.holds(&entry) {
         let (draft, javac) = (cache.draft()?, jdk.tool("javac"));
         let mut command = helper_vm(&javac);
-        command.args(QUICK_START.map(|flag| format!("-J{flag}"))).arg("-proc:none").process_group(0);
+        command.args(QUICK_START.map(|flag| format!("-J{flag}"))).arg(NO_PROCESSORS).process_group(0);
         let output = command.arg("-d").arg(draft.path()).arg(source).output().await.cannot("start", &javac)?;
         if !output.status.success() {
             crate::files::check_space(draft.path())?;
@@ -164,7 +174,8 @@ pub(super) fn encode(number: usize, unit: &Unit, output: &Path) -> Vec<u8> {
     fn bytes_of(paths: &[PathBuf]) -> Vec<&[u8]> {
         paths.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect()
     }
-    let options = OPTIONS.into_iter().chain(unit.options.iter().map(String::as_str)).map(str::as_bytes).collect();
+    let usual = OPTIONS.into_iter().filter(|&option| option != NO_PROCESSORS || !unit.runs_processors);
+    let options = usual.chain(unit.options.iter().map(String::as_str)).map(str::as_bytes).collect();
     let mut request = Vec::from((number as u32).to_be_bytes());
     for list in [bytes_of(&[output.to_owned()]), bytes_of(&unit.class_path), options, bytes_of(&unit.sources)] {
         request.extend((list.len() as u32).to_be_bytes());

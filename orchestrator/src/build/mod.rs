@@ -1,29 +1,44 @@
 //! Compiles the support library and each test's sources into the cache.
 //!
 //! Each distinct set of sources is compiled alone, so one test's compile error is that test's verdict and no other's.
+//! A cached build equals a fresh one: an entry is named after the contents of all its inputs, is published only if none
+//! of them was written to while the compiler ran, and is checked against its seal before it is used.
 
 mod cache;
+pub mod inputs;
 mod javac;
+mod library;
+mod seal;
 mod shared;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::cache::{Cache, Key, files_under};
+use self::inputs::{Inputs, Lister, Survey};
 use self::javac::{Javac, Unit};
 pub use self::javac::{OPTIONS as JAVAC_OPTIONS, QUICK_START, compiler_vm};
+use self::library::Libraries;
+pub use self::library::{sources_of, version as libraries_version};
 pub use self::shared::SharedCompiler;
 use crate::catalog::Classes;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::vm::Jdk;
 use crate::vm::jdk::MODULAR;
 
-static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
+/// How often sources that are saved during their compilation are compiled.
+const TRIES: usize = 3;
+
+/// Their inputs are checked together, which costs a walk of each library.
+pub const PUBLISHED_TOGETHER: usize = 128;
+
+/// From this release on, javac runs annotation processors only when it is told to, or warns that it will.
+const ASKS_FOR_PROCESSING: u32 = 21;
 
 /// Folders of classes in the cache. Nothing may write to them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,8 +48,6 @@ pub struct Built {
     pub classes: Option<PathBuf>,
     pub support: PathBuf,
     pub whitebox: Option<PathBuf>,
-    /// Stands for the contents of a catalog test's sources and libraries.
-    pub digest: u64,
 }
 
 /// A test's classes, or the compiler's messages, or the test's `fault`.
@@ -47,128 +60,152 @@ pub async fn build(
     threads: usize,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<Build>> {
-    let cache = Cache::open()?;
+    let (cache, of_jdk) = (Cache::open()?, Inputs::of_jdk(jdk));
+    let mut compiler = Key::default();
+    compiler.add(&jdk.build).add(Survey::take([&of_jdk], &cache).digest(&of_jdk).as_bytes());
+    compiler.add(JAVAC_OPTIONS.join(" "));
     let mut javac = Javac::new(jdk, &cache, threads);
-    let mut base = Key::default();
-    base.add(&jdk.build).add(crate::process::text(&jdk.home)).add(JAVAC_OPTIONS.join(" "));
-    let support = own_library(&["support"], &base, &cache, &mut javac).await?;
-    let whitebox = match wanted.iter().any(|classes| classes.whitebox) {
-        true => Some(own_library(&["whitebox"], &base, &cache, &mut javac).await?),
-        false => None,
-    };
-    let support_with_harness = match wanted.iter().any(|classes| classes.bench) {
-        true => Some(own_library(&["support", "bench"], &base, &cache, &mut javac).await?),
-        false => None,
-    };
+    let libraries = Libraries::build(wanted, &compiler, &mut javac).await?;
+    let mut builder = Builder { javac, compiler, libraries, builds: HashMap::new() };
 
-    let inputs: HashSet<&Path> = wanted.iter().flat_map(|classes| inputs_of(classes)).collect();
-    let digests = inputs.into_par_iter().map(|path| (path, cache::digest(path))).collect();
-    let planner = Planner { cache: &cache, jdk, base, support, support_with_harness, whitebox, digests };
-    let (mut builds, mut missing) = (HashMap::<&Classes, Build>::new(), HashMap::new());
-    for &classes in wanted {
-        builds.entry(classes).or_insert_with(|| {
-            let (built, unit) = planner.plan(classes)?;
-            missing.extend(unit.filter(|unit| !unit.entry.is_dir()).map(|unit| (unit.entry.clone(), unit)));
-            Ok(Arc::new(built))
-        });
+    let mut pending: IndexSet<&Classes> = wanted.iter().copied().collect();
+    for _ in 0..TRIES {
+        builder.try_to_build(&pending, &mut progress).await?;
+        pending.retain(|classes| !builder.builds.contains_key(classes));
     }
-
-    let (units, mut done): (Vec<Unit>, usize) = (missing.into_values().collect(), 0);
-    progress(0, units.len());
-    let count_one = || {
-        done += 1;
-        progress(done, units.len());
-    };
-    let failures = javac.compile(&units, count_one).await?;
-    let result_of = |classes: &&Classes| {
-        let built = builds[classes].clone()?;
-        let messages = built.classes.as_ref().and_then(|entry| failures.get(entry));
-        messages.map_or(Ok(built.clone()), |messages| Err(messages.as_str().into()))
-    };
-    Ok(wanted.iter().map(result_of).collect())
+    let still_changing =
+        || Err(format!("error: its sources changed each of the {TRIES} times that they were compiled").into());
+    Ok(wanted.iter().map(|classes| builder.builds.get(classes).cloned().unwrap_or_else(still_changing)).collect())
 }
 
 /// A test's own options for this compiler. JDK 8's hides the library's internals in its own way.
 pub fn javac_options(classes: &Classes, compiler: &Jdk) -> Vec<String> {
-    if compiler.release() >= MODULAR || classes.modules.is_empty() {
-        return classes.compile_options();
+    if compiler.release() < MODULAR && !classes.modules.is_empty() {
+        return ["-XDignore.symbol.file".to_owned()].into_iter().chain(classes.options.iter().cloned()).collect();
     }
-    ["-XDignore.symbol.file".to_owned()].into_iter().chain(classes.options.iter().cloned()).collect()
+    let mut options = classes.compile_options();
+    // Previews are those of the compiler's own release, which has to be named.
+    if options.last().is_some_and(|option| option == "--enable-preview") {
+        options.extend(["-source".to_owned(), compiler.release().to_string()]);
+    }
+    options
 }
 
-/// The source root of the `support` or the `whitebox` library.
-pub fn sources_of(library: &str) -> Result<PathBuf> {
-    Cache::open()?.unpack(embedded(library)?)
-}
-
-fn embedded(folder: &str) -> Result<&'static Dir<'static>> {
-    JAVA.get_dir(folder).ok_or_else(|| Error::Fault(format!("this program was built without java/{folder}")))
-}
-
-/// Compiles libraries that are embedded in this program into one folder.
-async fn own_library(names: &[&str], base: &Key, cache: &Cache, javac: &mut Javac<'_>) -> Result<PathBuf> {
-    let (mut key, mut folders) = (base.clone(), Vec::new());
-    for name in names {
-        let sources = cache.unpack(embedded(name)?)?;
-        key.add(name).add(entry_name(sources.parent().unwrap_or(&sources)));
-        folders.push(sources);
-    }
-    let (entry, name) = (cache.entry(&key), names.join(" and "));
-    if entry.is_dir() {
-        return Ok(entry);
-    }
-    // Concatenation through invokedynamic would add its bootstrap to the start-up of every test.
-    let options = vec!["-XDstringConcat=inline".to_owned()];
-    let mut sources: Vec<_> = folders.iter().flat_map(|folder| cache::files_under(folder, &["java"])).collect();
-    if javac.jdk.recorder_settings().is_none() {
-        sources.retain(|source| !source.ends_with("RecordingDigest.java"));
-    }
-    let unit = Unit { entry: entry.clone(), class_path: Vec::new(), options, sources };
-    match javac.compile(&[unit], || ()).await?.into_values().next() {
-        Some(messages) => Err(Error::Fault(format!("the {name} library does not compile:\n{messages}"))),
-        None => Ok(entry),
-    }
+/// Copies an entry's classes into a folder that a test may write to.
+pub fn copy_classes(entry: &Path, copy: &Path) -> std::io::Result<()> {
+    crate::files::copy_tree(entry, copy)?;
+    // A hunt's classes are in no entry, and have no seal.
+    let _ = std::fs::remove_file(copy.join(seal::FILE));
+    Ok(())
 }
 
 fn entry_name(entry: &Path) -> &[u8] {
     entry.file_name().unwrap_or_default().as_encoded_bytes()
 }
 
-fn inputs_of(classes: &Classes) -> impl Iterator<Item = &Path> {
-    classes.sources.iter().chain(&classes.libraries).map(PathBuf::as_path)
+struct Builder<'a> {
+    javac: Javac<'a>,
+    /// Stands for the JDK that compiles.
+    compiler: Key,
+    libraries: Libraries,
+    builds: HashMap<&'a Classes, Build>,
 }
 
-struct Planner<'a> {
-    cache: &'a Cache,
-    jdk: &'a Jdk,
-    base: Key,
-    support: PathBuf,
-    support_with_harness: Option<PathBuf>,
-    whitebox: Option<PathBuf>,
-    digests: HashMap<&'a Path, std::io::Result<blake3::Hash>>,
+/// A compilation, with the tests that wait for it. Tests in different places may have equal inputs.
+struct Job<'a> {
+    unit: Unit,
+    inputs: Inputs,
+    built: Arc<Built>,
+    wanted_by: Vec<&'a Classes>,
 }
 
-impl Planner<'_> {
-    /// Where a test's classes belong, and the compilation that puts them there.
-    fn plan(&self, classes: &Classes) -> Result<(Built, Option<Unit>), Arc<str>> {
-        let whitebox = self.whitebox.clone().filter(|_| classes.whitebox);
-        let support = self.support_with_harness.as_ref().filter(|_| classes.bench).unwrap_or(&self.support);
-        let options = javac_options(classes, self.jdk);
-        let mut key = self.base.clone();
-        key.add(options.join(" ")).add(classes.sources.len().to_le_bytes());
-        for input in inputs_of(classes) {
-            let digest = self.digests[input].as_ref();
-            key.add(digest.map_err(|error| format!("error: cannot read {}: {error}", input.display()))?.as_bytes());
+impl<'a> Builder<'a> {
+    /// Leaves out of `builds` those whose inputs were written to meanwhile.
+    async fn try_to_build(
+        &mut self,
+        pending: &IndexSet<&'a Classes>,
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<()> {
+        let (cache, mut lister) = (self.javac.cache, Lister::default());
+        let lists: Vec<Inputs> = pending.iter().map(|classes| lister.of_build(classes)).collect();
+        let survey = Survey::take(&lists, cache);
+        let mut jobs = IndexMap::<PathBuf, Job>::new();
+        for (&classes, inputs) in pending.iter().zip(lists) {
+            match self.plan(classes, &inputs, &survey, lister.has_processor(classes)) {
+                Err(messages) => _ = self.builds.insert(classes, Err(messages)),
+                Ok((built, unit)) => match built.classes.clone() {
+                    None => _ = self.builds.insert(classes, Ok(Arc::new(built))),
+                    Some(entry) => {
+                        let job = Job { unit, inputs, built: Arc::new(built), wanted_by: Vec::new() };
+                        jobs.entry(entry).or_insert(job).wanted_by.push(classes);
+                    }
+                },
+            }
         }
-        let built = Built { classes: None, support: support.clone(), whitebox, digest: key.number() };
-        if classes.sources.is_empty() {
-            return Ok((built, None));
+        let jobs = Vec::from_iter(jobs);
+        let (held, missing): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(|(entry, _)| cache.holds(entry));
+        for (_, job) in &held {
+            self.settle(job, Ok(job.built.clone()));
         }
-        let ours = || built.whitebox.iter().chain([&built.support]);
-        ours().for_each(|library| _ = key.add(entry_name(library)));
-        let entry = self.cache.entry(&key);
-        let class_path = ours().chain(&classes.libraries).cloned().collect();
-        let unit = Unit { entry: entry.clone(), class_path, options, sources: classes.sources.clone() };
-        Ok((Built { classes: Some(entry), ..built }, Some(unit)))
+
+        let mut done = 0;
+        for batch in missing.chunks(PUBLISHED_TOGETHER) {
+            progress(done, missing.len());
+            let count_one = || {
+                done += 1;
+                progress(done, missing.len());
+            };
+            let units: Vec<_> = batch.iter().map(|(_, job)| &job.unit).collect();
+            let outputs = self.javac.compile(&units, count_one).await?;
+            let touched: HashSet<_> = survey.touched(batch.iter().map(|(_, job)| &job.inputs));
+            for ((entry, job), output) in batch.iter().zip(outputs) {
+                if job.inputs.iter().any(|input| touched.contains(input)) {
+                    // The compiler keeps jars open, and would go on reading the old ones.
+                    self.javac.stop();
+                    continue;
+                }
+                let build = match output {
+                    Ok(draft) => cache.publish(draft, entry).map(|()| Ok(job.built.clone()))?,
+                    Err(messages) => Err(messages.into()),
+                };
+                self.settle(job, build);
+            }
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, job: &Job<'a>, build: Build) {
+        self.builds.extend(job.wanted_by.iter().map(|&classes| (classes, build.clone())));
+    }
+
+    /// Where a test's classes belong, and the compilation that makes them.
+    fn plan(
+        &self,
+        classes: &Classes,
+        inputs: &Inputs,
+        survey: &Survey,
+        has_processor: bool,
+    ) -> Result<(Built, Unit), Arc<str>> {
+        let is_named = |path: &Path| classes.sources.iter().chain(&classes.libraries).any(|named| named == path);
+        if let Some((path, error)) = survey.unreadable(inputs, is_named) {
+            return Err(format!("error: cannot read {}: {error}", path.display()).into());
+        }
+        let (support, whitebox) = (self.libraries.support_for(classes), self.libraries.whitebox_for(classes));
+        let mut built = Built { classes: None, support, whitebox };
+        let mut options = javac_options(classes, self.javac.jdk);
+        if has_processor && self.javac.jdk.release() >= ASKS_FOR_PROCESSING {
+            options.push("-proc:full".to_owned());
+        }
+        let ours: Vec<PathBuf> = built.whitebox.iter().chain([&built.support]).cloned().collect();
+        if !classes.sources.is_empty() {
+            let mut key = self.compiler.clone();
+            key.add(options.join("\0")).add(classes.sources.len().to_le_bytes()).add(survey.digest(inputs).as_bytes());
+            for library in &ours {
+                key.add(entry_name(library));
+            }
+            built.classes = Some(self.javac.cache.entry(&key));
+        }
+        let class_path = ours.into_iter().chain(classes.libraries.iter().cloned()).collect();
+        Ok((built, Unit { class_path, options, sources: classes.sources.clone(), runs_processors: has_processor }))
     }
 }

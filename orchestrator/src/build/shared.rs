@@ -32,7 +32,7 @@ impl SharedCompiler {
     pub async fn compile(&self, jdk: &Jdk, sources: Vec<PathBuf>, output: &Path) -> Result<Option<String>> {
         let line = self.line_to(jdk).await?;
         let number = self.requests_made.fetch_add(1, Ordering::Relaxed) as usize;
-        let unit = Unit { entry: output.to_owned(), class_path: Vec::new(), options: Vec::new(), sources };
+        let unit = Unit { sources, ..Unit::default() };
         // A server that has died is found out below.
         let _ = line.requests.lock().await.write_all(&encode(number, &unit, output)).await;
         loop {

@@ -24,6 +24,9 @@ pub struct Origin {
     pub program: u64,
     /// The seeds of the programs that have to run before it.
     pub earlier: Vec<u64>,
+    /// Of the compiler that the programs were generated for.
+    #[serde(default = "only_release_of_format_1")]
+    pub release: u32,
     pub configuration: Configuration,
     /// None if the interpreter itself failed.
     pub expected: Option<i64>,
@@ -35,6 +38,10 @@ pub struct Origin {
 pub struct Configuration {
     pub name: String,
     pub flags: Vec<String>,
+}
+
+fn only_release_of_format_1() -> u32 {
+    17
 }
 
 impl Search {

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::conclusion::Gate;
 use super::selection::Request;
+use crate::attempt::recorder_settings;
 use crate::error::{Error, Exit, Result};
+use crate::execute::changed;
 use crate::files::JOURNAL_FILE;
 use crate::plan::{Plan, Settings};
 use crate::report;
@@ -21,6 +23,9 @@ pub struct Options {
     /// Go on with the run in --out, or with reports/latest
     #[arg(long)]
     resume: bool,
+    /// Only the tests that have been affected since they last passed
+    #[arg(long, conflicts_with_all = ["shard", "rerun_failed"])]
+    changed: bool,
     /// Run each test N times, each round with the next seed
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     repeat: Option<u32>,
@@ -75,6 +80,19 @@ impl Options {
         self.lay_over(&mut request.settings);
         let (mut plan, machine) = self.selection.plan(&request)?;
         plan.check_not_empty()?;
+        // A run that is resumed has chosen already.
+        if self.changed && earlier.is_none() && plan.cases.iter().any(|(_, how)| how.skip().is_none()) {
+            let affected = changed::affected(&plan, &request.settings, self.out.as_deref())?;
+            if affected.is_empty() {
+                super::print(|out| writeln!(out, "Nothing has changed since these tests last passed"))?;
+                return Ok(Exit::Success);
+            }
+            request.settings.selection.only = Some(affected);
+            (plan, _) = self.selection.plan(&request)?;
+        }
+        if request.settings.record {
+            plan.cells.iter().try_for_each(|cell| recorder_settings(&cell.vm.jdk).map(drop))?;
+        }
         let fleet = self.fleet.fleet()?;
         match fleet {
             Some(_) => crate::cluster::defer_to_agents(&mut plan, &machine),

@@ -3,7 +3,9 @@
 //! The dispatcher alone holds the scheduler and the journal.
 
 pub mod admission;
+pub mod changed;
 mod dispatch;
+mod fingerprint;
 mod host_lock;
 mod lock_file;
 mod stop;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 pub use self::dispatch::Dispatcher;
+pub use self::fingerprint::Fingerprints;
 pub use self::host_lock::HostLock;
 pub use self::stop::StopSignals;
 use crate::attempt::slot_handle::SlotHandle;

@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::Fingerprints;
 use crate::attempt::Context;
-use crate::build::{Build, Key};
-use crate::catalog::{Action, Step};
+use crate::build::Build;
 use crate::error::Result;
 use crate::hunt;
 use crate::plan::{Case, Settings};
@@ -28,8 +27,8 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn new(case: Case, demand: Demand, build: Build) -> Work {
-        let fingerprint = fingerprint(&case, &build);
+    pub fn new(case: Case, demand: Demand, build: Build, fingerprints: &Fingerprints) -> Work {
+        let fingerprint = fingerprints.of(&case).to_owned();
         Work { case, demand, build, fingerprint, round: 0, recorded: HashMap::new(), concluded: false }
     }
 
@@ -74,38 +73,12 @@ impl Work {
     }
 }
 
-/// Of what a case runs that its definition does not hold: its classes, its steps' own files and the VM.
-fn fingerprint(case: &Case, build: &Build) -> String {
-    let mut key = Key::default();
-    match build {
-        // An entry of the cache is named after its inputs.
-        Ok(built) => key
-            .add(built.classes.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes())
-            .add(built.digest.to_le_bytes()),
-        Err(messages) => key.add(messages.as_bytes()),
-    };
-    let files_of = |step: &Step| match &step.action {
-        Action::Script(file) => vec![file.clone()],
-        Action::Compile(files) => files.iter().map(PathBuf::from).collect(),
-        _ => Vec::new(),
-    };
-    for file in case.test.steps.iter().flat_map(files_of) {
-        key.add(std::fs::read(file).unwrap_or_default());
-    }
-    // A new build of HotSpot leaves its launcher as it was.
-    let vm = &case.cell.vm;
-    for file in [&vm.launcher, &vm.jdk.home.join("lib/server/libjvm.so")].map(|file| file.metadata()).iter().flatten() {
-        key.add(file.len().to_le_bytes()).add(file.mtime().to_le_bytes());
-    }
-    format!("{:016x}", key.number())
-}
-
-/// Credits each case with its earlier attempts. Returns the cases whose attempts were at other classes or another VM.
-pub fn resume<'a>(works: &mut [Work], earlier: &'a Run, settings: &Settings) -> Vec<&'a Case> {
+/// Credits each case with its earlier attempts. Returns the cases whose attempts may have been at other inputs.
+pub fn resume<'a>(works: &mut [Work], earlier: &'a Run, settings: &Settings, now: &Fingerprints) -> Vec<&'a Case> {
     let mut outdated = Vec::new();
     for work in works {
         let Some(result) = earlier.cases.get(&work.case.name) else { continue };
-        if result.attempts.iter().any(|attempt| attempt.fingerprint != work.fingerprint) {
+        if !result.attempts.is_empty() && !now.vouch_for(result, earlier) {
             outdated.push(&result.case);
             continue;
         }

@@ -98,7 +98,9 @@ async fn work<'a>(
     record: &'a mut Record,
 ) -> Result<(), Halt> {
     let mut random = Rng::with_seed(Key::default().add(search.salt.to_le_bytes()).add(seed.to_le_bytes()).number());
-    let mut programs: Vec<_> = (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000))).collect();
+    let release = order.case.cell.vm.compiler().release();
+    let mut programs: Vec<_> =
+        (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000), release)).collect();
     let built = compile(&mut lab, &mut programs, &order.case.cell, &order.built, &mut record.notes).await?;
     let (cell, timeout_ms) = (&*order.case.cell, TIMEOUT_MS + TIMEOUT_MS_FOR_EACH * u64::from(search.batch));
     let mut batch =
@@ -114,7 +116,7 @@ async fn work<'a>(
     {
         batch.compare_with(against).await?;
     }
-    batch.try_under(&Configuration::level4(&mut random)).await?;
+    batch.try_under(&Configuration::level4(&cell.vm, &mut random)).await?;
     let Some(sampled) = Configuration::sampled(&cell.vm, &search.only, seed as u64, &mut random) else { return Ok(()) };
     match batch.try_under(&sampled).await {
         Err(Halt::Unfit(cause)) => batch.record.notes.push(cause),
@@ -256,7 +258,8 @@ impl Batch<'_> {
             return Ok(());
         }
         let (program, against) = (self.programs[index].seed, against.map(str::to_owned));
-        let origin = Origin { program, earlier, configuration: configuration.clone(), expected, against };
+        let release = self.cell.vm.compiler().release();
+        let origin = Origin { program, earlier, release, configuration: configuration.clone(), expected, against };
         let class = self.programs[index].class();
         let suspect = Suspect { origin, checksum, sighting: attempt };
         match suspect.judge(&mut self.lab, self.cell, &self.built).await? {

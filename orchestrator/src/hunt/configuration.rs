@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::Configuration;
 use crate::error::{Error, Result};
+use crate::vm::jdk::MODULAR;
 use crate::vm::{HOTSPOT, VM_WORKER, Vm};
 
 /// Compiles only the programs, in the foreground, and within their first few dozen rounds.
@@ -68,8 +69,8 @@ impl Configuration {
         Configuration { name: "interpreter".to_owned(), flags: vec!["-Xint".to_owned()] }
     }
 
-    pub fn level4(random: &mut Rng) -> Configuration {
-        Configuration::new("level4", "EAGER NO_OSR", random)
+    pub fn level4(vm: &Vm, random: &mut Rng) -> Configuration {
+        Configuration::new("level4", "EAGER NO_OSR", vm, random)
     }
 
     /// The next in turn, so that a short hunt tries them all. An unknown VM is offered every VM's flags.
@@ -82,10 +83,10 @@ impl Configuration {
         let choices: Vec<_> = SAMPLED.iter().filter(suits).collect();
         let (name, kind, flags) = choices[turn.checked_rem(choices.len() as u64)? as usize];
         let lenience = if !is_known && kind.is_some() { "-XX:+IgnoreUnrecognizedVMOptions " } else { "" };
-        Some(Configuration::new(name, &format!("{lenience}{flags}"), random))
+        Some(Configuration::new(name, &format!("{lenience}{flags}"), vm, random))
     }
 
-    fn new(name: &str, flags: &str, random: &mut Rng) -> Configuration {
+    fn new(name: &str, flags: &str, vm: &Vm, random: &mut Rng) -> Configuration {
         let flags = flags
             .replace("EAGER", EAGER)
             .replace("NO_OSR", NO_OSR)
@@ -97,7 +98,33 @@ impl Configuration {
             let (choices, after) = rest.split_once('}')?;
             Some([before, random.choice(Vec::from_iter(choices.split('|')))?, after].concat())
         };
-        let flags = flags.split(' ').map(|flag| draw(flag).unwrap_or_else(|| flag.to_owned())).collect();
+        let mut flags: Vec<_> = flags.split(' ').map(|flag| draw(flag).unwrap_or_else(|| flag.to_owned())).collect();
+        if vm.jdk.release() < MODULAR {
+            flags = flags.into_iter().flat_map(without_scaling).collect();
+        }
         Configuration { name: name.to_owned(), flags }
     }
+}
+
+/// JDK 8 lacks `CompileThresholdScaling`, so each threshold is scaled here, from its default.
+fn without_scaling(flag: String) -> Vec<String> {
+    const THRESHOLDS: [(&str, f64); 9] = [
+        ("CompileThreshold", 10_000.0),
+        ("Tier3InvocationThreshold", 200.0),
+        ("Tier3MinInvocationThreshold", 100.0),
+        ("Tier3CompileThreshold", 2000.0),
+        ("Tier3BackEdgeThreshold", 60_000.0),
+        ("Tier4InvocationThreshold", 5000.0),
+        ("Tier4MinInvocationThreshold", 600.0),
+        ("Tier4CompileThreshold", 15_000.0),
+        ("Tier4BackEdgeThreshold", 40_000.0),
+    ];
+    const FREQUENCY_LOGS: [(&str, f64); 4] =
+        [("Tier0Invoke", 7.0), ("Tier3Invoke", 10.0), ("Tier0Backedge", 10.0), ("Tier3Backedge", 13.0)];
+    let Some(scale) = flag.strip_prefix("-XX:CompileThresholdScaling=").and_then(|it| it.parse::<f64>().ok()) else {
+        return vec![flag];
+    };
+    let thresholds = THRESHOLDS.map(|(name, default)| format!("-XX:{name}={}", (default * scale).ceil()));
+    let logs = FREQUENCY_LOGS.map(|(name, log)| format!("-XX:{name}NotifyFreqLog={}", (log + scale.log2()) as u32));
+    thresholds.into_iter().chain(logs).collect()
 }

@@ -28,8 +28,8 @@ impl Origin {
     }
 
     pub fn program(&self) -> Program {
-        let mut program = Program::generate(self.program);
-        program.earlier = self.earlier.iter().copied().map(Program::generate).collect();
+        let mut program = Program::generate(self.program, self.release);
+        program.earlier = self.earlier.iter().map(|&seed| Program::generate(seed, self.release)).collect();
         program
     }
 

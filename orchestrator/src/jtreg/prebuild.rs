@@ -4,22 +4,23 @@
 //! wrote, runs in its turn like any other. A test's entry has a *layer* for the steps before its first program, and one
 //! for each later `@build`. A layer is a folder of the files that were written, named for the index of its last step.
 
-use std::collections::{HashMap, HashSet};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
+use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::javac::Tree;
-use crate::build::{Build, Built, Cache, Key, compiler_vm, files_under};
+use crate::build::inputs::{Inputs, Lister, Survey};
+use crate::build::{Build, Built, Cache, Key, PUBLISHED_TOGETHER, compiler_vm};
 use crate::catalog::jtreg::{Layout, Work};
 use crate::catalog::{Step, Test};
 use crate::error::{IoContext, Result};
-use crate::files::copy_tree;
+use crate::files::{copy_tree, remove_tree};
 use crate::process::text;
 use crate::vm::Jdk;
 
@@ -65,53 +66,89 @@ pub async fn prebuild(
     let jobs = tests.iter().zip(builds).filter_map(|(test, build)| Some((Job::of(test)?, build.as_mut().ok()?)));
     let jobs: Vec<_> = jobs.collect();
     let Some(support) = jobs.first().map(|(_, built)| built.support.clone()) else { return Ok(()) };
-    let inputs: HashSet<&Path> = jobs.iter().flat_map(|(job, _)| job.inputs()).collect();
-    let stamps: HashMap<PathBuf, _> = inputs.into_par_iter().map(|path| (path.to_owned(), stamp(path))).collect();
-    let (cache, release) = (Cache::open()?, jdk.release());
-    let mut missing = HashMap::new();
-    for (job, built) in jobs {
+    let (cache, release, mut lister) = (Cache::open()?, jdk.release(), Lister::default());
+    let lists: Vec<_> = jobs.iter().map(|(job, _)| lister.of_prebuild(job.test, job.layout)).collect();
+    let survey = Survey::take(&lists, &cache);
+    let mut entries = IndexMap::new();
+    for ((job, built), inputs) in jobs.into_iter().zip(lists) {
         let mut key = Key::default();
-        key.add(text(&support)).add(job.encode(Path::new("/"), release));
-        job.inputs().for_each(|input| _ = key.add(stamps[input].as_bytes()));
+        key.add(text(&support)).add(job.encode(Path::new("/"), release)).add(survey.digest(&inputs).as_bytes());
         let entry = cache.entry(&key);
         *built = Arc::new(Built { classes: Some(entry.clone()), support: support.clone(), ..Built::default() });
-        if !entry.is_dir() {
-            missing.insert(entry, job);
-        }
+        entries.insert(entry.clone(), Missing { entry, job, inputs });
     }
+    let entries = Vec::from_iter(entries.into_values());
+    let missing: Vec<_> = entries.into_par_iter().filter(|wanted| !cache.holds(&wanted.entry)).collect();
     if missing.is_empty() {
         return Ok(());
     }
-    let batch = cache.draft()?;
-    for (number, (entry, job)) in missing.iter().enumerate() {
-        let file = batch.path().join(format!("{number}.job"));
-        let encoded = job.encode(&batch.path().join(format!("{number}.work")), release);
-        std::fs::write(&file, format!("{}\0{encoded}", text(entry))).cannot("write", &file)?;
+    let batch = Batch { folder: cache.draft()?, cache: &cache, survey, missing };
+    for (number, Missing { job, .. }) in batch.missing.iter().enumerate() {
+        let (file, encoded) = (batch.path(number, "job"), job.encode(&batch.path(number, "work"), release));
+        std::fs::write(&file, format!("{}\0{encoded}", text(batch.path(number, "draft")))).cannot("write", &file)?;
     }
-    compile(batch.path(), missing.len(), &support, jdk, threads, progress).await
+    batch.compile(&support, jdk, threads, progress).await
 }
 
-/// `Prebuilder` describes the files, and prints a line for each job that it has finished.
-async fn compile(
-    batch: &Path,
-    count: usize,
-    support: &Path,
-    jdk: &Jdk,
-    threads: usize,
-    mut progress: impl FnMut(usize, usize),
-) -> Result<()> {
-    let java = jdk.tool("java");
-    let mut command = compiler_vm(jdk);
-    command.arg("-cp").arg(support).args([PREBUILDER, &count.to_string(), &threads.to_string()]);
-    let mut process = command.current_dir(batch).stderr(Stdio::null()).spawn().cannot("start", &java)?;
-    let mut lines = BufReader::new(process.stdout.take().expect("it is piped")).lines();
-    for done in 0..=count {
-        progress(done, count);
-        if !matches!(lines.next_line().await, Ok(Some(_))) {
-            break;
-        }
+struct Missing<'a> {
+    entry: PathBuf,
+    job: Job<'a>,
+    inputs: Inputs,
+}
+
+/// The jobs of one `Prebuilder`, which describes the files.
+struct Batch<'a> {
+    folder: TempDir,
+    cache: &'a Cache,
+    survey: Survey,
+    missing: Vec<Missing<'a>>,
+}
+
+impl Batch<'_> {
+    fn path(&self, job: usize, extension: &str) -> PathBuf {
+        self.folder.path().join(format!("{job}.{extension}"))
     }
-    process.kill().await.cannot("stop", &java)
+
+    async fn compile(
+        &self,
+        support: &Path,
+        jdk: &Jdk,
+        threads: usize,
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<()> {
+        let (java, count) = (jdk.tool("java"), self.missing.len());
+        let mut command = compiler_vm(jdk);
+        command.arg("-cp").arg(support).args([PREBUILDER, &count.to_string(), &threads.to_string()]);
+        let mut process = command.current_dir(&self.folder).stderr(Stdio::null()).spawn().cannot("start", &java)?;
+        let mut lines = BufReader::new(process.stdout.take().expect("it is piped")).lines();
+        let (mut done, mut unpublished) = (0, Vec::new());
+        progress(done, count);
+        while let Ok(Some(line)) = lines.next_line().await {
+            // The VM may print lines of its own.
+            let Some(job) = line.parse().ok().filter(|&job| job < count) else { continue };
+            unpublished.push(job);
+            done += 1;
+            progress(done, count);
+            if unpublished.len() == PUBLISHED_TOGETHER {
+                self.publish(&std::mem::take(&mut unpublished))?;
+            }
+        }
+        process.kill().await.cannot("stop", &java)?;
+        self.publish(&unpublished)
+    }
+
+    /// A job whose inputs were written to meanwhile gets no entry, and its test compiles in its turn.
+    fn publish(&self, jobs: &[usize]) -> Result<()> {
+        let touched = self.survey.touched(jobs.iter().map(|&job| &self.missing[job].inputs));
+        for &job in jobs {
+            let (Missing { entry, inputs, .. }, draft) = (&self.missing[job], self.path(job, "draft"));
+            if draft.is_dir() && !inputs.iter().any(|input| touched.contains(input)) {
+                self.cache.publish(draft, entry)?;
+            }
+            let _ = remove_tree(&self.path(job, "work"));
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Job<'a> {
@@ -129,18 +166,6 @@ impl<'a> Job<'a> {
             }
         }
         Some(Job { test, layout: test.jtreg.as_ref()?, steps })
-    }
-
-    /// Every file that the compiler could read is one of these, or under one.
-    fn inputs(&self) -> impl Iterator<Item = &'a Path> + use<'a> {
-        let Layout { own, libraries, jars, frameworks, assembler, .. } = self.layout;
-        let compiled = self.test.steps.iter().filter_map(|step| match &step.action.jtreg()?.work {
-            Work::Compile(compilation) => Some(&compilation.sources),
-            _ => None,
-        });
-        let named = compiled.flatten().filter(|source| source.unless.is_none()).map(|source| &source.file);
-        let folders = [own].into_iter().chain(libraries).map(|place| &place.sources);
-        folders.chain(jars).chain(frameworks).chain(assembler).chain(named).map(PathBuf::as_path)
     }
 
     fn encode(&self, root: &Path, release: u32) -> String {
@@ -177,18 +202,6 @@ pub fn leading_steps(steps: &[Step]) -> usize {
         work => matches!(work, Some(Work::Clean(_))),
     };
     steps.iter().take_while(only_builds).count()
-}
-
-/// Tells whether any source at `path` has changed. A library can be a whole suite, which is too much to read each time.
-fn stamp(path: &Path) -> blake3::Hash {
-    let kinds = ["java", "jasm", "jcod", "class", "jar", "sh"];
-    let files = if path.is_dir() { files_under(path, &kinds) } else { vec![path.to_owned()] };
-    let mut hasher = blake3::Hasher::new();
-    for file in files {
-        let state = file.metadata().ok().map(|file| (file.len(), file.ino(), file.ctime(), file.ctime_nsec()));
-        hasher.update(format!("{}{state:?}", file.strip_prefix(path).unwrap_or(&file).display()).as_bytes());
-    }
-    hasher.finalize()
 }
 
 /// Copies a step's layer into a class tree. False if the entry has no such layer.

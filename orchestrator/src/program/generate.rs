@@ -25,6 +25,9 @@ const FEATURES: [(&str, u32); 11] = [
 /// The feature of the rules that call through an object or a handle, which leaves may not.
 const CALLS: &str = "calls";
 
+/// The feature of the rules that stand in for switches with arrows.
+const OLD_SWITCHES: &str = "before-14";
+
 /// The sorts that fields and parameters can have, with how many fields there are of each.
 const STORED: [(&str, usize); 19] = [
     ("int", 2),
@@ -101,8 +104,9 @@ impl Frame {
 }
 
 impl Program {
-    pub fn generate(seed: u64) -> Program {
-        let mut generator = Generator::new(seed);
+    /// In the language and the library of that release of Java.
+    pub fn generate(seed: u64, release: u32) -> Program {
+        let mut generator = Generator::new(seed, release);
         generator.add_leaves();
         generator.add_fields();
         generator.add_methods();
@@ -115,13 +119,14 @@ impl Program {
 }
 
 impl Generator {
-    fn new(seed: u64) -> Generator {
+    fn new(seed: u64, release: u32) -> Generator {
         let mut random = Rng::with_seed(seed);
         let drawn = FEATURES.iter().filter(|(_, percent)| random.u32(..100) < *percent);
-        let features: Vec<_> = drawn.map(|(name, _)| *name).chain([CALLS]).collect();
+        let features: Vec<_> =
+            drawn.map(|(name, _)| *name).chain([CALLS]).chain((release < 14).then_some(OLD_SWITCHES)).collect();
         let has_all = |needed: &[&str]| needed.iter().all(|feature| features.contains(feature));
         let mut rules: Vec<_> = Sort::all().map(|_| Vec::new()).collect();
-        for rule in GRAMMAR.rules.iter().filter(|rule| has_all(&rule.features)) {
+        for rule in GRAMMAR.rules.iter().filter(|rule| has_all(&rule.features) && rule.since <= release) {
             rules[rule.sort.index()].push((rule, rule.weight * [0.3, 1.0, 1.0, 4.0][random.usize(..4)]));
         }
         let stored = STORED.iter().flat_map(|&(name, count)| std::iter::repeat_n(Sort::named(name), count));

@@ -5,6 +5,7 @@
 //! | `[FEATURE...] COST` | What follows needs all those features, and takes about so many bytecodes to run. |
 //! | `sort NAME TYPE PERCENT SIMPLEST` | A kind of term: its Java type (`-` for a token), how often it is a variable, and what it shrinks to. |
 //! | `SORT WEIGHT: TEXT \ TEXT` | Rules, which share the weight. Indented lines continue the text. |
+//! | `since RELEASE: TEXT \ TEXT` | A rule that holds one of the texts needs that release of Java. |
 //! | `helper NAME: TEXT`, `member NAME: TEXT` | A declaration of the program's class, or of its class `A`, printed if the name is used. |
 //!
 //! [`Hole`] lists what `$` stands for in a rule.
@@ -44,6 +45,8 @@ pub struct Rule {
     pub weight: f64,
     pub cost: u64,
     pub features: Vec<&'static str>,
+    /// The oldest release of Java that compiles it.
+    pub since: u32,
     pub pieces: Vec<Piece>,
     pub holes: Vec<Hole>,
     /// Whether it is a `break` or a `continue`.
@@ -120,6 +123,7 @@ impl Grammar {
     fn parse(text: &'static str) -> Grammar {
         let mut grammar = Grammar { sorts: Vec::new(), rules: Vec::new(), helpers: Vec::new(), members: Vec::new() };
         let (mut features, mut cost, mut rules) = (Vec::new(), 1, Vec::new());
+        let mut newer = Vec::<(String, u32)>::new();
         let mut lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
         while let Some(line) = lines.next() {
             if let Some((names, number)) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")) {
@@ -136,6 +140,10 @@ impl Grammar {
                     text.extend(["\n", &more[4..]]);
                 }
                 match head.split_once(' ').expect("two words before the colon") {
+                    ("since", release) => {
+                        let release = release.parse().expect("a release");
+                        newer.extend(text.split(" \\ ").map(|mark| (mark.to_owned(), release)));
+                    }
                     ("helper", name) => grammar.helpers.push(Declaration { name, text }),
                     ("member", name) => grammar.members.push(Declaration { name, text }),
                     (sort, weight) => rules.push((sort, weight, text, features.clone(), cost)),
@@ -148,7 +156,9 @@ impl Grammar {
             for choice in choices {
                 let (sort, (pieces, holes)) = (Sort::find(&grammar.sorts, sort), cut(choice, &grammar.sorts));
                 let needs_loop = choice.ends_with("break;") || choice.ends_with("continue;");
-                grammar.rules.push(Rule { sort, weight, cost, features: features.clone(), pieces, holes, needs_loop });
+                let since = newer.iter().filter(|(mark, _)| choice.contains(mark)).map(|&(_, release)| release).max();
+                let (since, features) = (since.unwrap_or(0), features.clone());
+                grammar.rules.push(Rule { sort, weight, cost, features, since, pieces, holes, needs_loop });
             }
         }
         grammar

@@ -1,6 +1,6 @@
 //! The Java programs that a hunt generates, as typed trees.
 //!
-//! A program is a function of its seed. It, and whatever it shrinks to, compiles, ends and prints one checksum that the
+//! A program is a function of its seed and a release of Java. It, and whatever it shrinks to, compiles, ends and prints one checksum that the
 //! specification fixes: loops are bounded by their headers, and a method calls only those made before it.
 
 mod generate;

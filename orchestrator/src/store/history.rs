@@ -40,7 +40,7 @@ struct Row {
 }
 
 /// The other runs beside `run` and under `reports/`, the most recently written first.
-fn neighbours(run: &Path) -> Vec<PathBuf> {
+pub fn neighbours(run: &Path) -> Vec<PathBuf> {
     let entries = run.parent().into_iter().chain([Path::new(REPORTS)]).flat_map(Path::read_dir).flatten().flatten();
     let dated = entries.filter_map(|entry| {
         let written = entry.path().join(RESULTS_FILE).metadata().and_then(|file| file.modified()).ok()?;

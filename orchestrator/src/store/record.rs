@@ -51,6 +51,9 @@ pub struct Sitting {
 pub struct Ending {
     pub at_ms: u64,
     pub cause: Stop,
+    /// The cases whose inputs were written to while it lasted, sorted by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub touched: Vec<String>,
 }
 
 /// Why a runner stopped.
@@ -97,7 +100,7 @@ pub struct Attempt {
     /// Equal for failures of one cause: the exception and its frame, or the crash site.
     pub signature: Option<String>,
     pub seed: i64,
-    /// Of the test's code and the VM's launcher. A run that is resumed keeps only attempts at the same thing.
+    /// Of the contents of the test's inputs and its VM. A run that is resumed keeps only attempts at the same.
     pub fingerprint: String,
     pub host: String,
     pub cpus: Vec<usize>,

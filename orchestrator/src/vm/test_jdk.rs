@@ -1,9 +1,11 @@
 //! `test.jdk`: a JDK whose `bin/java` is the VM under test.
 
+use std::collections::BTreeSet;
 use std::fs::Permissions;
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::Vm;
 use crate::build::{Cache, Key};
@@ -17,7 +19,10 @@ pub fn home(vm: &Vm) -> Result<PathBuf> {
     }
     let cache = Cache::open()?;
     let entry = cache.entry(Key::default().add("test.jdk").add(script(vm)).add(&vm.jdk.build));
-    if !entry.is_dir() {
+    // Every attempt asks, and the check reads each link.
+    static CHECKED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let is_new = CHECKED.lock().unwrap_or_else(PoisonError::into_inner).insert(entry.clone());
+    if !entry.is_dir() || is_new && !cache.holds(&entry) {
         let draft = cache.draft()?;
         fill(draft.path(), vm).cannot("write", draft.path())?;
         cache.publish(draft, &entry)?;

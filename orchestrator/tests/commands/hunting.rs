@@ -34,8 +34,9 @@ fn verdicts(results: &Results) -> Vec<String> {
 fn programs_and_all_that_they_shrink_to_compile_end_and_agree_with_themselves() {
     let (sandbox, mut random, mut classes) = (Sandbox::new(), fastrand::Rng::with_seed(1), Vec::new());
     for seed in 0..20 {
-        let mut program = Program::generate(seed);
-        assert_eq!(program.source(), Program::generate(seed).source());
+        let release = if seed % 2 == 0 { 8 } else { 17 };
+        let mut program = Program::generate(seed, release);
+        assert_eq!(program.source(), Program::generate(seed, release).source());
         for step in 0..3 {
             program.seed = seed * 10 + step;
             sandbox.write(&format!("{}.java", program.class()), program.source());

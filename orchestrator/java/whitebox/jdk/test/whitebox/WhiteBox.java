@@ -14,10 +14,12 @@ import jdk.test.whitebox.parser.DiagnosticCommand;
  * Inspects and steers the VM. It must be on the boot class path of a VM that runs with
  * {@code -XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI}, which {@code whitebox: true} in a catalog arranges.
  *
- * <p>HotSpot prints a warning for each native that is not declared here with its signature in JDK 17, so all of them
- * are. A native whose name ends in 0 does not check for null, and has a public form that does.
+ * <p>HotSpot prints a warning for each native that is not declared with its signature, so all of JDK 17's are here, and
+ * the rest in {@link OtherReleases}. A native whose name ends in 0 does not check for null, and has a public form that does.
  */
-public class WhiteBox {
+public class WhiteBox extends OtherReleases {
+    protected static final boolean IS_JAVA_8 = System.getProperty("java.specification.version").equals("1.8");
+
     private static final int ANY_LEVEL = -1;
     private static final int METHOD_ENTRY = -1;
     private static final WhiteBox INSTANCE = new WhiteBox();
@@ -33,7 +35,7 @@ public class WhiteBox {
     protected WhiteBox() {}
 
     public static WhiteBox getWhiteBox() {
-        return INSTANCE;
+        return IS_JAVA_8 ? sun.hotspot.WhiteBox.getWhiteBox() : INSTANCE;
     }
 
     private static native void registerNatives();
@@ -271,7 +273,11 @@ public class WhiteBox {
     }
 
     public boolean isClassAlive(String name) {
-        return countAliveClasses(name) > 0;
+        try {
+            return countAliveClasses(name) > 0;
+        } catch (UnsatisfiedLinkError beforeJdk17) {
+            return isClassAlive0(name.replace('.', '/'));
+        }
     }
 
     public boolean isIntrinsicAvailable(Executable method, int level) {
