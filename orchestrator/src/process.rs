@@ -35,6 +35,15 @@ pub fn shell_word(word: &str) -> String {
     shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
+/// Makes a shell command work from any folder, if it begins with the path of a file from `folder`.
+pub fn anchor_command(line: &str, folder: &Path) -> String {
+    let (program, rest) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
+    match std::path::absolute(folder.join(program)) {
+        Ok(file) if program.contains('/') && file.is_file() => shell_word(&text(file)) + rest,
+        _ => line.to_owned(),
+    }
+}
+
 /// A path as a word of a command line.
 pub fn text(path: impl AsRef<Path>) -> String {
     path.as_ref().to_string_lossy().into_owned()

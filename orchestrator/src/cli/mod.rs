@@ -12,6 +12,7 @@ mod init;
 mod list;
 mod man;
 mod merge;
+mod project;
 mod prune;
 mod reduce;
 mod report;
@@ -24,7 +25,7 @@ mod serve;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Exit, IoContext, Result};
 use crate::report::text::printable;
@@ -44,9 +45,9 @@ enum Command {
     /// Write a first catalog and test
     Init(init::Options),
     /// Build and run the tests of catalogs
-    Run(Box<run::Options>),
+    Run(Box<project::InProject<run::Options>>),
     /// Show what `run` would select and why the rest is left out, and check the catalogs
-    List(Box<list::Options>),
+    List(Box<project::InProject<list::Options>>),
     /// Run one test of a run again, as it was recorded
     Repro(repro::Options),
     /// Search for VM bugs with generated programs
@@ -69,8 +70,8 @@ enum Command {
     Agent(Box<agent::Options>),
     /// Show the JDK, the VMs, the topology and the limits that were found
     Doctor(doctor::Options),
-    /// Print the JSON Schema of a catalog file
-    Schema,
+    /// Print the JSON Schema of a catalog file, or of stressctl.yaml
+    Schema(schema::Options),
     /// Print a shell's completions
     Completions(completions::Options),
     /// Write the man pages
@@ -81,7 +82,7 @@ pub fn main() -> ExitCode {
     // SAFETY: the program has only just begun, and has one thread.
     unsafe { crate::cluster::secrets::withdraw() };
     let is_slot = std::env::args_os().nth(1).is_some_and(|word| word == slot::SUBCOMMAND);
-    let result = if is_slot { slot::serve() } else { execute(Cli::parse().command) };
+    let result = if is_slot { slot::serve() } else { parse().and_then(execute) };
     let exit = result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "{} {error}", console::style("error:").for_stderr().red().bold());
         error.exit()
@@ -89,11 +90,15 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+fn parse() -> Result<Command> {
+    Ok(Cli::parse_from(project::complete(Cli::command(), std::env::args_os().collect())?).command)
+}
+
 fn execute(command: Command) -> Result<Exit> {
     match command {
         Command::Init(options) => options.execute(),
-        Command::Run(options) => options.execute(),
-        Command::List(options) => options.execute(),
+        Command::Run(command) => command.options.execute(),
+        Command::List(command) => command.options.execute(),
         Command::Repro(options) => options.execute(),
         Command::Hunt(options) => options.execute(),
         Command::Reduce(options) => options.execute(),
@@ -105,7 +110,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Prune(options) => options.execute(),
         Command::Agent(options) => options.execute(),
         Command::Doctor(options) => options.execute(),
-        Command::Schema => schema::execute(),
+        Command::Schema(options) => options.execute(),
         Command::Completions(options) => options.execute(),
         Command::Man(options) => options.execute(),
     }

@@ -17,7 +17,7 @@ use crate::hunt::lab::{Halt, Lab};
 use crate::hunt::{self, Search};
 use crate::program::Program;
 use crate::reduce::write::{Written, write};
-use crate::reduce::{Candidate, Reducer, Signature};
+use crate::reduce::{Candidate, Reducer, Signature, Suspects, commits};
 use crate::report::text::printable;
 use crate::schedule::{Demand, Machine, Placement, Topology};
 use crate::store::{Attempt, CaseResult, Run, Status, Stop};
@@ -42,6 +42,8 @@ pub struct Options {
     /// An empty folder for the catalog entry and the jtreg test [default: a new one under RUN/reduced]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    commits: commits::Options,
 }
 
 impl Options {
@@ -72,10 +74,18 @@ impl Options {
         if let Some(oldest) = oldest.filter(|oldest| oldest.release() < cell.vm.compiler().release()) {
             cell.vm.compile_jdk = Some(oldest.clone());
         }
-        crate::process::runtime()?.block_on(self.sit(&run, result, failure, &builds, cell))
+        let suspects = self.commits.history(&cell.vm)?.map_or(Suspects::Builds(builds), Suspects::Commits);
+        crate::process::runtime()?.block_on(self.sit(&run, result, failure, &suspects, cell))
     }
 
-    async fn sit(&self, run: &Run, result: &CaseResult, failure: &Attempt, builds: &[Vm], cell: Cell) -> Result<Exit> {
+    async fn sit(
+        &self,
+        run: &Run,
+        result: &CaseResult,
+        failure: &Attempt,
+        suspects: &Suspects,
+        cell: Cell,
+    ) -> Result<Exit> {
         let (mut signals, began) = (StopSignals::listen(self.budget)?, Instant::now());
         let say = |line: &str| {
             let time = units::show_millis(units::millis(began.elapsed()));
@@ -106,7 +116,7 @@ impl Options {
             say: &say,
         };
         say(&format!("Reducing {}: {}", result.case.name, reducer.signature.text));
-        let stop = until_stopped(reducer.reduce(self.trials, builds), &mut signals).await;
+        let stop = until_stopped(reducer.reduce(self.trials, suspects), &mut signals).await;
         let exit = self.conclude(&mut reducer, stop, run, &mut signals).await;
         slot.close().await;
         exit

@@ -73,6 +73,11 @@ impl<'a> Lab<'a> {
         &self.context.folder
     }
 
+    /// Ends the slot's templates, so that the next test gets the VM that is at its path by then.
+    pub async fn restart(&mut self) {
+        self.slot.close().await;
+    }
+
     /// Into a new folder. `like` has the support library.
     pub async fn compile(&mut self, programs: &[Program], cell: &Cell, like: &Built) -> Result<Arc<Built>, Halt> {
         self.uses += 1;

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::PROJECT_FILE;
 use crate::annotated::{Framework, SourceFile};
 use crate::catalog::CatalogFile;
+use crate::catalog::yaml::document::File;
 use crate::error::{Error, Result};
 use crate::files::is_searched;
 use crate::jtreg::{self, Target};
@@ -77,7 +79,7 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
                 entries.skip_current_dir();
                 files.push(entry.into_path());
             }
-            Ok(entry) if entry.file_type().is_file() && (is_yaml(entry.path()) || is_java(entry.path())) => {
+            Ok(entry) if entry.file_type().is_file() && (is_catalog(entry.path()) || is_java(entry.path())) => {
                 files.push(entry.into_path())
             }
             Ok(_) => {}
@@ -91,6 +93,18 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
 
 fn is_java(path: &Path) -> bool {
     path.extension().is_some_and(|end| end == "java") && !path.is_dir()
+}
+
+/// A project file or a matrix may lie among the catalogs. A file that cannot be read counts as a catalog, so that its
+/// mistake is shown.
+fn is_catalog(path: &Path) -> bool {
+    let has_key = |file: &File, key| file.documents.iter().any(|it| it.entries().is_ok_and(|it| it.contains_key(key)));
+    let is_matrix = || {
+        // Most files need not be parsed twice.
+        std::fs::read(path).is_ok_and(|text| memchr::memmem::find(&text, b"axes").is_some() || text.contains(&0))
+            && File::read(path).is_ok_and(|file| has_key(&file, "axes") && !has_key(&file, "tests"))
+    };
+    is_yaml(path) && !path.ends_with(PROJECT_FILE) && !is_matrix()
 }
 
 fn is_yaml(path: &Path) -> bool {

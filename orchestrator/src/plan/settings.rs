@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::schedule::Pin;
 use crate::units;
 
+/// A project's default paths and options.
+pub const PROJECT_FILE: &str = "stressctl.yaml";
+
 pub const DEFAULT_OUTPUT_LIMIT: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -39,7 +39,7 @@ impl Reducer<'_> {
     }
 
     /// None if it only fails in other ways.
-    async fn is_bad(&mut self, build: &Vm) -> Result<Option<bool>, Halt> {
+    pub(super) async fn is_bad(&mut self, build: &Vm) -> Result<Option<bool>, Halt> {
         let candidate = Candidate { cell: Cell { vm: build.clone(), ..self.best.cell.clone() }, ..self.best.clone() };
         let mut has_passed = false;
         for _ in 0..self.trials.unwrap_or(1) * CARE {

@@ -3,6 +3,7 @@
 //! [`Reducer::best`] has always been seen to fail, so a reduction can be stopped at any point.
 
 mod bisect;
+pub mod commits;
 mod flags;
 mod minimize;
 mod source;
@@ -11,6 +12,7 @@ pub mod write;
 
 use std::sync::Arc;
 
+use self::commits::History;
 pub use self::trial::Signature;
 use crate::build::Built;
 use crate::catalog::Test;
@@ -26,6 +28,13 @@ pub struct Candidate {
     pub built: Arc<Built>,
     /// Its source, if it was generated.
     pub program: Option<Program>,
+}
+
+/// What to search for the first that has the failure.
+pub enum Suspects {
+    /// From old to new. There may be none.
+    Builds(Vec<Vm>),
+    Commits(History),
 }
 
 pub struct Reducer<'a> {
@@ -44,13 +53,20 @@ pub struct Reducer<'a> {
 
 impl Reducer<'_> {
     /// `most_trials` is how often the test is run before it counts as passing.
-    pub async fn reduce(&mut self, most_trials: u32, builds: &[Vm]) -> Result<(), Halt> {
+    pub async fn reduce(&mut self, most_trials: u32, suspects: &Suspects) -> Result<(), Halt> {
         if !self.reproduce(most_trials).await? {
             return Ok(());
         }
-        if !builds.is_empty() {
-            let bisection = self.bisect(builds).await?;
-            self.remark(bisection.to_string());
+        match suspects {
+            Suspects::Builds(builds) if builds.is_empty() => {}
+            Suspects::Builds(builds) => {
+                let bisection = self.bisect(builds).await?;
+                self.remark(bisection.to_string());
+            }
+            Suspects::Commits(history) => {
+                let finding = self.bisect_commits(history).await?;
+                self.remark(finding);
+            }
         }
         // A generated program's own flags keep its runs short and alike, so they go last.
         match self.best.program {

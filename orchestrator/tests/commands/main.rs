@@ -20,6 +20,7 @@ mod options;
 #[cfg(feature = "browser-tests")]
 mod pages;
 mod placement;
+mod projects;
 mod recording;
 mod reducing;
 mod release;

@@ -1,10 +1,12 @@
 //! `reduce`, for a hunt's findings, catalogs and jtreg suites.
 
 use nix::sys::signal::Signal;
+use stressctl::process::{shell_word, text};
+use stressctl::vm::JdkChoice;
 
 use crate::benchmarks::scripted;
 use crate::hunting::{AT_LEVEL4, HUNT, findings, pretend};
-use crate::sandbox::{Sandbox, fixture, wait_until};
+use crate::sandbox::{Ran, Sandbox, fixture, wait_until};
 
 /// Fails in one way with the property `culprit`, and in another without `needed`.
 const SUBJECT: &str = r#"
@@ -85,6 +87,42 @@ fn a_flaky_failure_is_given_trials_and_its_first_bad_build_is_found() {
     sandbox.write("b6.fault", "fault() { :; }");
     let ran = sandbox.stressctl("reduce run t --trials 4").exits(1).says("did not fail again in that way in 4 runs");
     assert_eq!(ran.stdout, "");
+}
+
+#[test]
+fn the_first_bad_commit_is_found_in_a_clone() {
+    let sandbox = Sandbox::new();
+    let shell = |line: &str| Ran::from(sandbox.program("sh").args(["-c", line]).output().unwrap()).exits(0).stdout;
+    let (build, java) = ("sh -n vm.sh && install vm.sh vm", text(JdkChoice::default().java().unwrap()));
+    shell("git init -q repo");
+    for (number, is_bad) in ["false", "false", "(", "false", "true", "(", "true", "true"].iter().enumerate() {
+        let launch = format!("exec {} -Xint -Dneeded=true -Dculprit={is_bad} \"$@\"", shell_word(&java));
+        sandbox.write("repo/vm.sh", format!("#!/bin/sh\n{launch}\n"));
+        let commit = "git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -q --allow-empty";
+        shell(&format!("cd repo && git add vm.sh && {commit} -m c{number} && git tag c{number}"));
+    }
+    shell(&format!("cd repo && {build} && echo '# uncommitted' >>vm.sh"));
+    sandbox.write("Subject.java", SUBJECT);
+    sandbox.write("c.yaml", "tests: [{id: t, source: Subject.java}]");
+    sandbox.stressctl("run c.yaml --vm repo/vm --out run").exits(1);
+    let state = || shell("cd repo && git status --porcelain=v2 --branch && git for-each-ref && cat vm.sh");
+    let before = state();
+
+    let reduce = |range: &str, build: &str| {
+        sandbox.stressctl(&format!("reduce run t --trials 1 --repo repo {range} --build-command {}", shell_word(build)))
+    };
+    let found = reduce("--good c0", build).exits(0).stdout;
+    assert!(
+        found.lines().any(|line| line.starts_with("# The first bad commit is ") && line.ends_with("(c4)")),
+        "{found}"
+    );
+    let unsure = reduce("--good c1 --bad c4", &format!("{build} && [ $(git describe --tags) != c3 ]")).exits(0).stdout;
+    assert!(["is among", "(c2)", "(c3)", "(c4)"].iter().all(|part| unsure.contains(part)), "{unsure}");
+    reduce("--good c4", build).exits(0).says("(c4) is bad").says("There is no first bad commit");
+    reduce("--good c0", "echo no compiler; false").exits(3).says("no compiler").says("(c7) cannot be tested");
+    reduce("--good c9", build).exits(2).says("has no commit `c9`");
+    reduce("--good c6 --bad c1", build).exits(2).says("not an ancestor");
+    assert_eq!(state(), before);
 }
 
 #[test]
