@@ -1,5 +1,13 @@
 package compiler;
 
+import static bytecode.Opcode.GETSTATIC;
+import static bytecode.Opcode.ICONST_1;
+import static bytecode.Opcode.ICONST_2;
+import static bytecode.Opcode.INVOKEVIRTUAL;
+import static java.lang.reflect.Modifier.PUBLIC;
+import static java.lang.reflect.Modifier.STATIC;
+import static java.lang.reflect.Modifier.VOLATILE;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
 import bytecode.Indy;
@@ -14,13 +22,12 @@ import java.lang.invoke.SwitchPoint;
 import java.lang.invoke.VolatileCallSite;
 import java.lang.reflect.Field;
 import java.util.function.IntSupplier;
-import jdk.internal.org.objectweb.asm.Opcodes;
 
 /**
  * Something that optimized code may take for granted: that {@code read} gives 1. Breaking it makes {@code read}
  * give 2.
  */
-record Assumption(IntSupplier read, Check.Action breakIt) implements Opcodes {
+record Assumption(IntSupplier read, Check.Action breakIt) {
     /** Defined afresh for each assumption, with the handle as its class data. */
     public static final class ThroughHandle implements IntSupplier {
         private static final MethodHandle HANDLE;
@@ -97,18 +104,18 @@ record Assumption(IntSupplier read, Check.Action breakIt) implements Opcodes {
     private static Assumption noOverride(boolean skipsAGeneration) throws ReflectiveOperationException {
         ByteLoader loader = new ByteLoader();
         Class<?> base = loader.define(new ClassBuilder("Base")
-                .field(ACC_PUBLIC | ACC_STATIC | ACC_VOLATILE, "current", "LBase;")
-                .method(ACC_PUBLIC, "value", "()I", code -> code.visitInsn(ICONST_1)).bytes());
+                .field(PUBLIC | STATIC | VOLATILE, "current", "LBase;")
+                .method(PUBLIC, "value", "()I", code -> code.op(ICONST_1)).bytes());
         Class<?> first = skipsAGeneration ? loader.define(new ClassBuilder("Child", "Base").bytes()) : base;
         Class<?> reader = loader.define(new ClassBuilder("Reader", "java.lang.Object", IntSupplier.class.getName())
-                .method(ACC_PUBLIC, "getAsInt", "()I", code -> {
-                    code.visitFieldInsn(GETSTATIC, "Base", "current", "LBase;");
-                    code.visitMethodInsn(INVOKEVIRTUAL, "Base", "value", "()I", false);
+                .method(PUBLIC, "getAsInt", "()I", code -> {
+                    code.field(GETSTATIC, "Base", "current", "LBase;");
+                    code.invoke(INVOKEVIRTUAL, "Base", "value", "()I");
                 }).bytes());
         Field current = base.getField("current");
         current.set(null, ByteLoader.instantiate(first, base));
         byte[] overriding = new ClassBuilder("Overriding", first.getName())
-                .method(ACC_PUBLIC, "value", "()I", code -> code.visitInsn(ICONST_2)).bytes();
+                .method(PUBLIC, "value", "()I", code -> code.op(ICONST_2)).bytes();
         return new Assumption(ByteLoader.instantiate(reader, IntSupplier.class),
                 () -> current.set(null, ByteLoader.instantiate(loader.define(overriding), base)));
     }

@@ -27,7 +27,7 @@ public final class CodeCacheExhaustion {
         late.callOnce();
 
         // The code that level 4 has replaced would otherwise be freed later, and make room.
-        Jit.VM.forceNMethodSweep();
+        Jit.freeUnusedCode();
         long[] blobs = new long[4096];
         int count = fill(blobs, BlobType.getAvailable().toArray(new BlobType[0]));
         for (int i = 0; i < Subject.ENOUGH_CALLS; i++) {

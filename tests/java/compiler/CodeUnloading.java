@@ -1,5 +1,10 @@
 package compiler;
 
+import static bytecode.Opcode.LADD;
+import static bytecode.Opcode.LCONST_1;
+import static bytecode.Opcode.LDIV;
+import static bytecode.Opcode.LLOAD;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
 import checks.Await;
@@ -9,12 +14,11 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import jdk.test.whitebox.code.BlobType;
 import stressctl.Stresser;
 
 /** The code of unloaded classes is freed: far more is compiled than the cache could hold at once. */
-public final class CodeUnloading implements Opcodes {
+public final class CodeUnloading {
     private static final int STEPS = 300;
     private static final int CLASSES_PER_BATCH = 40;
 
@@ -23,12 +27,12 @@ public final class CodeUnloading implements Opcodes {
     /** Divisions by a variable make much code out of little bytecode. */
     private static byte[] bulkyClass() {
         return new ClassBuilder("Bulky").staticMethod("run", "(JJ)J", code -> {
-            code.visitVarInsn(LLOAD, 0);
+            code.load(LLOAD, 0);
             for (int i = 0; i < STEPS; i++) {
-                code.visitVarInsn(LLOAD, 2);
-                code.visitInsn(LDIV);
-                code.visitInsn(LCONST_1);
-                code.visitInsn(LADD);
+                code.load(LLOAD, 2);
+                code.op(LDIV);
+                code.op(LCONST_1);
+                code.op(LADD);
             }
         }).bytes();
     }
@@ -51,7 +55,7 @@ public final class CodeUnloading implements Opcodes {
                 compiled += compileAndDrop(bytes, dropped);
             }
             Await.cleared("classes with compiled code are unloaded", dropped);
-            Jit.VM.forceNMethodSweep();
+            Jit.freeUnusedCode();
         }
     }
 }

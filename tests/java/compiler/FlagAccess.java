@@ -9,7 +9,7 @@ public final class FlagAccess {
 
     public static void main(String[] args) {
         WhiteBox vm = sun.hotspot.WhiteBox.getWhiteBox();
-        Check.alike(false, vm.getBooleanVMFlag("UseCounterDecay"), "a boolean");
+        Check.alike(false, vm.getBooleanVMFlag("UseOnStackReplacement"), "a boolean");
         Check.alike(3L, vm.getIntxVMFlag("TieredStopAtLevel"), "a signed number");
         Check.alike(32L << 20, vm.getUintxVMFlag("ReservedCodeCacheSize"), "a size with a unit");
         Check.alike(64L << 20, vm.getSizeTVMFlag("MaxHeapSize"), "the flag behind -Xmx");
@@ -17,8 +17,8 @@ public final class FlagAccess {
         Check.alike(false, vm.getBooleanVMFlag("BackgroundCompilation"), "the flag behind -Xbatch");
         Check.same(null, vm.getBooleanVMFlag("TieredStopAtLevel"), "a flag of another type");
         Check.same(null, vm.getVMFlag("NoSuchFlag"), "an unknown flag");
-        vm.setBooleanVMFlag("UseCounterDecay", true);
-        Check.alike(true, vm.getBooleanVMFlag("UseCounterDecay"), "a boolean that was set");
+        vm.setBooleanVMFlag("UseOnStackReplacement", true);
+        Check.alike(true, vm.getBooleanVMFlag("UseOnStackReplacement"), "a boolean that was set");
         vm.setIntxVMFlag("Tier3InvocationThreshold", 321);
         Check.alike(321L, vm.getIntxVMFlag("Tier3InvocationThreshold"), "a number that was set");
     }

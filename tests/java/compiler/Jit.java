@@ -54,4 +54,13 @@ public final class Jit {
             }
         }, method.getName() + " reaches level 4", () -> level(method) == OPTIMIZED);
     }
+
+    /** From JDK 20 on there is no sweeper, and a collection does its work. */
+    public static void freeUnusedCode() {
+        if (Runtime.version().feature() < 20) {
+            VM.forceNMethodSweep();
+        } else {
+            VM.fullGC();
+        }
+    }
 }

@@ -17,7 +17,11 @@ import stressctl.Stresser;
 public final class AtomicVarHandles {
     private static final int UPDATES = 500;
     private static final VarHandle BYTES = MethodHandles.arrayElementVarHandle(byte[].class);
-    private static final VarHandle VIEW = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    /** From JDK 23 on, only a view of memory outside the heap has atomic updates. */
+    private static final boolean VIEWS_ARRAY = Runtime.version().feature() < 23;
+    private static final VarHandle VIEW = VIEWS_ARRAY
+            ? MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN)
+            : MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle WIDE;
     private static final VarHandle BOXED;
     private static final VarHandle REAL;
@@ -25,7 +29,7 @@ public final class AtomicVarHandles {
     private static double real;
 
     private final byte[] neighbours = new byte[4];
-    private final byte[] viewed = new byte[8];
+    private final ByteBuffer viewed = VIEWS_ARRAY ? ByteBuffer.allocate(8) : ByteBuffer.allocateDirect(8);
     private long wide;
     private Long boxed = 0L;
 
@@ -46,7 +50,7 @@ public final class AtomicVarHandles {
         for (int i = 0; i < UPDATES; i++) {
             WIDE.getAndAdd(this, 0x1_0000_0001L);
             REAL.getAndAdd(0.5);
-            VIEW.getAndAdd(viewed, 4, 1);
+            VIEW.getAndAdd(VIEWS_ARRAY ? viewed.array() : viewed, 4, 1);
             BYTES.getAndAdd(neighbours, i % neighbours.length, (byte) 1);
             Long seen;
             do {
@@ -65,7 +69,7 @@ public final class AtomicVarHandles {
         Check.equal(updates * 0x1_0000_0001L, shared.wide, "the long field");
         Check.equal(updates, shared.boxed, "the reference field");
         Check.alike(updates * 0.5, real, "the static double");
-        Check.equal((int) updates, ByteBuffer.wrap(shared.viewed).getInt(4), "the big-endian view");
+        Check.equal((int) updates, shared.viewed.getInt(4), "the big-endian view");
         for (byte neighbour : shared.neighbours) {
             Check.equal((byte) (updates / shared.neighbours.length), neighbour, "a byte among others");
         }

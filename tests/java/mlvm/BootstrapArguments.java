@@ -4,6 +4,10 @@ import static java.lang.invoke.MethodType.methodType;
 
 import bytecode.Indy;
 import checks.Check;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.DirectMethodHandleDesc.Kind;
+import java.lang.constant.MethodHandleDesc;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.ConstantCallSite;
 import java.lang.invoke.MethodHandle;
@@ -13,13 +17,10 @@ import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import jdk.internal.org.objectweb.asm.Handle;
-import jdk.internal.org.objectweb.asm.Opcodes;
-import jdk.internal.org.objectweb.asm.Type;
 import stressctl.Stresser;
 
 /** A bootstrap gets its caller, name, type and up to 250 constants of every kind, in order and unchanged. */
-public final class BootstrapArguments implements Opcodes {
+public final class BootstrapArguments {
     private record Constant(Object written, Object expected) {
         Constant(Object value) {
             this(value, value);
@@ -45,9 +46,11 @@ public final class BootstrapArguments implements Opcodes {
             case 2 -> new Constant(random.nextFloat());
             case 3 -> new Constant(random.nextGaussian());
             case 4 -> new Constant("\0" + (char) random.nextInt(0x10000) + random.nextInt());
-            case 5 -> new Constant(Type.getType("[[Ljava/lang/String;"), String[][].class);
-            case 6 -> new Constant(Type.getMethodType("(J[B)V"), methodType(void.class, long.class, byte[].class));
-            default -> new Constant(new Handle(H_GETSTATIC, "java/lang/Math", "E", "D", false), Math.E);
+            case 5 -> new Constant(ClassDesc.ofDescriptor("[[Ljava/lang/String;"), String[][].class);
+            case 6 -> new Constant(
+                    MethodTypeDesc.ofDescriptor("(J[B)V"), methodType(void.class, long.class, byte[].class));
+            default -> new Constant(
+                    MethodHandleDesc.of(Kind.STATIC_GETTER, ClassDesc.of("java.lang.Math"), "E", "D"), Math.E);
         };
     }
 

@@ -5,19 +5,20 @@ import static java.lang.invoke.MethodType.methodType;
 import bytecode.Indy;
 import checks.Check;
 import java.io.IOException;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.DirectMethodHandleDesc.Kind;
+import java.lang.constant.MethodHandleDesc;
 import java.lang.invoke.ConstantCallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.WrongMethodTypeException;
-import jdk.internal.org.objectweb.asm.Handle;
-import jdk.internal.org.objectweb.asm.Opcodes;
-import jdk.internal.org.objectweb.asm.Type;
 import stressctl.Stresser;
 
 /** Each way for a bootstrap to fail gives the error that JVMS 6.5 names, and a linkage error sticks to its site. */
-public final class BootstrapErrors implements Opcodes {
+public final class BootstrapErrors {
     private static final MethodType TYPE = methodType(int.class);
     private static final Indy INDY = new Indy(MethodHandles.lookup(), "link");
 
@@ -55,8 +56,9 @@ public final class BootstrapErrors implements Opcodes {
     }
 
     private static MethodHandle bootstrappedBy(String owner, String name) throws ReflectiveOperationException {
-        Handle bootstrap = new Handle(H_INVOKESTATIC, owner, name, INDY.bootstrap().getDesc(), false);
-        return INDY.method(TYPE, code -> code.visitInvokeDynamicInsn("fine", "()I", bootstrap));
+        DirectMethodHandleDesc bootstrap =
+                MethodHandleDesc.of(Kind.STATIC, ClassDesc.of(owner), name, INDY.bootstrap().lookupDescriptor());
+        return INDY.method(TYPE, code -> code.invokeDynamic("fine", "()I", bootstrap));
     }
 
     public static void main(String[] args) throws Throwable {
@@ -69,10 +71,10 @@ public final class BootstrapErrors implements Opcodes {
             failsForGood(NoSuchFieldError.class, "an error is not wrapped", INDY.site("linkage", TYPE));
             failsForGood(BootstrapMethodError.class, "a surplus argument", INDY.site("fine", TYPE, 1));
             failsForGood(NoClassDefFoundError.class, "an absent argument",
-                    INDY.site("fine", TYPE, Type.getType("LAbsent;")));
+                    INDY.site("fine", TYPE, ClassDesc.ofDescriptor("LAbsent;")));
             failsForGood(
-                    NoSuchMethodError.class, "an absent bootstrap", bootstrappedBy("mlvm/BootstrapErrors", "absent"));
-            failsForGood(NoClassDefFoundError.class, "an absent owner", bootstrappedBy("mlvm/Absent", "link"));
+                    NoSuchMethodError.class, "an absent bootstrap", bootstrappedBy("mlvm.BootstrapErrors", "absent"));
+            failsForGood(NoClassDefFoundError.class, "an absent owner", bootstrappedBy("mlvm.Absent", "link"));
             Check.equal(1, (int) INDY.site("fine", TYPE).invokeExact(), "a sound site");
         });
     }

@@ -32,7 +32,7 @@ public final class DynamicConstants {
 
     private static MethodHandle loading(Class<?> type, Object constant) throws ReflectiveOperationException {
         RESOLUTIONS.set(0);
-        return INDY.method(methodType(type), code -> code.visitLdcInsn(constant));
+        return INDY.method(methodType(type), code -> code.constant(constant));
     }
 
     private static Object chainOf(int depth) {

@@ -1,5 +1,11 @@
 package mlvm;
 
+import static bytecode.Opcode.GETSTATIC;
+import static bytecode.Opcode.INVOKESTATIC;
+import static java.lang.reflect.Modifier.FINAL;
+import static java.lang.reflect.Modifier.PRIVATE;
+import static java.lang.reflect.Modifier.PUBLIC;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
 import checks.Check;
@@ -7,11 +13,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.lang.reflect.Field;
 import java.util.function.IntSupplier;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /** Only a hidden class that joins the nest reaches the host's private members, and its final fields stay final. */
-public final class HiddenNestmates implements Opcodes {
+public final class HiddenNestmates {
     private static final String HOST = "mlvm/HiddenNestmates";
 
     private static int secret;
@@ -24,10 +29,10 @@ public final class HiddenNestmates implements Opcodes {
 
     private static IntSupplier define(ClassOption... options) throws ReflectiveOperationException {
         byte[] bytes = new ClassBuilder("mlvm.Guest", "java.lang.Object", IntSupplier.class.getName())
-                .field(ACC_PRIVATE | ACC_FINAL, "fixed", "I")
-                .method(ACC_PUBLIC, "getAsInt", "()I", code -> {
-                    code.visitFieldInsn(GETSTATIC, HOST, "secret", "I");
-                    code.visitMethodInsn(INVOKESTATIC, HOST, "twice", "(I)I", false);
+                .field(PRIVATE | FINAL, "fixed", "I")
+                .method(PUBLIC, "getAsInt", "()I", code -> {
+                    code.field(GETSTATIC, HOST, "secret", "I");
+                    code.invoke(INVOKESTATIC, HOST, "twice", "(I)I");
                 }).bytes();
         return ByteLoader.instantiate(
                 MethodHandles.lookup().defineHiddenClass(bytes, true, options).lookupClass(), IntSupplier.class);

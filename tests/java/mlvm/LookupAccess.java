@@ -1,6 +1,12 @@
 package mlvm;
 
+import static bytecode.Opcode.INVOKESTATIC;
 import static java.lang.invoke.MethodType.methodType;
+import static java.lang.reflect.Modifier.FINAL;
+import static java.lang.reflect.Modifier.PRIVATE;
+import static java.lang.reflect.Modifier.PROTECTED;
+import static java.lang.reflect.Modifier.PUBLIC;
+import static java.lang.reflect.Modifier.STATIC;
 
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
@@ -8,24 +14,23 @@ import checks.Check;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /**
  * A lookup finds exactly the members that its class could name, with the exception that the API specifies for the
  * rest.
  */
-public final class LookupAccess implements Opcodes {
+public final class LookupAccess {
     private static final MethodType TYPE = methodType(int.class);
     /** From the most open to the least. */
-    private static final int[] ACCESS = {ACC_PUBLIC, ACC_PROTECTED, 0, ACC_PRIVATE};
+    private static final int[] ACCESS = {PUBLIC, PROTECTED, 0, PRIVATE};
 
     private LookupAccess() {}
 
     private static ClassBuilder withLookup(String name, String superclass) {
         String descriptor = methodType(Lookup.class).descriptorString();
         return new ClassBuilder(name, superclass).staticMethod("lookup", descriptor, code ->
-                code.visitMethodInsn(INVOKESTATIC, "java/lang/invoke/MethodHandles", "lookup", descriptor, false));
+                code.invoke(INVOKESTATIC, "java/lang/invoke/MethodHandles", "lookup", descriptor));
     }
 
     private static Lookup define(ByteLoader loader, ClassBuilder builder) throws ReflectiveOperationException {
@@ -51,8 +56,8 @@ public final class LookupAccess implements Opcodes {
             ClassBuilder members = withLookup("home.Owner", "java.lang.Object");
             for (int i = 0; i < ACCESS.length; i++) {
                 int value = i;
-                members.field(ACCESS[i] | ACC_STATIC | ACC_FINAL, "member" + i, "J")
-                        .method(ACCESS[i] | ACC_STATIC, "member" + i, "()I", code -> code.visitLdcInsn(value));
+                members.field(ACCESS[i] | STATIC | FINAL, "member" + i, "J")
+                        .method(ACCESS[i] | STATIC, "member" + i, "()I", code -> code.constant(value));
             }
             ByteLoader loader = new ByteLoader();
             Lookup own = define(loader, members);

@@ -1,9 +1,11 @@
 package mlvm;
 
+import static bytecode.Opcode.LCONST_1;
 import static java.lang.invoke.MethodType.methodType;
 
 import bytecode.Indy;
 import checks.Check;
+import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -14,12 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import jdk.internal.org.objectweb.asm.Handle;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /** Thousands of invokedynamic instructions that share a few constant pool entries each link once, and on their own. */
-public final class ManyCallSites implements Opcodes {
+public final class ManyCallSites {
     private static final int SITES_PER_CLASS = 2000;
     private static final MethodHandle MIX = Handles.of(ManyCallSites.class, "mix");
     private static final List<MutableCallSite> LINKED = new ArrayList<>();
@@ -46,11 +46,11 @@ public final class ManyCallSites implements Opcodes {
 
     private static void exerciseOneClass(Random random) throws Throwable {
         Indy indy = new Indy(MethodHandles.lookup(), "link");
-        Handle bootstrap = indy.bootstrap();
+        DirectMethodHandleDesc bootstrap = indy.bootstrap();
         MethodHandle chain = indy.method(methodType(long.class), code -> {
-            code.visitInsn(LCONST_1);
+            code.op(LCONST_1);
             for (int i = 0; i < SITES_PER_CLASS; i++) {
-                code.visitInvokeDynamicInsn("step" + i % 3, "(J)J", bootstrap);
+                code.invokeDynamic("step" + i % 3, "(J)J", bootstrap);
             }
         });
         LINKED.clear();

@@ -5,12 +5,12 @@ import static java.lang.invoke.MethodType.methodType;
 import bytecode.Indy;
 import checks.Check;
 import checks.Garbage;
+import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import jdk.internal.org.objectweb.asm.Type;
 import stressctl.Stresser;
 
 /** Equal method types are one object, whoever makes them and however the weak table behind them is being cleared. */
@@ -38,7 +38,7 @@ public final class MethodTypeInterning {
             }
             if (random.nextInt(20) == 0) {
                 MethodHandle load = indy.method(
-                        methodType(Object.class), code -> code.visitLdcInsn(Type.getMethodType(descriptor)));
+                        methodType(Object.class), code -> code.constant(MethodTypeDesc.ofDescriptor(descriptor)));
                 Check.same(type, load.invoke(), "the constant pool's " + descriptor);
             }
         });

@@ -1,7 +1,16 @@
 package runtime;
 
+import static bytecode.Opcode.DUP;
+import static bytecode.Opcode.GETFIELD;
+import static bytecode.Opcode.GETSTATIC;
+import static bytecode.Opcode.INVOKESPECIAL;
+import static bytecode.Opcode.INVOKESTATIC;
+import static bytecode.Opcode.NEW;
+import static java.lang.reflect.Modifier.PUBLIC;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
+import bytecode.Code;
 import checks.Check;
 import checks.Together;
 import java.util.ArrayList;
@@ -11,8 +20,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /** Of threads that need a class at once, one initializes it and the rest see the result, or the failure (JVMS 5.5). */
@@ -45,20 +52,20 @@ public final class InitializationRaces {
     private static final String SLOW = "runtime/InitializationRaces$Slow";
     /** One class for each instruction that triggers initialization. */
     private static final List<byte[]> USERS = List.of(
-            user("ByField", code -> code.visitFieldInsn(Opcodes.GETSTATIC, SLOW, "value", "I")),
-            user("ByCall", code -> code.visitMethodInsn(Opcodes.INVOKESTATIC, SLOW, "read", "()I", false)),
+            user("ByField", code -> code.field(GETSTATIC, SLOW, "value", "I")),
+            user("ByCall", code -> code.invoke(INVOKESTATIC, SLOW, "read", "()I")),
             user("ByNew", code -> {
-                code.visitTypeInsn(Opcodes.NEW, SLOW);
-                code.visitInsn(Opcodes.DUP);
-                code.visitMethodInsn(Opcodes.INVOKESPECIAL, SLOW, "<init>", "()V", false);
-                code.visitFieldInsn(Opcodes.GETFIELD, SLOW, "copy", "I");
+                code.type(NEW, SLOW);
+                code.op(DUP);
+                code.invoke(INVOKESPECIAL, SLOW, "<init>", "()V");
+                code.field(GETFIELD, SLOW, "copy", "I");
             }));
 
     private InitializationRaces() {}
 
-    private static byte[] user(String name, Consumer<MethodVisitor> use) {
+    private static byte[] user(String name, Consumer<Code> use) {
         return new ClassBuilder(name, "java.lang.Object", IntSupplier.class.getName())
-                .method(Opcodes.ACC_PUBLIC, "getAsInt", "()I", use).bytes();
+                .method(PUBLIC, "getAsInt", "()I", use).bytes();
     }
 
     private static String outcome(IntSupplier user) {

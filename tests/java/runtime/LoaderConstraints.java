@@ -1,18 +1,23 @@
 package runtime;
 
+import static bytecode.Opcode.ACONST_NULL;
+import static bytecode.Opcode.GETSTATIC;
+import static bytecode.Opcode.INVOKESTATIC;
+import static java.lang.reflect.Modifier.PUBLIC;
+import static java.lang.reflect.Modifier.STATIC;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
+import bytecode.Code;
 import checks.Check;
 import checks.Garbage;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /** Two loaders that pass a type between them must agree on it, whichever of them loads it first (JVMS 5.3.4). */
-public final class LoaderConstraints implements Opcodes {
+public final class LoaderConstraints {
     /** Takes from the provider whatever it has not been given itself. */
     private static final class ClientLoader extends ByteLoader {
         private final ClassLoader provider;
@@ -29,13 +34,13 @@ public final class LoaderConstraints implements Opcodes {
 
     private static final byte[] TOKEN = new ClassBuilder("Token").bytes();
     private static final byte[] SERVICE = new ClassBuilder("Service")
-            .field(ACC_PUBLIC | ACC_STATIC, "token", "LToken;")
-            .staticMethod("make", "()LToken;", code -> code.visitInsn(ACONST_NULL))
-            .method(ACC_PUBLIC, "take", "(LToken;)V", code -> {}).bytes();
+            .field(PUBLIC | STATIC, "token", "LToken;")
+            .staticMethod("make", "()LToken;", code -> code.op(ACONST_NULL))
+            .method(PUBLIC, "take", "(LToken;)V", code -> {}).bytes();
     private static final Map<String, byte[]> CLIENTS = Map.of(
-            "a field", using(code -> code.visitFieldInsn(GETSTATIC, "Service", "token", "LToken;")),
-            "a method", using(code -> code.visitMethodInsn(INVOKESTATIC, "Service", "make", "()LToken;", false)),
-            "an override", new ClassBuilder("Client", "Service").method(ACC_PUBLIC, "take", "(LToken;)V", code -> {})
+            "a field", using(code -> code.field(GETSTATIC, "Service", "token", "LToken;")),
+            "a method", using(code -> code.invoke(INVOKESTATIC, "Service", "make", "()LToken;")),
+            "an override", new ClassBuilder("Client", "Service").method(PUBLIC, "take", "(LToken;)V", code -> {})
                     .staticMethod("use", "()V", code -> {}).bytes());
 
     private final ByteLoader provider = new ByteLoader();
@@ -46,7 +51,7 @@ public final class LoaderConstraints implements Opcodes {
         provider.define(SERVICE);
     }
 
-    private static byte[] using(Consumer<MethodVisitor> access) {
+    private static byte[] using(Consumer<Code> access) {
         return new ClassBuilder("Client").staticMethod("use", "()V", access).bytes();
     }
 

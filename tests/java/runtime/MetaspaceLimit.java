@@ -1,15 +1,16 @@
 package runtime;
 
+import static bytecode.Opcode.NOP;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
 import checks.Check;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /** Classes that are kept run into MaxMetaspaceSize, with an error that names it. Many more fit if they are dropped. */
-public final class MetaspaceLimit implements Opcodes {
+public final class MetaspaceLimit {
     /** Several times what the catalog's limit can hold. */
     private static final int TOO_MANY = 5000;
 
@@ -18,7 +19,7 @@ public final class MetaspaceLimit implements Opcodes {
     private static byte[] bulkyClass() {
         return new ClassBuilder("Bulky").staticMethod("idle", "()V", code -> {
             for (int i = 0; i < 30_000; i++) {
-                code.visitInsn(NOP);
+                code.op(NOP);
             }
         }).bytes();
     }

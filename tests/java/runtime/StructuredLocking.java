@@ -1,15 +1,21 @@
 package runtime;
 
+import static bytecode.Opcode.ACONST_NULL;
+import static bytecode.Opcode.ALOAD;
+import static bytecode.Opcode.ARRAYLENGTH;
+import static bytecode.Opcode.MONITORENTER;
+import static bytecode.Opcode.MONITOREXIT;
+import static bytecode.Opcode.POP;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
 import checks.Check;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import jdk.internal.org.objectweb.asm.Opcodes;
 
 /** A method that keeps a lock, or releases its caller's, throws. One that is only untidy runs. */
-public final class StructuredLocking implements Opcodes {
+public final class StructuredLocking {
     private static final int CALLS = 1_000;
     private static final Object FIRST = new Object();
     private static final Object SECOND = new Object();
@@ -48,12 +54,12 @@ public final class StructuredLocking implements Opcodes {
         ClassBuilder builder = new ClassBuilder("Locker").staticMethod("run", type.descriptorString(), code -> {
             for (char step : script.toCharArray()) {
                 if (step == '!') {
-                    code.visitInsn(ACONST_NULL);
-                    code.visitInsn(ARRAYLENGTH);
-                    code.visitInsn(POP);
+                    code.op(ACONST_NULL);
+                    code.op(ARRAYLENGTH);
+                    code.op(POP);
                 } else {
-                    code.visitVarInsn(ALOAD, Character.toLowerCase(step) - 'a');
-                    code.visitInsn(Character.isUpperCase(step) ? MONITORENTER : MONITOREXIT);
+                    code.load(ALOAD, Character.toLowerCase(step) - 'a');
+                    code.op(Character.isUpperCase(step) ? MONITORENTER : MONITOREXIT);
                 }
             }
         });

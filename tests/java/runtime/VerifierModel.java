@@ -1,18 +1,20 @@
 package runtime;
 
+import static bytecode.Opcode.*;
+
 import bytecode.ByteLoader;
 import bytecode.ClassBuilder;
+import bytecode.Code;
+import bytecode.Opcode;
 import checks.Check;
 import java.util.List;
 import java.util.Random;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
 import stressctl.Stresser;
 
 /** Random straight-line code verifies exactly when a model of the operand stack says that it is well typed. */
-public final class VerifierModel implements Opcodes {
+public final class VerifierModel {
     /** Types are letters, as in descriptors, with the top of the stack last. */
-    private record Operation(int opcode, String takes, String gives) {}
+    private record Operation(Opcode opcode, String takes, String gives) {}
 
     private static final List<Operation> OPERATIONS = List.of(
             new Operation(ICONST_1, "", "I"), new Operation(LCONST_1, "", "J"), new Operation(FCONST_1, "", "F"),
@@ -31,13 +33,13 @@ public final class VerifierModel implements Opcodes {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private static void write(MethodVisitor code, Random random, int length, int faultAt) {
+    private static void write(Code code, Random random, int length, int faultAt) {
         // What lies below keeps a fault from emptying the stack, which the class writer could not size.
         String stack = "FFFFF";
-        stack.chars().forEach(slot -> code.visitInsn(FCONST_0));
+        stack.chars().forEach(slot -> code.op(FCONST_0));
         for (int i = 0; i < length; i++) {
             Operation operation = pick(random, stack, i != faultAt);
-            code.visitInsn(operation.opcode);
+            code.op(operation.opcode);
             if (i == faultAt) {
                 return;
             }

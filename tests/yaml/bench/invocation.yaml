@@ -1,7 +1,6 @@
 defaults:
   tags: [bench, invocation]
   library: ../../java
-  modules: java.base/jdk.internal.org.objectweb.asm
   flags: -Xmx512m
   bench:
     forks: 3

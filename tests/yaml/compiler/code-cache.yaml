@@ -26,7 +26,6 @@ tests:
     summary: The code of unloaded classes is freed
     main: compiler.CodeUnloading
     tags: [gc]
-    modules: [java.base/jdk.internal.org.objectweb.asm]
     flags: [-XX:ReservedCodeCacheSize=4m, "-XX:CompileCommand=compileonly,Bulky::*"]
 
   - id: no-writable-code

@@ -2,7 +2,6 @@ defaults:
   library: [../../java]
   tags: [compiler, deoptimization]
   whitebox: true
-  modules: [java.base/jdk.internal.org.objectweb.asm]
   requires: >-
     vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
     & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true

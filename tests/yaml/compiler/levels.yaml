@@ -5,7 +5,12 @@ defaults:
   requires: >-
     vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
     & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
-  flags: [-Xbatch, -XX:-UseCounterDecay, "-XX:CompileCommand=compileonly,compiler.Subject$Methods::*"]
+  flags:
+    - -Xbatch
+    - -XX:CompileCommand=compileonly,compiler.Subject$Methods::*
+    # JDK 25 has no decay, and no flag for it.
+    - -XX:+IgnoreUnrecognizedVMOptions
+    - -XX:-UseCounterDecay
 
 tests:
   - id: transitions

@@ -10,18 +10,17 @@ tests:
   - id: compilation-control
     summary: Compilations can be held back, forbidden and hastened
     main: compiler.CompilationControl
-    flags: [-XX:-UseCounterDecay, "-XX:CompileCommand=compileonly,compiler.Subject$Methods::*"]
+    flags: [-XX:+IgnoreUnrecognizedVMOptions, -XX:-UseCounterDecay, "-XX:CompileCommand=compileonly,compiler.Subject$Methods::*"]
 
   - id: flag-access
     summary: Flags can be read and set by name and type
     main: compiler.FlagAccess
-    flags: [-Xbatch, -Xmx64m, -XX:-UseCounterDecay, -XX:TieredStopAtLevel=3, -XX:ReservedCodeCacheSize=32m, -XX:CompileThresholdScaling=1.5]
+    flags: [-Xbatch, -Xmx64m, -XX:-UseOnStackReplacement, -XX:TieredStopAtLevel=3, -XX:ReservedCodeCacheSize=32m, -XX:CompileThresholdScaling=1.5]
 
   - id: embedded-objects
     summary: Young and full collections update what compiled code holds
     main: compiler.EmbeddedObjects
     tags: [gc]
-    modules: [java.base/jdk.internal.org.objectweb.asm]
     flags: ["-XX:CompileCommand=compileonly,compiler.EmbeddedObjects$Holder::*"]
 
   - id: inline-caches

@@ -1,7 +1,6 @@
 defaults:
   library: [../../java]
   tags: [mlvm, indy]
-  modules: [java.base/jdk.internal.org.objectweb.asm]
 
 tests:
   - id: relink-frequency

@@ -1,7 +1,6 @@
 defaults:
   library: [../../java]
   tags: [mlvm, hidden-classes]
-  modules: [java.base/jdk.internal.org.objectweb.asm]
 
 tests:
   - id: parallel-definition

@@ -45,7 +45,6 @@ tests:
   - id: structured-locking
     summary: A method may neither keep a lock nor release its caller's
     main: runtime.StructuredLocking
-    modules: [java.base/jdk.internal.org.objectweb.asm]
 
   - id: live-frames
     summary: A stack walk shows an interpreted frame's locals, operands and monitors
