@@ -55,7 +55,7 @@ struct Problem(&'static str);
 
 impl From<Truncated> for Problem {
     fn from(_: Truncated) -> Self {
-        Problem("Code ends inside an instruction")
+        Problem("Bad instruction")
     }
 }
 
@@ -146,7 +146,7 @@ impl<'a> Decoder<'a> {
             NEW => New(reader.u16()?),
             NEWARRAY => {
                 let position = usize::from(reader.u8()?.wrapping_sub(4));
-                NewArray(*NEWARRAY_TYPES.get(position).ok_or(Problem("Illegal primitive array type"))?)
+                NewArray(*NEWARRAY_TYPES.get(position).ok_or(Problem("Illegal newarray instruction"))?)
             }
             ANEWARRAY => NewReferenceArray(reader.u16()?),
             MULTIANEWARRAY => NewMultiArray { class: reader.u16()?, dimensions: reader.u8()? },

@@ -89,7 +89,8 @@ pub(super) fn for_each(
         let mut body = Reader::new(reader.take(length as usize)?);
         let Some(attribute) = Attribute::recognize(name, place, context.version.major) else { continue };
         let bit = 1 << attribute as u32;
-        let quote = if place & (METHOD | CODE) != 0 { "'" } else { "" };
+        let is_quoted = place & (METHOD | CODE) != 0 && !name.contains("Annotation");
+        let quote = if is_quoted { "'" } else { "" };
         require!(context, seen & bit == 0 || attribute.may_repeat(), "Multiple {quote}{name}{quote} attributes");
         seen |= bit;
         let exact = match visit(attribute, &mut body) {
@@ -97,6 +98,7 @@ pub(super) fn for_each(
             Err(error) if error == FormatError::from(Truncated) => false,
             Err(error) => return Err(error),
         };
+        require!(context, exact || attribute != Attribute::BootstrapMethods, "Bad length on BootstrapMethods");
         require!(context, exact, "Wrong {name} attribute length {length}");
     }
     Ok(())

@@ -9,7 +9,11 @@ impl Context<'_> {
     /// The text of a Class constant, which may be an array's descriptor.
     pub(super) fn check_class_name(&self, name: &str) -> Result<()> {
         let legal = if name.starts_with('[') { self.is_field_descriptor(name) } else { self.is_class_name(name) };
-        if legal { Ok(()) } else { Err(self.error(format_args!("Illegal class name \"{name}\""))) }
+        if legal {
+            return Ok(());
+        }
+        let in_element = if name.starts_with('[') { self.illegal_element(name) } else { None };
+        Err(in_element.unwrap_or_else(|| self.error(format_args!("Illegal class name \"{name}\""))))
     }
 
     pub(super) fn check_field(&self, name: &str, descriptor: &str) -> Result<()> {
@@ -80,7 +84,29 @@ impl Context<'_> {
     #[cold]
     pub(super) fn illegal_signature(&self, sort: &str, name: &str, descriptor: &str) -> FormatError {
         let class = self.class_name;
-        FormatError::Malformed(format!("{sort} \"{name}\" in class {class} has illegal signature \"{descriptor}\""))
+        let message = format!("{sort} \"{name}\" in class {class} has illegal signature \"{descriptor}\"");
+        self.illegal_element(descriptor).unwrap_or(FormatError::Malformed(message))
+    }
+
+    /// HotSpot has other words if the first thing wrong with a descriptor is a class's name or an array's depth.
+    fn illegal_element(&self, descriptor: &str) -> Option<FormatError> {
+        let mut rest = descriptor;
+        loop {
+            rest = rest.trim_start_matches(['(', ')', 'Z', 'B', 'C', 'S', 'I', 'J', 'F', 'D']);
+            if descriptor::dimensions(rest) > MAX_DIMENSIONS {
+                return Some(self.error(format_args!("Array type descriptor has more than 255 dimensions")));
+            }
+            if rest.starts_with('[') {
+                rest = rest.trim_start_matches('[');
+                continue;
+            }
+            let (name, after) = rest.strip_prefix('L')?.split_once(';')?;
+            if !self.is_class_name(name) {
+                let problem = "Class name is empty or contains illegal character in descriptor";
+                return (self.version.major >= 49).then(|| self.error(format_args!("{problem}")));
+            }
+            rest = after;
+        }
     }
 }
 

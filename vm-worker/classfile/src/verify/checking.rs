@@ -1,9 +1,19 @@
 //! Verification by type checking (JVMS 4.10.1): one pass, in which every edge must fit the stack map at its target.
 
 use super::stack_map::StackMap;
-use super::{Hierarchy, Type, Verdict, Verifier, malformed, rejected, require};
+use super::{Hierarchy, Type, Verdict, Verifier, malformed, rejected_because, require};
 use crate::Bci;
 use crate::bytecode::{Instruction, Listing};
+
+const MISSING_FRAME: &str = "Expected stackmap frame at this location.";
+
+#[derive(Clone, Copy)]
+enum Edge {
+    FallThrough,
+    Branch,
+    /// The stack holds only what was caught.
+    Exception(Type),
+}
 
 impl<H: Hierarchy> Verifier<'_, '_, H> {
     pub(super) fn check_types(&mut self, listing: &Listing) -> Verdict<(), H> {
@@ -16,14 +26,14 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
             self.bci = *bci;
             if let Some(mapped) = frames.next_if(|mapped| mapped.bci == *bci) {
                 if falls_through {
-                    self.check_edge(&map, *bci, None)?;
+                    self.check_edge(&map, *bci, Edge::FallThrough)?;
                 }
                 map.slots[mapped.locals.clone()].clone_into(&mut self.frame.locals);
                 map.slots[mapped.stack.clone()].clone_into(&mut self.frame.stack);
                 self.frame.this_uninitialized = mapped.this_uninitialized;
                 locals_changed = true;
-            } else {
-                require(falls_through, "Expecting a stack map frame")?;
+            } else if !falls_through {
+                return Err(rejected_because("Expecting a stack map frame", MISSING_FRAME));
             }
             self.check_operands(instruction)?;
             self.check_handlers(&map, &caught, locals_changed)?;
@@ -32,35 +42,39 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
             if !caught.is_empty() && self.constructs(instruction) {
                 self.check_handlers(&map, &caught, true)?;
             }
-            instruction.targets().try_for_each(|target| self.check_edge(&map, target, None))?;
+            instruction.targets().try_for_each(|target| self.check_edge(&map, target, Edge::Branch))?;
             falls_through = instruction.falls_through();
         }
+        self.bci = self.code.bytes.len() as Bci;
         require(!falls_through, "Control flow falls through code end")
     }
 
     fn check_handlers(&mut self, map: &StackMap, caught: &[Type], locals_changed: bool) -> Verdict<(), H> {
         for (handler, &caught) in self.code.handlers.iter().zip(caught) {
             if handler.needs_locals(self.bci, locals_changed) {
-                self.check_edge(map, handler.handler, Some(caught))?;
+                self.check_edge(map, handler.handler, Edge::Exception(caught))?;
             }
         }
         Ok(())
     }
 
-    /// On the edge to a handler the stack holds only what was `caught`.
-    fn check_edge(&mut self, map: &StackMap, target: Bci, caught: Option<Type>) -> Verdict<(), H> {
-        let place = if caught.is_some() { "exception handler" } else { "branch target" };
+    fn check_edge(&mut self, map: &StackMap, target: Bci, edge: Edge) -> Verdict<(), H> {
         let Ok(found) = map.frames.binary_search_by_key(&target, |mapped| mapped.bci) else {
-            return Err(rejected(format!("Expecting a stackmap frame at {place} {target}")));
+            let problem = format!("Expecting a stackmap frame at branch target {target}");
+            return Err(rejected_because(problem, MISSING_FRAME));
         };
         let mapped = &map.frames[found];
-        let problem = || match caught {
-            Some(_) => format!("Stack map does not match the one at {place} {target}"),
-            None => format!("Inconsistent stackmap frames at {place} {target}"),
+        let problem = || match edge {
+            Edge::FallThrough => "Instruction type does not match stack map".into(),
+            Edge::Branch => format!("Inconsistent stackmap frames at branch target {target}"),
+            Edge::Exception(_) => format!("Stack map does not match the one at exception handler {target}"),
         };
-        let stack = if caught.is_some() { caught.as_slice() } else { &self.frame.stack };
-        if stack.len() != mapped.stack.len() || (self.frame.this_uninitialized && !mapped.this_uninitialized) {
-            return Err(rejected(problem()));
+        let stack = if let Edge::Exception(caught) = &edge { std::slice::from_ref(caught) } else { &self.frame.stack };
+        if stack.len() != mapped.stack.len() {
+            return Err(rejected_because(problem(), "Current frame's stack size doesn't match stackmap."));
+        }
+        if self.frame.this_uninitialized && !mapped.this_uninitialized {
+            return Err(rejected_because(problem(), "Current frame's flags are not assignable to stack map frame's."));
         }
         let locals = (0..).map(|index| self.frame.local(index)).zip(&map.slots[mapped.locals.clone()]);
         for (found, &expected) in locals.chain(stack.iter().copied().zip(&map.slots[mapped.stack.clone()])) {

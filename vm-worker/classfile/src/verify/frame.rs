@@ -1,11 +1,10 @@
 //! The types of a frame's slots, and the checked ways to read and write them.
 
-use super::{Fault, Hierarchy, Type, Verdict, Verifier, rejected, require};
+use super::{Fault, Hierarchy, Type, Verdict, Verifier, rejected_because, require};
 use crate::bytecode::StackOp;
 use crate::{Kind, descriptor};
 
-const BAD_OPERAND: &str = "Bad type on operand stack";
-const UNDERFLOW: &str = "Operand stack underflow";
+pub(super) const BAD_OPERAND: &str = "Bad type on operand stack";
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
@@ -65,7 +64,16 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
     }
 
     fn check_height(&self) -> Verdict<(), H> {
-        require(self.frame.stack.len() <= self.code.max_stack.into(), "Operand stack overflow")
+        if self.frame.stack.len() <= self.code.max_stack.into() {
+            return Ok(());
+        }
+        Err(rejected_because(self.worded("Operand stack overflow", "Stack size too large"), "Exceeded max stack size."))
+    }
+
+    #[cold]
+    fn underflow(&self) -> Box<Fault<H::Error>> {
+        let problem = self.worded("Operand stack underflow", "Unable to pop operand off an empty stack");
+        rejected_because(problem, "Attempt to pop empty stack.")
     }
 
     /// Returns the value's own type.
@@ -83,7 +91,7 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
     }
 
     pub(super) fn pop_slot(&mut self) -> Verdict<Type, H> {
-        self.frame.stack.pop().ok_or_else(|| rejected(UNDERFLOW))
+        self.frame.stack.pop().ok_or_else(|| self.underflow())
     }
 
     /// Unlike `pop`, it takes an uninitialized object for a reference.
@@ -97,7 +105,11 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
     /// Pops null, or an array that passes the test.
     pub(super) fn pop_array(&mut self, is_right: impl Fn(Type) -> bool) -> Verdict<Type, H> {
         let array = self.pop_slot()?;
-        require(array == Type::Null || is_right(array), BAD_OPERAND).map(|()| array)
+        if array == Type::Null || is_right(array) {
+            return Ok(array);
+        }
+        let problem = if array.is_reference() { self.in_instruction(BAD_OPERAND) } else { BAD_OPERAND.into() };
+        Err(rejected_because(problem, format!("Invalid type: {}", self.types.describe(array))))
     }
 
     pub(super) fn read_local(&self, kind: Kind, index: u16) -> Verdict<Type, H> {
@@ -110,8 +122,9 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
 
     pub(super) fn shuffle(&mut self, op: StackOp) -> Verdict<(), H> {
         let (popped, pushed) = op.shuffle();
+        let start = self.frame.stack.len().checked_sub(popped).ok_or_else(|| self.underflow())?;
         let stack = &mut self.frame.stack;
-        let taken = &stack[stack.len().checked_sub(popped).ok_or_else(|| rejected(UNDERFLOW))?..];
+        let taken = &stack[start..];
         // The slots move as one or two groups, and no group may begin in the middle of a value.
         let upper_group = pushed.first().copied().unwrap_or(0);
         let is_second_half = |slot: usize| slot != 0 && slot != upper_group && taken[slot - 1].is_wide();
@@ -123,7 +136,6 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
     #[cold]
     pub(super) fn mismatch(&self, problem: &str, found: Type, expected: Type) -> Box<Fault<H::Error>> {
         let [found, expected] = [found, expected].map(|it| self.types.describe(it));
-        let reason = Some(format!("Type {found} is not assignable to {expected}"));
-        Box::new(Fault::Rejected { problem: problem.into(), reason })
+        rejected_because(problem, format!("Type {found} is not assignable to {expected}"))
     }
 }

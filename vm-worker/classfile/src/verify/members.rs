@@ -1,5 +1,6 @@
 //! The type rules of field accesses and calls, with those of constructors and protected members (JVMS 4.10.1.8, 4.10.1.9).
 
+use super::frame::BAD_OPERAND;
 use super::{Hierarchy, Mode, Type, Verdict, Verifier, rejected, require};
 use crate::bytecode::{Instruction, InvokeKind, Listing};
 use crate::{MemberRef, MemberTag, descriptor};
@@ -37,8 +38,11 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
         if self.types.passes_protected_check(member, holder)? {
             return Ok(());
         }
-        let problem = if member.name == "<init>" { "<init> method" } else { "data" };
-        Err(self.mismatch(&format!("Bad access to protected {problem}"), holder, self.types.this))
+        let problem = match member.name.as_str() {
+            "<init>" => "Bad access to protected <init> method".into(),
+            _ => self.in_instruction("Bad access to protected data"),
+        };
+        Err(self.mismatch(&problem, holder, self.types.this))
     }
 
     pub(super) fn invoke(&mut self, kind: InvokeKind, index: u16, listing: &Listing) -> Verdict<(), H> {
@@ -113,7 +117,8 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
                 self.check_protected(constructor, created)?;
                 created
             }
-            _ => return Err(rejected("Bad operand type when invoking <init>")),
+            _ if receiver.is_reference() => return Err(rejected("Bad operand type when invoking <init>")),
+            _ => return Err(self.mismatch(BAD_OPERAND, receiver, Type::OBJECT)),
         };
         self.frame.initialize(receiver, initialized);
         Ok(())

@@ -5,6 +5,7 @@
 //! between two different names, since programs rely on unused classes being allowed to be absent.
 
 mod checking;
+mod details;
 mod frame;
 mod inference;
 mod members;
@@ -118,6 +119,11 @@ fn rejected<E>(problem: impl Into<String>) -> Box<Fault<E>> {
 }
 
 #[cold]
+fn rejected_because<E>(problem: impl Into<String>, reason: impl Into<String>) -> Box<Fault<E>> {
+    Box::new(Fault::Rejected { problem: problem.into(), reason: Some(reason.into()) })
+}
+
+#[cold]
 fn malformed<E>(problem: impl Into<String>) -> Box<Fault<E>> {
     Box::new(Fault::Malformed(problem.into()))
 }
@@ -173,6 +179,24 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
         }
     }
 
+    fn mnemonic(&self, bci: Bci) -> String {
+        let opcode = self.code.bytes.get(usize::from(bci));
+        opcode.map_or("<invalid>".into(), |&opcode| op::mnemonic(opcode).unwrap_or("<illegal>".into()))
+    }
+
+    /// For a problem that HotSpot's type checker reports with the name of the instruction.
+    fn in_instruction(&self, problem: &str) -> String {
+        match self.mode {
+            Mode::Checking => format!("{problem} in {}", self.mnemonic(self.bci)),
+            Mode::Inference => problem.into(),
+        }
+    }
+
+    /// For a problem that HotSpot's two verifiers have different words for.
+    fn worded<'t>(&self, in_checking: &'t str, in_inference: &'t str) -> &'t str {
+        if self.mode == Mode::Checking { in_checking } else { in_inference }
+    }
+
     /// Words the message as HotSpot's verifier of the same mode does.
     fn failure(&self, fault: Fault<H::Error>) -> VerifyFailure<H::Error> {
         let (class, MethodInfo { name, descriptor, .. }) = (self.class.name, self.method);
@@ -196,10 +220,10 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
                 format!("(class: {class}, method: {name} signature: {descriptor}) {problem}{reason}")
             }
             Mode::Checking => {
-                let opcode = self.code.bytes.get(usize::from(bci)).and_then(|&opcode| op::mnemonic(opcode));
-                let place = format!("{class}.{name}{descriptor} @{bci}: {}", opcode.as_deref().unwrap_or("<illegal>"));
-                let reason = reason.map_or(String::new(), |reason| format!("  Reason:\n    {reason}\n"));
-                format!("{problem}\nException Details:\n  Location:\n    {place}\n{reason}")
+                let place = format!("{class}.{name}{descriptor} @{bci}: {}", self.mnemonic(bci));
+                let reason = reason.unwrap_or_else(|| "Error exists in the bytecode".into());
+                let (place, reason) = (details::section("Location", [place]), details::section("Reason", [reason]));
+                format!("{problem}\nException Details:\n{place}{reason}{}", details::of_code(self.code))
             }
         })
     }

@@ -1,10 +1,8 @@
 //! The static constraints on instructions (JVMS 4.9.1). They hold for unreachable code too.
 
-use super::{Hierarchy, Mode, Verdict, Verifier, rejected, require};
+use super::{Fault, Hierarchy, Mode, Verdict, Verifier, rejected, rejected_because, require};
 use crate::bytecode::{Instruction, InvokeKind, op};
 use crate::{Constant, Kind, MemberRef, MemberTag, descriptor};
-
-const BAD_CONSTANT: &str = "Illegal type at constant pool entry";
 
 impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
     pub(super) fn check_operands(&self, instruction: &Instruction) -> Verdict<(), H> {
@@ -13,14 +11,14 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
         let major = self.class.version.major;
         match *instruction {
             Jsr(_) | Ret(_) if self.mode == Mode::Checking => Err(rejected("Bad instruction")),
-            Load(kind, local) | Store(kind, local) => self.check_local(kind, local),
-            Increment { local, .. } | Ret(local) => self.check_local(Kind::Int, local),
+            Load(kind, local) | Store(kind, local) => self.check_local(kind, local, matches!(instruction, Load(..))),
+            Increment { local, .. } | Ret(local) => self.check_local(Kind::Int, local, true),
             LoadConstant(index) => {
                 let slots = if bytes[0] == op::LDC2_W { 2 } else { 1 };
                 let is_too_new = major < 49 && self.class.pool.class_name(index).is_some();
-                require(
+                self.require_constant(
                     self.class.pool.loadable_kind(index).map(Kind::slots) == Some(slots) && !is_too_new,
-                    BAD_CONSTANT,
+                    index,
                 )
             }
             Switch(switch) => {
@@ -30,14 +28,18 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
             }
             GetStatic(index) | PutStatic(index) | GetField(index) | PutField(index) => {
                 let field = self.member(index)?;
-                require(field.tag == MemberTag::Field, BAD_CONSTANT)?;
+                self.require_constant(field.tag == MemberTag::Field, index)?;
                 let is_static = matches!(instruction, GetStatic(_) | PutStatic(_));
                 require(is_static || !field.class_name.starts_with('['), "Expecting reference to class")
             }
             Invoke(kind, index) => self.check_call(kind, index, bytes),
             New(index) => require(!self.class_name(index)?.starts_with('['), "Illegal new instruction"),
             NewReferenceArray(index) => {
-                require(descriptor::dimensions(self.class_name(index)?) < 255, "Array with too many dimensions")
+                let problem = self.worded(
+                    "Illegal anewarray instruction, array has more than 255 dimensions",
+                    "Array with too many dimensions",
+                );
+                require(descriptor::dimensions(self.class_name(index)?) < 255, problem)
             }
             NewMultiArray { class, dimensions } => {
                 let possible = 1..=descriptor::dimensions(self.class_name(class)?);
@@ -48,8 +50,30 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
         }
     }
 
-    fn check_local(&self, kind: Kind, local: u16) -> Verdict<(), H> {
-        require(usize::from(local) + kind.slots() <= self.code.max_locals.into(), "Illegal local variable number")
+    fn check_local(&self, kind: Kind, local: u16, is_load: bool) -> Verdict<(), H> {
+        if usize::from(local) + kind.slots() <= self.code.max_locals.into() {
+            return Ok(());
+        }
+        let in_checking = if is_load && kind.slots() == 2 {
+            "get long/double overflows locals"
+        } else {
+            "Local variable table overflow"
+        };
+        let problem = self.worded(in_checking, "Illegal local variable number");
+        Err(rejected_because(problem, format!("Local index {local} is invalid")))
+    }
+
+    fn require_constant(&self, fits: bool, index: u16) -> Verdict<(), H> {
+        if fits { Ok(()) } else { Err(self.bad_constant(index)) }
+    }
+
+    #[cold]
+    fn bad_constant(&self, index: u16) -> Box<Fault<H::Error>> {
+        let is_inside = (1..self.class.pool.len()).contains(&index.into());
+        let problem = if is_inside { "Illegal type at constant pool entry" } else { "Illegal constant pool index" };
+        let in_checking = format!("{problem} {index} in class {}", self.class.name.replace('/', "."));
+        let in_inference = if is_inside { "Illegal type in constant pool" } else { problem };
+        rejected_because(self.worded(&in_checking, in_inference), format!("Constant pool index {index} is invalid"))
     }
 
     fn check_call(&self, kind: InvokeKind, index: u16, bytes: &[u8]) -> Verdict<(), H> {
@@ -61,7 +85,7 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
             }
             _ => false,
         };
-        require(fits, BAD_CONSTANT)?;
+        self.require_constant(fits, index)?;
         let (name, signature) = self.name_and_type(index)?;
         let is_callable = !name.starts_with('<') || (kind == InvokeKind::Special && name == "<init>");
         require(is_callable, "Illegal call to internal method")?;
@@ -80,15 +104,15 @@ impl<'a, H: Hierarchy> Verifier<'_, 'a, H> {
     }
 
     pub(super) fn class_name(&self, index: u16) -> Verdict<&'a str, H> {
-        Ok(self.class.pool.class_name(index).ok_or_else(|| rejected(BAD_CONSTANT))?)
+        Ok(self.class.pool.class_name(index).ok_or_else(|| self.bad_constant(index))?)
     }
 
     pub(super) fn member(&self, index: u16) -> Verdict<MemberRef<'a>, H> {
-        self.class.pool.member(index).ok_or_else(|| rejected(BAD_CONSTANT))
+        self.class.pool.member(index).ok_or_else(|| self.bad_constant(index))
     }
 
     pub(super) fn name_and_type(&self, index: u16) -> Verdict<(&'a str, &'a str), H> {
-        let (name, descriptor) = self.class.pool.name_and_type_of(index).ok_or_else(|| rejected(BAD_CONSTANT))?;
+        let (name, descriptor) = self.class.pool.name_and_type_of(index).ok_or_else(|| self.bad_constant(index))?;
         Ok((name, descriptor))
     }
 }

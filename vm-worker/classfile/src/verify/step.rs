@@ -89,15 +89,17 @@ impl<H: Hierarchy> Verifier<'_, '_, H> {
     }
 
     fn leave_method(&mut self, kind: Option<Kind>) -> Verdict<(), H> {
-        require(kind == self.method.signature.result.map(BasicType::kind), "Wrong return type in function")?;
-        require(!self.frame.this_uninitialized, "Constructor must call super() or this() before return")?;
-        let Some(kind) = kind else { return Ok(()) };
+        let wrong_type = "Wrong return type in function";
+        let result = descriptor::result(&self.method.descriptor);
+        let Some(kind) = kind else {
+            require(result == "V", self.worded("Method expects a return value", wrong_type))?;
+            return require(!self.frame.this_uninitialized, "Constructor must call super() or this() before return");
+        };
         let value = self.pop_kind(kind)?;
-        if kind == Kind::Reference {
-            let declared = self.types.of_descriptor(descriptor::result(&self.method.descriptor));
-            if !self.types.is_assignable(value, declared)? {
-                return Err(self.mismatch("Bad return type", value, declared));
-            }
+        require(result != "V", self.worded("Method does not expect a return value", wrong_type))?;
+        let declared = self.types.of_descriptor(result);
+        if !self.types.is_assignable(value, declared)? {
+            return Err(self.mismatch(self.worded("Bad return type", wrong_type), value, declared));
         }
         Ok(())
     }

@@ -87,6 +87,7 @@ fn verdicts_agree_with_hotspots() {
     let count = 20_000;
     let mutants = mutants(2, count);
     let (mut accepted, mut rejected, mut other_error, mut differences) = (0, 0, 0, Vec::new());
+    let (mut detailed, mut alike) = (0, 0);
     for (bytes, theirs) in mutants.iter().zip(verdict::hotspots(&mutants, &[])) {
         let ours = verdict::ours(bytes);
         match (outcome(&ours), outcome(&theirs)) {
@@ -97,11 +98,26 @@ fn verdicts_agree_with_hotspots() {
             ("Accepted", _) | (_, "Accepted") => {
                 differences.push(format!("{} {ours:?}\n    HotSpot: {theirs}", bytes[7]))
             }
-            (ours, theirs) if ours == theirs => rejected += 1,
+            (our_error, their_error) if our_error == their_error => {
+                rejected += 1;
+                if theirs.contains("Exception Details:") {
+                    detailed += 1;
+                    alike += usize::from(without_types(&ours) == without_types(&theirs));
+                }
+            }
             // With two faults in a class, either may be found first.
             _ => other_error += 1,
         }
     }
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
     assert!(accepted > count / 20 && rejected > count / 2 && other_error < count / 50);
+    // The rest have several faults, of which HotSpot meets another first, or a branch into an instruction.
+    assert!(alike > detailed * 3 / 4, "only {alike} of {detailed} messages are HotSpot's");
+}
+
+/// The problem, its place and the listings of the method, with single spaces.
+fn without_types(message: &str) -> String {
+    let (start, listings) = (message.find("Reason:").unwrap_or(0), message.find("Bytecode:").unwrap_or(0));
+    let words = message[..start].split_whitespace().chain(message[listings..].split_whitespace());
+    words.collect::<Vec<_>>().join(" ")
 }
