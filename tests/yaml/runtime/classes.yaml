@@ -18,6 +18,13 @@ tests:
     tags: [gc]
     flags: [-XX:MaxMetaspaceSize=32m]
 
+  - id: queued-classes
+    summary: A compile queue keeps no class loaded
+    main: runtime.QueuedClasses
+    whitebox: true
+    requires: vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.opt.BackgroundCompilation != false
+    tags: [gc]
+
   - id: loader-constraints
     summary: Loaders that share a type must agree on it
     main: runtime.LoaderConstraints

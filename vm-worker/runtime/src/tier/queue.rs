@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashSet;
 use vm_classfile::Bci;
 use vm_compiler::Compiler;
 
@@ -11,7 +12,7 @@ use super::compile;
 use super::directives::{self, Settings};
 use super::state::Counts;
 use crate::thread::lifecycle;
-use crate::{MethodRef, Root, Thread, flags};
+use crate::{MethodRef, Thread, flags};
 
 pub(super) struct Task {
     pub id: u32,
@@ -21,8 +22,6 @@ pub(super) struct Task {
     pub is_blocking: bool,
     pub settings: Settings,
     counts: Counts,
-    /// Keeps the method's class loaded.
-    _holder: Root,
 }
 
 struct Queues {
@@ -40,6 +39,12 @@ static TASK_FINISHED: Condvar = Condvar::new();
 /// The policy reads the lengths without the lock.
 static LENGTHS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+
+impl Queues {
+    fn has_work(&self, queue: usize) -> bool {
+        !self.is_locked && !self.waiting[queue].is_empty()
+    }
+}
 
 fn queue_of(level: u8) -> usize {
     usize::from(level == 4)
@@ -70,7 +75,6 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
     let (id, queue) = (NEXT_ID.fetch_add(1, Relaxed), queue_of(level));
     let settings = directives::settings_for(&method, level);
     let is_blocking = !settings.is_in_background.unwrap_or(flags::BACKGROUND_COMPILATION.get());
-    let _holder = thread.scope(|| Root::new(method.holder.java_class(thread)));
     let mut queues = QUEUES.lock();
     let name = format!("C{} CompilerThread{}", queue + 1, queues.threads[queue]);
     if queues.threads[queue] < thread_limit(queue).min(queues.waiting[queue].len() + 1) {
@@ -81,16 +85,7 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
         method.tier.lock().is_queued = false;
         return;
     }
-    queues.waiting[queue].push(Task {
-        id,
-        method,
-        level,
-        osr_bci,
-        is_blocking,
-        settings,
-        counts: Counts::of(&method),
-        _holder,
-    });
+    queues.waiting[queue].push(Task { id, method, level, osr_bci, is_blocking, settings, counts: Counts::of(&method) });
     queues.unfinished.push(id);
     LENGTHS[queue].fetch_add(1, Relaxed);
     drop(queues);
@@ -108,11 +103,28 @@ pub(super) fn set_locked(is_locked: bool) {
     }
 }
 
+/// Waiting tasks keep no class loaded, or a long queue would fill the metaspace. The world is stopped.
+pub(super) fn forget_dead_methods() {
+    let Queues { waiting, unfinished, .. } = &mut *QUEUES.lock();
+    let mut dropped = FxHashSet::default();
+    for (tasks, length) in waiting.iter_mut().zip(&LENGTHS) {
+        dropped.extend(tasks.extract_if(.., |task| !task.method.holder.owner.is_alive()).map(|task| task.id));
+        length.store(tasks.len(), Relaxed);
+    }
+    unfinished.retain(|id| !dropped.contains(id));
+    TASK_FINISHED.notify_all();
+}
+
 fn serve(thread: &Thread, queue: usize) {
     let mut compiler = if flags::VERIFY_COMPILER.get() { Compiler::verifying() } else { Compiler::new() };
     loop {
-        let task = thread.blocking(|| take(queue));
-        thread.scope(|| thread.with_pins(|| compile::run(thread, &mut compiler, &task)));
+        thread.blocking(|| WORK_ARRIVED[queue].wait_while(&mut QUEUES.lock(), |queues| !queues.has_work(queue)));
+        // The thread is running, so no class is unloaded between taking a task and pinning it.
+        let Some(task) = take(queue) else { continue };
+        thread.with_pins(|| {
+            thread.pins.lock().owners.push(task.method.holder.owner);
+            thread.scope(|| compile::run(thread, &mut compiler, &task));
+        });
         task.method.tier.lock().is_queued = false;
         QUEUES.lock().unfinished.retain(|&id| id != task.id);
         TASK_FINISHED.notify_all();
@@ -120,12 +132,14 @@ fn serve(thread: &Thread, queue: usize) {
 }
 
 /// A task that a thread waits for comes first, then the method that has run most while it waited.
-fn take(queue: usize) -> Task {
+fn take(queue: usize) -> Option<Task> {
     let mut queues = QUEUES.lock();
-    WORK_ARRIVED[queue].wait_while(&mut queues, |queues| queues.is_locked || queues.waiting[queue].is_empty());
+    if !queues.has_work(queue) {
+        return None;
+    }
     let urgency = |task: &Task| (task.is_blocking, Counts::of(&task.method).since(task.counts).total());
     let waiting = &mut queues.waiting[queue];
     let index = (0..waiting.len()).rev().max_by_key(|&index| urgency(&waiting[index])).expect("a task waits");
     LENGTHS[queue].fetch_sub(1, Relaxed);
-    waiting.remove(index)
+    Some(waiting.remove(index))
 }

@@ -22,6 +22,7 @@ pub(crate) fn forget_dead_classes() {
     // SAFETY: the classes are freed only after this.
     let is_alive = |class: ClassId| unsafe { Meta::<Class>::at(class.0) }.owner.is_alive();
     PROFILES.lock().retain(|profile| profile.upgrade().inspect(|profile| profile.retain_classes(is_alive)).is_some());
+    super::queue::forget_dead_methods();
 }
 
 /// Most methods never get warm, so the state is made on demand. Nothing reaches a safepoint under its lock.
