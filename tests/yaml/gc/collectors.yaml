@@ -25,3 +25,11 @@ tests:
     summary: Each collector recovers from a full heap
     main: gc.OutOfMemoryRecovery
     resources: {cpus: 2}
+
+  - id: fragmentation
+    summary: The collectors that leave objects in place compact before they give up
+    main: gc.Fragmentation
+    flags: [-Xmx32m]
+    args: [48, 320, 11000]
+    matrix:
+      collector: [StickyImmix, Immix]

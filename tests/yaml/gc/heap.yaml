@@ -43,6 +43,18 @@ tests:
     flags: [-Xmx32m]
     resources: {cpus: 2}
 
+  - id: fragmentation
+    summary: The heap is compacted before it is found to be full, whatever the size of its objects
+    main: gc.Fragmentation
+    flags: [-Xmx32m]
+    args: [48, 320, 8400, 11000]
+    # SemiSpace keeps half of the heap in reserve, and HotSpot's share depends on its collector.
+    requires: vm.name == "vm-worker" & vm.opt.Collector != "SemiSpace"
+
+  - id: sparse-stores
+    summary: Stores far apart in a large old array are remembered
+    main: gc.SparseStores
+
   - id: accounting
     summary: The reported sizes and counts follow the heap
     main: gc.HeapAccounting
@@ -54,3 +66,9 @@ tests:
     summary: They follow it under every collector when the data is in large arrays
     main: gc.HeapAccounting
     args: [64, 262144]
+
+  - id: verified-stores
+    summary: The heap's own checks find nothing wrong while compiled code stores young objects into old ones
+    main: gc.SparseStores
+    flags: [-Xbatch, -XX:+VerifyHeap]
+    requires: vm.name == "vm-worker"

@@ -44,6 +44,8 @@ pub struct Abi {
     /// After storing a reference into an object that has [`UNLOGGED_BIT`], call [`RuntimeCall::WriteBarrier`]. An object
     /// allocated since the last safepoint needs no test.
     pub has_write_barrier: bool,
+    /// With the barrier, storing a reference into an array also marks the element's card, if it has one.
+    pub cards: CardTable,
     pub thread: ThreadOffsets,
     pub class: ClassOffsets,
     /// In a method: the 64-bit address to call. It changes as the method is compiled and invalidated.
@@ -51,6 +53,16 @@ pub struct Abi {
     /// In a method: its 32-bit offset in the receiver's class, when it is dispatched virtually.
     pub method_dispatch_offset: i32,
     pub fields: LibraryOffsets,
+}
+
+/// A byte for each stretch of the addresses at which large arrays lie.
+#[derive(Clone, Debug)]
+pub struct CardTable {
+    pub covered: std::ops::Range<usize>,
+    /// A stretch has two to this power bytes.
+    pub shift: u32,
+    pub address: usize,
+    pub dirty: u8,
 }
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,13 @@
 //! MMTk's traits, answered from the object layout and the host.
 
+use std::sync::atomic::{AtomicU8, Ordering};
+
 use mmtk::scheduler::GCWorker;
 use mmtk::util::alloc::AllocationError;
 use mmtk::util::copy::{CopySemantics, GCWorkerCopyContext};
 use mmtk::util::heap::GCTriggerPolicy;
+use mmtk::util::metadata::MetadataValue;
+use mmtk::util::metadata::header_metadata::HeaderMetadataSpec;
 use mmtk::util::{Address, ObjectReference, VMMutatorThread, VMThread, VMWorkerThread};
 use mmtk::vm::slot::UnimplementedMemorySlice;
 use mmtk::vm::{
@@ -12,8 +16,8 @@ use mmtk::vm::{
     VMLocalForwardingPointerSpec, VMLocalLOSMarkNurserySpec, VMLocalMarkBitSpec,
 };
 
-use crate::instance::{Binding, from_mmtk, heap, is_tracing_all, is_young_collection, to_mmtk};
-use crate::{Mutator, Scan, Slot, collector, layout, references, sizing};
+use crate::instance::{Binding, from_mmtk, heap, is_young_collection, to_mmtk};
+use crate::{Mutator, Slot, collector, layout, references, sizing, tracing};
 
 const ROOTS_IN_A_PACKET: usize = 4096;
 
@@ -24,7 +28,7 @@ impl VMBinding for Binding {
     type VMActivePlan = Self;
     type VMReferenceGlue = Self;
     type VMSlot = Slot;
-    /// Array copies use the object barrier, so MMTk never sees a slice.
+    /// Array copies use the object barrier and `cards`, so MMTk never sees a slice.
     type VMMemorySlice = UnimplementedMemorySlice<Slot>;
 
     const ALIGNMENT_VALUE: u8 = 0;
@@ -55,6 +59,27 @@ impl ObjectModel<Binding> for Binding {
         VMLocalLOSMarkNurserySpec::side_after(Self::LOCAL_MARK_BIT_SPEC.as_spec());
     const UNIFIED_OBJECT_REFERENCE_ADDRESS: bool = true;
     const OBJECT_REF_OFFSET_LOWER_BOUND: isize = 0;
+
+    /// MMTk would use three locked instructions for each object that it copies. But only collector threads store to a
+    /// header, with the world stopped: the forwarding state once they have claimed it, and the log bit, which they only set.
+    #[inline]
+    fn store_metadata_atomic<T: MetadataValue>(
+        spec: &HeaderMetadataSpec,
+        object: ObjectReference,
+        value: T,
+        mask: Option<T>,
+        ordering: Ordering,
+    ) {
+        let header = object.to_raw_address();
+        if spec.num_of_bits >= 8 {
+            return spec.store_atomic(header, value, mask, if mask.is_none() { Ordering::Release } else { ordering });
+        }
+        let (shift, value) = (spec.bit_offset % 8, value.to_u8().expect("the value has under eight bits"));
+        // SAFETY: the bits lie in the object's header.
+        let byte = unsafe { AtomicU8::from_ptr((header + spec.bit_offset / 8).to_mut_ptr()) };
+        let others = byte.load(Ordering::Relaxed) & !(((1 << spec.num_of_bits) - 1) << shift);
+        byte.store(others | value << shift, Ordering::Release);
+    }
 
     #[inline]
     fn copy(from: ObjectReference, how: CopySemantics, context: &mut GCWorkerCopyContext<Binding>) -> ObjectReference {
@@ -121,19 +146,18 @@ fn report_roots(roots: &[Slot], mut factory: impl RootsWorkFactory<Slot>) {
 
 impl Scanning<Binding> for Binding {
     #[inline]
-    fn scan_object<V: SlotVisitor<Slot>>(_: VMWorkerThread, object: ObjectReference, visitor: &mut V) {
-        let object = from_mmtk(object);
-        if let Scan::Reference(strength) = object.shape().scan
-            && let Some(referent) = references::discover(object, strength)
-        {
-            visitor.visit_slot(referent);
-        }
-        object.for_each_strong_slot(|slot| visitor.visit_slot(slot));
-        if is_tracing_all() {
-            for owner in object.unreached_owners() {
-                heap().host.reach_owner(owner, &mut |slot| visitor.visit_slot(slot));
-            }
-        }
+    fn support_slot_enqueuing(_: VMWorkerThread, _: ObjectReference) -> bool {
+        tracing::count_into_packet();
+        false
+    }
+
+    fn scan_object<V: SlotVisitor<Slot>>(_: VMWorkerThread, _: ObjectReference, _: &mut V) {
+        unreachable!("no object has its slots enqueued")
+    }
+
+    #[inline]
+    fn scan_object_and_trace_edges<T: ObjectTracer>(_: VMWorkerThread, object: ObjectReference, tracer: &mut T) {
+        tracing::scan(from_mmtk(object), tracer);
     }
 
     fn scan_roots_in_mutator_thread(

@@ -1,7 +1,8 @@
 //! The heap's life: start-up, the collector's threads, and the start and end of each collection.
 
-use std::sync::atomic::AtomicU64;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -9,13 +10,15 @@ use mmtk::scheduler::GCWorker;
 use mmtk::util::heap::vm_layout::VMLayout;
 use mmtk::util::options::{GCTriggerSelector, NurserySize, PlanSelector};
 use mmtk::util::{Address, OpaquePointer, VMThread, VMWorkerThread};
-use mmtk::{MMTKBuilder, memory_manager};
+use mmtk::{MMTK, MMTKBuilder, memory_manager};
 use parking_lot::Mutex;
 
 use crate::instance::{Binding, HEAP, Heap, IS_TRACING_ALL, heap, is_young_collection};
-use crate::{Collection, Host, Mutator, mutator, references, sizing, slot, verify};
+use crate::{Cards, Collection, Host, Mutator, mutator, references, room, sizing, slot, verify};
 
 const GIB: usize = 1 << 30;
+/// A nursery must hold a few threads' buffers.
+const LEAST_NURSERY: usize = 256 << 10;
 /// With compressed references each of MMTk's spaces has 4 GiB of addresses, and some go to its own bookkeeping.
 pub const MAX_COMPRESSED_HEAP: usize = 4 * GIB - GIB / 8;
 
@@ -51,12 +54,20 @@ pub struct Usage {
     pub pauses: [Duration; 2],
 }
 
+struct Pause {
+    start: Instant,
+    used_before: usize,
+    requested: bool,
+    clears_soft_references: bool,
+}
+
 /// Most short programs never collect, so a worker gets its thread at the first collection.
 #[expect(clippy::vec_box, reason = "MMTk hands the workers out and takes them back boxed")]
 static UNSTARTED_WORKERS: Mutex<Vec<Box<GCWorker<Binding>>>> = Mutex::new(Vec::new());
 static WORKER_THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
-/// When, with how many bytes in use, and whether on request: MMTk forgets that before the pause ends.
-static PAUSE_START: Mutex<Option<(Instant, usize, bool)>> = Mutex::new(None);
+static PAUSE: Mutex<Option<Pause>> = Mutex::new(None);
+/// Whether a thread wants the next collection for its own sake, and not for the room.
+pub(crate) static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 static COLLECTIONS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 static PAUSE_NANOS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
@@ -68,9 +79,30 @@ pub fn initialize(config: &Config, host: &'static dyn Host) {
     sizing::set_maximum(config.initial_bytes.min(sized_for), sized_for);
     let mmtk = &*Box::leak(memory_manager::mmtk_init(&builder(config)));
     sizing::set_maximum(config.initial_bytes, config.maximum_bytes);
-    let heap = Heap { mmtk, host, bump_pointer_offset: mutator::bump_pointer_offset(mmtk), verify: config.verify };
+    let large_objects = addresses_of(mmtk, "los");
+    let heap = Heap {
+        mmtk,
+        host,
+        bump_pointer_offset: mutator::bump_pointer_offset(mmtk),
+        verify: config.verify,
+        blocks: addresses_of(mmtk, "immix"),
+        cards: Cards::over(if mmtk.get_plan().generational().is_some() { large_objects.clone() } else { 0..0 }),
+        large_objects,
+    };
     assert!(HEAP.set(heap).is_ok(), "the heap is initialized twice");
     mmtk.initialize_collection(VMThread::UNINITIALIZED);
+}
+
+/// Of the space whose name starts so. Empty if the plan has none.
+fn addresses_of(mmtk: &MMTK<Binding>, name: &str) -> Range<usize> {
+    let mut addresses = 0..0;
+    mmtk.get_plan().for_each_space(&mut |space| {
+        if space.get_name().starts_with(name) {
+            let start = space.common().start.as_usize();
+            addresses = start..start + space.common().extent;
+        }
+    });
+    addresses
 }
 
 fn builder(config: &Config) -> MMTKBuilder {
@@ -84,9 +116,11 @@ fn builder(config: &Config) -> MMTKBuilder {
     });
     options.gc_trigger.set(GCTriggerSelector::Delegated);
     options.nursery.set(match config.nursery_bytes {
-        Some(bytes) => NurserySize::Fixed(bytes),
+        Some(bytes) => NurserySize::Fixed(bytes.max(LEAST_NURSERY)),
         None => NurserySize::ProportionalBounded { min: 0.125, max: 1.0 / sizing::NURSERY_DIVISOR as f64 },
     });
+    // Every full collection is able to move old objects, for `compaction` to make use of.
+    options.immix_always_defrag.set(true);
     options.threads.set(config.threads);
     options.transparent_hugepages.set(config.huge_pages);
     // `references` does both jobs, by Java's rules.
@@ -155,17 +189,19 @@ pub(crate) fn worker_marker() -> OpaquePointer {
 pub(crate) fn begin_pause() {
     let heap = heap();
     heap.host.stop_the_world();
-    let requested = heap.mmtk.is_user_triggered_collection();
-    *PAUSE_START.lock() = Some((Instant::now(), memory_manager::used_bytes(heap.mmtk), requested));
+    let (start, used_before) = (Instant::now(), memory_manager::used_bytes(heap.mmtk));
+    let (full, requested) = (!is_young_collection(), IS_REQUESTED.swap(false, Relaxed));
     Mutator::all().into_iter().for_each(Mutator::retire_buffer);
     if heap.verify {
         verify::reachable_objects("before a collection");
+        verify::write_barrier();
     }
-    IS_TRACING_ALL.store(!is_young_collection(), Relaxed);
-    // MMTk's last resort comes only when a collection frees nothing, after dozens that free next to nothing.
-    if !requested && !is_young_collection() && sizing::is_nearly_full() {
-        references::clear_soft_references_once();
+    IS_TRACING_ALL.store(full, Relaxed);
+    if full {
+        room::begin_full_collection(requested);
     }
+    let clears_soft_references = references::clears_soft_references();
+    *PAUSE.lock() = Some(Pause { start, used_before, requested, clears_soft_references });
 }
 
 pub(crate) fn end_pause() {
@@ -175,12 +211,13 @@ pub(crate) fn end_pause() {
         verify::reachable_objects("after a collection");
     }
     let full = !is_young_collection();
-    let (start, used_before, requested) = PAUSE_START.lock().take().expect("a pause has begun");
+    let Pause { start, used_before, requested, clears_soft_references } =
+        PAUSE.lock().take().expect("a pause has begun");
     let pause = start.elapsed();
     if !requested {
         sizing::weigh_pause(pause);
     }
-    sizing::resize_after_collection(heap.mmtk.get_plan().get_reserved_pages(), full);
+    room::end_collection(full, clears_soft_references);
     COLLECTIONS[usize::from(full)].fetch_add(1, Relaxed);
     PAUSE_NANOS[usize::from(full)].fetch_add(pause.as_nanos() as u64, Relaxed);
     heap.host.resume_the_world(&Collection {

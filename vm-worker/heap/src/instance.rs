@@ -1,12 +1,13 @@
 //! The process's one MMTk instance, and what every part of the heap asks about it.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use mmtk::util::{Address, ObjectReference};
 use mmtk::{BarrierSelector, MMTK};
 
-use crate::{Host, Object};
+use crate::{Cards, Host, Object};
 
 pub(crate) static HEAP: OnceLock<Heap> = OnceLock::new();
 pub(crate) static IS_TRACING_ALL: AtomicBool = AtomicBool::new(false);
@@ -16,6 +17,10 @@ pub(crate) struct Heap {
     pub host: &'static dyn Host,
     pub bump_pointer_offset: usize,
     pub verify: bool,
+    /// The addresses of the Immix space. SemiSpace has none.
+    pub blocks: Range<usize>,
+    pub large_objects: Range<usize>,
+    pub cards: Cards,
 }
 
 /// The type by which MMTk knows this VM.

@@ -3,17 +3,23 @@
 //! Collections stop the world and move objects. The heap reaches threads and roots only through [`Host`].
 
 mod binding;
+mod blocks;
+mod cards;
 mod collector;
+mod compaction;
 mod host;
 mod instance;
 mod mutator;
 mod object;
 mod references;
+mod room;
 mod shape;
 mod sizing;
 mod slot;
+mod tracing;
 mod verify;
 
+pub use cards::{Cards, cards};
 pub use collector::{
     Collector, Config, MAX_COMPRESSED_HEAP, Usage, initialize, prepare_to_fork, restart_after_fork, usage,
 };

@@ -1,16 +1,19 @@
 //! A thread's access to the heap: allocation and the write barrier.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mmtk::util::alloc::{AllocatorInfo, BumpPointer};
+use mmtk::util::alloc::{AllocationOptions, AllocatorInfo, BumpPointer};
+use mmtk::util::constants::BYTES_IN_PAGE;
 use mmtk::util::{Address, OpaquePointer, VMMutatorThread, VMThread};
-use mmtk::{AllocationSemantics, memory_manager};
+use mmtk::{AllocationSemantics, GcStatus, memory_manager};
 use parking_lot::Mutex;
 
 use crate::instance::{Binding, heap, to_mmtk};
-use crate::{Object, Slot, layout, sizing};
+use crate::room::{self, Verdict};
+use crate::{Object, Scan, Slot, collector, layout, sizing};
 
 /// The addresses of the attached mutators. It changes only while the world runs.
 static ATTACHED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
@@ -93,13 +96,14 @@ impl Mutator {
     }
 
     fn set_buffer(&self, cursor: usize, limit: usize) {
+        debug_assert!(self.cursor.get() <= self.limit.get() && cursor <= limit, "a buffer is overrun");
         self.granted.set(self.allocated_bytes() as usize + (limit - cursor));
         self.cursor.set(cursor);
         self.limit.set(limit);
     }
 
     /// What is left of the thread's buffer.
-    pub fn buffer(&self) -> std::ops::Range<usize> {
+    pub fn buffer(&self) -> Range<usize> {
         self.cursor.get()..self.limit.get()
     }
 
@@ -127,13 +131,64 @@ impl Mutator {
 
     /// May collect. `None` means that the heap is full. The caller sets an array's length before its next safepoint.
     pub fn allocate(&self, class_address: u32, size: usize) -> Option<Object> {
+        debug_assert!(
+            size >= layout::ARRAY_BASE && size.is_multiple_of(layout::ALIGNMENT),
+            "no object has {size} bytes"
+        );
+        let pages = size.div_ceil(BYTES_IN_PAGE);
+        let is_reserve_spent = || {
+            sizing::MAY_USE_RESERVE.get() && sizing::is_exhausted() && !sizing::has_reserve_left(heap().mmtk.get_plan())
+        };
+        if pages > sizing::maximum() || is_reserve_spent() {
+            return None;
+        }
+        loop {
+            if let Some(object) = self.take(class_address, size) {
+                return Some(object);
+            }
+            if heap().mmtk.get_gc_status() != GcStatus::PauseRequested {
+                // The heap has room, but not in one range of addresses.
+                self.wait_for_room(sizing::ENDLESS_PAGES);
+                return self.take(class_address, size);
+            }
+            if self.wait_for_room(pages + pages / 64 + SPARE_PAGES) == Verdict::Exhausted {
+                return None;
+            }
+        }
+    }
+
+    fn wait_for_room(&self, pages: usize) -> Verdict {
+        loop {
+            room::demand(pages);
+            heap().mmtk.handle_user_collection_request(self.tls(), true, false);
+            match room::verdict(pages) {
+                Verdict::CollectAgain => {}
+                verdict => return verdict,
+            }
+        }
+    }
+
+    /// Runs `build`, which makes an `OutOfMemoryError`. An exhausted heap serves it from a reserve, without collecting.
+    pub fn with_reserve<R>(&self, build: impl FnOnce() -> R) -> R {
+        let earlier = sizing::MAY_USE_RESERVE.replace(true);
+        let result = build();
+        sizing::MAY_USE_RESERVE.set(earlier);
+        if sizing::is_exhausted() {
+            self.retire_buffer();
+        }
+        result
+    }
+
+    /// Never waits. If the heap's limit or the nursery's is reached, MMTk asks for a collection and gives nothing.
+    fn take(&self, class_address: u32, size: usize) -> Option<Object> {
         let large = size > heap().mmtk.get_plan().constraints().max_non_los_default_alloc_bytes;
         let semantics = if large { AllocationSemantics::Los } else { AllocationSemantics::Default };
         // SAFETY: the cache holds the addresses that this bump pointer gave out, or zeros.
         unsafe {
             (*self.bump_pointer()).reset(Address::from_usize(self.cursor.get()), Address::from_usize(self.limit.get()));
         }
-        let start = memory_manager::alloc(self.inner(), size, layout::ALIGNMENT, 0, semantics);
+        let options = AllocationOptions { at_safepoint: false, ..AllocationOptions::default() };
+        let start = memory_manager::alloc_with_options(self.inner(), size, layout::ALIGNMENT, 0, semantics, options);
         // SAFETY: the pointer is into this thread's own mutator.
         let buffer = unsafe { *self.bump_pointer() };
         self.set_buffer(buffer.cursor.as_usize(), buffer.limit.as_usize());
@@ -141,11 +196,15 @@ impl Mutator {
             return None;
         }
         self.granted.set(self.granted.get() + size);
-        if large {
-            sizing::count_large_object(size);
-        }
         // SAFETY: MMTk just allocated the range.
         let object = unsafe { stamp(start.as_usize(), class_address) }?;
+        debug_assert!(!object.is_unlogged() && object.identity_hash() == 0, "new memory at {start} is not zeroed");
+        if large {
+            sizing::count_large_object(size);
+            if object.shape().scan == Scan::ReferenceArray {
+                heap().cards.mark_all(object.address()..object.address() + size);
+            }
+        }
         memory_manager::post_alloc(self.inner(), to_mmtk(object), size, semantics);
         Some(object)
     }
@@ -154,17 +213,30 @@ impl Mutator {
         self.inner.get().wrapping_byte_add(heap().bump_pointer_offset).cast()
     }
 
-    /// Call after storing references into an object.
+    /// Call after storing a reference at this offset.
     #[inline]
-    pub fn write_barrier(&self, object: Object) {
+    pub fn write_barrier(&self, object: Object, offset: usize) {
+        debug_assert!((layout::HEADER_SIZE..object.size()).contains(&offset), "{object:x?} has no field at {offset}");
+        heap().cards.mark(object.address() + offset);
         if object.is_unlogged() {
             self.remember(object);
+        }
+    }
+
+    /// Call after storing references to the elements at these addresses.
+    #[inline]
+    pub fn write_barrier_for_elements(&self, array: Object, addresses: Range<usize>) {
+        debug_assert!(addresses.start > array.address() && addresses.end <= array.address() + array.size());
+        heap().cards.mark_all(addresses);
+        if array.is_unlogged() {
+            self.remember(array);
         }
     }
 
     /// The write barrier's slow path.
     #[cold]
     pub fn remember(&self, object: Object) {
+        debug_assert!(crate::is_generational(), "only a generational collector has old objects");
         // SAFETY: the barrier remembers whole objects and never reads the slot.
         let unused = unsafe { Slot::root(ptr::null()) };
         self.inner().barrier.object_reference_write_slow(to_mmtk(object), unused, None);
@@ -172,12 +244,15 @@ impl Mutator {
 
     /// Blocks until a collection has run.
     pub fn collect(&self, full: bool) {
+        collector::IS_REQUESTED.store(true, Relaxed);
         heap().mmtk.handle_user_collection_request(self.tls(), true, full);
     }
 }
 
 /// Below every plan's threshold for the large object space.
 const SMALL_OBJECT: usize = 4096;
+/// A request takes a whole block, its tables, and the room to copy it.
+const SPARE_PAGES: usize = 24;
 
 pub(crate) fn bump_pointer_offset(mmtk: &mmtk::MMTK<Binding>) -> usize {
     let selector = memory_manager::get_allocator_mapping(mmtk, AllocationSemantics::Default);

@@ -29,6 +29,11 @@ pub fn clear_soft_references_once() {
     CLEARS_SOFT.store(true, Relaxed);
 }
 
+/// Whether the collection that is tracing does.
+pub(crate) fn clears_soft_references() -> bool {
+    CLEARS_SOFT.load(Relaxed) && is_tracing_all()
+}
+
 /// Call before the first `Reference` is allocated.
 pub fn set_reference_offsets(offsets: ReferenceOffsets) {
     OFFSETS.get_or_init(|| offsets);
@@ -44,7 +49,7 @@ pub(crate) fn discover(reference: Object, strength: Strength) -> Option<Slot> {
     let referent = field(reference, |offsets| offsets.referent);
     referent.get()?;
     let strong = match strength {
-        Strength::Soft => !(heap().mmtk.is_emergency_collection() || CLEARS_SOFT.load(Relaxed) && is_tracing_all()),
+        Strength::Soft => !clears_soft_references(),
         // Once enqueued, it keeps its referent for the finalizer.
         Strength::Final => field(reference, |offsets| offsets.next).get().is_some() || REVIVED.load(Relaxed),
         Strength::Weak | Strength::Phantom => false,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mmtk::memory_manager;
 
 use crate::instance::{heap, to_mmtk};
-use crate::{Mutator, Object, layout};
+use crate::{Mutator, Object, Scan, layout, reference_size};
 
 /// The lock word's bits that say that an object has moved.
 const FORWARDING_BITS: u32 = 3;
@@ -16,6 +16,23 @@ pub(crate) fn reachable_objects(when: &str) {
         if let Some(fault) = fault(object) {
             panic!("heap verification {when}: {object:x?}, held by {holder:x?}, {fault}");
         }
+    });
+}
+
+/// Panics if a store of a young object into an old one has escaped the write barrier. The world is stopped.
+pub(crate) fn write_barrier() {
+    let Some(generations) = heap().mmtk.get_plan().generational() else { return };
+    let is_young = |object: Object| generations.is_object_in_nursery(to_mmtk(object));
+    walk(|object, _| {
+        let has_cards = object.shape().scan == Scan::ReferenceArray && heap().cards.covers(object.address());
+        let mut element = object.address() + layout::ARRAY_BASE;
+        object.for_each_strong_slot(|slot| {
+            let is_skipped = object.is_unlogged() || has_cards && !heap().cards.is_dirty(element);
+            if is_skipped && slot.get().is_some_and(is_young) {
+                panic!("heap verification: the write barrier has missed a store to {slot:x?} of {object:x?}");
+            }
+            element += reference_size();
+        });
     });
 }
 

@@ -156,7 +156,7 @@ pub fn out_of_memory(thread: &Thread, message: &str) -> Thrown {
         log::out(format_args!("Terminating due to java.lang.OutOfMemoryError: {message}"));
         process::halt(3);
     }
-    improvise(thread, &error::OUT_OF_MEMORY, Some(message))
+    thread.mutator.with_reserve(|| improvise(thread, &error::OUT_OF_MEMORY, Some(message)))
 }
 
 pub(crate) fn stack_overflow(thread: &Thread) -> Thrown {

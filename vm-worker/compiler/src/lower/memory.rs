@@ -133,7 +133,7 @@ impl Lowering<'_> {
         } else {
             self.cursor.ins().store(UNALIGNED, encoded, address, access.offset);
         }
-        self.write_barrier(args[0], stored, access);
+        self.write_barrier(args[0], address, stored, access);
     }
 
     fn update(&mut self, value: Value, basic_type: BasicType) -> ir::Value {
@@ -150,7 +150,7 @@ impl Lowering<'_> {
                 self.cursor.ins().atomic_cas(UNALIGNED, address, expected, new)
             }
         };
-        self.write_barrier(args[0], stored, access);
+        self.write_barrier(args[0], address, stored, access);
         self.decode(old, access)
     }
 
@@ -165,11 +165,32 @@ impl Lowering<'_> {
         }
     }
 
-    fn write_barrier(&mut self, object: Value, stored: Value, access: Access) {
+    fn mark_card(&mut self, address: ir::Value, offset: i32) {
+        let cards = &self.abi.cards;
+        let distance = self.cursor.ins().iadd_imm_s(address, i64::from(offset) - cards.covered.start as i64);
+        let card = self.cursor.ins().ushr_imm_u(distance, i64::from(cards.shift));
+        let count = (cards.covered.len() >> cards.shift) as i64;
+        let has_card = self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThan, card, count);
+        let large = self.new_block(true);
+        self.divert_if(has_card, large);
+        let next = self.current();
+        self.cursor.goto_bottom(large);
+        let entry = self.cursor.ins().iadd_imm_s(card, cards.address as i64);
+        let dirty = self.cursor.ins().iconst(I8, i64::from(cards.dirty));
+        self.cursor.ins().store(TRUSTED, dirty, entry, 0);
+        self.cursor.ins().jump(next, &[]);
+        self.cursor.goto_bottom(next);
+    }
+
+    /// `address` lacks the access's offset.
+    fn write_barrier(&mut self, object: Value, address: ir::Value, stored: Value, access: Access) {
         let stores_object =
             access.basic_type == BasicType::Reference && access.place.is_in_heap() && !self.graph.is_null(stored);
         if !stores_object || !self.abi.has_write_barrier {
             return;
+        }
+        if matches!(access.place, Place::Element | Place::Unsafe) {
+            self.mark_card(address, access.offset);
         }
         if self.reference(object).is_some_and(|reference| std::mem::replace(&mut reference.is_remembered, true)) {
             return;

@@ -58,6 +58,7 @@ impl Mock {
         let abi = Abi {
             compressed_references: true,
             has_write_barrier: true,
+            cards: crate::abi::CardTable { covered: 1 << 34..1 << 35, shift: 9, address: 1 << 40, dirty: 1 },
             thread,
             class,
             method_entry: 0,

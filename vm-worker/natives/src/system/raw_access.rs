@@ -157,7 +157,7 @@ fn exchange_reference(
     // SAFETY: see the module.
     let slot = unsafe { base.object().slot(offset) };
     let found = slot.compare_and_exchange(expected.map(Handle::object), value.map(Handle::object));
-    thread.mutator.write_barrier(base.object());
+    thread.mutator.write_barrier(base.object(), offset);
     Ok(found.map(|object| thread.handle(object)))
 }
 

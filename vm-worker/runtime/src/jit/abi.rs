@@ -26,6 +26,12 @@ macro_rules! offset {
 pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
     compressed_references: vm_heap::compressed_references(),
     has_write_barrier: vm_heap::is_generational(),
+    cards: abi::CardTable {
+        covered: vm_heap::cards().covered(),
+        shift: vm_heap::Cards::SHIFT,
+        address: vm_heap::cards().table_address(),
+        dirty: vm_heap::Cards::DIRTY,
+    },
     thread: ThreadOffsets {
         pending_exception: offset!(Thread, pending_exception),
         stack_limit: offset!(Thread, stack_limit),

@@ -121,7 +121,6 @@ fn running_code(thread: &Thread) -> &code::Code {
 
 fn allocation(thread: &Thread, is_array: bool, allocate: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
     let is_sampled = sampling::take_turn(thread, is_array);
-    allocate::stress_collector(thread);
     deopt::stress(thread);
     let object = allocate()?;
     if is_sampled {

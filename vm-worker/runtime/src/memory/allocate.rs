@@ -120,7 +120,7 @@ pub fn identity_hash(thread: &Thread, object: Object) -> i32 {
 
 /// `-XX:+GCALot`: collects before every so many allocations, whoever makes them.
 #[inline]
-pub(crate) fn stress_collector(thread: &Thread) {
+fn stress_collector(thread: &Thread) {
     if flags::GC_A_LOT.get() && thread.can_run_java() {
         let interval = flags::GC_A_LOT_INTERVAL.get().max(1) as u64;
         let draw = thread.next_random();

@@ -35,14 +35,14 @@ pub(crate) unsafe fn copy_words(from: usize, to: usize, bytes: usize) {
 /// The addresses are elements of two different arrays of references.
 unsafe fn copy_instances(thread: &Thread, from: Range<usize>, destination: Object, to: usize) -> bool {
     let wanted = Class::of(destination).component.expect("it is an array");
-    let start = from.start;
+    let (start, bytes) = (from.start, from.len());
     let is_complete = from.step_by(vm_heap::reference_size()).all(|address| {
         // SAFETY: the caller's contract.
         let [source, target] = [address, to + (address - start)].map(|address| unsafe { Slot::in_heap(address) });
         let element = source.get();
         element.is_none_or(|element| Class::of(element).is_subtype_of(&wanted)).then(|| target.set(element)).is_some()
     });
-    thread.mutator.write_barrier(destination);
+    thread.mutator.write_barrier_for_elements(destination, to..to + bytes);
     is_complete
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn try_copy(thread: &Thread, source: Object, from: i32, destination: 
     unsafe {
         if destination_class.shape.scan == Scan::ReferenceArray {
             copy_words(from, to, bytes);
-            thread.mutator.write_barrier(destination);
+            thread.mutator.write_barrier_for_elements(destination, to..to + bytes);
         } else {
             std::ptr::copy(from as *const u8, to as *mut u8, bytes);
         }

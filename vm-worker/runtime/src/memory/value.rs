@@ -154,7 +154,7 @@ impl Thread {
     pub unsafe fn store_reference(&self, object: Object, offset: usize, value: Option<Object>) {
         // SAFETY: the caller's contract.
         unsafe { object.slot(offset) }.set(value);
-        self.mutator.write_barrier(object);
+        self.mutator.write_barrier(object, offset);
     }
 
     /// # Safety

@@ -1,0 +1,123 @@
+//! Follows an object's references during a collection.
+//!
+//! MMTk hands out objects in packets, and what one packet reaches makes the next. In a linked list that would be a
+//! packet for each link. So from a small packet the tracer runs ahead, through objects that MMTk will hand out again.
+//! Tracing a slot twice is harmless, even from two threads: an object that has been reached is not moved again.
+
+use std::cell::{Cell, RefCell};
+
+use mmtk::vm::ObjectTracer;
+
+use crate::instance::{from_mmtk, heap, is_tracing_all, to_mmtk};
+use crate::{Object, Scan, Slot, blocks, layout, reference_size, references, room};
+
+/// A packet of fewer objects costs more than scanning them twice.
+const SMALL_PACKET: usize = 256;
+/// How many objects the tracer runs ahead.
+const LEAD: usize = 1024;
+/// It leaves longer arrays alone, since they fill a packet by themselves.
+const LONGEST_ARRAY_AHEAD: usize = 256;
+
+thread_local! {
+    static PACKET_SIZE: Cell<usize> = const { Cell::new(0) };
+    static SCANNED: Cell<usize> = const { Cell::new(0) };
+    static AHEAD: RefCell<Vec<Object>> = const { RefCell::new(Vec::new()) };
+}
+
+/// MMTk asks about each object of a packet before it has any of them scanned.
+#[inline]
+pub(crate) fn count_into_packet() {
+    PACKET_SIZE.set(PACKET_SIZE.get() + 1);
+}
+
+#[inline]
+pub(crate) fn scan(object: Object, tracer: &mut impl ObjectTracer) {
+    let packet_size = PACKET_SIZE.get();
+    SCANNED.set(SCANNED.get() + 1);
+    debug_assert!(SCANNED.get() <= packet_size, "an object is scanned outside a packet");
+    if SCANNED.get() == packet_size {
+        PACKET_SIZE.set(0);
+        SCANNED.set(0);
+    }
+
+    if heap().large_objects.contains(&object.address()) {
+        scan_large(object, tracer);
+    } else if packet_size < SMALL_PACKET {
+        run_ahead(object, tracer);
+    } else {
+        object.for_each_strong_slot(|slot| trace(slot, tracer));
+    }
+    if let Scan::Reference(strength) = object.shape().scan
+        && let Some(referent) = references::discover(object, strength)
+    {
+        trace(referent, tracer);
+    }
+    if is_tracing_all() {
+        for owner in object.unreached_owners() {
+            heap().host.reach_owner(owner, &mut |slot| trace(slot, tracer));
+        }
+    }
+}
+
+#[inline(always)]
+fn trace(slot: Slot, tracer: &mut impl ObjectTracer) {
+    if let Some(target) = slot.get() {
+        trace_target(slot, target, tracer);
+    }
+}
+
+/// Returns where the target is now.
+#[inline(always)]
+fn trace_target(slot: Slot, target: Object, tracer: &mut impl ObjectTracer) -> Object {
+    let moved = from_mmtk(tracer.trace_object(to_mmtk(target)));
+    if moved != target {
+        slot.set(Some(moved));
+    }
+    moved
+}
+
+/// Leaves referents and owners for when each object comes in its own packet.
+fn run_ahead(first: Object, tracer: &mut impl ObjectTracer) {
+    let blocks = &heap().blocks;
+    AHEAD.with_borrow_mut(|ahead| {
+        ahead.clear();
+        ahead.push(first);
+        for _ in 0..LEAD {
+            let Some(object) = ahead.pop() else { break };
+            object.for_each_strong_slot(|slot| {
+                let Some(target) = slot.get() else { return };
+                // Outside the blocks an object may pass for new twice, which only wastes a step.
+                let is_unmarked = blocks.contains(&target.address()) && !blocks::is_marked(target);
+                let before = target;
+                let target = trace_target(slot, target, tracer);
+                let is_new = is_unmarked || target != before;
+                if is_new
+                    && (target.shape().scan != Scan::ReferenceArray || target.array_length() <= LONGEST_ARRAY_AHEAD)
+                {
+                    ahead.push(target);
+                }
+            });
+        }
+    });
+}
+
+fn scan_large(object: Object, tracer: &mut impl ObjectTracer) {
+    let cards = &heap().cards;
+    if is_tracing_all() {
+        room::count_large_survivor(object.size());
+    }
+    if object.shape().scan != Scan::ReferenceArray || !cards.covers(object.address()) {
+        return object.for_each_strong_slot(|slot| trace(slot, tracer));
+    }
+    let start = object.address() + layout::ARRAY_BASE;
+    let elements = start..start + object.array_length() * reference_size();
+    if is_tracing_all() {
+        cards.mark_all(elements.clone());
+    }
+    cards.take_dirty(elements, |written| {
+        for address in written.step_by(reference_size()) {
+            // SAFETY: the address is an element's.
+            trace(unsafe { Slot::in_heap(address) }, tracer);
+        }
+    });
+}
