@@ -15,7 +15,8 @@ use std::sync::Mutex;
 use self::outline::{Class, Outline, Outliner};
 use self::source::{Closure, Sources};
 use crate::bench::Overrides;
-use crate::catalog::{Action, Classes, ModuleUse, Step, Test, suffix};
+use crate::build;
+use crate::catalog::{Action, Classes, Loaded, ModuleUse, Step, Test, suffix};
 use crate::error::{Error, Result};
 use crate::vm::Jdk;
 
@@ -123,14 +124,14 @@ impl Reader {
         let root = self.sources.get(file)?.root.clone();
         let of_maven = root.with_file_name("resources");
         let has_mavens = root.ends_with("java") && of_maven.is_dir();
-        Ok([root].into_iter().chain(has_mavens.then_some(of_maven)).collect())
+        Ok([root].into_iter().chain(has_mavens.then_some(of_maven)).chain([build::sources_of("resources")?]).collect())
     }
 
     /// The tests of files that no catalog describes. `catalogued` are the tests of the run's catalogs: a file that one
     /// of those uses is left to it, unless it was named.
-    pub fn load(&self, files: &[SourceFile], catalogued: &[Test], overrides: &Overrides) -> Result<Vec<Test>> {
+    pub fn load(&self, files: &[SourceFile], catalogued: &[Test], overrides: &Overrides) -> Result<Loaded> {
         let used: HashSet<_> = catalogued.iter().flat_map(|test| &test.classes.sources).collect();
-        let mut tests = Vec::new();
+        let (mut tests, mut warnings) = (Vec::new(), Vec::new());
         for SourceFile { absolute: file, is_named } in files {
             if !is_named && used.contains(file) {
                 continue;
@@ -143,6 +144,9 @@ impl Reader {
                     file.display()
                 )));
             }
+            if own.iter().any(|test| test.bench.is_none() && test.litmus.is_none()) {
+                warnings.push(format!("{} does not compile, so one test stands for all of its own", file.display()));
+            }
             tests.extend(own);
         }
         let mut files_by_name = HashMap::new();
@@ -152,7 +156,7 @@ impl Reader {
                 return Err(Error::Usage(format!("{one} and {other} both have the test {name}")));
             }
         }
-        Ok(tests)
+        Ok(Loaded { tests, warnings })
     }
 
     fn tests_of(&self, file: &Path, overrides: &Overrides) -> Result<Vec<Test>> {

@@ -6,13 +6,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::units;
-use crate::vm::{HOTSPOT, Vm};
+use crate::vm::Vm;
 
 /// The class that runs one fork.
 pub const HARNESS: &str = "stressctl.bench.Fork";
-
-/// The first release of HotSpot that has the compile command `blackhole`.
-const FIRST_WITH_BLACKHOLES: u32 = 17;
 
 /// Of forks, threads, and iterations in a phase.
 const MOST: u32 = 1000;
@@ -171,7 +168,7 @@ impl Benchmark {
     /// What the harness needs of the VM's compilers. These come before the cell's flags and the test's.
     pub fn vm_flags(&self, vm: &Vm) -> Vec<String> {
         let (mut flags, mut commands) = (Vec::new(), self.compile_commands.clone());
-        if vm.kind == HOTSPOT && vm.jdk.release() >= FIRST_WITH_BLACKHOLES {
+        if vm.has_compiler_blackholes() {
             flags.extend(["-XX:+UnlockExperimentalVMOptions", "-Dstressctl.compilerBlackhole=true"].map(String::from));
             commands.push("blackhole,stressctl/bench/Blackhole.sink".to_owned());
         }

@@ -27,9 +27,10 @@ pub fn load(paths: &[PathBuf], selection: &Selection, jdk: &Jdk) -> Result<Loade
     if !mistakes.is_empty() {
         return Err(Mistakes(mistakes).into());
     }
-    tests.extend(reader.load(&sources, &tests, &selection.bench)?);
+    let annotated = reader.load(&sources, &tests, &selection.bench)?;
+    tests.extend(annotated.tests);
     selection.bench.check_params(tests.iter().filter_map(|test| test.bench.as_deref()))?;
     let suites = jtreg::load(suites, &selection.jtreg)?;
     tests.extend(suites.tests);
-    Ok(Loaded { tests, warnings: suites.warnings })
+    Ok(Loaded { tests, warnings: [annotated.warnings, suites.warnings].concat() })
 }

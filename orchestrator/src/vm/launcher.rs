@@ -58,6 +58,13 @@ pub fn modules(java: &Path) -> Result<Vec<String>> {
     Ok(output.lines().filter_map(|line| line.split(['@', ' ']).next()).map(str::to_owned).collect())
 }
 
+/// Whether it implements the compile command `blackhole`. Only one that does objects when that is not unlocked.
+pub fn has_blackholes(launcher: &Path, java_home: &Path) -> bool {
+    let options = &["-XX:CompileCommand=blackhole,None.none", "-version"];
+    let question = Question { launcher: launcher.to_owned(), java_home: Some(java_home.to_owned()), options };
+    question.answer().is_ok_and(|output| output.contains("Blackhole compile option is experimental"))
+}
+
 /// Makes later questions start the launchers again. A process that outlives builds calls this.
 pub fn forget_answers() {
     answers().clear();

@@ -114,6 +114,11 @@ impl Vm {
         self.compile_jdk.as_ref().unwrap_or(&self.jdk)
     }
 
+    /// Whether its compilers can keep a value alive for a benchmark, at no cost.
+    pub fn has_compiler_blackholes(&self) -> bool {
+        [HOTSPOT, VM_WORKER].contains(&self.kind.as_str()) && launcher::has_blackholes(&self.launcher, &self.jdk.home)
+    }
+
     /// Whether the launcher is vm-worker itself, which a script that starts it is not.
     pub fn can_fork(&self) -> bool {
         self.kind == VM_WORKER && is_vm_worker(&self.launcher)

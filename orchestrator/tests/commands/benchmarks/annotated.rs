@@ -127,7 +127,19 @@ fn what_cannot_run_is_refused_by_name_and_stops_no_other_benchmark() {
         assert!(test["reason"].as_str().unwrap_or_default().contains(cause), "{}", test["reason"]);
     }
     sandbox.stressctl(&format!("run all/Blank.java --param n=4 {BRIEFLY} --out given")).exits(0).says("Blank.a[n=4]");
+    sandbox.stressctl("list all/Broken.java --vm hotspot").exits(0).says("Broken.java does not compile");
     sandbox.stressctl("list all/Plain.java --vm hotspot").exits(2).says("needs an entry in a catalog");
+}
+
+#[test]
+fn a_benchmark_finds_the_resources_of_its_project_and_jmhs_own() {
+    let sandbox = Sandbox::new();
+    let members = r#"@Param({"beside.txt", "/apart.txt", "/jmh-security.policy"}) String name;
+        @Benchmark public String find() { return Loads.class.getResource(name).getPath(); }"#;
+    sandbox.write("src/main/java/p/Loads.java", format!("package p;\r\n{}", benchmark("Loads", members)));
+    sandbox.write("src/main/java/p/beside.txt", "");
+    sandbox.write("src/main/resources/apart.txt", "");
+    sandbox.stressctl(&format!("run src {BRIEFLY} --out out")).exits(0).says("3 passed");
 }
 
 #[test]

@@ -11,9 +11,10 @@ import java.util.List;
 final class HeapMeter {
     private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    /** It also counts threads that have ended. Null before it was added to the JDK. */
+    /** It also counts threads that have ended. Null where it is missing, and on JDK 8, whose sum is wrong. */
     private final Method total = Arrays.stream(ThreadMXBean.class.getMethods())
             .filter(method -> method.getName().equals("getTotalThreadAllocatedBytes"))
+            .filter(method -> !System.getProperty("java.specification.version").equals("1.8"))
             .findAny()
             .orElse(null);
 

@@ -42,6 +42,9 @@ public abstract class Operation {
 
     protected Operation() {}
 
+    /** Resolves the classes that {@link #once} names, which would otherwise count in a cold single shot. */
+    public abstract void link(Object[] objects);
+
     public abstract void once(Object[] objects) throws Throwable;
 
     /** Repeats the call, at least once, and returns {@code calls} plus how often it did. */
@@ -84,6 +87,12 @@ public abstract class Operation {
             if (!isDirect) {
                 addHandle();
             }
+            Code link = file.method(Modifier.PUBLIC, "link", methodType(void.class, Object[].class));
+            for (int index = 0; index < types.size(); index++) {
+                link.element(1, index).cast(types.get(index)).drop(Object.class);
+            }
+            link.end();
+
             Code once = file.method(Modifier.PUBLIC, "once", methodType(void.class, Object[].class));
             call(once, index -> once.element(1, index).cast(types.get(index)));
             once.end();

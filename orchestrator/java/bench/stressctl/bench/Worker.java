@@ -22,6 +22,8 @@ final class Worker {
     private final Operation operation;
     private final Wiring wiring;
     private final Control control;
+    /** Its volatile read keeps a compiler from merging the calls of a batch. */
+    private Operation.Signal never;
     private Blackhole blackhole;
 
     private IterationParams phase;
@@ -50,6 +52,7 @@ final class Worker {
 
     void beginTrial(IterationParams first) throws Throwable {
         blackhole = Padding.create(org.openjdk.jmh.infra.Blackhole.class);
+        never = Padding.create(Operation.Signal.class);
         phase = first;
         wiring.beginTrial(infrastructure());
     }
@@ -92,7 +95,7 @@ final class Worker {
     void measure(Operation.Signal timeIsUp) throws Throwable {
         control.startMeasurement = true;
         if (settings.getMode() == Mode.SingleShotTime) {
-            shoot(timeIsUp);
+            shoot();
         } else {
             if (settings.getMode() == Mode.SampleTime) {
                 sample(timeIsUp);
@@ -112,19 +115,22 @@ final class Worker {
             return;
         }
         do {
-            nanos += timeBatch(1, timeIsUp);
+            nanos += timeBatch(1);
             timedCalls++;
         } while (!timeIsUp.isRaised);
     }
 
-    private void shoot(Operation.Signal fence) throws Throwable {
+    private void shoot() throws Throwable {
+        // The first shot is to find only the benchmark cold, so the harness's part of it is rehearsed.
+        operation.link(objects);
+        time(0);
         timedCalls = phase.getBatchSize();
         if (aroundCall.isEmpty()) {
-            nanos = timeBatch(phase.getBatchSize(), fence);
+            nanos = timeBatch(phase.getBatchSize());
             return;
         }
         for (int call = 0; call < timedCalls; call++) {
-            nanos += timeBatch(1, fence);
+            nanos += timeBatch(1);
         }
     }
 
@@ -139,7 +145,7 @@ final class Worker {
         do {
             random = random * 6364136223846793005L + 1;
             if ((random >>> 32 & skipMask) == 0) {
-                samples.add(timeBatch(batch, timeIsUp));
+                samples.add(timeBatch(batch));
                 if (++taken > enough) {
                     samples.halve();
                     taken /= 2;
@@ -147,7 +153,7 @@ final class Worker {
                 }
             } else {
                 aroundCall.setUp();
-                callBatch(batch, timeIsUp);
+                callBatch(batch);
                 aroundCall.tearDown();
             }
             calls += batch;
@@ -155,20 +161,22 @@ final class Worker {
         timedCalls = calls;
     }
 
-    private long timeBatch(int calls, Operation.Signal fence) throws Throwable {
+    private long timeBatch(int calls) throws Throwable {
         aroundCall.setUp();
-        long start = System.nanoTime();
-        callBatch(calls, fence);
-        long time = System.nanoTime() - start;
+        long time = time(calls);
         aroundCall.tearDown();
-        return Math.max(time, 1);
+        return time;
     }
 
-    private void callBatch(int calls, Operation.Signal fence) throws Throwable {
-        for (int call = 0; call < calls; call++) {
+    private long time(int calls) throws Throwable {
+        long start = System.nanoTime();
+        callBatch(calls);
+        return Math.max(System.nanoTime() - start, 1);
+    }
+
+    private void callBatch(int calls) throws Throwable {
+        for (int call = 0; !never.isRaised && call < calls; call++) {
             operation.once(objects);
-            // A volatile read, so that a compiler cannot merge the calls.
-            blackhole.consume(fence.isRaised);
         }
     }
 }
