@@ -8,13 +8,17 @@ mod flag_notes;
 mod fork;
 mod harness;
 mod judge;
+mod live;
+mod observe;
 mod outcomes;
 mod ready;
 mod recording;
+pub mod retain;
 mod scratch;
 pub mod slot_handle;
 mod status_line;
 mod verdict;
+mod wrapper;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,6 +30,7 @@ pub use self::ready::Ready;
 pub use self::recording::recorder_settings;
 use self::slot_handle::SlotHandle;
 use self::verdict::Verdict;
+pub use self::wrapper::Wrapper;
 use crate::build::{Built, SharedCompiler};
 use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
@@ -127,6 +132,7 @@ impl Order {
         let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
         let stage = Stage { case: &self.case, built: &self.built, settings, seed: attempt.seed, folder };
+        let _terminal = observe::take_terminal(settings).await;
         // A runner that was killed may have left this attempt's files.
         files::remove_tree(folder).cannot("write to", folder)?;
         let ready = Ready::set_up(&stage)?;
@@ -146,7 +152,7 @@ impl Order {
                 launch.command.args.splice(..0, recording::flags(&stage, index + 1)?);
                 recorded.push(index + 1);
             }
-            let Some(outcome) = slot.run(&launch).await? else { return Ok(None) };
+            let Some(outcome) = self.observe(step, &mut launch, slot).await? else { return Ok(None) };
             scratch::restore(&launch.directory).cannot("write to", folder)?;
             if step.action.is_under_test() && self.case.cell.vm.kind == VM_WORKER {
                 flag_notes::add(&launch.command, &mut attempt.notes);
@@ -214,7 +220,7 @@ impl Order {
         }
     }
 
-    /// What a test wrote is kept only if it helps to explain a failure.
+    /// What a test wrote is kept only if it helps to explain a failure, or `--retain` asks for it.
     async fn clear_up(&self, stage: &Stage<'_>, attempt: &mut Attempt) -> Result<()> {
         let scratch = stage.scratch();
         if attempt.status.is_failure() {
@@ -223,8 +229,11 @@ impl Order {
             let _ = std::fs::remove_dir(&scratch);
             (attempt.scratch, attempt.thread_dump) = (kept(scratch), kept(stage.folder.join(THREAD_DUMP)));
         } else {
-            for folder in [scratch, stage.classes()] {
-                remove(folder).await;
+            remove(stage.classes()).await;
+            if retain::keep_only(&scratch, &self.context.settings.conduct.retain).await {
+                attempt.scratch = self.context.relative(&scratch);
+            } else {
+                remove(scratch).await;
             }
         }
         Ok(())

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::{Pid, getsid};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::watch;
 
 use crate::error::{Error, IoContext, Result};
-use crate::slot::protocol::{End, Launch, Outcome, Reply};
+use crate::slot::protocol::{End, Launch, Message, Observation, Outcome, Reply, Source};
 use crate::slot::{self, tree};
 
 /// A slot that is this late with a verdict, or with exiting, has been stopped by its test.
@@ -45,7 +45,17 @@ impl SlotHandle {
 
     /// None if the run is stopping. Either way, none of the program's processes is left.
     pub async fn run(&mut self, launch: &Launch) -> Result<Option<Outcome>> {
-        let request = serde_json::to_string(launch).cannot_do("encode a command line")? + "\n";
+        self.run_observed(launch, &Observation::default(), |_, _| ()).await
+    }
+
+    /// As [`SlotHandle::run`]. `show` gets the output, if that is live.
+    pub async fn run_observed(
+        &mut self,
+        launch: &Launch,
+        observation: &Observation,
+        show: impl Fn(Source, &[u8]),
+    ) -> Result<Option<Outcome>> {
+        let request = serde_json::to_string(&(launch, observation)).cannot_do("encode a command line")? + "\n";
         self.process.take_if(|process| !matches!(process.child.try_wait(), Ok(None)));
         let process = match self.process {
             Some(ref mut running) => running,
@@ -53,10 +63,11 @@ impl SlotHandle {
         };
         let began = std::time::Instant::now();
         let patience = if launch.warm_up.is_some() { PATIENCE + slot::LONGEST_DELAY } else { PATIENCE };
+        let limit = launch.timeout + patience + observation.longest_delay();
         let reply = tokio::select! {
             biased;
             _ = self.stopping.changed() => None,
-            reply = tokio::time::timeout(launch.timeout + patience, process.exchange(&request)) => Some(reply),
+            reply = tokio::time::timeout(limit, process.exchange(&request, show)) => Some(reply),
         };
         let end = match reply {
             Some(Ok(Some(reply))) => return reply.map(Some).map_err(Error::Fault),
@@ -69,8 +80,9 @@ impl SlotHandle {
     }
 
     pub async fn close(&mut self) {
-        let Some(Process { mut child, requests, .. }) = self.process.take() else { return };
-        drop(requests);
+        let Some(Process { mut child, requests, replies }) = self.process.take() else { return };
+        // A slot that is sending output must not wait for us to read it.
+        drop((requests, replies));
         if !tokio::time::timeout(PATIENCE, child.wait()).await.is_ok_and(|exit| exit.is_ok_and(|exit| exit.success())) {
             let _ = child.kill().await;
             kill_orphans();
@@ -89,11 +101,20 @@ impl Process {
     }
 
     /// None if the slot has died.
-    async fn exchange(&mut self, request: &str) -> Option<Reply> {
+    async fn exchange(&mut self, request: &str, show: impl Fn(Source, &[u8])) -> Option<Reply> {
         self.requests.write_all(request.as_bytes()).await.ok()?;
-        let mut line = String::new();
-        self.replies.read_line(&mut line).await.ok()?;
-        serde_json::from_str(&line).ok()
+        loop {
+            let mut line = String::new();
+            self.replies.read_line(&mut line).await.ok()?;
+            match serde_json::from_str(&line).ok()? {
+                Message::Reply(reply) => return Some(*reply),
+                Message::Output(source, length) => {
+                    let mut bytes = vec![0; length];
+                    self.replies.read_exact(&mut bytes).await.ok()?;
+                    show(source, &bytes);
+                }
+            }
+        }
     }
 }
 

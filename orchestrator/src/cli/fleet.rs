@@ -28,9 +28,13 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn is_given(&self) -> bool {
+        self.access.nats.is_some()
+    }
+
     /// None for a local run. It tries the server, so that a mistake shows before anything is built or written.
     pub fn fleet(&self) -> Result<Option<Fleet>> {
-        if self.access.nats.is_none() {
+        if !self.is_given() {
             return Ok(None);
         }
         let Options { lease, patience, replicas, .. } = *self;

@@ -12,6 +12,7 @@ mod init;
 mod list;
 mod man;
 mod merge;
+mod observe;
 mod project;
 mod prune;
 mod reduce;

@@ -1,5 +1,6 @@
 //! `stressctl repro`
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::conclusion::conclude;
@@ -14,6 +15,7 @@ use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
 use crate::sitting::Execution;
 use crate::store::{CaseResult, Run, RunFolder, Stop, bounds};
+use crate::vm::Cell;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,11 +24,22 @@ pub struct Options {
     /// The test's name, or its id if that is unique
     name: String,
     /// Print a command line for the shell in place of running it
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["live", "retain", "interactive", "on_timeout", "no_native_stacks"])]
     print: bool,
-    /// The new run's folder [default: a temporary one, kept if the test fails]
+    /// The new run's folder [default: a temporary one, kept if the test fails or with --retain]
     #[arg(long, value_name = "DIR", conflicts_with = "print")]
     out: Option<PathBuf>,
+    /// One more flag for the VM, after the run's and before the test's own; repeatable
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    vm_flag: Vec<String>,
+    /// More such flags
+    #[arg(last = true, value_name = "FLAG")]
+    flags: Vec<String>,
+    /// Show the test's output only when it has ended
+    #[arg(long, conflicts_with_all = ["live", "print"])]
+    no_live: bool,
+    #[command(flatten)]
+    observe: super::observe::Options,
 }
 
 impl Options {
@@ -40,16 +53,24 @@ impl Options {
         (settings.repeat, settings.until_fail) = (None, false);
         settings.seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
         settings.selection.paths = vec![result.case.test.file.clone()];
+        self.observe.lay_over(&mut settings)?;
+        settings.conduct.live |= !self.no_live;
+        super::observe::check(&settings, false)?;
+        let mut cell = result.case.cell.as_it_is_now()?;
+        cell.flags.extend(self.vm_flag.iter().chain(&self.flags).cloned());
         if self.print {
-            print_command(result, &settings)
+            print_command(result, cell, &settings)
         } else {
-            self.run_again(&bounds::with_baselines(&run, result), settings)
+            self.run_again(&bounds::with_baselines(&run, result), cell, settings)
         }
     }
 
     /// The cases are of one cell.
-    fn run_again(&self, cases: &[&Case], settings: Settings) -> Result<Exit> {
-        let (tests, cell) = (cases.iter().map(|case| (*case.test).clone()).collect(), cases[0].cell.as_it_is_now()?);
+    fn run_again(&self, cases: &[&Case], cell: Cell, settings: Settings) -> Result<Exit> {
+        let tests = cases.iter().map(|case| (*case.test).clone()).collect();
+        // Where standard output is not the terminal, it keeps the whole account of a failure.
+        let has_been_seen = settings.conduct.live && std::io::stdout().is_terminal();
+        let retains = !settings.conduct.retain.is_empty();
         cell.vm.check()?;
         let machine = Machine::new(Topology::detect()?, None, settings.conduct.pin);
         let plan = Plan::new(tests, vec![cell], &settings.selection, &machine)?;
@@ -60,18 +81,21 @@ impl Options {
         temporary.disable_cleanup(self.out.is_none() && matches!(stop, Stop::Fault(_)));
         let exit = conclude(&folder, stop, |run| {
             super::print(|out| {
-                run.cases.values().try_for_each(|result| summary::print_case(run, result, true, out))?;
+                run.cases.values().try_for_each(|result| summary::print_case(run, result, !has_been_seen, out))?;
+                if retains || has_been_seen && run.has_failures() {
+                    writeln!(out, "Results: {}", run.folder.display())?;
+                }
                 report::bench::print(run, out)
             })
         })?;
-        temporary.disable_cleanup(self.out.is_none() && exit == Exit::TestsFailed);
+        temporary.disable_cleanup(self.out.is_none() && (exit == Exit::TestsFailed || retains));
         Ok(exit)
     }
 }
 
 /// One line, which enters a new scratch folder and runs the steps.
-fn print_command(result: &CaseResult, settings: &Settings) -> Result<Exit> {
-    let case = &Case { cell: result.case.cell.as_it_is_now()?.into(), ..result.case.clone() };
+fn print_command(result: &CaseResult, cell: Cell, settings: &Settings) -> Result<Exit> {
+    let case = &Case { cell: cell.into(), ..result.case.clone() };
     if hunt::Search::of_test(&case.test).is_some() {
         return Err(Error::Usage("a hunt's search has no command line; name one of its findings".into()));
     }
@@ -90,7 +114,11 @@ fn print_command(result: &CaseResult, settings: &Settings) -> Result<Exit> {
             continue;
         }
         let must_be_tested = number < case.test.steps.len() || step.action.jtreg().is_some();
-        let command = format!("{prefix}{}", ready.command(step, false).to_shell());
+        let mut command = ready.command(step, false);
+        if let Some(wrapper) = settings.wrapper.as_ref().filter(|_| step.action.is_under_test()) {
+            wrapper.wrap(&mut command);
+        }
+        let command = format!("{prefix}{}", command.to_shell());
         parts.push(match step.expect.exit {
             Some(status @ 1..) if must_be_tested => format!("{{ {command}; [ $? = {status} ]; }}"),
             _ => command,

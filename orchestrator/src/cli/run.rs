@@ -70,6 +70,8 @@ pub struct Options {
     #[command(flatten)]
     selection: super::selection::Options,
     #[command(flatten)]
+    observe: super::observe::Options,
+    #[command(flatten)]
     fleet: super::fleet::Options,
 }
 
@@ -78,6 +80,8 @@ impl Options {
         let (resumed, earlier) = if self.resume { self.reopen()? } else { (None, None) };
         let mut request = self.selection.request(earlier.as_ref())?;
         self.lay_over(&mut request.settings);
+        self.observe.lay_over(&mut request.settings)?;
+        super::observe::check(&request.settings, self.fleet.is_given())?;
         let (mut plan, machine) = self.selection.plan(&request)?;
         plan.check_not_empty()?;
         // A run that is resumed has chosen already.
@@ -95,7 +99,7 @@ impl Options {
         }
         let fleet = self.fleet.fleet()?;
         match fleet {
-            Some(_) => crate::cluster::defer_to_agents(&mut plan, &machine),
+            Some(_) => crate::cluster::defer_to_agents(&mut plan, &request.settings.selection, &machine)?,
             None => plan.cells.iter().try_for_each(|cell| cell.vm.check())?,
         }
         earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
@@ -148,7 +152,7 @@ fn check_same_run(earlier: &Run, request: &Request, plan: &Plan) -> Result<()> {
     } else if request.cells != recorded.cells.iter().map(Cell::as_it_is_now).collect::<Result<Vec<_>>>()? {
         "other VMs or VM flags, or other JDKs"
     } else if settings != recorded.settings {
-        "another seed, other factors or other repeats, or without --record"
+        "another seed, other factors or other repeats, or differs in --record or --wrapper"
     } else if plan.whole != recorded.whole {
         "other tests than its catalogs hold now"
     } else {

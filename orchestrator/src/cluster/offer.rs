@@ -24,12 +24,16 @@ impl Offer {
             return Some(format!("lacks the label `{label}`"));
         }
         let pin = run.settings.conduct.pin;
-        (pin != Pin::Node && pin != self.machine.pin).then(|| "was started with another --pin".into())
+        if pin != Pin::Node && pin != self.machine.pin {
+            return Some("was started with another --pin".into());
+        }
+        let wrapper = &run.settings.wrapper.as_ref()?.program;
+        which::which(wrapper).is_err().then(|| format!("lacks the --wrapper {wrapper}"))
     }
 
     /// Plans a sample test for each need, as a local run would. `suites` has a test of each suite, without steps, as it
     /// is on this host. This blocks, since a suite's own code may compute its conditions on the VM.
-    pub(super) fn judge(&self, cell: Cell, needs: &[&Need], suites: &[Test]) -> Vec<Fit> {
+    pub(super) fn judge(&self, cell: Cell, needs: &[&Need], suites: &[Test], selection: &Selection) -> Vec<Fit> {
         let sample = |(number, need): (usize, &&Need)| Test {
             name: number.to_string(),
             resources: need.resources,
@@ -37,7 +41,7 @@ impl Offer {
             ..need.suite.map(|suite| suites[suite].clone()).unwrap_or_default()
         };
         let samples = needs.iter().enumerate().map(sample).collect();
-        match Plan::new(samples, vec![cell], &Selection::default(), &self.machine) {
+        match Plan::new(samples, vec![cell], selection, &self.machine) {
             Err(error) => vec![Err(Answer::Unfit(error.to_string())); needs.len()],
             Ok(plan) => Vec::from_iter(plan.cases.into_iter().map(|(case, how)| match (how, &case.test.fault) {
                 (_, Some(fault)) => Err(Answer::Unfit(fault.clone())),

@@ -53,6 +53,9 @@ impl<'a> Dispatcher<'a> {
         progress: Progress,
     ) -> Result<Self> {
         slot_handle::adopt_orphans()?;
+        if context.settings.conduct.live {
+            progress.hide_bar();
+        }
         Ok(Dispatcher {
             context,
             works,

@@ -9,7 +9,7 @@ use crate::build::Built;
 use crate::catalog::{Action, Step, Test};
 use crate::error::{Error, IoContext};
 use crate::files;
-use crate::plan::Case;
+use crate::plan::{Case, Conduct};
 use crate::program::Program;
 use crate::schedule::Placement;
 use crate::store::{Attempt, Turn};
@@ -61,7 +61,14 @@ impl<'a> Lab<'a> {
     pub fn new(context: &Context, folder: PathBuf, seed: i64, slot: &'a mut SlotHandle, placement: Placement) -> Self {
         let mut context = Context { folder, ..context.clone() };
         context.settings.seed = seed;
-        context.settings.conduct.output_limit = OUTPUT_LIMIT;
+        // Nobody reads the files of an experiment, and there are many.
+        context.settings.conduct = Conduct {
+            output_limit: OUTPUT_LIMIT,
+            retain: Vec::new(),
+            on_timeout: None,
+            no_native_stacks: true,
+            ..context.settings.conduct
+        };
         Lab { context: Arc::new(context), slot, placement, uses: 0 }
     }
 

@@ -32,6 +32,8 @@ pub struct Settings {
     pub thread_factor: Option<f64>,
     /// Whether each VM under test keeps a flight recording.
     pub record: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrapper: Option<crate::attempt::Wrapper>,
     pub conduct: Conduct,
 }
 
@@ -61,6 +63,11 @@ pub struct Conduct {
     pub budget_ms: Option<u64>,
     /// Bytes kept of each stream of each step.
     pub output_limit: u64,
+    pub live: bool,
+    /// Globs of the files that are kept of a test that passes.
+    pub retain: Vec<String>,
+    pub on_timeout: Option<String>,
+    pub no_native_stacks: bool,
 }
 
 /// Part `index` of `count`, from 1.
@@ -83,6 +90,7 @@ impl Default for Settings {
             iteration_factor: None,
             thread_factor: None,
             record: false,
+            wrapper: None,
             conduct: Conduct::default(),
         }
     }
@@ -97,6 +105,10 @@ impl Default for Conduct {
             fail_fast: false,
             budget_ms: None,
             output_limit: DEFAULT_OUTPUT_LIMIT,
+            live: false,
+            retain: Vec::new(),
+            on_timeout: None,
+            no_native_stacks: false,
         }
     }
 }
@@ -107,11 +119,13 @@ impl Settings {
         Settings { seed: fastrand::i64(0..1_000_000_000), ..Settings::default() }
     }
 
-    /// What a run that repeats some of this one's tests takes over: all but its share of the work and of the machine.
+    /// What a run that repeats some of this one's tests takes over: all but its share of the work and of the machine,
+    /// and the terminal.
     pub fn for_another_run(&self) -> Settings {
         Settings {
             selection: Selection { shard: None, ..self.selection.clone() },
-            conduct: Conduct { jobs: None, fail_fast: false, budget_ms: None, ..self.conduct.clone() },
+            conduct: Conduct { jobs: None, fail_fast: false, budget_ms: None, live: false, ..self.conduct.clone() },
+            wrapper: self.wrapper.clone().filter(|_| !self.is_interactive()),
             ..self.clone()
         }
     }
@@ -130,6 +144,11 @@ impl Settings {
             (self.conduct.pin == Pin::Core).then(|| "--pin core".to_owned()),
         ];
         options.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether a person drives the VMs, through a debugger.
+    pub fn is_interactive(&self) -> bool {
+        self.wrapper.as_ref().is_some_and(|wrapper| wrapper.is_interactive)
     }
 
     pub fn rounds(&self) -> u32 {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::summary::label;
 use super::text::printable;
@@ -38,6 +38,12 @@ impl Progress {
     pub fn voice(&self) -> impl Fn(&str) + Send + Sync + use<> {
         let bar = self.bar.clone();
         move |line| bar.suspend(|| _ = std::io::stderr().write_all(format!("{line}\n").as_bytes()))
+    }
+
+    /// Leaves the terminal to the tests' own output.
+    pub fn hide_bar(&self) {
+        self.bar.finish_and_clear();
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
     }
 
     pub fn compiled(&self, done: usize, total: usize) {

@@ -1,7 +1,11 @@
-//! The thread dump of a program that has timed out: what its VMs print on SIGQUIT, then what the kernel knows of each
-//! thread, which is there even when the VM is too stuck to answer.
+//! The thread dump of a program that has timed out. In order, it holds: what the program itself prints on SIGQUIT, if it
+//! is a VM; the dump of each other VM among its processes; what the kernel knows of each thread, which is there even
+//! when a VM is too stuck to answer; the native stacks; and the output of the user's command.
 
 use std::fmt::Write;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
@@ -9,9 +13,10 @@ use nix::unistd::Pid;
 use procfs::process::{Process, Stat};
 
 use super::capture::Log;
-use super::protocol::Launch;
-use super::tree;
+use super::protocol::{Launch, Observation};
+use super::{attach, examine, tree};
 use crate::error::Result;
+use crate::vm::VM_WORKER;
 
 /// How long a VM gets to answer. With the time to kill it, this keeps a verdict within 3 s of the limit.
 const PATIENCE: Duration = Duration::from_millis(1800);
@@ -20,12 +25,18 @@ const PATIENCE: Duration = Duration::from_millis(1800);
 const SILENCE: Duration = Duration::from_millis(250);
 
 const FIRST_WORDS: &[u8] = b"Full thread dump";
-const LIMIT: u64 = 8 << 20;
+const LIMIT: u64 = 32 << 20;
 const MAX_PROCESSES: usize = 100;
 
 pub struct ThreadDump {
     log: Log,
+    vms: Vec<Stat>,
+    /// The VMs that are asked over a socket, each with a thread that waits for its answer.
+    attached: Vec<(String, JoinHandle<io::Result<String>>)>,
+    /// The sections that follow the program's own dump.
+    sections: String,
     kernels_view: String,
+    has_any_answer: bool,
     deadline: Instant,
     last_heard: Option<Instant>,
     /// The end of the output so far, in which the dump's first words may have begun.
@@ -34,18 +45,25 @@ pub struct ThreadDump {
 
 impl ThreadDump {
     pub fn request(launch: &Launch, root: Pid, processes: &[Stat]) -> Result<ThreadDump> {
-        let now = Instant::now();
+        let (now, log) = (Instant::now(), Log::append_to(&launch.thread_dump, LIMIT)?);
         let kernels_view = processes.iter().take(MAX_PROCESSES).map(threads_of).collect();
-        // SIGQUIT would end any other program, with a core dump.
-        let is_vm = |stat: &&Stat| {
-            (launch.is_vm && stat.pid == root.as_raw()) || ["java", crate::vm::VM_WORKER].contains(&stat.comm.as_str())
+        let is_own_vm = |process: &Stat| launch.is_vm && process.pid == root.as_raw();
+        let vms = processes.iter().filter(|process| is_own_vm(process) || is_vm(process));
+        let vms: Vec<Stat> = vms.take(MAX_PROCESSES).cloned().collect();
+        let ask = |vm: &Stat| {
+            let pid = vm.pid;
+            (tree::describe(vm), std::thread::spawn(move || attach::thread_dump(pid, now + PATIENCE)))
         };
-        let asked =
-            processes.iter().filter(is_vm).filter(|vm| kill(Pid::from_raw(vm.pid), Signal::SIGQUIT).is_ok()).count();
+        let attached = vms.iter().filter(|vm| !is_own_vm(vm)).map(ask).collect();
+        let is_signalled = launch.is_vm && kill(root, Signal::SIGQUIT).is_ok();
         Ok(ThreadDump {
-            log: Log::append_to(&launch.thread_dump, LIMIT)?,
+            log,
+            vms,
+            attached,
+            sections: String::new(),
             kernels_view,
-            deadline: if asked == 0 { now } else { now + PATIENCE },
+            has_any_answer: false,
+            deadline: if is_signalled { now + PATIENCE } else { now },
             last_heard: None,
             undecided: Vec::new(),
         })
@@ -67,16 +85,46 @@ impl ThreadDump {
                 return Ok(());
             }
         }
-        self.last_heard = Some(Instant::now());
+        (self.last_heard, self.has_any_answer) = (Some(Instant::now()), true);
         self.log.push(self.undecided.drain(..).as_slice())
+    }
+
+    /// Does all that needs the processes alive. gdb stops a VM, so it comes after the VM's own answer.
+    pub fn complete(&mut self, launch: &Launch, observation: &Observation, root: Pid, runner: BorrowedFd) {
+        for (vm, answer) in self.attached.drain(..) {
+            let _ = match answer.join().expect("asking does not panic") {
+                Ok(dump) => {
+                    self.has_any_answer = true;
+                    write!(self.sections, "\nThreads of {vm}:\n{dump}")
+                }
+                Err(cause) => writeln!(self.sections, "\nNo thread dump from {vm}: {cause}"),
+            };
+        }
+        self.sections += &format!("\nThreads as the kernel saw them:\n{}", self.kernels_view);
+        if observation.native_stacks {
+            self.sections += &examine::native_stacks(launch, &self.vms, runner);
+        }
+        if let Some(hook) = &observation.on_timeout {
+            self.sections += &examine::run_hook(launch, hook, root, &self.vms, runner);
+        }
+        for vm in &self.vms {
+            attach::remove_socket(vm.pid);
+        }
     }
 
     pub fn finish(mut self, stdout: &mut Log) -> Result<()> {
         stdout.push(&self.undecided)?;
-        let preface = if self.last_heard.is_some() { "" } else { "No VM printed a thread dump.\n" };
-        self.log.push(format!("{preface}\nThreads as the kernel saw them:\n{}", self.kernels_view).as_bytes())?;
+        let preface = if self.has_any_answer { "" } else { "No VM printed a thread dump.\n" };
+        self.log.push(format!("{preface}{}", self.sections).as_bytes())?;
         self.log.finish().map(drop)
     }
+}
+
+/// By what it has mapped, since `javac`, `jshell` and a launcher of a test's own are VMs too.
+fn is_vm(process: &Stat) -> bool {
+    let maps = std::fs::read(format!("/proc/{}/maps", process.pid)).unwrap_or_default();
+    let has_mapped = |file: &str| memchr::memmem::find(&maps, format!("/{file}\n").as_bytes()).is_some();
+    has_mapped("libjvm.so") || has_mapped("libjava.so") || has_mapped(VM_WORKER)
 }
 
 fn threads_of(process: &Stat) -> String {

@@ -12,6 +12,7 @@ use nix::unistd::Pid;
 use super::protocol::Launch;
 use super::surroundings::{environment, placed_command};
 use super::templates::{Order, Templates};
+use super::terminal::{self, Keyboard};
 use crate::store::LaunchMode;
 
 const WARM_UP: &str = "stressctl.WarmUp";
@@ -24,24 +25,33 @@ pub struct Started {
     pub began: Instant,
     pub stdout: OwnedFd,
     pub stderr: OwnedFd,
+    pub keyboard: Option<Keyboard>,
 }
 
 /// Forks the program from a template if one can run it, and spawns it otherwise.
-pub fn start(launch: &Launch, templates: &mut Templates, runner: BorrowedFd) -> io::Result<Started> {
+pub fn start(
+    launch: &Launch,
+    has_terminal: bool,
+    templates: &mut Templates,
+    runner: BorrowedFd,
+) -> io::Result<Started> {
     let (stdout, stdout_end) = io::pipe()?;
     let (stderr, stderr_end) = io::pipe()?;
     let output = [stdout_end.as_fd(), stderr_end.as_fd()];
     let forked = request(launch).and_then(|request| templates.fork(&Order { launch, request, output, runner }));
-    let began = Instant::now();
+    let (began, mut stdout, mut keyboard) = (Instant::now(), OwnedFd::from(stdout), None);
     let (pid, mode) = match forked {
         Some(pid) => (pid, LaunchMode::Forked),
         None => {
             let mut command = placed_command(launch)?;
             command.args(&launch.command.args).stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
+            if has_terminal && let Some((lent, output)) = terminal::attach(&mut command)? {
+                (keyboard, stdout) = (Some(lent), output);
+            }
             (Pid::from_raw(command.spawn()?.id() as i32), LaunchMode::Cold)
         }
     };
-    Ok(Started { pid, mode, began, stdout: stdout.into(), stderr: stderr.into() })
+    Ok(Started { pid, mode, began, stdout, stderr: stderr.into(), keyboard })
 }
 
 fn request(launch: &Launch) -> Option<Request> {

@@ -2,11 +2,13 @@
 //!
 //! The slot is a subreaper in a session of its own, so every process that a test starts stays its descendant. It enforces
 //! the limits, writes the logs, and replies only when none of the test's processes is left. When its pipe from the
-//! runner closes, however the runner ended, it kills them all and exits. A test's output never passes through the
-//! runner.
+//! runner closes, however the runner ended, it kills them all and exits. A test's output passes through the runner
+//! only if it is shown live.
 
+mod attach;
 mod capture;
 mod dump;
+mod examine;
 mod family;
 mod launch;
 mod patterns;
@@ -14,17 +16,18 @@ pub mod protocol;
 mod supervise;
 mod surroundings;
 mod templates;
+mod terminal;
 pub mod tree;
 
 use std::ffi::CString;
-use std::io::{BufRead, Write};
+use std::io::BufRead;
 use std::os::fd::AsFd;
 
 use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-use self::protocol::{Launch, Reply};
+use self::protocol::Message;
 pub use self::templates::LONGEST_DELAY;
 use self::templates::Templates;
 use crate::error::{Exit, IoContext, Result};
@@ -37,17 +40,14 @@ pub const PROCESS_NAME: &str = "stress-slot";
 
 pub fn serve() -> Result<Exit> {
     let child_exits = become_supervisor().cannot_do("set up a slot")?;
-    let (requests, mut replies) = (std::io::stdin(), std::io::stdout());
+    let requests = std::io::stdin();
     let mut templates = Templates::default();
     for line in requests.lock().lines() {
         // A line that is cut short means that the runner died while writing it.
-        let Ok(launch) = serde_json::from_str::<Launch>(&line.cannot_do("read from the runner")?) else { break };
-        let Some(outcome) = supervise::run(&launch, requests.as_fd(), &child_exits, &mut templates).transpose() else {
-            break;
-        };
-        let reply: Reply = outcome.map_err(|error| error.to_string());
-        let line = serde_json::to_string(&reply).cannot_do("encode a reply")?;
-        if writeln!(replies, "{line}").is_err() {
+        let Ok((launch, observation)) = serde_json::from_str(&line.cannot_do("read from the runner")?) else { break };
+        let outcome = supervise::run(&launch, &observation, requests.as_fd(), &child_exits, &mut templates);
+        let Some(outcome) = outcome.transpose() else { break };
+        if Message::Reply(Box::new(outcome.map_err(|error| error.to_string()))).send(&[]).is_err() {
             break;
         }
     }

@@ -18,8 +18,9 @@ use super::capture::Log;
 use super::dump::ThreadDump;
 use super::family::Family;
 use super::patterns::Patterns;
-use super::protocol::{End, Launch, Outcome, Output};
+use super::protocol::{End, Launch, Message, Observation, Outcome, Output, Source};
 use super::templates::Templates;
+use super::terminal::Keyboard;
 use super::{launch, tree};
 use crate::error::{IoContext, Result};
 
@@ -34,21 +35,29 @@ const CHUNK: usize = 64 << 10;
 /// None if the runner went away first.
 pub fn run(
     launch: &Launch,
+    observation: &Observation,
     runner: BorrowedFd,
     child_exits: &SignalFd,
     templates: &mut Templates,
 ) -> Result<Option<Outcome>> {
     let mut stdout = Stream::new(&launch.stdout, launch.output_limit, &launch.expect.stdout)?;
     let mut stderr = Stream::new(&launch.stderr, launch.output_limit, &launch.expect.stderr)?;
+    if observation.is_live {
+        (stdout.shown_as, stderr.shown_as) = (Some(Source::Stdout), Some(Source::Stderr));
+    }
     let mut outcome = Outcome::new(End::TimedOut);
-    match launch::start(launch, templates, runner) {
+    match launch::start(launch, observation.has_terminal, templates, runner) {
         Err(error) => outcome.end = End::NotStarted(error.to_string()),
         Ok(started) => {
             (outcome.pid, outcome.launch) = (started.pid.as_raw(), started.mode);
             let began = started.began;
             let mut watch = Watch::new(launch, started.pid, began, Family::new(templates), &mut stdout, &mut stderr);
+            watch.keyboard = started.keyboard;
             let end = watch.until_end([started.stdout, started.stderr], runner, child_exits);
             outcome.wall = began.elapsed();
+            if let (Some(dump), Ok(Some(_))) = (&mut watch.dump, &end) {
+                dump.complete(launch, observation, started.pid, runner);
+            }
             outcome.leaked = watch.kill_the_rest();
             let Some(end) = end? else { return Ok(None) };
             watch.read_the_rest()?;
@@ -73,6 +82,7 @@ struct Watch<'a> {
     family: Family<'a>,
     memory: MemoryMeter,
     dump: Option<ThreadDump>,
+    keyboard: Option<Keyboard>,
     buffer: Vec<u8>,
 }
 
@@ -92,7 +102,7 @@ impl<'a> Watch<'a> {
             peak: 0,
         };
         let (deadline, buffer) = (began + launch.timeout, vec![0; CHUNK]);
-        Watch { launch, root, deadline, stdout, stderr, exit: None, family, memory, dump: None, buffer }
+        Watch { launch, root, deadline, stdout, stderr, exit: None, family, memory, dump: None, keyboard: None, buffer }
     }
 
     /// The root's exit ends the step. The end of its output does not: a leaked process may hold the pipes open.
@@ -105,6 +115,9 @@ impl<'a> Watch<'a> {
             let [runner_gone, child_exited] = self.wait(runner, child_exits)?;
             if runner_gone {
                 return Ok(None);
+            }
+            if let Some(keyboard) = &mut self.keyboard {
+                keyboard.pass_on();
             }
             self.read_once()?;
             if child_exited {
@@ -132,7 +145,10 @@ impl<'a> Watch<'a> {
             due = due.min(self.memory.next_sample);
         }
         let pipes = [&self.stdout.pipe, &self.stderr.pipe].into_iter().flatten().map(AsFd::as_fd);
-        let sources = [runner, child_exits.as_fd()].into_iter().chain(pipes);
+        let sources = [runner, child_exits.as_fd()]
+            .into_iter()
+            .chain(pipes)
+            .chain(self.keyboard.as_ref().and_then(Keyboard::keys));
         let mut polled: Vec<_> = sources.map(|fd| PollFd::new(fd, PollFlags::POLLIN)).collect();
         match ppoll(&mut polled, Some(due.saturating_duration_since(Instant::now()).into()), None) {
             Ok(_) | Err(Errno::EINTR) => Ok([0, 1].map(|source| polled[source].any() == Some(true))),
@@ -222,11 +238,12 @@ struct Stream {
     pipe: Option<File>,
     log: Log,
     patterns: Patterns,
+    shown_as: Option<Source>,
 }
 
 impl Stream {
     fn new(log: &Path, limit: u64, expected: &[String]) -> Result<Stream> {
-        Ok(Stream { pipe: None, log: Log::append_to(log, limit)?, patterns: Patterns::new(expected)? })
+        Ok(Stream { pipe: None, log: Log::append_to(log, limit)?, patterns: Patterns::new(expected)?, shown_as: None })
     }
 
     /// What is in the pipe now, which may be nothing.
@@ -234,10 +251,16 @@ impl Stream {
         let Some(pipe) = &mut self.pipe else { return Ok(&[]) };
         let length = match pipe.read(buffer) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(&[]),
+            // This is how a terminal ends.
+            Err(error) if error.raw_os_error() == Some(libc::EIO) => 0,
             read => read.cannot_do("read a test's output")?,
         };
         if length == 0 {
             self.pipe = None;
+        }
+        if let Some(source) = self.shown_as.filter(|_| length > 0) {
+            // If the runner has gone, its pipe says so.
+            let _ = Message::Output(source, length).send(&buffer[..length]);
         }
         self.patterns.push(&buffer[..length]);
         Ok(&buffer[..length])

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 use nix::errno::Errno;
@@ -25,13 +26,18 @@ pub fn environment(launch: &Launch) -> BTreeMap<OsString, OsString> {
 
 /// The program without its arguments, in its directory and environment, on its CPUs and memory.
 pub fn placed_command(launch: &Launch) -> io::Result<Command> {
+    placed_program(launch, &launch.command.program)
+}
+
+/// Another program, in the same surroundings.
+pub fn placed_program(launch: &Launch, program: &Path) -> io::Result<Command> {
     let cpus = CpuMask::of(&launch.placement.cpus)?;
     let policy = match &launch.placement.memory {
         MemoryPolicy::Inherit => None,
         MemoryPolicy::Bind(node) => Some((libc::MPOL_BIND, node_mask(&[*node]))),
         MemoryPolicy::Interleave(nodes) => Some((libc::MPOL_INTERLEAVE, node_mask(nodes))),
     };
-    let mut command = Command::new(&launch.command.program);
+    let mut command = Command::new(program);
     command.env_clear().envs(environment(launch)).current_dir(&launch.directory);
     // SAFETY: between fork and exec the closure only makes system calls, on values that were built before the fork.
     unsafe { command.pre_exec(move || Ok(enter(&cpus, policy.as_ref())?)) };

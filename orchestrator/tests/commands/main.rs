@@ -16,6 +16,7 @@ mod jtreg;
 mod matrix;
 mod merging;
 mod nights;
+mod observing;
 mod options;
 #[cfg(feature = "browser-tests")]
 mod pages;

@@ -107,7 +107,7 @@ impl Preparation {
         let judge = move || {
             installation::check(&cell.vm)?;
             let needs: Vec<_> = needs.iter().map(|&need| &manifest.needs[need]).collect();
-            Ok(offer.judge(cell, &needs, &suites))
+            Ok(offer.judge(cell, &needs, &suites, &manifest.settings.selection))
         };
         spawn_blocking(judge).await.cannot_do("judge a run's needs")
     }

@@ -9,6 +9,7 @@ use crate::catalog::jtreg::Layout;
 use crate::catalog::{Resources, Test};
 use crate::cluster::builds;
 use crate::cluster::wire::{self, Need};
+use crate::error::Result;
 use crate::execute::work::Work;
 use crate::plan::{Case, Disposition, Plan, Selection};
 use crate::schedule::{Demand, Machine};
@@ -33,7 +34,7 @@ pub fn host_condition(test: &Test) -> Option<&String> {
 }
 
 /// Takes back the skips that this host is the cause of, since agents judge for themselves.
-pub fn defer_to_agents(plan: &mut Plan, machine: &Machine) {
+pub fn defer_to_agents(plan: &mut Plan, selection: &Selection, machine: &Machine) -> Result<()> {
     let mut doubtful = IndexMap::<String, Vec<&mut (Case, Disposition)>>::new();
     for planned in &mut plan.cases {
         let (Case { test, cell, .. }, how) = &*planned;
@@ -49,16 +50,26 @@ pub fn defer_to_agents(plan: &mut Plan, machine: &Machine) {
     };
     for cases in doubtful.into_values() {
         let tests = cases.iter().map(|(case, _)| undemanding(&case.test)).collect();
-        let again = Plan::new(tests, vec![Cell::clone(&cases[0].0.cell)], &Selection::default(), machine);
-        let again = again.expect("less is asked of them than in the plan that they are in");
+        let again = Plan::new(tests, vec![Cell::clone(&cases[0].0.cell)], &for_conditions(selection), machine)?;
         for ((case, how), (planned, planned_how)) in cases.into_iter().zip(again.cases) {
             if planned_how.skip().is_none() && planned.test.fault == case.test.fault {
                 let (requires, resources) = (case.test.requires.clone(), case.test.resources);
-                case.test = Arc::new(Test { requires, resources, ..Test::clone(&planned.test) });
+                // A suite's test is completed for its cell only if it is to run.
+                if case.test.jtreg.is_some() {
+                    case.test = Arc::new(Test { requires, resources, ..Test::clone(&planned.test) });
+                }
                 *how = Disposition::Run(Demand { resources, domains: Vec::new() });
             }
         }
     }
+    Ok(())
+}
+
+/// The part of a selection that a condition can ask about.
+pub fn for_conditions(selection: &Selection) -> Selection {
+    let mut kept = Selection::default();
+    kept.jtreg.thread_factory = selection.jtreg.thread_factory;
+    kept
 }
 
 impl Needs {

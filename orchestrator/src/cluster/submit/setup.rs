@@ -54,7 +54,7 @@ impl<'a> Setup<'a> {
         let needs = Needs::of(works);
         let builds = builds::of_cells(&needs.cells)?;
         let mut settings = context.settings.for_another_run();
-        settings.selection = Default::default();
+        settings.selection = needs::for_conditions(&settings.selection);
         let code: BTreeSet<_> = works.iter().map(|work| wire::digest(&(&work.case.test, &work.fingerprint))).collect();
         let Fleet { lease, labels, replicas, .. } = fleet;
         let all = (wire::VERSION, &settings, lease, labels, replicas, &needs.cells, &needs.needs, &builds, code);

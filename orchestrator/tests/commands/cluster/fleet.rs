@@ -195,3 +195,24 @@ fn agents_make_a_hunts_programs_and_its_findings_come_back() {
         assert!(results.read(&finding["stdout"]).contains("checksum 2"));
     }
 }
+
+#[test]
+fn each_way_to_look_into_a_test_works_or_is_refused_by_name() {
+    let bed = Bed::new();
+    let source = r#"class Word { public static void main(String[] a) { System.out.print(System.getenv("WORD")); } }"#;
+    bed.sandbox.write("suite/Word.java", format!("public {source}"));
+    let tests = "tests: [{id: word, source: Word.java}, {id: keeps, steps: {shell: touch gc.log junk}},
+                         {id: hangs, timeout: 100ms, steps: {shell: sleep 600}}]";
+    bed.sandbox.write("suite/c.yaml", tests);
+    for (options, refusal) in [("--live", "--live cannot"), ("--wrapper gdb", "--wrapper gdb needs this terminal")] {
+        bed.expect_exit(bed.submit(options), 2);
+        assert!(bed.sandbox.read("run.log").contains(refusal));
+    }
+    let _agent = bed.agent("a", "-j2");
+    let results =
+        bed.conclude(bed.submit("--wrapper 'env WORD=wrapped' --retain '*.log' --on-timeout 'echo $AGENT'"), 1);
+    assert_eq!(results.read(&results.test("word")["stdout"]), "wrapped");
+    assert!(results.read(&results.test("hangs")["thread_dump"]).ends_with("--on-timeout:\na\n"));
+    let scratch = results.folder.join(results.test("keeps")["attempts"][0]["scratch"].as_str().unwrap());
+    assert!(scratch.join("gc.log").exists() && !scratch.join("junk").exists());
+}
