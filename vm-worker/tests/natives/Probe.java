@@ -1,5 +1,7 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MonitorInfo;
 import java.lang.reflect.Constructor;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -144,10 +146,26 @@ public class Probe {
         show("still locked", Thread.holdsLock(Probe.class));
         frames();
         oddValues(new Heir());
+        Object shared = new StringBuilder();
+        synchronized (shared) {
+            monitors(new Heir(), shared);
+        }
+        showMonitors();
         showThrown(() -> exceptions(new IllegalStateException("given")));
         ByteBuffer direct = ByteBuffer.allocateDirect(16).put("from Java".getBytes(StandardCharsets.US_ASCII));
         show("buffer", StandardCharsets.US_ASCII.decode(buffers(direct, ByteBuffer.allocate(1))));
         threads(new ThreadGroup("guests"));
+    }
+
+    private static synchronized native void monitors(Object own, Object shared);
+
+    static void showMonitors() {
+        long[] self = {Thread.currentThread().getId()};
+        MonitorInfo[] all = ManagementFactory.getThreadMXBean().getThreadInfo(self, true, false)[0].getLockedMonitors();
+        for (MonitorInfo held : all) {
+            StackTraceElement frame = held.getLockedStackFrame();
+            show("monitor", held.getClassName() + " in " + (frame == null ? "no frame" : frame.getMethodName()));
+        }
     }
 
     /** Runs a {@code new} instruction of {@code Class}, which AllocObject has to refuse as well. */

@@ -337,6 +337,14 @@ NATIVE(void, exceptions, jthrowable given) {
     JNI(Throw, given);
 }
 
+/* The first object is locked by no frame, and the second by the caller too. */
+NATIVE(void, monitors, jobject own, jobject shared) {
+    jobject entered[] = {own, shared, own};
+    for (int index = 0; index < 3; index++) JNI(MonitorEnter, entered[index]);
+    JNI(CallStaticVoidMethod, probe, JNI(GetStaticMethodID, probe, "showMonitors", "()V"));
+    for (int index = 0; index < 3; index++) JNI(MonitorExit, entered[index]);
+}
+
 NATIVE(jobject, buffers, jobject direct, jobject on_heap) {
     static char memory[] = "from C";
     printf("%s, %ld bytes; %d %ld\n", (char *) JNI(GetDirectBufferAddress, direct),

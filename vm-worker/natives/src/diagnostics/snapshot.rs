@@ -21,6 +21,8 @@ pub(crate) struct Snapshot {
     pub frames: Vec<JavaFrame>,
     /// Each with the index of the frame that holds it.
     pub monitors: Vec<(usize, Handle)>,
+    /// Those that C code has entered and no frame holds, each once.
+    pub jni_monitors: Vec<Handle>,
     /// The `java.util.concurrent` locks that it owns, if they were asked for.
     pub synchronizers: Vec<Handle>,
     /// What it is blocked on, waiting in or parked for.
@@ -82,7 +84,14 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
         }
         _ => (None, None),
     };
-    let held = if max_depth == 0 { Vec::new() } else { stack::locks::held(&thread) };
+    let mut jni_monitors = Vec::from_iter(thread.jni_monitors.borrow().iter().filter_map(|root| root.object()));
+    let held = if max_depth == 0 && jni_monitors.is_empty() { Vec::new() } else { stack::locks::held(&thread) };
+    let mut listed: Vec<Object> = held.iter().map(|&(_, object)| object).collect();
+    jni_monitors.retain(|&object| {
+        let is_new = !listed.contains(&object);
+        listed.push(object);
+        is_new
+    });
     let monitors = held.into_iter().map(|(depth, object)| (depth, reader.handle(object)));
     Some(Snapshot {
         java_thread,
@@ -90,6 +99,7 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
         is_in_native_code: thread.is_in_foreign_code(),
         frames: stack::copy_frames(reader, &thread, max_depth),
         monitors: monitors.filter(|&(depth, _)| depth < max_depth).collect(),
+        jni_monitors: jni_monitors.into_iter().map(|object| reader.handle(object)).collect(),
         synchronizers: Vec::new(),
         blocker,
         blocker_owner: blocker_owner.filter(|&owner| status != Blocked || owner != java_thread),

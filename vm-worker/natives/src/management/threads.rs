@@ -13,6 +13,8 @@ use crate::stack::elements;
 const IN_NATIVE_CODE: i32 = 0x0040_0000;
 /// For a time that is not measured, and for a thread that is not alive.
 const UNAVAILABLE: i64 = -1;
+/// The depth of a monitor that C code has entered.
+const NO_FRAME: i32 = -1;
 
 fn ids_in(thread: &Thread, array: Handle) -> JavaResult<Vec<i64>> {
     let ids: Vec<i64> = array.to_vec();
@@ -29,9 +31,10 @@ fn objects(thread: &Thread, objects: impl ExactSizeIterator<Item = Handle>) -> J
 fn info(thread: &Thread, snapshot: &Snapshot, with_monitors: bool) -> JavaResult<Handle> {
     let positions: Vec<_> = snapshot.frames.iter().map(|frame| (frame.method, frame.bci)).collect();
     // A monitor that the thread has given up to wait in it is not held.
-    let is_held = |(_, object): &&(usize, Handle)| with_monitors && Some(*object) != snapshot.blocker;
-    let (depths, monitors): (Vec<i32>, Vec<Handle>) =
-        snapshot.monitors.iter().filter(is_held).map(|&(depth, object)| (depth as i32, object)).unzip();
+    let is_held = |&(_, object): &(i32, Handle)| with_monitors && Some(object) != snapshot.blocker;
+    let in_frames = snapshot.monitors.iter().map(|&(depth, object)| (depth as i32, object));
+    let in_no_frame = snapshot.jni_monitors.iter().map(|&object| (NO_FRAME, object));
+    let (depths, monitors): (Vec<i32>, Vec<Handle>) = in_frames.chain(in_no_frame).filter(is_held).unzip();
     let arguments: [Value; 12] = [
         snapshot.java_thread.into(),
         (snapshot.status as i32 | if snapshot.is_in_native_code { IN_NATIVE_CODE } else { 0 }).into(),

@@ -79,6 +79,8 @@ pub struct Thread {
     pub(crate) has_faulted: AtomicBool,
     /// Those of older frames come first.
     pub(crate) lock_balances: RefCell<Vec<Balance>>,
+    /// What C code has locked with `MonitorEnter`, once for each entry.
+    pub jni_monitors: RefCell<Vec<Root>>,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     pub(crate) pins: Mutex<crate::memory::pins::Pins>,
@@ -141,6 +143,7 @@ impl Thread {
             asynchronous_exception: Mutex::new(None),
             has_faulted: AtomicBool::new(false),
             lock_balances: RefCell::default(),
+            jni_monitors: RefCell::default(),
             defining: RefCell::default(),
             pins: Mutex::default(),
             recorder: Default::default(),
