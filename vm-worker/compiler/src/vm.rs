@@ -78,6 +78,7 @@ pub struct FieldFacts {
     pub declared_class: Option<ClassId>,
     pub is_static: bool,
     pub is_volatile: bool,
+    pub is_final: bool,
     pub constancy: Constancy,
 }
 

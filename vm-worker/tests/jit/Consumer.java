@@ -16,7 +16,9 @@ public class Consumer {
     }
 
     static void produce() {
-        consume(new Pair());
+        Pair pair = new Pair();
+        pair.second = 1;
+        consume(pair);
         notVoid();
     }
 

@@ -53,7 +53,7 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| &graph.blocks[block].nodes).copied()
     }
 
-    pub fn runs_every_turn(&self, cfg: &Cfg, block: Block) -> bool {
+    pub fn runs_every_iteration(&self, cfg: &Cfg, block: Block) -> bool {
         self.latches.iter().all(|&latch| cfg.dominators.dominates(block, latch))
     }
 }

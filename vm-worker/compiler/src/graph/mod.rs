@@ -24,7 +24,7 @@ pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use guard::{Guard, Guards, Shape};
 pub use loops::Loop;
-pub use op::{Access, Math, Op, Order, Place, Relation};
+pub use op::{Access, Barrier, Math, Op, Order, Place, Relation};
 pub use range::Range;
 pub use state::{Exit, Observed, OnException, State, StateId, Virtual};
 

@@ -54,10 +54,10 @@ pub enum Op {
     Exchange(BasicType),
     /// `object, offset, addend`: what the place held.
     FetchAdd,
-    /// No access moves across it. A full one also waits for earlier stores.
-    Fence {
-        full: bool,
-    },
+    Fence(Barrier),
+    /// `object`: earlier stores are visible before any later store that publishes it (JLS 17.5). It goes with the
+    /// object if that is removed. An allocation does the same for its header and its zeros.
+    Publish,
     /// `object, offset`: an address, for a leaf call that follows before any safepoint.
     Address,
     /// `address`: adds one to a 32-bit counter, and gives the sum.
@@ -180,12 +180,29 @@ impl Place {
     }
 }
 
+/// `VarHandle`'s access modes. The passes move no access across any but a plain one, and only the lowering knows which
+/// need an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     Plain,
-    /// A load that acquires, or a store that releases.
-    Ordered,
+    /// It is made each time that it is asked for, and orders nothing else.
+    Opaque,
+    /// A load that no later access may pass.
+    Acquire,
+    /// A store that passes no earlier access.
+    Release,
+    /// It acquires or releases, and all volatile accesses have one order. Atomic updates are volatile too.
     Volatile,
+}
+
+/// What a fence keeps in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Barrier {
+    /// Earlier loads before all later accesses.
+    Acquire,
+    /// All earlier accesses before later stores.
+    Release,
+    Full,
 }
 
 impl Op {
@@ -233,7 +250,7 @@ impl Op {
         match self {
             Load(access) => access.order != Order::Plain,
             Store(access) => access.order != Order::Plain || access.place == Place::Unsafe,
-            CompareExchange(_) | Exchange(_) | FetchAdd | Fence { .. } | Lock | Call => true,
+            CompareExchange(_) | Exchange(_) | FetchAdd | Fence(_) | Lock | Call => true,
             Runtime(call) => {
                 matches!(call, RuntimeCall::InitializeClass | RuntimeCall::RegisterFinalizer | RuntimeCall::NanoTime)
             }

@@ -5,8 +5,8 @@ use super::Op;
 /// The size of a vector. Cranelift has no wider ones.
 pub const VECTOR_BYTES: u32 = 16;
 
-/// Its node takes the counter's first value, a number of turns that fills whole vectors, and the steps' arguments. Its
-/// result, if it has one, is the reduction's.
+/// Its node takes the counter's first value, a number of iterations that fills whole vectors, and the steps' arguments.
+/// Its result, if it has one, is the reduction's.
 #[derive(Clone, Default)]
 pub struct VectorLoop {
     /// The logarithm of the size of every lane, and of every element that it touches.
@@ -21,7 +21,7 @@ pub enum Step {
     /// This argument of the node, in every lane.
     Splat(usize),
     Counter,
-    /// From the array in this argument. The next one is the index in the first turn.
+    /// From the array in this argument. The next one is the index in the first iteration.
     Load {
         array: usize,
         is_float: bool,
@@ -36,7 +36,7 @@ pub enum Step {
     Shift(Op, usize, usize),
 }
 
-/// Combines an argument with a step's value in every turn, by an operation whose order does not matter.
+/// Combines an argument with a step's value in every iteration, by an operation whose order does not matter.
 #[derive(Clone, Copy)]
 pub struct Reduction {
     pub op: Op,

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use cranelift_entity::SecondaryMap;
 use vm_classfile::Kind;
 
-use super::{Access, Block, Cfg, ENTRY, Exit, Graph, Guard, Math, Node, OnException, Op, Place, Value};
+use super::{Access, Block, Cfg, ENTRY, Exit, Graph, Guard, Math, Node, OnException, Op, Order, Place, Value};
 use crate::abi::Convention;
 use crate::output::{CompileError, Role};
 use crate::vm::Vm;
@@ -105,6 +105,11 @@ impl Verifier<'_> {
         let node = &self.graph.nodes[value];
         require(node.args.iter().all(|&arg| self.is_available(arg, at)), "has an argument that does not dominate it")?;
         require(self.is_well_typed(node), "has arguments or a result of the wrong kinds")?;
+        let is_misordered = matches!(
+            node.op,
+            Op::Load(Access { order: Order::Release, .. }) | Op::Store(Access { order: Order::Acquire, .. })
+        );
+        require(!is_misordered, "has the order of the other kind of access")?;
         self.check_guards(node, at)?;
         self.check_frames(value, at)?;
         self.check_addresses(node, at)
@@ -135,9 +140,9 @@ impl Verifier<'_> {
             (Op::Address, [Reference, Long], Some(Long)) | (Op::Count, [Long], Some(Int)) => true,
             (Op::RecordType, [Long, Reference, Long], None) | (Op::MustLeave, [], Some(Long)) => true,
             (Op::New(_), [], Some(Reference)) | (Op::NewArray(_), [Int, Int], Some(Reference)) => true,
-            (Op::Lock | Op::Unlock | Op::KeepAlive, [Reference], None) => true,
+            (Op::Lock | Op::Unlock | Op::KeepAlive | Op::Publish, [Reference], None) => true,
             (Op::Guard(_) | Op::Branch | Op::Table(_), [Int], None) => true,
-            (Op::Fence { .. } | Op::Poll | Op::StackCheck | Op::LoopEntry | Op::LoopHeader, [], None) => true,
+            (Op::Fence(_) | Op::Poll | Op::StackCheck | Op::LoopEntry | Op::LoopHeader, [], None) => true,
             (Op::Unwind | Op::Exit, [], None) | (Op::Return, [] | [_], None) | (Op::Jump | Op::Blackhole, _, None) => {
                 true
             }

@@ -24,7 +24,7 @@ use smallvec::SmallVec;
 use vm_classfile::{BasicType, Kind};
 
 use crate::abi::{Abi, RuntimeCall};
-use crate::graph::{Block, Cfg, ENTRY, Graph, Loop, Observed, Op, Value};
+use crate::graph::{Barrier, Block, Cfg, ENTRY, Graph, Loop, Observed, Op, Value};
 use crate::output::{CompileError, Exit};
 use crate::vm::{Constant, Level, Request, Vm};
 use exits::Filler;
@@ -334,7 +334,9 @@ impl Lowering<'_> {
             Op::RecordType => self.record_type(value),
             Op::Store(access) => self.store(value, access),
             Op::Vector(index) => self.vector_loop(value, &self.graph.vector_loops[index as usize]),
-            Op::Fence { full } => self.fence(full),
+            Op::Fence(barrier) => self.fence(barrier == Barrier::Full),
+            // Neither Cranelift nor x86-64 reorders two stores.
+            Op::Publish => {}
             Op::Blackhole => self.consume(value),
             Op::MustLeave => {
                 let word = self.load_leave_word();

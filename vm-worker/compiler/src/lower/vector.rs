@@ -1,4 +1,4 @@
-//! Lowers a vector loop as two loops: one that takes several vectors in each turn, and one for the rest.
+//! Lowers a vector loop as two loops: one that takes several vectors in each iteration, and one for the rest.
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -12,16 +12,16 @@ use crate::abi::ARRAY_BASE_OFFSET;
 use crate::graph::vector::{Step, VECTOR_BYTES, VectorLoop};
 use crate::graph::{Op, Value};
 
-/// The most vectors in a turn, and the most steps.
+/// The most vectors in an iteration, and the most steps.
 const MAX_FACTOR: usize = 4;
 const MAX_STEPS: usize = 32;
 
-/// What stays the same in every turn.
+/// What stays the same in every iteration.
 struct Shape<'a> {
     plan: &'a VectorLoop,
     args: &'a [ir::Value],
     integers: ir::Type,
-    /// By step: a splat, the first turn's counters, or the address of the first element.
+    /// By step: a splat, the first iteration's counters, or the address of the first element.
     fixed: Vec<Option<ir::Value>>,
 }
 
@@ -55,7 +55,7 @@ impl Lowering<'_> {
         let end = self.cursor.ins().ishl_imm_u(args[1], i64::from(plan.lane_shift));
         let factor = Some((MAX_STEPS / plan.steps.len()).min(MAX_FACTOR)).filter(|&factor| factor > 1);
         for factor in factor.into_iter().chain([1]) {
-            progress = self.repeat_turns(&shape, progress, end, factor);
+            progress = self.repeat_iterations(&shape, progress, end, factor);
         }
         if let Some((reduction, reduced)) = plan.reduction.zip(progress.reduced) {
             let result = (0..integers.lane_count() as u8).fold(args[reduction.initial], |result, index| {
@@ -103,7 +103,7 @@ impl Lowering<'_> {
     }
 
     /// Goes on for as long as `factor` vectors are left before the end.
-    fn repeat_turns(&mut self, shape: &Shape, before: Progress, end: ir::Value, factor: usize) -> Progress {
+    fn repeat_iterations(&mut self, shape: &Shape, before: Progress, end: ir::Value, factor: usize) -> Progress {
         let stride = i64::from(VECTOR_BYTES) * factor as i64;
         let last = self.cursor.ins().iadd_imm_s(end, -stride);
         let [body, done] = [(); 2].map(|()| self.next_block());
@@ -119,7 +119,7 @@ impl Lowering<'_> {
         self.cursor.goto_bottom(body);
         let mut reduced = at_start.reduced;
         for vector in 0..factor as i32 {
-            let values = self.vector_turn(shape, at_start.bytes, vector * VECTOR_BYTES as i32);
+            let values = self.vector_iteration(shape, at_start.bytes, vector * VECTOR_BYTES as i32);
             reduced = shape.plan.reduction.zip(reduced).map(|(it, sum)| self.combine(it.op, sum, values[it.step]));
         }
         let bytes = self.cursor.ins().iadd_imm_s(at_start.bytes, stride);
@@ -129,7 +129,7 @@ impl Lowering<'_> {
     }
 
     /// The steps' values for the elements at `bytes` plus `ahead`.
-    fn vector_turn(&mut self, shape: &Shape, bytes: ir::Value, ahead: i32) -> Vec<ir::Value> {
+    fn vector_iteration(&mut self, shape: &Shape, bytes: ir::Value, ahead: i32) -> Vec<ir::Value> {
         let Shape { plan, args, integers, .. } = *shape;
         let floats = if plan.lane_shift == 2 { F32X4 } else { F64X2 };
         let mut values = Vec::<ir::Value>::new();
@@ -139,9 +139,9 @@ impl Lowering<'_> {
                 Step::Splat(_) => fixed(),
                 Step::Counter => {
                     let bytes = self.cursor.ins().iadd_imm_s(bytes, i64::from(ahead));
-                    let turns = self.cursor.ins().ushr_imm_u(bytes, i64::from(plan.lane_shift));
-                    let turns = self.splat(turns, integers);
-                    self.cursor.ins().iadd(fixed(), turns)
+                    let iterations = self.cursor.ins().ushr_imm_u(bytes, i64::from(plan.lane_shift));
+                    let iterations = self.splat(iterations, integers);
+                    self.cursor.ins().iadd(fixed(), iterations)
                 }
                 Step::Load { is_float, .. } => {
                     let (address, vector) =

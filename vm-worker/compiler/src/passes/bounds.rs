@@ -40,7 +40,7 @@ fn bound(editor: &Editor, cfg: &Cfg, natural: &Loop, index: usize) -> Option<Ran
             (_, false) => left == counter && editor.range(right).0 > whole.0,
         })
     };
-    let mut tests = natural.nodes(graph).filter(|&test| natural.runs_every_turn(cfg, graph.nodes[test].block));
+    let mut tests = natural.nodes(graph).filter(|&test| natural.runs_every_iteration(cfg, graph.nodes[test].block));
     let range = if step > 0 { Range(start.0, whole.1) } else { Range(whole.0, start.1) };
     tests.any(|test| stops_short(test) == Some(true)).then_some(range)
 }

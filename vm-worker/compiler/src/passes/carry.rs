@@ -7,7 +7,7 @@
 use super::loads::Region;
 use crate::graph::{Cfg, Graph, Loop, Op, Place, Substitutions, Value};
 
-/// The store that gives a load its value in the next turn. The load's object does not change in the loop.
+/// The store that gives a load its value in the next iteration. The load's object does not change in the loop.
 fn feeding_store(graph: &Graph, cfg: &Cfg, natural: &Loop, load: Value) -> Option<Value> {
     let Op::Load(access) = graph.op(load) else { return None };
     let region = Region::of(access).filter(|_| access.place == Place::Field && natural.is_innermost)?;
@@ -19,7 +19,7 @@ fn feeding_store(graph: &Graph, cfg: &Cfg, natural: &Loop, load: Value) -> Optio
     let (first, store) = (relevant.next()?, relevant.next()?);
     let is_the_same_field = graph.op(store) == Op::Store(access) && graph.args(store)[0] == graph.args(load)[0];
     let is_alone = first == load && relevant.next().is_none();
-    (is_alone && is_the_same_field && natural.runs_every_turn(cfg, graph.nodes[store].block)).then_some(store)
+    (is_alone && is_the_same_field && natural.runs_every_iteration(cfg, graph.nodes[store].block)).then_some(store)
 }
 
 /// Takes loads whose guards are all outside the loop.

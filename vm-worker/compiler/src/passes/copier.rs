@@ -1,4 +1,4 @@
-//! Copies the nodes of one turn of a loop. A copy, and its exit, use the copies that were made before it.
+//! Copies the nodes of one iteration of a loop. A copy, and its exit, use the copies that were made before it.
 
 use rustc_hash::FxHashMap;
 

@@ -87,7 +87,10 @@ fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, drops_locks: bool) -> 
                     candidate.fields.len() <= MAX_FIELDS
                         && candidate.fields.iter().filter(|it| it.0 == field.0).count() == 1
                 }
-                None => node.op == Op::KeepAlive || (drops_locks && matches!(node.op, Op::Lock | Op::Unlock)),
+                None => {
+                    matches!(node.op, Op::KeepAlive | Op::Publish)
+                        || (drops_locks && matches!(node.op, Op::Lock | Op::Unlock))
+                }
             };
             if !is_harmless {
                 candidates.remove(arg);

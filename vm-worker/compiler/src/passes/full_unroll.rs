@@ -10,8 +10,8 @@ use super::copier::Copier;
 use super::induction::Counter;
 use crate::graph::{Block, Cfg, Graph, Loop, Op};
 
-const MAX_TURNS: usize = 8;
-/// Nodes in all turns of one loop.
+const MAX_ITERATIONS: usize = 8;
+/// Nodes in all iterations of one loop.
 const MAX_SIZE: usize = 192;
 /// Nodes in the graph, at which it stops growing.
 const BUDGET: usize = 8_000;
@@ -26,14 +26,14 @@ pub fn run(graph: &mut Graph) -> bool {
 fn unroll(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
     let (header, preheader) = (natural.header, natural.preheader?);
     let counter = Counter::of(graph, cfg, natural).filter(|it| it.test == graph.terminator(header))?;
-    let (body, turns) = (counter.body?, constant_turns(graph, &counter)?);
+    let (body, iterations) = (counter.body?, constant_iterations(graph, &counter)?);
     let stays = |&block: &Block| graph.blocks[block].successors.iter().all(|&next| natural.contains(next));
-    if !natural.blocks[1..].iter().all(stays) || !is_worthwhile(graph, natural, turns) {
+    if !natural.blocks[1..].iter().all(stays) || !is_worthwhile(graph, natural, iterations) {
         return None;
     }
     let mut next = header;
-    for _ in 0..turns {
-        next = copy_turn(graph, natural, body, next, turns);
+    for _ in 0..iterations {
+        next = copy_iteration(graph, natural, body, next, iterations);
     }
     graph.blocks[preheader].successors[0] = next;
     graph.remove_nodes(&[preheader], |_, op| op == Op::LoopEntry);
@@ -45,28 +45,28 @@ fn unroll(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
     Some(())
 }
 
-fn constant_turns(graph: &Graph, counter: &Counter) -> Option<usize> {
+fn constant_iterations(graph: &Graph, counter: &Counter) -> Option<usize> {
     let first = graph.as_integer(counter.start)? + counter.lead;
     let last = graph.as_integer(counter.limit)? + counter.last_from_limit();
-    let tested = |turn: usize| first + turn as i64 * counter.step;
-    let turns = (0..=MAX_TURNS).find(|&turn| (tested(turn) - last) * counter.step > 0)?;
+    let tested = |iteration: usize| first + iteration as i64 * counter.step;
+    let iterations = (0..=MAX_ITERATIONS).find(|&iteration| (tested(iteration) - last) * counter.step > 0)?;
     // A counter that wraps around passes the test again.
-    i32::try_from(tested(turns)).is_ok().then_some(turns)
+    i32::try_from(tested(iterations)).is_ok().then_some(iterations)
 }
 
-/// A turn that calls or allocates spends little of its time on the loop.
-fn is_worthwhile(graph: &Graph, natural: &Loop, turns: usize) -> bool {
+/// An iteration that calls or allocates spends little of its time on the loop.
+fn is_worthwhile(graph: &Graph, natural: &Loop, iterations: usize) -> bool {
     !graph.blocks[natural.header].cold
         && graph.nodes.len() <= BUDGET
-        && natural.nodes(graph).filter(|&value| graph.op(value) != Op::LoopHeader).count() * turns <= MAX_SIZE
+        && natural.nodes(graph).filter(|&value| graph.op(value) != Op::LoopHeader).count() * iterations <= MAX_SIZE
         && natural.nodes(graph).map(|value| graph.op(value)).all(|op| op == Op::Poll || !op.is_safepoint())
 }
 
 /// Gives the copy of the header. The copies of the latches go on to `next`.
-fn copy_turn(graph: &mut Graph, natural: &Loop, body: Block, next: Block, turns: usize) -> Block {
+fn copy_iteration(graph: &mut Graph, natural: &Loop, body: Block, next: Block, iterations: usize) -> Block {
     let (mut copies, mut parameters) = (FxHashMap::default(), FxHashMap::default());
     for &block in &natural.blocks {
-        let copy = graph.add_block(graph.blocks[block].frequency / turns as f32, graph.blocks[block].cold);
+        let copy = graph.add_block(graph.blocks[block].frequency / iterations as f32, graph.blocks[block].cold);
         for parameter in graph.blocks[block].parameters.clone() {
             let new = graph.add_parameter(copy, graph.kind(parameter));
             graph.copy_type(parameter, new);

@@ -7,7 +7,7 @@ use crate::graph::{Block, Cfg, Graph, Loop, Op, Relation, Value};
 
 /// Keeps sums of a few steps far from overflowing.
 const MAX_STEP: i64 = 1 << 16;
-const MANY_TURNS: f32 = 12.0;
+const MANY_ITERATIONS: f32 = 12.0;
 
 pub struct Counter {
     pub parameter: Value,
@@ -24,10 +24,10 @@ pub struct Counter {
     pub body: Option<Block>,
 }
 
-/// Whether the loop usually makes enough turns to pay for a faster one before it.
+/// Whether the loop usually makes enough iterations to pay for a faster one before it.
 pub fn is_long(graph: &Graph, natural: &Loop) -> bool {
     let frequency = |block| graph.blocks[block].frequency;
-    natural.preheader.is_some_and(|preheader| frequency(natural.header) >= MANY_TURNS * frequency(preheader))
+    natural.preheader.is_some_and(|preheader| frequency(natural.header) >= MANY_ITERATIONS * frequency(preheader))
 }
 
 /// A value as another one plus a constant.
@@ -51,7 +51,7 @@ pub fn goes_on_if(graph: &Graph, natural: &Loop, test: Value) -> Option<bool> {
 
 impl Counter {
     pub fn of(graph: &Graph, cfg: &Cfg, natural: &Loop) -> Option<Counter> {
-        let blocks = natural.blocks.iter().filter(|&&block| natural.runs_every_turn(cfg, block));
+        let blocks = natural.blocks.iter().filter(|&&block| natural.runs_every_iteration(cfg, block));
         blocks.flat_map(|&block| &graph.blocks[block].nodes).find_map(|&test| Counter::tested_by(graph, natural, test))
     }
 
@@ -84,7 +84,7 @@ impl Counter {
         if self.is_inclusive { 0 } else { -self.step.signum() }
     }
 
-    /// Whether a node of the loop runs only after the test has passed in the same turn.
+    /// Whether a node of the loop runs only after the test has passed in the same iteration.
     pub fn protects(&self, graph: &Graph, cfg: &Cfg, value: Value) -> bool {
         let (block, home) = (graph.nodes[value].block, graph.nodes[self.test].block);
         match self.body {

@@ -105,7 +105,7 @@ impl Predicates<'_, '_> {
         let (lower, upper) = if step > 0 { (bound, first) } else { (first, bound) };
         let is_past = self.editor.test(Relation::Less, lower, upper);
         let is_past = self.editor.materialize(is_past);
-        // A loop that tests at its end makes one turn whatever its limit.
+        // A loop that tests at its end makes one iteration whatever its limit.
         let is_skipped = if lead == 0 { is_past } else { self.editor.boolean(false) };
         if lead != 0 {
             let is_past = self.editor.claim(is_past);

@@ -37,7 +37,7 @@ impl Preheader {
     /// The exit for a check that is moved out of this block, if it may be. One that every iteration makes gets a second
     /// chance.
     pub fn exit_for(&self, cfg: &Cfg, natural: &Loop, block: Block) -> Option<&Exit> {
-        let tolerated = u32::from(natural.runs_every_turn(cfg, block));
+        let tolerated = u32::from(natural.runs_every_iteration(cfg, block));
         self.exit.as_ref().filter(|_| self.failures <= tolerated)
     }
 

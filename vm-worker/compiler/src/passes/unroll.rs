@@ -22,11 +22,11 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let Some(counter) = Counter::of(graph, cfg, natural).filter(|it| it.body == Some(body) && it.lead == 0) else {
         return;
     };
-    let turn: Vec<Value> = natural.nodes(graph).filter(|&value| value != counter.test).collect();
-    let factor = (MAX_SIZE / turn.len()).min(MAX_FACTOR);
+    let iteration: Vec<Value> = natural.nodes(graph).filter(|&value| value != counter.test).collect();
+    let factor = (MAX_SIZE / iteration.len()).min(MAX_FACTOR);
     let is_plain =
         |&value: &Value| !graph.op(value).is_safepoint() && !matches!(graph.op(value), Op::Runtime(_) | Op::Function);
-    if factor < 2 || !is_long(graph, natural) || !turn.iter().all(is_plain) {
+    if factor < 2 || !is_long(graph, natural) || !iteration.iter().all(is_plain) {
         return;
     }
     let entry_jump = graph.blocks[preheader].nodes.pop().expect("a preheader ends in a jump");
@@ -45,7 +45,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     graph.blocks[new_header].successors = [new_body, rest].into();
     graph.jump(rest, header, &parameters);
 
-    let (&back_jump, work) = turn.split_last().expect("a loop's body ends in a jump");
+    let (&back_jump, work) = iteration.split_last().expect("a loop's body ends in a jump");
     let mut current = parameters;
     for _ in 0..factor {
         let mut copier = Copier::new(graph, old_parameters.iter().copied().zip(current).collect());
@@ -58,7 +58,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     }
 }
 
-/// While the counter is strictly before this, `factor` more turns pass the test.
+/// While the counter is strictly before this, `factor` more iterations pass the test.
 fn reduced_limit(
     vm: &dyn Vm,
     graph: &mut Graph,

@@ -53,14 +53,15 @@ impl Planner<'_> {
     fn plan(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, natural: &Loop) -> Option<Plan> {
         let &[header, body] = &natural.blocks[..] else { return None };
         let counter = Counter::of(graph, cfg, natural).filter(|it| it.body == Some(body) && it.lead == 0)?;
-        let turn = &graph.blocks[body].nodes[..graph.blocks[body].nodes.len() - 1];
+        let iteration = &graph.blocks[body].nodes[..graph.blocks[body].nodes.len() - 1];
         let only_tests = |&value: &Value| value == counter.test || graph.op(value).is_pure();
-        let fits =
-            counter.step.abs() == 1 && turn.len() <= MAX_NODES && graph.blocks[header].nodes.iter().all(only_tests);
+        let fits = counter.step.abs() == 1
+            && iteration.len() <= MAX_NODES
+            && graph.blocks[header].nodes.iter().all(only_tests);
         if !fits || !is_long(graph, natural) {
             return None;
         }
-        let accesses: Vec<Value> = turn.iter().copied().filter(|&value| !graph.op(value).is_pure()).collect();
+        let accesses: Vec<Value> = iteration.iter().copied().filter(|&value| !graph.op(value).is_pure()).collect();
         let lane_shift = vm.abi().size_shift(element_type(graph.op(*accesses.first()?))?);
         let vector_loop = VectorLoop { lane_shift, ..VectorLoop::default() };
         let plan = Plan { counter, vector_loop, args: Vec::new(), accumulator: None, must_differ: Vec::new() };
@@ -130,7 +131,7 @@ impl Planner<'_> {
         (pairs.len() <= MAX_DISTINCT_PAIRS && pairs.iter().all(|[first, second]| first != second)).then_some(())
     }
 
-    /// No step can use the accumulator, so nothing but the next turn sees its value in this one.
+    /// No step can use the accumulator, so nothing but the next iteration sees its value in this one.
     fn add_reduction(&mut self, parameter: Value, next: Value) -> Option<()> {
         let (op, lane_shift) = (self.graph.op(next), self.plan.vector_loop.lane_shift);
         let commutes = matches!(op, Op::Binary(Add | And | Or | Xor) | Op::Math(Math::Min | Math::Max));
@@ -201,14 +202,14 @@ impl Plan {
         let jump = editor.graph.blocks[editor.block].nodes.pop().expect("a preheader ends in a jump");
         let parameters = editor.graph.blocks[natural.header].parameters.clone();
         let mut entering: FxHashMap<_, _> = parameters.iter().copied().zip(editor.graph.args(jump).to_vec()).collect();
-        let turns = self.count_turns(&mut editor);
-        let done = editor.convert(turns, BasicType::Int);
+        let iterations = self.count_iterations(&mut editor);
+        let done = editor.convert(iterations, BasicType::Int);
         let is_rising = self.counter.step > 0;
         let next = editor.binary(if is_rising { Add } else { Sub }, self.counter.start, done);
         let lowest = if is_rising { self.counter.start } else { editor.binary_with(Add, next, 1) };
         entering.insert(self.counter.parameter, lowest);
-        let in_first_turn = self.args.iter().map(|&arg| at_entry(&mut editor, natural, &entering, arg));
-        let args: Args = [lowest, turns].into_iter().chain(in_first_turn).collect();
+        let in_first_iteration = self.args.iter().map(|&arg| at_entry(&mut editor, natural, &entering, arg));
+        let args: Args = [lowest, iterations].into_iter().chain(in_first_iteration).collect();
         let op = Op::Vector(editor.graph.vector_loops.len() as u32);
         let reduced = editor.append(Node::new(op, self.accumulator.map(|it| editor.graph.kind(it)), &args));
         editor.graph.vector_loops.push(self.vector_loop);
@@ -219,21 +220,21 @@ impl Plan {
     }
 
     /// A long, which is zero if two arrays that must differ are the same.
-    fn count_turns(&self, editor: &mut Editor) -> Value {
+    fn count_iterations(&self, editor: &mut Editor) -> Value {
         let [start, limit] = [self.counter.start, self.counter.limit].map(|it| editor.convert(it, BasicType::Long));
         let (low, high) = if self.counter.step > 0 { (start, limit) } else { (limit, start) };
         let (distance, zero) = (editor.binary(Sub, high, low), editor.long(0));
         let all = editor.binary_with(Add, distance, self.counter.is_inclusive.into());
         let all = editor.pure(Op::Math(Math::Max), Kind::Long, &[all, zero]);
         let whole = editor.binary_with(And, all, -i64::from(VECTOR_BYTES >> self.vector_loop.lane_shift));
-        self.must_differ.iter().fold(whole, |turns, &[first, second]| {
+        self.must_differ.iter().fold(whole, |iterations, &[first, second]| {
             let is_same = editor.test(Relation::Equal, first, second);
-            editor.select(is_same, zero, turns)
+            editor.select(is_same, zero, iterations)
         })
     }
 }
 
-/// What an invariant, a parameter or an index is in the first turn.
+/// What an invariant, a parameter or an index is in the first iteration.
 fn at_entry(editor: &mut Editor, natural: &Loop, entering: &FxHashMap<Value, Value>, value: Value) -> Value {
     match (editor.graph.op(value), editor.graph.args(value)) {
         (Op::Binary(op), &[left, right]) if !natural.is_invariant(editor.graph, value) => {

@@ -72,6 +72,7 @@ impl Classes {
                 declared_class: None,
                 is_static,
                 is_volatile: field.flags.is_volatile(),
+                is_final: field.flags.is_final(),
                 constancy: if is_static && field.flags.is_final() { Constancy::Final } else { Constancy::Mutable },
             };
             class.fields.push((facts, field.descriptor.clone()));

@@ -106,6 +106,7 @@ samples! {
     guards "Guards",
     strips "Strips",
     monitors "Monitors",
+    ordering "Ordering",
     blackholes "Blackholes",
     intrinsics "Intrinsics",
     full_unrolling "FullUnrolling",

@@ -74,7 +74,7 @@ impl Translator<'_> {
         }
         if matches!(selection.dispatch, Dispatch::Interface { .. }) {
             // One comparison then replaces every other test of the receiver, and needs no dependency.
-            self.bet_on_class(call.args[0])?;
+            self.speculate_on_class(call.args[0])?;
         }
         if let Some(target) = self.only_target(call, selection.named)? {
             self.check_receiver(call, selection.check)?;
@@ -87,7 +87,7 @@ impl Translator<'_> {
                 && [selection.named].into_iter().chain(selection.check).all(|bound| self.vm.is_subtype(class, bound))
         });
         let total = candidates.iter().map(|it| it.1 as f32).sum::<f32>() + seen.others as f32;
-        let is_complete = seen.others == 0 && total >= MATURE as f32 && self.may_bet(Reason::UnexpectedClass);
+        let is_complete = seen.others == 0 && total >= MATURE as f32 && self.may_speculate(Reason::UnexpectedClass);
         self.call_by_class(call, selection, &candidates, total, is_complete)
     }
 

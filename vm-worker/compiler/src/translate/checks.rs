@@ -53,7 +53,7 @@ impl Translator<'_> {
         throw: RuntimeCall,
         args: impl FnOnce(&mut Self) -> Args,
     ) -> Flow<()> {
-        if self.editor.decide(claim) == Some(true) || self.may_bet(reason) {
+        if self.editor.decide(claim) == Some(true) || self.may_speculate(reason) {
             return self.guard(claim, reason);
         }
         let fail = |this: &mut Self| {
@@ -89,12 +89,12 @@ impl Translator<'_> {
         })
     }
 
-    /// Before a type test: bets that the operand is not null, and has the one class that the profile saw.
+    /// Before a type test: speculates that the operand is not null, and has the one class that the profile saw.
     pub(super) fn narrow_by_profile(&mut self, object: Value, tested: ClassId) -> Flow<()> {
         self.record_type(object);
         let seen = self.seen_types();
         let is_decided = || self.editor.decide_instance(self.editor.type_of(object), tested).is_some();
-        if seen.objects() < MATURE || seen.nulls > 0 || !self.may_bet(Reason::NullCheck) || is_decided() {
+        if seen.objects() < MATURE || seen.nulls > 0 || !self.may_speculate(Reason::NullCheck) || is_decided() {
             return Ok(());
         }
         if self.editor.graph.is_null(object) {
@@ -102,15 +102,15 @@ impl Translator<'_> {
         }
         let is_present = !self.editor.is_zero(object);
         self.guard(is_present, Reason::NullCheck)?;
-        self.bet_on_class(object)
+        self.speculate_on_class(object)
     }
 
-    /// Bets that an object has the one class that the current instruction has seen, if there is only one.
-    pub(super) fn bet_on_class(&mut self, object: Value) -> Flow<()> {
+    /// Speculates that an object has the one class that the current instruction has seen, if there is only one.
+    pub(super) fn speculate_on_class(&mut self, object: Value) -> Flow<()> {
         let seen = self.seen_types();
         if let ([(class, _)], 0) = (&seen.classes[..], seen.others)
             && seen.objects() >= MATURE
-            && self.may_bet(Reason::UnexpectedClass)
+            && self.may_speculate(Reason::UnexpectedClass)
             && self.could_have_class(object, *class)
         {
             let claim = self.editor.has_class(object, *class);
@@ -131,7 +131,7 @@ impl Translator<'_> {
         if self.editor.graph.is_null(value) {
             return Ok(());
         }
-        self.bet_on_class(array)?;
+        self.speculate_on_class(array)?;
         let offending_class = |this: &mut Self| [this.editor.class_of(value)][..].into();
         let exact_class = self.editor.type_of(array).exact_class();
         if let Some((_, component)) = exact_class.and_then(|class| self.vm.class(class).element) {

@@ -5,10 +5,10 @@ use vm_classfile::{Bci, Kind};
 
 use super::{Flow, Stop, Translator};
 use crate::fold::Claim;
-use crate::graph::{Block, Op, Relation, Value};
+use crate::graph::{Barrier, Block, Op, Relation, Value};
 use crate::output::Reason;
 
-/// A profile with fewer samples than this is not bet on.
+/// A profile with fewer samples than this is not speculated on.
 pub const MATURE: u64 = 32;
 /// For a way that the profile never saw taken, but that is compiled.
 const UNSEEN: f32 = 0.01;
@@ -48,7 +48,7 @@ impl Translator<'_> {
     pub(super) fn split_by_counts(&mut self, claim: Claim, counts: [u32; 2]) -> Flow<[Option<Block>; 2]> {
         let total = u64::from(counts[0]) + u64::from(counts[1]);
         let is_open = self.editor.decide(claim).is_none();
-        if is_open && total >= MATURE && counts.contains(&0) && self.may_bet(Reason::Unreached) {
+        if is_open && total >= MATURE && counts.contains(&0) && self.may_speculate(Reason::Unreached) {
             self.guard(if counts[0] == 0 { !claim } else { claim }, Reason::Unreached)?;
         }
         let likelihood = if total == 0 { 0.5 } else { counts[0] as f32 / total as f32 };
@@ -70,7 +70,7 @@ impl Translator<'_> {
         let range = self.editor.range(key);
         cases.retain(|case| (range.0..=range.1).contains(&case.key.into()));
         let total = cases.iter().chain([&default]).map(|case| u64::from(case.count)).sum::<u64>();
-        let prunes = total >= MATURE && range.0 != range.1 && self.may_bet(Reason::Unreached);
+        let prunes = total >= MATURE && range.0 != range.1 && self.may_speculate(Reason::Unreached);
         self.select_case(key, cases, default, prunes)
     }
 
@@ -134,6 +134,16 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Freezes the final fields as a constructor returns.
+    fn publish_receiver(&mut self) {
+        match self.top().receiver {
+            Some(receiver) if self.top().has_stored_final => _ = self.emit(Op::Publish, None, &[receiver]),
+            Some(_) => {}
+            // OSR code knows neither its receiver nor what was stored before its loop.
+            None => _ = self.emit(Op::Fence(Barrier::Release), None, &[]),
+        }
+    }
+
     pub(super) fn return_from(&mut self, kind: Option<Kind>) -> Flow<()> {
         let mut result = kind.map(|kind| self.pop(kind)).transpose()?;
         if let Some((value, declared)) = result.zip(self.top().facts.info.signature.result) {
@@ -141,6 +151,9 @@ impl Translator<'_> {
         }
         if let Some(receiver) = self.top().receiver.filter(|_| self.is_object_constructor(&self.top().facts)) {
             self.register_finalizer(receiver)?;
+        }
+        if self.top().facts.info.name == "<init>" {
+            self.publish_receiver();
         }
         if let Some(lock) = self.top().taken_lock() {
             self.unlock(lock);

@@ -52,7 +52,7 @@ impl Translator<'_> {
     pub(super) fn throwing(&mut self, op: Op, kind: Option<Kind>, args: &[Value]) -> Flow<Option<Value>> {
         let (on_exception, reason) = match self.intercepts() {
             false => (OnException::Unwind, Reason::Invalidated),
-            true if self.may_bet(Reason::Exception) => (OnException::Exit, Reason::Exception),
+            true if self.may_speculate(Reason::Exception) => (OnException::Exit, Reason::Exception),
             true => (OnException::Continue, Reason::Invalidated),
         };
         let node = self.safepoint(Node { on_exception, ..Node::new(op, kind, args) });

@@ -53,6 +53,8 @@ pub struct Activation {
     pub lock: Option<Value>,
     /// A caller holds the same lock.
     pub is_lock_elided: bool,
+    /// Of a constructor: it has stored a final field in the code that is translated so far.
+    pub has_stored_final: bool,
     pub caller_state: Option<StateId>,
     pub caller_scope: Option<u32>,
 

@@ -21,7 +21,7 @@ impl Translator<'_> {
         }
         let class = self.editor.class(class);
         let access = Access::plain(Place::Native, BasicType::Boolean, self.vm.abi().class.initialized);
-        let flag = self.emit(Op::Load(Access { order: Order::Ordered, ..access }), Some(Kind::Int), &[class]);
+        let flag = self.emit(Op::Load(Access { order: Order::Acquire, ..access }), Some(Kind::Int), &[class]);
         let is_due = self.editor.is_zero(flag);
         let run = |this: &mut Self| {
             this.retryable(Op::Runtime(RuntimeCall::InitializeClass), None, &[class]);
@@ -54,7 +54,7 @@ impl Translator<'_> {
         let is_referent = field.offset == self.vm.abi().fields.referent && field.name == "referent";
         let order = match field.is_volatile {
             true => Order::Volatile,
-            false if is_referent || field.constancy == Constancy::CallSiteTarget => Order::Ordered,
+            false if is_referent || field.constancy == Constancy::CallSiteTarget => Order::Opaque,
             false => Order::Plain,
         };
         Access { place, basic_type: field.basic_type, offset: field.offset, order }
@@ -122,6 +122,7 @@ impl Translator<'_> {
         }
         let (access, value) = (self.field_access(&field), self.editor.narrow(value, field.basic_type));
         let store = self.emit(Op::Store(access), None, &[object, value]);
+        self.top_mut().has_stored_final |= field.is_final && !field.is_static;
         if access.place == Place::FinalField {
             self.final_stores.insert((object, field.offset), store);
         }

@@ -65,6 +65,8 @@ impl Translator<'_> {
             _ if has_hint(call.facts, Hints::DONT_INLINE) => {
                 return Err("don't inline by annotation");
             }
+            // With its intrinsic off, only a call keeps the argument alive.
+            _ if call.facts.trusted && call.facts.info.name == "reachabilityFence" => return Err("a fence"),
             _ if !self.request.inline => return Err("inlining is off"),
             _ if nodes > FORCED_BUDGET => return Err("the graph is too large"),
             _ if self.activations.len() > MAX_FORCED_DEPTH => return Err("inlining too deep"),

@@ -164,7 +164,7 @@ impl Translator<'_> {
     }
 
     /// Whether the current instruction may have an exit for this reason: none was ever taken.
-    fn may_bet(&self, reason: Reason) -> bool {
+    fn may_speculate(&self, reason: Reason) -> bool {
         let (method, bci) = self.position();
         self.speculates() && self.vm.exit_count(method, bci, reason) == 0
     }
@@ -282,6 +282,7 @@ impl Translator<'_> {
             receiver: None,
             lock: None,
             is_lock_elided: false,
+            has_stored_final: false,
             caller_state,
             caller_scope,
             region: 0,

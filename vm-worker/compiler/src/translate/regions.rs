@@ -10,8 +10,8 @@ use crate::fold::Claim;
 use crate::graph::{Args, Block, Exit, Guard, Node, Op, Range, Type, Value};
 use crate::output::{CompileError, Reason, Resume};
 
-/// How many turns a loop is taken to make when there is no profile.
-const ASSUMED_TURNS: f32 = 10.0;
+/// How many iterations a loop is taken to make when there is no profile.
+const ASSUMED_ITERATIONS: f32 = 10.0;
 
 impl Translator<'_> {
     pub(super) fn frequency(&self) -> f32 {
@@ -211,17 +211,18 @@ impl Translator<'_> {
 
     fn loop_frequency(&self) -> f32 {
         let top = self.top();
-        let Some(profile) = &top.profile else { return self.frequency() * ASSUMED_TURNS };
-        let turns = |&latch: &Bci| match decode(&top.code().bytes, latch) {
+        let Some(profile) = &top.profile else { return self.frequency() * ASSUMED_ITERATIONS };
+        let iterations = |&latch: &Bci| match decode(&top.code().bytes, latch) {
             Ok((Instruction::Goto(target) | Instruction::If { target, .. }, _)) if target <= latch => {
                 profile.count(latch, 0)
             }
             _ => 0,
         };
-        let turns: f32 = top.outline.regions[top.region].latches.iter().map(|latch| turns(latch) as f32).sum();
+        let iterations: f32 =
+            top.outline.regions[top.region].latches.iter().map(|latch| iterations(latch) as f32).sum();
         // Under `-Xcomp` a loop can get hot without ever running in profiled code.
-        let is_unprofiled = turns == 0.0 && self.request.osr.is_some() && u64::from(profile.entries()) < MATURE;
-        if is_unprofiled { self.frequency() * ASSUMED_TURNS } else { self.frequency() + turns * top.scale }
+        let is_unprofiled = iterations == 0.0 && self.request.osr.is_some() && u64::from(profile.entries()) < MATURE;
+        if is_unprofiled { self.frequency() * ASSUMED_ITERATIONS } else { self.frequency() + iterations * top.scale }
     }
 
     /// Always ends the current block.

@@ -7,7 +7,7 @@ final class Vectors {
         return sum;
     }
 
-    /** The vector loop makes no turn if the arrays are the same. */
+    /** The vector loop makes no iteration if the arrays are the same. */
     public static void shifted(int[] to, int[] from, int count) {
         for (int i = 0; i < count; i++) {
             to[i + 1] = from[i] * 3;

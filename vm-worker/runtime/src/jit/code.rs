@@ -88,6 +88,11 @@ impl Product {
     /// Nothing calls the code yet.
     pub fn place(self, start: usize) -> Arc<Code> {
         let Compiled { code: mut bytes, relocations, scopes, sites, exits, leave_word, .. } = self.compiled;
+        debug_assert!(sites.is_sorted_by_key(|site| site.return_offset), "sites are found by bisection");
+        debug_assert!(
+            leave_word.is_some() || sites.iter().all(|site| site.scope.is_none()),
+            "a frame that waits can leave"
+        );
         for relocation in relocations {
             let offset = relocation.offset as usize;
             let distance =

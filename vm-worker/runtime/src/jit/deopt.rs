@@ -127,6 +127,13 @@ impl Values<'_> {
         }
     }
 
+    /// An exception may be about a monitor that C code has taken from the frame.
+    fn holds_monitors(&self, exit: &Exit) -> bool {
+        let mut monitors = exit.frames.iter().flat_map(|frame| frame.lock.iter().chain(&frame.monitors));
+        self.thread.check_exception().is_err()
+            || monitors.all(|&lock| monitor::owner(self.locked_object(lock)) == Some(self.thread.id))
+    }
+
     fn locked_object(&self, lock: ExitValue) -> Object {
         // SAFETY: the graph's verifier checks that a lock is a reference, and `bits` gives its present address.
         unsafe { Object::from_bits(self.bits(lock) as usize) }.expect("null cannot be locked")
@@ -147,6 +154,7 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
         return 0;
     }
     values.take_elided_locks(exit);
+    debug_assert!(values.holds_monitors(exit), "the frames of {} hold what their states list", code.method);
     // SAFETY: an interpreter frame has called OSR code, and a boundary stands for any other caller. The handles are not
     // used once the frames hold their objects.
     unsafe {

@@ -167,7 +167,7 @@ pub(crate) fn forget_freed_code() {
     });
 }
 
-pub(super) fn is_restless(site: Object) -> bool {
+pub(super) fn is_unstable_call_site(site: Object) -> bool {
     REGISTRY.lock().site_invalidations.get(&site.identity_hash()).is_some_and(|&count| count >= MAX_SITE_INVALIDATIONS)
 }
 

@@ -189,6 +189,7 @@ impl<'a> Facts<'a> {
             declared_class: self.loaded_type(&field.holder, &field.info.descriptor),
             is_static: field.is_static(),
             is_volatile: field.flags().is_volatile(),
+            is_final: field.flags().is_final(),
             constancy: constancy(field),
         }
     }
@@ -369,7 +370,7 @@ impl Vm for Facts<'_> {
             let is_target =
                 offset == field::CALL_SITE_TARGET.offset as usize && Class::of(object).is_subtype_of(&class::CALL_SITE);
             let lacks_references = basic_type == BasicType::Reference && object.shape().scan == Scan::PrimitiveArray;
-            if !is_inside || lacks_references || (is_target && dependencies::is_restless(object)) {
+            if !is_inside || lacks_references || (is_target && dependencies::is_unstable_call_site(object)) {
                 return None;
             }
             // SAFETY: the location is inside the object, and the compiler asks with its type.

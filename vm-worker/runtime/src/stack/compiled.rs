@@ -28,7 +28,8 @@ impl<'a> CompiledFrame<'a> {
     pub fn ask_to_leave(self) {
         if let Some(offset) = self.code.leave_word {
             // SAFETY: the compiler has reserved this word in each of the code's frames.
-            unsafe { self.word_at(offset).write(LEAVE) };
+            let before = unsafe { self.word_at(offset).replace(LEAVE) };
+            debug_assert!(before == 0 || before == LEAVE, "nothing else is kept in the leave word");
         }
     }
 

@@ -21,6 +21,7 @@ use vm_classfile::{Bci, Hints};
 use crate::interpreter::frame::Frame;
 use crate::jdk17::class;
 use crate::jit::code::Code;
+use crate::thread::safepoint;
 use crate::x86_64::FramePointer;
 use crate::{Handle, MethodRef, Thread};
 pub(crate) use compiled::CompiledFrame;
@@ -59,6 +60,10 @@ pub(crate) struct PhysicalFrames<'a> {
 }
 
 pub(crate) fn physical_frames(thread: &Thread) -> PhysicalFrames<'_> {
+    debug_assert!(
+        Thread::current().is_some_and(|current| std::ptr::eq(current, thread)) || safepoint::is_under_way(),
+        "another thread's stack is walked only at a safepoint"
+    );
     PhysicalFrames { callee: thread.exit_frame.get(), interpreted: thread.frame.get(), thread: PhantomData }
 }
 

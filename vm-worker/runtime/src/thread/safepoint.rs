@@ -39,9 +39,15 @@ pub(crate) fn begin() {
 
 pub(crate) fn end() {
     let mut stopped = STOPPED.lock();
+    debug_assert!(*stopped, "only a stopped world is resumed");
     *stopped = false;
     REQUESTED.store(false, SeqCst);
     RESUMED.notify_all();
+}
+
+/// From the request until the threads are resumed.
+pub(crate) fn is_under_way() -> bool {
+    REQUESTED.load(Relaxed)
 }
 
 /// Runs `operation` while every other thread is stopped. It may read their stacks and make handles, but must not
@@ -52,6 +58,7 @@ pub fn stop_the_world<R>(thread: &Thread, operation: impl FnOnce() -> R) -> R {
     // No other request can begin before `end`, so none misses that this thread runs.
     thread.is_running.store(true, SeqCst);
     let result = operation();
+    debug_assert!(thread.is_running(), "an operation at a safepoint does not block");
     end();
     result
 }

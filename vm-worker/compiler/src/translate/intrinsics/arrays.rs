@@ -16,16 +16,16 @@ const LONGEST_DIRECT_COPY: i64 = 64 << 10;
 
 impl Translator<'_> {
     pub(super) fn array_copy(&mut self, call: Call) -> Flow<Option<Value>> {
-        if self.may_bet(Reason::Intrinsic) {
-            return self.bet_on_copy(call.args).map(|()| None);
+        if self.may_speculate(Reason::Intrinsic) {
+            return self.speculate_on_copy(call.args).map(|()| None);
         }
         let copied = self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), call.args);
         let was_refused = self.editor.is_zero(copied);
         self.either(was_refused, 0.0, |this| this.call_directly(call), |_| Ok(None))
     }
 
-    /// `System.arraycopy`, on the bet that it throws nothing.
-    fn bet_on_copy(&mut self, args: &[Value]) -> Flow<()> {
+    /// `System.arraycopy`, speculating that it throws nothing.
+    fn speculate_on_copy(&mut self, args: &[Value]) -> Flow<()> {
         let [source, destination] = [0, 2].map(|at| self.element_of(args[at]).map(|(element, _)| element));
         if let Some(element) = source.filter(|&element| element != BasicType::Reference && source == destination) {
             let spans = [2, 0].map(|at| Span::of(element, args[at], args[at + 1], args[4]));
@@ -57,8 +57,8 @@ impl Translator<'_> {
         let zero = self.editor.int(0);
         let start = if call.args.len() == 4 { call.args[1] } else { zero };
         let length = self.editor.binary(BinaryOp::Sub, end, start);
-        [original, mirror].into_iter().try_for_each(|object| self.bet_not_null(object))?;
-        self.bet_not_less(length, zero)?;
+        [original, mirror].into_iter().try_for_each(|object| self.guard_not_null(object))?;
+        self.guard_not_less(length, zero)?;
         let (class, supertype) =
             (self.editor.pure(Op::MirroredClass, Kind::Int, &[mirror]), self.editor.class(objects));
         let holds_references = self.editor.is_subtype(class, supertype);
@@ -69,7 +69,7 @@ impl Translator<'_> {
         let available = self.editor.array_length(original);
         let available = self.editor.binary(BinaryOp::Sub, available, start);
         let count = self.editor.pure(Op::Math(Math::Min), Kind::Int, &[available, length]);
-        self.bet_on_copy(&[original, start, copy, zero, count]).map(|()| Some(copy))
+        self.speculate_on_copy(&[original, start, copy, zero, count]).map(|()| Some(copy))
     }
 
     pub(super) fn clone_array(&mut self, original: Value, element: BasicType) -> Value {
@@ -85,16 +85,18 @@ impl Translator<'_> {
     pub(super) fn new_array_reflectively(&mut self, call: Call) -> Flow<Option<Value>> {
         match self.known_class(call.args[0]).and_then(|component| self.vm.array_class(component)) {
             Some(class) => Ok(Some(self.new_array(class, call.args[1]))),
-            None if self.may_bet(Reason::Intrinsic) => self.bet_on_references(call.args[0], call.args[1]).map(Some),
+            None if self.may_speculate(Reason::Intrinsic) => {
+                self.speculate_on_references(call.args[0], call.args[1]).map(Some)
+            }
             None => self.call_directly(call),
         }
     }
 
-    /// An array of the mirror's class, on the bet that it is no primitive type and has had an array before.
-    fn bet_on_references(&mut self, mirror: Value, length: Value) -> Flow<Value> {
-        self.bet_not_null(mirror)?;
+    /// An array of the mirror's class, speculating that it is no primitive type and has had an array before.
+    fn speculate_on_references(&mut self, mirror: Value, length: Value) -> Flow<Value> {
+        self.guard_not_null(mirror)?;
         let zero = self.editor.int(0);
-        self.bet_not_less(length, zero)?;
+        self.guard_not_less(length, zero)?;
         let component = self.mirrored_class(mirror);
         let class = self.load(Place::Native, BasicType::Int, self.vm.abi().class.array, &[component]);
         for claim in [!self.has_category(component, PRIMITIVE), !self.editor.is_zero(class)] {
@@ -105,7 +107,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn array_length_reflectively(&mut self, call: Call) -> Flow<Option<Value>> {
-        self.bet_not_null(call.args[0])?;
+        self.guard_not_null(call.args[0])?;
         let class = self.editor.class_of(call.args[0]);
         let is_array = self.has_category(class, ARRAY);
         self.guard(is_array, Reason::Intrinsic)?;
@@ -158,7 +160,7 @@ impl Translator<'_> {
     pub(super) fn precondition_index(&mut self, call: Call) -> Flow<Option<Value>> {
         let (index, length) = (call.args[0], call.args[1]);
         let zero = self.editor.graph.zero(self.editor.graph.kind(length));
-        self.bet_not_less(length, zero)?;
+        self.guard_not_less(length, zero)?;
         let is_inside = self.editor.test(Relation::Below, index, length);
         self.guard(is_inside, Reason::Intrinsic).map(|()| Some(index))
     }

@@ -1,6 +1,6 @@
 //! Loops over primitive arrays that the runtime does with wider instructions.
 //!
-//! The runtime checks nothing, so each bets that its ranges are inside their arrays. Where that bet is off, the
+//! The runtime checks nothing, so each speculates that its ranges are inside their arrays. Where that has failed, the
 //! library's own code runs.
 
 use vm_classfile::bytecode::BinaryOp;
@@ -30,25 +30,25 @@ impl Span {
 }
 
 impl Translator<'_> {
-    pub(super) fn bet_not_null(&mut self, object: Value) -> Flow<()> {
+    pub(super) fn guard_not_null(&mut self, object: Value) -> Flow<()> {
         let is_present = !self.editor.is_zero(object);
         self.guard(is_present, Reason::Intrinsic)
     }
 
-    pub(super) fn bet_not_less(&mut self, left: Value, right: Value) -> Flow<()> {
+    pub(super) fn guard_not_less(&mut self, left: Value, right: Value) -> Flow<()> {
         let holds = !self.editor.test(Relation::Less, left, right);
         self.guard(holds, Reason::Intrinsic)
     }
 
-    fn bet_inside(&mut self, span: Span) -> Flow<()> {
-        self.bet_not_null(span.array)?;
+    fn guard_inside(&mut self, span: Span) -> Flow<()> {
+        self.guard_not_null(span.array)?;
         let (signs, zero) = (self.editor.binary(BinaryOp::Or, span.start, span.count), self.editor.int(0));
-        self.bet_not_less(signs, zero)?;
+        self.guard_not_less(signs, zero)?;
         let [holds, read_as] = [span.holds, span.read_as].map(|element| self.vm.abi().size_shift(element));
         let length = self.editor.array_length(span.array);
         let length = self.editor.binary_with(BinaryOp::Shr, length, (read_as - holds).into());
         let last_start = self.editor.binary(BinaryOp::Sub, length, span.count);
-        self.bet_not_less(last_start, span.start)
+        self.guard_not_less(last_start, span.start)
     }
 
     pub(super) fn size_in_bytes(&mut self, count: Value, element: BasicType) -> Value {
@@ -64,7 +64,7 @@ impl Translator<'_> {
         spans: &[Span],
         rest: &[Value],
     ) -> Flow<Value> {
-        spans.iter().try_for_each(|&span| self.bet_inside(span))?;
+        spans.iter().try_for_each(|&span| self.guard_inside(span))?;
         let address = |span: &Span| {
             let distance = self.size_in_bytes(span.start, span.read_as);
             let offset = self.editor.binary_with(BinaryOp::Add, distance, ARRAY_BASE_OFFSET.into());

@@ -62,7 +62,7 @@ impl Translator<'_> {
             return None;
         }
         let class = self.vm.class(facts.holder).name;
-        find(&class, &facts.info, &self.request.switches, || self.may_bet(Reason::Intrinsic))
+        find(&class, &facts.info, &self.request.switches, || self.may_speculate(Reason::Intrinsic))
     }
 
     pub(super) fn expand(&mut self, intrinsic: Intrinsic, call: Call) -> Flow<Option<Value>> {

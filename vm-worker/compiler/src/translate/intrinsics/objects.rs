@@ -52,18 +52,19 @@ impl Translator<'_> {
             }
             None => self.retryable(Op::Runtime(RuntimeCall::Clone), Some(Kind::Reference), call.args),
         };
+        self.emit(Op::Publish, None, &[copy]);
         Ok(Some(self.typed(copy, known)))
     }
 
     fn clones_inline(&self, class: ClassId) -> bool {
         let info = self.vm.class(class);
-        self.may_bet(Reason::Intrinsic)
+        self.may_speculate(Reason::Intrinsic)
             && !(info.is_abstract || info.is_interface || info.has_finalizer || info.is_reference)
             && self.vm.boot_class("java/lang/Cloneable").is_some_and(|cloneable| self.vm.is_subtype(class, cloneable))
             && self.vm.instance_fields(class).len() <= MAX_COPIED_FIELDS
     }
 
-    /// Copies field by field, on the bet that the original is of no subclass.
+    /// Copies field by field, speculating that the original is of no subclass.
     fn clone_instance(&mut self, original: Value, class: ClassId) -> Flow<Value> {
         let is_exact = self.editor.has_class(original, class);
         self.guard(is_exact, Reason::Intrinsic)?;
@@ -73,6 +74,7 @@ impl Translator<'_> {
             let value = self.emit(Op::Load(access), Some(field.basic_type.kind()), &[original]);
             self.emit(Op::Store(access), None, &[copy, value]);
         }
+        self.emit(Op::Publish, None, &[copy]);
         Ok(copy)
     }
 
@@ -85,7 +87,7 @@ impl Translator<'_> {
     pub(super) fn refers_to(&mut self, call: Call) -> Flow<Option<Value>> {
         let access = Access::plain(Place::Field, BasicType::Reference, self.vm.abi().fields.referent);
         let referent =
-            self.emit(Op::Load(Access { order: Order::Ordered, ..access }), Some(Kind::Reference), &call.args[..1]);
+            self.emit(Op::Load(Access { order: Order::Opaque, ..access }), Some(Kind::Reference), &call.args[..1]);
         let is_same = self.editor.test(Relation::Equal, referent, call.args[1]);
         self.answer(is_same)
     }
@@ -123,7 +125,7 @@ impl Translator<'_> {
             return self.inline_or_call(call);
         };
         let (object, claim) = (call.args[1], self.editor.is_instance(call.args[1], class, true));
-        // The site is usually a lambda form's, shared with casts that fail, so a failure must not end the bet.
+        // The site is usually a lambda form's, shared with casts that fail, so a failure must not end the speculation.
         self.guard(claim, Reason::Rare).map(|()| Some(object))
     }
 

@@ -15,7 +15,7 @@ fn contents(read_as: BasicType, array: Value, start: Value, count: Value) -> Spa
 
 impl Translator<'_> {
     fn char_count(&mut self, array: Value, unit: BasicType) -> Flow<Value> {
-        self.bet_not_null(array)?;
+        self.guard_not_null(array)?;
         let length = self.editor.array_length(array);
         Ok(self.editor.binary_with(BinaryOp::Shr, length, self.vm.abi().size_shift(unit).into()))
     }

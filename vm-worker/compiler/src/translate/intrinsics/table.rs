@@ -4,7 +4,7 @@ use vm_classfile::BasicType::{Byte, Char};
 
 use super::Expansion;
 use crate::abi::RuntimeCall;
-use crate::graph::{Math, Op};
+use crate::graph::{Barrier, Math, Op};
 use crate::translate::handles::Linker;
 
 /// In place of a descriptor: the method takes the one of each call (JVMS 2.9.3).
@@ -228,9 +228,9 @@ intrinsics! {
         _allocateInstance: "allocateInstance" "(Ljava/lang/Class;)Ljava/lang/Object;" =>
             |this, call| this.allocate_instance(call),
         _copyMemory: "copyMemory0" "(Ljava/lang/Object;JLjava/lang/Object;JJ)V" => |this, call| this.copy_memory(call),
-        _fullFence: "fullFence" "()V" => |this, _| this.effect(Op::Fence { full: true }, &[]),
-        _loadFence: "loadFence" "()V" => |this, _| this.effect(Op::Fence { full: false }, &[]),
-        _storeFence: "storeFence" "()V" => |this, _| this.effect(Op::Fence { full: false }, &[]),
+        _fullFence: "fullFence" "()V" => |this, _| this.effect(Op::Fence(Barrier::Full), &[]),
+        _loadFence: "loadFence" "()V" => |this, _| this.effect(Op::Fence(Barrier::Acquire), &[]),
+        _storeFence: "storeFence" "()V" => |this, _| this.effect(Op::Fence(Barrier::Release), &[]),
     }
     "java/lang/invoke/MethodHandle" {
         _invokeBasic: "invokeBasic" SIGNATURE_POLYMORPHIC => |this, call| this.invoke_basic(call),

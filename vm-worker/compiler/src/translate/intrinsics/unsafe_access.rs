@@ -59,7 +59,9 @@ impl UnsafeAccess {
         let (rest, basic_type, value) = TYPES.iter().find_map(|it| Some((rest.strip_prefix(it.0)?, it.1, it.2)))?;
         let order = match rest {
             "" | "Plain" | "Unaligned" => Order::Plain,
-            "Acquire" | "Release" | "Opaque" => Order::Ordered,
+            "Opaque" => Order::Opaque,
+            "Acquire" => Order::Acquire,
+            "Release" => Order::Release,
             "Volatile" => Order::Volatile,
             _ => return None,
         };
