@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Jdk;
+use super::{Jdk, VM_WORKER};
 use crate::error::{Error, Result};
 use crate::process::UNSET_VARIABLES;
 
@@ -126,7 +126,12 @@ fn parse(output: &str) -> Result<Identity, NoAnswer> {
     let properties: HashMap<&str, &str> =
         output.lines().filter_map(|line| line.strip_prefix("    ")?.split_once(" = ")).collect();
     let get = |name| properties.get(name).map(|&value| value.to_owned()).ok_or(NoAnswer::Lacks(name));
-    let java_home = PathBuf::from(get("java.home")?);
+    let (mut java_home, vm_name) = (PathBuf::from(get("java.home")?), get("java.vm.name")?);
+    // That of vm-worker is a folder of links, which it makes so that it is its own `bin/java`.
+    if vm_name.starts_with(VM_WORKER) {
+        java_home = PathBuf::from(get("sun.boot.library.path")?);
+        java_home.pop();
+    }
     let home = match java_home.parent() {
         Some(outer) if java_home.ends_with("jre") && outer.join("bin/java").is_file() => outer,
         _ => &java_home,
@@ -145,7 +150,7 @@ fn parse(output: &str) -> Result<Identity, NoAnswer> {
         vendor: get("java.vendor")?,
         debug,
     };
-    Ok(Identity { jdk, vm_name: get("java.vm.name")? })
+    Ok(Identity { jdk, vm_name })
 }
 
 #[cfg(test)]
