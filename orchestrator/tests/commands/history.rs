@@ -8,7 +8,7 @@ use crate::sandbox::{Sandbox, wait_until};
 
 /// Writes `reports/NAME`, a copy of the run `model` that began so many days later. `edit` is given each entry's kind
 /// and fields.
-fn copy_night(sandbox: &Sandbox, name: &str, day: u64, mut edit: impl FnMut(&str, &mut Value)) {
+pub fn copy_night(sandbox: &Sandbox, name: &str, day: u64, mut edit: impl FnMut(&str, &mut Value)) {
     let mut journal = String::new();
     for line in sandbox.read("model/journal.jsonl").lines() {
         let mut entry: Value = serde_json::from_str(line).unwrap();

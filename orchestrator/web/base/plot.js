@@ -32,7 +32,7 @@ function seriesClass(number) {
 function scaleFor(values, most) {
   const [least, greatest] = [Math.min(...values), Math.max(...values)];
   let [ticks, warp] = [[], (value) => value];
-  if (greatest > 30 * least) {
+  if (least > 0 && greatest > 30 * least) {
     const [low, high] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(greatest))];
     [ticks, warp] = [Array.from({ length: high - low + 1 }, (_, at) => 10 ** (low + at)), Math.log10];
   } else {

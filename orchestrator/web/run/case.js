@@ -48,6 +48,7 @@ function caseDetails(testCase, details, options) {
     details.rerun && [h("p.note", "On another machine, from a checkout:"), commandLine(details.rerun)],
   );
   return [
+    details.outcomes && outcomesSection(details.outcomes),
     h(".pair", section("Reproduce", null, commands), run.history.length > 0 && historySection(testCase)),
     attempts.length > 1 && attemptsSection(testCase, attempts, chosen, details.failure_rate),
     chosen && attemptSections(chosen, attempts.length > 1),
@@ -138,12 +139,9 @@ function attemptFacts({ record, seed }, isOneOfSeveral) {
     ["CPU time", showMillis(record.cpu_ms)],
     ["Peak memory", showBytes(record.peak_memory_bytes)],
   ]);
-  const remarks = [
-    isOneOfSeveral && record.reason,
-    record.signature && `Signature: ${record.signature}`,
-    ...record.notes,
-  ];
-  return [about, remarks.filter(Boolean).map((remark) => h("p.note", remark))];
+  const notes = record.notes.map((note) => h("p.notice.flaky", note));
+  const remarks = [isOneOfSeveral && record.reason, record.signature && `Signature: ${record.signature}`];
+  return [about, remarks.filter(Boolean).map((remark) => h("p.note", remark)), notes];
 }
 
 function logSection({ title, path, excerpt }, isGrowing) {

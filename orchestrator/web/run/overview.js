@@ -15,6 +15,7 @@ function overviewView() {
     verdictCard(),
     Object.keys(CHANGES).map(changeSection),
     scoreChangesSection(RECENT_RUNS),
+    notesSection(),
     run.isLive && runningSection(),
     aboutSection(),
   ];
@@ -44,9 +45,9 @@ function headline() {
   if (gap && isSnapshot()) return `As of ${CLOCK.format(run.snapshot_ms)}: ${progress}`;
   const novelty = run.history.length > 0 ? `, ${fresh === 0 ? "none" : NUMBERS.format(fresh)} new` : "";
   if (failures > 0) return `${NUMBERS.format(failures)} of ${all} failed${novelty}`;
-  if (gap) return `Incomplete: ${progress}`;
   const passes = counts.passed + counts.flaky;
-  return passes === 0 ? "No test ran" : `${count(passes, "test")} passed`;
+  if (counts.skipped + counts.not_run === tests) return "No test ran";
+  return `${gap ? "Incomplete: " : ""}${count(passes, "test")} passed`;
 }
 
 /** Each build once, with its VMs. The matrix has them by cell. */

@@ -11,7 +11,7 @@ function scorePlot(benchmarks, axis, labelOf) {
     benchmarks.map((it) => it.score),
     Math.max(...benchmarks.map((it) => it.score + (it.error ?? 0))),
   );
-  const title = `${benchmarks[0].unit}${axis ? ` by ${axis}` : ""}; ${showDirection(benchmarks[0])}`;
+  const title = `${MODES[benchmarks[0].mode]} in ${benchmarks[0].unit}${axis ? ` by ${axis}` : ""}; ${showDirection(benchmarks[0])}`;
   const keys = cells.map((cell) => seriesKey(cell, run.cells[cell].name));
   const fits = labels.every((label) => (label.length + 1) * labels.length <= AXIS_CHARACTERS);
   return (fits ? scoresInColumns : scoresInRows)(benchmarks, labelOf, { title, scale, labels, keys }, cells);
@@ -58,12 +58,13 @@ function warmupPlot({ forks, unit }) {
   const courses = forks.map((fork) => [...fork.warmup, ...fork.measurement]);
   const scale = scaleFor(courses.flatMap((course) => [Math.min(...course), Math.max(...course)]));
   const [warmups, all] = [forks[0].warmup.length, courses[0].length];
+  if (all === 1) return null;
   const stride = Math.ceil(all / 10);
   const columns = Math.ceil(all / stride);
   const left = (at) => (100 * (at / stride + 0.5)) / (columns + (stride > 1 ? 1 : 0));
   const line = (course, fork) => {
     const points = course.map((score, at) => [left(at), scale.at(score)]);
-    return curve(all > 1 ? points : [points[0], points[0]], fork);
+    return curve(points, fork);
   };
   const labels = Array.from({ length: columns }, (_, at) => String(at * stride + 1));
   return plotFrame({

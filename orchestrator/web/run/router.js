@@ -7,6 +7,7 @@ const VIEWS = new Map([
   ["skipped", { title: "Skipped", draw: skippedView }],
   ["timing", { title: "Timing", draw: timingView }],
   ["benchmarks", { title: "Benchmarks", draw: benchmarksView, isEmpty: () => run.benchmarks.length === 0 }],
+  ["outcomes", { title: "Outcomes", draw: outcomesView, isEmpty: () => run.outcomes.length === 0 }],
   ["recordings", { title: "Recordings", draw: recordingsView, isEmpty: () => run.recordings.length === 0 }],
   ["test", { title: "Test", draw: caseView, under: "tests" }],
 ]);

@@ -11,7 +11,7 @@ use crate::catalog::Test;
 use crate::process::CommandLine;
 use crate::report::excerpt::Excerpt;
 use crate::report::rerun::rerun_command;
-use crate::store::{Attempt, CaseResult, Run, Span, StepResult, Turn, attempt_folder};
+use crate::store::{Attempt, CaseResult, Outcomes, Run, Span, StepResult, Turn, attempt_folder};
 
 pub const CASES_IN_SCRIPT: usize = 100;
 
@@ -31,6 +31,7 @@ pub struct Details<'a> {
     file: &'a Path,
     failure_rate: Option<String>,
     rerun: Option<String>,
+    outcomes: Option<Outcomes>,
     /// The attempt that explains the verdict.
     telling: Option<usize>,
     attempts: Vec<AttemptDetails<'a>>,
@@ -105,6 +106,7 @@ impl<'a> Details<'a> {
             file,
             failure_rate: result.failure_rate().map(|rate| rate.to_string()),
             rerun: rerun_command(result, file, &run.header.settings),
+            outcomes: Outcomes::of(result),
             telling: telling.and_then(|it| result.attempts.iter().position(|attempt| attempt.turn == it.turn)),
             attempts: attempts.collect(),
             unfinished: unfinished.map(|(turn, &start)| Unfinished::of(&run.folder, turn, start)).collect(),

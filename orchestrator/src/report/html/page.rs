@@ -1,6 +1,7 @@
 //! What a run's page needs before any test is opened. It is in columns, and what repeats is referred to by its place
 //! in a list, so that 50,000 cases take a few megabytes.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
@@ -14,7 +15,7 @@ use crate::report::builds::Builds;
 use crate::report::scores::{ScoreHistory, Trends};
 use crate::report::standing::Standing;
 use crate::report::verdicts::{Change, Verdicts};
-use crate::store::{CaseResult, Journal, Sitting, Status, Tally};
+use crate::store::{CaseResult, Expectation, Journal, Outcomes, Run, Sitting, Status, Tally};
 use crate::vm::Cell;
 
 #[derive(Serialize)]
@@ -42,9 +43,12 @@ pub struct Page<'a> {
     timing: Timing<'a>,
     /// For each kind of change, its signatures with their cases.
     groups: IndexMap<&'static str, Vec<(&'a str, Vec<usize>)>>,
+    /// Each distinct note with its cases, the most common first.
+    notes: Vec<(&'a str, Vec<usize>)>,
     timeline: Timeline<'a>,
     benchmarks: Vec<Plotted<'a>>,
     scores: Trends,
+    outcomes: Vec<Sampled>,
     /// The cases that have a flight recording's digest, each with the tallies of its four topics.
     recordings: Vec<(usize, [Tally; 4])>,
     /// Cases that are under way, with their starts.
@@ -79,6 +83,15 @@ struct RunVerdicts<'a> {
     builds: &'a Builds,
     /// Whether its report is beside this one, to link to.
     beside: bool,
+}
+
+/// A jcstress test's samples, and how many of them had an outcome of note.
+#[derive(Serialize)]
+struct Sampled {
+    place: usize,
+    samples: u64,
+    interesting: u64,
+    violations: u64,
 }
 
 #[derive(Default, Serialize)]
@@ -118,9 +131,11 @@ impl<'a> Page<'a> {
             history: report.history.runs.iter().map(earlier).collect(),
             timing: Timing::of(report),
             groups: Change::ALL.into_iter().map(|change| (change.name(), groups(change))).collect(),
+            notes: notes(run),
             timeline: Timeline::of(report),
             benchmarks: bench::plotted(run),
             scores: Trends::of(scores, |night| is_beside(&night.name, &night.id)),
+            outcomes: run.cases.values().enumerate().filter_map(|(place, it)| Sampled::of(place, it)).collect(),
             recordings: run.cases.values().enumerate().filter_map(|(place, it)| Some((place, tallies(it)?))).collect(),
             running: running.collect(),
             serving,
@@ -133,6 +148,31 @@ impl<'a> RunVerdicts<'a> {
         let Verdicts { name, started_ms, statuses, durations_ms, builds, .. } = verdicts;
         RunVerdicts { name, started_ms: *started_ms, statuses, durations_ms, builds, beside }
     }
+}
+
+impl Sampled {
+    fn of(place: usize, result: &CaseResult) -> Option<Sampled> {
+        let outcomes = Outcomes::of(result)?;
+        let interesting = outcomes.seen.iter().filter(|outcome| outcome.expect == Expectation::Interesting);
+        Some(Sampled {
+            place,
+            samples: outcomes.samples,
+            interesting: interesting.map(|outcome| outcome.count).sum(),
+            violations: outcomes.violations().map(|outcome| outcome.count).sum(),
+        })
+    }
+}
+
+fn notes(run: &Run) -> Vec<(&str, Vec<usize>)> {
+    let mut cases = IndexMap::<&str, Vec<usize>>::new();
+    for (place, result) in run.cases.values().enumerate() {
+        let notes: IndexSet<_> = result.attempts.iter().flat_map(|attempt| &attempt.notes).collect();
+        for note in notes {
+            cases.entry(note).or_default().push(place);
+        }
+    }
+    cases.sort_by_key(|_, places| Reverse(places.len()));
+    cases.into_iter().collect()
 }
 
 fn tallies(result: &CaseResult) -> Option<[Tally; 4]> {

@@ -77,7 +77,7 @@ impl ScoreHistory {
             let Some(conditions) = Conditions::of(measured.result, &run.header.settings) else { continue };
             let Conditions { recorded, flags, host, .. } = conditions;
             let (mode, unit) = (bench.mode.name().to_owned(), bench.score_unit());
-            let method = Method { mode, unit, threads: bench.threads, recorded, flags };
+            let method = Method { mode, unit, threads: measured.threads(), recorded, flags };
             let setup = Setup { method, build: builds::name(&case.cell), host };
             history.push(&case.name, &night, &setup, score.score as f32, score.error.map(|error| error as f32));
         }

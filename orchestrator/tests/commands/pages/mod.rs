@@ -1,6 +1,7 @@
 //! The pages in a real browser, used with mouse and keyboard. One browser serves all, since it is slow to start.
 
 mod folders;
+mod frameworks;
 mod history;
 mod live;
 
@@ -106,6 +107,8 @@ fn the_pages_work_in_a_browser() {
     folders::a_page_keeps_to_its_run(&mut browser);
     history::only_like_runs_are_timed_against_each_other(&mut browser);
     history::scores_are_plotted_over_time(&mut browser);
+    frameworks::scores_and_outcomes_are_shown(&mut browser);
+    frameworks::notes_are_shown(&mut browser);
     assert_eq!(browser.complaints, [""; 0]);
 }
 
