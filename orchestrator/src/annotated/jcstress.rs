@@ -11,7 +11,7 @@ use crate::error::{IoContext, Result};
 use crate::litmus::Litmus;
 
 /// A line with `$FIELD` is repeated for each field.
-const RESULT_TEMPLATE: &str = include_str!("../../java/bench/org/openjdk/jcstress/infra/results/Result.template");
+const RESULT_TEMPLATE: &str = include_str!("../../java/litmus/org/openjdk/jcstress/infra/results/Result.template");
 
 /// The axis of a catalog's entry that has several tests.
 pub const TEST_AXIS: &str = "jcstress.test";
@@ -47,7 +47,7 @@ pub(super) fn result_sources(closure: &Closure) -> Result<Vec<PathBuf>> {
     for class in BTreeSet::from_iter(closure.words()) {
         let Some(source) = result_source(class) else { continue };
         let (entry, name) = (cache.entry(Key::default().add(&source)), format!("{class}.java"));
-        if !entry.is_dir() {
+        if !cache.holds(&entry) {
             let draft = cache.draft()?;
             std::fs::write(draft.path().join(&name), source).cannot("write to", draft.path())?;
             cache.publish(draft, &entry)?;

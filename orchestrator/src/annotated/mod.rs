@@ -99,6 +99,10 @@ impl Reader {
         classes.sources.extend(closure.files().filter(|&other| other != file).map(Path::to_owned));
         classes.sources.push(file.to_owned());
         classes.whitebox |= closure.mentions("jdk.test.whitebox") || closure.mentions("sun.hotspot");
+        if Framework::ALL.iter().any(|framework| framework.is_among(&given.libraries)) {
+            // Its processor would write code for a harness that does not run.
+            classes.options.push("-proc:none".to_owned());
+        }
 
         let mut outliner = self.outliner.lock().expect("no reader panics");
         let outline = outliner.outline(&classes.sources, &given.libraries, &closure.jdk_packages())?;

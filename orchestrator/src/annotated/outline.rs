@@ -17,7 +17,7 @@ const SERVER: &str = "stressctl.outline.Server";
 const OUTLINE_FILE: &str = "outline.json";
 
 /// What a source may import from this program.
-const OWN_LIBRARIES: [&str; 3] = ["bench", "support", "whitebox"];
+const OWN_LIBRARIES: [&str; 4] = ["bench", "litmus", "support", "whitebox"];
 
 #[derive(Deserialize)]
 pub struct Outline {
@@ -128,7 +128,10 @@ impl Outliner {
         }
         // The key does not cover what libraries hold.
         let entry = libraries.is_empty().then(|| cache.entry(&key));
-        let cached = entry.as_ref().and_then(|entry| std::fs::read(entry.join(OUTLINE_FILE)).ok());
+        let cached = entry
+            .as_ref()
+            .filter(|entry| cache.holds(entry))
+            .and_then(|entry| std::fs::read(entry.join(OUTLINE_FILE)).ok());
         if let Some(outline) = cached.and_then(|json| serde_json::from_slice(&json).ok()) {
             return Ok(outline);
         }
@@ -181,7 +184,7 @@ impl Outliner {
 
     fn server_classes(&self, cache: &Cache) -> Result<PathBuf> {
         let entry = cache.entry(&self.key());
-        if !entry.is_dir() {
+        if !cache.holds(&entry) {
             let (draft, javac) = (cache.draft()?, self.jdk.tool("javac"));
             let sources = files_under(&self.own_sources[OWN_LIBRARIES.len()], &["java"]);
             let mut command = self.tool("javac");

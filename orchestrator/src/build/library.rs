@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 
 /// The folders of the support library as a test with a harness gets it.
-const WITH_HARNESS: &[&str] = &["support", "bench"];
+const WITH_HARNESS: &[&str] = &["support", "bench", "litmus"];
 
 /// Folders of classes in the cache. Only those that some test wants are built.
 pub struct Libraries {
