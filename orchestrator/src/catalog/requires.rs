@@ -66,9 +66,7 @@ fn apply(left: &str, operator: &str, right: &str) -> Result<String, String> {
     let truth = match operator {
         "==" => left.eq_ignore_ascii_case(right),
         "!=" => !left.eq_ignore_ascii_case(right),
-        "~=" => regex::Regex::new(&format!("^(?:{right})$"))
-            .map_err(|_| format!("`{right}` is not a regular expression"))?
-            .is_match(left),
+        "~=" => matches(left, right)?,
         "<" => number(left)? < number(right)?,
         "<=" => number(left)? <= number(right)?,
         ">" => number(left)? > number(right)?,
@@ -76,6 +74,12 @@ fn apply(left: &str, operator: &str, right: &str) -> Result<String, String> {
         _ => return arithmetic(number(left)?, operator, number(right)?),
     };
     Ok(truth.to_string())
+}
+
+/// As Java's `String.matches`: the whole text, by a pattern that may look around and refer back.
+fn matches(text: &str, pattern: &str) -> Result<bool, String> {
+    let whole = fancy_regex::Regex::new(&format!("^(?:{pattern})$"));
+    whole.and_then(|whole| whole.is_match(text)).map_err(|_| format!("`{pattern}` is not a regular expression"))
 }
 
 fn arithmetic(left: i64, operator: &str, right: i64) -> Result<String, String> {
@@ -194,6 +198,7 @@ mod tests {
             "memory >= 2g & memory < 2049M & memory == 2G",
             r#""6.1" ~= "[0-9]+\\..*" & !("61" ~= "[0-9]+\\..*") & "6.1" ~= "\d\.\d""#,
             r#""a\"b\\" == 'a"b\' & "\t" ~= "\\s""#,
+            r#"mode ~= "(?!Xcomp).*" & !(mode ~= "(?i)(?!xint).*")"#,
             "TRUE | false & False",
             "(unset == null | unset > 1) & !(unset != null & unset > 1)",
             "1 + 2 * 3 == 7 & 10 - 4 - 3 == 3 & 7 % 4 == 3 & 1 - 2 < 0",

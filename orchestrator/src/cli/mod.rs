@@ -9,6 +9,7 @@ mod fleet;
 mod hunt;
 mod index;
 mod init;
+mod jtreg;
 mod list;
 mod man;
 mod merge;
@@ -49,6 +50,8 @@ enum Command {
     Run(Box<project::InProject<run::Options>>),
     /// Show what `run` would select and why the rest is left out, and check the catalogs
     List(Box<project::InProject<list::Options>>),
+    /// Run a suite with jtreg's own command line, exit statuses and summary files
+    Jtreg(jtreg::Options),
     /// Run one test of a run again, as it was recorded
     Repro(repro::Options),
     /// Search for VM bugs with generated programs
@@ -83,23 +86,30 @@ pub fn main() -> ExitCode {
     // SAFETY: the program has only just begun, and has one thread.
     unsafe { crate::cluster::secrets::withdraw() };
     let is_slot = std::env::args_os().nth(1).is_some_and(|word| word == slot::SUBCOMMAND);
-    let result = if is_slot { slot::serve() } else { parse().and_then(execute) };
-    let exit = result.unwrap_or_else(|error| {
+    let result = if is_slot { slot::serve().map(ExitCode::from) } else { parse().and_then(execute) };
+    result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "{} {error}", console::style("error:").for_stderr().red().bold());
-        error.exit()
-    });
-    ExitCode::from(exit as u8)
+        error.exit().into()
+    })
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> ExitCode {
+        ExitCode::from(exit as u8)
+    }
 }
 
 fn parse() -> Result<Command> {
     Ok(Cli::parse_from(project::complete(Cli::command(), std::env::args_os().collect())?).command)
 }
 
-fn execute(command: Command) -> Result<Exit> {
-    match command {
+fn execute(command: Command) -> Result<ExitCode> {
+    let exit = match command {
         Command::Init(options) => options.execute(),
         Command::Run(command) => command.options.execute(),
         Command::List(command) => command.options.execute(),
+        // Its exit statuses are jtreg's.
+        Command::Jtreg(options) => return Ok(options.execute()),
         Command::Repro(options) => options.execute(),
         Command::Hunt(options) => options.execute(),
         Command::Reduce(options) => options.execute(),
@@ -114,7 +124,8 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Schema(options) => options.execute(),
         Command::Completions(options) => options.execute(),
         Command::Man(options) => options.execute(),
-    }
+    };
+    exit.map(ExitCode::from)
 }
 
 fn warn(message: &str) {

@@ -30,6 +30,8 @@ pub struct Scan {
     pub blocks: Vec<Block>,
     /// The first tag of each comment that has `@test` further down, and so is no test.
     pub hiding: Vec<Tag>,
+    /// The line of a comment that would be a test if it were closed.
+    pub unclosed: Option<usize>,
 }
 
 /// Its first line's number, and its text with the comment's own marks still on each line.
@@ -52,6 +54,7 @@ impl Syntax {
         while let Some(comment) = comments.next() {
             let mut tags = self.tags(comment);
             match tags.iter().position(|tag| tag.name == "test") {
+                Some(0) if self != Syntax::Shell && ends_text(comment.1, text) => scan.unclosed = Some(tags[0].line),
                 Some(0) => {
                     // jtreg looks only one comment ahead to see whether the first test needs an id.
                     let opens_test = |next: &Comment| self.words(*next).next().is_some_and(|(_, word)| word == "@test");
@@ -135,6 +138,11 @@ impl Syntax {
     }
 }
 
+/// Whether `part`, which is a slice of `text`, reaches its end.
+fn ends_text(part: &str, text: &str) -> bool {
+    part.as_bytes().as_ptr_range().end == text.as_bytes().as_ptr_range().end
+}
+
 /// Of the string, character or text block that `rest` starts with. One that is not closed ends with its line.
 fn literal_length(rest: &str) -> usize {
     let quote = if rest.starts_with("\"\"\"") { &rest[..3] } else { &rest[..1] };
@@ -161,7 +169,7 @@ mod tests {
     use super::*;
 
     fn show(syntax: Syntax, text: &str) -> String {
-        let Scan { blocks, hiding } = syntax.scan(text);
+        let Scan { blocks, hiding, .. } = syntax.scan(text);
         let tag = |tag: &Tag| format!("{}:{}({})", tag.line, tag.name, tag.words.join(" "));
         let block = |block: &Block| {
             format!(
@@ -188,6 +196,7 @@ mod tests {
                 "#id0 1:test(); #a 1:test(id=a.b); #id2 2:test()",
             ),
             (Syntax::Java, "/* @test id=x */ /* plain */ /* @test */", "# 1:test(id=x); #id1 1:test()"),
+            (Syntax::Java, "/* @test\nclass Unclosed {}", ""),
             (Syntax::Java, "/* @ignore why\n @test */", "!1:ignore(why)"),
             (Syntax::Shell, "#!/bin/sh\n\n# @test\n## @run shell a.sh\necho @x\n# @y", "# 3:test() 4:run(shell a.sh)"),
             (Syntax::Html, "<p>\n<!-- @test\n@run applet A.html -->", "# 2:test() 3:run(applet A.html)"),

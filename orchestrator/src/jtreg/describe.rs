@@ -52,7 +52,7 @@ impl Reader<'_> {
         let scan = match framework {
             None => syntax.scan(&content),
             Some(_) if framework::is_test(file) => {
-                Scan { blocks: vec![Block { id: None, tags: syntax.leading_tags(&content) }], hiding: Vec::new() }
+                Scan { blocks: vec![Block { id: None, tags: syntax.leading_tags(&content) }], ..Scan::default() }
             }
             Some(_) => Scan::default(),
         };
@@ -70,7 +70,8 @@ impl Reader<'_> {
             draft.read_tags(&block.tags, framework);
             tests.push(draft.finish(self));
         }
-        Ok(Loaded { tests, warnings: scan.hiding.iter().map(hidden).collect() })
+        let unclosed = |line| format!("{}:{line}: this comment is not closed, so it describes no test", file.display());
+        Ok(Loaded { tests, warnings: scan.hiding.iter().map(hidden).chain(scan.unclosed.map(unclosed)).collect() })
     }
 
     fn draft<'a>(

@@ -30,7 +30,7 @@ pub struct RunFolder {
 
 impl RunFolder {
     /// A new folder under `reports`, named after the time, with `latest` pointing at it.
-    fn create_under(reports: &Path) -> Result<RunFolder> {
+    pub fn create_under(reports: &Path) -> Result<RunFolder> {
         std::fs::create_dir_all(reports).cannot("create", reports)?;
         let time = units::show_instant(units::now_ms()).replace(':', "-");
         let mut name = time.clone();

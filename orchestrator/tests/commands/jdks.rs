@@ -165,3 +165,27 @@ fn a_matrix_crosses_vms_with_jdks() {
     assert_eq!(listed(&format!("--vm hotspot --jdk other={home}")).exits(0).stdout, "c/t@hotspot+other\n");
     listed(&format!("--jdk third={home}")).exits(2).says("no cell for the JDK `third`");
 }
+
+#[test]
+fn a_suite_gets_what_each_release_offers() {
+    let suite = shell_word(&fixture("jtreg/releases"));
+    for jdk in every_jdk() {
+        let (sandbox, home) = (Sandbox::new(), shell_word(&text(&jdk.home)));
+        let run = |options: &str| sandbox.stressctl(&format!("run {options} --vm hotspot --jdk {home}"));
+        run(&format!("{suite} --out plain"));
+        let flexible = if jdk.release() >= 25 { "failed" } else { "skipped" };
+        let results = sandbox.results("plain");
+        let expected = format!("Flexible.java:{flexible} Internals.java:passed OnVirtual.java:skipped");
+        assert_eq!(results.statuses(), expected, "{}", jdk.version);
+        let reason = results.test("Flexible.java")["reason"].as_str().unwrap();
+        assert!(jdk.release() < 25 || reason.ends_with("the inherited main ran"), "{reason}");
+
+        let ran = run(&format!("{suite}/OnVirtual.java {suite}/virtual.yaml --thread-factory virtual --out virtual"));
+        if jdk.release() < 21 {
+            ran.exits(2).says("which has no virtual threads");
+        } else {
+            ran.exits(1).says("2 failed");
+            sandbox.results("virtual").assert_verdicts_match_summaries();
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! jtreg suites. Each test in `tests/fixtures/jtreg` has the verdict that it must get as its summary.
 
+mod command;
+
 use std::os::unix::fs::PermissionsExt;
 
 use crate::sandbox::{Ran, Sandbox, fixture};
