@@ -154,7 +154,7 @@ impl Translator<'_> {
             return Ok(call.result_kind().map(|kind| self.editor.graph.zero(kind)));
         }
         if call.facts.is_blackhole {
-            self.log_inlining(call, "blackhole");
+            self.log_inlining(call, "intrinsic (blackhole)");
             self.emit(Op::Blackhole, None, call.args);
             return Ok(None);
         }
