@@ -114,7 +114,7 @@ fn write_run(folder: &Path) {
     let [passing, failing] = ["steady", "long-broken"].map(|id| stored.find(id).unwrap());
     let cells =
         Vec::from_iter((0..CELLS).map(|at| Cell { name: format!("cell-{at}"), ..stored.header.cells[0].clone() }));
-    let header = Header::new(Default::default(), cells.clone(), Whole { count: TESTS * CELLS, digest: String::new() });
+    let header = Header::new(Default::default(), cells.clone(), Whole { count: TESTS * CELLS, ..Whole::default() });
     let (mut random, mut clocks) = (fastrand::Rng::with_seed(1), [header.started_ms; CPUS]);
     let mut entries = vec![Entry::Run(Box::new(header)), Entry::Sitting(Box::new(stored.sittings[0].clone()))];
     for number in 0..TESTS {

@@ -69,13 +69,26 @@ pub fn remove_tree(folder: &Path) -> std::io::Result<()> {
     }
 }
 
+/// What is left for us on a file system.
+pub struct Room {
+    pub bytes: u64,
+    pub files: u64,
+}
+
+/// None if the file system does not say.
+pub fn room(path: &Path) -> Option<Room> {
+    let disk = nix::sys::statvfs::statvfs(path).ok()?;
+    let free_blocks = if nix::unistd::geteuid().is_root() { disk.blocks_free() } else { disk.blocks_available() };
+    // A file system that does not count blocks or inodes reports a total of zero.
+    Some(Room {
+        bytes: if disk.blocks() > 0 { free_blocks.saturating_mul(disk.fragment_size()) } else { u64::MAX },
+        files: if disk.files() > 0 { disk.files_free() } else { u64::MAX },
+    })
+}
+
 /// Fails if the disk is full. A test or a compiler that failed then has not earned that verdict.
 pub fn check_space(path: &Path) -> Result<()> {
     const AS_GOOD_AS_FULL: u64 = 32 << 10;
-    let Ok(disk) = nix::sys::statvfs::statvfs(path) else { return Ok(()) };
-    let free_blocks = if nix::unistd::geteuid().is_root() { disk.blocks_free() } else { disk.blocks_available() };
-    // A file system that does not count blocks or inodes reports a total of zero.
-    let no_blocks = disk.blocks() > 0 && free_blocks.saturating_mul(disk.fragment_size()) < AS_GOOD_AS_FULL;
-    let no_inodes = disk.files() > 0 && disk.files_free() == 0;
-    if no_blocks || no_inodes { Err(Errno::ENOSPC).cannot("write to", path) } else { Ok(()) }
+    let is_full = room(path).is_some_and(|room| room.bytes < AS_GOOD_AS_FULL || room.files == 0);
+    if is_full { Err(Errno::ENOSPC).cannot("write to", path) } else { Ok(()) }
 }

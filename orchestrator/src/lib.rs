@@ -23,6 +23,7 @@ pub mod program;
 mod reduce;
 pub mod report;
 pub mod schedule;
+mod secrets;
 mod serve;
 pub mod sitting;
 mod slot;

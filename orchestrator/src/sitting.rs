@@ -136,7 +136,7 @@ impl Execution<'_> {
                 return Ok(Stop::Failure);
             }
         }
-        work::order(&mut works, folder.path());
+        work::order(&mut works, folder.path(), settings.selection.durations.as_deref());
         let context = Arc::new(Context::new(folder.path().to_owned(), settings, host));
         let _refresher = Refresher::start(journal, folder.path());
         match fleet {

@@ -3,7 +3,9 @@
 //! An attempt is a task that owns its slot and shares nothing.
 
 mod command;
+mod concealment;
 mod crash;
+pub mod disk;
 mod flag_notes;
 mod fork;
 mod harness;
@@ -108,6 +110,7 @@ impl Context {
             scratch: None,
             notes: Vec::new(),
             steps: Vec::new(),
+            near_timeout: None,
             harvest: None,
             bench: None,
             outcomes: None,
@@ -166,6 +169,7 @@ impl Order {
             }
             let _ = std::fs::remove_file(launch.directory.join(STATUS_FILE));
             spent += outcome.wall;
+            self.note_nearness(limit - left + outcome.wall, limit, &mut attempt);
             add_step(&mut attempt, step, launch, outcome, verdict.status);
             if verdict.status != Status::Passed {
                 attempt.reason = verdict.reason.map(|reason| place(test, index) + &reason);
@@ -182,6 +186,7 @@ impl Order {
             return Ok(None);
         }
         self.clear_up(&stage, &mut attempt).await?;
+        self.conceal(&mut attempt).await?;
         Ok(Some(attempt))
     }
 
@@ -197,6 +202,13 @@ impl Order {
         let of_test = self.case.test.timeout_ms.map(limit).map(|limit| (limit, limit.saturating_sub(spent)));
         let default = limit(DEFAULT_TIMEOUT_MS);
         of_step.into_iter().chain(of_test).min_by_key(|&(_, left)| left).unwrap_or((default, default))
+    }
+
+    fn note_nearness(&self, used: Duration, limit: Duration, attempt: &mut Attempt) {
+        let iterations = self.case.test.bench.as_ref().map_or(Duration::ZERO, |bench| bench.planned_time());
+        let near = store::NearTimeout::of(used, limit, self.context.settings.limit(0) + iterations);
+        attempt.near_timeout =
+            attempt.near_timeout.into_iter().chain(near).max_by(|a, b| a.share().total_cmp(&b.share()));
     }
 
     fn launch(&self, ready: &Ready, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
@@ -224,6 +236,7 @@ impl Order {
     async fn clear_up(&self, stage: &Stage<'_>, attempt: &mut Attempt) -> Result<()> {
         let scratch = stage.scratch();
         if attempt.status.is_failure() {
+            disk::clear_if_filled(self, attempt)?;
             files::check_space(&self.context.folder)?;
             let kept = |path: PathBuf| self.context.relative(&path).filter(|_| path.exists());
             let _ = std::fs::remove_dir(&scratch);

@@ -4,6 +4,7 @@
 
 pub mod hunt;
 pub mod jtreg;
+pub mod known;
 pub mod properties;
 pub mod requires;
 pub mod tags;
@@ -14,6 +15,7 @@ pub mod yaml;
 use std::fmt;
 use std::path::PathBuf;
 
+pub use self::known::Known;
 pub use self::test::*;
 pub use self::yaml::{combinations, suffix};
 use crate::error::Error;

@@ -39,6 +39,8 @@ pub struct Test {
     pub requires: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub ignore: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub known: Option<Box<super::Known>>,
     /// A mistake in its definition, with the file and line. It is the test's verdict, and no step runs.
     #[serde(skip_serializing_if = "is_default")]
     pub fault: Option<String>,
@@ -201,7 +203,8 @@ impl Action {
                 format!("compile {}", files.iter().map(|file| file_name(file)).collect::<Vec<_>>().join(" "))
             }
             Action::Shell(command) => {
-                format!("shell {}", console::truncate_str(command.lines().next().unwrap_or_default(), 40, "..."))
+                let line = crate::secrets::concealed_line(command.lines().next().unwrap_or_default());
+                format!("shell {}", console::truncate_str(&line, 40, "..."))
             }
             Action::Script(file) => format!("shell {}", file_name(&file.to_string_lossy())),
             Action::Jtreg(action) => action.title(),

@@ -58,10 +58,13 @@ impl Options {
         let comparison = Comparison::new(old, new);
         self.show(&comparison, |out| comparison.print(out))?;
         let has_failures = if self.gate.fail_on_new { !comparison.new_failures.is_empty() } else { new.has_failures() };
-        Ok(has_failures || self.is_too_slow(&comparison.pairs))
+        Ok(self.is_too_slow(&comparison.pairs) || has_failures)
     }
 
     fn is_too_slow(&self, pairs: &Pairs) -> bool {
+        if self.fail_on_slower && pairs.benchmarks.is_empty() {
+            super::warn("--fail-on-slower has nothing to judge: no benchmark has a score on both sides");
+        }
         self.fail_on_slower && pairs.count(Shift::Slower) > 0
     }
 

@@ -30,7 +30,8 @@ impl Gate {
         let nearby = folder.path().strip_prefix(&here).ok().filter(|relative| *relative != Path::new(""));
         let run = Run::load(nearby.unwrap_or(folder.path()))?;
         let report = Report::new(&run, &report::usual_shelves(&run.folder));
-        let (written, shown) = (report.write(), show(&run));
+        let written = report.write();
+        let shown = super::print(|out| report::summary::print_flakiest(&report, out)).and_then(|()| show(&run));
         if let Stop::Fault(cause) = stop {
             let folder = run.folder.display();
             return Err(Error::Fault(format!(

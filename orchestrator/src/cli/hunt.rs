@@ -14,6 +14,7 @@ use crate::process::shell_word;
 use crate::report::summary;
 use crate::report::text::printable;
 use crate::schedule::{Machine, Pin, Topology};
+use crate::secrets::Asker;
 use crate::sitting::Execution;
 use crate::store::{LATEST, REPORTS, Run, RunFolder};
 use crate::units::{parse_factor, parse_millis};
@@ -118,7 +119,9 @@ impl Options {
         if !path.join(JOURNAL_FILE).exists() {
             return Err(Error::Usage(format!("{} holds no hunt to resume", path.display())));
         }
-        Ok((RunFolder::lock(&path)?, Run::load(&path)?))
+        let (folder, mut run) = (RunFolder::lock(&path)?, Run::load(&path)?);
+        run.restore_cells(&mut Asker::new(&self.vm_flag))?;
+        Ok((folder, run))
     }
 
     fn request(&self, earlier: Option<&Run>) -> Result<Request> {

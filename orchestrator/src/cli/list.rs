@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::error::{Exit, Result};
 use crate::plan::Case;
 use crate::report::text::printable;
+use crate::secrets::Holder;
 use crate::units::count;
 
 #[derive(clap::Args)]
@@ -54,7 +55,7 @@ impl Options {
 
 fn describe(Case { name, test, cell }: &Case, plan: &str, reason: Option<&str>) -> serde_json::Value {
     json!({
-        "name": name, "id": test.id, "vm": cell.vm.name, "cell": cell.name, "flags": cell.flags, "file": test.file,
+        "name": name, "id": test.id, "vm": cell.vm.name, "cell": cell.name, "flags": cell.flags.concealed(), "file": test.file,
         "summary": test.summary, "tags": test.tags, "plan": plan, "reason": reason,
     })
 }

@@ -20,6 +20,7 @@ use crate::reduce::write::{Written, write};
 use crate::reduce::{Candidate, Reducer, Signature, Suspects, commits};
 use crate::report::text::printable;
 use crate::schedule::{Demand, Machine, Placement, Topology};
+use crate::secrets::Asker;
 use crate::store::{Attempt, CaseResult, Run, Status, Stop};
 use crate::units::{self, count, parse_millis};
 use crate::vm::{Cell, JdkChoice, Vm};
@@ -48,7 +49,8 @@ pub struct Options {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let run = hunt::with_sources_found(Run::load(&self.run)?);
+        let mut run = hunt::with_sources_found(Run::load(&self.run)?);
+        run.restore_case(&self.name, &mut Asker::new(&[]))?;
         let result = run.find(&self.name)?;
         let (name, is_search) = (&result.case.name, Search::of_test(&result.case.test).is_some());
         let failure = match result.telling_attempt().filter(|attempt| attempt.status.is_failure()) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::conclusion::conclude;
 use crate::attempt::{Ready, Stage};
+use crate::catalog::Test;
 use crate::error::{Error, Exit, Result};
 use crate::execute;
 use crate::files::temporary_folder;
@@ -13,6 +14,7 @@ use crate::plan::{Case, Plan, Selection, Settings};
 use crate::process::shell_word;
 use crate::report::{self, summary};
 use crate::schedule::{Machine, Pin, Topology, show_list};
+use crate::secrets::Asker;
 use crate::sitting::Execution;
 use crate::store::{CaseResult, Run, RunFolder, Stop, bounds};
 use crate::vm::Cell;
@@ -46,7 +48,8 @@ impl Options {
     /// The definition, flags and seed are the recorded ones. The sources and the VM are what is at their paths now, so
     /// this also shows whether a fix works.
     pub fn execute(self) -> Result<Exit> {
-        let run = hunt::with_sources_found(Run::load(&self.run)?);
+        let mut run = hunt::with_sources_found(Run::load(&self.run)?);
+        run.restore_case(&self.name, &mut Asker::new(&[&self.vm_flag[..], &self.flags].concat()))?;
         let result = run.find(&self.name)?;
         let mut settings =
             Settings { selection: Selection::default(), retries: 0, ..run.header.settings.for_another_run() };
@@ -67,7 +70,7 @@ impl Options {
 
     /// The cases are of one cell.
     fn run_again(&self, cases: &[&Case], cell: Cell, settings: Settings) -> Result<Exit> {
-        let tests = cases.iter().map(|case| (*case.test).clone()).collect();
+        let tests = cases.iter().map(|case| Test { known: None, ..Test::clone(&case.test) }).collect();
         // Where standard output is not the terminal, it keeps the whole account of a failure.
         let has_been_seen = settings.conduct.live && std::io::stdout().is_terminal();
         let retains = !settings.conduct.retain.is_empty();

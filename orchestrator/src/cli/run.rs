@@ -77,7 +77,10 @@ pub struct Options {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
-        let (resumed, earlier) = if self.resume { self.reopen()? } else { (None, None) };
+        let (resumed, mut earlier) = if self.resume { self.reopen()? } else { (None, None) };
+        if let Some(run) = &mut earlier {
+            self.selection.restore_secrets(run)?;
+        }
         let mut request = self.selection.request(earlier.as_ref())?;
         self.lay_over(&mut request.settings);
         self.observe.lay_over(&mut request.settings)?;

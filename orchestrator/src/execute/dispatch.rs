@@ -7,12 +7,14 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::admission::{Admission, HOST_POLL, Next};
+use super::reserve::Reserve;
 use super::stop::StopSignals;
 use super::work::{self, Work};
 use crate::attempt::slot_handle::{self, SlotHandle};
-use crate::attempt::{Context, Order};
+use crate::attempt::{Context, Order, disk};
 use crate::error::{IoContext, Result};
 use crate::report::progress::Progress;
+use crate::report::text::printable;
 use crate::schedule::{Machine, Reservation};
 use crate::store::{Attempt, Entry, Journal, Stop, Turn};
 use crate::units;
@@ -25,7 +27,9 @@ struct Job {
 }
 
 struct Ended {
-    work: usize,
+    job: Job,
+    /// If it started on an idle runner, how many jobs had started by then.
+    alone_since: Option<u64>,
     reservation: Reservation,
     slot: SlotHandle,
     /// None if it was stopped.
@@ -38,7 +42,9 @@ pub struct Dispatcher<'a> {
     admission: Admission<Job>,
     has_waited_for_host: bool,
     journal: &'a mut Journal,
+    reserve: Reserve,
     progress: Progress,
+    starts: u64,
     running: JoinSet<Ended>,
     idle_slots: Vec<SlotHandle>,
     stopping: watch::Sender<bool>,
@@ -57,6 +63,8 @@ impl<'a> Dispatcher<'a> {
             progress.hide_bar();
         }
         Ok(Dispatcher {
+            reserve: Reserve::open(&context.folder)?,
+            starts: 0,
             context,
             works,
             admission: Admission::new(machine)?,
@@ -132,6 +140,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     fn start(&mut self, job: Job, reservation: Reservation) -> Result<()> {
+        self.reserve.top_up();
         self.journal.append([Entry::Started { turn: job.turn.clone(), at_ms: units::now_ms() }])?;
         self.progress.started(&job.turn);
         let work = &self.works[job.work];
@@ -140,24 +149,39 @@ impl<'a> Dispatcher<'a> {
             case: work.case.clone(),
             built: work.build.clone().expect("only what was built is queued"),
             fingerprint: work.fingerprint.clone(),
-            turn: job.turn,
+            turn: job.turn.clone(),
             placement: reservation.placement.clone(),
         };
         let mut slot = self.idle_slots.pop().unwrap_or_else(|| SlotHandle::new(self.stopping.subscribe()));
-        self.running.spawn(async move {
-            let attempt = crate::execute::carry_out(order, &mut slot).await;
-            Ended { work: job.work, reservation, slot, attempt }
-        });
+        self.starts += 1;
+        let alone_since = self.running.is_empty().then_some(self.starts);
         if job.leads_to_next_round {
             self.enter(job.work)?;
         }
+        self.running.spawn(async move {
+            let attempt = crate::execute::carry_out(order, &mut slot).await;
+            Ended { job, alone_since, reservation, slot, attempt }
+        });
         Ok(())
     }
 
     fn take_back(&mut self, ended: Ended) -> Result<Option<Stop>> {
         self.idle_slots.push(ended.slot);
         self.admission.release(&ended.reservation)?;
-        ended.attempt?.map_or(Ok(None), |attempt| self.record(ended.work, attempt))
+        let had_company = ended.alone_since != Some(self.starts);
+        if had_company && disk::ran_out_of_space(&self.context.folder, &ended.attempt) {
+            self.try_alone(ended.job);
+            return Ok(None);
+        }
+        ended.attempt?.map_or(Ok(None), |attempt| self.record(ended.job.work, attempt))
+    }
+
+    /// Of the tests that met a full disk together, the one that filled it is the one that does so again by itself.
+    fn try_alone(&mut self, job: Job) {
+        self.progress.say(&format!("The disk is full; {} will run again, alone", printable(&job.turn.case)));
+        let mut demand = self.works[job.work].demand.clone();
+        demand.resources.exclusive = true;
+        self.admission.scheduler.push_front(Job { leads_to_next_round: false, ..job }, demand);
     }
 
     fn record(&mut self, index: usize, attempt: Attempt) -> Result<Option<Stop>> {

@@ -8,6 +8,7 @@ mod dispatch;
 mod fingerprint;
 mod host_lock;
 mod lock_file;
+mod reserve;
 mod stop;
 pub mod work;
 
@@ -19,7 +20,7 @@ use indexmap::IndexMap;
 pub use self::dispatch::Dispatcher;
 pub use self::fingerprint::Fingerprints;
 pub use self::host_lock::HostLock;
-pub use self::stop::StopSignals;
+pub use self::stop::{StopSignals, Termination};
 use crate::attempt::slot_handle::SlotHandle;
 use crate::attempt::{self, Order};
 use crate::build::{Build, Built, build};
@@ -71,7 +72,10 @@ pub async fn build_alone(test: &Test, vm: &Vm) -> Result<Arc<Built>> {
 pub async fn carry_out(order: Order, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
     let attempt = match Search::of_test(&order.case.test) {
         Some(search) => hunt::search(&order, search, slot).await,
-        None => order.run_steps(slot).await,
+        None => match order.run_steps(slot).await {
+            Err(error) => order.blame_for(error).await.map(Some),
+            ended => ended,
+        },
     };
     if !matches!(attempt, Ok(Some(_))) {
         attempt::remove(order.folder()).await;

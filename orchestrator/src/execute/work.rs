@@ -12,7 +12,7 @@ use crate::hunt;
 use crate::plan::{Case, Settings};
 use crate::report::progress::Progress;
 use crate::schedule::{self, Demand};
-use crate::store::{Attempt, Entry, Journal, Run, Stop, Turn, history};
+use crate::store::{Attempt, Entry, Journal, KnownState, Run, Stop, Turn, history};
 
 pub struct Work {
     pub case: Case,
@@ -59,7 +59,9 @@ impl Work {
     ) -> Result<(Option<Turn>, Option<Stop>)> {
         let has_found = hunt::journal_findings(&mut attempt, &self.case, folder, journal, progress)?;
         let retry = self.note(&attempt, settings);
-        let has_failed = attempt.leaves_round_failed() && retry.is_none();
+        let is_known =
+            self.case.test.known.as_ref().is_some_and(|known| attempt.state_under(known) == KnownState::Failing);
+        let has_failed = attempt.leaves_round_failed() && retry.is_none() && !is_known;
         journal.append([Entry::Attempt(Box::new(attempt.clone()))])?;
         progress.finished(&attempt, retry.is_none());
         let ends_run = has_failed && settings.until_fail || (has_failed || has_found) && settings.conduct.fail_fast;
@@ -98,8 +100,8 @@ pub fn rounds_left(works: &[Work], settings: &Settings) -> Option<u64> {
 
 /// Sorts the cases into the order in which they should start. What earlier runs cut off comes first, so that runs
 /// under a budget take turns through all of it. A case that had begun yields to those that had not: it may hang.
-pub fn order(works: &mut Vec<Work>, folder: &Path) {
-    let pasts = history::pasts(folder, works.iter().map(|work| work.case.name.as_str()));
+pub fn order(works: &mut Vec<Work>, folder: &Path, durations: Option<&Path>) {
+    let pasts = history::pasts(folder, durations, works.iter().map(|work| work.case.name.as_str()));
     let pasts: Vec<_> =
         works.iter().map(|work| pasts.get(work.case.name.as_str()).copied().unwrap_or_default()).collect();
     let mut ranked: Vec<_> = works.drain(..).zip(pasts).collect();

@@ -16,13 +16,13 @@ const DEBIAN_JARS: &str = "/usr/share/jtreg/lib";
 #[group(skip)]
 #[serde(default)]
 pub struct Options {
-    /// A problem list, besides the suite's own ProblemList.txt; repeatable
+    /// A problem list for suites and catalogs, besides a suite's own ProblemList.txt; repeatable
     #[arg(long = "problem-list", value_name = "FILE")]
     pub problem_lists: Vec<PathBuf>,
     /// What to do with the tests in problem lists [default: skip]
     #[arg(long, value_name = "WHAT")]
     pub known_problems: Option<KnownProblems>,
-    /// Run the tests that have @ignore
+    /// Run the tests that have @ignore, or `ignore` in a catalog
     #[arg(long)]
     pub run_ignored: bool,
     /// The folder of the libraries that /native tests load
@@ -75,10 +75,18 @@ impl Options {
         })
     }
 
+    pub fn skips_problems(&self) -> bool {
+        self.known_problems.is_none_or(|what| what == KnownProblems::Skip)
+    }
+
+    pub fn runs_only_problems(&self) -> bool {
+        self.known_problems == Some(KnownProblems::Only)
+    }
+
     /// What a test that ran under these options needs in order to run again.
     pub fn to_run_again(&self) -> impl Iterator<Item = String> {
         let mut words = Vec::new();
-        if self.known_problems.is_some_and(|what| what != KnownProblems::Skip) {
+        if !self.skips_problems() {
             words.push("--known-problems=run".to_owned());
         }
         if self.run_ignored {

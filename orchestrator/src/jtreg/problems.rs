@@ -53,6 +53,14 @@ impl ProblemList {
         Ok(ProblemList { file: file.to_owned(), entries })
     }
 
+    /// The same, each with the reason to give for skipping it.
+    pub fn reasons_here(&self) -> impl Iterator<Item = (&str, String)> {
+        let list = text(self.file.file_name().unwrap_or_default());
+        self.entries.iter().filter(|entry| entry.applies_here()).map(move |Entry { test, line, bugs, .. }| {
+            (test.as_str(), format!("known problem in {list}:{line} {bugs}").trim_end().to_owned())
+        })
+    }
+
     /// A warning for each entry under `targets` that would exclude nothing on any platform.
     pub fn idle_entries(&self, reader: &Reader, targets: &[Target]) -> Vec<String> {
         let warning = |entry: &Entry| {
@@ -98,17 +106,15 @@ fn is_platform(word: &str) -> bool {
 }
 
 pub fn apply(lists: &[ProblemList], what: Option<KnownProblems>, tests: &mut Vec<Test>) {
-    let entries = lists.iter().flat_map(|list| list.entries.iter().map(move |entry| (&list.file, entry)));
-    let listed: HashMap<_, _> =
-        entries.filter(|(_, entry)| entry.applies_here()).map(|(file, entry)| (&entry.test, (file, entry))).collect();
+    let listed: HashMap<_, _> = lists.iter().flat_map(ProblemList::reasons_here).collect();
     match what.unwrap_or(KnownProblems::Skip) {
         KnownProblems::Run => {}
-        KnownProblems::Only => tests.retain(|test| listed.contains_key(&test.id)),
+        KnownProblems::Only => tests.retain(|test| listed.contains_key(test.id.as_str())),
         KnownProblems::Skip => {
             for test in tests {
-                let Some((file, Entry { line, bugs, .. })) = listed.get(&test.id) else { continue };
-                let list = text(file.file_name().unwrap_or_default());
-                test.ignore = Some(format!("known problem in {list}:{line} {bugs}").trim_end().to_owned());
+                if let Some(reason) = listed.get(test.id.as_str()) {
+                    test.ignore = Some(reason.clone());
+                }
             }
         }
     }

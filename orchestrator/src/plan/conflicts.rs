@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::{Case, Plan};
 use crate::catalog::Action;
 use crate::catalog::properties::COLLECTORS;
+use crate::secrets::concealed_line;
 
 /// Each use of these adds to the others.
 const REPEATABLE: [&str; 4] = ["CompileCommand", "CompileOnly", "DisableIntrinsic", "StartFlightRecording"];
@@ -56,6 +57,7 @@ pub fn explain(plan: &Plan) -> Vec<String> {
             }
             None => of_case(case)
                 .map(|it| format!("the cell's {} yields to the test's own {}", it.earlier, it.later))
+                .map(|remark| concealed_line(&remark))
                 .collect(),
         };
         for remark in remarks {

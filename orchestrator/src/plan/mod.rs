@@ -7,8 +7,10 @@ pub mod conflicts;
 mod discover;
 mod load;
 pub mod matrix;
+mod problems;
 mod select;
 mod settings;
+mod shards;
 mod thread_factory;
 
 use std::collections::HashMap;
@@ -89,10 +91,11 @@ impl Plan {
         if let Some(factory) = thread_factory {
             thread_factory::apply(factory, &mut tests, &cells)?;
         }
-        let select::Selected { mut cases, left_out, whole } = select::select(tests, &cells, selection)?;
+        let select::Selected { mut cases, left_out, whole, warnings } = select::select(tests, &cells, selection)?;
         let mut judge = Judge { machine, thread_factory, decided: HashMap::new(), suites: Conditions::default() };
+        cases.iter_mut().try_for_each(|case| judge.settle_known(case))?;
         let dispositions = cases.iter_mut().map(|case| judge.disposition(case)).collect::<Result<Vec<_>>>()?;
-        Ok(Plan { cells, cases: cases.into_iter().zip(dispositions).collect(), left_out, whole, warnings: Vec::new() })
+        Ok(Plan { cells, cases: cases.into_iter().zip(dispositions).collect(), left_out, whole, warnings })
     }
 }
 
@@ -151,6 +154,25 @@ impl Judge<'_> {
                 .map_or(Disposition::Run(Demand { resources: test.resources, domains }), Disposition::Skip),
             Err(reason) => Disposition::Skip(reason),
         })
+    }
+
+    /// Takes `known` from a case unless its `when` is true wherever the case may run.
+    fn settle_known(&self, case: &mut Case) -> Result<()> {
+        let Case { test, cell, .. } = &*case;
+        let Some(condition) = test.known.as_ref().and_then(|known| known.when.as_ref()) else { return Ok(()) };
+        // A test that does not fit here may still go to an agent.
+        let domains = self.machine.domains(&test.resources).or_else(|_| self.machine.domains(&Resources::default()));
+        for domain in domains.unwrap_or_default() {
+            let holds =
+                Expression::parse(condition).and_then(|it| it.holds(&|name| self.value(test, cell, domain, name)));
+            let mistake =
+                |cause| Error::Usage(format!("{}: in `when` of the test `{}`: {cause}", test.file.display(), test.id));
+            if !holds.map_err(mistake)? {
+                Arc::make_mut(&mut case.test).known = None;
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Gives the case its test as it is in this cell: with `${…}` replaced, or with what is wrong as its fault.

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
+use super::problems::Problems;
+use super::shards::{self, Durations};
 use super::{Case, Selection};
 use crate::catalog::Test;
 use crate::catalog::tags::TagExpression;
@@ -18,6 +20,7 @@ pub struct Selected {
     pub cases: Vec<Case>,
     pub left_out: Vec<LeftOut>,
     pub whole: Whole,
+    pub warnings: Vec<String>,
 }
 
 pub struct LeftOut {
@@ -31,6 +34,16 @@ pub struct Whole {
     pub count: usize,
     /// Of the sorted names.
     pub digest: String,
+    /// The run's own part, if it is a shard that was dealt by durations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hand: Option<Box<Whole>>,
+}
+
+impl Whole {
+    fn of(names: &[String]) -> Whole {
+        let digest = blake3::hash(names.join("\0").as_bytes()).to_hex()[..16].to_owned();
+        Whole { count: names.len(), digest, hand: None }
+    }
 }
 
 pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result<Selected> {
@@ -49,11 +62,13 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
         }
     };
 
+    let (mut problems, has_suites) = (Problems::read(&selection.jtreg)?, tests.iter().any(|test| test.jtreg.is_some()));
     let cells: Vec<_> = cells.iter().cloned().map(Arc::new).collect();
     let (mut cases, mut left_out) = (Vec::new(), Vec::new());
     for test in tests.into_iter().map(Arc::new) {
-        for case in cells.iter().map(|cell| Case::new(test.clone(), cell.clone())) {
-            match objection(&case) {
+        for mut case in cells.iter().map(|cell| Case::new(test.clone(), cell.clone())) {
+            let is_wanted = problems.apply(&mut case);
+            match objection(&case).or((!is_wanted).then_some("is not a known problem")) {
                 Some(reason) => left_out.push(LeftOut { case, reason }),
                 None => cases.push(case),
             }
@@ -73,15 +88,22 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
     if let Some(twins) = names.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(Error::Usage(format!("two tests have the name {}; change the id of one", twins[0])));
     }
-    let whole =
-        Whole { count: names.len(), digest: blake3::hash(names.join("\0").as_bytes()).to_hex()[..16].to_owned() };
-    if let Some(shard) = selection.shard {
-        // Dealt out in the order of their names, so that the shards are even and every host deals alike.
-        let elsewhere =
-            |case: &mut Case| names.binary_search(&case.name).is_ok_and(|at| at % shard.count != shard.index - 1);
-        left_out.extend(cases.extract_if(.., elsewhere).map(|case| LeftOut { case, reason: "is in another shard" }));
+    // A suite's reader says which of its entries are idle.
+    let mut warnings = if has_suites { Vec::new() } else { problems.idle_entries().collect() };
+    let mut whole = Whole::of(&names);
+    let durations = selection.durations.as_deref().map(Durations::read).transpose()?;
+    if durations.as_ref().is_some_and(|durations| !durations.knows_any(&names)) {
+        warnings.push("--durations: that run has a time for none of these tests".to_owned());
     }
-    Ok(Selected { cases, left_out, whole })
+    if let Some(shard) = selection.shard {
+        let dealt = shards::deal(&names, shard.count, &durations.unwrap_or_default());
+        let hand: Vec<_> =
+            names.into_iter().zip(dealt).filter(|&(_, to)| to + 1 == shard.index).map(|(name, _)| name).collect();
+        let elsewhere = |case: &mut Case| hand.binary_search(&case.name).is_err();
+        left_out.extend(cases.extract_if(.., elsewhere).map(|case| LeftOut { case, reason: "is in another shard" }));
+        whole.hand = selection.durations.as_ref().map(|_| Whole::of(&hand).into());
+    }
+    Ok(Selected { cases, left_out, whole, warnings })
 }
 
 fn tag_expression(text: &str, tests: &[Test]) -> Result<TagExpression> {

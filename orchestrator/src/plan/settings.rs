@@ -47,6 +47,9 @@ pub struct Selection {
     /// Only the cases of these names: the failures of an earlier run.
     pub only: Option<Vec<String>>,
     pub shard: Option<Shard>,
+    /// The run whose times balance the shards and order the queue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub durations: Option<PathBuf>,
     pub jtreg: crate::jtreg::Options,
     pub bench: crate::bench::Overrides,
 }
@@ -123,7 +126,7 @@ impl Settings {
     /// and the terminal.
     pub fn for_another_run(&self) -> Settings {
         Settings {
-            selection: Selection { shard: None, ..self.selection.clone() },
+            selection: Selection { shard: None, durations: None, ..self.selection.clone() },
             conduct: Conduct { jobs: None, fail_fast: false, budget_ms: None, live: false, ..self.conduct.clone() },
             wrapper: self.wrapper.clone().filter(|_| !self.is_interactive()),
             ..self.clone()
@@ -168,7 +171,7 @@ impl Settings {
 }
 
 impl Shard {
-    /// How many of `whole` cases it is dealt.
+    /// How many of `whole` cases it is dealt by name.
     pub fn size(&self, whole: usize) -> usize {
         (whole + 1).saturating_sub(self.index).div_ceil(self.count.max(1))
     }

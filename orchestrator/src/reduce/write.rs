@@ -15,6 +15,7 @@ use crate::catalog::jtreg::{EXIT_PASSED, Runner, Work};
 use crate::catalog::{Action, DEFAULT_TIMEOUT_MS, ModuleUse, Step, Test, variables, yaml};
 use crate::error::{IoContext, Result};
 use crate::process::text;
+use crate::secrets::{Holder, concealed_line};
 use crate::vm::Cell;
 
 const CATALOG: &str = "catalog.yaml";
@@ -42,6 +43,7 @@ pub fn write(case: &Candidate, summary: &str, notes: &[String], folder: &Path) -
     // The reduction of a hang shortens the limit, which a mended VM should have again.
     let timeout_ms = case.test.origin.as_ref().map_or(case.test.timeout_ms, |origin| origin.test().timeout_ms);
     let (test, suite) = (&Test { timeout_ms, ..case.test.clone() }, folder.join(SUITE));
+    let notes = &Vec::from_iter(notes.iter().map(|note| concealed_line(note)));
     let put = |file: &Path, text: &str| std::fs::write(file, text).cannot("write", file);
     std::fs::create_dir_all(&suite).cannot("create", &suite)?;
     put(&suite.join("TEST.ROOT"), "")?;
@@ -102,7 +104,7 @@ impl Plain {
                 step.expect.exit = step.expect.exit.filter(|status| ![0, EXIT_PASSED].contains(status)).map(|_| 1);
                 step.timeout_ms = step.timeout_ms.filter(|&millis| millis != DEFAULT_TIMEOUT_MS);
             }
-            plain.steps.push(step);
+            plain.steps.push(step.concealed());
         }
         plain
     }

@@ -10,7 +10,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::excerpt::Excerpt;
 use super::rerun::repro_command;
-use super::{Report, text};
+use super::{Report, text, watchlist};
 use crate::error::Result;
 use crate::files;
 use crate::store::{self, Attempt, CaseResult, Run, Status};
@@ -29,6 +29,7 @@ pub fn write(report: &Report) -> Result<()> {
     run.cases.values().for_each(|result| by_cell.entry(&result.case.cell.name).or_default().push(result));
     // No test stands for a shard that is missing, so without this the reader would show green.
     let loss = run.gap().filter(|_| !run.header.parts.is_empty() && run.has_lost_results());
+    let watched = Vec::from_iter(watchlist::of_run(run).into_iter().chain([watchlist::flaky(report)]));
     let mut tally = Tally::of(run.cases.values());
     tally.tests += usize::from(loss.is_some());
     tally.errors += usize::from(loss.is_some());
@@ -38,7 +39,7 @@ pub fn write(report: &Report) -> Result<()> {
         xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
         element(&mut xml, "testsuites", &tally.attributes("stressctl")).write_inner_content(|xml| {
             for cell in &run.header.cells {
-                by_cell.get(cell.name.as_str()).map_or(Ok(()), |results| suite(xml, run, cell, results))?;
+                by_cell.get(cell.name.as_str()).map_or(Ok(()), |results| suite(xml, run, cell, results, &watched))?;
             }
             loss.as_deref().map_or(Ok(()), |gap| lost_results(xml, gap))
         })?;
@@ -60,9 +61,10 @@ impl Tally {
         let mut tally = Tally::default();
         for result in results {
             tally.tests += 1;
-            tally.failures += usize::from(result.status == Status::Failed);
-            tally.errors += usize::from(result.status.is_failure() && result.status != Status::Failed);
-            tally.skipped += usize::from(result.status == Status::Skipped);
+            let status = if result.is_quarantined() { Status::Skipped } else { result.status };
+            tally.failures += usize::from(status == Status::Failed);
+            tally.errors += usize::from(status.is_failure() && status != Status::Failed);
+            tally.skipped += usize::from(status == Status::Skipped);
             tally.millis += millis(result);
         }
         tally
@@ -76,7 +78,13 @@ impl Tally {
     }
 }
 
-fn suite(xml: &mut Xml, run: &Run, cell: &Cell, results: &[&CaseResult]) -> io::Result<()> {
+fn suite(
+    xml: &mut Xml,
+    run: &Run,
+    cell: &Cell,
+    results: &[&CaseResult],
+    watched: &[watchlist::List],
+) -> io::Result<()> {
     let tally = Tally::of(results.iter().copied());
     let mut attributes = tally.attributes(&cell.name);
     attributes.push(("skipped", tally.skipped.to_string()));
@@ -96,8 +104,23 @@ fn suite(xml: &mut Xml, run: &Run, cell: &Cell, results: &[&CaseResult]) -> io::
                 element(xml, "property", &[("name", name.to_owned()), ("value", value)]).write_empty().map(drop)
             })
         })?;
-        results.iter().try_for_each(|result| case(xml, &run.folder, result))
+        results.iter().try_for_each(|result| case(xml, &run.folder, result))?;
+        remarks(xml, run, cell, watched)
     })?;
+    Ok(())
+}
+
+/// The schema has no place for them but the suite's output.
+fn remarks(xml: &mut Xml, run: &Run, cell: &Cell, watched: &[watchlist::List]) -> io::Result<()> {
+    let mut lines = String::new();
+    for list in watched {
+        for (name, remark) in list.entries.iter().filter(|(name, _)| run.cases[*name].case.cell.name == cell.name) {
+            lines += &format!("{}: {name}: {remark}\n", list.title);
+        }
+    }
+    if !lines.is_empty() {
+        xml.create_element("system-out").write_text_content(BytesText::new(&text::block(&lines)))?;
+    }
     Ok(())
 }
 
@@ -116,13 +139,21 @@ fn case(xml: &mut Xml, folder: &Path, result: &CaseResult) -> io::Result<()> {
             let reason = text::headline(result.reason.as_deref().unwrap_or_default(), LONGEST_MESSAGE);
             return element(xml, "skipped", &[("message", reason)]).write_empty().map(drop);
         };
+        let known = result.known().map(|known| format!("{known}: ")).unwrap_or_default();
+        // The format has no expected failure, and any failure turns a reader red.
+        if result.is_quarantined() {
+            let message =
+                text::headline(&format!("{known}{}", result.reason.as_deref().unwrap_or_default()), LONGEST_MESSAGE);
+            element(xml, "skipped", &[("message", message)]).write_empty()?;
+            return output(xml, folder, telling);
+        }
         let is_flaky = result.status == Status::Flaky;
         if !is_flaky {
             let (reason, signature) = (result.reason.clone(), result.signature().map(str::to_owned));
             let of_bound =
                 result.exceeds_bound.then(|| Attempt { status: result.status, reason, signature, ..telling.clone() });
             let telling = of_bound.as_ref().unwrap_or(telling);
-            let story = format!("{}\nTo run it again: {}", story(telling), repro_command(folder, name));
+            let story = format!("{known}{}\nTo run it again: {}", story(telling), repro_command(folder, name));
             let tag = if telling.status == Status::Failed { "failure" } else { "error" };
             element(xml, tag, &problem(telling)).write_text_content(BytesText::new(&text::block(&story)))?;
         }

@@ -9,7 +9,7 @@ use super::excerpt::Excerpt;
 use super::rerun::repro_command;
 use super::standing::Standing;
 use super::verdicts::Change;
-use super::{Group, Report, text};
+use super::{Group, Report, text, watchlist};
 use crate::error::Result;
 use crate::files;
 use crate::store::{self, Status};
@@ -20,6 +20,7 @@ const GROUPS_SHOWN: usize = 15;
 const BUILDS_SHOWN: usize = 100;
 const CASES_SHOWN: usize = 8;
 const BENCHMARKS_SHOWN: usize = 100;
+const WATCHED_SHOWN: usize = 20;
 const LONGEST_LINE: usize = 300;
 const OUTPUT_BYTES: u64 = 1500;
 
@@ -31,8 +32,23 @@ pub fn write(report: &Report) -> Result<()> {
             let is_unknown = change == Change::New && standing.earlier_runs == 0;
             section(report, change, if is_unknown { "Failures" } else { change.title() }, out)?;
         }
+        for list in watchlist::of_run(report.run).iter().chain([&watchlist::flaky(report)]) {
+            watched(list, out)?;
+        }
         benchmarks(report, out)
     })
+}
+
+fn watched(list: &watchlist::List, out: &mut dyn Write) -> io::Result<()> {
+    for (number, (name, remark)) in list.entries.iter().enumerate() {
+        match number {
+            0 => writeln!(out, "\n### {} ({})\n", list.title, list.entries.len())?,
+            WATCHED_SHOWN => return writeln!(out, "- and more, in results.json"),
+            _ => {}
+        }
+        writeln!(out, "- {}: {}", code(name), code(remark))?;
+    }
+    Ok(())
 }
 
 fn benchmarks(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -56,6 +72,7 @@ fn head(report: &Report, standing: &Standing, out: &mut dyn Write) -> io::Result
         }
         (1.., _) => writeln!(out, "## ❌ {failures} of {tests} failed"),
         (0, Some(_)) => writeln!(out, "## ⚠️ Incomplete"),
+        (0, None) if counts.known > 0 => writeln!(out, "## ✅ No failure in {tests} but {} known", counts.known),
         (0, None) => writeln!(out, "## ✅ No failure in {tests}"),
     }?;
     if let Some(gap) = gap {
@@ -101,6 +118,9 @@ fn group(report: &Report, change: Change, group: &Group, out: &mut dyn Write) ->
     for result in group.cases.iter().take(CASES_SHOWN).map(|&place| report.case(place)) {
         let reason = result.reason.as_deref().map(|reason| format!(": {}", code(reason)));
         writeln!(out, "- {} {}{}", code(&result.case.name), result.status.name(), reason.unwrap_or_default())?;
+        if let Some(known) = result.known().filter(|_| result.fails_run()) {
+            writeln!(out, "  - {}", code(&known.to_string()))?;
+        }
     }
     if group.cases.len() > CASES_SHOWN {
         writeln!(out, "- and {} more", group.cases.len() - CASES_SHOWN)?;

@@ -5,6 +5,7 @@ mod builds;
 pub mod compare;
 mod conditions;
 mod excerpt;
+mod flakiness;
 pub mod history;
 pub mod html;
 mod junit;
@@ -19,6 +20,7 @@ mod standing;
 pub mod summary;
 pub mod text;
 mod verdicts;
+mod watchlist;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -29,7 +31,7 @@ use serde::Serialize;
 
 use self::history::{History, Outcomes};
 use self::scores::ScoreHistory;
-use self::verdicts::{Change, Verdicts};
+use self::verdicts::{Change, Verdict, Verdicts};
 use crate::error::Result;
 use crate::files;
 use crate::store::{CaseResult, REPORTS, Run};
@@ -67,11 +69,12 @@ pub fn usual_shelves(run: &Path) -> Vec<PathBuf> {
 impl<'a> Report<'a> {
     pub fn new(run: &'a Run, shelves: &[PathBuf]) -> Report<'a> {
         let folder = run.folder.canonicalize().unwrap_or_else(|_| run.folder.clone());
-        let verdicts = Verdicts::of(run, folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let mut verdicts = Verdicts::of(run, folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
         let scores = ScoreHistory::of(run, &verdicts.name);
         let history = History::gather(run, shelves);
-        let changes =
-            (0..run.cases.len()).map(|place| Change::between(history.last(place), verdicts.get(place)?)).collect();
+        verdicts.tallies = flakiness::tallies(run, &history);
+        let change = |(place, result)| Change::between(history.last(place), Verdict::of(result)?);
+        let changes = run.cases.values().enumerate().map(change).collect();
         Report { run, verdicts, scores, history, changes }
     }
 
@@ -93,7 +96,7 @@ impl<'a> Report<'a> {
     /// A file that cannot be written does not keep the others from it.
     pub fn write(&self) -> Result<()> {
         let writers: [fn(&Report) -> Result<()>; 7] = [
-            |report| results::write(report.run),
+            results::write,
             |report| bench::jmh::write(report.run),
             junit::write,
             markdown::write,

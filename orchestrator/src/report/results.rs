@@ -5,7 +5,9 @@ use std::io::{BufWriter, Write};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::Report;
 use super::bench::Figures;
+use super::flakiness::Flakiness;
 use crate::error::Result;
 use crate::files;
 use crate::plan::Shard;
@@ -25,6 +27,7 @@ struct Results<'a> {
     missing_shards: Vec<Shard>,
     cells: &'a [Cell],
     counts: Counts,
+    flaky_ranking: Vec<Flakiness<'a>>,
     tests: Vec<Row<'a>>,
 }
 
@@ -39,6 +42,8 @@ struct Row<'a> {
     status: Status,
     reason: Option<&'a str>,
     signature: Option<&'a str>,
+    known: Option<store::Quarantine<'a>>,
+    near_timeout: Option<store::NearTimeout>,
     started: bool,
     finished: bool,
     duration_ms: f64,
@@ -67,8 +72,8 @@ struct Row<'a> {
     attempts: &'a [Attempt],
 }
 
-pub fn write(run: &Run) -> Result<()> {
-    let header = &run.header;
+pub fn write(report: &Report) -> Result<()> {
+    let (run, header) = (report.run, &report.run.header);
     let results = Results {
         format: store::FORMAT,
         complete: run.is_complete(),
@@ -80,6 +85,7 @@ pub fn write(run: &Run) -> Result<()> {
         missing_shards: run.missing_shards(),
         cells: &header.cells,
         counts: run.counts(),
+        flaky_ranking: report.flaky_ranking(),
         tests: run.cases.values().map(|result| row(run, result)).collect(),
     };
     files::replace_file(&run.folder.join(store::RESULTS_FILE), |out| {
@@ -102,6 +108,8 @@ fn row<'a>(run: &'a Run, result: &'a CaseResult) -> Row<'a> {
         status: result.status,
         reason: result.reason.as_deref(),
         signature: result.signature(),
+        known: result.known(),
+        near_timeout: result.near_timeout(),
         started: result.started,
         finished: result.finished,
         duration_ms: attempt.map_or(0.0, |attempt| attempt.duration_ms),

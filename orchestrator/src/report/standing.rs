@@ -43,6 +43,7 @@ impl Standing {
             if result.was_reached() && report.verdicts.get(place).is_none() {
                 counts.by_status[&result.status] -= 1;
                 counts.not_run += 1;
+                counts.known -= usize::from(result.is_quarantined());
             }
         }
         Standing {
@@ -50,8 +51,8 @@ impl Standing {
             started_ms: header.started_ms,
             duration_ms: run.duration_ms(),
             tests: run.cases.len(),
+            failures: new_failures + known - counts.known,
             counts,
-            failures: new_failures + known,
             new_failures,
             fixed,
             earlier_runs: report.history.runs.len(),

@@ -6,9 +6,9 @@ use std::path::Path;
 use console::{StyledObject, style};
 use indexmap::{IndexMap, IndexSet};
 
-use super::Report;
 use super::rerun::repro_command;
 use super::text::printable;
+use super::{Report, watchlist};
 use crate::process::shell_word;
 use crate::store::{Attempt, CaseResult, PAGE_FILE, Run, Status, open_inside};
 use crate::units::{count, show_bytes, show_millis};
@@ -30,10 +30,11 @@ pub fn label(status: Status) -> StyledObject<String> {
 }
 
 pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    let troubled = run.cases.values().filter(|result| result.status.is_failure() || result.status == Status::Flaky);
+    let troubled = run.cases.values().filter(|result| result.fails_run() || result.status == Status::Flaky);
     for (number, result) in troubled.enumerate() {
         print_case(run, result, number < FAILURES_WITH_OUTPUT, out)?;
     }
+    watchlist::of_run(run).iter().try_for_each(|list| print_watchlist(list, out))?;
     print_notes(run, out)?;
     let is_skipped = |result: &CaseResult| result.status == Status::Skipped && result.was_reached();
     section(run, "Skipped", |result| result.reason.clone().filter(|_| is_skipped(result)), out)?;
@@ -53,10 +54,22 @@ pub fn print_new_failures(report: &Report, out: &mut dyn Write) -> io::Result<()
     print_list(&format!("New failures ({})", names.len()), &names, out)
 }
 
+pub fn print_flakiest(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    print_watchlist(&watchlist::flaky(report), out)
+}
+
+fn print_watchlist(list: &watchlist::List, out: &mut dyn Write) -> io::Result<()> {
+    let lines: Vec<_> = list.entries.iter().map(|(name, remark)| format!("{name}: {remark}")).collect();
+    print_list(list.title, &lines, out)
+}
+
 pub fn print_case(run: &Run, result: &CaseResult, with_output: bool, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\n{} {}", label(result.status), style(printable(&result.case.name)).bold())?;
     for line in result.reason.iter().flat_map(|reason| reason.lines()) {
         writeln!(out, "  {}", printable(line))?;
+    }
+    if let Some(known) = result.known() {
+        writeln!(out, "  {}", style(printable(&known.to_string())).yellow())?;
     }
     let Some(attempt) = result.telling_attempt().filter(|_| with_output) else { return Ok(()) };
     for log in [&attempt.stdout, &attempt.stderr] {
@@ -159,7 +172,8 @@ fn print_counts(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let mut parts: Vec<_> = shown.map(|(status, number)| format!("{number} {}", status.name())).collect();
     parts.extend((counts.not_run > 0).then(|| format!("{} not run", counts.not_run)));
     let (tests, time) = (count(run.cases.len(), "test"), show_millis(run.duration_ms() as f64));
-    let line = style(format!("{tests} in {time}: {}", parts.join(", "))).bold();
+    let known = if counts.known > 0 { format!(" ({})", count(counts.known, "known failure")) } else { String::new() };
+    let line = style(format!("{tests} in {time}: {}{known}", parts.join(", "))).bold();
     let gap = run.gap();
     let line = match gap {
         _ if run.has_failures() => line.red(),

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::builds::{self, Builds};
 use super::conditions::CaseConditions;
-use crate::store::{CaseResult, Run, Status};
+use super::flakiness::Tally;
+use crate::store::{CaseResult, KnownState, Run, Status};
 
 /// In the order of [`Status::ALL`].
 const LETTERS: &[u8; 7] = b"pfktces";
@@ -30,6 +31,9 @@ pub struct Verdicts {
     pub conditions: CaseConditions,
     #[serde(default)]
     pub builds: Builds,
+    /// For each case, up to and with this run.
+    #[serde(default)]
+    pub tallies: Vec<Tally>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +41,8 @@ pub struct Verdict<'a> {
     pub status: Status,
     pub signature: Option<&'a str>,
     pub duration_ms: u32,
+    /// History does not keep it.
+    pub known: Option<KnownState>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +66,10 @@ impl Verdicts {
         let places: Vec<_> = places.collect();
         let each = places.iter().map(|&place| self.get(place?));
         let verdicts = Verdicts::gather(&self.id, self.name.clone(), self.started_ms, each);
-        Verdicts { conditions: self.conditions.rearranged(&places), builds: self.builds.clone(), ..verdicts }
+        let tally =
+            |place: &Option<usize>| place.and_then(|place| self.tallies.get(place)).copied().unwrap_or_default();
+        let tallies = places.iter().map(tally).collect();
+        Verdicts { conditions: self.conditions.rearranged(&places), builds: self.builds.clone(), tallies, ..verdicts }
     }
 
     fn gather<'a>(id: &str, name: String, started_ms: u64, each: impl Iterator<Item = Option<Verdict<'a>>>) -> Self {
@@ -70,8 +79,18 @@ impl Verdicts {
             durations_ms.push(verdict.map_or(0, |verdict| verdict.duration_ms));
             signatures.extend(verdict.and_then(|verdict| Some((place, verdict.signature?.to_owned()))));
         }
-        let (conditions, builds) = Default::default();
-        Verdicts { id: id.to_owned(), name, started_ms, statuses, durations_ms, signatures, conditions, builds }
+        let (conditions, builds, tallies) = Default::default();
+        Verdicts {
+            id: id.to_owned(),
+            name,
+            started_ms,
+            statuses,
+            durations_ms,
+            signatures,
+            conditions,
+            builds,
+            tallies,
+        }
     }
 
     /// None if the run did not have the case, or did not reach it.
@@ -81,6 +100,7 @@ impl Verdicts {
             status: Status::ALL[LETTERS.iter().position(|known| known == letter)?],
             signature: self.signatures.get(&place).map(String::as_str),
             duration_ms: *self.durations_ms.get(place)?,
+            known: None,
         })
     }
 
@@ -96,6 +116,7 @@ impl<'a> Verdict<'a> {
             status: result.status,
             signature: result.signature(),
             duration_ms: attempt.map_or(0, |attempt| attempt.duration_ms.round() as u32),
+            known: result.known().map(|known| known.state),
         })
     }
 
@@ -114,6 +135,9 @@ impl Change {
             Status::Skipped => None,
             Status::Passed => failure.map(|_| Change::Fixed),
             Status::Flaky => Some(Change::Flaky),
+            _ if now.known == Some(KnownState::Failing) => Some(Change::Known),
+            // A quarantine that has ended must not be prolonged by `--fail-on-new`.
+            _ if now.known.is_some() => Some(Change::New),
             _ if failure.is_some_and(is_alike) => Some(Change::Known),
             _ => Some(Change::New),
         }
@@ -140,7 +164,7 @@ mod tests {
     use super::*;
 
     fn verdict(status: Status, signature: &str) -> Verdict<'_> {
-        Verdict { status, signature: Some(signature), duration_ms: 1 }
+        Verdict { status, signature: Some(signature), duration_ms: 1, known: None }
     }
 
     #[test]

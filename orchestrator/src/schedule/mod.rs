@@ -53,6 +53,11 @@ impl<J> Scheduler<J> {
         self.queue.push_back((job, demand));
     }
 
+    /// Ahead of all that wait.
+    pub fn push_front(&mut self, job: J, demand: Demand) {
+        self.queue.push_front((job, demand));
+    }
+
     pub fn has_waiting(&self) -> bool {
         !self.queue.is_empty()
     }

@@ -8,6 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{IoContext, Result};
+use crate::secrets::{Mask, MaskedStream};
 use crate::store::Span;
 
 /// However high the limit is set, a slot stays small: the head gets the rest.
@@ -21,6 +22,7 @@ pub struct Log {
     head_room: u64,
     tail: VecDeque<u8>,
     tail_size: usize,
+    secrets: MaskedStream,
 }
 
 impl Log {
@@ -28,11 +30,20 @@ impl Log {
         let file = File::options().create(true).append(true).open(path).cannot("write", path)?;
         let span = Span { offset: file.metadata().cannot("read", path)?.len(), ..Span::default() };
         let tail_size = (limit / 2).min(MAX_TAIL);
-        let (tail, head_room) = (VecDeque::new(), limit - tail_size);
-        Ok(Log { path: path.to_owned(), file, span, limit, head_room, tail, tail_size: tail_size as usize })
+        let (tail, head_room, secrets) = (VecDeque::new(), limit - tail_size, MaskedStream::default());
+        Ok(Log { path: path.to_owned(), file, span, limit, head_room, tail, tail_size: tail_size as usize, secrets })
+    }
+
+    pub fn masking(self, mask: &Mask) -> Log {
+        Log { secrets: mask.stream(), ..self }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
+        let shown = self.secrets.push(bytes);
+        self.keep(&shown)
+    }
+
+    fn keep(&mut self, bytes: &[u8]) -> Result<()> {
         let (head, rest) = bytes.split_at(self.head_room.min(bytes.len() as u64) as usize);
         self.head_room -= head.len() as u64;
         self.write(head)?;
@@ -44,6 +55,8 @@ impl Log {
     }
 
     pub fn finish(mut self) -> Result<Span> {
+        let held_back = self.secrets.finish();
+        self.keep(&held_back)?;
         if self.span.cut > 0 {
             let (cut, limit) = (self.span.cut, self.limit);
             self.write(format!("\n[stressctl: {cut} bytes cut here; --output-limit keeps {limit}]\n").as_bytes())?;

@@ -23,6 +23,7 @@ use super::templates::Templates;
 use super::terminal::Keyboard;
 use super::{launch, tree};
 use crate::error::{IoContext, Result};
+use crate::secrets::{Mask, MaskedStream};
 
 const MEMORY_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -40,8 +41,9 @@ pub fn run(
     child_exits: &SignalFd,
     templates: &mut Templates,
 ) -> Result<Option<Outcome>> {
-    let mut stdout = Stream::new(&launch.stdout, launch.output_limit, &launch.expect.stdout)?;
-    let mut stderr = Stream::new(&launch.stderr, launch.output_limit, &launch.expect.stderr)?;
+    let mask = Mask::of_command(&launch.command);
+    let mut stdout = Stream::new(&launch.stdout, launch.output_limit, &mask, &launch.expect.stdout)?;
+    let mut stderr = Stream::new(&launch.stderr, launch.output_limit, &mask, &launch.expect.stderr)?;
     if observation.is_live {
         (stdout.shown_as, stderr.shown_as) = (Some(Source::Stdout), Some(Source::Stderr));
     }
@@ -239,11 +241,18 @@ struct Stream {
     log: Log,
     patterns: Patterns,
     shown_as: Option<Source>,
+    shown: MaskedStream,
 }
 
 impl Stream {
-    fn new(log: &Path, limit: u64, expected: &[String]) -> Result<Stream> {
-        Ok(Stream { pipe: None, log: Log::append_to(log, limit)?, patterns: Patterns::new(expected)?, shown_as: None })
+    fn new(log: &Path, limit: u64, mask: &Mask, expected: &[String]) -> Result<Stream> {
+        Ok(Stream {
+            pipe: None,
+            log: Log::append_to(log, limit)?.masking(mask),
+            patterns: Patterns::new(expected)?,
+            shown_as: None,
+            shown: mask.stream(),
+        })
     }
 
     /// What is in the pipe now, which may be nothing.
@@ -258,9 +267,12 @@ impl Stream {
         if length == 0 {
             self.pipe = None;
         }
-        if let Some(source) = self.shown_as.filter(|_| length > 0) {
-            // If the runner has gone, its pipe says so.
-            let _ = Message::Output(source, length).send(&buffer[..length]);
+        if let Some(source) = self.shown_as {
+            let shown = if length > 0 { self.shown.push(&buffer[..length]) } else { self.shown.finish() };
+            if !shown.is_empty() {
+                // If the runner has gone, its pipe says so.
+                let _ = Message::Output(source, shown.len()).send(&shown);
+            }
         }
         self.patterns.push(&buffer[..length]);
         Ok(&buffer[..length])

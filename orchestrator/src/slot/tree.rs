@@ -7,6 +7,8 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use procfs::process::{Process, Stat};
 
+use crate::secrets::Holder;
+
 /// A process in an uninterruptible system call dies only when the call returns. We do not wait longer than this for it.
 const KILL_PATIENCE: Duration = Duration::from_millis(800);
 
@@ -51,6 +53,6 @@ pub fn resident_bytes(pid: i32) -> u64 {
 /// `sleep 1000 (pid 42)`
 pub fn describe(stat: &Stat) -> String {
     let words = Process::new(stat.pid).and_then(|process| process.cmdline()).unwrap_or_default();
-    let command = if words.is_empty() { stat.comm.clone() } else { words.join(" ") };
+    let command = if words.is_empty() { stat.comm.clone() } else { words.concealed().join(" ") };
     format!("{} (pid {})", console::truncate_str(&command, 120, "..."), stat.pid)
 }

@@ -50,11 +50,12 @@ pub fn neighbours(run: &Path) -> Vec<PathBuf> {
 }
 
 /// The past of those of the named cases that have one. It only orders the queue, so a run that cannot be read is passed
-/// over.
-pub fn pasts<'a>(run: &Path, names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, Past> {
+/// over. The run `first` counts as the latest.
+pub fn pasts<'a>(run: &Path, first: Option<&Path>, names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, Past> {
     let names: HashSet<&str> = names.collect();
     let (mut pasts, mut waiting, mut timed) = (HashMap::<&str, Past>::new(), HashSet::new(), 0);
-    for (consulted, folder) in neighbours(run).into_iter().take(RUNS_SEARCHED).enumerate() {
+    let others = neighbours(run).into_iter().filter(|folder| Some(folder.as_path()) != first);
+    for (consulted, folder) in first.map(Path::to_owned).into_iter().chain(others).take(RUNS_SEARCHED).enumerate() {
         if waiting.is_empty() && (timed == names.len() || consulted >= RUNS_CONSULTED) {
             break;
         }

@@ -82,7 +82,8 @@ impl Journal {
             if !self.is_whole && self.is_torn()? {
                 out.write_all(b"\n")?;
             }
-            for entry in entries {
+            for mut entry in entries {
+                entry.conceal();
                 serde_json::to_writer(&mut out, &entry)?;
                 out.write_all(b"\n")?;
                 if let Entry::Attempt(attempt) = entry {

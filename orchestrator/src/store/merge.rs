@@ -46,7 +46,11 @@ impl<'a> Merger<'a> {
                 let name = Case::name_of(&result.case.test.name, &cell);
                 if let Some(other) = cases.insert(name.clone(), Source { run, result, cell }) {
                     let (first, second) = (other.run.folder.display(), run.folder.display());
-                    return Err(Error::Usage(format!("cannot merge {first} and {second}: both hold the test {name}")));
+                    let was_balanced = [other.run, run].iter().any(|run| run.header.whole.hand.is_some());
+                    let advice = if was_balanced { "; give every shard the same --durations" } else { "" };
+                    return Err(Error::Usage(format!(
+                        "cannot merge {first} and {second}: both hold the test {name}{advice}"
+                    )));
                 }
             }
         }
@@ -99,7 +103,7 @@ fn common_settings(runs: &[Run]) -> Result<Settings> {
             )));
         }
     }
-    let unsharded = |run: &Run| Selection { shard: None, ..run.header.settings.selection.clone() };
+    let unsharded = |run: &Run| Selection { shard: None, durations: None, ..run.header.settings.selection.clone() };
     common.selection = unsharded(first);
     if runs.iter().any(|run| unsharded(run) != common.selection) {
         let mut seen = HashSet::new();
@@ -134,11 +138,11 @@ fn parts(runs: &[Run]) -> Result<Vec<Part>> {
 fn whole(parts: &[Part]) -> Whole {
     let wholes: IndexMap<_, _> = parts.iter().map(|part| (part.selection(), &part.whole)).collect();
     if wholes.len() == 1 {
-        return wholes[0].clone();
+        return Whole { hand: None, ..wholes[0].clone() };
     }
     let digests: String = wholes.values().map(|whole| whole.digest.as_str()).collect();
     let digest = blake3::hash(digests.as_bytes()).to_hex()[..16].to_owned();
-    Whole { count: wholes.values().map(|whole| whole.count).sum(), digest }
+    Whole { count: wholes.values().map(|whole| whole.count).sum(), digest, hand: None }
 }
 
 /// Runs on different JDKs, or under different `--vm-flag`s, name their cells alike. Those cells take their builds or

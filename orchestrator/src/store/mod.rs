@@ -5,6 +5,7 @@
 
 pub mod bounds;
 mod case_result;
+mod concealment;
 mod folder;
 mod harvest;
 pub mod history;
@@ -13,7 +14,9 @@ mod journal;
 mod measured;
 mod measurement;
 mod merge;
+mod near_timeout;
 mod outcomes;
+mod quarantine;
 mod record;
 mod replay;
 mod run;
@@ -28,7 +31,9 @@ pub use self::journal::{Entry, FORMAT, Journal, declarations};
 pub use self::measured::{Measured, Secondary};
 pub use self::measurement::*;
 pub use self::merge::{Merger, carry_over};
+pub use self::near_timeout::NearTimeout;
 pub use self::outcomes::*;
+pub use self::quarantine::{KnownState, Quarantine};
 pub use self::record::*;
 pub use self::run::{Counts, Run};
 pub use self::shelf::{Shelf, Shelved};

@@ -122,6 +122,9 @@ pub struct Attempt {
     pub notes: Vec<String>,
     /// The steps that ran. None did if the test could not be built.
     pub steps: Vec<StepResult>,
+    /// Of the step that came nearest to its limit, if any came near.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub near_timeout: Option<super::NearTimeout>,
     /// Of a round of a hunt's search.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub harvest: Option<Box<super::Harvest>>,

@@ -30,6 +30,9 @@ pub struct Counts {
     #[serde(flatten)]
     pub by_status: IndexMap<Status, usize>,
     pub not_run: usize,
+    /// How many of the failures above are quarantined.
+    #[serde(default)]
+    pub known: usize,
 }
 
 impl Run {
@@ -39,8 +42,12 @@ impl Run {
     }
 
     pub fn is_complete(&self) -> bool {
-        let shard = self.header.settings.selection.shard;
-        let planned = shard.map_or(self.header.whole.count, |shard| shard.size(self.header.whole.count));
+        let whole = &self.header.whole;
+        let planned = match (&whole.hand, self.header.settings.selection.shard) {
+            (Some(hand), _) => hand.count,
+            (None, Some(shard)) => shard.size(whole.count),
+            (None, None) => whole.count,
+        };
         self.cases.len() >= planned && self.cases.values().all(|case| case.finished)
     }
 
@@ -69,6 +76,9 @@ impl Run {
             ([one], _) => Some(format!("shard {one} is missing")),
             ([_, ..], _) => Some(format!("shards {} are missing", missing.join(", "))),
             (_, None) => Some("the run has not finished".to_owned()),
+            (_, Some(Stop::Done)) if self.header.parts.iter().any(|part| part.whole.hand.is_some()) => {
+                Some("some tests are in no shard; give every shard the same --durations".to_owned())
+            }
             (_, Some(Stop::Done)) => Some("results are missing from its journal".to_owned()),
             (_, Some(stop)) => Some(stop.describe().to_owned()),
         }
@@ -80,14 +90,17 @@ impl Run {
         !self.is_complete() && (!stopped_as_asked || !self.missing_shards().is_empty())
     }
 
+    /// Not counting those that are quarantined.
     pub fn has_failures(&self) -> bool {
-        self.cases.values().any(|case| case.status.is_failure())
+        self.cases.values().any(CaseResult::fails_run)
     }
 
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts { by_status: Status::ALL.into_iter().map(|status| (status, 0)).collect(), not_run: 0 };
+        let mut counts =
+            Counts { by_status: Status::ALL.into_iter().map(|status| (status, 0)).collect(), not_run: 0, known: 0 };
         for case in self.cases.values() {
             *if case.was_reached() { &mut counts.by_status[&case.status] } else { &mut counts.not_run } += 1;
+            counts.known += usize::from(case.is_quarantined());
         }
         counts
     }

@@ -107,3 +107,21 @@ fn run_and_merge_can_fail_on_new_failures_alone() {
     sandbox.stressctl(&format!("{RUN} --fail-on-new")).exits(0);
     sandbox.stressctl(RUN).exits(1);
 }
+
+#[test]
+fn no_option_is_ignored_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.shell_catalog(&[("t", "true")]);
+    sandbox.stressctl(&format!("{RUN} --out out")).exits(0);
+    let table = [
+        (format!("{RUN} --forks=2"), 2, "--forks is for benchmarks"),
+        (format!("{RUN} --native-path ."), 2, "--native-path is for jtreg suites"),
+        (format!("{RUN} --record"), 0, "--record is for tests that run a class"),
+        (format!("{RUN} --thread-factor 2"), 0, "--thread-factor is for catalogs' stress tests"),
+        ("run --resume --out out --rerun-failed out".to_owned(), 2, "started without --rerun-failed"),
+        ("compare out out --fail-on-slower".to_owned(), 0, "--fail-on-slower has nothing to judge"),
+    ];
+    for (command, status, message) in table {
+        sandbox.stressctl(&command).exits(status).says(message);
+    }
+}

@@ -1,5 +1,6 @@
 //! The `stressctl` binary as users run it, mostly on HotSpot. One test program, so that it is linked once.
 
+mod balance;
 mod benchmarks;
 mod catalogs;
 #[cfg(feature = "browser-tests")]
@@ -9,10 +10,13 @@ mod cluster;
 mod exit_status;
 mod forking;
 mod formats;
+#[cfg(feature = "cluster-tests")]
+mod full_disk;
 mod history;
 mod hunting;
 mod interruption;
 mod jtreg;
+mod known;
 mod matrix;
 mod merging;
 mod nights;
@@ -27,6 +31,8 @@ mod reducing;
 mod release;
 mod reports;
 mod sandbox;
+mod secrets;
 mod serving;
 mod supervision;
 mod verdicts;
+mod workflows;

@@ -17,7 +17,7 @@ fn allowed(element: &str) -> [&'static str; 3] {
         "failure" | "error" | "skipped" => ["testcase", "", "type message"],
         "rerunFailure" | "rerunError" | "flakyFailure" | "flakyError" => ["testcase", "type", "message"],
         "stackTrace" => ["rerunFailure rerunError flakyFailure flakyError", "", ""],
-        "system-out" | "system-err" => ["testcase rerunFailure rerunError flakyFailure flakyError", "", ""],
+        "system-out" | "system-err" => ["testsuite testcase rerunFailure rerunError flakyFailure flakyError", "", ""],
         _ => panic!("the schema has no {element}"),
     }
 }

@@ -6,7 +6,8 @@ use super::document::{Fault, Node};
 use super::fields::Fields;
 use super::scope::{Scope, boolean};
 use super::{keys, steps};
-use crate::catalog::{Classes, ModuleUse, Numa, Resources, Test, requires, tags};
+use crate::catalog::known::end_of_day_ms;
+use crate::catalog::{Classes, Known, ModuleUse, Numa, Resources, Test, requires, tags};
 use crate::units;
 
 pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> {
@@ -25,6 +26,7 @@ pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> 
         requires: scope
             .optional(fields.one("requires"), |text| requires::check(text).map(|()| text.trim().to_owned()))?,
         ignore: scope.optional(fields.one("ignore"), |text| Ok(ignore_reason(text)))?.flatten(),
+        known: fields.one("known").map(|node| known(node, fields, scope).map(Box::new)).transpose()?,
         resources: resources(&Fields::new(fields.each("resources"), keys::RESOURCES)?, scope)?,
         timeout_ms: scope.timeout(fields.one("timeout"))?,
         classes,
@@ -70,6 +72,17 @@ fn ignore_reason(text: &str) -> Option<String> {
         Some(ignored) => ignored.then(|| "no reason is given".to_owned()),
         None => Some(text.trim().to_owned()).filter(|reason| !reason.is_empty()),
     }
+}
+
+fn known(node: &Node, fields: &Fields, scope: &Scope) -> Result<Known, Fault> {
+    let fields = Fields::new(fields.each("known"), keys::KNOWN)?;
+    let known = Known {
+        bug: fields.one("bug").map(|node| scope.text(node)).transpose()?,
+        until: scope.optional(fields.one("until"), |date| end_of_day_ms(date).map(|_| date.to_owned()))?,
+        when: scope.optional(fields.one("when"), |text| requires::check(text).map(|()| text.trim().to_owned()))?,
+        signature: fields.one("signature").map(|node| scope.pattern(node)).transpose()?,
+    };
+    if known == Known::default() { Err(node.fault("`known` is empty; name its `bug`")) } else { Ok(known) }
 }
 
 fn resources(fields: &Fields, scope: &Scope) -> Result<Resources, Fault> {

@@ -55,6 +55,7 @@ pub const TEST: &[Key] = &[
     key("resources", Form::Mapping(RESOURCES), "What to reserve for the test"),
     key("matrix", Form::ScalarsByName, "Axes: one test for each combination, with ${axis} replaced"),
     key("ignore", Form::Scalar, "Why the test is skipped"),
+    key("known", Form::Mapping(KNOWN), "A failure that is expected for now: the test runs, and does not fail the run"),
     key("bench", Form::Mapping(BENCH), "Makes the test a benchmark of a method of its class"),
     EXPECTATIONS,
 ];
@@ -79,6 +80,13 @@ pub const RESOURCES: &[Key] = &[
     key("memory", Form::Scalar, "Resident memory to reserve, and the most that the test may use, such as 512m"),
     key("exclusive", Form::Scalar, "Whether the test needs the machine to itself"),
     key("numa", Form::Scalar, "local, interleave or a node's number"),
+];
+
+pub const KNOWN: &[Key] = &[
+    key("bug", Form::Scalar, "The bug that makes it fail"),
+    key("until", Form::Scalar, "The last day on which the failure is excused, such as 2027-01-31"),
+    key("when", Form::Scalar, "A condition, as in `requires`: where the failure is expected; default everywhere"),
+    key("signature", Form::Scalar, "A regular expression that the failure's signature or reason must match"),
 ];
 
 pub const BENCH: &[Key] = &[

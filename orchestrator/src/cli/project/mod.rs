@@ -27,7 +27,7 @@ const COMMANDS: [&str; 2] = ["run", "list"];
 const NOT_KEYS: [&str; 5] = ["profile", "no-project", "resume", "rerun-failed", "help"];
 
 /// What a run's journal does not bring back, beside the cluster's options.
-const NOT_RECORDED: [&str; 4] = ["out", "budget", "fail-fast", "allow-incomplete"];
+const NOT_RECORDED: [&str; 5] = ["out", "budget", "fail-fast", "fail-on-new", "allow-incomplete"];
 const CLUSTER_HEADING: &str = "Cluster";
 
 /// The values of options by their long names, and of [`PATHS`]. A switch that is on has none.

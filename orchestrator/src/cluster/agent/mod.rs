@@ -35,6 +35,7 @@ use super::wire::{self, Notice, Presence, Readiness, VERSION};
 use super::{Access, Link, Offer, channel, trust};
 use crate::attempt::slot_handle::{self, SlotHandle};
 use crate::error::{Error, Exit, IoContext, Result};
+use crate::execute::Termination;
 use crate::execute::admission::{Admission, Next};
 use crate::report::text::printable;
 use crate::units;
@@ -85,7 +86,7 @@ struct Agent {
     fault: Option<Error>,
 }
 
-/// Works until SIGTERM has drained it, or SIGINT has stopped it.
+/// Works until SIGTERM or SIGHUP has drained it, or SIGINT has stopped it.
 pub async fn serve(access: &Access, offer: Offer) -> Result<Exit> {
     slot_handle::adopt_orphans()?;
     let mut agent = Agent {
@@ -122,7 +123,7 @@ fn log(line: &str) {
 
 impl Agent {
     async fn work(&mut self, access: &Access) -> Result<()> {
-        let mut terminate = signal(SignalKind::terminate()).cannot_do("handle signals")?;
+        let mut terminate = Termination::listen()?;
         let mut interrupt = signal(SignalKind::interrupt()).cannot_do("handle signals")?;
         let mut changes = self.link.listen(wire::RUNS_CHANGED).await?;
         let mut roll_calls = self.link.listen(wire::ROLL_CALL).await?;
@@ -137,7 +138,7 @@ impl Agent {
         log(&format!("{} is ready, with {}", self.offer.name, units::count(self.offer.machine.jobs, "CPU")));
         while !self.has_left() {
             tokio::select! {
-                _ = terminate.recv() => if self.is_draining { self.stop() } else { self.drain() },
+                () = terminate.recv() => if self.is_draining { self.stop() } else { self.drain() },
                 _ = interrupt.recv() => self.stop(),
                 Some(_) = changes.next() => self.next_survey = Instant::now(),
                 Some(call) = roll_calls.next() => self.answer_roll_call(call).await,

@@ -14,6 +14,7 @@ use crate::catalog::yaml::document::{Fault, File, Node, Value};
 use crate::catalog::yaml::fields::Fields;
 use crate::catalog::yaml::keys::{Form, Key, key};
 use crate::error::{Error, Result, nearest_or_all};
+use crate::secrets::Holder;
 use crate::vm::{Cell, JdkChoice, JdkOptions, Vm};
 
 const MAX_CELLS: usize = 10_000;
@@ -270,6 +271,7 @@ fn read_name(node: &Node) -> Result<String, Fault> {
 
 /// `Xint` for `-Xint`, and `UseG1GC` for `-XX:+UseG1GC`.
 fn name_for(flags: &[String]) -> String {
+    let flags = flags.to_vec().concealed();
     let short = flags.iter().map(|flag| flag.strip_prefix("-XX:").unwrap_or(&flag[1..]).trim_start_matches('+'));
     if flags.is_empty() { "default".to_owned() } else { short.collect::<Vec<_>>().join("+") }
 }

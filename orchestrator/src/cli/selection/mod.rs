@@ -1,5 +1,7 @@
 //! The options that `run` and `list` share: which tests, on which VMs, on how much of the machine.
 
+mod idle;
+
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -8,6 +10,7 @@ use indexmap::IndexSet;
 use crate::error::{Error, Result};
 use crate::plan::{Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
+use crate::secrets::Asker;
 use crate::store::Run;
 use crate::vm::{Cell, JdkChoice, JdkOptions, VM_WORKER, Vm};
 use crate::{bench, catalog, jtreg};
@@ -39,6 +42,9 @@ pub struct Options {
     /// Only the K-th of N equal parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Balance the shards, and order the tests, by the times in this run
+    #[arg(long, value_name = "RUN")]
+    durations: Option<PathBuf>,
     /// Only what failed in a run, with that run's VMs, flags and seed
     #[arg(long, value_name = "RUN")]
     rerun_failed: Option<PathBuf>,
@@ -65,8 +71,16 @@ impl Options {
     /// These options laid over the run that is being resumed, the run that is being repeated, or the defaults.
     pub fn request(&self, resumed: Option<&Run>) -> Result<Request> {
         let Request { mut settings, cells } = match (resumed, &self.rerun_failed) {
+            (Some(run), Some(_)) if run.header.settings.selection.only.is_none() => {
+                let folder = run.folder.display();
+                return Err(Error::Usage(format!("cannot resume {folder}: it was started without --rerun-failed")));
+            }
             (Some(run), _) => Request { settings: run.header.settings.clone(), cells: run.header.cells.clone() },
-            (None, Some(folder)) => self.failures_of(&Run::load(folder)?)?,
+            (None, Some(folder)) => {
+                let mut run = Run::load(folder)?;
+                self.restore_secrets(&mut run)?;
+                self.failures_of(&run)?
+            }
             (None, None) => Request { settings: Settings::with_random_seed(), cells: Vec::new() },
         };
         let selection = &mut settings.selection;
@@ -83,9 +97,22 @@ impl Options {
         selection.jtreg = self.jtreg.laid_over(&selection.jtreg)?;
         selection.bench = self.bench.laid_over(&selection.bench);
         selection.shard = self.shard.or(selection.shard);
+        if let Some(run) = &self.durations {
+            selection.durations = Some(run.canonicalize().map_err(|error| Error::unreadable(run, error))?);
+        }
         settings.conduct.jobs = self.jobs.map(usize::from).or(settings.conduct.jobs);
         settings.conduct.pin = self.pin.unwrap_or(settings.conduct.pin);
         Ok(Request { settings, cells: self.cells(cells)? })
+    }
+
+    /// Gives an earlier run's cells the secrets that it did not record.
+    pub fn restore_secrets(&self, run: &mut Run) -> Result<()> {
+        let mut given = Vec::new();
+        if let Some(file) = &self.matrix {
+            given.extend(matrix::load(file, &self.vm, &self.jdks)?.into_iter().flat_map(|cell| cell.flags));
+        }
+        given.extend_from_slice(&self.vm_flag);
+        run.restore_cells(&mut Asker::new(&given))
     }
 
     /// `recorded` are an earlier run's cells. They keep their flags, and gain those that they lack.
@@ -152,7 +179,7 @@ impl Options {
                 run.folder.display()
             )));
         }
-        let failed = run.cases.values().filter(|result| result.status.is_failure());
+        let failed = run.cases.values().filter(|result| result.fails_run());
         let failed = failed.flat_map(|result| crate::store::bounds::with_baselines(run, result));
         // A case's name holds its VM's, so on another VM the tests are chosen by theirs.
         let names: Vec<_> = failed.map(|case| if self.keeps_vms() { &case.name } else { &case.test.name }).collect();
@@ -175,7 +202,9 @@ impl Options {
         let newest = compilers.max_by_key(|jdk| jdk.release()).cloned().unwrap_or_default();
         let catalog::Loaded { tests, warnings } = crate::plan::load(paths, selection, &newest)?;
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
-        let plan = Plan { warnings, ..Plan::new(tests, request.cells.clone(), selection, &machine)? };
+        let mut plan = Plan::new(tests, request.cells.clone(), selection, &machine)?;
+        std::mem::replace(&mut plan.warnings, warnings).iter().for_each(|line| super::warn(line));
+        idle::check(&plan)?;
         conflicts::explain(&plan).iter().for_each(|line| super::warn(line));
         Ok((plan, machine))
     }
