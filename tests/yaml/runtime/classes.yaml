@@ -1,7 +1,6 @@
 defaults:
   library: [../../java]
   tags: [runtime, classes]
-  modules: [java.base/jdk.internal.org.objectweb.asm]
 
 tests:
   - id: unloading
@@ -54,4 +53,5 @@ tests:
   - id: security-walks
     summary: A permission check sees each domain down to the privileged frame
     main: runtime.SecurityWalks
+    requires: jdk.version < 24
     flags: [-Djava.security.manager=allow]
