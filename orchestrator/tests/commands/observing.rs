@@ -152,3 +152,8 @@ fn at_a_timeout_every_hotspot_is_dumped_and_examined_alive() {
     let debugged = if which::which("gdb").is_ok() { 3 } else { 0 };
     assert_eq!(dump.matches("Native stacks of").count(), debugged);
 }
+
+#[test]
+fn at_a_timeout_every_vm_worker_is_dumped() {
+    assert!(!dump_of_family(&Sandbox::new(), "--no-native-stacks").contains("Native stacks of"));
+}

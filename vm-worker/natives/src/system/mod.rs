@@ -1,6 +1,7 @@
 //! Objects, threads, references, signals, libraries and `Unsafe`: the natives that need no reflection.
 
 mod assertions;
+mod attach;
 mod fork;
 mod formatting;
 mod libraries;

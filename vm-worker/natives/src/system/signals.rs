@@ -14,6 +14,7 @@ use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, sighandler_t};
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{JavaResult, Thread, flags, log};
 
+use super::attach;
 use crate::jdk17::system::SIGNAL_DISPATCH;
 
 /// What the library passes and gets for a handler written in Java.
@@ -115,7 +116,10 @@ fn dispatch(thread: &Thread) -> JavaResult<()> {
 }
 
 fn deliver(thread: &Thread, signal: c_int) {
-    if signal == SIGQUIT {
+    if signal == SIGQUIT && attach::is_requested() {
+        // A tool that has gone is no concern of the program's.
+        _ = attach::serve(thread);
+    } else if signal == SIGQUIT {
         let dump = crate::diagnostics::thread_dump(thread);
         // A closed stream must not end the dispatcher.
         _ = thread.blocking(|| std::io::stdout().write_all(dump.as_bytes()));

@@ -7,7 +7,7 @@ without_effect! {
         BlockLayoutByFrequency = true, C1ProfileBranches = true, C1ProfileCalls = true, C1ProfileCheckcasts = true,
         C1ProfileInlinedCalls = true, C1ProfileVirtualCalls = true, C1UpdateMethodData = true,
         CICompilerCountPerCPU = true, CITime = false, CheckJNICalls = false, ClassUnloadingWithConcurrentMark = true,
-        ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true, DisableAttachMechanism = false,
+        ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true,
         DisplayVMOutputToStdout = false, EliminateAutoBox = true, EnableContended = true,
         ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,
         MethodFlushing = true, OmitStackTraceInFastThrow = true, OptimizeFill = true, OptimizePtrCompare = true,

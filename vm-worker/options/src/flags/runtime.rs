@@ -9,6 +9,8 @@ implemented! {
     ACTIVE_PROCESSOR_COUNT: int ActiveProcessorCount = -1;
     /// Leave the termination signals and SIGQUIT alone (`-Xrs`).
     REDUCE_SIGNAL_USAGE: bool ReduceSignalUsage = false;
+    /// Give no thread dump to `jstack`.
+    DISABLE_ATTACH_MECHANISM: bool DisableAttachMechanism = false;
     /// Verify the boot loader's classes (`-Xverify:all`).
     BYTECODE_VERIFICATION_LOCAL: [Diagnostic] bool BytecodeVerificationLocal = false;
     /// Verify other loaders' classes. `-Xverify:none` turns this off.
