@@ -21,6 +21,11 @@ impl Wrapper {
     pub fn new(program: String, mut args: Vec<String>) -> Wrapper {
         let has = |args: &[String], words: &[&str]| args.iter().any(|arg| words.contains(&arg.as_str()));
         let name = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
+        // With a pipe for its standard output, `perf record` would write its samples into the test's log.
+        let names_output = args.iter().any(|arg| arg.starts_with("-o") || arg.starts_with("--output"));
+        if name == "perf" && args.first().is_some_and(|command| command == "record") && !names_output {
+            args.insert(1, "--output=perf.data".to_owned());
+        }
         let is_interactive = if name.ends_with("gdb") || name == "gdb-multiarch" {
             // The VM's exit status is a part of the verdict.
             args.insert(0, "-return-child-result".to_owned());
@@ -50,7 +55,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_debugger_that_waits_for_commands_is_interactive() {
+    fn a_known_tool_gets_the_words_and_the_terminal_that_it_needs() {
         let table = [
             ("gdb", "-return-child-result --args", true),
             ("/opt/bin/cgdb -q --args", "-return-child-result -q --args", true),
@@ -58,7 +63,8 @@ mod tests {
             ("lldb-19", "--", true),
             ("gdbserver :1234", ":1234", true),
             ("rr record", "record", false),
-            ("perf record -g", "record -g", false),
+            ("perf record -g", "record --output=perf.data -g", false),
+            ("perf record -o mine", "record -o mine", false),
         ];
         for (line, args, is_interactive) in table {
             let mut words = shlex::split(line).unwrap();

@@ -159,6 +159,7 @@ async fn carry_out(
     let bundles = || inputs.bundles.iter().chain(&installation.bundles);
     let mut unshared: Vec<&Bundled> = Vec::new();
     loop {
+        installation.check_unchanged()?;
         let mut loans = Vec::new();
         for bundle in bundles() {
             let lend = async {

@@ -2,7 +2,7 @@
 
 use stressctl::vm::JdkChoice;
 
-use super::bed::Bed;
+use super::bed::{Bed, GATED};
 use crate::sandbox::Ran;
 
 const HOME: &str = r#"
@@ -46,15 +46,33 @@ fn a_jdk_travels_once_to_an_agent_that_has_another_build_of_its_version() {
     }
 }
 
+fn write_launcher(bed: &Bed, folder: &str, remark: &str) {
+    let (script, java) = (format!("{folder}/vm"), JdkChoice::default().jdk().unwrap().tool("java"));
+    bed.sandbox.write(&script, format!("#!/bin/sh\n# {remark}\nexec '{}' \"$@\"\n", java.display()));
+    Ran::from(bed.program("chmod", &format!("+x {script}")).output().unwrap()).exits(0);
+}
+
+#[test]
+fn no_result_comes_from_a_build_that_was_replaced_during_the_run() {
+    let bed = Bed::new();
+    bed.catalog(&[("held", GATED)]);
+    write_launcher(&bed, "theirs", "old");
+    write_launcher(&bed, "submitted", "old");
+    let (_upgraded, run) = (bed.agent("a", "-j1 --vm theirs/vm"), bed.submit_as("run", "suite --vm submitted/vm"));
+    bed.await_starts(1);
+    write_launcher(&bed, "theirs", "new");
+    bed.open_gate();
+    bed.await_text("a.log", "has changed since the run began");
+    let _other = bed.agent("b", "-j1");
+    assert_eq!(bed.conclude(run, 0).test("held")["host"], "b");
+}
+
 #[test]
 fn a_launcher_is_the_agents_own_only_if_it_is_the_same() {
     let bed = Bed::new();
     bed.catalog(&[("which", r#"echo "$STRESSCTL_VM"; cat "$STRESSCTL_VM""#)]);
-    let java = JdkChoice::default().jdk().unwrap().tool("java");
     for (folder, remark) in [("theirs", "old"), ("same", "old"), ("fresh", "new")] {
-        let script = format!("{folder}/vm");
-        bed.sandbox.write(&script, format!("#!/bin/sh\n# {remark}\nexec '{}' \"$@\"\n", java.display()));
-        Ran::from(bed.program("chmod", &format!("+x {script}")).output().unwrap()).exits(0);
+        write_launcher(&bed, folder, remark);
     }
     let _agent = bed.agent("a", "-j1 --vm theirs/vm");
     for (run, used, remark) in [("same", "theirs/vm\n", "# old"), ("fresh", "fresh/vm\n", "# new")] {

@@ -59,11 +59,13 @@ fn a_verdict_arrives_although_the_store_takes_nothing() {
 
 #[test]
 fn a_limit_that_leaves_no_way_is_named_at_once() {
+    let forbidden = r#"{user: u, password: p, permissions: {publish: {deny: ["$O.>"]}}}"#;
     let table = [
         (SMALL_STORE.to_owned(), "`max_file_store`", 3),
         (account_with("max_streams: 1"), "`max_streams`", 3),
         (account_with("max_consumers: 1"), "`max_consumers`", 3),
         (account_with("max_bytes_required: true"), "`max_bytes_required`", 3),
+        (format!("authorization {{ users: [{forbidden}] }}\nno_auth_user: u"), "ermissions Violation", 3),
         ("max_payload: 1024".to_owned(), "`max_payload`", 2),
     ];
     for (configuration, limit, status) in table {
