@@ -11,6 +11,7 @@ impl Holder for Settings {
     fn visit_secrets(&mut self, visitor: &mut Visitor) {
         self.wrapper.iter_mut().for_each(|wrapper| wrapper.args.visit_secrets(visitor));
         self.conduct.on_timeout.iter_mut().for_each(|line| line.visit_secrets(visitor));
+        self.selection.jtreg.compiler_options.visit_secrets(visitor);
         self.selection.jtreg.java_options.visit_secrets(visitor);
     }
 }

@@ -31,8 +31,12 @@ pub struct Counts {
     pub by_status: IndexMap<Status, usize>,
     pub not_run: usize,
     /// How many of the failures above are quarantined.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub known: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Run {

@@ -99,7 +99,7 @@ fn the_nightly_script_shards_merges_and_publishes_the_shipped_matrix() {
     for shard in 1..=2 {
         nightly(&format!("shard {shard}/2 s{shard} --vm hotspot")).exits(0);
     }
-    nightly("merge s1").exits(1).says("shard 2/2 is missing");
+    nightly("merge s1").exits(4).says("shard 2/2 is missing");
     nightly("merge s1 s2").exits(0);
     assert!(sandbox.results("reports/latest").tests().len() > 2);
     nightly("--vm hotspot").exits(0);

@@ -78,8 +78,8 @@ fn the_summary_tells_new_from_known_and_remembers_when_the_run_is_moved() {
     let summary = sandbox.read("reports/second/summary.md");
     let headings =
         |text: &str| text.lines().filter(|it| it.starts_with("## ") || it.starts_with("### ")).collect::<String>();
-    let expected =
-        "## ❌ 5 of 9 tests failed, 2 new### New failures (2)### Known failures (3)### Flaky (1)### Fixed (1)";
+    let expected = "## ❌ 5 of 9 tests failed, 2 new### New failures (2)### Known failures (3)### Flaky (1)### Fixed (1)\
+                    ### Flakiest over all runs (1)";
     assert_eq!(headings(&summary), expected);
     assert!(summary.contains("stressctl repro reports/second 'nights/regresses[copy=1]@hotspot'"), "{summary}");
     let first = sandbox.read("reports/first/summary.md");
@@ -136,7 +136,7 @@ fn compare_names_what_changed_and_can_pass_known_failures() {
 
     let journal = sandbox.read("few/journal.jsonl");
     sandbox.write("few/journal.jsonl", &journal[..journal.rfind(r#"{"attempt""#).unwrap() + 20]);
-    let cut_short = sandbox.stressctl("compare reports/first few --fail-on-new").exits(1);
+    let cut_short = sandbox.stressctl("compare reports/first few --fail-on-new").exits(4);
     cut_short.says("incomplete: the run has not finished").says("1 line of the journal could not be read");
 }
 
