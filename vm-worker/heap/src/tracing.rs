@@ -5,6 +5,7 @@
 //! Tracing a slot twice is harmless, even from two threads: an object that has been reached is not moved again.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 
 use mmtk::vm::ObjectTracer;
 
@@ -13,15 +14,16 @@ use crate::{Object, Scan, Slot, blocks, layout, reference_size, references, room
 
 /// A packet of fewer objects costs more than scanning them twice.
 const SMALL_PACKET: usize = 256;
-/// How many objects the tracer runs ahead.
-const LEAD: usize = 1024;
+/// The most objects that the tracer runs ahead of a packet.
+const LEAD: usize = 2048;
 /// It leaves longer arrays alone, since they fill a packet by themselves.
 const LONGEST_ARRAY_AHEAD: usize = 256;
 
 thread_local! {
     static PACKET_SIZE: Cell<usize> = const { Cell::new(0) };
     static SCANNED: Cell<usize> = const { Cell::new(0) };
-    static AHEAD: RefCell<Vec<Object>> = const { RefCell::new(Vec::new()) };
+    /// What a small packet has reached, in that order.
+    static AHEAD: RefCell<VecDeque<Object>> = const { RefCell::new(VecDeque::new()) };
 }
 
 /// MMTk asks about each object of a packet before it has any of them scanned.
@@ -35,7 +37,8 @@ pub(crate) fn scan(object: Object, tracer: &mut impl ObjectTracer) {
     let packet_size = PACKET_SIZE.get();
     SCANNED.set(SCANNED.get() + 1);
     debug_assert!(SCANNED.get() <= packet_size, "an object is scanned outside a packet");
-    if SCANNED.get() == packet_size {
+    let is_last = SCANNED.get() == packet_size;
+    if is_last {
         PACKET_SIZE.set(0);
         SCANNED.set(0);
     }
@@ -43,7 +46,7 @@ pub(crate) fn scan(object: Object, tracer: &mut impl ObjectTracer) {
     if heap().large_objects.contains(&object.address()) {
         scan_large(object, tracer);
     } else if packet_size < SMALL_PACKET {
-        run_ahead(object, tracer);
+        AHEAD.with_borrow_mut(|ahead| trace_and_note(object, tracer, ahead));
     } else {
         object.for_each_strong_slot(|slot| trace(slot, tracer));
     }
@@ -56,6 +59,9 @@ pub(crate) fn scan(object: Object, tracer: &mut impl ObjectTracer) {
         for owner in object.unreached_owners() {
             heap().host.reach_owner(owner, &mut |slot| trace(slot, tracer));
         }
+    }
+    if is_last && packet_size < SMALL_PACKET {
+        AHEAD.with_borrow_mut(|ahead| run_ahead(tracer, ahead));
     }
 }
 
@@ -76,27 +82,28 @@ fn trace_target(slot: Slot, target: Object, tracer: &mut impl ObjectTracer) -> O
     moved
 }
 
-/// Leaves referents and owners for when each object comes in its own packet.
-fn run_ahead(first: Object, tracer: &mut impl ObjectTracer) {
+/// Stops once it has found enough for a packet that is not small. Referents and owners wait for their objects' packet.
+fn run_ahead(tracer: &mut impl ObjectTracer, ahead: &mut VecDeque<Object>) {
+    for _ in 0..LEAD {
+        match ahead.pop_front() {
+            Some(object) if ahead.len() < SMALL_PACKET => trace_and_note(object, tracer, ahead),
+            _ => break,
+        }
+    }
+    ahead.clear();
+}
+
+#[inline]
+fn trace_and_note(object: Object, tracer: &mut impl ObjectTracer, ahead: &mut VecDeque<Object>) {
     let blocks = &heap().blocks;
-    AHEAD.with_borrow_mut(|ahead| {
-        ahead.clear();
-        ahead.push(first);
-        for _ in 0..LEAD {
-            let Some(object) = ahead.pop() else { break };
-            object.for_each_strong_slot(|slot| {
-                let Some(target) = slot.get() else { return };
-                // Outside the blocks an object may pass for new twice, which only wastes a step.
-                let is_unmarked = blocks.contains(&target.address()) && !blocks::is_marked(target);
-                let before = target;
-                let target = trace_target(slot, target, tracer);
-                let is_new = is_unmarked || target != before;
-                if is_new
-                    && (target.shape().scan != Scan::ReferenceArray || target.array_length() <= LONGEST_ARRAY_AHEAD)
-                {
-                    ahead.push(target);
-                }
-            });
+    object.for_each_strong_slot(|slot| {
+        let Some(target) = slot.get() else { return };
+        let is_unmarked = blocks.contains(&target.address()) && !blocks::is_marked(target);
+        let moved = trace_target(slot, target, tracer);
+        // An object that another path has moved passes for new too, which only wastes a step.
+        let is_new = is_unmarked || moved != target;
+        if is_new && (moved.shape().scan != Scan::ReferenceArray || moved.array_length() <= LONGEST_ARRAY_AHEAD) {
+            ahead.push_back(moved);
         }
     });
 }
