@@ -211,6 +211,7 @@ public class Linkage extends ClassLoader implements Opcodes {
         type(ACC_PUBLIC, "q/ExtendsInterface", "p/I");
         type(ACC_PUBLIC, "q/ExtendsSealed", OBJECT, "java/lang/constant/ConstantDesc");
         type(ACC_PUBLIC, "q/ImplementsClass", OBJECT, "p/A");
+        type(ACC_PUBLIC, "q/ExtendsMagic", "jdk/internal/reflect/MethodAccessorImpl");
         type(ACC_PUBLIC, "q/Orphan", "q/Absent");
         type(ACC_PUBLIC, "q/Egg", "q/Hen");
         type(ACC_PUBLIC, "q/Hen", "q/Egg");
@@ -218,6 +219,7 @@ public class Linkage extends ClassLoader implements Opcodes {
         String[] types = {
             "p/Hidden", "p/Partial", "p/I", "q/Absent", "q/ExtendsHidden", "q/ExtendsFinal", "q/ExtendsInterface",
             "q/ExtendsSealed", "q/ImplementsClass", "q/Orphan", "q/Egg", "q/OverridesFinal", "sun/nio/ch/Net",
+            "q/ExtendsMagic",
         };
         for (String type : types) {
             probe("new " + type, "q", code -> {

@@ -61,6 +61,13 @@ pub fn check_class(thread: &Thread, accessor: &Class, class: &Class) -> JavaResu
 }
 
 pub(crate) fn check_supertype(thread: &Thread, class: &Class, supertype: &Class) -> JavaResult<()> {
+    // Such a class would be exempt from every check, this one and the verifier's included.
+    if is_exempt(supertype) && !class.loader.is_boot() {
+        let loader = class.loader.name_and_id(thread);
+        let message =
+            format!("class {class} loaded by {loader} cannot access jdk/internal/reflect superclass {supertype}");
+        return Err(thread.throw(&error::ILLEGAL_ACCESS, message));
+    }
     let Some(barrier) = barrier(class, supertype) else { return Ok(()) };
     let role = if supertype.is_interface() { "superinterface" } else { "superclass" };
     let message = match module_message(thread, class, supertype, barrier) {
