@@ -43,7 +43,7 @@ attributes! {
     LocalVariableTypeTable: CODE, 49, true;
     StackMapTable: CODE, 50, false;
     ConstantValue: FIELD, 45, true;
-    Exceptions: METHOD, 45, true;
+    Exceptions: METHOD, 45, false;
     MethodParameters: METHOD, 45, false;
     Signature: DECLARATION, 49, false;
     Synthetic: CLASS | FIELD | METHOD, 45, true;
@@ -66,6 +66,28 @@ attributes! {
     PermittedSubclasses: CLASS, 61, false;
 }
 
+impl Attribute {
+    fn fixed_length(self) -> Option<u32> {
+        match self {
+            Self::Synthetic | Self::Deprecated => Some(0),
+            Self::Signature | Self::SourceFile | Self::NestHost => Some(2),
+            Self::EnclosingMethod => Some(4),
+            _ => None,
+        }
+    }
+}
+
+/// How HotSpot's messages say where an attribute stands.
+fn holder(attribute: Attribute, place: u8) -> &'static str {
+    match (attribute, place) {
+        (Attribute::Code | Attribute::Exceptions | Attribute::MethodParameters, _) => "",
+        (_, FIELD) => " for field",
+        (_, METHOD) => " for method",
+        (_, COMPONENT) => " for Record component",
+        _ => "",
+    }
+}
+
 /// What the attributes say that classes, members and record components all have.
 #[derive(Default)]
 pub(super) struct Declaration {
@@ -86,12 +108,18 @@ pub(super) fn for_each(
     for _ in 0..reader.u16()? {
         let (name_index, length) = (reader.u16()?, reader.u32()?);
         let name = context.utf8(name_index, "attribute name")?;
+        let attribute = Attribute::recognize(name, place, context.version.major);
+        let fixed_length = attribute.and_then(Attribute::fixed_length);
+        require!(context, fixed_length.is_none_or(|fixed| fixed == length), "Wrong {name} attribute length {length}");
         let mut body = Reader::new(reader.take(length as usize)?);
-        let Some(attribute) = Attribute::recognize(name, place, context.version.major) else { continue };
+        let Some(attribute) = attribute else { continue };
         let bit = 1 << attribute as u32;
-        let is_quoted = place & (METHOD | CODE) != 0 && !name.contains("Annotation");
-        let quote = if is_quoted { "'" } else { "" };
-        require!(context, seen & bit == 0 || attribute.may_repeat(), "Multiple {quote}{name}{quote} attributes");
+        require!(
+            context,
+            seen & bit == 0 || attribute.may_repeat(),
+            "Multiple {name} attributes{}",
+            holder(attribute, place)
+        );
         seen |= bit;
         let exact = match visit(attribute, &mut body) {
             Ok(()) => body.rest().is_empty(),

@@ -26,8 +26,10 @@ pub(super) fn check_class(context: Context, class: &ClassFile) -> Result<()> {
         context.check_field(&field.name, &field.descriptor)?;
     }
     for method @ MethodInfo { name, flags, .. } in &class.methods {
+        if in_interface && name == "<init>" {
+            return malformed(format!("Interface cannot have a method named <init>, class file {class_name}"));
+        }
         context.check_method(name, &method.descriptor)?;
-        require!(context, !in_interface || name != "<init>", "Interface cannot have a method named <init>");
         if name != "<clinit>" && !are_method_flags(*flags, name == "<init>", in_interface, major) {
             return malformed(format!("Method {name} in class {class_name} has illegal modifiers: 0x{flags:X}"));
         }

@@ -159,10 +159,15 @@ fn verify_methods<'a, H: Hierarchy>(
         let mut verifier = Verifier { class, method, code, mode, types, frame, bci: 0, parameters };
         if let Err(fault) = verifier.run() {
             let is_final = matches!(*fault, Fault::UnreadableStackMap(_) | Fault::Hierarchy(_));
-            if mode == Mode::Checking && class.version.major == STACK_MAPS_MAJOR && !is_final {
-                return verify_methods(class, types, Mode::Inference);
+            let failure = verifier.failure(*fault);
+            if mode == Mode::Inference || class.version.major != STACK_MAPS_MAJOR || is_final {
+                return Err(failure);
             }
-            return Err(verifier.failure(*fault));
+            // Inference decides, but HotSpot keeps the type checker's words.
+            return match (verify_methods(class, types, Mode::Inference), failure) {
+                (Err(VerifyFailure::Rejected(_)), first @ VerifyFailure::Rejected(_)) => Err(first),
+                (verdict, _) => verdict,
+            };
         }
         Verifier { frame, parameters, .. } = verifier;
     }
