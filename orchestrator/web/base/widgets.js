@@ -73,10 +73,11 @@ function troubleParts(counts) {
 }
 
 function verdictOf(standing, isLive) {
+  const { passed, flaky, known = 0 } = standing.counts;
   if (isLive) return { ...STATUS.running, label: "running" };
   if (standing.failures > 0) return STATUS.failed;
   if (standing.gap) return { ...STATUS.flaky, mark: "!", label: "incomplete" };
-  return standing.counts.passed + standing.counts.flaky > 0 ? STATUS.passed : STATUS.skipped;
+  return passed + flaky + known > 0 ? STATUS.passed : STATUS.skipped;
 }
 
 function copyButton(text, label = "Copy") {

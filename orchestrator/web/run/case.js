@@ -16,6 +16,7 @@ function caseView(options) {
     h("h1.case-title", test.name, h("wbr"), h("span.cell", `@${testCase.cell.name}`)),
     test.summary && h("p.note", test.summary),
     reason && h(`pre.notice.${status.name}`, reason),
+    watchNotices(testCase),
     benchmark && benchmarkSections(benchmark),
     trend && section("Score over time", null, h(".card.padded", trendFigure(trend))),
     problem && h("p.notice.flaky", { key: "problem" }, problem),

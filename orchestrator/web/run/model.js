@@ -23,9 +23,12 @@ function loadRun(data) {
       bytes: kibibytes * 1024,
       change: null,
       since: null,
+      quarantine: null,
     });
   });
-  for (const [change, groups] of Object.entries(data.groups)) {
+  for (const [place, state, text] of data.quarantines) cases[place].quarantine = { state, text };
+  const fresh = withQuarantinedApart(data.groups, cases);
+  for (const [change, groups] of Object.entries(fresh)) {
     groups.forEach(([, places]) => places.forEach((place) => (cases[place].change = change)));
   }
   for (const benchmark of data.benchmarks) benchmark.testCase = cases[benchmark.place];
@@ -37,7 +40,7 @@ function loadRun(data) {
     }
   }
   const trends = loadTrends(data.scores, (night, name) => siblingLink(night.name) + link("test", { name }));
-  const groups = run ? inOrderShown(data.groups, run.groups) : data.groups;
+  const groups = run ? inOrderShown(fresh, run.groups) : fresh;
   run = {
     ...data,
     tests,
@@ -48,6 +51,16 @@ function loadRun(data) {
     counts: tally(cases.map((it) => it.status)),
     orders: new Map(),
   };
+}
+
+/** Both kinds of known failure are no news, but only the quarantined leave the run green. */
+function withQuarantinedApart(groups, cases) {
+  const where = (isWanted) => {
+    const fits = (place) => (cases[place].quarantine?.state === "failing") === isWanted;
+    const narrowed = groups.known.map(([signature, places]) => [signature, places.filter(fits)]);
+    return narrowed.filter(([, places]) => places.length > 0);
+  };
+  return { ...groups, known: where(false), quarantined: where(true) };
 }
 
 /** A live run's new signatures and tests go after those that are shown, so that nothing moves under the reader. */

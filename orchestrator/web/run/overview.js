@@ -3,6 +3,7 @@
 const CHANGES = {
   new: ["New failures", "did not fail this way the last time they ran"],
   known: ["Known failures", "failed the same way the last time"],
+  quarantined: ["Quarantined", "fail as their catalogs expect, and do not fail the run"],
   flaky: ["Flaky", "failed, then passed on a retry"],
   fixed: ["Fixed", "failed the last time, and now pass"],
 };
@@ -14,7 +15,10 @@ function overviewView() {
   return [
     verdictCard(),
     Object.keys(CHANGES).map(changeSection),
+    nowPassingSection(),
     scoreChangesSection(RECENT_RUNS),
+    nearTimeoutSection(),
+    flakiestSection(),
     notesSection(),
     run.isLive && runningSection(),
     aboutSection(),
@@ -43,11 +47,12 @@ function headline() {
   const progress = `${NUMBERS.format(run.finished)} of ${all} done, ${NUMBERS.format(failures)} failed`;
   if (run.isLive) return progress;
   if (gap && isSnapshot()) return `As of ${CLOCK.format(run.snapshot_ms)}: ${progress}`;
+  const quarantined = counts.known > 0 ? `; ${NUMBERS.format(counts.known)} quarantined` : "";
   const novelty = run.history.length > 0 ? `, ${fresh === 0 ? "none" : NUMBERS.format(fresh)} new` : "";
-  if (failures > 0) return `${NUMBERS.format(failures)} of ${all} failed${novelty}`;
+  if (failures > 0) return `${NUMBERS.format(failures)} of ${all} failed${novelty}${quarantined}`;
   const passes = counts.passed + counts.flaky;
   if (counts.skipped + counts.not_run === tests) return "No test ran";
-  return `${gap ? "Incomplete: " : ""}${count(passes, "test")} passed`;
+  return `${gap ? "Incomplete: " : ""}${count(passes, "test")} passed${quarantined}`;
 }
 
 /** Each build once, with its VMs. The matrix has them by cell. */
@@ -140,7 +145,7 @@ function groupCard(change, signature, cases) {
   const [first, isFixed] = [cases[0], change === "fixed"];
   const copy = (testCase) => !isFixed && cases.length > 1 && copyButton(reproCommand(testCase), "Copy repro");
   const row = (testCase) =>
-    h(".row", { key: testCase.name }, caseName(testCase), copy(testCase), historyStrip(testCase));
+    h(".row", { key: testCase.name }, caseWithQuarantine(testCase), copy(testCase), historyStrip(testCase));
   return h(
     "article.card.group",
     { key: signature },

@@ -24,7 +24,8 @@ function buildOf(cell) {
 }
 
 function changePill({ change }) {
-  return run.history.length > 0 && change && change !== "flaky" && h(`span.pill.${change}`, change);
+  const needsHistory = change !== "quarantined";
+  return change && change !== "flaky" && (run.history.length > 0 || !needsHistory) && h(`span.pill.${change}`, change);
 }
 
 /** A tick for each run, oldest first. A page has hundreds, so they are made without `h`. */

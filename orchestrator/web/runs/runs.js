@@ -81,7 +81,10 @@ function runsTable(runs) {
     const builds = run.builds.length > 2 ? count(run.builds.length, "build") : run.builds.join(", ");
     const newBuild = run.build_changes.length > 0 && [" ", h("span.pill", "new build")];
     const shard = run.shard && `shard ${run.shard.index}/${run.shard.count}`;
-    const facts = [INSTANTS.format(run.started_ms), cells, builds, shard, !run.live && run.gap].filter(Boolean);
+    const quarantined = run.counts.known > 0 && `${NUMBERS.format(run.counts.known)} quarantined`;
+    const facts = [INSTANTS.format(run.started_ms), cells, builds, shard, quarantined, !run.live && run.gap].filter(
+      Boolean,
+    );
     const hasNew = run.earlier_runs > 0 && run.new_failures > 0;
     return [
       badge(verdictOf(run, run.live)),

@@ -12,10 +12,11 @@ use super::timing::Timing;
 use crate::report::Report;
 use crate::report::bench::{self, Plotted};
 use crate::report::builds::Builds;
+use crate::report::flakiness::Flakiness;
 use crate::report::scores::{ScoreHistory, Trends};
 use crate::report::standing::Standing;
 use crate::report::verdicts::{Change, Verdicts};
-use crate::store::{CaseResult, Expectation, Journal, Outcomes, Run, Sitting, Status, Tally};
+use crate::store::{CaseResult, Expectation, Journal, KnownState, NearTimeout, Outcomes, Run, Sitting, Status, Tally};
 use crate::vm::Cell;
 
 #[derive(Serialize)]
@@ -45,6 +46,10 @@ pub struct Page<'a> {
     groups: IndexMap<&'static str, Vec<(&'a str, Vec<usize>)>>,
     /// Each distinct note with its cases, the most common first.
     notes: Vec<(&'a str, Vec<usize>)>,
+    /// The cases that have a `known:`, each with what it comes to, also in words.
+    quarantines: Vec<(usize, KnownState, String)>,
+    near_timeout: Vec<(usize, NearTimeout)>,
+    flaky_ranking: Vec<Flakiness<'a>>,
     timeline: Timeline<'a>,
     benchmarks: Vec<Plotted<'a>>,
     scores: Trends,
@@ -112,6 +117,7 @@ impl<'a> Page<'a> {
         };
         let earlier = |verdicts: &'a Verdicts| RunVerdicts::new(verdicts, is_beside(&verdicts.name, &verdicts.id));
         let scores = ScoreHistory::join([&report.scores, &report.history.scores], |_, _| true);
+        let with_verdict = || run.cases.values().enumerate().filter(|&(place, _)| report.verdicts.get(place).is_some());
         let running = run.running.iter().filter_map(|(turn, &at)| Some((run.cases.get_index_of(&turn.case)?, at)));
         Page {
             standing: Standing::of(report),
@@ -132,6 +138,11 @@ impl<'a> Page<'a> {
             timing: Timing::of(report),
             groups: Change::ALL.into_iter().map(|change| (change.name(), groups(change))).collect(),
             notes: notes(run),
+            quarantines: with_verdict()
+                .filter_map(|(place, it)| it.known().map(|it| (place, it.state, it.to_string())))
+                .collect(),
+            near_timeout: with_verdict().filter_map(|(place, it)| Some((place, it.near_timeout()?))).collect(),
+            flaky_ranking: report.flaky_ranking(),
             timeline: Timeline::of(report),
             benchmarks: bench::plotted(run),
             scores: Trends::of(scores, |night| is_beside(&night.name, &night.id)),

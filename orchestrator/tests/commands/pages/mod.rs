@@ -4,6 +4,7 @@ mod folders;
 mod frameworks;
 mod history;
 mod live;
+mod watchlist;
 
 use std::time::{Duration, Instant};
 
@@ -103,6 +104,7 @@ fn the_pages_work_in_a_browser() {
     assert!(browser.requests.iter().all(|url| url.starts_with("file:") || url.starts_with("data:")));
     std::fs::rename(sandbox.path("moved"), sandbox.path("reports")).unwrap();
     the_server_lists_the_runs(&mut browser, &sandbox);
+    watchlist::a_green_run_shows_what_to_watch(&mut browser);
     live::a_live_run_is_followed(&mut browser);
     folders::a_page_keeps_to_its_run(&mut browser);
     history::only_like_runs_are_timed_against_each_other(&mut browser);
@@ -114,7 +116,10 @@ fn the_pages_work_in_a_browser() {
 
 fn the_overview_says_what_broke(browser: &mut Chromium, sandbox: &Sandbox) {
     assert_eq!(browser.texts("h1"), ["5 of 9 tests failed, 2 new"]);
-    assert_eq!(browser.texts("h2"), ["New failures", "Known failures", "Flaky", "Fixed", "About this run"]);
+    assert_eq!(
+        browser.texts("h2"),
+        ["New failures", "Known failures", "Flaky", "Fixed", "Flakiest over all runs", "About this run"]
+    );
     assert_eq!(
         browser.texts("section:first-of-type .group:only-of-type .own"),
         ["regresses[copy=1]", "regresses[copy=2]"]
