@@ -13,6 +13,9 @@ impl Order {
             .iter_mut()
             .chain(&mut attempt.signature)
             .chain(&mut attempt.notes)
+            .chain(
+                attempt.methods.iter_mut().flat_map(|method| [&mut method.name].into_iter().chain(&mut method.reason)),
+            )
             .for_each(|text| mask.apply(text));
         for step in &mut attempt.steps {
             step.command.args.iter_mut().chain(step.command.env.values_mut()).for_each(|text| mask.apply(text));

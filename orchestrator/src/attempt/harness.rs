@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::command::Stage;
+use super::methods::METHODS_FILE;
 use crate::build::QUICK_START;
 use crate::catalog::jtreg::*;
 use crate::catalog::{Step, variables};
@@ -187,6 +188,9 @@ impl<'a> Harness<'a> {
         let env = IndexMap::from([("CLASSPATH".to_owned(), search_path(class_path))]);
         let mut options: Vec<_> = definitions(values).collect();
         options.push(format!("-Dstressctl.seed={}", self.stage.seed));
+        if matches!(program.runner, Runner::TestNg | Runner::JUnit) {
+            options.push(format!("-Dstressctl.methods={}", text(self.stage.folder.join(METHODS_FILE))));
+        }
         options.extend((!boot_path.is_empty()).then(|| format!("-Xbootclasspath/a:{}", search_path(boot_path))));
         options.extend(self.tree().module_options(action, true));
         if let Some((module, (package, _))) = module.as_ref().zip(class.rsplit_once('.')) {

@@ -11,6 +11,7 @@ mod fork;
 mod harness;
 mod judge;
 mod live;
+mod methods;
 mod observe;
 mod outcomes;
 mod ready;
@@ -37,7 +38,7 @@ use crate::build::{Built, SharedCompiler};
 use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::plan::{Case, Settings};
+use crate::plan::{Case, DEFAULT_OUTPUT_LIMIT, Settings};
 use crate::schedule::{Placement, Topology};
 use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
@@ -110,6 +111,7 @@ impl Context {
             scratch: None,
             notes: Vec::new(),
             steps: Vec::new(),
+            methods: Vec::new(),
             near_timeout: None,
             harvest: None,
             bench: None,
@@ -168,6 +170,7 @@ impl Order {
                 verdict = outcomes::collect(folder, step, verdict, &mut attempt);
             }
             let _ = std::fs::remove_file(launch.directory.join(STATUS_FILE));
+            methods::collect(folder, &verdict, &mut attempt.methods);
             spent += outcome.wall;
             self.note_nearness(limit - left + outcome.wall, limit, &mut attempt);
             add_step(&mut attempt, step, launch, outcome, verdict.status);
@@ -211,6 +214,15 @@ impl Order {
             attempt.near_timeout.into_iter().chain(near).max_by(|a, b| a.share().total_cmp(&b.share()));
     }
 
+    /// A suite's `maxOutputSize` raises the default, and leaves a limit that the user chose.
+    fn output_limit(&self) -> u64 {
+        let limit = self.context.settings.conduct.output_limit;
+        match self.case.test.jtreg.as_ref().and_then(|layout| layout.output_limit) {
+            Some(wanted) if limit == DEFAULT_OUTPUT_LIMIT => limit.max(wanted),
+            _ => limit,
+        }
+    }
+
     fn launch(&self, ready: &Ready, step: &Step, attempt: &Attempt, timeout: Duration) -> Launch {
         let (Context { folder, settings, .. }, stage) = (&*self.context, ready.stage);
         // A template's warm-up would leave traces in a benchmark's classes and heap, and be missing from a recording.
@@ -227,7 +239,7 @@ impl Order {
             stdout: folder.join(&attempt.stdout),
             stderr: folder.join(&attempt.stderr),
             thread_dump: stage.folder.join(THREAD_DUMP),
-            output_limit: settings.conduct.output_limit,
+            output_limit: self.output_limit(),
             expect: step.expect.clone(),
         }
     }

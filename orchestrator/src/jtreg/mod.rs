@@ -21,7 +21,7 @@ mod suite;
 mod target;
 mod version;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -38,7 +38,7 @@ use self::properties::properties;
 use self::suite::Suite;
 pub use self::suite::is_root;
 pub use self::target::{Target, canonical};
-use crate::catalog::{Loaded, Test};
+use crate::catalog::Loaded;
 use crate::error::{Error, Result};
 
 pub fn load(targets: Vec<Target>, options: &Options) -> Result<Loaded> {
@@ -58,14 +58,6 @@ pub fn load(targets: Vec<Target>, options: &Options) -> Result<Loaded> {
         loaded.tests.extend(found.tests);
     }
     Ok(loaded)
-}
-
-/// The ids of those of `tests` that the problem lists in `files` name for this platform.
-pub fn listed_in(files: &[PathBuf], tests: &[Test]) -> Result<HashSet<String>> {
-    let lists = files.iter().map(|file| ProblemList::read(file)).collect::<Result<Vec<_>>>()?;
-    let mut listed = tests.iter().map(|test| Test { id: test.id.clone(), ..Test::default() }).collect();
-    problems::apply(&lists, Some(KnownProblems::Only), &mut listed);
-    Ok(listed.into_iter().map(|test| test.id).collect())
 }
 
 /// Each test once, in the order of the files' names.

@@ -13,7 +13,7 @@ use super::rerun::repro_command;
 use super::{Report, text, watchlist};
 use crate::error::Result;
 use crate::files;
-use crate::store::{self, Attempt, CaseResult, Run, Status};
+use crate::store::{self, Attempt, CaseResult, MethodResult, Run, Status};
 use crate::units;
 use crate::vm::Cell;
 
@@ -60,14 +60,20 @@ impl Tally {
     fn of<'a>(results: impl Iterator<Item = &'a CaseResult>) -> Tally {
         let mut tally = Tally::default();
         for result in results {
-            tally.tests += 1;
-            let status = if result.is_quarantined() { Status::Skipped } else { result.status };
-            tally.failures += usize::from(status == Status::Failed);
-            tally.errors += usize::from(status.is_failure() && status != Status::Failed);
-            tally.skipped += usize::from(status == Status::Skipped);
+            tally.count(if result.is_quarantined() { Status::Skipped } else { result.status });
+            for method in methods(result) {
+                tally.count(method.status);
+            }
             tally.millis += millis(result);
         }
         tally
+    }
+
+    fn count(&mut self, status: Status) {
+        self.tests += 1;
+        self.failures += usize::from(status == Status::Failed);
+        self.errors += usize::from(status.is_failure() && status != Status::Failed);
+        self.skipped += usize::from(status == Status::Skipped);
     }
 
     /// Those that the root and a suite have in common.
@@ -104,7 +110,10 @@ fn suite(
                 element(xml, "property", &[("name", name.to_owned()), ("value", value)]).write_empty().map(drop)
             })
         })?;
-        results.iter().try_for_each(|result| case(xml, &run.folder, result))?;
+        for result in results {
+            case(xml, &run.folder, result)?;
+            methods(result).iter().try_for_each(|method| method_case(xml, result, method))?;
+        }
         remarks(xml, run, cell, watched)
     })?;
     Ok(())
@@ -124,11 +133,45 @@ fn remarks(xml: &mut Xml, run: &Run, cell: &Cell, watched: &[watchlist::List]) -
     Ok(())
 }
 
-fn case(xml: &mut Xml, folder: &Path, result: &CaseResult) -> io::Result<()> {
-    let name = &result.case.name;
-    // Readers make packages of the dots in a class name.
+/// Readers make packages of the dots in a class name.
+fn class_name(result: &CaseResult) -> String {
     let path = result.case.test.name.split('[').next().unwrap_or_default();
-    let class = path.rsplit_once('/').map_or(path, |(catalog, _)| catalog).replace('/', ".");
+    path.rsplit_once('/').map_or(path, |(catalog, _)| catalog).replace('/', ".")
+}
+
+/// A flaky test counts as a pass, so its methods are those of the attempt that passed.
+fn methods(result: &CaseResult) -> &[MethodResult] {
+    let attempt = match result.status {
+        Status::Flaky => result.attempts.iter().find(|attempt| attempt.status == Status::Passed),
+        _ => result.telling_attempt(),
+    };
+    // Under `/fail` a test passes because a method fails, which must not turn a reader red.
+    let is_expected = |methods: &[MethodResult]| {
+        !result.status.is_failure() && methods.iter().any(|method| method.status.is_failure())
+    };
+    match attempt {
+        Some(attempt) if !is_expected(&attempt.methods) => &attempt.methods,
+        _ => &[],
+    }
+}
+
+fn method_case(xml: &mut Xml, result: &CaseResult, method: &MethodResult) -> io::Result<()> {
+    let name = format!("{}?{}@{}", result.case.test.name, method.name, result.case.cell.name);
+    let class = format!("{}.{}", class_name(result), method.class.rsplit('.').next().unwrap_or_default());
+    let case = element(xml, "testcase", &[("name", name), ("classname", class), ("time", seconds(method.duration_ms))]);
+    let message = ("message", text::headline(method.reason.as_deref().unwrap_or_default(), LONGEST_MESSAGE));
+    let kind = ("type", method.status.name().to_owned());
+    let (tag, attributes) = match method.status {
+        Status::Passed | Status::Flaky => return case.write_empty().map(drop),
+        Status::Skipped => ("skipped", vec![message]),
+        Status::Failed => ("failure", vec![kind, message]),
+        Status::Timeout | Status::Crashed | Status::Error => ("error", vec![kind, message]),
+    };
+    case.write_inner_content(|xml| element(xml, tag, &attributes).write_empty().map(drop)).map(drop)
+}
+
+fn case(xml: &mut Xml, folder: &Path, result: &CaseResult) -> io::Result<()> {
+    let (name, class) = (&result.case.name, class_name(result));
     let case =
         element(xml, "testcase", &[("name", name.clone()), ("classname", class), ("time", seconds(millis(result)))]);
     if result.status == Status::Passed {

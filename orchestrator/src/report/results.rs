@@ -69,6 +69,8 @@ struct Row<'a> {
     recording: Option<&'a Recording>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<Box<crate::store::Outcomes>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    methods: &'a [store::MethodResult],
     attempts: &'a [Attempt],
 }
 
@@ -132,6 +134,7 @@ fn row<'a>(run: &'a Run, result: &'a CaseResult) -> Row<'a> {
         bench: Figures::of(run, result).map(Box::new),
         recording: attempt.and_then(|attempt| attempt.recording.as_deref()),
         outcomes: crate::store::Outcomes::of(result).map(Box::new),
+        methods: attempt.map_or(&[], |attempt| &attempt.methods),
         attempts: &result.attempts,
     }
 }

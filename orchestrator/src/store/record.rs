@@ -125,6 +125,9 @@ pub struct Attempt {
     /// Of the step that came nearest to its limit, if any came near.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub near_timeout: Option<super::NearTimeout>,
+    /// Of TestNG and JUnit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub methods: Vec<super::MethodResult>,
     /// Of a round of a hunt's search.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub harvest: Option<Box<super::Harvest>>,

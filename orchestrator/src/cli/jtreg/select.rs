@@ -1,13 +1,13 @@
 //! The tests that jtreg's command line selects, and what its options add to each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::command_line::CommandLine;
 use super::outcome::{Filter, Kind, Totals};
 use crate::catalog::Test;
 use crate::error::{Error, Result};
-use crate::jtreg::{self, Target};
+use crate::jtreg::{self, ProblemList, Target};
 use crate::plan::Selection;
 use crate::store::{Run, Shelf};
 
@@ -18,7 +18,7 @@ pub fn tests(line: &CommandLine, selection: &Selection, runs: &Path, totals: &mu
     };
     let targets = selection.paths.iter().map(target).collect::<Result<_>>()?;
     let tests = jtreg::load(targets, &selection.jtreg)?.tests;
-    let (excluded, matched) = (jtreg::listed_in(&line.excludes, &tests)?, jtreg::listed_in(&line.matches, &tests)?);
+    let (excluded, matched) = (listed_in(&line.excludes)?, listed_in(&line.matches)?);
     let earlier = if line.statuses.is_empty() { HashMap::new() } else { latest_verdicts(runs)? };
     let objection = |test: &Test| {
         let keywords: Vec<_> = test.tags.iter().map(|tag| tag.to_lowercase()).collect();
@@ -54,6 +54,14 @@ pub fn tests(line: &CommandLine, selection: &Selection, runs: &Path, totals: &mu
         selected.push(test);
     }
     Ok(selected)
+}
+
+fn listed_in(files: &[PathBuf]) -> Result<HashSet<String>> {
+    let mut ids = HashSet::new();
+    for file in files {
+        ids.extend(ProblemList::read(file)?.reasons_here().map(|(id, _)| id.to_owned()));
+    }
+    Ok(ids)
 }
 
 /// A test's name depends on which other suites are in the run, and this does not.

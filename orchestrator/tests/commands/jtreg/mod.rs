@@ -46,7 +46,27 @@ fn tests_are_built_and_launched_as_by_jtreg() {
 #[test]
 #[cfg(feature = "jtreg-tests")]
 fn testng_junit_and_asmtools_work() {
-    check_verdicts(&in_suite("/tools"), 11);
+    let sandbox = check_verdicts(&in_suite("/tools"), 11);
+    let results = sandbox.results("run");
+    assert_eq!(methods(results.test("tools/Masked.java")), "asksForASkip:failed fails:failed passes:passed");
+    assert_eq!(methods(results.test("tools/mixed/Mixed.java")), "seesTheLibrary:passed");
+    let test = results.test("tools/Methods.java");
+    assert_eq!(methods(test), "asksForASkip:failed disabled:skipped isOne:failed writesToScratch:passed");
+    let is_one = &test["methods"][2];
+    assert_eq!((&is_one["invocations"], &is_one["failures"]), (&3.into(), &1.into()));
+    assert!(is_one["reason"].as_str().unwrap().starts_with("[2] 2: org.opentest4j.AssertionFailedError"), "{is_one}");
+
+    let xml = sandbox.read("run/junit.xml");
+    assert!(xml.contains(r#"<testcase name="suite/tools/Methods.java?isOne@hotspot" classname="suite.tools.Methods""#));
+    assert!(xml.contains(r#"<skipped message="for &lt;now&gt;"/>"#));
+    assert!(xml.contains(&format!(r#"<testsuites name="stressctl" tests="{}""#, xml.matches("<testcase ").count())));
+}
+
+/// `name:status` of each method, joined by spaces.
+#[cfg(feature = "jtreg-tests")]
+fn methods(test: &serde_json::Value) -> String {
+    let show = |method: &serde_json::Value| format!("{}:{}", method["name"], method["status"]).replace('"', "");
+    test["methods"].as_array().unwrap().iter().map(show).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -60,6 +80,7 @@ fn a_query_runs_one_method() {
         results.statuses(),
         "tools/Masked.java:passed tools/Methods.java:failed tools/WithTestNg.java#passes:failed"
     );
+    assert_eq!(methods(results.test("tools/Methods.java")), "isOne:failed");
 
     let twice = ["/tools/Masked.java?passes", "/tools/Masked.java?fails"].map(in_suite).join(" ");
     sandbox.stressctl(&format!("list {twice} --vm hotspot")).exits(2).says("is named twice");
@@ -99,7 +120,7 @@ fn a_suite_can_ask_for_more_output_and_for_preview_features() {
     sandbox.write("suite/lib/LIBRARY.properties", "\u{feff}enablePreview=true\r\n");
     let pattern_switch = "switch (any) { case String text -> {} default -> {} }";
     sandbox.write("suite/lib/Lib.java", format!("class Lib {{ static void of(Object any) {{ {pattern_switch} }} }}"));
-    sandbox.stressctl("run suite --vm hotspot --out run --output-limit 3m").exits(0);
+    sandbox.stressctl("run suite --vm hotspot --out run").exits(0);
     let results = sandbox.results("run");
     assert!(results.read(&results.test("T.java")["stdout"]).contains("NEEDLE"));
 }
