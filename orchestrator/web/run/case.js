@@ -114,6 +114,7 @@ function attemptSections(attempt, isOneOfSeveral) {
   const steps = record?.steps.map((step, at) => stepCard(step, commands[at])) ?? [];
   return [
     section(isOneOfSeveral ? attemptTitle(attempt) : "Attempt", null, h(".card.padded.stack", about)),
+    record?.methods && methodsSection(record.methods),
     record?.recording && recordingSections(record.recording),
     logs.length > 0 ? logs.map((log) => logSection(log, status === STATUS.running)) : section("Output", silence),
     steps.length > 0 && section("Steps", null, steps),

@@ -37,13 +37,20 @@ pub fn scores_and_outcomes_are_shown(browser: &mut Chromium) {
     browser.fits_a_phone();
 }
 
-pub fn notes_are_shown(browser: &mut Chromium) {
+pub fn notes_and_methods_are_shown(browser: &mut Chromium) {
     let sandbox = Sandbox::new();
     sandbox.shell_catalog(&[("suite", "exit 1")]);
     sandbox.stressctl("run c.yaml --vm hotspot --out model").exits(1);
+    let method = |number: u32| {
+        let (status, failures, reason) =
+            if number == 12 { ("failed", 1, Some("<b>2</b>")) } else { ("passed", 0, None) };
+        json!({"class": "a.Suite", "name": format!("m{number}"), "status": status, "invocations": 3,
+            "failures": failures, "duration_ms": 5, "reason": reason})
+    };
     copy_night(&sandbox, "methods", 0, |kind, fields| {
         if kind == "attempt" {
             fields["notes"] = json!(["no effect on vm-worker: -XX:+UseNUMA"]);
+            fields["methods"] = (1..=12).map(method).collect();
         }
     });
     sandbox.stressctl("report reports/methods").exits(0);
@@ -51,4 +58,8 @@ pub fn notes_are_shown(browser: &mut Chromium) {
     browser.sees("section h3", "no effect on vm-worker: -XX:+UseNUMA");
     browser.click("a.case");
     browser.sees(".stack .notice", "no effect on vm-worker");
+    browser.sees(".heading", "a.Suite · 1 failed, 11 passed");
+    assert_eq!(browser.texts(".method")[0], "✕failedm121 of 3 calls failed · 5 ms<b>2</b>");
+    browser.click(".more summary");
+    browser.sees(".method", "m11");
 }

@@ -110,7 +110,7 @@ fn the_pages_work_in_a_browser() {
     history::only_like_runs_are_timed_against_each_other(&mut browser);
     history::scores_are_plotted_over_time(&mut browser);
     frameworks::scores_and_outcomes_are_shown(&mut browser);
-    frameworks::notes_are_shown(&mut browser);
+    frameworks::notes_and_methods_are_shown(&mut browser);
     assert_eq!(browser.complaints, [""; 0]);
 }
 
