@@ -120,7 +120,7 @@ impl Reader {
         Ok(Program { own: closure.top_level_classes(file), file: file.to_owned(), classes, outline })
     }
 
-    /// A library travels to a fleet whole, and a source root may be a home folder. So it is one only where it is needed.
+    /// A library travels to a fleet whole, and a source root may be a home folder. So it is one only if need be.
     fn resource_roots(&self, file: &Path, closure: &Closure) -> Result<Vec<PathBuf>> {
         if !closure.loads_resources() {
             return Ok(Vec::new());

@@ -43,8 +43,8 @@ impl Source {
         let mut source = Source { package: None, root: folder.to_owned(), names, superclasses, declared };
         let mut previous = "";
         for token in TOKEN.find_iter(text).map(|token| token.as_str()).filter(|token| !token.starts_with(['/', '\''])) {
-            // A string may name a class that is loaded by reflection.
-            let name = token.trim_matches('"');
+            // A string may name a class that is loaded by reflection, also as the value of a property.
+            let name = token.trim_matches('"').rsplit('=').next().unwrap_or_default();
             if token.starts_with('"') && !(name.contains('.') && crate::catalog::is_dotted_name(name)) {
                 continue;
             }
@@ -73,21 +73,23 @@ impl Source {
     /// The files that a name in this source may stand for.
     fn resolve(&self, file: &Path, name: &str, libraries: &[PathBuf]) -> Vec<PathBuf> {
         let parts: Vec<_> = name.split('.').collect();
-        let Some(class) = parts.iter().position(|part| part.starts_with(char::is_uppercase)) else { return Vec::new() };
-        let file_name = format!("{}.java", parts[class].split('$').next().unwrap_or_default());
-        let mut packages = vec![parts[..class].join(".")];
-        if class == 0 {
-            packages = vec![self.package.clone().unwrap_or_default()];
-            packages.extend(self.names.iter().filter_map(|import| Some(import.strip_suffix(".*")?.to_owned())));
-        }
         let mut candidates = Vec::new();
-        for package in packages {
-            let roots = libraries.iter().chain([&self.root]);
-            candidates.extend(roots.map(|root| root.join(package.replace('.', "/")).join(&file_name)));
-        }
-        // Files that were copied out of their tree lie side by side, whatever their packages.
-        if class == 0 {
-            candidates.push(file.with_file_name(&file_name));
+        // A package's name may have capitals too, so any later part may be the class.
+        for (index, class) in parts.iter().enumerate() {
+            let file_name = format!("{}.java", class.split('$').next().unwrap_or_default());
+            let mut packages = Vec::new();
+            if index > 0 {
+                packages.push(parts[..index].join("."));
+            } else if class.starts_with(char::is_uppercase) {
+                packages.push(self.package.clone().unwrap_or_default());
+                packages.extend(self.names.iter().filter_map(|import| Some(import.strip_suffix(".*")?.to_owned())));
+                // Files that were copied out of their tree lie side by side, whatever their packages.
+                candidates.push(file.with_file_name(&file_name));
+            }
+            for package in packages {
+                let roots = libraries.iter().chain([&self.root]);
+                candidates.extend(roots.map(|root| root.join(package.replace('.', "/")).join(&file_name)));
+            }
         }
         candidates.retain(|candidate| candidate.is_file());
         candidates
@@ -184,13 +186,15 @@ mod tests {
     #[test]
     fn a_closure_has_what_the_code_names_and_not_what_comments_or_text_do() {
         let root = tempfile::tempdir().unwrap();
-        let main = r#"package a.b; import c.Imported; import d.*; import static e.Constants.X; import jdk.internal.misc.Unsafe;
+        let main = r#"package a.b; import c.Imported; import d.*; import static e.Constants.X;
+            import jdk.internal.misc.Unsafe;
             /* Commented */ class Main extends Base { // Commented
-                char quote = '"'; Beside beside; Starred.Inner inner; String text = "Quoted \" Quoted", loaded = "f.Loaded$Inner";
+                char quote = '"'; Beside beside; Starred.Inner inner;
+                String text = "Quoted \" Quoted", loaded = "-Dx=f.Loaded$Inner";
             }"#;
-        let files = [("a/b/Main", main), ("a/b/Base", "package a.b; class Base { g.Far far; }")];
-        let empty =
-            "a/b/Beside a/b/Commented a/b/Quoted c/Imported c/Other d/Starred d/Unused e/Constants f/Loaded g/Far";
+        let files = [("a/b/Main", main), ("a/b/Base", "package a.b; class Base { g.Capital.Far far; }")];
+        let empty = "a/b/Beside a/b/Commented a/b/Quoted c/Imported c/Other d/Starred d/Unused \
+            e/Constants f/Loaded g/Capital/Far";
         for (name, text) in files.into_iter().chain(empty.split(' ').map(|name| (name, ""))) {
             let file = root.path().join(name).with_extension("java");
             std::fs::create_dir_all(file.parent().unwrap()).and_then(|()| std::fs::write(&file, text)).unwrap();

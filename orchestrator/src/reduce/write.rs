@@ -256,6 +256,7 @@ fn bench_keys(bench: &Benchmark) -> Value {
     let phase = |phase: Phase| json!({"iterations": phase.iterations, "time": format!("{}ms", phase.time_ms)});
     object([
         ("method", json!(bench.method)),
+        ("mode", json!(bench.mode)),
         ("forks", json!(bench.forks)),
         ("warmup", phase(bench.warmup)),
         ("measurement", phase(bench.measurement)),

@@ -19,7 +19,7 @@ use crate::{bench, catalog, jtreg};
 #[command(next_help_heading = "Selection")]
 #[group(skip)]
 pub struct Options {
-    /// Catalog files, folders, and in a jtreg suite also FILE, FILE#ID or SUITE:GROUP
+    /// Catalog files, JMH or jcstress sources, folders, and in a jtreg suite also FILE, FILE#ID or SUITE:GROUP
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// A VM to run on: vm-worker (the default), hotspot, a launcher or a JDK's folder, or LABEL=PATH; repeatable

@@ -2,16 +2,21 @@ package stressctl.bench;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /** The threads that run a benchmark. Each keeps its {@link Worker} for the whole trial. */
 final class Team {
+    private static final String NAME = "benchmark";
     private static final String EXECUTOR = System.getProperty("jmh.executor", "PLATFORM");
     static final boolean IS_VIRTUAL = EXECUTOR.equals("VIRTUAL");
 
@@ -19,36 +24,46 @@ final class Team {
         void perform(Worker worker) throws Throwable;
     }
 
-    private final List<Thread> threads = new ArrayList<>();
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final List<BlockingQueue<Task>> orders = new ArrayList<>();
     private final Semaphore done = new Semaphore(0);
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
     Team(List<Worker> workers) throws ReflectiveOperationException {
-        ThreadFactory factory = factory();
+        Executor executor = executor(workers.size());
         for (Worker worker : workers) {
             BlockingQueue<Task> own = new LinkedBlockingQueue<>();
-            Thread thread = factory.newThread(() -> serve(worker, own, workers.size()));
             orders.add(own);
-            threads.add(thread);
-            thread.setName("benchmark-" + threads.size());
-            thread.setDaemon(true);
-            thread.start();
+            String name = NAME + "-" + orders.size();
+            executor.execute(() -> serve(name, worker, own, workers.size()));
         }
     }
 
-    private static ThreadFactory factory() throws ReflectiveOperationException {
-        if (IS_VIRTUAL) {
-            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-            return (ThreadFactory) Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+    /** The one that JMH's property asks for. */
+    private static Executor executor(int size) throws ReflectiveOperationException {
+        switch (EXECUTOR) {
+            case "PLATFORM":
+                return task -> {
+                    Thread thread = new Thread(task);
+                    thread.setDaemon(true);
+                    thread.start();
+                };
+            case "VIRTUAL":
+                return (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+            case "FJP":
+                return new ForkJoinPool(size);
+            case "CUSTOM":
+                String name = Objects.requireNonNull(System.getProperty("jmh.executor.class"), "no jmh.executor.class");
+                Class<?> custom = Class.forName(name);
+                return (Executor) custom.getConstructor(int.class, String.class).newInstance(size, NAME);
+            default:
+                throw new IllegalArgumentException("jmh.executor is PLATFORM, VIRTUAL, FJP or CUSTOM, not " + EXECUTOR);
         }
-        if (!EXECUTOR.equals("PLATFORM")) {
-            throw new IllegalArgumentException("jmh.executor is PLATFORM or VIRTUAL here, not " + EXECUTOR);
-        }
-        return Thread::new;
     }
 
-    private void serve(Worker worker, BlockingQueue<Task> own, int size) {
+    private void serve(String name, Worker worker, BlockingQueue<Task> own, int size) {
+        Thread.currentThread().setName(name);
+        threads.add(Thread.currentThread());
         try {
             while (true) {
                 next(own).perform(worker);
@@ -87,7 +102,7 @@ final class Team {
 
     /** Whether all have done their task in that time. It throws the first failure. */
     boolean await(long millis) throws Throwable {
-        boolean isDone = done.tryAcquire(threads.size(), millis, TimeUnit.MILLISECONDS);
+        boolean isDone = done.tryAcquire(orders.size(), millis, TimeUnit.MILLISECONDS);
         if (failure.get() != null) {
             throw failure.get();
         }
