@@ -106,7 +106,8 @@ impl Stage<'_> {
     }
 
     fn class_path(&self) -> String {
-        search_path([&self.classes(), &self.built.support].into_iter().chain(&self.case.test.classes.libraries))
+        let libraries = self.case.test.classes.libraries.iter().chain(&self.built.named_by_jars);
+        search_path([&self.classes(), &self.built.support].into_iter().chain(libraries))
     }
 
     fn java_options(&self, test_jdk: &Path) -> Vec<String> {

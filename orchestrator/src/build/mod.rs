@@ -48,6 +48,8 @@ pub struct Built {
     pub classes: Option<PathBuf>,
     pub support: PathBuf,
     pub whitebox: Option<PathBuf>,
+    /// What its libraries name in `Class-Path`. They end its class path, since an agent's copy of a jar has no neighbours.
+    pub named_by_jars: Vec<PathBuf>,
 }
 
 /// A test's classes, or the compiler's messages, or the test's `fault`.
@@ -115,8 +117,7 @@ struct Builder<'a> {
 struct Job<'a> {
     unit: Unit,
     inputs: Inputs,
-    built: Arc<Built>,
-    wanted_by: Vec<&'a Classes>,
+    wanted_by: Vec<(&'a Classes, Arc<Built>)>,
 }
 
 impl<'a> Builder<'a> {
@@ -131,13 +132,13 @@ impl<'a> Builder<'a> {
         let survey = Survey::take(&lists, cache);
         let mut jobs = IndexMap::<PathBuf, Job>::new();
         for (&classes, inputs) in pending.iter().zip(lists) {
-            match self.plan(classes, &inputs, &survey, lister.has_processor(classes)) {
+            match self.plan(classes, &inputs, &survey, &mut lister) {
                 Err(messages) => _ = self.builds.insert(classes, Err(messages)),
                 Ok((built, unit)) => match built.classes.clone() {
                     None => _ = self.builds.insert(classes, Ok(Arc::new(built))),
                     Some(entry) => {
-                        let job = Job { unit, inputs, built: Arc::new(built), wanted_by: Vec::new() };
-                        jobs.entry(entry).or_insert(job).wanted_by.push(classes);
+                        let job = Job { unit, inputs, wanted_by: Vec::new() };
+                        jobs.entry(entry).or_insert(job).wanted_by.push((classes, Arc::new(built)));
                     }
                 },
             }
@@ -145,7 +146,7 @@ impl<'a> Builder<'a> {
         let jobs = Vec::from_iter(jobs);
         let (held, missing): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(|(entry, _)| cache.holds(entry));
         for (_, job) in &held {
-            self.settle(job, Ok(job.built.clone()));
+            self.settle(job, Ok(()));
         }
 
         let mut done = 0;
@@ -164,18 +165,20 @@ impl<'a> Builder<'a> {
                     self.javac.stop();
                     continue;
                 }
-                let build = match output {
-                    Ok(draft) => cache.publish(draft, entry).map(|()| Ok(job.built.clone()))?,
+                let outcome = match output {
+                    Ok(draft) => cache.publish(draft, entry).map(Ok)?,
                     Err(messages) => Err(messages.into()),
                 };
-                self.settle(job, build);
+                self.settle(job, outcome);
             }
         }
         Ok(())
     }
 
-    fn settle(&mut self, job: &Job<'a>, build: Build) {
-        self.builds.extend(job.wanted_by.iter().map(|&classes| (classes, build.clone())));
+    fn settle(&mut self, job: &Job<'a>, outcome: Result<(), Arc<str>>) {
+        for (classes, built) in &job.wanted_by {
+            self.builds.insert(classes, outcome.clone().map(|()| built.clone()));
+        }
     }
 
     /// Where a test's classes belong, and the compilation that makes them.
@@ -184,14 +187,17 @@ impl<'a> Builder<'a> {
         classes: &Classes,
         inputs: &Inputs,
         survey: &Survey,
-        has_processor: bool,
+        lister: &mut Lister,
     ) -> Result<(Built, Unit), Arc<str>> {
         let is_named = |path: &Path| classes.sources.iter().chain(&classes.libraries).any(|named| named == path);
         if let Some((path, error)) = survey.unreadable(inputs, is_named) {
             return Err(format!("error: cannot read {}: {error}", path.display()).into());
         }
         let (support, whitebox) = (self.libraries.support_for(classes), self.libraries.whitebox_for(classes));
-        let mut built = Built { classes: None, support, whitebox };
+        let mut named_by_jars = lister.class_path(classes);
+        named_by_jars.retain(|entry| !classes.libraries.contains(entry) && entry.exists());
+        let mut built = Built { classes: None, support, whitebox, named_by_jars };
+        let has_processor = lister.has_processor(classes);
         let mut options = javac_options(classes, self.javac.jdk);
         if has_processor && self.javac.jdk.release() >= ASKS_FOR_PROCESSING {
             options.push("-proc:full".to_owned());

@@ -67,7 +67,8 @@ fn each_path_of_suite(sample: &mut Test, visit: &mut dyn FnMut(&mut PathBuf)) {
 /// Visits each path that a running test may open. A path in a flag, an argument or a command is the user's own text.
 fn each_path(test: &mut Test, built: &mut Built, visit: &mut dyn FnMut(&mut PathBuf)) {
     let classes = built.classes.iter_mut().chain(&mut built.whitebox).chain([&mut built.support]);
-    classes.chain(&mut test.classes.libraries).chain([&mut test.file]).for_each(&mut *visit);
+    let libraries = test.classes.libraries.iter_mut().chain(&mut built.named_by_jars);
+    classes.chain(libraries).chain([&mut test.file]).for_each(&mut *visit);
     if let Some(layout) = test.jtreg.as_deref_mut() {
         let Layout { root, own, libraries, jars, frameworks, assembler, native_path, .. } = layout;
         let sources = libraries.iter_mut().chain([own]).map(|location| &mut location.sources);

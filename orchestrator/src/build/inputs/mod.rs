@@ -122,7 +122,8 @@ impl Lister {
         self.class_path(classes).iter().any(|path| self.jar(path).has_processor || path.join(jar::PROCESSORS).is_file())
     }
 
-    fn class_path(&mut self, classes: &Classes) -> Vec<PathBuf> {
+    /// Its libraries, and all that they name.
+    pub fn class_path(&mut self, classes: &Classes) -> Vec<PathBuf> {
         let mut entries = Inputs::default();
         for library in &classes.libraries {
             self.add_class_path_entry(library, Scope::Code, &mut entries);

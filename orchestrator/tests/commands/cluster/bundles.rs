@@ -49,3 +49,16 @@ fn a_copy_that_was_damaged_while_the_agent_was_down_is_fetched_again() {
     let _agent = bed.agent("a", "-j1");
     bed.conclude(bed.submit(""), 0);
 }
+
+#[test]
+fn a_jar_travels_with_those_that_its_class_path_names() {
+    let bed = Bed::new();
+    bed.sandbox.write("jars/manifest", "Class-Path: named.jar\n");
+    bed.sandbox.write("jars/named.jar", "needle");
+    assert!(bed.sandbox.program("jar").args(["cfm", "jars/top.jar", "jars/manifest"]).status().unwrap().success());
+    let finds = r#"last=$${TESTCLASSPATH##*:}; [ "$last" != "$BOX/jars/named.jar" ] && grep -q needle "$last""#;
+    let test = json!({"id": "t", "library": "../jars/top.jar", "steps": {"shell": finds}});
+    bed.sandbox.write("suite/c.yaml", json!({"tests": [test]}).to_string());
+    let _agent = bed.agent("a", "-j1");
+    bed.expect_exit(bed.submit(""), 0);
+}
