@@ -38,7 +38,7 @@ enum NoAnswer {
     DoesNotStart(String),
     #[error("it did not finish in {} s", PATIENCE.as_secs())]
     Hangs,
-    #[error("it ended with {status}: {output}")]
+    #[error("it ended with {status}{output}")]
     Fails { status: std::process::ExitStatus, output: String },
     #[error("it does not print the property {0}")]
     Lacks(&'static str),
@@ -89,7 +89,10 @@ impl Question {
             Some(status) if status.success() => Ok(output.into()),
             Some(status) => {
                 let lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
-                Err(NoAnswer::Fails { status, output: lines.take(LINES_QUOTED).collect::<Vec<_>>().join(" ") })
+                Err(NoAnswer::Fails {
+                    status,
+                    output: lines.take(LINES_QUOTED).flat_map(|line| ["\n", line]).collect(),
+                })
             }
         }
     }

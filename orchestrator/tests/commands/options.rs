@@ -141,7 +141,7 @@ fn a_bad_command_exits_2_and_writes_nothing() {
 fn doctor_schema_and_completions_answer() {
     let sandbox = Sandbox::new();
     sandbox.stressctl("doctor --vm hotspot").exits(0).says("Server VM").says("NUMA node");
-    sandbox.stressctl("doctor --vm /bin/false").exits(2).says("fails on -version");
+    sandbox.stressctl("doctor --vm /bin/false").exits(2).says("cannot identify the VM /bin/false");
     sandbox.stressctl("completions zsh").exits(0).says("--rerun-failed");
     let schema: serde_json::Value = serde_json::from_str(&sandbox.stressctl("schema").exits(0).stdout).unwrap();
     assert_eq!(schema["properties"]["tests"]["anyOf"][1]["required"][0], "id");

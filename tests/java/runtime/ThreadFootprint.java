@@ -22,6 +22,8 @@ public final class ThreadFootprint {
     public static void main(String[] args) throws IOException, InterruptedException {
         CountDownLatch started = new CountDownLatch(THREADS);
         Phaser measured = new Phaser(1);
+        // A forked VM starts its own threads late, at the first collection if not before.
+        System.gc();
         long before = writableKilobytes();
         for (int i = 0; i < THREADS; i++) {
             Runnable idle = () -> {

@@ -75,7 +75,8 @@ fn every_class_that_java_5_could_have_written_passes_inference() {
             Ok(()) => inferred += 1,
             // Static and special calls of interface methods came with Java 8.
             Err(error) => assert!(
-                error.to_string().ends_with("at constant pool entry") && class.pool.iter().any(|(_, it)| is_new(it)),
+                error.to_string().contains("Illegal type in constant pool")
+                    && class.pool.iter().any(|(_, it)| is_new(it)),
                 "{error}"
             ),
         }

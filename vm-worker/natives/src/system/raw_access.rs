@@ -59,14 +59,19 @@ fn order(ordering: std::sync::atomic::Ordering) -> JavaResult<()> {
     Ok(())
 }
 
-fn get<T>(_: &Thread, _: Unused, base: Base, offset: usize) -> JavaResult<T> {
+/// Accessed as volatile, which alone may be given any address: null has to fault as the machine makes it.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
+fn get<T: Copy>(_: &Thread, _: Unused, base: Base, offset: usize) -> JavaResult<T> {
     // SAFETY: see the module.
-    Ok(unsafe { (address(base, offset) as *const T).read_unaligned() })
+    Ok(unsafe { (address(base, offset) as *const Unaligned<T>).read_volatile() }.0)
 }
 
 fn put<T>(_: &Thread, _: Unused, base: Base, offset: usize, value: T) -> JavaResult<()> {
     // SAFETY: see the module.
-    unsafe { (address(base, offset) as *mut T).write_unaligned(value) };
+    unsafe { (address(base, offset) as *mut Unaligned<T>).write_volatile(Unaligned(value)) };
     Ok(())
 }
 
