@@ -19,11 +19,9 @@ public final class ThreadFootprint {
         return Long.parseLong(status.replaceFirst("(?s).*VmData:\\s*(\\d+).*", "$1"));
     }
 
-    public static void main(String[] args) throws IOException, InterruptedException {
+    /** Starts threads that wait for the phaser, and gives the kilobytes that each has added. */
+    private static long startThreads(Phaser measured) throws IOException, InterruptedException {
         CountDownLatch started = new CountDownLatch(THREADS);
-        Phaser measured = new Phaser(1);
-        // A forked VM starts its own threads late, at the first collection if not before.
-        System.gc();
         long before = writableKilobytes();
         for (int i = 0; i < THREADS; i++) {
             Runnable idle = () -> {
@@ -33,7 +31,15 @@ public final class ThreadFootprint {
             new Thread(null, idle, "idle", STACK_KILOBYTES * 1024).start();
         }
         started.await();
-        long each = (writableKilobytes() - before) / THREADS;
+        return (writableKilobytes() - before) / THREADS;
+    }
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        Phaser measured = new Phaser(1);
+        // A forked VM starts its own threads when it first needs them, which is no cost of these.
+        startThreads(measured);
+        System.gc();
+        long each = startThreads(measured);
         measured.arrive();
         Check.that(each < 4 * STACK_KILOBYTES, "a thread takes " + each + " KB");
     }
