@@ -1,12 +1,12 @@
 //! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
 
-use vm_natives::launcher::{
+use vm_options::flags::{self, Flag, Origin};
+use vm_options::{Action, Main, Options};
+use vm_runtime::library::field;
+use vm_runtime::library::launcher::{
     CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
     SHOW_SETTINGS,
 };
-use vm_options::flags::{self, Flag, Origin};
-use vm_options::{Action, Main, Options};
-use vm_runtime::jdk17::field;
 use vm_runtime::memory::strings;
 use vm_runtime::thread::{Role, lifecycle};
 use vm_runtime::{ClassRef, JavaResult, Root, Thread, exception, log, process};

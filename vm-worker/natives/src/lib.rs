@@ -4,10 +4,10 @@
 //! Each is a plain Rust function behind a thunk of `vm_runtime::native`, and is declared once: in an `export!` for a
 //! C symbol, or in a `native_methods!` for a Java method.
 
+mod arch;
 mod declare;
 mod diagnostics;
 mod invoke;
-mod jdk17;
 mod jni;
 mod loading;
 mod management;
@@ -17,9 +17,7 @@ mod stack;
 mod system;
 mod table;
 mod whitebox;
-mod x86_64;
 
-pub use jdk17::launcher;
 pub use recorder::start_recordings;
 pub use system::{BootedLibrary, prepare_process, start_signal_dispatcher, string_array};
 use vm_runtime::native::Natives;

@@ -6,7 +6,7 @@ use vm_heap::ReferenceOffsets;
 use vm_options::{Jdk, Options};
 
 use crate::class::mirror;
-use crate::jdk17::{class, field, method};
+use crate::library::{class, field, method};
 use crate::memory::{mapping, sizing, strings};
 use crate::native::{self, Natives};
 use crate::thread::{Role, lifecycle};

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use crate::jdk17::{KnownClass, class, error, field};
+use crate::library::{KnownClass, class, error, field};
 use crate::memory::{allocate, strings};
 use crate::stack::trace;
 use crate::{Handle, Root, Thread, Value, flags, log, process};

@@ -3,13 +3,13 @@
 //! A Java exception is an `Err(Thrown)` with the exception pending in the thread; a panic is a VM bug. Whatever takes a
 //! `&Thread` and returns a [`JavaResult`] may reach a safepoint, where objects move: hold them in a [`Handle`].
 
+pub mod arch;
 pub mod boot;
 pub mod class;
 pub mod exception;
 pub mod fork;
 mod host;
 mod interpreter;
-pub mod jdk17;
 pub mod jit;
 pub mod library;
 pub mod link;
@@ -19,10 +19,10 @@ pub mod memory;
 pub mod native;
 pub mod process;
 pub mod recorder;
+pub mod shared_object;
 pub mod stack;
 pub mod thread;
 pub mod tier;
-pub mod x86_64;
 
 pub use class::{Class, ClassRef, Field, FieldRef, Method, MethodRef};
 pub use exception::{JavaResult, Thrown};

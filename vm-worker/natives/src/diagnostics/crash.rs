@@ -8,7 +8,7 @@ use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
 use super::crash_file::{self, Crash};
-use crate::x86_64;
+use crate::arch;
 
 const FAULTS: [(c_int, &str); 5] = [
     (libc::SIGSEGV, "SIGSEGV"),
@@ -75,7 +75,7 @@ extern "C" fn on_fault(_: c_int, info: &libc::siginfo_t, context: &mut libc::uco
         // SAFETY: these are the handler's arguments.
         let (info, context) = unsafe { (&*info.cast::<libc::siginfo_t>(), &*context.cast()) };
         let name = FAULTS.iter().find(|(signal, _)| *signal == info.si_signo).map_or("a signal", |(_, name)| name);
-        crash_file::report(&Crash::Fault { name, info, registers: x86_64::Interrupted(context) });
+        crash_file::report(&Crash::Fault { name, info, registers: arch::Interrupted(context) });
         abort()
     }
     if super::mapped_fault::recover(info, context) {
@@ -84,5 +84,5 @@ extern "C" fn on_fault(_: c_int, info: &libc::siginfo_t, context: &mut libc::uco
     become_reporter();
     let (info, context) = (std::ptr::from_ref(info).cast(), std::ptr::from_ref(context).cast());
     // SAFETY: only the reporter uses that stack.
-    unsafe { x86_64::continue_on_stack(info, context, report, (&raw mut REPORT_STACK).add(1).cast()) }
+    unsafe { arch::continue_on_stack(info, context, report, (&raw mut REPORT_STACK).add(1).cast()) }
 }

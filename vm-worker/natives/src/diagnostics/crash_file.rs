@@ -13,7 +13,7 @@ use vm_runtime::thread::lifecycle;
 use vm_runtime::{Method, Thread, flags, process, stack};
 
 use super::dump;
-use crate::x86_64::Interrupted;
+use crate::arch::Interrupted;
 
 const MAX_FRAMES: usize = 100;
 

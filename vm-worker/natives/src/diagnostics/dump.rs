@@ -1,6 +1,6 @@
 //! The thread dump.
 
-use vm_runtime::jdk17::field;
+use vm_runtime::library::field;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::{Status, lifecycle};
 use vm_runtime::{Class, Handle, Thread, flags, process};

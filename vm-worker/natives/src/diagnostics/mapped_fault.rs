@@ -4,7 +4,7 @@
 
 use vm_runtime::Thread;
 
-use crate::x86_64::access::Access;
+use crate::arch::access::Access;
 
 /// Below this lie the VM's own regions, of which the code cache is a mapped file too.
 const FIRST_USER_ADDRESS: usize = 1 << 32;

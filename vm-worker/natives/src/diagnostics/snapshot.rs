@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use vm_heap::Object;
-use vm_runtime::jdk17::field;
+use vm_runtime::library::field;
 use vm_runtime::stack::{self, JavaFrame};
 use vm_runtime::thread::{Status, monitor, registry, safepoint};
 use vm_runtime::{Class, Handle, Thread};
 
-use crate::jdk17::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
+use vm_runtime::library::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
 
 pub(crate) struct Snapshot {
     pub thread: Arc<Thread>,

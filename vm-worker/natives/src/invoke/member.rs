@@ -2,15 +2,15 @@
 
 use vm_classfile::ReferenceKind::{self, *};
 use vm_classfile::{BasicType, Hints};
-use vm_runtime::jdk17::class::OBJECT;
-use vm_runtime::jdk17::error;
-use vm_runtime::jdk17::field::MEMBER_FIELD;
+use vm_runtime::library::class::OBJECT;
+use vm_runtime::library::error;
+use vm_runtime::library::field::MEMBER_FIELD;
 use vm_runtime::link::handles;
 use vm_runtime::memory::{allocate, boxing, strings};
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Meta, MethodRef, Thread};
 
-use crate::jdk17::reflection::{class, field, member_flags};
 use crate::reflect::members;
+use vm_runtime::library::reflection::{class, field, member_flags};
 
 pub(super) fn kind_of(member: Handle) -> Option<ReferenceKind> {
     let flags: i32 = member.get(&field::MEMBER_FLAGS);

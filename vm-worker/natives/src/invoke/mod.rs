@@ -5,7 +5,7 @@ mod resolve;
 
 use std::sync::atomic::{Ordering, fence};
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::link::handles;
 use vm_runtime::{Handle, JavaResult, Thread};
 

@@ -1,15 +1,15 @@
 //! Resolves a `MemberName` as the instruction of its kind would resolve a reference (JVMS 5.4.3.5).
 
 use vm_classfile::ReferenceKind::{self, *};
-use vm_runtime::jdk17::class::OBJECT;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::class::OBJECT;
+use vm_runtime::library::error;
 use vm_runtime::link::members::{self, Member};
 use vm_runtime::link::{agreement, handles, select};
 use vm_runtime::memory::strings;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 
 use super::member;
-use crate::jdk17::reflection::{PUBLIC_LOOKUP_MODE, class, field};
+use vm_runtime::library::reflection::{PUBLIC_LOOKUP_MODE, class, field};
 
 /// A speculative request gets null instead of the error.
 pub(super) fn resolve(

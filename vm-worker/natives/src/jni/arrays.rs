@@ -1,7 +1,7 @@
 //! Arrays.
 
 use vm_heap::layout;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::memory::{allocate, arrays};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 

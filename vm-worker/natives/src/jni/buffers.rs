@@ -1,10 +1,10 @@
 //! Direct buffers.
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::{Handle, JavaResult, Thread};
 
-use crate::jdk17::jni::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
-use crate::jdk17::system::DIRECT_BYTE_BUFFER_INIT;
+use vm_runtime::library::jni::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
+use vm_runtime::library::system::DIRECT_BYTE_BUFFER_INIT;
 
 pub(super) fn new(thread: &Thread, address: i64, capacity: i64) -> JavaResult<Handle> {
     let too_large = |_| thread.throw(&error::ILLEGAL_ARGUMENT, format!("a buffer cannot hold {capacity} bytes"));

@@ -1,14 +1,14 @@
 //! Calls of methods and constructors.
 
 use vm_classfile::{BasicType, Kind};
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::link::members;
 use vm_runtime::memory::allocate;
 use vm_runtime::native::Argument;
 use vm_runtime::{ClassRef, Handle, JavaResult, Method, Thread, Value, narrow};
 
 use super::types::{CText, Id, JavaType};
-use crate::x86_64::VaList;
+use crate::arch::VaList;
 
 /// Where a call's arguments come from.
 pub(super) trait Arguments: Argument {

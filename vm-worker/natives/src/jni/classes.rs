@@ -1,15 +1,15 @@
 //! Classes, reflected members, and the registration of native methods.
 
-use vm_runtime::jdk17::{error, field};
+use vm_runtime::library::{error, field};
 use vm_runtime::link::members;
 use vm_runtime::loader::define::{self, Definition};
 use vm_runtime::{ClassRef, Field, Handle, JavaResult, Loader, LoaderRef, Method, Thread, native, stack};
 
 use super::OK;
 use super::types::{CText, Id, Status};
-use crate::jdk17::jni::{LIBRARY_OWNER, SYSTEM_LOADER};
-use crate::jdk17::system::NATIVE_LIBRARIES;
 use crate::reflect::members::{field_object, field_of, method_object, method_of};
+use vm_runtime::library::jni::{LIBRARY_OWNER, SYSTEM_LOADER};
+use vm_runtime::library::system::NATIVE_LIBRARIES;
 
 pub(super) fn define(
     thread: &Thread,

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, log, stack};
 
 use super::OK;
 use super::types::{CText, Status};
 use crate::diagnostics;
-use crate::jdk17::jni::PRINT_STACK_TRACE;
+use vm_runtime::library::jni::PRINT_STACK_TRACE;
 
 pub(super) fn throw(thread: &Thread, exception: Handle) -> JavaResult<Status> {
     // The call succeeds, and C code finds the exception pending.

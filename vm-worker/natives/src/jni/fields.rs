@@ -3,7 +3,7 @@
 use std::sync::atomic::{Ordering, fence};
 
 use vm_classfile::AccessFlags;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::link::members;
 use vm_runtime::{ClassRef, Field, Handle, JavaResult, Thread};
 

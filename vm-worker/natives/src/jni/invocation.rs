@@ -6,7 +6,7 @@ use vm_runtime::{JavaResult, Thread, stack};
 
 use super::types::CText;
 use super::{FAILED, OK, VERSIONS, locks};
-use crate::jdk17::jni::{NEXT_THREAD_NUMBER, SUBGROUPS};
+use vm_runtime::library::jni::{NEXT_THREAD_NUMBER, SUBGROUPS};
 
 const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;

@@ -7,7 +7,7 @@ use vm_runtime::{Handle, JavaResult, Thread};
 
 use super::calls::{Listed, Packed};
 use super::{arrays, buffers, calls, classes, exceptions, fields, invocation, locks, references, strings};
-use crate::x86_64::variadic;
+use crate::arch::variadic;
 
 const RESERVED: [Function; 4] = [Function(std::ptr::null()); 4];
 const LENGTH: usize = 234;

@@ -1,12 +1,12 @@
 //! Finds and defines classes. Names that come from C are in internal form and modified UTF-8.
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::loader::define::{self, Definition, Hidden};
 use vm_runtime::memory::strings;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Loader, Thread, export};
 
-use crate::jdk17::reflection::definition_flags::{HIDDEN, NESTMATE, STRONG, VM_ANNOTATIONS};
 use crate::jni::CText;
+use vm_runtime::library::reflection::definition_flags::{HIDDEN, NESTMATE, STRONG, VM_ANNOTATIONS};
 
 export! {
     JVM_FindPrimitiveClass => find_primitive,

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use vm_runtime::jdk17::{class, error, field};
+use vm_runtime::library::{class, error, field};
 use vm_runtime::loader::module::Audience;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Handle, JavaResult, Loader, LoaderRef, Module, ModuleRef, Thread, Thrown, export};

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;

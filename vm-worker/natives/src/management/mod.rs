@@ -7,7 +7,7 @@ mod options;
 mod pools;
 mod threads;
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::native::{Function, thunk};
 use vm_runtime::{JavaResult, Thread};
 

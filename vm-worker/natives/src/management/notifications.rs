@@ -13,7 +13,7 @@ use vm_runtime::{Handle, JavaResult, Root, Thread, Value, process};
 use super::attributes::milliseconds;
 use super::memory;
 use super::pools::{Manager, Pool, Usage};
-use crate::jdk17::management::{LAST_COLLECTION, NOTIFY_OF_COLLECTION, SENSOR_CLEAR, SENSOR_TRIGGER};
+use vm_runtime::library::management::{LAST_COLLECTION, NOTIFY_OF_COLLECTION, SENSOR_CLEAR, SENSOR_TRIGGER};
 
 const INTERVAL: Duration = Duration::from_millis(20);
 /// The kinds of threshold. Each has a low one too, which the library keeps equal to it.

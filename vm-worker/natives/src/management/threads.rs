@@ -1,14 +1,14 @@
 //! Threads: their states, times and deadlocks. They are named by `Thread.getId`, and zero is the current one.
 
 use vm_classfile::BasicType;
-use vm_runtime::jdk17::{class, error};
+use vm_runtime::library::{class, error};
 use vm_runtime::memory::allocate;
 use vm_runtime::thread::{registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Thread, Value};
 
 use crate::diagnostics::snapshot::{self, Request, Snapshot};
-use crate::jdk17::management::{THREAD_INFO, THREAD_INFO_INIT};
 use crate::stack::elements;
+use vm_runtime::library::management::{THREAD_INFO, THREAD_INFO_INIT};
 
 const IN_NATIVE_CODE: i32 = 0x0040_0000;
 /// For a time that is not measured, and for a thread that is not alive.

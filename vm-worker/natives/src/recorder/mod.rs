@@ -10,8 +10,8 @@ use std::time::Duration;
 
 pub use startup::start_recordings;
 use vm_classfile::BasicType;
-use vm_runtime::jdk17::recorder::{METADATA_FILE, MODULE};
-use vm_runtime::jdk17::{class, error};
+use vm_runtime::library::recorder::{METADATA_FILE, MODULE};
+use vm_runtime::library::{class, error};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::recorder::schema::SCHEMA;
 use vm_runtime::recorder::settings::{LIMITS, Setting};
@@ -19,7 +19,7 @@ use vm_runtime::recorder::{self, Kind, buffer, constants, encoder, event_classes
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, exception, flags, loader, log, process};
 
 use crate::declare::native_methods;
-use crate::jdk17::recorder as known;
+use vm_runtime::library::recorder_control as known;
 
 native_methods! {
     "jdk/jfr/internal/SecuritySupport" {

@@ -1,11 +1,11 @@
 //! The recordings that the command line asks for. The library's own `JFR.start` command reads their options.
 
-use vm_runtime::jdk17::recorder::MODULE;
+use vm_runtime::library::recorder::MODULE;
 use vm_runtime::memory::strings;
 use vm_runtime::recorder::schema::ALLOCATION_EVENTS;
 use vm_runtime::{JavaResult, Loader, Thread, exception, flags, log, process};
 
-use crate::jdk17::recorder as known;
+use vm_runtime::library::recorder_control as known;
 
 /// Call before the program's first class is loaded. A failure ends the process.
 pub fn start_recordings(thread: &Thread) {

@@ -1,13 +1,13 @@
 //! The attributes of a class.
 
 use vm_classfile::RecordComponent;
-use vm_runtime::jdk17::field::CLASS_SIGNERS;
+use vm_runtime::library::field::CLASS_SIGNERS;
 use vm_runtime::link::members::find_method;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
 use super::{attribute_bytes, class_array, members, optional_name};
-use crate::jdk17::reflection::{class, field};
+use vm_runtime::library::reflection::{class, field};
 
 export! {
     JVM_InitClassName => |thread: &Thread, class: ClassRef| name(thread, &class),

@@ -1,12 +1,12 @@
 //! `Method`, `Constructor` and `Field` objects. The `slot` of each is the member's index in its class.
 
 use vm_classfile::{AccessFlags, MethodParameter, descriptor};
-use vm_runtime::jdk17::class::{CLASS, REFLECT_METHOD};
+use vm_runtime::library::class::{CLASS, REFLECT_METHOD};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Method, MethodRef, Thread, export};
 
 use super::{attribute_bytes, optional_name, pool};
-use crate::jdk17::reflection::{class, executable, field};
+use vm_runtime::library::reflection::{class, executable, field};
 
 export! {
     JVM_GetClassDeclaredFields => declared_fields,

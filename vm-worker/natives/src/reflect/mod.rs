@@ -9,7 +9,7 @@ mod pool;
 mod widening;
 
 use vm_classfile::BasicType;
-use vm_runtime::jdk17::class::CLASS;
+use vm_runtime::library::class::CLASS;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread};
 

@@ -1,13 +1,13 @@
 //! How classes relate in source: inner classes, nests and sealed hierarchies.
 
 use vm_classfile::InnerClass;
-use vm_runtime::jdk17::class::OBJECT;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::class::OBJECT;
+use vm_runtime::library::error;
 use vm_runtime::memory::allocate;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
 use super::{class_array, optional_name};
-use crate::jdk17::reflection::class::VIRTUAL_MACHINE_ERROR;
+use vm_runtime::library::reflection::class::VIRTUAL_MACHINE_ERROR;
 
 export! {
     JVM_GetDeclaredClasses => declared_classes,

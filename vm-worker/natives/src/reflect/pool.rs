@@ -1,14 +1,14 @@
 //! `jdk.internal.reflect.ConstantPool`. Each function gets that object, which it ignores, and then the pool's class.
 
 use vm_classfile::{Constant, ConstantPool, MemberRef, MemberTag, Name};
-use vm_runtime::jdk17::class::STRING;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::class::STRING;
+use vm_runtime::library::error;
 use vm_runtime::link::members::{find_field, find_method};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
 use super::members;
-use crate::jdk17::reflection::{class, field};
+use vm_runtime::library::reflection::{class, field};
 
 export! {
     JVM_GetClassConstantPool => pool_object,

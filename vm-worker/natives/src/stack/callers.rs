@@ -1,12 +1,12 @@
 //! Finds the classes on whose behalf the library is running.
 
 use vm_classfile::Hints;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::stack::{self, JavaFrame};
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export};
 
-use crate::jdk17::reflection::class::CONSTRUCTOR_ACCESSOR;
 use crate::reflect::class_array;
+use vm_runtime::library::reflection::class::CONSTRUCTOR_ACCESSOR;
 
 export! {
     JVM_GetCallerClass => caller_class,

@@ -1,16 +1,16 @@
 //! Stack traces, of throwables and of threads.
 
 use vm_classfile::{Bci, null_message};
-use vm_runtime::jdk17::error;
-use vm_runtime::jdk17::field::LOADER_NAME;
+use vm_runtime::library::error;
+use vm_runtime::library::field::LOADER_NAME;
 use vm_runtime::link::handles;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::stack::{self, trace};
 use vm_runtime::thread::{registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, export, flags};
 
-use crate::jdk17::reflection::{class, field};
 use crate::reflect::{self, optional_name};
+use vm_runtime::library::reflection::{class, field};
 
 const UNKNOWN_LINE: i32 = -1;
 const NATIVE_LINE: i32 = -2;

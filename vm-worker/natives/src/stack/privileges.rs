@@ -1,9 +1,9 @@
 //! `AccessController`: the protection domains on the stack, down to the nearest `doPrivileged`.
 
 use vm_runtime::memory::allocate;
-use vm_runtime::{Handle, JavaResult, Thread, export, jdk17, stack};
+use vm_runtime::{Handle, JavaResult, Thread, export, library, stack};
 
-use crate::jdk17::reflection::{class, field, privileged_frame};
+use vm_runtime::library::reflection::{class, field, privileged_frame};
 
 export! {
     JVM_GetStackAccessControlContext => stack_context,
@@ -16,7 +16,7 @@ fn stack_context(thread: &Thread) -> JavaResult<Option<Handle>> {
     let (mut is_privileged, mut limit) = (false, None);
     for frame in stack::frames(thread) {
         let mut class = Some(frame.method.holder);
-        is_privileged = jdk17::is_privilege_marker(&frame.method);
+        is_privileged = library::is_privilege_marker(&frame.method);
         if is_privileged {
             limit = stack::local_object(thread, frame.method, privileged_frame::CONTEXT_SLOT);
             class =

@@ -2,15 +2,15 @@
 //! which the library asks for more frames.
 
 use vm_classfile::Hints;
-use vm_runtime::jdk17::class::OBJECT;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::class::OBJECT;
+use vm_runtime::library::error;
 use vm_runtime::memory::allocate;
 use vm_runtime::stack::live::{self, LiveSlot, LiveValues};
 use vm_runtime::stack::{self, JavaFrame, trace};
 use vm_runtime::{Handle, JavaResult, Thread, export};
 
 use crate::invoke::member;
-use crate::jdk17::reflection::{class, field, frame_mode, method, walk_mode};
+use vm_runtime::library::reflection::{class, field, frame_mode, method, walk_mode};
 
 export! {
     JVM_CallStackWalk => start,

@@ -5,7 +5,7 @@ use vm_runtime::memory::allocate;
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export, process};
 
 use super::{Unused, string_array};
-use crate::jdk17::system::{
+use vm_runtime::library::system::{
     ASSERTION_DIRECTIVES, DIRECTIVES_CLASS_ENABLED, DIRECTIVES_CLASSES, DIRECTIVES_DEFAULT, DIRECTIVES_PACKAGE_ENABLED,
     DIRECTIVES_PACKAGES,
 };

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use vm_classfile::BasicType;
-use vm_runtime::jdk17::class::SYSTEM;
+use vm_runtime::library::class::SYSTEM;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread, Value, exception, process};
 
 use super::properties;
-use crate::jdk17::fork::{self as known, Content};
-use crate::jdk17::system::PROPERTIES_PUT;
+use vm_runtime::library::fork::{self as known, Content};
+use vm_runtime::library::system::PROPERTIES_PUT;
 
 /// What the library was told when the template booted.
 pub struct BootedLibrary {

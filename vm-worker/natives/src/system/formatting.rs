@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_int};
 use libc::FILE;
 use vm_runtime::native::Function;
 
-use crate::x86_64::{VaList, variadic};
+use crate::arch::{VaList, variadic};
 
 unsafe extern "C" {
     fn vsnprintf(buffer: *mut c_char, size: usize, format: *const c_char, arguments: *mut VaList) -> c_int;

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
-use vm_runtime::jdk17::error;
-use vm_runtime::library::Library;
+use vm_runtime::library::error;
+use vm_runtime::shared_object::SharedObject;
 
 use super::in_vm;
-use crate::jdk17::system::library_loading_may_be_quiet;
+use vm_runtime::library::system::library_loading_may_be_quiet;
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
@@ -21,7 +21,7 @@ extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
 unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, throws: u8) -> usize {
     // SAFETY: `libjava` passes a C string.
     let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()));
-    Library::open(path).map_or_else(
+    SharedObject::open(path).map_or_else(
         |cause| {
             in_vm(|thread| {
                 if throws != 0 || !library_loading_may_be_quiet() {
@@ -44,7 +44,7 @@ unsafe extern "C" fn JVM_UnloadLibrary(library: *mut c_void) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn JVM_FindLibraryEntry(library: usize, name: *const c_char) -> usize {
     // SAFETY: the caller passes a C string.
-    Library(library).symbol(unsafe { CStr::from_ptr(name) }).unwrap_or(0)
+    SharedObject(library).symbol(unsafe { CStr::from_ptr(name) }).unwrap_or(0)
 }
 
 /// A path needs no conversion on Linux.

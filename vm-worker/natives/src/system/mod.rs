@@ -21,7 +21,7 @@ mod unsupported;
 pub use fork::BootedLibrary;
 pub use process::prepare_process;
 pub use signals::start_signal_dispatcher;
-use vm_runtime::jdk17::class;
+use vm_runtime::library::class;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Handle, JavaResult, Thread};
 

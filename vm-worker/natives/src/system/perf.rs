@@ -1,11 +1,11 @@
 //! `jdk.internal.perf.Perf`. Its counters live in private memory, so no other process can attach to them.
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::{Handle, JavaResult, Thread, process};
 
 use super::Unused;
 use crate::declare::native_methods;
-use crate::jdk17::system::DIRECT_BYTE_BUFFER_INIT;
+use vm_runtime::library::system::DIRECT_BYTE_BUFFER_INIT;
 
 native_methods! {
     "jdk/internal/perf/Perf" {

@@ -9,7 +9,7 @@ use vm_runtime::{Handle, JavaResult, Thread, export, log, process};
 
 use super::string_array;
 use crate::VM_NAME;
-use crate::jdk17::system::{PROPERTIES_PUT, SPECIFICATION_VERSION};
+use vm_runtime::library::system::{PROPERTIES_PUT, SPECIFICATION_VERSION};
 
 /// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\

@@ -1,15 +1,15 @@
 //! What `Unsafe` says about layouts, and does with classes.
 
 use vm_heap::layout;
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::loader::define::{Definition, define};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread};
 
 use super::Unused;
 use crate::declare::native_methods;
-use crate::jdk17::system::INVALID_CLASS;
 use crate::reflect::members::field_of;
+use vm_runtime::library::system::INVALID_CLASS;
 
 native_methods! {
     "jdk/internal/misc/Unsafe" {

@@ -10,7 +10,7 @@ use vm_runtime::{Handle, JavaResult, Thread, stack};
 use super::Unused;
 use super::raw_access::{Base, address};
 use crate::declare::native_methods;
-use crate::jdk17::system::SCOPED_MEMORY_ACCESS;
+use vm_runtime::library::system::SCOPED_MEMORY_ACCESS;
 
 /// No access through a scope calls deeper than this.
 const SCOPED_ACCESS_DEPTH: usize = 10;

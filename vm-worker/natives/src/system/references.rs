@@ -1,6 +1,6 @@
 //! The natives of `java.lang.ref`. Collections stop the world, so a referent is read and cleared like any field.
 
-use vm_runtime::jdk17::field;
+use vm_runtime::library::field;
 use vm_runtime::memory::collection;
 use vm_runtime::{Handle, JavaResult, Thread, export};
 

@@ -15,7 +15,7 @@ use vm_runtime::thread::lifecycle;
 use vm_runtime::{JavaResult, Thread, flags, log};
 
 use super::attach;
-use crate::jdk17::system::SIGNAL_DISPATCH;
+use vm_runtime::library::system::SIGNAL_DISPATCH;
 
 /// What the library passes and gets for a handler written in Java.
 const JAVA_HANDLER: sighandler_t = 2;

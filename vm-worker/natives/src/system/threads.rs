@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use vm_runtime::jdk17::{class, error, field};
+use vm_runtime::library::{class, error, field};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::thread::{lifecycle, monitor, registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Thread, export};

@@ -1,6 +1,6 @@
 //! Symbols that the JDK's libraries bind when they load, and that nothing here calls. Each fails with its name.
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 
 use super::in_vm;
 

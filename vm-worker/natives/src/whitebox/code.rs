@@ -1,8 +1,8 @@
 //! The code cache. A blob or a compiled method is described by an `Object[]`, in the order that the bindings read.
 
 use vm_classfile::BasicType;
-use vm_runtime::jdk17::{class, error};
 use vm_runtime::jit::cache::{self, Blob, Contents, Segment};
+use vm_runtime::library::{class, error};
 use vm_runtime::memory::{allocate, boxing, strings};
 use vm_runtime::tier::control;
 use vm_runtime::{Handle, JavaResult, Thread, Value};

@@ -8,7 +8,7 @@ mod directives;
 mod options;
 mod platform;
 
-use vm_runtime::jdk17::error;
+use vm_runtime::library::error;
 use vm_runtime::native::{Function, thunk};
 use vm_runtime::{JavaResult, Method, Thread, flags, stack};
 

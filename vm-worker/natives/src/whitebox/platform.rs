@@ -36,7 +36,7 @@ super::whitebox_methods! {
     "getVMPageSize" => |_: &Thread| Ok(process::page_size()),
     "getVMAllocationGranularity" => |_: &Thread| Ok(process::page_size()),
     "hostPhysicalMemory" => |_: &Thread| Ok(sizing::physical_memory()),
-    "getCPUFeatures" => |thread: &Thread| strings::new(thread, &crate::x86_64::features().join(", ")),
+    "getCPUFeatures" => |thread: &Thread| strings::new(thread, &crate::arch::features().join(", ")),
     "getLibcName" => |thread: &Thread| strings::new(thread, "glibc"),
     "isC2OrJVMCIIncluded" => |_: &Thread| Ok(true),
     "isJFRIncluded" => |_: &Thread| Ok(true),

@@ -8,7 +8,7 @@ use vm_heap::{Scan, Shape};
 
 use super::build::{self, Identity};
 use super::{Category, mirror};
-use crate::jdk17::{class, error};
+use crate::library::{class, error};
 use crate::loader::unload;
 use crate::{Class, ClassRef, JavaResult, Loader, Meta, Thread, size_of_type};
 

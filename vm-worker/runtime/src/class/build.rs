@@ -10,7 +10,7 @@ use vm_heap::Shape;
 
 use super::vtable::{self, Entry};
 use super::{Category, PRIMARY_SLOTS, SECONDARY_SLOTS, layout};
-use crate::jdk17::{self, error};
+use crate::library::{self, error};
 use crate::memory::owner::OwnerRef;
 use crate::native::math;
 use crate::{Class, ClassRef, Field, JavaResult, LoaderRef, Method, MethodRef, PackageRef, Thread};
@@ -35,7 +35,7 @@ pub(crate) fn instance_class(
 ) -> JavaResult<ClassRef> {
     let (superclass, is_boot, owner) = (identity.superclass, identity.loader.is_boot(), identity.owner);
     if is_boot {
-        file.fields.extend(jdk17::injected_fields(&file.name).iter().map(injected_field));
+        file.fields.extend(library::injected_fields(&file.name).iter().map(injected_field));
     }
     let placement = layout::place(&file, superclass.as_deref(), is_boot);
     let plan = vtable::plan(&file.methods, file.flags.is_interface(), superclass.as_deref(), identity.package);

@@ -2,8 +2,8 @@
 
 use vm_classfile::AccessFlags;
 
-use crate::jdk17::class::BUILTIN_LOADER;
-use crate::jdk17::{error, field};
+use crate::library::class::BUILTIN_LOADER;
+use crate::library::{error, field};
 use crate::{Class, Loader, Thread, Thrown};
 
 pub(crate) fn home(thread: &Thread, class: &Class) -> String {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use parking_lot::{Condvar, Mutex};
 
 use super::{Behaviour, hierarchy};
-use crate::jdk17::{error, field};
+use crate::library::{error, field};
 use crate::memory::strings;
 use crate::thread::lifecycle;
 use crate::{Class, Handle, JavaResult, Root, Thread, Thrown, exception, link};

@@ -3,7 +3,7 @@
 use vm_classfile::{BasicType, ClassFile, FieldInfo, Hints};
 use vm_heap::{Scan, Shape, layout};
 
-use crate::jdk17::{self, class};
+use crate::library::{self, class};
 use crate::{Class, size_of_type};
 
 /// Keeps the fields of a `@Contended` class off its neighbours' cache lines.
@@ -44,13 +44,13 @@ pub(super) fn place(file: &ClassFile, superclass: Option<&Class>, is_boot: bool)
         .filter(|(field, _)| !field.flags.is_static() && is_reference(field) && !is_referent(field))
         .map(|(_, &offset)| offset);
     let inherited_references = superclass.iter().flat_map(|class| class.shape.reference_offsets.iter().copied());
-    let scan = match jdk17::reference_strength(&file.name).filter(|_| is_boot) {
+    let scan = match library::reference_strength(&file.name).filter(|_| is_boot) {
         Some(strength) => Scan::Reference(strength),
         None if is_mirror => Scan::Mirror,
         None => superclass.map_or(Scan::Instance, |class| class.shape.scan),
     };
     let reference_offsets = inherited_references.chain(own_references).collect();
-    let own_owner_field = file.fields.iter().position(|field| is_boot && field.name == jdk17::OWNER_FIELD);
+    let own_owner_field = file.fields.iter().position(|field| is_boot && field.name == library::OWNER_FIELD);
     let owner_field =
         own_owner_field.map_or(superclass.map_or(0, |class| class.shape.owner_field), |index| offsets[index]);
     Placement {

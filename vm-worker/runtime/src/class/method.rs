@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, locking, subroutines};
 
 use crate::interpreter::body::Body;
-use crate::{ClassRef, JavaResult, Meta, Thread, Value, interpreter, link, tier, x86_64};
+use crate::{ClassRef, JavaResult, Meta, Thread, Value, arch, interpreter, link, tier};
 
 pub type MethodRef = Meta<Method>;
 
@@ -75,7 +75,7 @@ impl Method {
         };
         let receiver = (!info.flags.is_static()).then_some(Kind::Reference);
         Method {
-            entry: AtomicUsize::new(x86_64::interpreter_adapter()),
+            entry: AtomicUsize::new(arch::interpreter_adapter()),
             dispatch_offset: 0,
             holder,
             argument_slots: info.argument_slots() as u16,

@@ -2,7 +2,7 @@
 
 use vm_heap::{Object, Scan, layout};
 
-use crate::jdk17::{class, field};
+use crate::library::{class, field};
 use crate::memory::allocate;
 use crate::{Class, ClassRef, Handle, JavaResult, Meta, Thread};
 

@@ -10,7 +10,7 @@ use vm_classfile::{Bci, Kind};
 
 use super::decode::decode;
 use super::word::Cell;
-use crate::jdk17::error;
+use crate::library::error;
 use crate::{JavaResult, Method, Thread};
 
 pub(crate) struct Body {

@@ -4,7 +4,7 @@ use vm_classfile::bytecode::{Comparands, DecodeError, Instruction, Literal, Swit
 use vm_classfile::{BasicType, Bci, Code, Constant, Kind};
 
 use super::word::{Op, Word};
-use crate::jdk17::class;
+use crate::library::class;
 use crate::{Class, Method};
 
 struct Decoder<'a> {

@@ -9,11 +9,11 @@ use vm_heap::Object;
 
 use super::body::Body;
 use super::frame::Frame;
+use crate::arch::{self, Arguments};
 use crate::class::{Behaviour, Intrinsic};
-use crate::jdk17::field;
+use crate::library::field;
 use crate::link::select;
 use crate::thread::monitor;
-use crate::x86_64::{self, Arguments};
 use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, native, tier};
 
 /// # Safety
@@ -54,7 +54,7 @@ pub(super) unsafe fn select_and_enter(
 
 #[inline(always)]
 pub(super) fn is_compiled(method: &Method) -> bool {
-    method.entry.load(Relaxed) != x86_64::interpreter_adapter()
+    method.entry.load(Relaxed) != arch::interpreter_adapter()
 }
 
 /// Reaches a safepoint only to throw.

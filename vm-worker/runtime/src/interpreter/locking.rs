@@ -5,7 +5,7 @@ use vm_classfile::locking::held_at;
 use vm_heap::Object;
 
 use super::frame::Frame;
-use crate::jdk17::error;
+use crate::library::error;
 use crate::thread::monitor;
 use crate::{Handle, JavaResult, Root, Thread};
 

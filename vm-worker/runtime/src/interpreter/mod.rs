@@ -17,8 +17,8 @@ mod word;
 
 use frame::Frame;
 
+use crate::arch::Incoming;
 use crate::stack::reserve;
-use crate::x86_64::Incoming;
 use crate::{JavaResult, Meta, MethodRef, Thread, Value, jit};
 
 /// Calls a method from Rust. The arguments have its kinds.

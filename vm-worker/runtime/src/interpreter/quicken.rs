@@ -7,7 +7,7 @@ use vm_compiler::vm::Dispatch;
 use super::body::instruction_at;
 use super::frame::Frame;
 use super::word::{Op, Word};
-use crate::jdk17::class;
+use crate::library::class;
 use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool};
 use crate::{ClassRef, FieldRef, JavaResult, MethodRef, Thread};

@@ -9,7 +9,7 @@ use vm_heap::Object;
 use super::body::instruction_at;
 use super::frame::Frame;
 use super::locking;
-use crate::jdk17::{class, error};
+use crate::library::{class, error};
 use crate::link::constants;
 use crate::memory::{allocate, arrays};
 use crate::thread::monitor;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use vm_compiler::abi::{self, Abi, ClassOffsets, LibraryOffsets, ThreadOffsets};
 use vm_heap::{Mutator, layout};
 
-use crate::jdk17::field;
+use crate::library::field;
 use crate::{Class, Method, Thread, flags, recorder};
 
 const _: () = {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::code::Code;
 use super::free_list::FreeList;
 use crate::memory::mapping::CODE;
-use crate::{flags, process, x86_64};
+use crate::{arch, flags, process};
 
 /// Every blob starts at a multiple of this.
 pub(super) const GRANULE: usize = 32;
@@ -190,7 +190,7 @@ pub(super) fn free(start: usize) {
     let mut cache = CACHE.lock();
     let blob = cache.blobs.remove(&start).expect("the blob is allocated");
     if !matches!(blob.contents, Contents::Dummy) {
-        cache.bytes(start, blob.size).fill(x86_64::TRAP);
+        cache.bytes(start, blob.size).fill(arch::TRAP);
     }
     let heap = cache.heaps.iter_mut().find(|heap| heap.usage.segment == blob.segment).expect("the segment exists");
     heap.free.give_back(start, blob.size);

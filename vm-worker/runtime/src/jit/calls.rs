@@ -10,13 +10,13 @@ use vm_heap::Object;
 use super::cache::{self, Contents, GRANULE, Segment};
 use super::kernels::{digests, magnitudes, text};
 use super::{code, deopt};
+use crate::arch::{self, SlowFunction};
 use crate::class::describe;
-use crate::jdk17::error;
+use crate::library::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
 use crate::recorder::{self, allocation as sampling};
 use crate::thread::monitor;
-use crate::x86_64::{self, SlowFunction};
 use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, exception, process, stack, tier};
 
 /// An argument of a slow call.
@@ -155,8 +155,8 @@ extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {
 
 static STUBS: LazyLock<FxHashMap<RuntimeCall, usize>> = LazyLock::new(|| {
     let padded = |&(_, function): &(RuntimeCall, SlowFunction)| {
-        let mut stub = x86_64::slow_stub(function);
-        stub.resize(stub.len().next_multiple_of(GRANULE), x86_64::TRAP);
+        let mut stub = arch::slow_stub(function);
+        stub.resize(stub.len().next_multiple_of(GRANULE), arch::TRAP);
         stub
     };
     let bytes: Vec<u8> = SLOW_CALLS.iter().flat_map(padded).collect();

@@ -12,7 +12,7 @@ use vm_heap::Object;
 
 use super::code::{self, Code};
 use crate::class::hierarchy;
-use crate::jdk17::field;
+use crate::library::field;
 use crate::memory::allocate;
 use crate::thread::{registry, safepoint};
 use crate::{Class, ClassRef, Handle, MethodRef, Root, Thread, stack, tier};

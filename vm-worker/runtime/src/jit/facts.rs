@@ -22,7 +22,7 @@ use super::dependencies::{self, Assumption};
 use super::word::Word;
 use super::{abi, calls};
 use crate::class::{Behaviour, hierarchy};
-use crate::jdk17::{self, class, field};
+use crate::library::{self, class, field};
 use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool, select};
 use crate::memory::owner::OwnerRef;
@@ -64,7 +64,7 @@ fn constancy(field: &Field) -> Constancy {
     // `System.setOut` and its kin assign final fields.
     let is_reassigned =
         field.is_static() && class::SYSTEM.is(&holder) && ["in", "out", "err"].contains(&field.name().as_str());
-    let is_trusted = field.is_trusted_final() || (holder.loader.is_boot() && jdk17::has_trusted_finals(&holder.name));
+    let is_trusted = field.is_trusted_final() || (holder.loader.is_boot() && library::has_trusted_finals(&holder.name));
     if std::ptr::eq(field, &*field::CALL_SITE_TARGET) {
         Constancy::CallSiteTarget
     } else if field.info.hints.contains(Hints::STABLE) {

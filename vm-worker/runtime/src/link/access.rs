@@ -3,7 +3,7 @@
 use vm_classfile::AccessFlags;
 
 use crate::class::describe;
-use crate::jdk17::{KnownClass, class, error};
+use crate::library::{KnownClass, class, error};
 use crate::{Class, JavaResult, Module, Thread};
 
 /// Why a class is out of reach.

@@ -2,7 +2,7 @@
 
 use super::select;
 use crate::class::describe;
-use crate::jdk17::error;
+use crate::library::error;
 use crate::loader::constraints::{contestable_names, impose};
 use crate::{Class, Field, JavaResult, Method, Thread, Thrown};
 

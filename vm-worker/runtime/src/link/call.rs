@@ -7,7 +7,7 @@ use vm_compiler::vm::Dispatch;
 use super::pool::Resolved;
 use super::{dynamic, handles, members, select};
 use crate::class::Behaviour;
-use crate::jdk17::error;
+use crate::library::error;
 use crate::{Class, ClassRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
 
 #[derive(Clone, Copy)]

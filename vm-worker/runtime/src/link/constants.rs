@@ -4,7 +4,7 @@ use vm_classfile::{Constant, Kind, MemberTag, ReferenceKind, descriptor};
 
 use super::pool::Resolved;
 use super::{access, dynamic, members, select};
-use crate::jdk17::{class, error, method};
+use crate::library::{class, error, method};
 use crate::memory::{allocate, strings};
 use crate::{Class, Handle, JavaResult, Thread, Value};
 

@@ -5,7 +5,7 @@ use vm_classfile::{BasicType, Bci, Constant, ReferenceKind, descriptor};
 use super::constants::{self, accessible_type, method_type};
 use super::handles;
 use super::pool::{self, Resolved};
-use crate::jdk17::{class, error, method};
+use crate::library::{class, error, method};
 use crate::memory::{allocate, boxing, strings};
 use crate::{Class, Handle, JavaResult, MethodRef, Root, Thread, Thrown, Value};
 

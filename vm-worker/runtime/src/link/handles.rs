@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use vm_classfile::{AccessFlags, Hints, MethodInfo, Signature, descriptor};
 
 use crate::class::{Behaviour, Intrinsic};
-use crate::jdk17::{class, field};
 use crate::jit::dependencies;
+use crate::library::{class, field};
 use crate::{Class, Handle, Meta, Method, MethodRef, Thread};
 
 /// By the declared method and the erased descriptor.

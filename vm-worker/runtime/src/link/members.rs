@@ -4,7 +4,7 @@ use vm_classfile::AccessFlags;
 
 use super::{access, handles};
 use crate::class::{Behaviour, describe, signature_text};
-use crate::jdk17::{class, error};
+use crate::library::{class, error};
 use crate::{Class, FieldRef, JavaResult, MethodRef, Thread, Thrown};
 
 /// A symbolic reference whose class is resolved.

@@ -1,6 +1,6 @@
 //! Decides which nest a class belongs to (JVMS 5.4.4).
 
-use crate::jdk17::error;
+use crate::library::error;
 use crate::{Class, ClassRef, JavaResult, Thread, exception};
 
 impl Class {

@@ -8,7 +8,7 @@ use vm_classfile::{Bci, MemberRef, MemberTag};
 
 use super::members::{self, Member};
 use super::{access, agreement};
-use crate::jdk17::{error, field};
+use crate::library::{error, field};
 use crate::memory::allocate;
 use crate::{Class, ClassRef, FieldRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
 

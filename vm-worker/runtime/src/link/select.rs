@@ -8,7 +8,7 @@ use vm_classfile::bytecode::{self, Instruction, InvokeKind};
 
 use super::members::{find_method, maximally_specific};
 use crate::class::{Behaviour, describe, signature_text};
-use crate::jdk17::error;
+use crate::library::error;
 use crate::stack::{self, JavaFrame};
 use crate::{Class, JavaResult, Meta, MethodRef, Thread, Thrown};
 

@@ -3,7 +3,7 @@
 use vm_classfile::{ClassView, Constant, ConstantPool, Hierarchy, MemberRef, MemberTag, Name, VerifyFailure};
 
 use super::members;
-use crate::jdk17::{class, error};
+use crate::library::{class, error};
 use crate::{Class, ClassRef, JavaResult, Thread, Thrown, flags};
 
 struct Surroundings<'a> {

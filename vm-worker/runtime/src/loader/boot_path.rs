@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::define::{self, Definition};
 use super::module::package_name;
-use crate::library::Library;
+use crate::shared_object::SharedObject;
 use crate::{ClassRef, JavaResult, Loader, Module, Thread, process};
 
 struct Image {
@@ -26,7 +26,7 @@ static IMAGE: OnceLock<Image> = OnceLock::new();
 static JARS: LazyLock<Mutex<FxHashMap<PathBuf, usize>>> = LazyLock::new(Mutex::default);
 
 pub(crate) fn open() -> Result<(), String> {
-    let library = Library::of_jdk("jimage")?;
+    let library = SharedObject::of_jdk("jimage")?;
     let path = process::jdk().home.join("lib/modules");
     let c_path = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
     // SAFETY: these are the signatures in the JDK's jimage.hpp.
@@ -84,7 +84,7 @@ fn read_jar(jar: &Path, file: &str) -> Option<Vec<u8>> {
     type Open = unsafe extern "C" fn(*const c_char, *mut *const c_char) -> usize;
     type Find = unsafe extern "C" fn(usize, *const c_char, *mut c_int, *mut c_int) -> *mut c_void;
     type Read = unsafe extern "C" fn(usize, *mut c_void, *mut u8, *mut u8) -> u8;
-    let library = Library::of_jdk("zip").unwrap_or_else(|cause| process::fail(&cause));
+    let library = SharedObject::of_jdk("zip").unwrap_or_else(|cause| process::fail(&cause));
     let (path, file) = (CString::new(jar.as_os_str().as_bytes()).ok()?, CString::new(file).ok()?);
     let (mut size, mut name_length) = (0, 0);
     // SAFETY: these are the signatures in the JDK's zip_util.h, and the buffers have the sizes that it reported.

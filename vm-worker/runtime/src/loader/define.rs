@@ -5,7 +5,7 @@ use vm_classfile::{AccessFlags, ClassFile, FormatError, Hints, Name, ParseOption
 use super::module::package_name;
 use crate::class::build::{self, Identity};
 use crate::class::{describe, mirror};
-use crate::jdk17::{error, field, method};
+use crate::library::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
 use crate::recorder::{Event, Kind, event_classes};

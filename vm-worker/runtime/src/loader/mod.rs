@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use vm_classfile::{Name, descriptor};
 
 use crate::class::describe;
-use crate::jdk17::{class, error, field, method};
+use crate::library::{class, error, field, method};
 use crate::memory::owner::{Owner, OwnerRef};
 use crate::memory::strings;
 use crate::recorder::{Event, Kind, constants};
@@ -102,7 +102,7 @@ impl Loader {
         self.object.is_none()
     }
 
-    fn is_instance_of(&self, class: &crate::jdk17::KnownClass) -> bool {
+    fn is_instance_of(&self, class: &crate::library::KnownClass) -> bool {
         self.object.as_ref().and_then(Root::object).is_some_and(|object| class.is(&Class::of(object)))
     }
 

@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashSet;
 use vm_classfile::Name;
 
-use crate::jdk17::field;
+use crate::library::field;
 use crate::memory::owner::OwnerRef;
 use crate::{Class, ClassRef, Handle, Loader, LoaderRef, Meta, Root, Thread};
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::jdk17::{class, field, method};
+use crate::library::{class, field, method};
 use crate::{Class, ClassRef, Handle, JavaResult, Loader, Thread};
 
 thread_local! {

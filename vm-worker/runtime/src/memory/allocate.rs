@@ -3,7 +3,7 @@
 use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, Scan, layout};
 
-use crate::jdk17::{class, error, method};
+use crate::library::{class, error, method};
 use crate::{Class, ClassRef, Handle, JavaResult, Thread, exception, flags, recorder};
 
 /// HotSpot's limit, which programs probe for.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use vm_heap::{Object, Primitive, Scan, Slot, layout};
 
-use crate::jdk17::error;
+use crate::library::error;
 use crate::{Class, Handle, JavaResult, Thread, Thrown};
 
 /// Below this, glibc's `memmove` may copy single bytes or unaligned pieces, which would tear an element.

@@ -3,7 +3,7 @@
 use vm_classfile::BasicType;
 
 use super::allocate;
-use crate::jdk17::BOXES;
+use crate::library::BOXES;
 use crate::{Handle, JavaResult, Thread, Value};
 
 /// A new box, never one from the library's caches. A reference is returned as it is.

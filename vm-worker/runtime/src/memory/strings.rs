@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use vm_classfile::{BasicType, text};
 
 use super::{allocate, interned};
-use crate::jdk17::{class, field};
+use crate::library::{class, field};
 use crate::{Handle, JavaResult, Thread};
 
 const LATIN1: u8 = 0;

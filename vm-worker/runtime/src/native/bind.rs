@@ -8,15 +8,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use vm_classfile::{descriptor, text};
 
 use super::{math, natives};
-use crate::jdk17::{error, method};
-use crate::library::Library;
+use crate::library::{error, method};
 use crate::memory::strings;
+use crate::shared_object::SharedObject;
 use crate::{JavaResult, Method, Thread};
 
-static JAVA_LIBRARY: OnceLock<Library> = OnceLock::new();
+static JAVA_LIBRARY: OnceLock<SharedObject> = OnceLock::new();
 
 pub(crate) fn open_java_library() -> Result<(), String> {
-    let library = Library::of_jdk("java")?;
+    let library = SharedObject::of_jdk("java")?;
     JAVA_LIBRARY.get_or_init(|| library);
     Ok(())
 }

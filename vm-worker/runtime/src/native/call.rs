@@ -4,8 +4,8 @@ use vm_classfile::{BasicType, Kind};
 use vm_heap::{Object, Slot};
 
 use super::bind;
+use crate::arch::Arguments;
 use crate::thread::monitor;
-use crate::x86_64::Arguments;
 use crate::{JavaResult, Method, Thread, narrow};
 
 unsafe extern "C" {

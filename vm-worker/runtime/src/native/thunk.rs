@@ -5,7 +5,7 @@
 
 use vm_heap::Object;
 
-use crate::{Class, ClassRef, Handle, JavaResult, Thread, jdk17};
+use crate::{Class, ClassRef, Handle, JavaResult, Thread, library};
 
 /// The address of a C function.
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ impl Argument for Option<ClassRef> {
         // SAFETY: the caller's contract.
         let Some(mirror) = (unsafe { thread.resolve_reference(raw) }) else { return Ok(None) };
         let not_a_class =
-            || thread.throw(&jdk17::error::ILLEGAL_ARGUMENT, format!("a {} is not a class", mirror.class()));
+            || thread.throw(&library::error::ILLEGAL_ARGUMENT, format!("a {} is not a class", mirror.class()));
         Class::mirrored_by(mirror.object()).ok_or_else(not_a_class).map(Some)
     }
 }

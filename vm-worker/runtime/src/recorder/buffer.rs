@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::settings::LIMITS;
 use super::{encoder, output, store};
-use crate::jdk17::recorder::{WRITER_INIT, writer};
-use crate::jdk17::{error, field};
+use crate::library::recorder::{WRITER_INIT, writer};
+use crate::library::{error, field};
 use crate::memory::mapping::Mapping;
 use crate::thread::registry;
 use crate::{Handle, JavaResult, Root, Thread};

@@ -11,7 +11,7 @@ use vm_classfile::extend::{self, Member};
 use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 
 use super::constants;
-use crate::jdk17::recorder as known;
+use crate::library::recorder as known;
 use crate::memory::allocate;
 use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
 

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use super::buffer;
 use crate::Handle;
-use crate::jdk17::field;
+use crate::library::field;
 use crate::thread::registry;
 
 /// The ids of the Java threads that were excluded before they started.

@@ -10,9 +10,9 @@ use vm_compiler::output::{Exit, Reason};
 use vm_heap::Collection;
 
 use super::{Datum, Event, Kind, exclusion, ticks};
-use crate::jdk17::field;
 use crate::jit::cache::{self, Contents, Segment};
 use crate::jit::code::Code;
+use crate::library::field;
 use crate::stack::JavaFrame;
 use crate::{Handle, Meta, Root, Thread, flags};
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use vm_classfile::{Reader, Truncated};
 
-use crate::jdk17::recorder::{METADATA_FILE, MODULE};
+use crate::library::recorder::{METADATA_FILE, MODULE};
 use crate::{loader, process};
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {

@@ -7,8 +7,8 @@ use vm_heap::{Object, Slot};
 
 use super::JavaFrame;
 use crate::Meta;
+use crate::arch::FramePointer;
 use crate::jit::code::Code;
-use crate::x86_64::FramePointer;
 
 /// It is good until its thread goes on, which is what makes its words safe to read and write.
 #[derive(Clone, Copy)]

@@ -18,11 +18,11 @@ use std::marker::PhantomData;
 use rustc_hash::FxHashSet;
 use vm_classfile::{Bci, Hints};
 
+use crate::arch::FramePointer;
 use crate::interpreter::frame::Frame;
-use crate::jdk17::class;
 use crate::jit::code::Code;
+use crate::library::class;
 use crate::thread::safepoint;
-use crate::x86_64::FramePointer;
 use crate::{Handle, MethodRef, Thread};
 pub(crate) use compiled::CompiledFrame;
 

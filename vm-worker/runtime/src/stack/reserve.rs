@@ -25,7 +25,7 @@ pub(crate) fn draw(thread: &Thread, excess: usize) -> JavaResult<()> {
 /// Throws unless the OS stack has room for a call. It does not poll.
 #[inline]
 pub(crate) fn check_native_stack(thread: &Thread) -> JavaResult<()> {
-    match thread.native_stack_limit.get().checked_sub(crate::x86_64::stack_pointer()) {
+    match thread.native_stack_limit.get().checked_sub(crate::arch::stack_pointer()) {
         None => Ok(()),
         Some(excess) => draw(thread, excess),
     }

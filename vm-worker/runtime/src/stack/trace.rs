@@ -3,7 +3,7 @@
 use vm_classfile::{BasicType, Bci};
 
 use super::{JavaFrame, frames};
-use crate::jdk17::{class, field};
+use crate::library::{class, field};
 use crate::memory::allocate;
 use crate::{Handle, JavaResult, Meta, MethodRef, Thread, flags};
 

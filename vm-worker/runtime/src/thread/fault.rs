@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Thread;
 use crate::JavaResult;
-use crate::jdk17::error;
+use crate::library::error;
 
 impl Thread {
     /// Whether it is in Java code, or in the VM on behalf of that.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::{Condvar, Mutex};
 
 use super::{CURRENT, Role, Status, Thread, monitor, registry};
-use crate::jdk17::{class, error, field, method};
+use crate::library::{class, error, field, method};
 use crate::memory::{allocate, strings};
 use crate::recorder::{buffer, probes};
 use crate::{Handle, JavaResult, Root, flags, log, process};
@@ -90,7 +90,7 @@ pub(crate) fn take_over(thread: &Thread) {
 
 fn occupy(thread: &Thread, stack_size: usize) {
     thread.random.set(super::random_seed());
-    let here = crate::x86_64::stack_pointer();
+    let here = crate::arch::stack_pointer();
     let bottom = stack_bottom();
     // A thread that C code made may have a small stack.
     let reserve = STACK_RESERVE.min((here - bottom) / 2);

@@ -22,7 +22,7 @@ use vm_heap::{Mutator, Object, Slot};
 use crate::interpreter::frame::Frame;
 use crate::interpreter::locking::Balance;
 use crate::interpreter::stack_memory::StackMemory;
-use crate::jdk17::field;
+use crate::library::field;
 use crate::memory::handle_stack::HandleStack;
 use crate::memory::mapping::Mapping;
 use crate::{Handle, LoaderRef, Root};

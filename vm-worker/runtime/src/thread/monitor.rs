@@ -15,7 +15,7 @@ use vm_heap::Object;
 
 use super::park::{deadline_after, has_passed};
 use super::{Status, Thread, registry};
-use crate::jdk17::error;
+use crate::library::error;
 use crate::recorder::{Datum, Event, Kind};
 use crate::{Handle, JavaResult, Meta, Root, Thrown};
 

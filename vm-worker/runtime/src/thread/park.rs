@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::{Status, Thread};
-use crate::jdk17::{error, field};
+use crate::library::{error, field};
 use crate::recorder::{Event, Kind, probes};
 use crate::{Handle, JavaResult, Root};
 

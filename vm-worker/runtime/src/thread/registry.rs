@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 
 use super::{Role, Thread};
 use crate::Handle;
-use crate::jdk17::field;
+use crate::library::field;
 
 /// A thread's id is its index plus one.
 static THREADS: RwLock<Vec<Option<Arc<Thread>>>> = RwLock::new(Vec::new());

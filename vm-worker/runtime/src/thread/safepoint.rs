@@ -146,7 +146,7 @@ impl Thread {
     /// Polls, and throws `StackOverflowError` if the OS stack has no room for another call.
     #[inline]
     pub(crate) fn check_stack(&self) -> JavaResult<()> {
-        if crate::x86_64::stack_pointer() >= self.stack_limit.load(Relaxed) { Ok(()) } else { self.stack_limit_hit() }
+        if crate::arch::stack_pointer() >= self.stack_limit.load(Relaxed) { Ok(()) } else { self.stack_limit_hit() }
     }
 
     #[cold]

@@ -13,7 +13,7 @@ use vm_compiler::vm::ClassId;
 
 use super::log;
 use crate::jit::code::Code;
-use crate::{Class, Meta, Method, x86_64};
+use crate::{Class, Meta, Method, arch};
 
 static PROFILES: Mutex<Vec<Weak<Profile>>> = Mutex::new(Vec::new());
 
@@ -158,7 +158,7 @@ impl State {
 
     pub(super) fn remove(&mut self, code: &Arc<Code>) {
         if self.code.take_if(|installed| Arc::ptr_eq(installed, code)).is_some() {
-            code.method.entry.store(x86_64::interpreter_adapter(), Release);
+            code.method.entry.store(arch::interpreter_adapter(), Release);
         }
         self.osr_codes.retain(|installed| !Arc::ptr_eq(installed, code));
         if code.mark_retired() {

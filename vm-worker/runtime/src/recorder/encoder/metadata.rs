@@ -3,7 +3,7 @@
 use vm_classfile::Bci;
 
 use super::Encoder;
-use crate::jdk17::field;
+use crate::library::field;
 use crate::memory::owner::OwnerRef;
 use crate::recorder::constants::new_key;
 use crate::recorder::datum::Datum;

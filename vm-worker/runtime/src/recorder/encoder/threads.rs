@@ -2,7 +2,7 @@
 
 use super::Encoder;
 use crate::Handle;
-use crate::jdk17::field;
+use crate::library::field;
 use crate::recorder::datum::Datum;
 use crate::recorder::schema::SCHEMA;
 use crate::thread::{lifecycle, registry};

@@ -1,22 +1,22 @@
 //! The parts of the library that JNI's functions use.
 
-use vm_runtime::jdk17::class::{CLASS_LOADER, THREAD, THREAD_GROUP, THROWABLE};
+use crate::library::class::{CLASS_LOADER, THREAD, THREAD_GROUP, THROWABLE};
 
 use super::system::NATIVE_LIBRARIES;
 
-vm_runtime::known_classes! {
+crate::known_classes! {
     BUFFER = "java/nio/Buffer";
     DIRECT_BUFFER = "sun/nio/ch/DirectBuffer";
     STRING_INDEX_OUT_OF_BOUNDS = "java/lang/StringIndexOutOfBoundsException";
 }
 
-vm_runtime::known_fields! {
+crate::known_fields! {
     BUFFER_ADDRESS = BUFFER, "address";
     BUFFER_CAPACITY = BUFFER, "capacity";
     SUBGROUPS = THREAD_GROUP, "groups";
 }
 
-vm_runtime::known_methods! {
+crate::known_methods! {
     LIBRARY_OWNER = NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;";
     SYSTEM_LOADER = CLASS_LOADER, "getSystemClassLoader", "()Ljava/lang/ClassLoader;";
     PRINT_STACK_TRACE = THROWABLE, "printStackTrace", "()V";

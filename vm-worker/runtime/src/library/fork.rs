@@ -1,7 +1,7 @@
 //! What the library remembers about its process, and a child of the fork server therefore has to replace.
 
-use vm_runtime::jdk17::class::SYSTEM;
-use vm_runtime::{known_classes, known_fields, known_methods};
+use crate::library::class::SYSTEM;
+use crate::{known_classes, known_fields, known_methods};
 
 use Content::{BootClassPath, ClassPath, DirectMemoryLimit, DirectoryBytes, DirectoryPath, Property};
 

@@ -60,13 +60,13 @@ unsafe fn take(offset: &mut u32, step: u32, end: u32, registers: *const u8, stac
 macro_rules! variadic {
     ($fixed:tt, $target:expr) => {{
         static TARGET: vm_runtime::native::Function = $target;
-        $crate::x86_64::variadic!(@define entry, $fixed, TARGET);
+        $crate::arch::variadic!(@define entry, $fixed, TARGET);
         vm_runtime::native::Function(entry as *const ())
     }};
     (export $symbol:ident, $fixed:tt, $target:expr) => {
         const _: () = {
             static TARGET: vm_runtime::native::Function = $target;
-            $crate::x86_64::variadic!(@define #[unsafe(no_mangle)] $symbol, $fixed, TARGET);
+            $crate::arch::variadic!(@define #[unsafe(no_mangle)] $symbol, $fixed, TARGET);
         };
     };
     (@define $(#[$attribute:meta])? $name:ident, $fixed:tt, $target:ident) => {
@@ -83,7 +83,7 @@ macro_rules! variadic {
                 "movaps [rsp + 144], xmm6; movaps [rsp + 160], xmm7",
                 "mov dword ptr [rsp + 176], {fixed} * 8; mov dword ptr [rsp + 180], 48",
                 "lea rax, [rbp + 16]; mov [rsp + 184], rax; mov [rsp + 192], rsp",
-                concat!("lea ", $crate::x86_64::variadic!(@register $fixed), ", [rsp + 176]"),
+                concat!("lea ", $crate::arch::variadic!(@register $fixed), ", [rsp + 176]"),
                 "call qword ptr [rip + {target}]",
                 "leave; ret",
                 fixed = const $fixed,

@@ -1,7 +1,14 @@
 //! What the runtime knows about version 17 of the class library.
 
+pub mod fork;
+pub mod jni;
 mod known;
+pub mod launcher;
+pub mod management;
 pub mod recorder;
+pub mod recorder_control;
+pub mod reflection;
+pub mod system;
 
 pub use known::{KnownClass, KnownField, KnownMethod};
 use vm_classfile::BasicType;

@@ -1,6 +1,6 @@
 //! What the flight recorder's natives call in the class library.
 
-use vm_runtime::{known_classes, known_fields, known_methods};
+use crate::{known_classes, known_fields, known_methods};
 
 /// By `LogTag`'s ids.
 pub const LOG_TAGS: [&str; 14] = [

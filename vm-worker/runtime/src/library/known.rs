@@ -141,7 +141,7 @@ impl Deref for KnownMethod {
 #[macro_export]
 macro_rules! known_classes {
     ($($constant:ident = $name:literal;)*) => {
-        $(pub static $constant: $crate::jdk17::KnownClass = $crate::jdk17::KnownClass::new($name);)*
+        $(pub static $constant: $crate::library::KnownClass = $crate::library::KnownClass::new($name);)*
     };
 }
 
@@ -149,7 +149,7 @@ macro_rules! known_classes {
 #[macro_export]
 macro_rules! known_fields {
     ($($constant:ident = $class:expr, $name:literal;)*) => {
-        $(pub static $constant: $crate::jdk17::KnownField = $crate::jdk17::KnownField::new(&$class, $name);)*
+        $(pub static $constant: $crate::library::KnownField = $crate::library::KnownField::new(&$class, $name);)*
     };
 }
 
@@ -157,6 +157,6 @@ macro_rules! known_fields {
 #[macro_export]
 macro_rules! known_methods {
     ($($constant:ident = $class:expr, $name:literal, $descriptor:literal;)*) => {$(
-        pub static $constant: $crate::jdk17::KnownMethod = $crate::jdk17::KnownMethod::new(&$class, $name, $descriptor);
+        pub static $constant: $crate::library::KnownMethod = $crate::library::KnownMethod::new(&$class, $name, $descriptor);
     )*};
 }

@@ -1,6 +1,6 @@
 //! What the system's natives name in the class library.
 
-use vm_runtime::{known_classes, known_fields, known_methods};
+use crate::{known_classes, known_fields, known_methods};
 
 pub const SPECIFICATION_VERSION: &str = "17";
 

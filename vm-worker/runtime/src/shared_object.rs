@@ -8,7 +8,7 @@ use crate::process;
 
 /// It stays loaded when this is dropped.
 #[derive(Clone, Copy)]
-pub struct Library(pub usize);
+pub struct SharedObject(pub usize);
 
 fn last_error() -> String {
     // SAFETY: `dlerror` gives null or a C string.
@@ -16,17 +16,17 @@ fn last_error() -> String {
         .unwrap_or_default()
 }
 
-impl Library {
-    pub fn open(path: &Path) -> Result<Library, String> {
+impl SharedObject {
+    pub fn open(path: &Path) -> Result<SharedObject, String> {
         let path = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
         // SAFETY: loading native code is what the program asked for.
         let handle = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
-        if handle.is_null() { Err(last_error()) } else { Ok(Library(handle as usize)) }
+        if handle.is_null() { Err(last_error()) } else { Ok(SharedObject(handle as usize)) }
     }
 
     /// `name` is without `lib` and `.so`.
-    pub(crate) fn of_jdk(name: &str) -> Result<Library, String> {
-        Library::open(&process::jdk().home.join(format!("lib/lib{name}.so")))
+    pub(crate) fn of_jdk(name: &str) -> Result<SharedObject, String> {
+        SharedObject::open(&process::jdk().home.join(format!("lib/lib{name}.so")))
     }
 
     pub fn symbol(self, name: &CStr) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! What reflection, method handles and stack walks know about version 17 of the class library.
 
-pub(crate) mod class {
-    vm_runtime::known_classes! {
+pub mod class {
+    crate::known_classes! {
         CONSTRUCTOR = "java/lang/reflect/Constructor";
         FIELD = "java/lang/reflect/Field";
         PARAMETER = "java/lang/reflect/Parameter";
@@ -23,12 +23,12 @@ pub(crate) mod class {
     }
 }
 
-pub(crate) mod field {
-    use vm_runtime::jdk17::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, THREAD};
+pub mod field {
+    use crate::library::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, THREAD};
 
     use super::class::*;
 
-    vm_runtime::known_fields! {
+    crate::known_fields! {
         CLASS_NAME = CLASS, "name";
         METHOD_NAME = REFLECT_METHOD, "name";
         METHOD_RESULT = REFLECT_METHOD, "returnType";
@@ -81,16 +81,16 @@ pub(crate) mod field {
     }
 }
 
-pub(crate) mod method {
-    vm_runtime::known_methods! {
+pub mod method {
+    crate::known_methods! {
         PRIMITIVE_SLOT = super::class::LIVE_FRAME, "asPrimitive", "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;";
         DO_STACK_WALK = super::class::STACK_STREAM, "doStackWalk", "(JIIII)Ljava/lang/Object;";
     }
 }
 
 /// The fields that `Method` and `Constructor` each declare.
-pub(crate) mod executable {
-    use vm_runtime::jdk17::{KnownClass, KnownField, class};
+pub mod executable {
+    use crate::library::{KnownClass, KnownField, class};
 
     pub struct Fields {
         pub class: &'static KnownClass,
@@ -125,7 +125,7 @@ pub(crate) mod executable {
 }
 
 /// The bits of `MemberName.flags` above the modifiers.
-pub(crate) mod member_flags {
+pub mod member_flags {
     pub const METHOD: i32 = 1 << 16;
     pub const CONSTRUCTOR: i32 = 1 << 17;
     pub const FIELD: i32 = 1 << 18;
@@ -136,10 +136,10 @@ pub(crate) mod member_flags {
 }
 
 /// `MethodHandles.Lookup.UNCONDITIONAL`.
-pub(crate) const PUBLIC_LOOKUP_MODE: i32 = 0x20;
+pub const PUBLIC_LOOKUP_MODE: i32 = 0x20;
 
 /// The flags of `ClassLoader.defineClass0`.
-pub(crate) mod definition_flags {
+pub mod definition_flags {
     pub const NESTMATE: i32 = 1;
     pub const HIDDEN: i32 = 2;
     pub const STRONG: i32 = 4;
@@ -147,13 +147,13 @@ pub(crate) mod definition_flags {
 }
 
 /// `LiveStackFrameInfo.mode`.
-pub(crate) mod frame_mode {
+pub mod frame_mode {
     pub const INTERPRETED: i32 = 1;
     pub const COMPILED: i32 = 2;
 }
 
 /// The modes of `StackStreamFactory`.
-pub(crate) mod walk_mode {
+pub mod walk_mode {
     pub const CLASSES_ONLY: i64 = 0x2;
     pub const FIND_CALLER: i64 = 0x4;
     pub const SHOW_HIDDEN: i64 = 0x20;
@@ -161,7 +161,7 @@ pub(crate) mod walk_mode {
 }
 
 /// The local variables in which `AccessController.executePrivileged` keeps its arguments.
-pub(crate) mod privileged_frame {
+pub mod privileged_frame {
     pub const CONTEXT_SLOT: u16 = 1;
     pub const CALLER_SLOT: u16 = 2;
 }

@@ -1,6 +1,6 @@
 //! What the launcher calls in the class library.
 
-use vm_runtime::{known_classes, known_methods};
+use crate::{known_classes, known_methods};
 
 known_classes! {
     HELPER = "sun/launcher/LauncherHelper";

@@ -1,6 +1,6 @@
 //! The parts of the library that describe threads and memory.
 
-vm_runtime::known_classes! {
+crate::known_classes! {
     SYNCHRONIZER = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
     THREAD_INFO = "java/lang/management/ThreadInfo";
     MEMORY_USAGE = "java/lang/management/MemoryUsage";
@@ -14,11 +14,11 @@ vm_runtime::known_classes! {
     EXTENDED_COLLECTOR = "com/sun/management/internal/GarbageCollectorExtImpl";
 }
 
-vm_runtime::known_fields! {
+crate::known_fields! {
     SYNCHRONIZER_OWNER = SYNCHRONIZER, "exclusiveOwnerThread";
 }
 
-vm_runtime::known_methods! {
+crate::known_methods! {
     THREAD_INFO_INIT = THREAD_INFO, "<init>",
         "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;\
          [Ljava/lang/Object;[I[Ljava/lang/Object;)V";
