@@ -19,7 +19,6 @@ mod jtreg;
 mod litmus;
 pub mod plan;
 pub mod process;
-pub mod program;
 mod reduce;
 pub mod report;
 pub mod schedule;

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use hunt_program::Program;
 use tokio::sync::watch;
 
 use crate::attempt::Context;
@@ -15,7 +16,6 @@ use crate::execute::{StopSignals, build_alone};
 use crate::files::temporary_folder;
 use crate::hunt::lab::{Halt, Lab};
 use crate::hunt::{self, Search};
-use crate::program::Program;
 use crate::reduce::write::{Written, write};
 use crate::reduce::{Candidate, Reducer, Signature, Suspects, commits};
 use crate::report::text::printable;

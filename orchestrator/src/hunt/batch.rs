@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use fastrand::Rng;
+use hunt_program::Program;
 
 use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
 use super::output::{self, PRINT_COMPILATION};
@@ -17,7 +18,6 @@ use crate::attempt::slot_handle::SlotHandle;
 use crate::build::{Built, Key};
 use crate::error::{IoContext, Result};
 use crate::files;
-use crate::program::Program;
 use crate::store::{Attempt, LaunchMode, Status};
 use crate::units;
 use crate::vm::Cell;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use hunt_program::{CLASS_PREFIX, Program};
 use regex::Regex;
 
 use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
@@ -12,7 +13,6 @@ use crate::catalog::Test;
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::plan::Case;
-use crate::program::{self, CLASS_PREFIX, Program};
 use crate::report::progress::Progress;
 use crate::store::{self, Attempt, Entry, Journal, Run, Status, Turn, declarations};
 use crate::vm::Cell;
@@ -24,7 +24,7 @@ pub const MISMATCH: &str = "java.lang.AssertionError";
 
 impl Origin {
     pub fn class(&self) -> String {
-        program::class_of(self.program)
+        hunt_program::class_of(self.program)
     }
 
     pub fn program(&self) -> Program {

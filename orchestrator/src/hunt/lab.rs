@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hunt_program::Program;
+
 use crate::attempt::slot_handle::SlotHandle;
 use crate::attempt::{Context, Order};
 use crate::build::Built;
@@ -10,7 +12,6 @@ use crate::catalog::{Action, Step, Test};
 use crate::error::{Error, IoContext};
 use crate::files;
 use crate::plan::{Case, Conduct};
-use crate::program::Program;
 use crate::schedule::Placement;
 use crate::store::{Attempt, Turn};
 use crate::vm::Cell;

@@ -1,4 +1,4 @@
-//! The search for VM bugs with generated [programs](crate::program).
+//! The search for VM bugs with generated [programs](hunt_program).
 //!
 //! A hunt is an ordinary run of one test, the search, that is repeated until the budget ends. Each of its rounds makes a
 //! batch of programs from the round's seed, wherever the scheduler has placed it. What a round finds becomes a test of

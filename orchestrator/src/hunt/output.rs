@@ -19,7 +19,7 @@ pub struct Compilation<'a> {
 /// By class. One may follow a part of a line that a compiler thread was printing.
 pub fn checksums(stdout: &str) -> HashMap<&str, i64> {
     let lines = stdout.lines().filter_map(|line| line.split_once(" checksum "));
-    let named = lines.filter_map(|(before, sum)| Some((&before[before.rfind(crate::program::CLASS_PREFIX)?..], sum)));
+    let named = lines.filter_map(|(before, sum)| Some((&before[before.rfind(hunt_program::CLASS_PREFIX)?..], sum)));
     named.filter_map(|(class, sum)| Some((class, sum.parse().ok()?))).collect()
 }
 

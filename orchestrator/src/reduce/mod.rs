@@ -12,12 +12,13 @@ pub mod write;
 
 use std::sync::Arc;
 
+use hunt_program::Program;
+
 use self::commits::History;
 pub use self::trial::Signature;
 use crate::build::Built;
 use crate::catalog::Test;
 use crate::hunt::lab::{Halt, Lab};
-use crate::program::Program;
 use crate::vm::{Cell, Vm};
 
 /// A way to run the test.

@@ -1,9 +1,10 @@
 //! Finds the smallest source of a generated program.
 
+use hunt_program::{Grain, Program};
+
 use super::{Candidate, Reducer};
 use crate::files;
 use crate::hunt::lab::Halt;
-use crate::program::{Grain, Program};
 use crate::store::Status;
 use crate::units::count;
 

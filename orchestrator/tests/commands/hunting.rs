@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
+use hunt_program::{Grain, Program};
 use nix::sys::signal::Signal;
 use serde_json::Value;
-use stressctl::program::{Grain, Program};
 
 use crate::sandbox::{Results, Sandbox, fixture, wait_until};
 
