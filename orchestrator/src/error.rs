@@ -20,6 +20,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// A module's own error, for which the user's input is to blame.
+    pub fn usage(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+        Error::Usage(cause.to_string())
+    }
+
+    /// A module's own error, for which something that the run depends on is to blame.
+    pub fn fault(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+        Error::Fault(cause.to_string())
+    }
+
     /// Of a path that the user named.
     pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
         Error::Usage(format!("cannot read {}: {cause}", path.display()))
