@@ -5,7 +5,7 @@ use vm_heap::{Collection, Host, Object, Slot};
 use crate::memory::owner::Owner;
 use crate::memory::{collection, roots};
 use crate::thread::{lifecycle, monitor, registry, safepoint};
-use crate::{Meta, Thread, flags, jit, loader, log, recorder, stack};
+use crate::{Meta, Thread, events, flags, jit, loader, log, stack};
 
 pub(crate) struct Runtime;
 
@@ -30,7 +30,9 @@ impl Host for Runtime {
             if flags::PRINT_GC.get() {
                 log_collection(number, collection);
             }
-            recorder::probes::collection_ended(number, collection);
+            for listener in events::COLLECTION_ENDED.listeners() {
+                listener(number, collection);
+            }
             safepoint::end();
         });
     }

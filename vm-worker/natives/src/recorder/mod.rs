@@ -10,12 +10,12 @@ use std::time::Duration;
 
 pub use startup::start_recordings;
 use vm_classfile::BasicType;
+use vm_recorder::schema::SCHEMA;
+use vm_recorder::settings::{LIMITS, Setting};
+use vm_recorder::{self as recorder, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler};
 use vm_runtime::library::recorder::{METADATA_FILE, MODULE};
 use vm_runtime::library::{class, error};
 use vm_runtime::memory::{allocate, strings};
-use vm_runtime::recorder::schema::SCHEMA;
-use vm_runtime::recorder::settings::{LIMITS, Setting};
-use vm_runtime::recorder::{self, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler};
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, exception, flags, loader, log, process};
 
 use crate::declare::native_methods;

@@ -3,9 +3,9 @@
 use std::fs;
 
 use parking_lot::Mutex;
+use vm_recorder::{self as recorder, Datum, Event, Fields, Kind, probes};
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
-use vm_runtime::recorder::{self, Datum, Event, Fields, Kind, probes};
 use vm_runtime::thread::{lifecycle, registry, safepoint};
 use vm_runtime::{Thread, flags, process};
 

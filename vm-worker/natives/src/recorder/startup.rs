@@ -1,8 +1,8 @@
 //! The recordings that the command line asks for. The library's own `JFR.start` command reads their options.
 
+use vm_recorder::schema::ALLOCATION_EVENTS;
 use vm_runtime::library::recorder::MODULE;
 use vm_runtime::memory::strings;
-use vm_runtime::recorder::schema::ALLOCATION_EVENTS;
 use vm_runtime::{JavaResult, Loader, Thread, exception, flags, log, process};
 
 use vm_runtime::library::recorder_control as known;

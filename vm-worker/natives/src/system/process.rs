@@ -3,8 +3,8 @@
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
+use vm_runtime::events;
 use vm_runtime::memory::{collection, sizing};
-use vm_runtime::recorder::{Event, Kind};
 use vm_runtime::{boot, flags, process};
 
 use super::{Unused, in_vm, signals};
@@ -16,6 +16,7 @@ const MALLOC_PADDING: i32 = 512 << 10;
 
 /// Sets what Java programs expect of their process. Call it before a second thread starts.
 pub fn prepare_process() {
+    vm_recorder::install();
     crate::diagnostics::install_crash_handlers();
     signals::survive_failed_writes();
     // SAFETY: `mallopt` has no preconditions.
@@ -67,9 +68,11 @@ extern "C" fn JVM_MaxMemory() -> usize {
 extern "C" fn JVM_GC() {
     if !flags::DISABLE_EXPLICIT_GC.get() {
         in_vm(|thread| {
-            let event = Event::begin(Kind::SystemGC);
+            let start = events::EXPLICIT_COLLECTION.start();
             collection::collect(thread, true);
-            event.into_iter().for_each(|event| event.commit(thread, &[]));
+            for listener in events::EXPLICIT_COLLECTION.listeners() {
+                listener(thread, start);
+            }
         });
     }
 }

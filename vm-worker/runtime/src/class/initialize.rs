@@ -10,7 +10,7 @@ use super::{Behaviour, hierarchy};
 use crate::library::{error, field};
 use crate::memory::strings;
 use crate::thread::lifecycle;
-use crate::{Class, Handle, JavaResult, Root, Thread, Thrown, exception, link};
+use crate::{Class, Handle, JavaResult, Root, Thread, Thrown, events, exception, link};
 
 #[derive(Default)]
 pub(crate) struct Lifecycle {
@@ -103,7 +103,9 @@ impl Class {
             self.superclass.map_or(Ok(()), |class| class.initialize(thread))?;
             self.initialize_interfaces(thread)?;
         }
-        crate::recorder::event_classes::register(thread, self)?;
+        for listener in events::CLASS_INITIALIZING.listeners() {
+            listener(thread, self)?;
+        }
         match self.declared_method("<clinit>", "()V").filter(|method| method.is_static()) {
             Some(initializer) => initializer.invoke(thread, &[]).map(drop),
             None => Ok(()),

@@ -64,7 +64,7 @@ pub struct Class {
     /// In internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+0x` and its address.
     pub name: Name,
     pub loader: LoaderRef,
-    pub(crate) owner: crate::memory::owner::OwnerRef,
+    pub owner: crate::memory::owner::OwnerRef,
     /// For an array, its innermost element's.
     pub package: PackageRef,
     /// `Object` for an interface or an array.
@@ -183,7 +183,7 @@ impl Class {
         self.methods.iter().copied().find(|method| method.is_named(name, descriptor))
     }
 
-    pub(crate) fn declared_field(&self, name: &str, descriptor: &str) -> Option<FieldRef> {
+    pub fn declared_field(&self, name: &str, descriptor: &str) -> Option<FieldRef> {
         self.fields.iter().copied().find(|field| field.name() == name && field.info.descriptor == descriptor)
     }
 

@@ -7,7 +7,7 @@ use vm_compiler::abi::{self, Abi, ClassOffsets, LibraryOffsets, ThreadOffsets};
 use vm_heap::{Mutator, layout};
 
 use crate::library::field;
-use crate::{Class, Method, Thread, flags, recorder};
+use crate::{Class, Method, Thread, flags};
 
 const _: () = {
     assert!(abi::LOCK_OFFSET as usize == layout::LOCK && abi::HASH_OFFSET as usize == layout::HASH);
@@ -45,8 +45,7 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         java_thread: offset!(Thread, java_thread),
         result: offset!(Thread, call_result),
         exit_buffer: offset!(Thread, exit_buffer),
-        sample_countdowns: recorder::allocation::INTERVAL
-            .map(|_| offset_of!(Thread, recorder.allocations.countdowns) as i32),
+        sample_countdowns: super::sampling::INTERVAL.map(|_| offset_of!(Thread, allocation_sampling.countdowns) as i32),
     },
     class: ClassOffsets {
         mirror_slot: offset!(Class, mirror_slot),

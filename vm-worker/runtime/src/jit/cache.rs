@@ -160,7 +160,7 @@ impl Cache {
     }
 }
 
-pub(crate) fn is_mapped() -> bool {
+pub fn is_mapped() -> bool {
     LazyLock::get(&CACHE).is_some()
 }
 

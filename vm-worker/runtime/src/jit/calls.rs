@@ -9,15 +9,14 @@ use vm_heap::Object;
 
 use super::cache::{self, Contents, GRANULE, Segment};
 use super::kernels::{digests, magnitudes, text};
-use super::{code, deopt};
+use super::{code, deopt, sampling};
 use crate::arch::{self, SlowFunction};
 use crate::class::describe;
 use crate::library::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
-use crate::recorder::{self, allocation as sampling};
 use crate::thread::monitor;
-use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, exception, process, stack, tier};
+use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, events, exception, process, stack, tier};
 
 /// An argument of a slow call.
 trait Register: Sized {
@@ -124,7 +123,9 @@ fn allocation(thread: &Thread, is_array: bool, allocate: impl FnOnce() -> JavaRe
     deopt::stress(thread);
     let object = allocate()?;
     if is_sampled {
-        sampling::sample_optimized(thread, object);
+        for listener in events::ALLOCATION_SAMPLED.listeners() {
+            listener(thread, object);
+        }
     }
     Ok(object.object().address() as u64)
 }
@@ -193,7 +194,7 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Multiply => magnitudes::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => magnitudes::montgomery_multiply as *const (),
         RuntimeCall::NanoTime => process::nano_time as *const (),
-        RuntimeCall::RecorderTicks => recorder::ticks as *const (),
+        RuntimeCall::RecorderTicks => events::clock::ticks as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),
         RuntimeCall::DoubleRemainder => remainder::<f64> as *const (),
         slow => return STUBS[&slow],

@@ -13,7 +13,7 @@ use crate::interpreter::frame::{Frame, Rebuilt};
 use crate::memory::allocate;
 use crate::stack::{self, CompiledFrame};
 use crate::thread::monitor;
-use crate::{ClassRef, Handle, JavaResult, Meta, Thread, flags, interpreter, tier};
+use crate::{ClassRef, Handle, JavaResult, Meta, Thread, events, flags, interpreter, tier};
 
 pub(super) fn buffered(thread: &Thread, index: u16) -> u64 {
     assert!(usize::from(index) < EXIT_BUFFER_SLOTS);
@@ -144,7 +144,9 @@ impl Values<'_> {
 pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
     let exit = &code.exits[exit_index];
     if code.level == 4 {
-        crate::recorder::probes::deoptimized(thread, code, exit);
+        for listener in events::DEOPTIMIZED.listeners() {
+            listener(thread, code, exit);
+        }
     }
     tier::exit_taken(code, exit, thread.check_exception().is_err());
     let mark = thread.handle_mark();

@@ -27,9 +27,8 @@ use crate::link::constants::{self, Loaded};
 use crate::link::{call, pool, select};
 use crate::memory::owner::OwnerRef;
 use crate::memory::value::load_bits;
-use crate::recorder::event_classes;
 use crate::tier::directives::Settings;
-use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, size_of_type, tier};
+use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, events, size_of_type, tier};
 
 pub(crate) struct Facts<'a> {
     thread: &'a Thread,
@@ -239,7 +238,8 @@ impl Vm for Facts<'_> {
             optimized_size: tier::control::code(method, false)
                 .filter(|code| code.level == 4)
                 .map(|code| code.size as u32),
-            is_dormant: event_classes::is_added_method(&method) && !dependencies::has_recorded(),
+            is_dormant: !dependencies::has_recorded()
+                && events::IS_DORMANT.listeners().any(|is_dormant| is_dormant(&method)),
             is_blackhole: tier::control::is_blackhole(method),
         }
     }

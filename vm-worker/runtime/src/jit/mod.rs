@@ -9,4 +9,5 @@ pub(crate) mod dependencies;
 pub(crate) mod facts;
 mod free_list;
 mod kernels;
+pub(crate) mod sampling;
 pub(crate) mod word;

@@ -5,10 +5,10 @@ use vm_classfile::{AccessFlags, ClassFile, FormatError, Hints, Name, ParseOption
 use super::module::package_name;
 use crate::class::build::{self, Identity};
 use crate::class::{describe, mirror};
+use crate::events::{self, Derivation};
 use crate::library::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
-use crate::recorder::{Event, Kind, event_classes};
 use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, Thread, Thrown};
 use crate::{flags, log, process};
 
@@ -94,8 +94,8 @@ pub(super) fn define_for_boot(
 
 fn announce(thread: &Thread, class: ClassRef, definition: &Definition) {
     class.loader.defined.lock().push(class);
-    if let Some(event) = Event::begin(Kind::ClassDefine) {
-        event.commit(thread, &[("definedClass", class.into()), ("definingClassLoader", class.loader.into())]);
+    for listener in events::CLASS_DEFINED.listeners() {
+        listener(thread, class, definition.origin);
     }
     if process::options().verbose_class {
         let origin = definition.origin.unwrap_or("__JVM_DefineClass__");
@@ -139,7 +139,11 @@ fn create(
     module: ModuleRef,
 ) -> JavaResult<ClassRef> {
     let parse = |bytes: &[u8]| parse(thread, &loader, bytes, definition);
-    let instrumented = event_classes::instrument(thread, loader, (&mut file, bytes), superclass, parse)?;
+    let mut on_creation = Vec::new();
+    for listener in events::CLASS_DERIVING.listeners() {
+        on_creation
+            .extend(listener(thread, &mut Derivation { loader, superclass, bytes, file: &mut file, parse: &parse })?);
+    }
     let package = loader.add_package(package_name(&name), module);
     let owner = match definition.hidden {
         Some(Hidden { is_strong: false, .. }) => Owner::create(),
@@ -151,7 +155,9 @@ fn create(
     let identity = Identity { name, loader, owner, package, superclass, interfaces };
     let class = build::instance_class(thread, file, identity, definition.hidden.is_some())?;
     owner.add_class(class, bytes.len());
-    instrumented.into_iter().for_each(|instrumented| event_classes::adopt(&class, instrumented));
+    for finish in on_creation {
+        finish(&class);
+    }
     for &supertype in class.superclass.iter().chain(&class.interfaces) {
         check_supertype(thread, &class, supertype)?;
     }
@@ -184,7 +190,9 @@ fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition
         file.methods.iter_mut().for_each(|method| method.hints &= kept);
     }
     if loader.is_boot() {
-        event_classes::adapt_library(&mut file);
+        for listener in events::BOOT_CLASS_PARSED.listeners() {
+            listener(&mut file);
+        }
     }
     Ok(file)
 }

@@ -8,6 +8,8 @@ mod package_access;
 pub mod unload;
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use boot_path::open as open_boot_path;
 pub use boot_path::read_image;
@@ -19,21 +21,21 @@ use crate::class::describe;
 use crate::library::{class, error, field, method};
 use crate::memory::owner::{Owner, OwnerRef};
 use crate::memory::strings;
-use crate::recorder::{Event, Kind, constants};
 use crate::thread::monitor;
-use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, PackageRef, Root, Thread};
+use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, PackageRef, Root, Thread, events};
 
 pub type LoaderRef = Meta<Loader>;
 
 static BOOT: LazyLock<LoaderRef> = LazyLock::new(|| Loader::create(Owner::permanent(), None));
 /// All but the boot loader.
 static LOADERS: Mutex<Vec<LoaderRef>> = Mutex::new(Vec::new());
+static CREATED: AtomicU64 = AtomicU64::new(0);
 
 pub struct Loader {
     object: Option<Root>,
-    pub(crate) owner: OwnerRef,
-    /// In recordings, where a later loader has a higher one.
-    pub(crate) recorded_id: u64,
+    pub owner: OwnerRef,
+    /// Never used again, unlike its address. A later loader has a higher one.
+    pub serial: u64,
     pub unnamed_module: ModuleRef,
     pub named_modules: Mutex<Vec<ModuleRef>>,
     /// The classes that it has defined or initiated, but for arrays and hidden classes.
@@ -51,7 +53,7 @@ impl Loader {
             this.write(Loader {
                 object: object.map(|object| owner.root(Some(object.object()))),
                 owner,
-                recorded_id: constants::new_key(),
+                serial: CREATED.fetch_add(1, Relaxed),
                 unnamed_module: Module::create_in(owner, this, None),
                 named_modules: Mutex::default(),
                 dictionary: RwLock::default(),
@@ -153,12 +155,12 @@ impl Loader {
         }
         thread.require_java()?;
         thread.check_stack()?;
-        let event = Event::begin(Kind::ClassLoad);
+        let start = events::CLASS_LOADED.start();
         let found = self.search(thread, name)?;
-        if let Some((event, class)) = event.zip(found) {
-            let loaders = [("definingClassLoader", class.loader), ("initiatingClassLoader", self.to_ref())];
-            let [defining, initiating] = loaders.map(|(name, loader)| (name, loader.into()));
-            event.commit(thread, &[("loadedClass", class.into()), defining, initiating]);
+        if let Some(class) = found {
+            for listener in events::CLASS_LOADED.listeners() {
+                listener(thread, start, class, self.to_ref());
+            }
         }
         Ok(found)
     }

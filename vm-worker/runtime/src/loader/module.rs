@@ -114,7 +114,7 @@ impl Module {
 
 impl Package {
     /// Whether it is to any module.
-    pub(crate) fn is_exported(&self) -> bool {
+    pub fn is_exported(&self) -> bool {
         self.is_exported_to(self.module.loader.unnamed_module) || !self.exports.read().modules.is_empty()
     }
 

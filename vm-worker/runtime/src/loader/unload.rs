@@ -10,7 +10,7 @@ use crate::class::hierarchy;
 use crate::link::handles;
 use crate::memory::owner::{self, OwnerRef};
 use crate::memory::{collection, metaspace};
-use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, exception, flags, jit, log, process, tier};
+use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, events, exception, flags, jit, log, process, tier};
 
 const FIRST_THRESHOLD: usize = 48 << 20;
 
@@ -59,7 +59,9 @@ fn forget(dead: &[OwnerRef]) {
     if process::options().verbose_class {
         classes.iter().for_each(|class| log::tagged("info", "class,unload", format_args!("unloading class {class}")));
     }
-    crate::recorder::forget_dead(&classes);
+    for listener in events::CLASSES_UNLOADED.listeners() {
+        listener(&classes);
+    }
     hierarchy::forget(&classes);
     handles::forget_dead();
     tier::forget_dead_classes();

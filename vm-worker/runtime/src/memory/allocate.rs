@@ -4,7 +4,7 @@ use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, Scan, layout};
 
 use crate::library::{class, error, method};
-use crate::{Class, ClassRef, Handle, JavaResult, Thread, exception, flags, recorder};
+use crate::{Class, ClassRef, Handle, JavaResult, Thread, events, exception, flags};
 
 /// HotSpot's limit, which programs probe for.
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
@@ -17,8 +17,12 @@ pub(crate) fn raw(thread: &Thread, class: &Class, size: usize) -> JavaResult<Obj
     let fits_buffer = size <= thread.mutator.buffer().len();
     let object = thread.mutator.allocate(class.address(), size);
     let object = object.ok_or_else(|| exception::out_of_memory(thread, "Java heap space"))?;
-    if recorder::is_created() && !(fits_buffer && thread.mutator.buffer().start == object.address() + size) {
-        recorder::allocation::overflowed(thread, class, object.address(), size);
+    if events::BUFFER_OVERFLOWED.has_listeners()
+        && !(fits_buffer && thread.mutator.buffer().start == object.address() + size)
+    {
+        for listener in events::BUFFER_OVERFLOWED.listeners() {
+            listener(thread, class, object.address(), size);
+        }
     }
     Ok(object)
 }

@@ -15,7 +15,7 @@ use super::metaspace::{self, Block};
 use super::roots;
 use crate::{Class, ClassRef, Meta, Root, flags};
 
-pub(crate) type OwnerRef = Meta<Owner>;
+pub type OwnerRef = Meta<Owner>;
 
 static PERMANENT: LazyLock<OwnerRef> = LazyLock::new(|| Meta::new(Owner::blank(true)));
 /// All but the permanent one.
@@ -23,7 +23,7 @@ static OWNERS: Mutex<Vec<OwnerRef>> = Mutex::new(Vec::new());
 
 /// The heap reads the first byte.
 #[repr(C)]
-pub(crate) struct Owner {
+pub struct Owner {
     /// Set only during a full collection.
     is_reached: AtomicBool,
     is_permanent: bool,

@@ -84,7 +84,8 @@ pub struct Thread {
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     pub(crate) pins: Mutex<crate::memory::pins::Pins>,
-    pub(crate) recorder: crate::recorder::ThreadState,
+    pub(crate) allocation_sampling: crate::jit::sampling::Sampling,
+    pub(crate) attachments: crate::events::Attachments,
     random: Cell<u64>,
     _exit_buffer_memory: Mapping,
 }
@@ -146,7 +147,8 @@ impl Thread {
             jni_monitors: RefCell::default(),
             defining: RefCell::default(),
             pins: Mutex::default(),
-            recorder: Default::default(),
+            allocation_sampling: Default::default(),
+            attachments: Default::default(),
             random: Cell::new(1),
             _exit_buffer_memory: exit_buffer_memory,
         })
@@ -158,7 +160,7 @@ impl Thread {
         unsafe { CURRENT.get().as_ref() }
     }
 
-    pub(crate) fn can_run_java(&self) -> bool {
+    pub fn can_run_java(&self) -> bool {
         self.role == Role::Java
     }
 

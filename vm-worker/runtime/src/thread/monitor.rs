@@ -15,8 +15,8 @@ use vm_heap::Object;
 
 use super::park::{deadline_after, has_passed};
 use super::{Status, Thread, registry};
+use crate::events::{self, Contention, Wait};
 use crate::library::error;
-use crate::recorder::{Datum, Event, Kind};
 use crate::{Handle, JavaResult, Meta, Root, Thrown};
 
 const INFLATED: u32 = 1 << 2;
@@ -103,13 +103,19 @@ pub fn enter(thread: &Thread, object: Handle) {
 }
 
 fn contend(thread: &Thread, object: Handle, monitor: MonitorRef) {
-    let Some(event) = Event::begin(Kind::JavaMonitorEnter) else { return acquire_as_user(thread, monitor) };
-    let holder = owner(object.object()).and_then(registry::by_id).and_then(|holder| holder.java_thread(thread));
-    // It may have ended by the time that the lock is free.
-    holder.into_iter().for_each(|holder| _ = crate::recorder::encoder::thread_key(thread, holder));
+    if !events::MONITOR_ENTERED.has_listeners() {
+        return acquire_as_user(thread, monitor);
+    }
+    let start = events::MONITOR_ENTERED.start();
+    let owner = owner(object.object()).and_then(registry::by_id).and_then(|owner| owner.java_thread(thread));
+    let contention = Contention { object, owner, address: monitor.address() };
+    for listener in events::MONITOR_CONTENDED.listeners() {
+        listener(thread, &contention);
+    }
     acquire_as_user(thread, monitor);
-    let (class, holder) = (object.class().into(), holder.map(Datum::Thread).into());
-    event.commit(thread, &[("monitorClass", class), ("previousOwner", holder), ("address", monitor.address().into())]);
+    for listener in events::MONITOR_ENTERED.listeners() {
+        listener(thread, start, &contention);
+    }
 }
 
 fn acquire_as_user(thread: &Thread, monitor: MonitorRef) {
@@ -234,21 +240,16 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
     monitor.users.fetch_add(1, Relaxed);
     monitor.waiters.lock().push_back(thread.id);
     let reentries = monitor.reentries.swap(0, Relaxed);
-    let (event, deadline) = (Event::begin(Kind::JavaMonitorWait), deadline_after(timeout));
+    let (start, deadline) = (events::MONITOR_WAITED.start(), deadline_after(timeout));
     thread.with_status(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, || {
         monitor.release();
         while !thread.notified.load(SeqCst) && !thread.is_interrupted() && !has_passed(deadline) {
             thread.blocking(|| thread.alarm.park(deadline));
         }
     });
-    if let Some(event) = event {
-        let values = [
-            ("monitorClass", object.class().into()),
-            ("timeout", (timeout.unwrap_or_default().as_millis() as i64).into()),
-            ("timedOut", (!thread.notified.load(SeqCst) && has_passed(deadline)).into()),
-            ("address", monitor.address().into()),
-        ];
-        event.commit(thread, &values);
+    for listener in events::MONITOR_WAITED.listeners() {
+        let has_timed_out = !thread.notified.load(SeqCst) && has_passed(deadline);
+        listener(thread, start, &Wait { object, timeout, has_timed_out, address: monitor.address() });
     }
     acquire_as_user(thread, monitor);
     monitor.reentries.store(reentries, Relaxed);

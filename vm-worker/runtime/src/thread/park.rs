@@ -8,8 +8,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::{Status, Thread};
 use crate::library::{error, field};
-use crate::recorder::{Event, Kind, probes};
-use crate::{Handle, JavaResult, Root};
+use crate::{Handle, JavaResult, Root, events};
 
 /// One permit, which `unpark` gives and `park` takes.
 #[derive(Default)]
@@ -57,9 +56,11 @@ impl Thread {
         }
         self.waited_count.fetch_add(1, Relaxed);
         let status = if timeout.is_some() { Status::TimedParked } else { Status::Parked };
-        let event = Event::begin(Kind::ThreadPark);
+        let start = events::PARKED.start();
         self.with_status(status, || self.blocking(|| self.parker.park(deadline_after(timeout))));
-        event.into_iter().for_each(|event| probes::parked(self, event, timeout));
+        for listener in events::PARKED.listeners() {
+            listener(self, start, timeout);
+        }
     }
 
     pub fn unpark(&self) {
@@ -68,14 +69,16 @@ impl Thread {
 
     /// `Thread.sleep`.
     pub fn sleep(&self, duration: Duration) -> JavaResult<()> {
-        let (event, deadline) = (Event::begin(Kind::ThreadSleep), deadline_after(Some(duration)));
+        let (start, deadline) = (events::SLEPT.start(), deadline_after(Some(duration)));
         self.waited_count.fetch_add(1, Relaxed);
         self.with_status(Status::Sleeping, || {
             while !self.is_interrupted() && !has_passed(deadline) {
                 self.blocking(|| self.alarm.park(deadline));
             }
         });
-        event.into_iter().for_each(|event| event.commit(self, &[("time", (duration.as_millis() as i64).into())]));
+        for listener in events::SLEPT.listeners() {
+            listener(self, start, duration);
+        }
         if self.take_interrupt() { Err(self.throw(&error::INTERRUPTED, "sleep interrupted")) } else { Ok(()) }
     }
 

@@ -10,8 +10,8 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::{Thread, registry};
-use crate::JavaResult;
 use crate::stack::reserve;
+use crate::{JavaResult, events};
 
 /// A thread that goes into native code just as the request is made may not announce it, so the requester looks again.
 const RECHECK: Duration = Duration::from_micros(200);
@@ -64,7 +64,7 @@ pub fn stop_the_world<R>(thread: &Thread, operation: impl FnOnce() -> R) -> R {
 }
 
 impl Thread {
-    pub(crate) fn request_poll(&self) {
+    pub fn request_poll(&self) {
         self.stack_limit.store(usize::MAX, SeqCst);
     }
 
@@ -118,7 +118,9 @@ impl Thread {
     /// Lets a pending request to stop the world go ahead.
     pub fn poll(&self) {
         self.stack_limit.store(self.native_stack_limit.get(), SeqCst);
-        crate::recorder::sampler::take_due(self);
+        for listener in events::POLLED.listeners() {
+            listener(self);
+        }
         if REQUESTED.load(SeqCst) && self.critical_regions.get() == 0 {
             self.wait_for_resumption();
         }

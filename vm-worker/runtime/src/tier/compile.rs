@@ -12,11 +12,11 @@ use vm_compiler::vm::{Level, OsrEntry, Request};
 
 use super::queue::Task;
 use super::{control, log, policy, switches};
+use crate::events::{self, Compilation};
 use crate::interpreter::body::Body;
 use crate::jit::code::{self, Product};
 use crate::jit::facts::{self, Facts};
 use crate::jit::{calls, dependencies};
-use crate::recorder::{Event, Kind, probes};
 use crate::thread::{registry, safepoint};
 use crate::{Thread, flags};
 
@@ -41,11 +41,12 @@ pub(crate) fn code_was_freed() {
 }
 
 pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
-    let (started, event) = (Instant::now(), Event::begin(Kind::Compilation));
+    let (started, start) = (Instant::now(), events::COMPILED.start());
     calls::make_stubs();
     log::started(task);
     let built = build(thread, compiler, task);
-    let sizes = built.as_ref().map_or([0; 2], |Product { compiled, .. }| [compiled.code.len(), compiled.inlined_bytes]);
+    let [code_size, inlined_bytes] =
+        built.as_ref().map_or([0; 2], |Product { compiled, .. }| [compiled.code.len(), compiled.inlined_bytes]);
     let outcome = match built {
         Ok(product) => install(thread, product).map_err(String::from),
         // Wrong code generation must not pass for a slow program.
@@ -56,29 +57,12 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
             Err(cause.to_string())
         }
     };
-    record(thread, task, event, sizes, outcome);
+    for listener in events::COMPILED.listeners() {
+        let Task { id, method, level, osr_bci, .. } = *task;
+        let failure = outcome.as_ref().err().map(String::as_str);
+        listener(thread, start, &Compilation { id, method, level, osr_bci, code_size, inlined_bytes, failure });
+    }
     TOTAL_NANOS.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-}
-
-fn record(thread: &Thread, task: &Task, event: Option<Event>, sizes: [usize; 2], outcome: Result<(), String>) {
-    let id = ("compileId", task.id.into());
-    if let Some(event) = event {
-        let values = [
-            id,
-            ("compiler", probes::compiler_name(task.level).into()),
-            ("method", task.method.into()),
-            ("compileLevel", task.level.into()),
-            // The JDK spells it so.
-            ("succeded", outcome.is_ok().into()),
-            ("isOsr", task.osr_bci.is_some().into()),
-            ("codeSize", sizes[0].into()),
-            ("inlinedBytes", sizes[1].into()),
-        ];
-        event.commit(thread, &values);
-    }
-    if let (Err(cause), Some(event)) = (&outcome, Event::begin(Kind::CompilationFailure)) {
-        event.commit(thread, &[id, ("failureMessage", cause.into())]);
-    }
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
@@ -145,7 +129,9 @@ fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
     if let Some(start) = product.reserve() {
         return Some(start);
     }
-    probes::code_cache_is_full(thread, product.segment());
+    for listener in events::CODE_CACHE_FULL.listeners() {
+        listener(thread, product.segment());
+    }
     if !HAS_WARNED.swap(true, Relaxed) {
         log::cache_is_full();
     }

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use vm_classfile::Bci;
 
 use super::settings::LIMITS;
-use crate::MethodRef;
-use crate::stack::JavaFrame;
+use vm_runtime::MethodRef;
+use vm_runtime::stack::JavaFrame;
 
 /// The newest frames of a stack.
 #[derive(PartialEq, Eq, Hash)]

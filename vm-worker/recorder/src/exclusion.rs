@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
-use super::buffer;
-use crate::Handle;
-use crate::library::field;
-use crate::thread::registry;
+use super::{buffer, state};
+use vm_runtime::Handle;
+use vm_runtime::library::field;
+use vm_runtime::thread::registry;
 
 /// The ids of the Java threads that were excluded before they started.
 static EXCLUDED_EARLY: Mutex<Vec<i64>> = Mutex::new(Vec::new());
@@ -19,7 +19,7 @@ pub fn set_excluded(java_thread: Handle, is_excluded: bool) {
     match registry::of(java_thread) {
         Some(thread) => {
             buffer::drain(&thread);
-            thread.recorder.is_excluded.store(is_excluded, Relaxed);
+            state(&thread).is_excluded.store(is_excluded, Relaxed);
         }
         None => early.extend(is_excluded.then_some(id)),
     }
@@ -27,7 +27,7 @@ pub fn set_excluded(java_thread: Handle, is_excluded: bool) {
 
 pub fn is_excluded(java_thread: Handle) -> bool {
     EXCLUDED_EARLY.lock().contains(&java_thread.get(&field::THREAD_ID))
-        || registry::of(java_thread).is_some_and(|thread| thread.recorder.is_excluded.load(Relaxed))
+        || registry::of(java_thread).is_some_and(|thread| state(&thread).is_excluded.load(Relaxed))
 }
 
 /// For a thread that has just started.

@@ -1,4 +1,4 @@
-//! What the collector, the tiers and the threads tell the recorder, in HotSpot's words.
+//! Turns what the core reports into the recorder's events, in HotSpot's words.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,20 +9,62 @@ use vm_classfile::bytecode::op;
 use vm_compiler::output::{Exit, Reason};
 use vm_heap::Collection;
 
-use super::{Datum, Event, Kind, exclusion, ticks};
-use crate::jit::cache::{self, Contents, Segment};
-use crate::jit::code::Code;
-use crate::library::field;
-use crate::stack::JavaFrame;
-use crate::{Handle, Meta, Root, Thread, flags};
+use super::{Datum, Event, Kind, allocation, buffer, encoder, exclusion, sampler, ticks};
+use vm_runtime::events::{self, Compilation, Contention, Start, Wait};
+use vm_runtime::jit::cache::{self, Contents, Segment};
+use vm_runtime::jit::code::Code;
+use vm_runtime::library::field;
+use vm_runtime::stack::JavaFrame;
+use vm_runtime::{ClassRef, Handle, LoaderRef, Meta, Thread, flags};
 
 static TIMES_CACHE_WAS_FULL: AtomicU32 = AtomicU32::new(0);
 
-/// The world is still stopped.
-pub(crate) fn collection_ended(number: u64, collection: &Collection) {
-    if !super::is_created() {
-        return;
+pub(crate) fn subscribe() {
+    events::THREAD_STARTED.subscribe(thread_started);
+    events::THREAD_ENDING.subscribe(thread_ending);
+    events::THREAD_DETACHING.subscribe(buffer::retire);
+    events::POLLED.subscribe(sampler::take_due);
+    events::PARKED.subscribe(parked);
+    events::SLEPT.subscribe(slept);
+    events::MONITOR_CONTENDED.subscribe(monitor_contended);
+    events::MONITOR_ENTERED.subscribe(monitor_entered);
+    events::MONITOR_WAITED.subscribe(monitor_waited);
+    events::CLASS_DEFINED.subscribe(class_defined);
+    events::CLASS_LOADED.subscribe(class_loaded);
+    events::BUFFER_OVERFLOWED.subscribe(allocation::overflowed);
+    events::ALLOCATION_SAMPLED.subscribe(allocation::sample_optimized);
+    events::EXPLICIT_COLLECTION.subscribe(explicit_collection);
+    events::COLLECTION_ENDED.subscribe(collection_ended);
+    events::COMPILED.subscribe(compiled);
+    events::CODE_CACHE_FULL.subscribe(code_cache_is_full);
+    events::DEOPTIMIZED.subscribe(deoptimized);
+}
+
+fn class_defined(thread: &Thread, class: ClassRef, _origin: Option<&str>) {
+    if let Some(event) = Event::begin(Kind::ClassDefine) {
+        event.commit(thread, &[("definedClass", class.into()), ("definingClassLoader", class.loader.into())]);
     }
+}
+
+fn class_loaded(thread: &Thread, start: Start, class: ClassRef, initiating: LoaderRef) {
+    if let Some(event) = Event::since(Kind::ClassLoad, start) {
+        let values = [
+            ("loadedClass", class.into()),
+            ("definingClassLoader", class.loader.into()),
+            ("initiatingClassLoader", initiating.into()),
+        ];
+        event.commit(thread, &values);
+    }
+}
+
+fn explicit_collection(thread: &Thread, start: Start) {
+    if let Some(event) = Event::since(Kind::SystemGC, start) {
+        event.commit(thread, &[]);
+    }
+}
+
+/// The world is still stopped.
+fn collection_ended(number: u64, collection: &Collection) {
     let (end, id, pause) = (ticks(), ("gcId", number.into()), Datum::Integer(collection.pause.as_nanos() as i64));
     let emit = |kind, values: &super::Fields| {
         Event::past(kind, end, collection.pause).into_iter().for_each(|event| event.commit_in_pause(values));
@@ -48,12 +90,33 @@ pub(crate) fn collection_ended(number: u64, collection: &Collection) {
     }
 }
 
-pub(crate) fn compiler_name(level: u8) -> &'static str {
+fn compiler_name(level: u8) -> &'static str {
     if level == 4 { "c2" } else { "c1" }
 }
 
+fn compiled(thread: &Thread, start: Start, compilation: &Compilation) {
+    let id = ("compileId", compilation.id.into());
+    if let Some(event) = Event::since(Kind::Compilation, start) {
+        let values = [
+            id,
+            ("compiler", compiler_name(compilation.level).into()),
+            ("method", compilation.method.into()),
+            ("compileLevel", compilation.level.into()),
+            // The JDK spells it so.
+            ("succeded", compilation.failure.is_none().into()),
+            ("isOsr", compilation.osr_bci.is_some().into()),
+            ("codeSize", compilation.code_size.into()),
+            ("inlinedBytes", compilation.inlined_bytes.into()),
+        ];
+        event.commit(thread, &values);
+    }
+    if let (Some(cause), Some(event)) = (compilation.failure, Event::begin(Kind::CompilationFailure)) {
+        event.commit(thread, &[id, ("failureMessage", cause.into())]);
+    }
+}
+
 /// Level 4 code has taken an exit, whose frames are not rebuilt yet.
-pub(crate) fn deoptimized(thread: &Thread, code: &Code, exit: &Exit) {
+fn deoptimized(thread: &Thread, code: &Code, exit: &Exit) {
     let Some(event) = Event::begin(Kind::Deoptimization) else { return };
     let (reason, action) = match exit.reason {
         Reason::Promote => return,
@@ -94,7 +157,7 @@ pub(crate) fn deoptimized(thread: &Thread, code: &Code, exit: &Exit) {
 }
 
 /// A compilation has found no room in this segment, or in those that it spills into.
-pub(crate) fn code_cache_is_full(thread: &Thread, wanted: Segment) {
+fn code_cache_is_full(thread: &Thread, wanted: Segment) {
     TIMES_CACHE_WAS_FULL.fetch_add(1, Relaxed);
     describe_code_cache(thread, Kind::CodeCacheFull, |segment| segment == wanted || segment == Segment::All);
 }
@@ -122,31 +185,24 @@ pub fn describe_code_cache(thread: &Thread, kind: Kind, is_chosen: impl Fn(Segme
     }
 }
 
-/// What the thread that `parent` starts needs for [`thread_started`].
-pub(crate) fn remember_parent(parent: &Thread) -> Option<Root> {
-    let parent = Kind::ThreadStart.is_enabled().then(|| parent.java_thread(parent))??;
-    Some(Root::new(parent))
-}
-
-pub(crate) fn thread_started(thread: &Thread, java_thread: Handle, parent: Option<Root>) {
-    if super::is_created() {
-        exclusion::take_up(java_thread);
-    }
+fn thread_started(thread: &Thread, java_thread: Handle, parent: Option<Handle>) {
+    exclusion::take_up(java_thread);
     if let Some(event) = Event::begin(Kind::ThreadStart) {
-        let parent = parent.and_then(|root| root.get(thread)).map(Datum::Thread);
+        let parent = parent.map(Datum::Thread);
         event.commit(thread, &[("thread", Datum::Thread(java_thread)), ("parentThread", parent.into())]);
     }
 }
 
-pub(crate) fn thread_ending(thread: &Thread, java_thread: Handle) {
+fn thread_ending(thread: &Thread, java_thread: Handle) {
     if let Some(event) = Event::begin(Kind::ThreadEnd) {
         event.commit(thread, &[("thread", Datum::Thread(java_thread))]);
     }
 }
 
-pub(crate) fn parked(thread: &Thread, event: Event, timeout: Option<Duration>) {
+fn parked(thread: &Thread, start: Start, timeout: Option<Duration>) {
     /// What the JDK's tools print as N/A.
     const ABSENT: i64 = i64::MIN;
+    let Some(event) = Event::since(Kind::ThreadPark, start) else { return };
     thread.scope(|| {
         let blocker = thread.java_thread(thread).and_then(|it| it.get_reference(thread, &field::THREAD_BLOCKER));
         let values = [
@@ -157,4 +213,42 @@ pub(crate) fn parked(thread: &Thread, event: Event, timeout: Option<Duration>) {
         ];
         event.commit(thread, &values);
     });
+}
+
+fn slept(thread: &Thread, start: Start, requested: Duration) {
+    if let Some(event) = Event::since(Kind::ThreadSleep, start) {
+        event.commit(thread, &[("time", (requested.as_millis() as i64).into())]);
+    }
+}
+
+/// The owner may have ended by the time that the lock is free, so its constant is made now.
+fn monitor_contended(thread: &Thread, contention: &Contention) {
+    if let Some(owner) = contention.owner
+        && Kind::JavaMonitorEnter.is_enabled()
+    {
+        encoder::thread_key(thread, owner);
+    }
+}
+
+fn monitor_entered(thread: &Thread, start: Start, contention: &Contention) {
+    if let Some(event) = Event::since(Kind::JavaMonitorEnter, start) {
+        let values = [
+            ("monitorClass", contention.object.class().into()),
+            ("previousOwner", contention.owner.map(Datum::Thread).into()),
+            ("address", contention.address.into()),
+        ];
+        event.commit(thread, &values);
+    }
+}
+
+fn monitor_waited(thread: &Thread, start: Start, wait: &Wait) {
+    if let Some(event) = Event::since(Kind::JavaMonitorWait, start) {
+        let values = [
+            ("monitorClass", wait.object.class().into()),
+            ("timeout", (wait.timeout.unwrap_or_default().as_millis() as i64).into()),
+            ("timedOut", wait.has_timed_out.into()),
+            ("address", wait.address.into()),
+        ];
+        event.commit(thread, &values);
+    }
 }

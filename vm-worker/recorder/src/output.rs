@@ -16,8 +16,8 @@ use super::constants::{self, Pool};
 use super::settings::LIMITS;
 use super::store::{self, Loss};
 use super::{Event, Kind, allocation, buffer, ticks};
-use crate::Thread;
-use crate::thread::safepoint;
+use vm_runtime::Thread;
+use vm_runtime::thread::safepoint;
 
 static OUTPUT: Mutex<Output> = Mutex::new(Output {
     first_path: None,
@@ -85,7 +85,7 @@ pub fn count_lost_bytes(bytes: u64) {
 }
 
 pub fn begin(thread: &Thread) -> Result<(), String> {
-    crate::jit::dependencies::begin_recording(thread);
+    vm_runtime::events::wake_dormant_methods(thread);
     let mut output = lock(thread);
     if !is_recording() {
         if !output.has_writer {

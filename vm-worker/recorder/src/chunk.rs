@@ -12,7 +12,7 @@ use super::TICKS_PER_SECOND;
 use super::constants::Pool;
 use super::encoding::{put_number, put_record};
 use super::schema::SCHEMA;
-use crate::log;
+use vm_runtime::log;
 
 const MAGIC_AND_VERSION: [u8; 8] = *b"FLR\0\0\x02\0\x01";
 const HEADER_SIZE: usize = 68;

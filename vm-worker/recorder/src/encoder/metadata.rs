@@ -3,16 +3,18 @@
 use vm_classfile::Bci;
 
 use super::Encoder;
-use crate::library::field;
-use crate::memory::owner::OwnerRef;
-use crate::recorder::constants::new_key;
-use crate::recorder::datum::Datum;
-use crate::recorder::schema::SCHEMA;
-use crate::recorder::trace::{FrameType, Trace};
-use crate::{Class, ClassRef, Handle, LoaderRef, MethodRef, ModuleRef, PackageRef};
+use crate::constants::new_key;
+use crate::datum::Datum;
+use crate::schema::SCHEMA;
+use crate::trace::{FrameType, Trace};
+use vm_runtime::library::field;
+use vm_runtime::memory::owner::OwnerRef;
+use vm_runtime::{Class, ClassRef, Handle, LoaderRef, MethodRef, ModuleRef, PackageRef};
 
 /// What stands for the instance size of an array class.
 const ARRAY_SIZE_MARKER: i32 = 0x1111_baba;
+/// Above the keys of all other metadata.
+const FIRST_LOADER_KEY: u64 = 1 << 40;
 
 /// The `objectSize` of a class.
 pub(crate) fn instance_size(class: &Class) -> i32 {
@@ -63,7 +65,7 @@ impl Encoder<'_> {
     }
 
     pub(super) fn loader(&mut self, loader: LoaderRef) -> u64 {
-        self.once(loader.recorded_id, |this, key| {
+        self.once(FIRST_LOADER_KEY + loader.serial, |this, key| {
             let object = loader.object(this.reader());
             let name = object.map_or(Some("bootstrap".into()), |object| this.text_in(object, &field::LOADER_NAME));
             let values = [("type", object.map(Handle::class).into()), ("name", name.as_ref().into())];

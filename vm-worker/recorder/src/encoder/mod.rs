@@ -9,8 +9,8 @@ use super::constants::{POOLS, Pools, new_key};
 use super::datum::{Datum, Fields};
 use super::encoding::{put_number, put_string};
 use super::schema::{Field, SCHEMA, Type};
-use crate::memory::strings;
-use crate::{ClassRef, Handle, Thread};
+use vm_runtime::memory::strings;
+use vm_runtime::{ClassRef, Handle, Thread};
 
 /// Holds the pools' lock. It reads objects, but has no safepoint.
 pub(super) struct Encoder<'a> {
@@ -104,7 +104,7 @@ impl<'a> Encoder<'a> {
         self.reader.expect("only a thread of the VM names objects")
     }
 
-    fn text_in(&self, object: Handle, field: &crate::Field) -> Option<String> {
+    fn text_in(&self, object: Handle, field: &vm_runtime::Field) -> Option<String> {
         object.get_reference(self.reader(), field).map(|string| strings::to_text(self.reader(), string))
     }
 }

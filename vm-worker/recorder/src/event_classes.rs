@@ -11,9 +11,10 @@ use vm_classfile::extend::{self, Member};
 use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 
 use super::constants;
-use crate::library::recorder as known;
-use crate::memory::allocate;
-use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
+use vm_runtime::events::{Derivation, OnCreation};
+use vm_runtime::memory::allocate;
+use vm_runtime::recorder as known;
+use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
 
 const ADDED: AccessFlags = AccessFlags::SYNTHETIC;
 const STAMP: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::TRANSIENT);
@@ -35,11 +36,6 @@ static UNLOADED: AtomicU64 = AtomicU64::new(0);
 
 const fn stub(name: &'static str, descriptor: &'static str, code: &'static [u8]) -> Member<'static> {
     Member { code: Some(code), ..Member::new(ADDED.union(AccessFlags::PUBLIC), name, descriptor) }
-}
-
-/// What [`adopt`] needs once the class exists.
-pub(crate) struct Instrumented {
-    type_id: u64,
 }
 
 /// Changes the few classes of `jdk.jfr` that count on what only HotSpot does.
@@ -65,13 +61,9 @@ fn is_concrete_event(flags: AccessFlags, superclass: Option<ClassRef>) -> bool {
 }
 
 /// Replaces `file` if it is an event class. One that has a member of the VM's already stays as it is, and is silent.
-pub(crate) fn instrument(
-    thread: &Thread,
-    loader: LoaderRef,
-    (file, bytes): (&mut ClassFile, &[u8]),
-    superclass: Option<ClassRef>,
-    parse: impl Fn(&[u8]) -> JavaResult<ClassFile>,
-) -> JavaResult<Option<Instrumented>> {
+pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaResult<Option<OnCreation>> {
+    let Derivation { loader, superclass, bytes, parse, .. } = *derivation;
+    let file = &mut *derivation.file;
     let Some(superclass) = superclass.filter(|_| is_concrete_event(file.flags, superclass)) else { return Ok(None) };
     let is_stub = |method: &vm_classfile::MethodInfo| {
         METHODS.iter().any(|stub| method.name == stub.name && method.descriptor == stub.descriptor)
@@ -102,7 +94,7 @@ pub(crate) fn instrument(
     *file = parse(&instrumented.to_vec())?;
     file.fields.truncate(own_fields + FIELDS.len());
     file.methods.truncate(own_methods + METHODS.len());
-    Ok(Some(Instrumented { type_id }))
+    Ok(Some(Box::new(move |class| adopt(class, type_id))))
 }
 
 /// The library's own events cost nothing until there is a recorder, and some of them are never committed.
@@ -148,7 +140,7 @@ fn hides_a_field(file: &ClassFile, superclass: &Class) -> bool {
 }
 
 /// The new code calls into a package that the library exports only when the class is registered, if at all.
-pub(crate) fn adopt(class: &Class, Instrumented { type_id }: Instrumented) {
+fn adopt(class: &Class, type_id: u64) {
     constants::assign_key(class, type_id);
     if let Some(handlers) = Loader::boot().find_package(known::HANDLERS_PACKAGE) {
         handlers.exports.write().modules.insert(class.module());

@@ -1,6 +1,6 @@
 //! The values that an event's or a constant's fields are given, before they are encoded.
 
-use crate::{ClassRef, Handle, LoaderRef, MethodRef};
+use vm_runtime::{ClassRef, Handle, LoaderRef, MethodRef};
 
 /// Values by field name. A field that is left out is zero or null.
 pub type Fields<'a> = [(&'a str, Datum<'a>)];

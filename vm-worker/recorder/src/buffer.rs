@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::settings::LIMITS;
-use super::{encoder, output, store};
-use crate::library::recorder::{WRITER_INIT, writer};
-use crate::library::{error, field};
-use crate::memory::mapping::Mapping;
-use crate::thread::registry;
-use crate::{Handle, JavaResult, Root, Thread};
+use super::{encoder, output, state, store};
+use vm_runtime::library::recorder::{WRITER_INIT, writer};
+use vm_runtime::library::{error, field};
+use vm_runtime::memory::mapping::Mapping;
+use vm_runtime::thread::registry;
+use vm_runtime::{Handle, JavaResult, Root, Thread};
 
 /// The library asks for three bytes for each character, and drops an event of over 256 MiB.
 const LARGEST_REQUEST: usize = 1 << 30;
@@ -70,7 +70,7 @@ impl Buffers {
             let end = area.committed().load(Acquire).max(complete_until);
             area.take(end)
         });
-        if !owner.recorder.is_excluded.load(Relaxed) {
+        if !state(owner).is_excluded.load(Relaxed) {
             [Some(&*self.own), of_library].into_iter().flatten().for_each(store::add);
         }
         self.own.clear();
@@ -82,7 +82,7 @@ fn usual_capacity() -> usize {
 }
 
 pub(super) fn append(thread: &Thread, record: &[u8]) {
-    let mut buffers = thread.recorder.buffers.lock();
+    let mut buffers = state(thread).buffers.lock();
     if buffers.own.len() + record.len() > usual_capacity() {
         buffers.drain(thread, 0);
     }
@@ -91,7 +91,7 @@ pub(super) fn append(thread: &Thread, record: &[u8]) {
 
 /// Moves the thread's committed events to the store. It may go on writing.
 pub(super) fn drain(thread: &Thread) {
-    thread.recorder.buffers.lock().drain(thread, 0);
+    state(thread).buffers.lock().drain(thread, 0);
 }
 
 pub(super) fn drain_all() {
@@ -102,7 +102,7 @@ pub(super) fn drain_all() {
 /// writer is told to begin it again.
 pub(super) fn end_chunk(thread: &Thread) {
     for owner in registry::all() {
-        let mut buffers = owner.recorder.buffers.lock();
+        let mut buffers = state(&owner).buffers.lock();
         let complete_until = thread.scope(|| {
             let writer = buffers.library.as_ref()?.0.get(thread)?;
             writer.set(&writer::NOTIFIED, 1_u8);
@@ -115,20 +115,20 @@ pub(super) fn end_chunk(thread: &Thread) {
 
 /// The world is stopped. A writer names its thread without asking.
 pub(super) fn begin_chunk(thread: &Thread) {
-    for owner in registry::all().iter().filter(|owner| owner.recorder.buffers.lock().library.is_some()) {
+    for owner in registry::all().iter().filter(|owner| state(owner).buffers.lock().library.is_some()) {
         thread.scope(|| owner.java_thread(thread).map(|java_thread| encoder::thread_key(thread, java_thread)));
     }
 }
 
 /// The thread emits nothing after this.
 pub(crate) fn retire(thread: &Thread) {
-    let mut buffers = thread.recorder.buffers.lock();
+    let mut buffers = state(thread).buffers.lock();
     buffers.drain(thread, 0);
     *buffers = Buffers::default();
 }
 
 pub fn writer(thread: &Thread) -> Option<Handle> {
-    thread.recorder.buffers.lock().library.as_ref()?.0.get(thread)
+    state(thread).buffers.lock().library.as_ref()?.0.get(thread)
 }
 
 pub fn new_writer(thread: &Thread) -> JavaResult<Handle> {
@@ -140,7 +140,7 @@ pub fn new_writer(thread: &Thread) -> JavaResult<Handle> {
     let writer = WRITER_INIT.construct(thread, &[start, end, word, id.into(), true.into()])?;
     // This makes it empty the library's pool of strings, which may hold keys of an earlier chunk.
     writer.set(&writer::NOTIFIED, 1_u8);
-    thread.recorder.buffers.lock().library = Some((Root::new(writer), area));
+    state(thread).buffers.lock().library = Some((Root::new(writer), area));
     encoder::thread_key(thread, java_thread);
     Ok(writer)
 }
@@ -148,7 +148,7 @@ pub fn new_writer(thread: &Thread) -> JavaResult<Handle> {
 /// Gives the thread's writer room for `requested` bytes after the `used` ones of its unfinished event, or has it drop
 /// the event. Says whether the buffer is now larger than usual, in which case the writer calls again after the event.
 pub fn make_room(thread: &Thread, writer: Handle, used: usize, requested: usize) -> bool {
-    let mut buffers = thread.recorder.buffers.lock();
+    let mut buffers = state(thread).buffers.lock();
     buffers.drain(thread, 0);
     let Some((_, area)) = &mut buffers.library else { return false };
     let needed = used + requested;

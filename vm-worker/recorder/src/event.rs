@@ -8,9 +8,10 @@ use super::datum::{Datum, Fields};
 use super::encoding::{put_number, put_record};
 use super::settings::Kind;
 use super::trace::Trace;
-use super::{buffer, encoder, store, ticks};
-use crate::Thread;
-use crate::stack::{self, JavaFrame};
+use super::{buffer, encoder, state, store, ticks};
+use vm_runtime::Thread;
+use vm_runtime::events::Start;
+use vm_runtime::stack::{self, JavaFrame};
 
 #[must_use]
 pub struct Event {
@@ -32,6 +33,11 @@ impl Event {
         kind.is_enabled().then(|| Event { kind, start: ticks(), end: None })
     }
 
+    /// For one that the core has timed, and that ends now.
+    pub(super) fn since(kind: Kind, start: Start) -> Option<Event> {
+        if kind.is_enabled() { Event::past(kind, ticks(), start.elapsed()?) } else { None }
+    }
+
     /// For what is known only afterwards.
     pub(super) fn past(kind: Kind, end: i64, duration: Duration) -> Option<Event> {
         kind.is_enabled().then(|| Event { kind, start: end - duration.as_nanos() as i64, end: Some(end) })
@@ -44,7 +50,7 @@ impl Event {
 
     /// With frames that are not on the stack any more, or not yet.
     pub(super) fn commit_above(self, thread: &Thread, newest: &[JavaFrame], values: &Fields) {
-        if !thread.recorder.is_excluded.load(Relaxed)
+        if !state(thread).is_excluded.load(Relaxed)
             && let Some(record) = self.encode(Some(thread), newest, values)
         {
             buffer::append(thread, &record);

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use vm_classfile::{Reader, Truncated};
 
-use crate::library::recorder::{METADATA_FILE, MODULE};
-use crate::{loader, process};
+use vm_runtime::library::recorder::{METADATA_FILE, MODULE};
+use vm_runtime::{loader, process};
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let installed = loader::read_image(MODULE, METADATA_FILE).expect("the recorder's module has its metadata");

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Datum, Event, Kind};
-use crate::thread::registry;
-use crate::{Thread, stack};
+use super::{Datum, Event, Kind, state};
+use vm_runtime::thread::registry;
+use vm_runtime::{Thread, stack};
 
 /// As on HotSpot. More threads than this take turns.
 const THREADS_IN_A_ROUND: usize = 5;
@@ -46,11 +46,11 @@ fn run() {
 fn ask_next(last_asked: &mut u32) {
     let (mut running, resting): (Vec<_>, Vec<_>) = registry::all().into_iter().partition(|it| it.is_running());
     // It has blocked without a poll, and where it wakes up is not where it was.
-    resting.iter().for_each(|thread| thread.recorder.samples_due.store(0, Relaxed));
-    running.retain(|thread| thread.can_run_java() && !thread.recorder.is_excluded.load(Relaxed));
+    resting.iter().for_each(|thread| state(thread).samples_due.store(0, Relaxed));
+    running.retain(|thread| thread.can_run_java() && !state(thread).is_excluded.load(Relaxed));
     running.sort_by_key(|thread| (thread.id <= *last_asked, thread.id));
     for thread in running.iter().take(THREADS_IN_A_ROUND) {
-        thread.recorder.samples_due.fetch_add(1, SeqCst);
+        state(thread).samples_due.fetch_add(1, SeqCst);
         thread.request_poll();
         *last_asked = thread.id;
     }
@@ -58,10 +58,10 @@ fn ask_next(last_asked: &mut u32) {
 
 /// At a poll. A loop without polls gets every sample that fell due while it ran.
 pub(crate) fn take_due(thread: &Thread) {
-    if thread.recorder.samples_due.load(SeqCst) == 0 {
+    if state(thread).samples_due.load(SeqCst) == 0 {
         return;
     }
-    let due = thread.recorder.samples_due.swap(0, Relaxed);
+    let due = state(thread).samples_due.swap(0, Relaxed);
     thread.scope(|| {
         if let Some(java_thread) = thread.java_thread(thread).filter(|_| stack::frames(thread).next().is_some()) {
             let values = [("sampledThread", Datum::Thread(java_thread)), ("state", "STATE_RUNNABLE".into())];

@@ -1,11 +1,11 @@
 //! The constants for threads and their groups.
 
 use super::Encoder;
-use crate::Handle;
-use crate::library::field;
-use crate::recorder::datum::Datum;
-use crate::recorder::schema::SCHEMA;
-use crate::thread::{lifecycle, registry};
+use crate::datum::Datum;
+use crate::schema::SCHEMA;
+use vm_runtime::Handle;
+use vm_runtime::library::field;
+use vm_runtime::thread::{lifecycle, registry};
 
 /// A Java thread's key is its id. A thread of the VM's own has its OS thread's id above this.
 const FIRST_OWN_THREAD_KEY: u64 = 1 << 40;

@@ -97,7 +97,7 @@ pub(super) fn wait_until_worth_writing() {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::recorder::encoding::put_record;
+    use crate::encoding::put_record;
 
     #[test]
     fn stays_within_its_limit_and_accounts_for_every_event() {

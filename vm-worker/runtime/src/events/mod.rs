@@ -1,0 +1,140 @@
+//! The one seam between the VM and its tools. The core reports into these channels, and the flight recorder, JVMTI
+//! and logging subscribe from above. The core knows none of them.
+//!
+//! A listener runs on the thread that the event is about. That thread is running and its stack can be walked, and the
+//! listener may reach a safepoint, unless the channel says otherwise.
+
+mod chain;
+mod channel;
+pub mod clock;
+
+use std::time::Duration;
+
+pub(crate) use chain::Attachments;
+pub use channel::{Channel, Start};
+use vm_classfile::{Bci, ClassFile};
+use vm_compiler::output::Exit;
+use vm_heap::Collection;
+
+use crate::jit::cache::Segment;
+use crate::jit::code::Code;
+use crate::{Class, ClassRef, Handle, JavaResult, LoaderRef, Method, MethodRef, Thread};
+
+macro_rules! channels {
+    ($($(#[$doc:meta])* $name:ident: $listener:ty;)*) => {
+        $($(#[$doc])* #[allow(clippy::type_complexity)] pub static $name: Channel<$listener> = Channel::new();)*
+    };
+}
+
+// Threads.
+channels! {
+    /// Before the thread's first Java code. The parent is known if somebody listened when it called `start`.
+    THREAD_STARTED: fn(&Thread, java_thread: Handle, parent: Option<Handle>);
+    /// After the thread's last Java code but for the library's clean-up.
+    THREAD_ENDING: fn(&Thread, java_thread: Handle);
+    /// The thread reports nothing after this. There is no safepoint.
+    THREAD_DETACHING: fn(&Thread);
+    /// The thread has come to a poll, as [`Thread::request_poll`] makes it. There is no safepoint.
+    POLLED: fn(&Thread);
+    PARKED: fn(&Thread, Start, timeout: Option<Duration>);
+    SLEPT: fn(&Thread, Start, requested: Duration);
+    /// The thread is about to block. It is reported only if somebody listens to the next event too.
+    MONITOR_CONTENDED: fn(&Thread, &Contention);
+    /// It has blocked, and now owns the monitor.
+    MONITOR_ENTERED: fn(&Thread, Start, &Contention);
+    /// `Object.wait` has been woken, and has yet to enter the monitor again.
+    MONITOR_WAITED: fn(&Thread, Start, &Wait);
+}
+
+// Classes.
+channels! {
+    /// A class of the boot loader has been parsed, and may be changed. There may be no heap yet.
+    BOOT_CLASS_PARSED: fn(&mut ClassFile);
+    /// A class's supertypes are loaded, and the listener may replace its file.
+    CLASS_DERIVING: fn(&Thread, &mut Derivation) -> JavaResult<Option<OnCreation>>;
+    /// `origin` is where its bytes came from.
+    CLASS_DEFINED: fn(&Thread, ClassRef, origin: Option<&str>);
+    /// A loader was asked for a class that it had not initiated yet, and has found it.
+    CLASS_LOADED: fn(&Thread, Start, ClassRef, initiating: LoaderRef);
+    /// Just before a class's own initializer. An exception fails the initialization.
+    CLASS_INITIALIZING: fn(&Thread, &Class) -> JavaResult<()>;
+    /// On a collector's thread, with the world stopped. The classes are about to be freed.
+    CLASSES_UNLOADED: fn(&[ClassRef]);
+}
+
+// Memory.
+channels! {
+    /// An object did not fit in the thread's buffer. It has only its header, and there is no safepoint.
+    BUFFER_OVERFLOWED: fn(&Thread, &Class, address: usize, size: usize);
+    /// Level 4 code has counted down to this object.
+    ALLOCATION_SAMPLED: fn(&Thread, Handle);
+    /// `System.gc()` is about to return.
+    EXPLICIT_COLLECTION: fn(&Thread, Start);
+    /// On a collector's thread, with the world still stopped.
+    COLLECTION_ENDED: fn(number: u64, &Collection);
+}
+
+// Compiled code.
+channels! {
+    /// On a compiler thread.
+    COMPILED: fn(&Thread, Start, &Compilation);
+    /// A compilation has found no room in this segment, or in those that it spills into.
+    CODE_CACHE_FULL: fn(&Thread, Segment);
+    /// Level 4 code has taken an exit. Its frames are not rebuilt yet, and there is no safepoint.
+    DEOPTIMIZED: fn(&Thread, &Code, &Exit);
+    /// Whether the method does nothing until [`wake_dormant_methods`], so that compiled code may leave it out. The
+    /// compiler thread that asks is not running.
+    IS_DORMANT: fn(&Method) -> bool;
+}
+
+pub struct Contention {
+    pub object: Handle,
+    /// The `java.lang.Thread` that owned the monitor when this thread began to wait.
+    pub owner: Option<Handle>,
+    /// Tells monitors apart, as objects move.
+    pub address: u32,
+}
+
+pub struct Wait {
+    pub object: Handle,
+    pub timeout: Option<Duration>,
+    pub has_timed_out: bool,
+    /// Of the monitor.
+    pub address: u32,
+}
+
+/// A class that is about to be made from `file`.
+pub struct Derivation<'a> {
+    pub loader: LoaderRef,
+    pub superclass: Option<ClassRef>,
+    pub bytes: &'a [u8],
+    pub file: &'a mut ClassFile,
+    /// Parses other bytes for the same class, with the same checks.
+    pub parse: &'a dyn Fn(&[u8]) -> JavaResult<ClassFile>,
+}
+
+/// Runs once the class exists, before any other thread can find it.
+pub type OnCreation = Box<dyn FnOnce(&Class)>;
+
+pub struct Compilation<'a> {
+    pub id: u32,
+    pub method: MethodRef,
+    pub level: u8,
+    pub osr_bci: Option<Bci>,
+    pub code_size: usize,
+    pub inlined_bytes: usize,
+    /// Why no code was installed.
+    pub failure: Option<&'a str>,
+}
+
+/// Invalidates the code that has left out a method which [`IS_DORMANT`].
+pub fn wake_dormant_methods(thread: &Thread) {
+    crate::jit::dependencies::begin_recording(thread);
+}
+
+impl Thread {
+    /// A tool's own state for this thread, made at its first use.
+    pub fn attachment<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
+        self.attachments.get()
+    }
+}
