@@ -2,14 +2,14 @@
 
 use vm_options::flags::{self, Flag, Origin};
 use vm_options::{Action, Main, Options};
-use vm_runtime::library::field;
 use vm_runtime::library::launcher::{
-    CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
-    SHOW_SETTINGS,
+    self, CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION,
+    RUN_SHUTDOWN_HOOKS, SHOW_SETTINGS,
 };
-use vm_runtime::memory::strings;
+use vm_runtime::link::members;
+use vm_runtime::memory::{allocate, strings};
 use vm_runtime::thread::{Role, lifecycle};
-use vm_runtime::{ClassRef, JavaResult, Root, Thread, exception, log, process};
+use vm_runtime::{ClassRef, JavaResult, Thread, Value, exception, log, process};
 
 /// The first thread's stack has whatever size the shell gave it, so `-Xss` needs another thread.
 pub fn on_main_thread<R: Send>(body: impl FnOnce() -> R + Send) -> R {
@@ -83,7 +83,7 @@ fn load_main(thread: &Thread, main: &Main) -> JavaResult<ClassRef> {
     if let Main::Jar(file) = main {
         check_jar(thread, file)?;
     }
-    let (mode, name) = main.launcher_arguments();
+    let (mode, name) = main.launcher_arguments(process::jdk());
     let class = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), strings::new(thread, name)?.into()])?;
     Ok(thread.non_null(class.reference())?.mirrored_class())
 }
@@ -99,21 +99,30 @@ fn check_jar(thread: &Thread, file: &str) -> JavaResult<()> {
 
 fn call_main(thread: &Thread, class: ClassRef, arguments: &[String]) -> JavaResult<()> {
     class.initialize(thread)?;
-    let main = class.ancestry().find_map(|class| class.declared_method("main", "([Ljava/lang/String;)V"));
-    let main = main.expect("the library has checked that there is a main method");
-    main.invoke(thread, &[vm_natives::string_array(thread, arguments)?.into()]).map(drop)
+    let form = launcher::main_method(thread);
+    let descriptor = if form.takes_arguments { "([Ljava/lang/String;)V" } else { "()V" };
+    let main = members::find_method(&class, "main", descriptor).expect("the library has found the main method");
+    let mut values: Vec<Value> = Vec::new();
+    if !form.is_static {
+        let constructor = class.declared_method("<init>", "()V").expect("the library has found the constructor");
+        values.push(allocate::instantiate(thread, &class)?.into());
+        constructor.invoke(thread, &values)?;
+    }
+    if form.takes_arguments {
+        values.push(vm_natives::string_array(thread, arguments)?.into());
+    }
+    let result = if form.is_static { main.invoke(thread, &values) } else { main.invoke_virtual(thread, &values) };
+    result.map(drop)
 }
 
 /// `main` ends like any thread, so that others can join it. A new Java thread takes its place for the rest.
 fn shut_down(main: &Thread) {
-    let group =
-        main.java_thread(main).and_then(|thread| thread.get_reference(main, &field::THREAD_GROUP_OF)).map(Root::new);
     lifecycle::detach(main);
     let thread = lifecycle::attach(Role::Java).unwrap_or_else(|cause| {
         log::err(format_args!("Error: could not wait for the program's threads: {cause}"));
         process::halt(1)
     });
-    let group = group.and_then(|root| root.get(&thread)).unwrap_or_else(|| lifecycle::system_group(&thread));
+    let group = lifecycle::main_group(&thread);
     // With a full heap there may be no room for the thread's object, and then the hooks cannot run either.
     let is_adopted = lifecycle::adopt(&thread, group, "DestroyJavaVM", false).is_ok();
     lifecycle::wait_for_other_threads(&thread);

@@ -1,4 +1,4 @@
-//! `vm-worker`: a Java 17 virtual machine with the command line of `java`.
+//! `vm-worker`: a Java virtual machine with the command line of `java`.
 
 mod fork;
 mod launcher;
@@ -15,7 +15,7 @@ fn main() -> ExitCode {
         return fork::serve()
             .map_or_else(|cause| refuse(format!("Error: the fork server has ended: {cause}")), |()| ExitCode::SUCCESS);
     }
-    let options = match Options::parse(std::env::args_os().skip(1)) {
+    let mut options = match Options::parse(std::env::args_os().skip(1)) {
         Ok(options) => options,
         Err(error) => return refuse(error),
     };
@@ -26,6 +26,9 @@ fn main() -> ExitCode {
         Ok(jdk) => jdk,
         Err(error) => return refuse(error),
     };
+    if let Err(error) = options.fit(&jdk) {
+        return refuse(error);
+    }
     vm_natives::prepare_process();
     launcher::on_main_thread(|| {
         let thread = boot::start(jdk, options, vm_natives::natives());

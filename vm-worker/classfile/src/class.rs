@@ -9,8 +9,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// The newest that this VM runs: Java 17's.
-    pub const LATEST: Version = Version { major: 61, minor: 0 };
+    /// The newest that this VM runs: Java 25's.
+    pub const LATEST: Version = Version { major: 69, minor: 0 };
 }
 
 #[derive(Clone, Debug, Default)]

@@ -17,6 +17,9 @@ static TABLES: &[&[NativeClass]] = &[
     crate::system::threads::NATIVES,
     // Classes and reflection.
     crate::invoke::NATIVES,
+    // Stacks.
+    crate::stack::elements::NATIVES,
+    crate::stack::walker::NATIVES,
     // The flight recorder.
     crate::recorder::NATIVES,
 ];

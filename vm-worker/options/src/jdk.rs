@@ -6,7 +6,8 @@ use std::{env, fs, iter};
 
 use crate::java_home::JDK_LINK;
 
-const MAJOR: &str = "17";
+const RELEASES: [u16; 3] = [17, 21, 25];
+const NAMES: &str = "17, 21 or 25";
 const DISTRIBUTION_FOLDER: &str = "/usr/lib/jvm";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,19 +21,19 @@ pub struct Jdk {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum JdkError {
     #[error(
-        "Error: JAVA_HOME names {}, which is version {}. vm-worker runs on the class library of JDK {MAJOR} only.",
+        "Error: JAVA_HOME names {}, which is version {}. vm-worker runs on the class library of JDK {NAMES} only.",
         .0.home.display(), .0.version
     )]
     Unsupported(Jdk),
     #[error(
-        "Error: JAVA_HOME names {}, which is not a JDK {MAJOR}: it lacks lib/modules, or a release file with a version.",
+        "Error: JAVA_HOME names {}, which is not a JDK {NAMES}: it lacks lib/modules, or a release file with a version.",
         .0.display()
     )]
     NotAJdk(PathBuf),
     /// With the JDKs of other versions that were found.
     #[error(
-        "Error: no JDK {MAJOR} on PATH or in {DISTRIBUTION_FOLDER}{}.\n\
-         Install one (on Debian or Ubuntu: apt install openjdk-{MAJOR}-jdk-headless), or point JAVA_HOME at it.",
+        "Error: no JDK {NAMES} on PATH or in {DISTRIBUTION_FOLDER}{}.\n\
+         Install one (on Debian or Ubuntu: apt install default-jdk-headless), or point JAVA_HOME at it.",
         .0.iter().map(|jdk| format!("; {} is version {}", jdk.home.display(), jdk.version)).collect::<String>()
     )]
     NotFound(Vec<Jdk>),
@@ -84,8 +85,18 @@ impl Jdk {
         Some(Jdk { home, version: version.trim_matches('"').into() })
     }
 
+    /// The first number of the version, or zero if it starts with none.
+    pub fn release(&self) -> u16 {
+        self.version.split(['.', '-', '+']).next().and_then(|number| number.parse().ok()).unwrap_or(0)
+    }
+
+    /// The major version of the newest class files that it runs.
+    pub fn class_file_version(&self) -> u16 {
+        self.release() + 44
+    }
+
     fn is_supported(&self) -> bool {
-        self.version.split(['.', '-', '+']).next() == Some(MAJOR)
+        RELEASES.contains(&self.release())
     }
 
     /// A folder without the module image is what a removed package leaves behind.

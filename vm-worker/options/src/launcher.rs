@@ -187,8 +187,6 @@ impl Launcher<'_> {
             }
             Main::Source(_) => self.for_vm.push("--add-modules=ALL-DEFAULT".into()),
         }
-        let command = [vec![main.launcher_arguments().1.to_owned()], main.main_arguments(&arguments)].concat();
-        self.options.set_property("sun.java.command", command.join(" "));
         if self.options.action == Action::Usage {
             self.options.action = if self.dry_run { Action::DryRun(main) } else { Action::Run { main, arguments } };
         }

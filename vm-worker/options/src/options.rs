@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::{Assertions, CompileCommands, RecorderOptions, flags};
+use crate::{Assertions, CompileCommands, Jdk, OptionError, RecorderOptions, flags};
 
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -19,12 +19,13 @@ pub enum Main {
 
 impl Main {
     /// The `mode` and `what` that the library's `LauncherHelper.checkAndLoadMain` takes.
-    pub fn launcher_arguments(&self) -> (i32, &str) {
+    pub fn launcher_arguments(&self, jdk: &Jdk) -> (i32, &str) {
         match self {
             Main::Class(class) => (1, class),
             Main::Jar(file) => (2, file),
             Main::Module(module) => (3, module),
-            Main::Source(_) => (4, "jdk.compiler/com.sun.tools.javac.launcher.Main"),
+            Main::Source(_) if jdk.release() < 22 => (4, "jdk.compiler/com.sun.tools.javac.launcher.Main"),
+            Main::Source(_) => (4, "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher"),
         }
     }
 
@@ -70,6 +71,9 @@ pub struct Options {
     pub boot_class_path: Vec<PathBuf>,
     pub patched_modules: Vec<(String, Vec<PathBuf>)>,
     pub enable_preview: bool,
+    pub disables_finalization: bool,
+    /// The options that older libraries do not know, each with the first release that does.
+    pub newer_options: Vec<(String, u16)>,
     pub verbose_class: bool,
     /// What `RuntimeMXBean.getInputArguments` returns.
     pub vm_arguments: Vec<String>,
@@ -82,6 +86,22 @@ pub struct Options {
 }
 
 impl Options {
+    /// Settles what depends on the JDK, which is not looked for until the command line is known to be good.
+    pub fn fit(&mut self, jdk: &Jdk) -> Result<(), OptionError> {
+        if let Some((option, release)) = self.newer_options.iter().find(|(_, release)| jdk.release() < *release) {
+            return Err(OptionError::Vm(format!("Unrecognized option: {option}\nIt needs JDK {release} or later.")));
+        }
+        let (main, arguments) = match &self.action {
+            Action::Run { main, arguments } => (main, arguments.as_slice()),
+            Action::DryRun(main) => (main, [].as_slice()),
+            _ => return Ok(()),
+        };
+        let command = [vec![main.launcher_arguments(jdk).1.to_owned()], main.main_arguments(arguments)].concat();
+        // It goes first, so that a `-D` of the same name wins.
+        self.properties.insert(0, ("sun.java.command".into(), command.join(" ")));
+        Ok(())
+    }
+
     /// Prints the notices and the echo of the compile commands.
     pub fn announce(&self) {
         // A closed stream must not stop the program.

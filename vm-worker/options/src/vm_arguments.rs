@@ -85,6 +85,18 @@ impl Applier<'_> {
             "-verbose:gc" => self.set_flag("+PrintGC")?,
             "-verbose" | "-verbose:class" => self.options.verbose_class = true,
             "--enable-preview" => self.options.enable_preview = true,
+            _ if let Some(value) = option.strip_prefix("--finalization=") => {
+                self.options.disables_finalization =
+                    self.choice(option, value, &["enabled", "disabled"], 18)? == "disabled";
+            }
+            _ if let Some(value) = option.strip_prefix("--sun-misc-unsafe-memory-access=") => {
+                let value = self.choice(option, value, &["allow", "warn", "debug", "deny"], 23)?;
+                self.options.set_property("sun.misc.unsafe.memory.access", value);
+            }
+            _ if let Some(value) = option.strip_prefix("--illegal-native-access=") => {
+                let value = self.choice(option, value, &["allow", "warn", "deny"], 24)?;
+                self.options.set_property("jdk.module.illegal.native.access", value);
+            }
             "-Xverify" | "-Xverify:all" | "-Xverify:remote" | "-Xverify:none" => {
                 let is_all = matches!(option, "-Xverify" | "-Xverify:all");
                 flags::BYTECODE_VERIFICATION_LOCAL.set_from(is_all, self.origin);
@@ -126,6 +138,15 @@ impl Applier<'_> {
             _ => return Err(error(format!("Unrecognized option: {option}"))),
         }
         Ok(())
+    }
+
+    /// Checks the value of an option that came with this release of Java.
+    fn choice<'v>(&mut self, option: &str, value: &'v str, choices: &[&str], release: u16) -> Result<&'v str> {
+        if !choices.contains(&value) {
+            return Err(error(format!("Invalid value in {option}: it must be one of {}", choices.join(", "))));
+        }
+        self.options.newer_options.push((option.to_owned(), release));
+        Ok(value)
     }
 
     fn define(&mut self, property: &str) {

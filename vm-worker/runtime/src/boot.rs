@@ -1,16 +1,17 @@
 //! Starts the VM: the heap, the first classes and thread, and the library's three phases. No other part depends on it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use vm_heap::ReferenceOffsets;
 use vm_options::{Jdk, Options};
 
 use crate::class::mirror;
-use crate::library::{class, field, method};
+use crate::library::{self, class, field, method};
 use crate::memory::{mapping, sizing, strings};
 use crate::native::{self, Natives};
 use crate::thread::{Role, lifecycle};
-use crate::{JavaResult, Loader, Thread, Value, exception, flags, jit, loader, log, process, tier};
+use crate::{JavaResult, Loader, Thread, exception, flags, jit, loader, log, process, tier};
 
 /// Makes the calling OS thread the running main thread of a VM that is ready for user code, or ends the process.
 ///
@@ -21,6 +22,12 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
     let thread = prepare_process().unwrap_or_else(|cause| process::fail(&cause));
     if thread.scope(|| start_library(&thread)).is_err() {
         process::fail(&exception::describe_pending(&thread));
+    }
+    if flags::VERIFY_LIBRARY.get() {
+        let mismatches = thread.scope(library::table::mismatches);
+        if !mismatches.is_empty() {
+            process::fail(&mismatches.join("\n"));
+        }
     }
     process::end_boot();
     tier::start();
@@ -53,15 +60,18 @@ fn start_library(thread: &Thread) -> JavaResult<()> {
     set_unsafe_constants(thread)?;
 
     let system_group = method::SYSTEM_GROUP_INIT.construct(thread, &[])?;
-    lifecycle::set_system_group(system_group);
     let name = strings::new(thread, "main")?;
-    let main_group = method::THREAD_GROUP_INIT.construct(thread, &[Value::NULL, system_group.into(), name.into()])?;
-    lifecycle::adopt(thread, main_group, "main", false)?;
+    let main_group = method::THREAD_GROUP_INIT.construct(thread, &[system_group.into(), name.into()])?;
+    lifecycle::set_groups(system_group, main_group);
+    let main = lifecycle::adopt(thread, main_group, "main", false)?;
+    lifecycle::NEXT_JAVA_ID.store(main.get::<i64>(&field::THREAD_ID) + 1, Relaxed);
     for class in [&class::MODULE, &class::REFLECT_METHOD, &class::FINALIZER] {
         class.load(thread)?.initialize(thread)?;
     }
 
     method::INIT_PHASE_1.call(thread, &[])?;
+    // From here on, a library that reflects through method handles does so.
+    class::METHOD_HANDLE_NATIVES.load(thread)?.initialize(thread)?;
     // The library has printed the cause.
     if method::INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.int() != 0 {
         process::halt(1);

@@ -166,6 +166,7 @@ pub(crate) fn stack_overflow(thread: &Thread) -> Thrown {
 /// Throws an error without running its constructor.
 fn improvise(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thrown {
     let Ok(()) = thread.require_java() else { return Thrown(()) };
+    crate::library::threads::forget_scoped_values(thread);
     let last_resort = || match LAST_RESORT.get().and_then(|root| root.get(thread)) {
         Some(error) => thread.throw_object(error),
         None => process::fail(&format!("{} at start-up: the heap or the stack is too small", class.name)),

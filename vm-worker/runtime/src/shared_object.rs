@@ -25,7 +25,7 @@ impl SharedObject {
     }
 
     /// `name` is without `lib` and `.so`.
-    pub(crate) fn of_jdk(name: &str) -> Result<SharedObject, String> {
+    pub fn of_jdk(name: &str) -> Result<SharedObject, String> {
         SharedObject::open(&process::jdk().home.join(format!("lib/lib{name}.so")))
     }
 

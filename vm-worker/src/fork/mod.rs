@@ -24,6 +24,7 @@ use crate::launcher;
 
 struct Server {
     socket: UnixStream,
+    jdk: Jdk,
     key: String,
     /// `None` if the programs of this key turned out to need a cold start.
     vm: Option<(Template, BootedLibrary)>,
@@ -34,16 +35,22 @@ struct Server {
 pub fn serve() -> io::Result<()> {
     let socket = process::take_socket()?;
     let (mut request, mut output) = Request::receive(&socket)?;
-    let Some(first) = Program::read(&request) else { return Reply::Cold.send(&socket) };
-    let server = Server { socket, key: first.key.clone(), vm: boot(&request, first)?, segments: Segments::read() };
+    let Ok(jdk) = Jdk::find() else { return Reply::Cold.send(&socket) };
+    let Some(first) = Program::read(&request, &jdk) else { return Reply::Cold.send(&socket) };
+    let server = Server {
+        socket,
+        key: first.key.clone(),
+        vm: boot(&request, jdk.clone(), first)?,
+        jdk,
+        segments: Segments::read(),
+    };
     loop {
         server.answer(&request, output)?;
         (request, output) = Request::receive(&server.socket)?;
     }
 }
 
-fn boot(request: &Request, first: Program) -> io::Result<Option<(Template, BootedLibrary)>> {
-    let Ok(jdk) = Jdk::find() else { return Ok(None) };
+fn boot(request: &Request, jdk: Jdk, first: Program) -> io::Result<Option<(Template, BootedLibrary)>> {
     let printed = process::capture_output()?;
     let Program { mut template_options, resources, .. } = first;
     template_options.properties.push(("java.class.path".into(), request.warm_up_path.to_string_lossy().into()));
@@ -66,7 +73,7 @@ fn boot(request: &Request, first: Program) -> io::Result<Option<(Template, Boote
 
 impl Server {
     fn answer(&self, request: &Request, output: [OwnedFd; 2]) -> io::Result<()> {
-        let Some(program) = Program::read(request) else { return Reply::Cold.send(&self.socket) };
+        let Some(program) = Program::read(request, &self.jdk) else { return Reply::Cold.send(&self.socket) };
         if program.key != self.key {
             return Reply::Mismatch.send(&self.socket);
         }

@@ -4,7 +4,7 @@ use std::env;
 use std::os::unix::ffi::OsStrExt;
 
 use fork_protocol::Request;
-use vm_options::{Options, flags};
+use vm_options::{Jdk, Options, flags};
 use vm_runtime::fork::Resources;
 
 /// How the variables begin that are read once: by the loader, the C library, Rust's, or the search for the JDK.
@@ -35,12 +35,13 @@ pub struct Program {
 
 impl Program {
     /// Sets the flags. `None` if the program has to start cold, which is also how a bad option gets its message.
-    pub fn read(request: &Request) -> Option<Program> {
+    pub fn read(request: &Request, jdk: &Jdk) -> Option<Program> {
         // Argument files and wildcards are relative to the directory.
         env::set_current_dir(&request.directory).ok()?;
         let (options, directory) = (parse(request), env::current_dir());
         env::set_current_dir("/").ok()?;
-        let (options, directory) = (options?, directory.ok()?.into_os_string().into_string().ok()?);
+        let (mut options, directory) = (options?, directory.ok()?.into_os_string().into_string().ok()?);
+        options.fit(jdk).ok()?;
 
         let (template_options, template_flags) = (options.for_template()?, vm_options::template_flags());
         let resources = Resources::wanted()?;

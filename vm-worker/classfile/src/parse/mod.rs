@@ -19,12 +19,20 @@ const MAGIC: u32 = 0xCAFE_BABE;
 const OLDEST_MAJOR: u16 = 45;
 const PREVIEW_MINOR: u16 = u16::MAX;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct ParseOptions {
     /// Skips the checks on what names, descriptors and flags are legal, as HotSpot does for the boot loader.
     pub trusted: bool,
     /// `--enable-preview`.
     pub preview: bool,
+    /// The major version of the class library's release. Newer files are refused.
+    pub latest_major: u16,
+}
+
+impl Default for ParseOptions {
+    fn default() -> ParseOptions {
+        ParseOptions { trusted: false, preview: false, latest_major: Version::LATEST.major }
+    }
 }
 
 /// Displays as the message of the Java error.
@@ -84,7 +92,7 @@ impl ClassFile {
         let version = Version { major, minor };
         let context = Context { pool: &ConstantPool::default(), class_name, version, strict: !options.trusted };
         require!(context, magic == MAGIC, "Incompatible magic value {magic}");
-        check_version(version, class_name, options.preview)?;
+        check_version(version, class_name, options)?;
 
         let (pool, module_tag) = pool::read(context, reader)?;
         let context = Context { pool: &pool, ..context };
@@ -116,8 +124,8 @@ impl ClassFile {
 }
 
 /// JVMS 4.1: from Java 12 on, the minor version only marks the use of preview features.
-fn check_version(Version { major, minor }: Version, name: &str, preview: bool) -> Result<()> {
-    let latest = Version::LATEST.major;
+fn check_version(Version { major, minor }: Version, name: &str, options: ParseOptions) -> Result<()> {
+    let ParseOptions { preview, latest_major: latest, .. } = options;
     let message = if major < OLDEST_MAJOR {
         format!("{name} (class file version {major}.{minor}) was compiled with an invalid major version")
     } else if major > latest {

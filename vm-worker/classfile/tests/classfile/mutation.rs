@@ -59,7 +59,11 @@ fn pick_place(rng: &mut Rng, class: &ClassFile, bytes: &[u8]) -> usize {
 fn nothing_panics_even_on_a_trusted_class() {
     let mut parsed = 0;
     for bytes in mutants(1, 10_000) {
-        let Ok(class) = ClassFile::parse(&bytes, ParseOptions { trusted: true, preview: true }) else { continue };
+        let Ok(class) =
+            ClassFile::parse(&bytes, ParseOptions { trusted: true, preview: true, ..ParseOptions::default() })
+        else {
+            continue;
+        };
         parsed += 1;
         _ = verify(&class.view(), &mut Loader::new(&class));
         for (method, code) in class.methods.iter().filter_map(|method| Some((method, method.code.as_ref()?))) {

@@ -1,6 +1,5 @@
 //! The thread dump.
 
-use vm_runtime::library::field;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::{Status, lifecycle};
 use vm_runtime::{Class, Handle, Thread, flags, process};
@@ -52,8 +51,8 @@ fn heading(reader: &Thread, snapshot: &Snapshot) -> String {
         "{} #{} {}prio={} cpu={:.2}ms tid={:#018x} nid={:#x} {activity}\n   java.lang.Thread.State: {state}\n",
         name(reader, snapshot),
         snapshot::java_id(*java_thread),
-        if java_thread.get::<u8>(&field::THREAD_DAEMON) == 0 { "" } else { "daemon " },
-        java_thread.get::<i32>(&field::THREAD_PRIORITY),
+        if vm_runtime::library::threads::is_daemon(reader, *java_thread) { "daemon " } else { "" },
+        vm_runtime::library::threads::priority(reader, *java_thread),
         snapshot::cpu_time(thread, true).unwrap_or_default().as_secs_f64() * 1e3,
         std::sync::Arc::as_ptr(thread) as usize,
         thread.os_id(),

@@ -69,7 +69,7 @@ pub(crate) fn take(reader: &Thread, request: Request) -> Vec<Snapshot> {
 /// `None` for a thread that has not started or has ended.
 fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_depth: usize) -> Option<Snapshot> {
     use Status::*;
-    let bits: i32 = java_thread.get(&field::THREAD_STATUS);
+    let bits = vm_runtime::library::threads::status(reader, java_thread);
     let statuses = [Runnable, Sleeping, Waiting, TimedWaiting, Parked, TimedParked, Blocked];
     let status = statuses.into_iter().find(|&status| status as i32 == bits)?;
     let (blocker, blocker_owner) = match status {

@@ -4,11 +4,11 @@ use vm_runtime::library::error;
 use vm_runtime::{Handle, JavaResult, Thread};
 
 use vm_runtime::library::jni::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
-use vm_runtime::library::system::DIRECT_BYTE_BUFFER_INIT;
+use vm_runtime::library::system::direct_buffer;
 
 pub(super) fn new(thread: &Thread, address: i64, capacity: i64) -> JavaResult<Handle> {
     let too_large = |_| thread.throw(&error::ILLEGAL_ARGUMENT, format!("a buffer cannot hold {capacity} bytes"));
-    DIRECT_BYTE_BUFFER_INIT.construct(thread, &[address.into(), i32::try_from(capacity).map_err(too_large)?.into()])
+    direct_buffer(thread, address, i32::try_from(capacity).map_err(too_large)?)
 }
 
 fn if_direct(buffer: Option<Handle>) -> Option<Handle> {

@@ -5,8 +5,7 @@ use vm_runtime::thread::{Role, lifecycle, registry};
 use vm_runtime::{JavaResult, Thread, stack};
 
 use super::types::CText;
-use super::{FAILED, OK, VERSIONS, locks};
-use vm_runtime::library::jni::{NEXT_THREAD_NUMBER, SUBGROUPS};
+use super::{FAILED, OK, is_supported, locks};
 
 const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
@@ -60,7 +59,7 @@ extern "C" fn destroy() -> i32 {
 
 extern "C" fn get_env(_vm: usize, env: &mut Option<&Thread>, version: i32) -> i32 {
     let thread = Thread::current();
-    *env = thread.filter(|_| VERSIONS.contains(&version));
+    *env = thread.filter(|_| is_supported(version));
     match (thread, *env) {
         (None, _) => DETACHED,
         (_, None) => BAD_VERSION,
@@ -79,7 +78,7 @@ struct Attachment {
 extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut Option<&Thread>, how: Option<&Attachment>) -> i32 {
     if Thread::current().is_none() {
         let Ok(thread) = lifecycle::attach(Role::Java) else { return NO_MEMORY };
-        let how = how.filter(|how| VERSIONS.contains(&how.version));
+        let how = how.filter(|how| is_supported(how.version));
         if thread.scope(|| give_identity(&thread, how, IS_DAEMON)).is_err() {
             thread.take_exception();
             lifecycle::detach(&thread);
@@ -92,15 +91,11 @@ extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut Option<&Thread
 }
 
 fn give_identity(thread: &Thread, how: Option<&Attachment>, is_daemon: bool) -> JavaResult<()> {
-    let name = match how.and_then(|how| how.name.get()) {
-        Some(name) => name.into_owned(),
-        None => format!("Thread-{}", NEXT_THREAD_NUMBER.call(thread, &[])?.int()),
-    };
-    let system_group = lifecycle::system_group(thread);
-    let main_group = || system_group.get_reference(thread, &SUBGROUPS)?.element(thread, 0).reference();
+    let name = how.and_then(|how| how.name.get());
     // SAFETY: C code passes null or a global reference.
     let group = how.and_then(|how| unsafe { thread.resolve_reference(how.group) });
-    lifecycle::adopt(thread, group.or_else(main_group).unwrap_or(system_group), &name, is_daemon).map(drop)
+    lifecycle::adopt(thread, group.unwrap_or_else(|| lifecycle::main_group(thread)), name.as_deref(), is_daemon)
+        .map(drop)
 }
 
 extern "C" fn detach() -> i32 {

@@ -21,6 +21,27 @@ pub(crate) use types::CText;
 
 const OK: i32 = 0;
 const FAILED: i32 = -1;
-/// `JNI_VERSION_10`.
-const VERSION: i32 = 0x000a_0000;
-pub(crate) const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION];
+/// Each version of JNI, with the release of Java that brought it.
+const VERSIONS: [(i32, u16); 11] = [
+    (0x1_0001, 1),
+    (0x1_0002, 2),
+    (0x1_0004, 4),
+    (0x1_0006, 6),
+    (0x1_0008, 8),
+    (0x9_0000, 9),
+    (0xa_0000, 10),
+    (0x13_0000, 19),
+    (0x14_0000, 20),
+    (0x15_0000, 21),
+    (0x18_0000, 24),
+];
+
+/// Those of the library's release, oldest first.
+fn versions() -> impl Iterator<Item = i32> {
+    let release = vm_runtime::process::jdk().release();
+    VERSIONS.into_iter().filter(move |&(_, since)| since <= release).map(|(version, _)| version)
+}
+
+pub(crate) fn is_supported(version: i32) -> bool {
+    versions().any(|supported| supported == version)
+}

@@ -24,7 +24,11 @@ pub(super) fn length(thread: &Thread, string: Handle) -> JavaResult<i32> {
 }
 
 pub(super) fn utf8_length(thread: &Thread, string: Handle) -> JavaResult<i32> {
-    Ok(text::to_modified_utf8(&strings::to_text(thread, string)).len().try_into().unwrap_or(i32::MAX))
+    Ok(long_utf8_length(thread, string)?.try_into().unwrap_or(i32::MAX))
+}
+
+pub(super) fn long_utf8_length(thread: &Thread, string: Handle) -> JavaResult<usize> {
+    Ok(text::to_modified_utf8(&strings::to_text(thread, string)).len())
 }
 
 pub(super) fn copy_utf16(thread: &Thread, string: Handle, is_copy: IsCopy) -> JavaResult<*mut u16> {

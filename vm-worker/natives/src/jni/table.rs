@@ -10,7 +10,7 @@ use super::{arrays, buffers, calls, classes, exceptions, fields, invocation, loc
 use crate::arch::variadic;
 
 const RESERVED: [Function; 4] = [Function(std::ptr::null()); 4];
-const LENGTH: usize = 234;
+const LENGTH: usize = 236;
 
 macro_rules! functions {
     ($($function:expr),* $(,)?) => {
@@ -78,6 +78,7 @@ static TABLE: LazyLock<[Function; LENGTH]> = LazyLock::new(|| {
         functions![arrays::get_critical, arrays::release_critical, strings::copy_utf16, strings::release],
         functions![references::new_root::<true>, references::delete_root::<true>, exceptions::check],
         functions![buffers::new, buffers::address, buffers::capacity, references::kind, classes::module],
+        functions![is_virtual_thread, strings::long_utf8_length],
     ];
     runs.concat().try_into().unwrap_or_else(|_| panic!("JNI has {LENGTH} functions"))
 });
@@ -87,5 +88,9 @@ pub(crate) fn function_table() -> usize {
 }
 
 fn version(_: &Thread) -> JavaResult<i32> {
-    Ok(super::VERSION)
+    Ok(super::versions().last().expect("every release has a version"))
+}
+
+fn is_virtual_thread(_: &Thread, object: Option<Handle>) -> JavaResult<bool> {
+    Ok(object.is_some_and(vm_runtime::library::threads::is_virtual))
 }

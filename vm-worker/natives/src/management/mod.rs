@@ -7,19 +7,22 @@ mod options;
 mod pools;
 mod threads;
 
+use std::sync::LazyLock;
+
 use vm_runtime::library::error;
 use vm_runtime::native::{Function, thunk};
 use vm_runtime::{JavaResult, Thread};
 
-const VERSION: i32 = 0x2003_0000;
+const VERSION_3: i32 = 0x2003_0000;
+const VERSION_4: i32 = 0x2004_0000;
 /// An entry that the libraries never call.
 const UNUSED: Function = Function(std::ptr::null());
 
-/// In the order of `jmmInterface_1_`.
+/// In the order of version 3 of `jmmInterface_1_`.
 static INTERFACE: [Function; 40] = [
     UNUSED,
     UNUSED,
-    thunk(version),
+    thunk(|_: &Thread| Ok(VERSION_3)),
     thunk(attributes::optional_support),
     thunk(threads::fill_in_infos),
     thunk(memory::pools_of),
@@ -59,13 +62,23 @@ static INTERFACE: [Function; 40] = [
     thunk(no_commands),
 ];
 
+/// Version 4 inserts a function that later updates of version 3 have in a spare place.
+static INTERFACE_4: LazyLock<Vec<Function>> = LazyLock::new(|| {
+    const GET_VERSION: usize = 2;
+    const GET_TOTAL_ALLOCATED_MEMORY: usize = 9;
+    let mut functions = INTERFACE.to_vec();
+    functions[GET_VERSION] = thunk(|_: &Thread| Ok(VERSION_4));
+    functions.insert(GET_TOTAL_ALLOCATED_MEMORY, thunk(threads::total_allocated_bytes));
+    functions
+});
+
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetManagement(version: i32) -> Option<&'static Function> {
-    INTERFACE.first().filter(|_| version == VERSION)
-}
-
-fn version(_: &Thread) -> JavaResult<i32> {
-    Ok(VERSION)
+    match version {
+        VERSION_3 => INTERFACE.first(),
+        VERSION_4 => INTERFACE_4.first(),
+        _ => None,
+    }
 }
 
 fn unsupported(thread: &Thread, what: &str) -> JavaResult<usize> {

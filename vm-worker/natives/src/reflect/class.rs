@@ -17,6 +17,7 @@ export! {
     JVM_IsHiddenClass => |_: &Thread, class: ClassRef| Ok(class.is_hidden),
     JVM_GetClassModifiers => |_: &Thread, class: ClassRef| Ok(class.modifiers),
     JVM_GetClassAccessFlags => |_: &Thread, class: ClassRef| Ok(class.access_flags),
+    JVM_GetClassFileVersion => file_version,
     JVM_GetClassInterfaces => |thread: &Thread, class: ClassRef| class_array(thread, &class.interfaces),
     JVM_GetProtectionDomain => |thread: &Thread, class: ClassRef| Ok(class.protection_domain(thread)),
     JVM_GetClassSigners => signers,
@@ -37,6 +38,14 @@ pub(crate) fn name(thread: &Thread, class: &Class) -> JavaResult<Handle> {
     let name = strings::new_interned(thread, &class.external_name())?;
     mirror.set_reference(thread, &field::CLASS_NAME, name);
     Ok(name)
+}
+
+/// The minor version is in the upper half. A primitive type has the newest, and the library asks about no array.
+fn file_version(_: &Thread, class: ClassRef) -> JavaResult<i32> {
+    if class.is_primitive() {
+        return Ok(vm_runtime::process::jdk().class_file_version().into());
+    }
+    Ok(i32::from(class.file.version.minor) << 16 | i32::from(class.file.version.major))
 }
 
 fn signers(thread: &Thread, mirror: Handle) -> JavaResult<Option<Handle>> {

@@ -3,12 +3,13 @@
 use vm_classfile::{Bci, null_message};
 use vm_runtime::library::error;
 use vm_runtime::library::field::LOADER_NAME;
-use vm_runtime::link::handles;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::stack::{self, trace};
 use vm_runtime::thread::{registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, export, flags};
 
+use super::frame_info;
+use crate::declare::native_methods;
 use crate::reflect::{self, optional_name};
 use vm_runtime::library::reflection::{class, field};
 
@@ -17,10 +18,23 @@ const NATIVE_LINE: i32 = -2;
 
 export! {
     JVM_FillInStackTrace => trace::fill_in,
-    JVM_InitStackTraceElementArray => fill_from_throwable,
     JVM_InitStackTraceElement => fill_from_frame,
     JVM_GetExtendedNPEMessage => explain_null,
     JVM_DumpThreads => dump_threads,
+    JVM_GetStackTrace => trace_of_thread,
+}
+
+native_methods! {
+    "java/lang/StackTraceElement" {
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V" =>
+            |thread: &Thread, _: usize, elements: Handle, throwable: Handle| {
+                fill_all(thread, elements, trace::recorded(thread, throwable))
+            },
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V" =>
+            |thread: &Thread, _: usize, elements: Handle, backtrace: Handle| {
+                fill_all(thread, elements, trace::frames_in(thread, Some(backtrace)))
+            },
+    }
 }
 
 /// A `StackTraceElement[]`.
@@ -51,8 +65,7 @@ fn fill(thread: &Thread, element: Handle, method: &Method, bci: Bci) -> JavaResu
     Ok(())
 }
 
-fn fill_from_throwable(thread: &Thread, elements: Handle, throwable: Handle) -> JavaResult<()> {
-    let frames = trace::recorded(thread, throwable);
+fn fill_all(thread: &Thread, elements: Handle, frames: Vec<(MethodRef, Bci)>) -> JavaResult<()> {
     if frames.len() != elements.length() {
         return Err(thread.throw_without_message(&error::INDEX_OUT_OF_BOUNDS));
     }
@@ -62,7 +75,7 @@ fn fill_from_throwable(thread: &Thread, elements: Handle, throwable: Handle) -> 
 }
 
 fn fill_from_frame(thread: &Thread, element: Handle, frame: Handle) -> JavaResult<()> {
-    let method = thread.non_null(frame.get_reference(thread, &field::FRAME_MEMBER).and_then(handles::member_method))?;
+    let method = frame_info::method(thread, frame)?;
     fill(thread, element, &method, frame.get::<i32>(&field::FRAME_BCI) as Bci)
 }
 
@@ -70,6 +83,17 @@ fn explain_null(thread: &Thread, exception: Handle) -> JavaResult<Option<Handle>
     let origin = trace::origin(thread, exception).filter(|_| flags::SHOW_CODE_DETAILS_IN_EXCEPTION_MESSAGES.get());
     let message = origin.and_then(|(method, bci)| null_message::describe(&method.info, &method.holder.file.pool, bci));
     message.map(|message| strings::new(thread, &message)).transpose()
+}
+
+/// As a throwable would record it. Null if the thread is not alive.
+fn trace_of_thread(thread: &Thread, java_thread: Handle) -> JavaResult<Option<Handle>> {
+    let limit = usize::try_from(flags::MAX_JAVA_STACK_TRACE_DEPTH.get()).ok().filter(|&limit| limit > 0);
+    let frames: Option<Vec<_>> = safepoint::stop_the_world(thread, || {
+        let target = registry::of(java_thread)?;
+        let shown = stack::copy_frames(thread, &target, usize::MAX).into_iter().filter(trace::is_shown);
+        Some(shown.take(limit.unwrap_or(usize::MAX)).map(|frame| (frame.method, frame.bci)).collect())
+    });
+    frames.map(|frames| array(thread, &frames)).transpose()
 }
 
 /// A thread that is not alive gets null.

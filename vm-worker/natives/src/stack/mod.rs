@@ -2,5 +2,7 @@
 
 mod callers;
 pub(crate) mod elements;
+pub(crate) mod frame_info;
 mod privileges;
-mod walker;
+mod scoped_values;
+pub(crate) mod walker;

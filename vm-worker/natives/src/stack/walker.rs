@@ -4,31 +4,57 @@
 use vm_classfile::Hints;
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
+use vm_runtime::library::reflection::{class, field, frame_mode, method, walk_mode};
 use vm_runtime::memory::allocate;
 use vm_runtime::stack::live::{self, LiveSlot, LiveValues};
 use vm_runtime::stack::{self, JavaFrame, trace};
-use vm_runtime::{Handle, JavaResult, Thread, export};
+use vm_runtime::{Handle, JavaResult, Thread};
 
-use crate::invoke::member;
-use vm_runtime::library::reflection::{class, field, frame_mode, method, walk_mode};
+use super::frame_info;
+use crate::declare::native_methods;
 
-export! {
-    JVM_CallStackWalk => start,
-    JVM_MoreStackWalk => resume,
+// Up to 21 a batch is given by its number of frames and answered with its end. Later it is the other way round.
+native_methods! {
+    "java/lang/StackStreamFactory$AbstractStackWalker" {
+        "callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" =>
+            |thread: &Thread, stream: Handle, mode: i64, skipped: i32, count: i32, first: i32, buffer: Handle| {
+                start(thread, stream, skipped, Batch { mode, buffer, first, count })
+            },
+        "callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)\
+         Ljava/lang/Object;" =>
+            |thread: &Thread, stream: Handle, mode: i64, skipped: i32, _: usize, _: usize, count: i32, first: i32, buffer: Handle| {
+                start(thread, stream, skipped, Batch { mode, buffer, first, count })
+            },
+        "callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)\
+         Ljava/lang/Object;" =>
+            |thread: &Thread, stream: Handle, mode: i32, skipped: i32, _: usize, _: usize, end: i32, first: i32, buffer: Handle| {
+                start(thread, stream, skipped, Batch { mode: mode.into(), buffer, first, count: end - first })
+            },
+        "fetchStackFrames(JJII[Ljava/lang/Object;)I" =>
+            |thread: &Thread, _: usize, mode: i64, anchor: *mut (), count: i32, first: i32, buffer: Handle| {
+                Ok(first + resume(thread, anchor, Batch { mode, buffer, first, count })?)
+            },
+        "fetchStackFrames(IJIII[Ljava/lang/Object;)I" =>
+            |thread: &Thread, _: usize, mode: i32, anchor: *mut (), _: i32, end: i32, first: i32, buffer: Handle| {
+                resume(thread, anchor, Batch { mode: mode.into(), buffer, first, count: (end - first).max(0) })
+            },
+    }
 }
 
 type Item = (JavaFrame, Option<LiveValues>);
 type Walk<'a> = &'a mut dyn Iterator<Item = Item>;
 
-fn start(
-    thread: &Thread,
-    stream: Handle,
+/// The part of a buffer that the library wants filled.
+#[derive(Clone, Copy)]
+struct Batch {
     mode: i64,
-    skipped: i32,
-    count: i32,
-    first: i32,
     buffer: Handle,
-) -> JavaResult<Option<Handle>> {
+    first: i32,
+    count: i32,
+}
+
+fn start(thread: &Thread, stream: Handle, skipped: i32, batch: Batch) -> JavaResult<Option<Handle>> {
+    let Batch { mode, first, .. } = batch;
     let mut values = if mode & walk_mode::LIVE_FRAMES != 0 { live::values(thread) } else { Vec::new() }.into_iter();
     let is_own = |(frame, _): &Item| {
         class::STACK_WALKER.is(&frame.method.holder) || class::STACK_STREAM.is_supertype_of(&frame.method.holder)
@@ -37,52 +63,41 @@ fn start(
     let frames = stack::frames(thread).map(|frame| (frame, values.next()));
     let mut frames = frames.skip_while(is_own).skip(skipped as usize).filter(is_shown);
     let mut walk: Walk = &mut frames;
-    let end = fill_batch(thread, walk, mode, count, first, buffer)?;
+    let filled = fill(thread, walk, batch)?;
     let anchor = (&raw mut walk).expose_provenance() as i64;
-    let arguments = [stream.into(), anchor.into(), skipped.into(), count.into(), first.into(), end.into()];
+    let count = if class::CLASS_FRAME.is_present() { filled } else { batch.count };
+    let arguments = [stream.into(), anchor.into(), skipped.into(), count.into(), first.into(), (first + filled).into()];
     Ok(method::DO_STACK_WALK.call(thread, &arguments)?.reference())
 }
 
-fn resume(
-    thread: &Thread,
-    _: usize,
-    mode: i64,
-    anchor: *mut (),
-    count: i32,
-    first: i32,
-    buffer: Handle,
-) -> JavaResult<i32> {
+fn resume(thread: &Thread, anchor: *mut (), batch: Batch) -> JavaResult<i32> {
     // SAFETY: the library uses an anchor only on the walking thread, and only while `doStackWalk` runs.
-    fill_batch(thread, unsafe { *anchor.cast::<Walk>() }, mode, count, first, buffer)
+    fill(thread, unsafe { *anchor.cast::<Walk>() }, batch)
 }
 
-/// Returns the index after the last frame that it stored.
-fn fill_batch(thread: &Thread, walk: Walk, mode: i64, count: i32, first: i32, buffer: Handle) -> JavaResult<i32> {
-    let mut end = first;
+/// Returns the number of frames that it stored.
+fn fill(thread: &Thread, walk: Walk, Batch { mode, buffer, first, count }: Batch) -> JavaResult<i32> {
+    let mut filled = 0;
     for (JavaFrame { method, bci, level, .. }, values) in walk.take(count as usize) {
-        if mode & walk_mode::FIND_CALLER != 0 && end == first && method.has_hint(Hints::CALLER_SENSITIVE) {
+        if mode & walk_mode::FIND_CALLER != 0 && filled == 0 && method.has_hint(Hints::CALLER_SENSITIVE) {
             let message = format!("StackWalker::getCallerClass called from @CallerSensitive '{method}' method");
             return Err(thread.throw(&error::UNSUPPORTED_OPERATION, message));
         }
+        let index = (first + filled) as usize;
         if mode & walk_mode::CLASSES_ONLY != 0 {
-            buffer.set_element(thread, end as usize, method.holder.java_class(thread));
+            frame_info::set_class(thread, buffer, index, method)?;
         } else {
-            let info = thread.non_null(buffer.element(thread, end as usize).reference())?;
-            member::set_method(
-                thread,
-                thread.non_null(info.get_reference(thread, &field::FRAME_MEMBER))?,
-                method,
-                None,
-            );
+            let info = thread.non_null(buffer.element(thread, index).reference())?;
+            frame_info::set_method(thread, info, method)?;
             info.set(&field::FRAME_BCI, i32::from(bci));
             if let Some(values) = values {
                 info.set(&field::FRAME_MODE, if level == 0 { frame_mode::INTERPRETED } else { frame_mode::COMPILED });
                 thread.scope(|| show_values(thread, info, values))?;
             }
         }
-        end += 1;
+        filled += 1;
     }
-    Ok(end)
+    Ok(filled)
 }
 
 fn show_values(thread: &Thread, info: Handle, values: LiveValues) -> JavaResult<()> {

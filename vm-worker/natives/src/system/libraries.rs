@@ -14,7 +14,7 @@ use vm_runtime::library::system::library_loading_may_be_quiet;
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
-    crate::jni::VERSIONS.contains(&version)
+    crate::jni::is_supported(version)
 }
 
 #[unsafe(no_mangle)]
@@ -45,6 +45,16 @@ unsafe extern "C" fn JVM_UnloadLibrary(library: *mut c_void) {
 unsafe extern "C" fn JVM_FindLibraryEntry(library: usize, name: *const c_char) -> usize {
     // SAFETY: the caller passes a C string.
     SharedObject(library).symbol(unsafe { CStr::from_ptr(name) }).unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_LoadZipLibrary() -> usize {
+    SharedObject::of_jdk("zip").map_or(0, |library| library.0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsStaticallyLinked() -> bool {
+    false
 }
 
 /// A path needs no conversion on Linux.

@@ -14,6 +14,7 @@ native_methods! {
         "hashCode" => identity_hash,
         "clone" => allocate::clone,
         "wait" => wait,
+        "wait0" => wait,
         "notify" => |thread: &Thread, this: Handle| monitor::notify(thread, this, false),
         "notifyAll" => |thread: &Thread, this: Handle| monitor::notify(thread, this, true),
     }

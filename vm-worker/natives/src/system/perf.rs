@@ -5,7 +5,7 @@ use vm_runtime::{Handle, JavaResult, Thread, process};
 
 use super::Unused;
 use crate::declare::native_methods;
-use vm_runtime::library::system::DIRECT_BYTE_BUFFER_INIT;
+use vm_runtime::library::system::direct_buffer;
 
 native_methods! {
     "jdk/internal/perf/Perf" {
@@ -45,5 +45,5 @@ fn counter(thread: &Thread, value: &[u8], size: usize) -> JavaResult<Handle> {
     let memory = vec![0_u64; size.div_ceil(size_of::<u64>())].leak().as_mut_ptr().cast::<u8>();
     // SAFETY: the memory is new, and has `size` bytes.
     unsafe { memory.copy_from_nonoverlapping(value.as_ptr(), value.len().min(size)) };
-    DIRECT_BYTE_BUFFER_INIT.construct(thread, &[(memory as i64).into(), (size as i32).into()])
+    direct_buffer(thread, memory as i64, size as i32)
 }

@@ -98,6 +98,16 @@ extern "C" fn JVM_IsUseContainerSupport() -> bool {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn JVM_IsContainerized() -> bool {
+    sizing::is_containerized()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsPreviewEnabled() -> bool {
+    process::options().enable_preview
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn JVM_SupportsCX8() -> bool {
     cfg!(target_has_atomic = "64")
 }

@@ -9,7 +9,7 @@ use vm_runtime::{Handle, JavaResult, Thread, export, log, process};
 
 use super::string_array;
 use crate::VM_NAME;
-use vm_runtime::library::system::{PROPERTIES_PUT, SPECIFICATION_VERSION};
+use vm_runtime::library::system::PROPERTIES_PUT;
 
 /// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
@@ -54,7 +54,7 @@ fn own_properties() -> Vec<(&'static str, String)> {
         ("java.vm.name", VM_NAME.into()),
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
-        ("java.vm.specification.version", SPECIFICATION_VERSION.into()),
+        ("java.vm.specification.version", jdk.release().to_string()),
         ("java.vm.vendor", "stressctl".into()),
         ("java.vm.version", jdk.version.clone()),
         ("jdk.debug", "release".into()),

@@ -9,6 +9,9 @@ use crate::declare::native_methods;
 export! {
     JVM_GetAndClearReferencePendingList => |thread: &Thread| Ok(collection::take_pending_references(thread)),
     JVM_HasReferencePendingList => |_: &Thread| Ok(collection::has_pending_references()),
+    JVM_IsFinalizationEnabled => |_: &Thread| Ok(!vm_runtime::process::options().disables_finalization),
+    // It feeds only statistics that the VM does not keep.
+    JVM_ReportFinalizationComplete => |_: &Thread| Ok(()),
     JVM_PhantomReferenceRefersTo => refers_to,
     JVM_ReferenceClear => clear,
     JVM_ReferenceRefersTo => refers_to,

@@ -7,6 +7,13 @@ export! {
     JVM_IsCDSDumpingEnabled => |_: &Thread| Ok(false),
     JVM_IsDumpingClassList => |_: &Thread| Ok(false),
     JVM_IsSharingEnabled => |_: &Thread| Ok(false),
+    JVM_NeedsClassInitBarrierForCDS => |_: &Thread| Ok(false),
+}
+
+/// No bit is set.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GetCDSConfigStatus() -> i32 {
+    0
 }
 
 /// Zero says that no archive is being dumped.

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use vm_runtime::library::{class, error, field};
+use vm_runtime::library::{class, error, field, threads};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::thread::{lifecycle, monitor, registry, safepoint};
 use vm_runtime::{Handle, JavaResult, Thread, export};
@@ -12,15 +12,16 @@ use super::Unused;
 use crate::declare::native_methods;
 
 export! {
+    JVM_CurrentCarrierThread => |thread: &Thread| Ok(thread.java_thread(thread)),
     JVM_CurrentThread => |thread: &Thread| Ok(thread.java_thread(thread)),
     JVM_GetAllThreads => all_threads,
+    JVM_GetNextThreadIdOffset => |_: &Thread| Ok(lifecycle::NEXT_JAVA_ID.as_ptr()),
     JVM_HoldsLock => |thread: &Thread, _: Unused, object: Handle| Ok(monitor::owner(object.object()) == Some(thread.id)),
     JVM_Interrupt => interrupt,
     JVM_IsThreadAlive => |_: &Thread, this: Handle| Ok(is_alive(this)),
     JVM_ResumeThread => resume,
     JVM_SetNativeThreadName => set_native_name,
     JVM_SetThreadPriority => set_priority,
-    JVM_Sleep => sleep,
     JVM_StartThread => lifecycle::start,
     JVM_StopThread => stop,
     JVM_SuspendThread => suspend,
@@ -28,6 +29,11 @@ export! {
 }
 
 native_methods! {
+    "java/lang/Thread" {
+        "sleep" => |thread: &Thread, _: Unused, milliseconds: i64| sleep(thread, timeout_in_milliseconds(thread, milliseconds)?),
+        "sleep0" => sleep_nanoseconds,
+        "sleepNanos0" => sleep_nanoseconds,
+    }
     "jdk/internal/misc/Unsafe" {
         "park" => park,
         "unpark" => unpark,
@@ -77,14 +83,19 @@ fn set_native_name(thread: &Thread, this: Handle, name: Handle) -> JavaResult<()
 }
 
 /// As on HotSpot, the kernel's scheduler is not told.
-fn set_priority(_: &Thread, this: Handle, priority: i32) -> JavaResult<()> {
-    this.set(&field::THREAD_PRIORITY, priority);
+fn set_priority(thread: &Thread, this: Handle, priority: i32) -> JavaResult<()> {
+    threads::set_priority(thread, this, priority);
     Ok(())
 }
 
-fn sleep(thread: &Thread, _: Unused, milliseconds: i64) -> JavaResult<()> {
-    thread.sleep(timeout_in_milliseconds(thread, milliseconds)?)?;
-    if milliseconds == 0 { yield_now(thread) } else { Ok(()) }
+fn sleep_nanoseconds(thread: &Thread, _: Unused, nanoseconds: i64) -> JavaResult<()> {
+    let negative = |_| thread.throw(&error::ILLEGAL_ARGUMENT, "nanosecond timeout value out of range");
+    sleep(thread, Duration::from_nanos(u64::try_from(nanoseconds).map_err(negative)?))
+}
+
+fn sleep(thread: &Thread, time: Duration) -> JavaResult<()> {
+    thread.sleep(time)?;
+    if time.is_zero() { yield_now(thread) } else { Ok(()) }
 }
 
 fn yield_now(thread: &Thread) -> JavaResult<()> {
@@ -96,7 +107,7 @@ fn stop(thread: &Thread, this: Handle, exception: Handle) -> JavaResult<()> {
     match registry::of(this) {
         Some(target) if target.id == thread.id => return Err(thread.throw_object(exception)),
         Some(target) => target.stop(this, exception),
-        None => this.set(&field::THREAD_STILLBORN, 1_u8),
+        None => this.set(&threads::STILLBORN, 1_u8),
     }
     Ok(())
 }

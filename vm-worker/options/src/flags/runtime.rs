@@ -37,6 +37,8 @@ implemented! {
     FLIGHT_RECORDER_OPTIONS: ccstr FlightRecorderOptions = "";
     /// Let classes on the boot class path use the WhiteBox API.
     WHITE_BOX_API: [Diagnostic] bool WhiteBoxAPI = false;
+    /// At start-up, resolve every name that the VM uses in the class library, and fail if one is not as expected.
+    VERIFY_LIBRARY: [Diagnostic] bool VerifyLibrary = false;
     /// Print every flag's value at start-up.
     PRINT_FLAGS_FINAL: bool PrintFlagsFinal = false;
     /// Print what flags such as PrintCompilation ask for on stderr, not on stdout.

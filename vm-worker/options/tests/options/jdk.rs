@@ -10,7 +10,7 @@ use vm_options::Jdk;
 fn installations() -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
-    for (name, version) in [("home", "17"), ("linked", "17.0.2"), ("jvm/a", "171"), ("jvm/b", "17.0.9"), ("new", "21")]
+    for (name, version) in [("home", "17"), ("linked", "17.0.2"), ("jvm/a", "171"), ("jvm/b", "17.0.9"), ("new", "22")]
     {
         let release = format!("JAVA_VERSION=\"{version}\"");
         for (file, text) in [("bin/java", ""), ("bin/javac", ""), ("lib/modules", ""), ("release", &release)] {
@@ -28,20 +28,20 @@ fn java_home_is_taken_or_refused_by_name() {
     let (_folder, root) = installations();
     let find = |home| Jdk::find_in(Some(root.join(home)), root.as_os_str(), &root.join("jvm"));
     assert_eq!(find("home").unwrap().version, "17");
-    for (home, cause) in [("new", "which is version 21"), ("absent", "which is not a JDK 17")] {
+    for (home, cause) in [("new", "which is version 22"), ("absent", "which is not a JDK 17")] {
         let error = find(home).unwrap_err().to_string();
         assert!(error.contains(&format!("JAVA_HOME names {}, {cause}", root.join(home).display())), "{error}");
     }
 }
 
 #[test]
-fn without_java_home_the_first_jdk_of_version_17_is_taken() {
+fn without_java_home_the_first_supported_jdk_is_taken() {
     let (_folder, root) = installations();
     let find = |path, installed| Jdk::find_in(None, root.join(path).as_os_str(), &root.join(installed));
     assert_eq!(find(".", "jvm"), Ok(Jdk { home: root.join("linked"), version: "17.0.2".into() }));
     assert_eq!(find("new/bin", "jvm").unwrap().version, "17.0.9");
     let error = find("new/bin", "absent").unwrap_err().to_string();
-    assert!(error.matches("is version 21").count() == 1 && error.contains("apt install openjdk-17"), "{error}");
+    assert!(error.matches("is version 22").count() == 1 && error.contains("apt install default-jdk"), "{error}");
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Encoder<'_> {
             }
         };
         let name = lifecycle::name_of(self.reader(), java_thread);
-        let group = self.group(java_thread.get_reference(self.reader(), &field::THREAD_GROUP_OF));
+        let group = self.group(vm_runtime::library::threads::group(self.reader(), java_thread));
         let values = [
             ("osName", Datum::Text(&name)),
             ("osThreadId", os_id.into()),

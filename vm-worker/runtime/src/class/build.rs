@@ -77,7 +77,7 @@ pub(crate) fn instance_class(
         fields: fields.collect(),
         methods,
         is_hidden,
-        has_finalizer: table.iter().any(is_nonempty_finalizer),
+        has_finalizer: table.iter().any(is_nonempty_finalizer) && !crate::process::options().disables_finalization,
         layout: placement.layout,
         file,
         ..blank(this, identity, Category::Instance, placement.shape, depth, supertypes)

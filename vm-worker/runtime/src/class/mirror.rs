@@ -26,6 +26,10 @@ pub(crate) fn create(thread: &Thread, class: &Class, protection_domain: Option<H
         mirror.set_reference(thread, &field::CLASS_MODULE, class.module().object(thread));
         mirror.set_reference(thread, &field::CLASS_COMPONENT, class.component.map(|class| class.java_class(thread)));
         mirror.set_reference(thread, &field::CLASS_PROTECTION_DOMAIN, protection_domain);
+        if field::CLASS_MODIFIERS.is_present() {
+            mirror.set(&field::CLASS_MODIFIERS, class.modifiers as u16);
+            mirror.set(&field::CLASS_IS_PRIMITIVE, u8::from(class.is_primitive()));
+        }
     });
     Ok(())
 }

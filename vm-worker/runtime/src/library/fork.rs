@@ -70,7 +70,7 @@ known_fields! {
 }
 
 known_methods! {
-    ADD_EXPORTS_AND_OPENS = MODULE_BOOTSTRAP, "addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z";
+    ADD_EXPORTS_AND_OPENS = MODULE_BOOTSTRAP, "addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z" | "(Ljava/lang/ModuleLayer;)V";
     ADD_READS = MODULE_BOOTSTRAP, "addExtraReads", "(Ljava/lang/ModuleLayer;)V";
     FILE_SYSTEM = DEFAULT_PROVIDER, "theFileSystem", "()Ljava/nio/file/FileSystem;";
     LOG_INIT_EXCEPTION = SYSTEM, "logInitException", "(ZZLjava/lang/String;Ljava/lang/Throwable;)V";

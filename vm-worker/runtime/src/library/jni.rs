@@ -1,6 +1,6 @@
 //! The parts of the library that JNI's functions use.
 
-use crate::library::class::{CLASS_LOADER, THREAD, THREAD_GROUP, THROWABLE};
+use crate::library::class::{CLASS_LOADER, THROWABLE};
 
 use super::system::NATIVE_LIBRARIES;
 
@@ -13,12 +13,10 @@ crate::known_classes! {
 crate::known_fields! {
     BUFFER_ADDRESS = BUFFER, "address";
     BUFFER_CAPACITY = BUFFER, "capacity";
-    SUBGROUPS = THREAD_GROUP, "groups";
 }
 
 crate::known_methods! {
     LIBRARY_OWNER = NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;";
     SYSTEM_LOADER = CLASS_LOADER, "getSystemClassLoader", "()Ljava/lang/ClassLoader;";
     PRINT_STACK_TRACE = THROWABLE, "printStackTrace", "()V";
-    NEXT_THREAD_NUMBER = THREAD, "nextThreadNum", "()I";
 }

@@ -1,6 +1,7 @@
 //! Classes and members of the library that the VM names. Each is looked up at its first use.
 //!
-//! Dereferencing one panics if the library lacks it. It reaches a safepoint only if the class is not loaded yet.
+//! Where libraries differ, the VM asks `is_present` and never for a version, since updates of one release differ too.
+//! Dereferencing an entry panics if the library lacks it. It reaches a safepoint only if the class is not loaded yet.
 
 use std::ops::Deref;
 use std::sync::OnceLock;
@@ -11,7 +12,7 @@ use crate::{Class, ClassRef, Field, FieldRef, Handle, JavaResult, Loader, Method
 /// A class of the boot loader.
 pub struct KnownClass {
     pub name: &'static str,
-    resolved: OnceLock<ClassRef>,
+    resolved: OnceLock<Option<ClassRef>>,
 }
 
 impl KnownClass {
@@ -27,16 +28,23 @@ impl KnownClass {
     }
 
     #[inline]
-    pub(crate) fn if_loaded(&self) -> Option<ClassRef> {
-        let look_up = || Loader::boot().find_loaded(self.name).map(|class| *self.resolved.get_or_init(|| class));
-        self.resolved.get().copied().or_else(look_up)
+    pub fn if_loaded(&self) -> Option<ClassRef> {
+        match self.resolved.get() {
+            Some(class) => *class,
+            None => Loader::boot().find_loaded(self.name).inspect(|&class| _ = self.resolved.set(Some(class))),
+        }
+    }
+
+    /// Loads the class, if the library has it.
+    pub fn is_present(&self) -> bool {
+        self.find().is_some()
     }
 
     /// Loads nothing.
     #[inline]
     pub fn is(&self, class: &Class) -> bool {
         match self.resolved.get() {
-            Some(known) => known.address() == class.address(),
+            Some(known) => known.is_some_and(|known| known.address() == class.address()),
             None => class.name == self.name && class.loader.is_boot(),
         }
     }
@@ -46,10 +54,18 @@ impl KnownClass {
         self.if_loaded().is_some_and(|known| class.is_subtype_of(&known))
     }
 
+    #[inline]
+    fn find(&self) -> Option<&ClassRef> {
+        self.resolved.get().unwrap_or_else(|| self.demand()).as_ref()
+    }
+
     #[cold]
-    fn demand(&self) -> &ClassRef {
-        let class = self.if_loaded().or_else(|| self.load(Thread::current()?).ok());
-        self.resolved.get_or_init(|| class.unwrap_or_else(|| panic!("the class library has no {}", self.name)))
+    fn demand(&self) -> &Option<ClassRef> {
+        let load = || Loader::boot().load(Thread::current()?, self.name).ok();
+        let found = self.if_loaded().map(Some).or_else(load);
+        // A class that exists and could not be loaded must not be remembered as absent.
+        let found = found.unwrap_or_else(|| panic!("{} could not be loaded", self.name));
+        self.resolved.get_or_init(|| found)
     }
 }
 
@@ -58,26 +74,37 @@ impl Deref for KnownClass {
 
     #[inline]
     fn deref(&self) -> &Class {
-        self.resolved.get().unwrap_or_else(|| self.demand())
+        self.find().unwrap_or_else(|| panic!("the class library has no {}", self.name))
     }
 }
 
-/// A field that its class declares.
+/// A field that its class declares, under the first of these names that it has.
 pub struct KnownField {
     pub class: &'static KnownClass,
-    name: &'static str,
-    resolved: OnceLock<FieldRef>,
+    pub(super) names: &'static [&'static str],
+    resolved: OnceLock<Option<FieldRef>>,
 }
 
 impl KnownField {
-    pub const fn new(class: &'static KnownClass, name: &'static str) -> KnownField {
-        KnownField { class, name, resolved: OnceLock::new() }
+    pub const fn new(class: &'static KnownClass, names: &'static [&'static str]) -> KnownField {
+        KnownField { class, names, resolved: OnceLock::new() }
+    }
+
+    #[inline]
+    pub fn is_present(&self) -> bool {
+        self.find().is_some()
+    }
+
+    #[inline]
+    fn find(&self) -> Option<&FieldRef> {
+        self.resolved.get().unwrap_or_else(|| self.demand()).as_ref()
     }
 
     #[cold]
-    fn demand(&self) -> &FieldRef {
-        let field = self.class.fields.iter().find(|field| field.name() == self.name).copied();
-        self.resolved.get_or_init(|| field.unwrap_or_else(|| panic!("{} has no field {}", self.class.name, self.name)))
+    fn demand(&self) -> &Option<FieldRef> {
+        let named = |name: &&str| self.class.find()?.fields.iter().find(|field| field.name() == name).copied();
+        let found = self.names.iter().find_map(named);
+        self.resolved.get_or_init(|| found)
     }
 }
 
@@ -86,21 +113,34 @@ impl Deref for KnownField {
 
     #[inline]
     fn deref(&self) -> &Field {
-        self.resolved.get().unwrap_or_else(|| self.demand())
+        self.find().unwrap_or_else(|| panic!("{} has no field {}", self.class.name, self.names[0]))
     }
 }
 
-/// A method that its class declares. Calling it initializes the class.
+/// A method that its class declares, with the first of these descriptors that it has. Calling it initializes the class.
 pub struct KnownMethod {
     pub class: &'static KnownClass,
-    name: &'static str,
-    descriptor: &'static str,
-    resolved: OnceLock<MethodRef>,
+    pub(super) name: &'static str,
+    pub(super) descriptors: &'static [&'static str],
+    resolved: OnceLock<Option<MethodRef>>,
 }
 
 impl KnownMethod {
-    pub const fn new(class: &'static KnownClass, name: &'static str, descriptor: &'static str) -> KnownMethod {
-        KnownMethod { class, name, descriptor, resolved: OnceLock::new() }
+    pub const fn new(class: &'static KnownClass, name: &'static str, descriptors: &'static [&'static str]) -> Self {
+        KnownMethod { class, name, descriptors, resolved: OnceLock::new() }
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.find().is_some()
+    }
+
+    fn find(&self) -> Option<&MethodRef> {
+        let demand = || {
+            let declared = |descriptor: &&str| self.class.find()?.declared_method(self.name, descriptor);
+            let found = self.descriptors.iter().find_map(declared);
+            self.resolved.get_or_init(|| found)
+        };
+        self.resolved.get().unwrap_or_else(demand).as_ref()
     }
 
     fn initialized(&self, thread: &Thread) -> JavaResult<&Method> {
@@ -129,34 +169,6 @@ impl Deref for KnownMethod {
     type Target = Method;
 
     fn deref(&self) -> &Method {
-        self.resolved.get().unwrap_or_else(|| {
-            let method = self.class.declared_method(self.name, self.descriptor);
-            let missing = || panic!("{} has no method {}{}", self.class.name, self.name, self.descriptor);
-            self.resolved.get_or_init(|| method.unwrap_or_else(missing))
-        })
+        self.find().unwrap_or_else(|| panic!("{} has no method {}{}", self.class.name, self.name, self.descriptors[0]))
     }
-}
-
-/// Declares [`KnownClass`]es: `NAME = "java/lang/Name";`.
-#[macro_export]
-macro_rules! known_classes {
-    ($($constant:ident = $name:literal;)*) => {
-        $(pub static $constant: $crate::library::KnownClass = $crate::library::KnownClass::new($name);)*
-    };
-}
-
-/// Declares [`KnownField`]s: `NAME = CLASS, "name";`.
-#[macro_export]
-macro_rules! known_fields {
-    ($($constant:ident = $class:expr, $name:literal;)*) => {
-        $(pub static $constant: $crate::library::KnownField = $crate::library::KnownField::new(&$class, $name);)*
-    };
-}
-
-/// Declares [`KnownMethod`]s: `NAME = CLASS, "name", "()V";`.
-#[macro_export]
-macro_rules! known_methods {
-    ($($constant:ident = $class:expr, $name:literal, $descriptor:literal;)*) => {$(
-        pub static $constant: $crate::library::KnownMethod = $crate::library::KnownMethod::new(&$class, $name, $descriptor);
-    )*};
 }

@@ -1,4 +1,6 @@
-//! What the runtime knows about version 17 of the class library.
+//! The one interface to the class library: every name in it that the VM uses, and what differs among its releases.
+//!
+//! `table` says how a name is declared, and `-XX:+VerifyLibrary` resolves them all.
 
 pub mod fork;
 pub mod jni;
@@ -9,6 +11,8 @@ pub mod recorder;
 pub mod recorder_control;
 pub mod reflection;
 pub mod system;
+pub mod table;
+pub mod threads;
 
 pub use known::{KnownClass, KnownField, KnownMethod};
 use vm_classfile::BasicType;
@@ -26,7 +30,7 @@ pub mod class {
         BUILTIN_LOADER = "jdk/internal/loader/BuiltinClassLoader";
         PLATFORM_LOADER = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
         APPLICATION_LOADER = "jdk/internal/loader/ClassLoaders$AppClassLoader";
-        REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader";
+        REFLECTION_LOADER = "jdk/internal/reflect/DelegatingClassLoader" in ..=21;
         MODULE = "java/lang/Module";
         ACCESS_CONTROLLER = "java/security/AccessController";
         THREAD = "java/lang/Thread";
@@ -35,7 +39,7 @@ pub mod class {
         REFERENCE = "java/lang/ref/Reference";
         FINALIZER = "java/lang/ref/Finalizer";
         REFLECT_METHOD = "java/lang/reflect/Method";
-        MAGIC_ACCESSOR = "jdk/internal/reflect/MagicAccessorImpl";
+        MAGIC_ACCESSOR = "jdk/internal/reflect/MagicAccessorImpl" in ..=21;
         METHOD_ACCESSOR = "jdk/internal/reflect/MethodAccessorImpl";
         UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants";
         METHOD_HANDLE = "java/lang/invoke/MethodHandle";
@@ -43,6 +47,7 @@ pub mod class {
         METHOD_HANDLE_NATIVES = "java/lang/invoke/MethodHandleNatives";
         LAMBDA_FORM = "java/lang/invoke/LambdaForm";
         MEMBER_NAME = "java/lang/invoke/MemberName";
+        RESOLVED_METHOD = "java/lang/invoke/ResolvedMethodName";
         CALL_SITE = "java/lang/invoke/CallSite";
         BOOLEAN = "java/lang/Boolean";
         BYTE = "java/lang/Byte";
@@ -106,8 +111,10 @@ pub mod field {
         CLASS_MODULE = CLASS, "module";
         CLASS_COMPONENT = CLASS, "componentType";
         CLASS_DATA = CLASS, "classData";
-        CLASS_PROTECTION_DOMAIN = CLASS, "vm.protectionDomain";
-        CLASS_SIGNERS = CLASS, "vm.signers";
+        CLASS_PROTECTION_DOMAIN = CLASS, "protectionDomain" | "vm.protectionDomain";
+        CLASS_MODIFIERS = CLASS, "modifiers" in 25..;
+        CLASS_IS_PRIMITIVE = CLASS, "primitive" in 25..;
+        CLASS_SIGNERS = CLASS, "signers" | "vm.signers";
         CLASS_OWNER = CLASS, "vm.owner";
         LOADER_OWNER = super::class::CLASS_LOADER, "vm.owner";
         LOADER_ADDRESS = super::class::CLASS_LOADER, "vm.loader";
@@ -116,23 +123,17 @@ pub mod field {
         LOADER_NAME_AND_ID = super::class::CLASS_LOADER, "nameAndId";
         LOADER_UNNAMED_MODULE = super::class::CLASS_LOADER, "unnamedModule";
         LOADER_LOCK_MAP = super::class::CLASS_LOADER, "parallelLockMap";
-        SECURITY_MANAGER = SYSTEM, "security";
+        SECURITY_MANAGER = SYSTEM, "security" in ..=21;
         MODULE_ADDRESS = MODULE, "vm.module";
         MODULE_NAME = MODULE, "name";
         MODULE_LOADER = MODULE, "loader";
         GROUP_NAME = THREAD_GROUP, "name";
         GROUP_PARENT = THREAD_GROUP, "parent";
-        THREAD_GROUP_OF = THREAD, "group";
         THREAD_ID = THREAD, "tid";
         THREAD_BLOCKER = THREAD, "parkBlocker";
-        THREAD_STATUS = THREAD, "threadStatus";
         THREAD_ID_IN_VM = THREAD, "eetop";
         THREAD_INTERRUPTED = THREAD, "interrupted";
-        THREAD_STILLBORN = THREAD, "stillborn";
         THREAD_NAME = THREAD, "name";
-        THREAD_DAEMON = THREAD, "daemon";
-        THREAD_PRIORITY = THREAD, "priority";
-        THREAD_STACK_SIZE = THREAD, "stackSize";
         THROWABLE_MESSAGE = THROWABLE, "detailMessage";
         THROWABLE_CAUSE = THROWABLE, "cause";
         THROWABLE_BACKTRACE = THROWABLE, "backtrace";
@@ -161,17 +162,18 @@ pub mod method {
         INIT_PHASE_2 = SYSTEM, "initPhase2", "(ZZ)I";
         INIT_PHASE_3 = SYSTEM, "initPhase3", "()V";
         SYSTEM_GROUP_INIT = THREAD_GROUP, "<init>", "()V";
-        THREAD_GROUP_INIT = THREAD_GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-        THREAD_GROUP_ADD = THREAD_GROUP, "add", "(Ljava/lang/Thread;)V";
-        THREAD_INIT = THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+        THREAD_GROUP_INIT = THREAD_GROUP, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
         THREAD_RUN = THREAD, "run", "()V";
         THREAD_EXIT = THREAD, "exit", "()V";
         THREAD_DISPATCH_UNCAUGHT = THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V";
         FINALIZER_REGISTER = FINALIZER, "register", "(Ljava/lang/Object;)V";
         LOAD_CLASS = CLASS_LOADER, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;";
         ADD_CLASS = CLASS_LOADER, "addClass", "(Ljava/lang/Class;)V";
-        CHECK_PACKAGE_ACCESS = CLASS_LOADER, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V";
-        FIND_NATIVE = CLASS_LOADER, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J";
+        CHECK_PACKAGE_ACCESS = CLASS_LOADER, "checkPackageAccess",
+            "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V" in ..=21;
+        FIND_NATIVE = CLASS_LOADER, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J" in ..=21;
+        FIND_RESTRICTED_NATIVE = CLASS_LOADER, "findNative",
+            "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J" in 25..;
         FIND_METHOD_TYPE = METHOD_HANDLE_NATIVES, "findMethodHandleType",
             "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;";
         LINK_HANDLE_CONSTANT = METHOD_HANDLE_NATIVES, "linkMethodHandleConstant",
@@ -181,23 +183,27 @@ pub mod method {
              Ljava/lang/invoke/MemberName;";
         LINK_CALL_SITE = METHOD_HANDLE_NATIVES, "linkCallSite",
             "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;\
+             [Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"
+            | "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;\
              [Ljava/lang/Object;)Ljava/lang/invoke/MemberName;";
         LINK_DYNAMIC_CONSTANT = METHOD_HANDLE_NATIVES, "linkDynamicConstant",
             "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)\
+             Ljava/lang/Object;"
+            | "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)\
              Ljava/lang/Object;";
     }
 }
 
 /// Each primitive type with the `value` field of its box.
 pub static BOXES: [(BasicType, KnownField); 8] = [
-    (BasicType::Int, KnownField::new(&class::INTEGER, "value")),
-    (BasicType::Long, KnownField::new(&class::LONG, "value")),
-    (BasicType::Boolean, KnownField::new(&class::BOOLEAN, "value")),
-    (BasicType::Double, KnownField::new(&class::DOUBLE, "value")),
-    (BasicType::Float, KnownField::new(&class::FLOAT, "value")),
-    (BasicType::Char, KnownField::new(&class::CHARACTER, "value")),
-    (BasicType::Byte, KnownField::new(&class::BYTE, "value")),
-    (BasicType::Short, KnownField::new(&class::SHORT, "value")),
+    (BasicType::Int, KnownField::new(&class::INTEGER, &["value"])),
+    (BasicType::Long, KnownField::new(&class::LONG, &["value"])),
+    (BasicType::Boolean, KnownField::new(&class::BOOLEAN, &["value"])),
+    (BasicType::Double, KnownField::new(&class::DOUBLE, &["value"])),
+    (BasicType::Float, KnownField::new(&class::FLOAT, &["value"])),
+    (BasicType::Char, KnownField::new(&class::CHARACTER, &["value"])),
+    (BasicType::Byte, KnownField::new(&class::BYTE, &["value"])),
+    (BasicType::Short, KnownField::new(&class::SHORT, &["value"])),
 ];
 
 /// The injected field through which a mirror or a loader keeps its metadata from being unloaded.
@@ -210,6 +216,8 @@ pub(crate) fn injected_fields(class_name: &str) -> &'static [(&'static str, &'st
             &[("vm.protectionDomain", "Ljava/lang/Object;"), ("vm.signers", "Ljava/lang/Object;"), (OWNER_FIELD, "I")]
         }
         "java/lang/ClassLoader" => &[("vm.loader", "I"), (OWNER_FIELD, "I")],
+        "java/lang/Thread" => &[("vm.scopedValueCache", "Ljava/lang/Object;")],
+        "java/lang/invoke/ResolvedMethodName" => &[("vm.method", "I")],
         "java/lang/Module" => &[("vm.module", "I")],
         "java/lang/invoke/MemberName" => &[("vm.method", "I"), ("vm.field", "I")],
         _ => &[],
@@ -227,7 +235,12 @@ pub(crate) fn reference_strength(class_name: &str) -> Option<Strength> {
     }
 }
 
-/// Whether the method marks a `doPrivileged`. Stack walks read its locals, so it is never compiled or inlined.
+/// Whether stack walks read the method's locals, so that it is never compiled or inlined.
+pub fn has_inspected_locals(method: &crate::Method) -> bool {
+    is_privilege_marker(method) || threads::binds_scoped_values(method)
+}
+
+/// Whether the method marks a `doPrivileged`.
 pub fn is_privilege_marker(method: &crate::Method) -> bool {
     method.name() == "executePrivileged" && class::ACCESS_CONTROLLER.is(&method.holder)
 }

@@ -1,4 +1,4 @@
-//! What reflection, method handles and stack walks know about version 17 of the class library.
+//! What reflection, method handles and stack walks name in the class library.
 
 pub mod class {
     crate::known_classes! {
@@ -16,6 +16,7 @@ pub mod class {
         TRACE_ELEMENT = "java/lang/StackTraceElement";
         STACK_WALKER = "java/lang/StackWalker";
         STACK_STREAM = "java/lang/StackStreamFactory$AbstractStackWalker";
+        CLASS_FRAME = "java/lang/ClassFrameInfo" in 25..;
         FRAME_INFO = "java/lang/StackFrameInfo";
         LIVE_FRAME = "java/lang/LiveStackFrameInfo";
         ACCESS_CONTEXT = "java/security/AccessControlContext";
@@ -24,7 +25,7 @@ pub mod class {
 }
 
 pub mod field {
-    use crate::library::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, THREAD};
+    use crate::library::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, RESOLVED_METHOD, THREAD};
 
     use super::class::*;
 
@@ -67,17 +68,23 @@ pub mod field {
         ELEMENT_METHOD_NAME = TRACE_ELEMENT, "methodName";
         ELEMENT_FILE_NAME = TRACE_ELEMENT, "fileName";
         ELEMENT_LINE = TRACE_ELEMENT, "lineNumber";
-        FRAME_MEMBER = FRAME_INFO, "memberName";
+        FRAME_MEMBER = FRAME_INFO, "memberName" in ..=21;
+        FRAME_CLASS_OR_METHOD = CLASS_FRAME, "classOrMemberName";
+        FRAME_FLAGS = CLASS_FRAME, "flags";
+        FRAME_NAME = FRAME_INFO, "name" in 25..;
+        FRAME_TYPE = FRAME_INFO, "type" in 25..;
+        RESOLVED_HOLDER = RESOLVED_METHOD, "vmholder" in 25..;
+        RESOLVED_TARGET = RESOLVED_METHOD, "vm.method";
         FRAME_BCI = FRAME_INFO, "bci";
         FRAME_LOCALS = LIVE_FRAME, "locals";
         FRAME_OPERANDS = LIVE_FRAME, "operands";
         FRAME_MONITORS = LIVE_FRAME, "monitors";
         FRAME_MODE = LIVE_FRAME, "mode";
         CONTEXT_DOMAINS = ACCESS_CONTEXT, "context";
-        CONTEXT_IS_PRIVILEGED = ACCESS_CONTEXT, "isPrivileged";
-        CONTEXT_IS_AUTHORIZED = ACCESS_CONTEXT, "isAuthorized";
-        CONTEXT_OF_PRIVILEGE = ACCESS_CONTEXT, "privilegedContext";
-        THREAD_INHERITED_CONTEXT = THREAD, "inheritedAccessControlContext";
+        CONTEXT_IS_PRIVILEGED = ACCESS_CONTEXT, "isPrivileged" in ..=21;
+        CONTEXT_IS_AUTHORIZED = ACCESS_CONTEXT, "isAuthorized" in ..=21;
+        CONTEXT_OF_PRIVILEGE = ACCESS_CONTEXT, "privilegedContext" in ..=21;
+        THREAD_INHERITED_CONTEXT = THREAD, "inheritedAccessControlContext" in ..=21;
     }
 }
 
@@ -111,14 +118,14 @@ pub mod executable {
         const fn of(class: &'static KnownClass) -> Fields {
             Fields {
                 class,
-                holder: KnownField::new(class, "clazz"),
-                slot: KnownField::new(class, "slot"),
-                parameters: KnownField::new(class, "parameterTypes"),
-                exceptions: KnownField::new(class, "exceptionTypes"),
-                modifiers: KnownField::new(class, "modifiers"),
-                signature: KnownField::new(class, "signature"),
-                annotations: KnownField::new(class, "annotations"),
-                parameter_annotations: KnownField::new(class, "parameterAnnotations"),
+                holder: KnownField::new(class, &["clazz"]),
+                slot: KnownField::new(class, &["slot"]),
+                parameters: KnownField::new(class, &["parameterTypes"]),
+                exceptions: KnownField::new(class, &["exceptionTypes"]),
+                modifiers: KnownField::new(class, &["modifiers"]),
+                signature: KnownField::new(class, &["signature"]),
+                annotations: KnownField::new(class, &["annotations"]),
+                parameter_annotations: KnownField::new(class, &["parameterAnnotations"]),
             }
         }
     }
@@ -131,6 +138,7 @@ pub mod member_flags {
     pub const FIELD: i32 = 1 << 18;
     pub const CALLER_SENSITIVE: i32 = 1 << 20;
     pub const TRUSTED_FINAL: i32 = 1 << 21;
+    pub const HIDDEN: i32 = 1 << 22;
     pub const KIND_SHIFT: i32 = 24;
     pub const KIND_MASK: i32 = 0xF;
 }

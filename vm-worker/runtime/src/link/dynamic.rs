@@ -96,13 +96,13 @@ fn constant_type(class: &Class, index: u16) -> Option<BasicType> {
     descriptor::basic_type(class.file.pool.name_and_type_of(index)?.1)
 }
 
-/// The caller, the index, the bootstrap method, the name, the type and the static arguments.
+/// The caller, the index if the library takes it, the bootstrap method, the name, the type and the static arguments.
 fn bootstrap_arguments(
     thread: &Thread,
     class: &Class,
     index: u16,
     resolve_type: impl FnOnce(&str) -> JavaResult<Handle>,
-) -> JavaResult<[Value; 6]> {
+) -> JavaResult<Vec<Value>> {
     let pool = &class.file.pool;
     let (Some(Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. }), Some((name, text))) =
         (pool.get(index), pool.name_and_type_of(index))
@@ -121,7 +121,11 @@ fn bootstrap_arguments(
         _ => Some(statics),
     };
     let caller = class.java_class(thread);
-    Ok([caller.into(), Value::Int(index.into()), handle, name.into(), resolved_type.into(), statics.into()])
+    let mut arguments = vec![caller.into(), handle, name.into(), resolved_type.into(), statics.into()];
+    if descriptor::parameters(method::LINK_CALL_SITE.descriptor()).any(|parameter| parameter == "I") {
+        arguments.insert(1, Value::Int(index.into()));
+    }
+    Ok(arguments)
 }
 
 fn boxed(thread: &Thread, class: &Class, index: u16) -> JavaResult<Option<Handle>> {

@@ -174,7 +174,11 @@ fn create(
 fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
     let checked =
         if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
-    let options = ParseOptions { trusted: !checked.get(), preview: process::options().enable_preview };
+    let options = ParseOptions {
+        trusted: !checked.get(),
+        preview: process::options().enable_preview,
+        latest_major: process::jdk().class_file_version(),
+    };
     let mut file = ClassFile::parse_named(bytes, definition.name, options).map_err(|cause| {
         let class = match cause {
             FormatError::Malformed(_) => &error::CLASS_FORMAT,

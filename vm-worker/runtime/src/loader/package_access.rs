@@ -31,7 +31,9 @@ impl Loader {
         domain: impl FnOnce() -> Option<Handle>,
     ) -> JavaResult<()> {
         thread.scope(|| {
-            let Some(loader) = self.object(thread) else { return Ok(()) };
+            let Some(loader) = self.object(thread).filter(|_| field::SECURITY_MANAGER.is_present()) else {
+                return Ok(());
+            };
             let manager = class::SYSTEM.java_class(thread).get_reference(thread, &field::SECURITY_MANAGER);
             let Some(domain) = manager.and_then(|_| domain()) else { return Ok(()) };
             let class = class.innermost_element();

@@ -10,6 +10,15 @@ const MIN_HEAP: usize = 2 * MIB;
 const DEFAULT_INITIAL_HEAP: usize = 192 * MIB;
 const MAX_DEFAULT_GC_THREADS: usize = 8;
 
+/// Whether a control group limits the process's memory or CPUs.
+pub fn is_containerized() -> bool {
+    // SAFETY: `sysconf` has no preconditions.
+    let (pages, online) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_NPROCESSORS_ONLN)) };
+    let machine_bytes = pages as usize * crate::process::page_size();
+    control_group::memory_limit().is_some_and(|limit| limit < machine_bytes)
+        || std::thread::available_parallelism().is_ok_and(|allowed| allowed.get() < online as usize)
+}
+
 /// What `Runtime.availableProcessors` returns.
 pub fn processors() -> usize {
     let forced = usize::try_from(flags::ACTIVE_PROCESSOR_COUNT.get()).ok().filter(|&count| count > 0);

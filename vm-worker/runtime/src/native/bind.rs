@@ -58,8 +58,14 @@ fn search_libraries(thread: &Thread, method: &Method) -> JavaResult<usize> {
         return Ok(function);
     }
     for name in names {
-        let arguments = [method.holder.loader.object(thread).into(), strings::new(thread, &name)?.into()];
-        match method::FIND_NATIVE.call(thread, &arguments)?.long() {
+        let (loader, name) = (method.holder.loader.object(thread).into(), strings::new(thread, &name)?.into());
+        let found = if method::FIND_RESTRICTED_NATIVE.is_present() {
+            let (class, java_name) = (method.holder.java_class(thread), strings::new(thread, method.name())?);
+            method::FIND_RESTRICTED_NATIVE.call(thread, &[loader, class.into(), name, java_name.into()])?
+        } else {
+            method::FIND_NATIVE.call(thread, &[loader, name])?
+        };
+        match found.long() {
             0 => {}
             function => return Ok(function as usize),
         }

@@ -54,16 +54,12 @@ fn with_mirrors(thread: &Thread, backtrace: Handle, words: &[u64]) -> JavaResult
     allocate::array_of(thread, &class::OBJECT, parts, |part| Ok(Some(part)))
 }
 
-fn words(thread: &Thread, throwable: Handle) -> Vec<u64> {
+fn words(thread: &Thread, backtrace: Option<Handle>) -> Vec<u64> {
     let unwrap = |backtrace: Handle| match backtrace.class().element_type() {
         Some(BasicType::Long) => Some(backtrace),
         _ => backtrace.element(thread, 0).reference(),
     };
-    throwable
-        .get_reference(thread, &field::THROWABLE_BACKTRACE)
-        .and_then(unwrap)
-        .map(Handle::to_vec)
-        .unwrap_or_default()
+    backtrace.and_then(unwrap).map(Handle::to_vec).unwrap_or_default()
 }
 
 fn position(word: u64) -> (MethodRef, Bci) {
@@ -73,10 +69,15 @@ fn position(word: u64) -> (MethodRef, Bci) {
 
 /// The frames that a throwable has recorded, newest first.
 pub fn recorded(thread: &Thread, throwable: Handle) -> Vec<(MethodRef, Bci)> {
-    words(thread, throwable).into_iter().map(position).collect()
+    frames_in(thread, throwable.get_reference(thread, &field::THROWABLE_BACKTRACE))
+}
+
+pub fn frames_in(thread: &Thread, backtrace: Option<Handle>) -> Vec<(MethodRef, Bci)> {
+    words(thread, backtrace).into_iter().map(position).collect()
 }
 
 /// The instruction at which the throwable was made, unless its frame was hidden.
 pub fn origin(thread: &Thread, throwable: Handle) -> Option<(MethodRef, Bci)> {
-    words(thread, throwable).first().copied().filter(|word| word & THROWN_ELSEWHERE == 0).map(position)
+    let backtrace = throwable.get_reference(thread, &field::THROWABLE_BACKTRACE);
+    words(thread, backtrace).first().copied().filter(|word| word & THROWN_ELSEWHERE == 0).map(position)
 }

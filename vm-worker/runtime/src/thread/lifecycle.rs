@@ -1,13 +1,14 @@
 //! Starting, attaching and ending threads.
 
 use std::io;
+use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
 
 use super::{CURRENT, Role, Status, Thread, monitor, registry};
-use crate::library::{class, error, field, method};
+use crate::library::{class, error, field, method, threads};
 use crate::memory::{allocate, strings};
 use crate::recorder::{buffer, probes};
 use crate::{Handle, JavaResult, Root, flags, log, process};
@@ -19,7 +20,6 @@ const STACK_FACTOR: usize = 2;
 const MIN_STACK_SIZE: usize = 128 << 10;
 const MAX_STACK_SIZE: usize = 1 << 30;
 const SERVICE_STACK_SIZE: usize = 16 << 20;
-const NORMAL_PRIORITY: i32 = 5;
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
@@ -31,7 +31,10 @@ pub struct Counts {
 
 static COUNTS: Mutex<Counts> = Mutex::new(Counts { live: 0, daemons: 0, peak: 0, started: 0 });
 static THREAD_ENDED: Condvar = Condvar::new();
-static SYSTEM_GROUP: OnceLock<Root> = OnceLock::new();
+/// The groups `system` and `main`.
+static GROUPS: OnceLock<[Root; 2]> = OnceLock::new();
+/// From 21 on, the library takes each thread's id from this word.
+pub static NEXT_JAVA_ID: AtomicI64 = AtomicI64::new(0);
 
 type Start = Box<dyn FnOnce() -> io::Result<()> + Send>;
 
@@ -50,12 +53,16 @@ pub fn reset_peak() {
     counts.peak = counts.live;
 }
 
-pub(crate) fn set_system_group(group: Handle) {
-    SYSTEM_GROUP.get_or_init(|| Root::new(group));
+pub(crate) fn set_groups(system: Handle, main: Handle) {
+    GROUPS.get_or_init(|| [system, main].map(Root::new));
 }
 
 pub fn system_group(thread: &Thread) -> Handle {
-    SYSTEM_GROUP.get().and_then(|root| root.get(thread)).expect("the system group is made at start-up")
+    GROUPS.get().and_then(|[system, _]| system.get(thread)).expect("the groups are made at start-up")
+}
+
+pub fn main_group(thread: &Thread) -> Handle {
+    GROUPS.get().and_then(|[_, main]| main.get(thread)).expect("the groups are made at start-up")
 }
 
 /// What Java code gets when it asks for `requested` bytes, or with zero for the default.
@@ -147,17 +154,13 @@ pub fn name_of(thread: &Thread, java_thread: Handle) -> String {
         .unwrap_or_default()
 }
 
-fn is_daemon(java_thread: Handle) -> bool {
-    java_thread.get::<u8>(&field::THREAD_DAEMON) != 0
-}
-
 /// From here on, `isAlive` is true.
-fn enlist(id: u32, java_thread: Handle) {
+fn enlist(thread: &Thread, id: u32, java_thread: Handle) {
     java_thread.set(&field::THREAD_ID_IN_VM, i64::from(id));
-    java_thread.set(&field::THREAD_STATUS, Status::Runnable as i32);
+    threads::set_status(thread, java_thread, Status::Runnable as i32);
     let mut counts = COUNTS.lock();
     counts.live += 1;
-    counts.daemons += usize::from(is_daemon(java_thread));
+    counts.daemons += usize::from(threads::is_daemon(thread, java_thread));
     counts.started += 1;
     counts.peak = counts.peak.max(counts.live);
 }
@@ -166,8 +169,8 @@ fn retire(thread: &Thread, java_thread: Handle, status: Status) {
     monitor::synchronized(thread, java_thread, || {
         let mut counts = COUNTS.lock();
         counts.live -= 1;
-        counts.daemons -= usize::from(is_daemon(java_thread));
-        java_thread.set(&field::THREAD_STATUS, status as i32);
+        counts.daemons -= usize::from(threads::is_daemon(thread, java_thread));
+        threads::set_status(thread, java_thread, status as i32);
         java_thread.set(&field::THREAD_ID_IN_VM, 0_i64);
         std::sync::atomic::fence(SeqCst);
         monitor::notify(thread, java_thread, true).expect("the lock is held");
@@ -175,25 +178,20 @@ fn retire(thread: &Thread, java_thread: Handle, status: Status) {
     });
 }
 
-/// Gives an attached thread its `java.lang.Thread`.
-pub fn adopt(thread: &Thread, group: Handle, name: &str, daemon: bool) -> JavaResult<Handle> {
-    let java_thread = allocate::instantiate(thread, &class::THREAD)?;
-    // The constructor takes this from the current thread, which is the one being made.
-    java_thread.set(&field::THREAD_PRIORITY, NORMAL_PRIORITY);
+/// Gives an attached thread its `java.lang.Thread`. Without a name it gets a number.
+pub fn adopt<'a>(thread: &Thread, group: Handle, name: impl Into<Option<&'a str>>, daemon: bool) -> JavaResult<Handle> {
+    let java_thread = allocate::instantiate(thread, &*class::THREAD.load(thread)?)?;
+    let name = name.into().map(|name| strings::new(thread, name)).transpose()?;
     thread.java_thread.set(Some(java_thread.object()));
-    let name = strings::new(thread, name)?;
-    let made = method::THREAD_INIT.call(thread, &[java_thread.into(), group.into(), name.into()]);
-    made.inspect_err(|_| thread.java_thread.set(None))?;
-    java_thread.set(&field::THREAD_DAEMON, u8::from(daemon));
-    enlist(thread.id, java_thread);
-    method::THREAD_GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
+    threads::construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.java_thread.set(None))?;
+    enlist(thread, thread.id, java_thread);
     Ok(java_thread)
 }
 
 /// `Thread.start`.
 pub fn start(thread: &Thread, java_thread: Handle) -> JavaResult<()> {
     start_with(thread, java_thread, |thread, java_thread| {
-        if java_thread.get::<u8>(&field::THREAD_STILLBORN) != 0 {
+        if threads::is_stillborn(java_thread) {
             return Ok(());
         }
         method::THREAD_RUN.call_virtual(thread, &[java_thread.into()]).map(drop)
@@ -202,10 +200,8 @@ pub fn start(thread: &Thread, java_thread: Handle) -> JavaResult<()> {
 
 /// Starts a daemon in the system group that runs Rust code, which may call Java code.
 pub fn start_daemon(thread: &Thread, name: &str, body: fn(&Thread) -> JavaResult<()>) -> JavaResult<()> {
-    let group = system_group(thread);
-    let java_thread = method::THREAD_INIT.construct(thread, &[group.into(), strings::new(thread, name)?.into()])?;
-    java_thread.set(&field::THREAD_DAEMON, 1_u8);
-    method::THREAD_GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
+    let java_thread = allocate::instantiate(thread, &class::THREAD)?;
+    threads::construct(thread, java_thread, system_group(thread), Some(strings::new(thread, name)?), true)?;
     start_with(thread, java_thread, move |thread, _| body(thread))
 }
 
@@ -214,11 +210,11 @@ fn start_with(
     java_thread: Handle,
     body: impl FnOnce(&Thread, Handle) -> JavaResult<()> + Send + 'static,
 ) -> JavaResult<()> {
-    let stack_size = java_stack_size(java_thread.get::<i64>(&field::THREAD_STACK_SIZE).max(0) as usize);
+    let stack_size = java_stack_size(threads::stack_size(parent, java_thread));
     let refused = |cause| parent.throw(&error::OUT_OF_MEMORY, format!("unable to create native thread: {cause}"));
     let thread = registry::add(Role::Java, stack_size).map_err(refused)?;
     let (id, root, recorded_parent) = (thread.id, Root::new(java_thread), probes::remember_parent(parent));
-    enlist(id, java_thread);
+    enlist(parent, id, java_thread);
     let run = move || {
         bind(&thread, stack_size);
         let java_thread = root.get(&thread).expect("the root holds the thread");
@@ -277,6 +273,7 @@ pub(crate) fn start_service(name: &str, body: impl FnOnce(&Thread) + Send + 'sta
 
 /// Waits until every other thread is a daemon.
 pub fn wait_for_other_threads(thread: &Thread) {
-    let own = usize::from(thread.java_thread(thread).is_some_and(|java_thread| !is_daemon(java_thread)));
+    let own =
+        usize::from(thread.java_thread(thread).is_some_and(|java_thread| !threads::is_daemon(thread, java_thread)));
     thread.blocking(|| THREAD_ENDED.wait_while(&mut COUNTS.lock(), |counts| counts.live - counts.daemons > own));
 }

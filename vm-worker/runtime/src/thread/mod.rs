@@ -22,7 +22,7 @@ use vm_heap::{Mutator, Object, Slot};
 use crate::interpreter::frame::Frame;
 use crate::interpreter::locking::Balance;
 use crate::interpreter::stack_memory::StackMemory;
-use crate::library::field;
+use crate::library::threads;
 use crate::memory::handle_stack::HandleStack;
 use crate::memory::mapping::Mapping;
 use crate::{Handle, LoaderRef, Root};
@@ -177,7 +177,7 @@ impl Thread {
     /// Runs `body` with `Thread.getState` reporting `status`.
     pub(crate) fn with_status<R>(&self, status: Status, body: impl FnOnce() -> R) -> R {
         let set = |status: Status| {
-            self.scope(|| self.java_thread(self).map(|thread| thread.set(&field::THREAD_STATUS, status as i32)))
+            self.scope(|| self.java_thread(self).map(|thread| threads::set_status(self, thread, status as i32)))
         };
         set(status);
         let result = body();

@@ -64,7 +64,7 @@ pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool
     (1..=4).contains(&level)
         && method.code().is_some_and(fits)
         && is_refused != Some(true)
-        && !library::is_privilege_marker(&method)
+        && !library::has_inspected_locals(&method)
         && !method.may_misuse_locks()
         && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| is_excluded_by_command(method))
 }
@@ -164,7 +164,7 @@ pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
 }
 
 pub(crate) fn forced_inlining(method: MethodRef, compilation: &Settings) -> Option<bool> {
-    if library::is_privilege_marker(&method) || method.may_misuse_locks() {
+    if library::has_inspected_locals(&method) || method.may_misuse_locks() {
         return Some(false);
     }
     let demanded =
