@@ -2,10 +2,15 @@
 paths: [tests/yaml]
 
 profiles:
-  nightly:
+  # For paths of your choice.
+  matrix: &matrix
     matrix: tests/nightly.yaml
-    tags: "!bench"
     budget: 4h
     stress-time: 10s
+    # Stress modes are slow.
     timeout-factor: 4
+    # It tells flaky from broken.
     retries: 1
+  nightly:
+    <<: *matrix
+    tags: "!bench"

@@ -12,6 +12,7 @@ use crate::error::{IoContext, Result};
 
 /// A folder that holds this is a run, which no search for sources or tests enters.
 pub const JOURNAL_FILE: &str = "journal.jsonl";
+pub const RESULTS_FILE: &str = "results.json";
 
 /// Whether a search for sources or tests looks at an entry: not if it is hidden, or is a run.
 pub fn is_searched(entry: &DirEntry) -> bool {

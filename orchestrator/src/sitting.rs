@@ -32,20 +32,24 @@ pub struct Execution<'a> {
 impl Execution<'_> {
     /// Runs here or on `fleet`, until the plan is done or something stops it. What has finished is in the journal.
     pub fn run(self, fleet: Option<&Fleet>) -> Result<Stop> {
-        let stop = process::runtime()?.block_on(self.sit(fleet));
+        self.run_surveyed(fleet, None)
+    }
+
+    /// As [`Execution::run`], for a caller that may have surveyed the inputs of the plan's runnable cases already.
+    pub(crate) fn run_surveyed(self, fleet: Option<&Fleet>, inputs: Option<Fingerprints>) -> Result<Stop> {
+        let stop = process::runtime()?.block_on(self.sit(fleet, inputs));
         // The reports are made on other threads, whose arenas cannot reuse what the plan has freed.
         // SAFETY: `malloc_trim` has no preconditions.
         unsafe { nix::libc::malloc_trim(0) };
         stop
     }
 
-    async fn sit(mut self, fleet: Option<&Fleet>) -> Result<Stop> {
+    async fn sit(mut self, fleet: Option<&Fleet>, inputs: Option<Fingerprints>) -> Result<Stop> {
         let mut signals = StopSignals::listen(self.settings.conduct.budget_ms)?;
         let host = process::host_name()?;
         let mut journal = Journal::open(self.folder.path())?;
         self.record_start(&mut journal, &host)?;
-        let runnable = self.plan.cases.iter().filter(|(_, how)| how.skip().is_none());
-        let (worked, touched) = match Fingerprints::take(runnable.map(|(case, _)| case)) {
+        let (worked, touched) = match inputs.map_or_else(|| Fingerprints::take(self.plan.runnable()), Ok) {
             Ok(inputs) => (self.work(&mut journal, &mut signals, host, fleet, &inputs).await, inputs.touched_cases()),
             Err(error) => (Err(error), Vec::new()),
         };
@@ -112,10 +116,10 @@ impl Execution<'_> {
             Disposition::Skip(_) => None,
         });
         let runnable: Vec<_> = runnable.collect();
-        let tests: Vec<_> = runnable.iter().map(|(case, _)| (&*case.test, case.cell.vm.compiler())).collect();
+        let cases: Vec<_> = runnable.iter().map(|(case, _)| case).collect();
         let threads = machine.jobs.min(machine.topology.cpu_limit);
         let builds = tokio::select! {
-            builds = build_tests(&tests, threads, |done, total| progress.compiled(done, total)) => builds?,
+            builds = build_tests(&cases, inputs, threads, |done, total| progress.compiled(done, total)) => builds?,
             stop = signals.next() => return Ok(stop),
         };
         let mut works: Vec<_> = runnable
@@ -141,7 +145,12 @@ impl Execution<'_> {
         let _refresher = Refresher::start(journal, folder.path());
         match fleet {
             Some(fleet) => Submission { fleet, context, works, journal, progress }.run(signals.next()).await,
-            None => Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await,
+            None => {
+                for cell in &plan.cells {
+                    context.test_jdks.of(&cell.vm)?;
+                }
+                Dispatcher::new(context, works, machine, journal, progress)?.run(signals).await
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ on:
         type: string
         default: ""
       java-version:
+        description: The JDK to test on, or several, one a line
         type: string
         default: "17"
       fail-on-new:
@@ -53,6 +54,7 @@ jobs:
         shard: [1, 2, 3, 4]
     env:
       BUDGET: ${{ inputs.budget }}
+      JAVA_VERSIONS: ${{ inputs.java-version }}
       SHARD: ${{ matrix.shard }}
       SHARDS: ${{ strategy.job-total }}
     steps:
@@ -75,6 +77,13 @@ jobs:
           tar -xf "$RUNNER_TEMP/history.tar"
           options=(--shard "$SHARD/$SHARDS" --out "shards/$SHARD" --seed "$GITHUB_RUN_NUMBER" --allow-incomplete)
           if [ -n "$BUDGET" ]; then options+=(--budget "$BUDGET"); fi
+          mapfile -t releases < <(grep -o '^[0-9]*' <<<"$JAVA_VERSIONS")
+          if [ "${#releases[@]}" -gt 1 ]; then
+            for release in "${releases[@]}"; do
+              home=JAVA_HOME_${release}_X64
+              options+=(--jdk "${!home}")
+            done
+          fi
           if [ -e reports/latest/results.json ]; then options+=(--durations reports/latest); fi
           "$RUNNER_TEMP/bin/stressctl" run --profile nightly "${options[@]}" || [ $? = 1 ]
       - name: Pack the shard

@@ -106,7 +106,7 @@ pub struct Timing {
 
 pub struct Outliner {
     jdk: Jdk,
-    /// The sources of [`OWN_LIBRARIES`], and then of the server.
+    /// The sources of [`OWN_LIBRARIES`], and then those of the server.
     own_sources: Vec<PathBuf>,
     server: Option<Child>,
 }
@@ -118,7 +118,7 @@ impl Outliner {
 
     pub fn outline(&mut self, sources: &[PathBuf], libraries: &[PathBuf], packages: &[String]) -> Result<Outline> {
         if self.own_sources.is_empty() {
-            let names = OWN_LIBRARIES.into_iter().chain(["outline"]);
+            let names = OWN_LIBRARIES.into_iter().chain(["compiler", "outline"]);
             self.own_sources = names.map(build::sources_of).collect::<Result<_>>()?;
         }
         let (cache, mut key) = (Cache::open()?, self.key());
@@ -186,7 +186,7 @@ impl Outliner {
         let entry = cache.entry(&self.key());
         if !cache.holds(&entry) {
             let (draft, javac) = (cache.draft()?, self.jdk.tool("javac"));
-            let sources = files_under(&self.own_sources[OWN_LIBRARIES.len()], &["java"]);
+            let sources = self.own_sources[OWN_LIBRARIES.len()..].iter().flat_map(|it| files_under(it, &["java"]));
             let mut command = self.tool("javac");
             command.args(QUICK_START.map(|flag| format!("-J{flag}"))).args([Path::new("-d"), draft.path()]);
             let output = command.args(sources).output().cannot("start", &javac)?;

@@ -23,6 +23,7 @@ pub const STATUS_FILE: &str = "../status";
 pub struct Stage<'a> {
     pub case: &'a Case,
     pub built: &'a Built,
+    pub test_jdk: &'a Path,
     pub settings: &'a Settings,
     pub seed: i64,
     /// Absolute. It holds the scratch folder and the classes.
@@ -50,9 +51,9 @@ impl Stage<'_> {
         }
     }
 
-    pub(super) fn command(&self, step: &Step, test_jdk: &Path, reports: bool) -> CommandLine {
+    pub(super) fn command(&self, step: &Step, reports: bool) -> CommandLine {
         let test = &self.case.test;
-        let values = [test.folder(), self.classes(), self.scratch(), test_jdk.to_owned()].map(text);
+        let values = [test.folder(), self.classes(), self.scratch(), self.test_jdk.to_owned()].map(text);
         let value_of =
             |name: &str| Some(values[variables::AT_LAUNCH.iter().position(|known| *known == name)?].as_str());
         let finish = |text: &String| variables::finish(text, value_of);
@@ -66,7 +67,7 @@ impl Stage<'_> {
                 let cell_flags = self.case.cell.flags.iter().filter(|flag| is_main || flag.starts_with("-D")).cloned();
                 let status = reports.then(|| format!("-Dstressctl.status={STATUS_FILE}"));
                 let (harness_flags, program) = self.program(class, reports);
-                let options = self.java_options(test_jdk).into_iter().chain(status).chain(harness_flags);
+                let options = self.java_options().into_iter().chain(status).chain(harness_flags);
                 let options = options.chain(cell_flags).chain(flags).chain([WRAPPER.to_owned()]);
                 (self.case.cell.vm.launcher.clone(), options.chain(program).collect())
             }
@@ -75,11 +76,11 @@ impl Stage<'_> {
                 self.javac_options().into_iter().chain(flags).chain(files.iter().map(finish)).collect(),
             ),
             Action::Shell(line) => {
-                env.extend(self.shell_variables(test_jdk));
+                env.extend(self.shell_variables());
                 ("/bin/sh".into(), vec!["-c".to_owned(), finish(line), "sh".to_owned()])
             }
             Action::Script(file) => {
-                env.extend(self.shell_variables(test_jdk));
+                env.extend(self.shell_variables());
                 ("/bin/sh".into(), vec![text(file)])
             }
             Action::Jtreg(_) => unreachable!("a jtreg test has a harness"),
@@ -110,12 +111,12 @@ impl Stage<'_> {
         search_path([&self.classes(), &self.built.support].into_iter().chain(libraries))
     }
 
-    fn java_options(&self, test_jdk: &Path) -> Vec<String> {
+    fn java_options(&self) -> Vec<String> {
         let Settings { stress_time_ms, iteration_factor, thread_factor, timeout_factor, .. } = self.settings;
         let properties = [
             ("test.src", Some(text(self.case.test.folder()))),
             ("test.classes", Some(text(self.classes()))),
-            ("test.jdk", Some(text(test_jdk))),
+            ("test.jdk", Some(text(self.test_jdk))),
             ("test.timeout.factor", (*timeout_factor != 1.0).then(|| timeout_factor.to_string())),
             ("stressctl.seed", Some(self.seed.to_string())),
             ("stressctl.stressTime", stress_time_ms.map(|millis| millis.to_string())),
@@ -142,13 +143,13 @@ impl Stage<'_> {
         options
     }
 
-    fn shell_variables(&self, test_jdk: &Path) -> impl Iterator<Item = (String, String)> {
+    fn shell_variables(&self) -> impl Iterator<Item = (String, String)> {
         let cell = &self.case.cell;
         let variables = [
             ("TESTSRC", text(self.case.test.folder())),
             ("TESTCLASSES", text(self.classes())),
             ("TESTCLASSPATH", self.class_path()),
-            ("TESTJAVA", text(test_jdk)),
+            ("TESTJAVA", text(self.test_jdk)),
             ("COMPILEJAVA", text(&self.compiler().home)),
             ("TESTVMOPTS", cell.flags.iter().map(|flag| shell_word(flag)).collect::<Vec<_>>().join(" ")),
             ("STRESSCTL_VM", text(&cell.vm.launcher)),

@@ -14,7 +14,6 @@ use crate::error::{IoContext, Result};
 use crate::jtreg::javac::{Tree, merge_paths};
 use crate::jtreg::{NAMES, for_driver, prebuild};
 use crate::process::{CommandLine, search_path, text};
-use crate::vm::test_jdk;
 
 const WRAPPER: &str = "com.sun.javatest.regtest.agent.MainWrapper";
 const BUILDER: &str = "stressctl.jtreg.Builder";
@@ -29,7 +28,6 @@ pub struct Harness<'a> {
     layout: &'a Layout,
     /// The root of the class tree.
     classes: PathBuf,
-    test_jdk: PathBuf,
     /// How many of the first steps were done ahead.
     prebuilt: usize,
 }
@@ -37,8 +35,7 @@ pub struct Harness<'a> {
 impl<'a> Harness<'a> {
     /// Makes the class tree and the policy files.
     pub fn set_up(stage: &'a Stage, layout: &'a Layout) -> Result<Harness<'a>> {
-        let (classes, test_jdk) = (stage.folder.join("classes"), test_jdk::home(&stage.case.cell.vm)?);
-        let mut harness = Harness { stage, layout, classes, test_jdk, prebuilt: 0 };
+        let mut harness = Harness { stage, layout, classes: stage.classes(), prebuilt: 0 };
         harness.write_files().cannot("write to", stage.folder)?;
         Ok(harness)
     }
@@ -126,7 +123,7 @@ impl<'a> Harness<'a> {
             ("test.src.path", search_path(layout.packages().map(|place| &place.sources))),
             ("test.classes", text(self.classes.join(&layout.own.classes))),
             ("test.class.path", search_path(class_path)),
-            ("test.jdk", text(&self.test_jdk)),
+            ("test.jdk", text(self.stage.test_jdk)),
             ("compile.jdk", text(&self.stage.compiler().home)),
             ("test.vm.opts", vm_flags.join(" ")),
             ("test.tool.vm.opts", tool_flags.join(" ")),

@@ -44,6 +44,7 @@ use crate::slot::protocol::{End, Launch, Outcome};
 use crate::store::{self, Attempt, LaunchMode, Status, StepResult, Turn};
 use crate::units;
 use crate::vm::VM_WORKER;
+use crate::vm::test_jdk::TestJdks;
 
 const THREAD_DUMP: &str = "thread-dump.txt";
 
@@ -54,6 +55,7 @@ pub struct Context {
     pub settings: Settings,
     pub host: String,
     pub compiler: Arc<SharedCompiler>,
+    pub test_jdks: Arc<TestJdks>,
 }
 
 pub struct Order {
@@ -67,7 +69,7 @@ pub struct Order {
 
 impl Context {
     pub fn new(folder: PathBuf, settings: Settings, host: String) -> Context {
-        Context { folder, settings, host, compiler: Arc::default() }
+        Context { folder, settings, host, compiler: Arc::default(), test_jdks: Arc::default() }
     }
 
     /// The attempt of a test that did not compile, or whose definition has a mistake.
@@ -136,7 +138,8 @@ impl Order {
         let (Context { settings, .. }, folder) = (&*self.context, &self.folder());
         let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
-        let stage = Stage { case: &self.case, built: &self.built, settings, seed: attempt.seed, folder };
+        let test_jdk = &self.context.test_jdks.of(&self.case.cell.vm)?;
+        let stage = Stage { case: &self.case, built: &self.built, test_jdk, settings, seed: attempt.seed, folder };
         let _terminal = observe::take_terminal(settings).await;
         // A runner that was killed may have left this attempt's files.
         files::remove_tree(folder).cannot("write to", folder)?;

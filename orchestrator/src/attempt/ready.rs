@@ -1,19 +1,15 @@
 //! Gives the command line of any step. `run` and `repro --print` share this, so they cannot disagree.
 
-use std::path::PathBuf;
-
 use super::command::Stage;
 use super::harness::Harness;
 use crate::catalog::Step;
 use crate::error::{IoContext, Result};
 use crate::process::{CommandLine, text};
-use crate::vm::test_jdk;
 
 /// A stage whose folders have been made.
 pub struct Ready<'a> {
     pub stage: &'a Stage<'a>,
     harness: Option<Harness<'a>>,
-    test_jdk: PathBuf,
 }
 
 impl<'a> Ready<'a> {
@@ -24,7 +20,7 @@ impl<'a> Ready<'a> {
         if harness.is_none() {
             stage.copy_classes().cannot("write to", stage.folder)?;
         }
-        Ok(Ready { stage, harness, test_jdk: test_jdk::home(&stage.case.cell.vm)? })
+        Ok(Ready { stage, harness })
     }
 
     /// Whether the step of that index needs no process, because what it would compile is there.
@@ -36,7 +32,7 @@ impl<'a> Ready<'a> {
     pub fn command(&self, step: &Step, reports: bool) -> CommandLine {
         let mut command = match self.harness.as_ref().zip(step.action.jtreg()) {
             Some((harness, action)) => harness.command(step, action),
-            None => self.stage.command(step, &self.test_jdk, reports),
+            None => self.stage.command(step, reports),
         };
         // vm-worker takes its library from there, and so does any script or tool that the test starts.
         command.env.entry("JAVA_HOME".to_owned()).or_insert_with(|| text(&self.stage.case.cell.vm.jdk.home));

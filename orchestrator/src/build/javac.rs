@@ -1,4 +1,4 @@
-//! The JDK's compiler, in one long-lived process: `java/compiler/CompileServer.java` describes the protocol.
+//! The JDK's compiler, in one long-lived process: `CompileServer`, in `java/compiler`, describes the protocol.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -8,14 +8,14 @@ use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
-use super::cache::{Cache, Key};
+use super::cache::{Cache, Key, files_under};
 use super::library::embedded;
 use crate::error::{Error, IoContext, Result};
 use crate::process::{helper_vm, text};
 use crate::vm::Jdk;
 use crate::vm::jdk::MODULAR;
 
-const SERVER: &str = "CompileServer";
+const SERVER: &str = "stressctl.compiler.CompileServer";
 
 /// For every compilation, here or in a `compile` step.
 pub const OPTIONS: [&str; 4] = ["-g", NO_PROCESSORS, "-nowarn", "-Xprefer:source"];
@@ -132,13 +132,19 @@ impl Server {
 
 /// Compiled by the plain `javac`, once for each JDK.
 async fn server_classes(jdk: &Jdk, cache: &Cache) -> Result<PathBuf> {
-    let source = cache.unpack(embedded("compiler")?)?.join(SERVER).with_extension("java");
-    let entry = cache.entry(Key::default().add(text(&source)).add(&jdk.build));
+    let folder = cache.unpack(embedded("compiler")?)?;
+    let entry = cache.entry(Key::default().add(text(&folder)).add(&jdk.build));
     if !cache.holds(&entry) {
         let (draft, javac) = (cache.draft()?, jdk.tool("javac"));
         let mut command = helper_vm(&javac);
         command.args(QUICK_START.map(|flag| format!("-J{flag}"))).arg(NO_PROCESSORS).process_group(0);
-        let output = command.arg("-d").arg(draft.path()).arg(source).output().await.cannot("start", &javac)?;
+        let output = command
+            .arg("-d")
+            .arg(draft.path())
+            .args(files_under(&folder, &["java"]))
+            .output()
+            .await
+            .cannot("start", &javac)?;
         if !output.status.success() {
             crate::files::check_space(draft.path())?;
             let said = String::from_utf8_lossy(&output.stderr);

@@ -55,18 +55,34 @@ pub struct Built {
 /// A test's classes, or the compiler's messages, or the test's `fault`.
 pub type Build = Result<Arc<Built>, Arc<str>>;
 
+/// A JDK that compiles, and the key that stands for its files in the names of cache entries.
+pub struct Toolchain<'a> {
+    pub jdk: &'a Jdk,
+    key: Key,
+}
+
+impl<'a> Toolchain<'a> {
+    pub fn survey(jdk: &'a Jdk) -> Result<Toolchain<'a>> {
+        Ok(Toolchain::surveyed(jdk, &Survey::take([&Inputs::of_jdk(jdk)], &Cache::open()?)))
+    }
+
+    /// `survey` covers the JDK.
+    pub fn surveyed(jdk: &'a Jdk, survey: &Survey) -> Toolchain<'a> {
+        let mut key = Key::default();
+        key.add(&jdk.build).add(survey.digest(&Inputs::of_jdk(jdk)).as_bytes()).add(JAVAC_OPTIONS.join(" "));
+        Toolchain { jdk, key }
+    }
+}
+
 /// Builds each of `wanted`. `progress` hears how many compilations are done, and of how many.
 pub async fn build(
     wanted: &[&Classes],
-    jdk: &Jdk,
+    toolchain: &Toolchain<'_>,
     threads: usize,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<Build>> {
-    let (cache, of_jdk) = (Cache::open()?, Inputs::of_jdk(jdk));
-    let mut compiler = Key::default();
-    compiler.add(&jdk.build).add(Survey::take([&of_jdk], &cache).digest(&of_jdk).as_bytes());
-    compiler.add(JAVAC_OPTIONS.join(" "));
-    let mut javac = Javac::new(jdk, &cache, threads);
+    let (cache, compiler) = (Cache::open()?, toolchain.key.clone());
+    let mut javac = Javac::new(toolchain.jdk, &cache, threads);
     let libraries = Libraries::build(wanted, &compiler, &mut javac).await?;
     let mut builder = Builder { javac, compiler, libraries, builds: HashMap::new() };
 

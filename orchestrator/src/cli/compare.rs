@@ -39,32 +39,32 @@ impl Options {
         let (old, new) = (old?, new?);
         [&old].into_iter().chain(&new).for_each(super::warn_of_damage);
         let new = new.as_ref().unwrap_or(&old);
-        let has_failed = match &self.cells[..] {
-            [old_cell, new_cell] => {
-                let pairs = Pairs::of_cells((&old, old_cell), (new, new_cell))?;
-                self.show(&pairs, |out| pairs.print(out))?;
-                new.has_failures() || self.is_too_slow(&pairs)
-            }
-            _ => self.compare_runs(&old, new)?,
-        };
-        Ok(self.gate.exit(new, has_failed))
+        let [old_cell, new_cell] = &self.cells[..] else { return self.compare_runs(&old, new) };
+        let pairs = Pairs::of_cells((&old, old_cell), (new, new_cell))?;
+        self.show(&pairs, |out| pairs.print(out))?;
+        Ok(self.gate.exit(new, new.has_failures() || self.is_too_slow(&pairs)))
     }
 
-    /// Says whether the comparison fails.
-    fn compare_runs(&self, old: &Run, new: &Run) -> Result<bool> {
+    fn compare_runs(&self, old: &Run, new: &Run) -> Result<Exit> {
         if !new.cases.keys().any(|name| old.cases.contains_key(name)) {
             super::warn("the runs have no test in common; a test's name ends in that of its VM or cell");
         }
         let comparison = Comparison::new(old, new);
         self.show(&comparison, |out| comparison.print(out))?;
         let has_failures = if self.gate.fail_on_new { !comparison.new_failures.is_empty() } else { new.has_failures() };
-        Ok(self.is_too_slow(&comparison.pairs) || has_failures)
+        let exit = self.gate.exit(new, has_failures || self.is_too_slow(&comparison.pairs));
+        if self.fail_on_slower && comparison.pairs.benchmarks.is_empty() {
+            super::warn("--fail-on-slower has nothing to judge: no benchmark has a score on both sides");
+            // A gate that cannot fail must not pass benchmarks. Runs without any have nothing for it to miss.
+            let has_benchmarks = old.cases.values().chain(new.cases.values()).any(|it| it.case.test.bench.is_some());
+            if has_benchmarks && exit == Exit::Success && !self.gate.allow_incomplete {
+                return Ok(Exit::Incomplete);
+            }
+        }
+        Ok(exit)
     }
 
     fn is_too_slow(&self, pairs: &Pairs) -> bool {
-        if self.fail_on_slower && pairs.benchmarks.is_empty() {
-            super::warn("--fail-on-slower has nothing to judge: no benchmark has a score on both sides");
-        }
         self.fail_on_slower && pairs.count(Shift::Slower) > 0
     }
 

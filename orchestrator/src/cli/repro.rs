@@ -17,7 +17,7 @@ use crate::schedule::{Machine, Pin, Topology, show_list};
 use crate::secrets::Asker;
 use crate::sitting::Execution;
 use crate::store::{CaseResult, Run, RunFolder, Stop, bounds};
-use crate::vm::Cell;
+use crate::vm::{Cell, test_jdk};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -104,7 +104,8 @@ fn print_command(result: &CaseResult, cell: Cell, settings: &Settings) -> Result
     }
     let built = &crate::process::runtime()?.block_on(execute::build_alone(&case.test, &case.cell.vm))?;
     let folder = temporary_folder("repro")?.keep();
-    let stage = Stage { case, built, settings, seed: settings.seed, folder: &folder };
+    let test_jdk = &test_jdk::make(&case.cell.vm)?;
+    let stage = Stage { case, built, test_jdk, settings, seed: settings.seed, folder: &folder };
     let ready = Ready::set_up(&stage)?;
 
     // The number of CPUs changes what a VM does.

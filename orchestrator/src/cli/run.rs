@@ -6,7 +6,7 @@ use super::conclusion::Gate;
 use super::selection::Request;
 use crate::attempt::recorder_settings;
 use crate::error::{Error, Exit, Result};
-use crate::execute::changed;
+use crate::execute::{Fingerprints, changed};
 use crate::files::JOURNAL_FILE;
 use crate::plan::{Plan, Settings};
 use crate::report;
@@ -88,14 +88,16 @@ impl Options {
         let (mut plan, machine) = self.selection.plan(&request)?;
         plan.check_not_empty()?;
         // A run that is resumed has chosen already.
-        if self.changed && earlier.is_none() && plan.cases.iter().any(|(_, how)| how.skip().is_none()) {
-            let affected = changed::affected(&plan, &request.settings, self.out.as_deref())?;
+        let mut inputs = None;
+        if self.changed && earlier.is_none() && plan.runnable().next().is_some() {
+            let inputs = inputs.insert(Fingerprints::take(plan.runnable())?);
+            let affected = changed::affected(&plan, inputs, &request.settings, self.out.as_deref())?;
             if affected.is_empty() {
                 super::print(|out| writeln!(out, "Nothing has changed since these tests last passed"))?;
                 return Ok(Exit::Success);
             }
+            plan.keep_only(&affected);
             request.settings.selection.only = Some(affected);
-            (plan, _) = self.selection.plan(&request)?;
         }
         if request.settings.record {
             plan.cells.iter().try_for_each(|cell| recorder_settings(&cell.vm.jdk).map(drop))?;
@@ -107,8 +109,9 @@ impl Options {
         }
         earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
         let folder = resumed.map_or_else(|| RunFolder::create(self.out.as_deref()), Ok)?;
-        let stop =
-            Execution { folder: &folder, plan, settings: request.settings, machine, earlier }.run(fleet.as_ref())?;
+        let execution = Execution { folder: &folder, plan, settings: request.settings, machine, earlier };
+        // Agents may run tests that this host would skip, and has not surveyed.
+        let stop = execution.run_surveyed(fleet.as_ref(), inputs.filter(|_| fleet.is_none()))?;
         self.gate.conclude(&folder, stop, |run| super::print(|out| report::summary::print(run, out)))
     }
 

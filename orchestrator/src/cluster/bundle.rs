@@ -11,7 +11,7 @@ use std::path::{Component, Path};
 use tar::{Archive, Builder, EntryType, Header};
 use walkdir::{DirEntry, WalkDir};
 
-use super::inputs::moved;
+use super::relocate::moved;
 
 /// Packs what a test reads, with `name` for its root. Links are followed, and those that lead nowhere are left out.
 pub fn pack_input(root: &Path, name: &Path, wanted: impl Fn(&DirEntry) -> bool, out: impl Write) -> io::Result<()> {

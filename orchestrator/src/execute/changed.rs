@@ -5,19 +5,22 @@ use std::path::Path;
 
 use super::Fingerprints;
 use crate::error::{IoContext, Result};
-use crate::plan::{Case, Disposition, Plan, Settings};
+use crate::plan::{Case, Plan, Settings};
 use crate::store::{REPORTS, Run, Status, history};
 
 /// A case that none of so many runs has finished is run.
 const RUNS_SEARCHED: usize = 100;
 
 /// The names of the cases that have to run, with their baselines, going by the runs beside `out` and under `reports/`.
-pub fn affected(plan: &Plan, settings: &Settings, out: Option<&Path>) -> Result<Vec<String>> {
+pub fn affected(
+    plan: &Plan,
+    fingerprints: &Fingerprints,
+    settings: &Settings,
+    out: Option<&Path>,
+) -> Result<Vec<String>> {
     let folder = out.map_or(Path::new(REPORTS).join("new"), Path::to_owned);
     let folder = std::path::absolute(&folder).cannot("find", &folder)?;
-    let runnable = plan.cases.iter().filter(|(_, how)| matches!(how, Disposition::Run(_))).map(|(case, _)| case);
-    let fingerprints = Fingerprints::take(runnable.clone())?;
-    let mut undecided: HashMap<&str, &Case> = runnable.clone().map(|case| (case.name.as_str(), case)).collect();
+    let mut undecided: HashMap<&str, &Case> = plan.runnable().map(|case| (case.name.as_str(), case)).collect();
     let mut unaffected = HashSet::new();
     for earlier in history::neighbours(&folder).into_iter().take(RUNS_SEARCHED) {
         if undecided.is_empty() {
@@ -39,7 +42,7 @@ pub fn affected(plan: &Plan, settings: &Settings, out: Option<&Path>) -> Result<
         }
     }
     let mut names: Vec<String> = Vec::new();
-    for case in runnable.filter(|case| !unaffected.contains(&case.name)) {
+    for case in plan.runnable().filter(|case| !unaffected.contains(&case.name)) {
         names.push(case.name.clone());
         let bounds = case.test.bench.iter().flat_map(|bench| &bench.bounds);
         names.extend(bounds.map(|bound| Case::name_of(&bound.baseline, &case.cell.name)));

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::build::inputs::{Inputs, Lister, Survey};
-use crate::build::{Cache, libraries_version};
+use crate::build::{Cache, Toolchain, libraries_version};
 use crate::error::Result;
 use crate::plan::Case;
 use crate::store::{CaseResult, Run};
+use crate::vm::Jdk;
 
 /// The inputs of some cases, as they were when this was made.
 pub struct Fingerprints {
@@ -52,6 +53,11 @@ impl Fingerprints {
 
     pub fn of(&self, case: &Case) -> &str {
         &self.cases[&case.name].text
+    }
+
+    /// `compiler` is that of one of the cases.
+    pub fn toolchain<'a>(&self, compiler: &'a Jdk) -> Toolchain<'a> {
+        Toolchain::surveyed(compiler, &self.survey)
     }
 
     /// The cases whose inputs have been written to since. Their attempts may have read other contents than these.

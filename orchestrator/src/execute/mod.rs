@@ -23,48 +23,51 @@ pub use self::host_lock::HostLock;
 pub use self::stop::{StopSignals, Termination};
 use crate::attempt::slot_handle::SlotHandle;
 use crate::attempt::{self, Order};
-use crate::build::{Build, Built, build};
+use crate::build::{Build, Built, Toolchain, build};
 use crate::catalog::Test;
 use crate::error::{Error, Result};
 use crate::hunt::{self, Search};
+use crate::plan::Case;
 use crate::store::Attempt;
 use crate::vm::{Jdk, Vm};
 
-/// Builds all that each test needs before it starts, with the compiler that goes with it.
+/// Builds all that each test needs before it starts, with its cell's compiler. `inputs` are those of the cases.
 pub async fn build_tests(
-    tests: &[(&Test, &Jdk)],
+    cases: &[&Case],
+    inputs: &Fingerprints,
     threads: usize,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<Build>> {
     let mut by_compiler = IndexMap::<&Jdk, Vec<usize>>::new();
-    for (place, &(_, compiler)) in tests.iter().enumerate() {
-        by_compiler.entry(compiler).or_default().push(place);
+    for (place, case) in cases.iter().enumerate() {
+        by_compiler.entry(case.cell.vm.compiler()).or_default().push(place);
     }
     let mut builds = BTreeMap::new();
     for (compiler, places) in by_compiler {
-        let tests: Vec<_> = places.iter().map(|&place| tests[place].0).collect();
-        builds.extend(places.into_iter().zip(build_with(&tests, compiler, threads, &mut progress).await?));
+        let tests: Vec<_> = places.iter().map(|&place| &*cases[place].test).collect();
+        let toolchain = inputs.toolchain(compiler);
+        builds.extend(places.into_iter().zip(build_with(&tests, &toolchain, threads, &mut progress).await?));
     }
     Ok(builds.into_values().collect())
 }
 
 async fn build_with(
     tests: &[&Test],
-    compiler: &Jdk,
+    toolchain: &Toolchain<'_>,
     threads: usize,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<Build>> {
     let classes: Vec<_> = tests.iter().map(|test| &test.classes).collect();
-    let builds = build(&classes, compiler, threads, &mut progress).await?;
+    let builds = build(&classes, toolchain, threads, &mut progress).await?;
     let unless_faulty = |(test, build): (&&Test, Build)| test.fault.as_deref().map_or(build, |fault| Err(fault.into()));
     let mut builds: Vec<_> = tests.iter().zip(builds).map(unless_faulty).collect();
-    crate::jtreg::prebuild::prebuild(tests, &mut builds, compiler, threads, progress).await?;
+    crate::jtreg::prebuild::prebuild(tests, &mut builds, toolchain.jdk, threads, progress).await?;
     Ok(builds)
 }
 
 /// For a command that has no use for a test that does not build.
 pub async fn build_alone(test: &Test, vm: &Vm) -> Result<Arc<Built>> {
-    let build = build_with(&[test], vm.compiler(), 1, |_, _| ()).await?.remove(0);
+    let build = build_with(&[test], &Toolchain::survey(vm.compiler())?, 1, |_, _| ()).await?.remove(0);
     build.map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))
 }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::properties;
 use super::suite::Properties;
-use crate::build::{self, Built, files_under};
+use crate::build::{self, Built, Toolchain, files_under};
 use crate::catalog::jtreg::{Declarations, Layout};
 use crate::catalog::requires::Lookup;
 use crate::catalog::{Classes, Test, variables};
@@ -19,7 +19,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::files::temporary_folder;
 use crate::process::{helper_vm, search_path, text};
 use crate::vm::jdk::MODULAR;
-use crate::vm::{Cell, Jdk, test_jdk};
+use crate::vm::{Cell, test_jdk};
 
 const PROBE: &str = "stressctl.jtreg.Probe";
 const PROBE_LIMIT: Duration = Duration::from_secs(120);
@@ -80,19 +80,19 @@ impl Conditions {
 fn probe(layout: &Layout, cell: &Cell) -> Result<Properties> {
     cell.vm.check()?;
     let (declarations, jdk) = (&layout.declarations, cell.vm.compiler());
-    let folder = temporary_folder("probe")?;
+    let (toolchain, folder) = (Toolchain::survey(jdk)?, temporary_folder("probe")?);
     let result = folder.path().join("properties");
     crate::process::runtime()?.block_on(async {
-        let boot = compile(declarations, &[&declarations.boot_libraries], None, jdk).await?;
+        let boot = compile(declarations, &[&declarations.boot_libraries], None, &toolchain).await?;
         let sources = [&declarations.libraries, &declarations.definitions];
-        let own = compile(declarations, &sources, boot.classes.clone(), jdk).await?;
+        let own = compile(declarations, &sources, boot.classes.clone(), &toolchain).await?;
 
         let mut command = helper_vm(&cell.vm.launcher);
         command.env("JAVA_HOME", &cell.vm.jdk.home);
         command.args(boot.classes.iter().map(|classes| format!("-Xbootclasspath/a:{}", text(classes))));
         command.args(&declarations.vm_options).args(&cell.flags);
         command.arg(format!("-Dtest.vm.opts={}", cell.flags.join(" "))).arg("-Dtest.java.opts=");
-        command.arg(format!("-Dtest.jdk={}", text(test_jdk::home(&cell.vm)?)));
+        command.arg(format!("-Dtest.jdk={}", text(test_jdk::make(&cell.vm)?)));
         command.arg(format!("-Dcompile.jdk={}", text(&jdk.home))).arg(format!("-Dtest.root={}", text(&layout.root)));
         command.arg("-cp").arg(search_path(own.classes.iter().chain([&own.support]))).arg(PROBE).arg(&result);
         command.args(declarations.definitions.iter().filter_map(|source| class_of(source, own.classes.as_ref()?)));
@@ -111,7 +111,7 @@ async fn compile(
     declarations: &Declarations,
     paths: &[&Vec<PathBuf>],
     library: Option<PathBuf>,
-    jdk: &Jdk,
+    toolchain: &Toolchain<'_>,
 ) -> Result<Arc<Built>> {
     let sources_at = |path: &PathBuf| if path.is_dir() { files_under(path, &["java"]) } else { vec![path.clone()] };
     let classes = Classes {
@@ -120,7 +120,7 @@ async fn compile(
         options: declarations.javac_options.clone(),
         ..Classes::default()
     };
-    let build = build::build(&[&classes], jdk, 1, |_, _| ()).await?.swap_remove(0);
+    let build = build::build(&[&classes], toolchain, 1, |_, _| ()).await?.swap_remove(0);
     build.map_err(|messages| Error::Usage(format!("they do not compile: {}", quote(&messages))))
 }
 

@@ -12,8 +12,9 @@ mod select;
 mod settings;
 mod shards;
 mod thread_factory;
+pub mod timings;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -84,6 +85,21 @@ impl Plan {
             }
             None => Err(Error::Usage("no test is selected: the catalogs hold none".into())),
         }
+    }
+
+    /// The cases that are not skipped.
+    pub fn runnable(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().filter(|(_, how)| how.skip().is_none()).map(|(case, _)| case)
+    }
+
+    /// Makes it the plan of the same selection with these names as its [`Selection::only`]. It must not be a shard's.
+    pub fn keep_only(&mut self, names: &[String]) {
+        let names: HashSet<&String> = names.iter().collect();
+        let others = self.cases.extract_if(.., |(case, _)| !names.contains(&case.name));
+        self.left_out.extend(others.map(|(case, _)| LeftOut { case, reason: "has not changed" }));
+        let mut kept: Vec<String> = self.cases.iter().map(|(case, _)| case.name.clone()).collect();
+        kept.sort_unstable();
+        self.whole = Whole::of(&kept);
     }
 
     pub fn new(mut tests: Vec<Test>, cells: Vec<Cell>, selection: &Selection, machine: &Machine) -> Result<Plan> {

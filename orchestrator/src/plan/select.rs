@@ -40,7 +40,8 @@ pub struct Whole {
 }
 
 impl Whole {
-    fn of(names: &[String]) -> Whole {
+    /// `names` are sorted.
+    pub(super) fn of(names: &[String]) -> Whole {
         let digest = blake3::hash(names.join("\0").as_bytes()).to_hex()[..16].to_owned();
         Whole { count: names.len(), digest, hand: None }
     }

@@ -7,35 +7,20 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::path::Path;
 
-use serde::Deserialize;
-
+use super::timings;
 use crate::error::{Error, Result};
+use crate::files::RESULTS_FILE;
 
 /// How long each case took in an earlier run, in milliseconds.
 #[derive(Default)]
 pub struct Durations(HashMap<String, u64>);
 
-#[derive(Deserialize)]
-struct Results {
-    tests: Vec<Row>,
-}
-
-#[derive(Deserialize)]
-struct Row {
-    name: String,
-    duration_ms: f64,
-    finished: bool,
-}
-
 impl Durations {
     pub fn read(run: &Path) -> Result<Durations> {
-        let file = run.join("results.json");
-        let unreadable = |cause: &dyn std::fmt::Display| {
-            Error::Usage(format!("--durations: cannot read {}: {cause}", file.display()))
-        };
-        let text = std::fs::read(&file).map_err(|error| unreadable(&error))?;
-        let results: Results = serde_json::from_slice(&text).map_err(|error| unreadable(&error))?;
-        let timed = results.tests.into_iter().filter(|row| row.finished || row.duration_ms > 0.0);
+        let rows = timings::read(run).map_err(|cause| {
+            Error::Usage(format!("--durations: cannot read {}: {cause}", run.join(RESULTS_FILE).display()))
+        })?;
+        let timed = rows.into_iter().filter(|row| row.finished || row.duration_ms > 0.0);
         Ok(Durations(timed.map(|row| (row.name, row.duration_ms as u32 as u64)).collect()))
     }
 

@@ -29,7 +29,10 @@ pub fn rerun_command(result: &CaseResult, file: &Path, settings: &Settings) -> O
         options.extend(bench.bounds.iter().map(|bound| ("--filter", bound.baseline.clone())));
         options.extend(settings.selection.bench.options());
     }
-    let mut words = vec![text(file)];
+    let mut words = match test.jtreg.as_ref().and_then(|layout| layout.query.as_ref()) {
+        Some(method) => vec![format!("{}?{method}", text(file))],
+        None => vec![text(file)],
+    };
     words.extend(options.into_iter().flat_map(|(name, value)| [name.to_owned(), value]));
     words.extend(settings.selection.jtreg.to_run_again());
     let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();

@@ -8,12 +8,12 @@ use std::time::Duration;
 use super::Turn;
 use crate::error::{Error, IoContext, Result};
 use crate::files::JOURNAL_FILE;
+pub use crate::files::RESULTS_FILE;
 use crate::units;
 
 /// Where runs go unless `--out` says otherwise.
 pub const REPORTS: &str = "reports";
 pub const LATEST: &str = "latest";
-pub const RESULTS_FILE: &str = "results.json";
 pub const JUNIT_FILE: &str = "junit.xml";
 pub const JMH_FILE: &str = "jmh.json";
 pub const PAGE_FILE: &str = "index.html";

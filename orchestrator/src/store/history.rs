@@ -2,13 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
 use super::{REPORTS, RESULTS_FILE};
+use crate::plan::timings;
 
 const RUNS_CONSULTED: usize = 5;
 
@@ -23,20 +20,6 @@ pub struct Past {
     pub was_cut_off: bool,
     /// How many runs in a row have stopped before it started.
     pub runs_waited: u32,
-}
-
-#[derive(Deserialize)]
-struct Results {
-    tests: Vec<Row>,
-}
-
-#[derive(Deserialize)]
-struct Row {
-    name: String,
-    duration_ms: f64,
-    #[serde(default)]
-    started: bool,
-    finished: bool,
 }
 
 /// The other runs beside `run` and under `reports/`, the most recently written first.
@@ -59,7 +42,7 @@ pub fn pasts<'a>(run: &Path, first: Option<&Path>, names: impl Iterator<Item = &
         if waiting.is_empty() && (timed == names.len() || consulted >= RUNS_CONSULTED) {
             break;
         }
-        for row in rows(&folder).unwrap_or_default() {
+        for row in timings::read(&folder).unwrap_or_default() {
             let Some(&name) = names.get(row.name.as_str()) else { continue };
             let past = pasts.entry(name).or_insert_with(|| {
                 waiting.insert(name);
@@ -77,9 +60,4 @@ pub fn pasts<'a>(run: &Path, first: Option<&Path>, names: impl Iterator<Item = &
         }
     }
     pasts
-}
-
-fn rows(folder: &Path) -> Option<Vec<Row>> {
-    let file = File::open(folder.join(RESULTS_FILE)).ok()?;
-    Some(serde_json::from_reader::<_, Results>(BufReader::new(file)).ok()?.tests)
 }

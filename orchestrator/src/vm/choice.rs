@@ -63,16 +63,19 @@ impl JdkOptions {
 
     /// A cell for each VM on each JDK. Its name says which JDK if there are several, or if the JDK has a label.
     pub fn cells(&self, vms: &[String]) -> Result<Vec<Cell>> {
-        let (base, jdks) = (self.base()?, self.named()?);
-        let Some(first) = jdks.first() else {
-            return Ok(Vm::resolve_all(vms, &base)?.into_iter().map(|vm| Cell::new(vm, Vec::new())).collect());
-        };
-        if !vms.iter().any(|text| Vm::takes_a_jdk(text)) {
-            return Err(Error::Usage("--jdk is for hotspot and vm-worker; each --vm here has its own JDK".into()));
+        let base = self.base()?;
+        let home = self.jdk.first().map(|text| PathBuf::from(split_label(text).1));
+        if let Some(home) = &home {
+            java_in(home, "--jdk")?;
+            if !vms.iter().any(|text| Vm::takes_a_jdk(text)) {
+                return Err(Error::Usage("--jdk is for hotspot and vm-worker; each --vm here has its own JDK".into()));
+            }
         }
+        // Finding a JDK's name may start its launcher.
+        let jdks = if self.names_cells() { self.named()? } else { Vec::new() };
         let mut cells = Vec::new();
-        for (text, vm) in vms.iter().zip(Vm::resolve_all(vms, &base.with(first))?) {
-            if !Vm::takes_a_jdk(text) || !self.names_cells() {
+        for (text, vm) in vms.iter().zip(Vm::resolve_all(vms, &JdkChoice { home, ..base.clone() })?) {
+            if !Vm::takes_a_jdk(text) || jdks.is_empty() {
                 cells.push(Cell::new(vm, Vec::new()));
                 continue;
             }
@@ -91,8 +94,12 @@ impl JdkOptions {
 
 impl NamedJdk {
     pub fn new(label: Option<&str>, folder: &Path, source: &str) -> Result<NamedJdk> {
-        let release = Jdk::at(folder, source)?.release();
-        Ok(NamedJdk { name: label.map_or_else(|| format!("jdk{release}"), str::to_owned), folder: folder.to_owned() })
+        java_in(folder, source)?;
+        let name = match label {
+            Some(label) => label.to_owned(),
+            None => format!("jdk{}", Jdk::at(folder, source)?.release()),
+        };
+        Ok(NamedJdk { name, folder: folder.to_owned() })
     }
 }
 

@@ -48,8 +48,13 @@ enum NoAnswer {
 pub fn identify(launcher: &Path, java_home: Option<&Path>) -> Result<Identity> {
     let options = &["-XshowSettings:properties", "-version"];
     let question = Question { launcher: launcher.to_owned(), java_home: java_home.map(Path::to_owned), options };
-    let identity = question.answer().and_then(|output| parse(&output));
-    identity.map_err(|cause| question.refusal(&cause))
+    let output = question.answer().map_err(|cause| question.refusal(&cause))?;
+    let identity = parse(&output).map_err(|cause| question.refusal(&cause))?;
+    if java_home.is_none() && identity.vm_name.starts_with(VM_WORKER) {
+        // It would say the same if it were given the library that it has found by itself.
+        answers().insert(Question { java_home: Some(identity.jdk.home.clone()), ..question }, Ok(output));
+    }
+    Ok(identity)
 }
 
 pub fn modules(java: &Path) -> Result<Vec<String>> {

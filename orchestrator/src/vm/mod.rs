@@ -88,7 +88,7 @@ impl Vm {
         let compile_jdk = choice.compile_jdk.clone();
         if is_vm_worker(&launcher) {
             let jdk = match choice.named_home()? {
-                Some(home) => Jdk::at(&home, "--jdk")?,
+                Some(home) => library_of(&launcher, &home)?,
                 // Only then may vm-worker look further than `PATH`, for a library that it supports.
                 None => launcher::identify(&launcher, None).or_else(|_| launcher::identify(&choice.java()?, None))?.jdk,
             };
@@ -105,8 +105,15 @@ impl Vm {
 
     /// What `--vm` takes to name a VM of this kind, on whichever JDK is chosen.
     pub fn as_option(&self) -> String {
-        let is_jdks_own = self.launcher.canonicalize().ok() == self.jdk.tool("java").canonicalize().ok();
-        if self.kind == HOTSPOT && is_jdks_own { HOTSPOT.to_owned() } else { crate::process::text(&self.launcher) }
+        if self.kind == HOTSPOT && self.is_launcher_of_its_jdk() {
+            HOTSPOT.to_owned()
+        } else {
+            crate::process::text(&self.launcher)
+        }
+    }
+
+    fn is_launcher_of_its_jdk(&self) -> bool {
+        self.launcher.canonicalize().ok() == self.jdk.tool("java").canonicalize().ok()
     }
 
     /// The JDK whose javac builds the tests.
@@ -132,10 +139,10 @@ impl Vm {
             let advice = if self.kind == VM_WORKER { advice } else { "" };
             return Err(Error::Usage(format!("the VM {launcher} is not an executable file{advice}")));
         }
-        if self.can_fork() && !self.is_on_its_jdk(None).unwrap_or(false) {
+        if self.can_fork() {
             let refusal = format!("{launcher} does not run on the JDK {} in {home}", self.jdk.version);
             let advice = "use --vm hotspot, or name another JDK with --jdk";
-            match self.is_on_its_jdk(Some(&self.jdk.home)) {
+            match self.is_on_its_jdk() {
                 Ok(true) => {}
                 Ok(false) => return Err(Error::Usage(format!("{refusal}; {advice}"))),
                 Err(cause) => return Err(Error::Usage(format!("{refusal}; {advice}\n{cause}"))),
@@ -149,8 +156,8 @@ impl Vm {
         Ok(launcher::identify(&self.launcher, self.can_fork().then_some(&self.jdk.home))?.vm_name)
     }
 
-    fn is_on_its_jdk(&self, java_home: Option<&Path>) -> Result<bool> {
-        Ok(launcher::identify(&self.launcher, java_home)?.jdk.home == self.jdk.home)
+    fn is_on_its_jdk(&self) -> Result<bool> {
+        Ok(launcher::identify(&self.launcher, Some(&self.jdk.home))?.jdk.home == self.jdk.home)
     }
 
     fn check_compiler(&self) -> Result<()> {
@@ -171,6 +178,16 @@ impl Vm {
 
 /// What the support library is written for.
 const OLDEST_RELEASE: u32 = 8;
+
+/// The JDK in `home`, as vm-worker sees it. The JDK's own launcher is started only if vm-worker does not run on it, which
+/// [`Vm::check`] reports.
+fn library_of(vm_worker: &Path, home: &Path) -> Result<Jdk> {
+    let home = home.canonicalize().map_err(|error| Error::unreadable(home, error))?;
+    match launcher::identify(vm_worker, Some(&home)) {
+        Ok(identity) if identity.jdk.home == home => Ok(identity.jdk),
+        _ => Jdk::at(&home, "--jdk"),
+    }
+}
 
 fn is_vm_worker(launcher: &Path) -> bool {
     launcher.file_stem().is_some_and(|name| name == VM_WORKER)

@@ -104,6 +104,9 @@ fn compare_tells_runs_and_cells_apart_by_their_forks() {
     sandbox.stressctl("compare new").exits(2);
 
     sandbox.stressctl(&scripted("--filter base --forks 1 --param cost=1000,9000 --out single")).exits(0);
+    sandbox.stressctl(&scripted("--filter base --param cost=7 --out unrelated")).exits(0);
+    sandbox.stressctl("compare single unrelated --fail-on-slower").exits(4).says("has nothing to judge");
+    sandbox.stressctl("compare single unrelated --fail-on-slower --allow-incomplete").exits(0);
     assert_eq!(sandbox.results("single").tests()[1]["bench"]["score"], 9001.0);
     sandbox.stressctl("compare old single").exits(0).says("an interval needs two forks");
 }

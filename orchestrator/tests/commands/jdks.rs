@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use stressctl::process::{shell_word, text};
 use stressctl::vm::{Jdk, JdkChoice};
 
-use crate::sandbox::{Ran, Sandbox, fixture};
+use crate::sandbox::{Ran, STRESSCTL, Sandbox, fixture};
 
 /// `scripts/test` sets it to the folders of the JDKs to test on, between colons.
 const JDKS: &str = "STRESSCTL_TEST_JDKS";
+
+const VM_WORKER_LIBRARIES: [u32; 1] = [17];
 
 fn default_jdk() -> Jdk {
     JdkChoice::default().jdk().unwrap()
@@ -94,13 +96,26 @@ fn java_home_is_obeyed_or_refused() {
         with_java_home(&sandbox, &jdk.home, &format!("run c.yaml --vm hotspot --out {run}")).exits(0);
         let results = sandbox.results(&run);
         assert_eq!(results.read(&results.test("home")["stdout"]).trim_end(), text(&jdk.home));
-        if jdk.release() != 17 {
+        if VM_WORKER_LIBRARIES.contains(&jdk.release()) {
+            with_java_home(&sandbox, &jdk.home, &format!("run c.yaml --out own-{run}")).exits(0).says(&jdk.build);
+        } else {
             with_java_home(&sandbox, &jdk.home, "list c.yaml").exits(0);
             with_java_home(&sandbox, &jdk.home, "run c.yaml")
                 .exits(2)
                 .says(&format!("does not run on the JDK {}", jdk.version));
         }
     }
+}
+
+#[test]
+fn a_named_jdk_costs_one_start_of_vm_worker() {
+    let (sandbox, home) = (Sandbox::new(), default_jdk().home);
+    let real = shell_word(&text(Path::new(STRESSCTL).with_file_name("vm-worker")));
+    script(&sandbox, "vm-worker", &format!("echo \"$JAVA_HOME\" >>\"$BOX/starts\"; exec {real} \"$@\""));
+    sandbox.shell_catalog(&[("t", "true")]);
+    with_java_home(&sandbox, &home, "run c.yaml --vm ./vm-worker").exits(0);
+    sandbox.stressctl(&format!("run c.yaml --vm ./vm-worker --jdk {}", shell_word(&text(&home)))).exits(0);
+    assert_eq!(sandbox.read("starts"), format!("{}\n", home.display()).repeat(2));
 }
 
 #[test]
@@ -186,6 +201,8 @@ fn a_suite_gets_what_each_release_offers() {
         } else {
             ran.exits(1).says("2 failed");
             sandbox.results("virtual").assert_verdicts_match_summaries();
+            sandbox.shell_catalog(&[("t", "true")]);
+            run("c.yaml --thread-factory virtual").exits(2).says("--thread-factory is for tests that run a class");
         }
     }
 }

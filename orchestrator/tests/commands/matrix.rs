@@ -94,6 +94,7 @@ fn the_nightly_script_shards_merges_and_publishes_the_shipped_matrix() {
     let nightly = |arguments: &str| -> crate::sandbox::Ran {
         let mut script = sandbox.program(concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/nightly"));
         script.env("STRESSCTL", crate::sandbox::STRESSCTL).env("CATALOGS", "c.yaml");
+        script.env("JDKS", "17").env("RETRIES", "2");
         script.args(arguments.split(' ')).output().unwrap().into()
     };
     for shard in 1..=2 {
@@ -102,6 +103,8 @@ fn the_nightly_script_shards_merges_and_publishes_the_shipped_matrix() {
     nightly("merge s1").exits(4).says("shard 2/2 is missing");
     nightly("merge s1 s2").exits(0);
     assert!(sandbox.results("reports/latest").tests().len() > 2);
+    let settings = stressctl::store::Journal::header(&sandbox.path("s1")).unwrap().settings;
+    assert_eq!((settings.retries, settings.stress_time_ms), (2, Some(10_000)), "a variable, and the profile");
     nightly("--vm hotspot").exits(0);
     assert_eq!(sandbox.read("reports/index.html").matches(r#""live":false"#).count(), 3);
     nightly("hunt --rounds 1 --batch 1 --against none").exits(0).says("1 program");

@@ -32,12 +32,18 @@ impl Jdk {
         folders.create(home.join("bin"))?;
         link(&self.home, &home.join(JDK_LINK))?;
         link(launcher, &home.join("bin/java"))?;
-        link_missing(&self.home, &home)?;
-        if self.home.join("bin").is_dir() {
-            link_missing(&self.home.join("bin"), &home.join("bin"))?;
-        }
+        link_rest_of_jdk(&self.home, &home)?;
         Ok(home)
     }
+}
+
+/// Completes `image`, which has a `bin/java` of its own, with links to all else that the JDK in `home` has.
+pub fn link_rest_of_jdk(home: &Path, image: &Path) -> io::Result<()> {
+    link_missing(home, image)?;
+    if home.join("bin").is_dir() {
+        link_missing(&home.join("bin"), &image.join("bin"))?;
+    }
+    Ok(())
 }
 
 fn link_missing(original: &Path, copy: &Path) -> io::Result<()> {

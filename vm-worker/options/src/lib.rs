@@ -24,6 +24,7 @@ mod words;
 pub use assertions::Assertions;
 pub use compile_commands::{CompileCommands, Directives, MethodPattern};
 pub use error::OptionError;
+pub use java_home::link_rest_of_jdk;
 pub use jdk::{Jdk, JdkError};
 pub use options::{Action, Environment, Main, Options};
 pub use recorder::RecorderOptions;

@@ -1,7 +1,7 @@
 //! What a build or a test can read. A verdict is a function of these, by content, and of the test's definition.
 //!
-//! The build cache, `--resume` and `--changed` all decide from a [`Survey`] of such lists. A list may name more than is
-//! read, which costs a needless run; it must never name less.
+//! The build cache, `--resume` and `--changed` all decide from a [`Survey`] of such lists, and a cluster's bundles are
+//! made from them. A list may name more than is read, which costs a needless run; it must never name less.
 
 mod jar;
 mod reach;
@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 
 use self::jar::Jar;
 pub use self::survey::Survey;
-use crate::catalog::jtreg::{Layout, Work};
+use crate::catalog::jtreg::{Declarations, Layout, Work};
 use crate::catalog::{Action, Classes, Step, Test};
 use crate::vm::{Cell, Jdk};
 
@@ -52,6 +52,19 @@ impl Inputs {
         let mut inputs = Inputs::default();
         inputs.add_jdk(jdk);
         inputs
+    }
+
+    /// Of computing a suite's conditions.
+    pub fn of_conditions(suite: &Declarations) -> Inputs {
+        let mut inputs = Inputs::default();
+        for path in suite.definitions.iter().chain(&suite.libraries).chain(&suite.boot_libraries) {
+            inputs.add(path, Scope::Code);
+        }
+        inputs
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.iter().map(|input| &input.path)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Input> {
@@ -96,21 +109,36 @@ impl Lister {
 
     /// Of building a test and running it.
     pub fn of_test(&mut self, test: &Test) -> Inputs {
-        let mut inputs = Inputs::default();
+        let mut inputs = self.of_attempt(test);
         self.add_classes(&test.classes, Scope::Everything, &mut inputs);
+        for step in &test.steps {
+            self.add_named_by(&step.flags, &mut inputs);
+        }
+        inputs.0.extend(self.through_source_folder(test).0);
+        inputs
+    }
+
+    /// The part of [`Lister::of_test`] whose paths the runner itself gives to the test's processes.
+    pub fn of_attempt(&mut self, test: &Test) -> Inputs {
+        let mut inputs = Inputs::default();
+        for library in &test.classes.libraries {
+            self.add_class_path_entry(library, Scope::Everything, &mut inputs);
+        }
         if let Some(layout) = &test.jtreg {
             self.add_layout(test, layout, Scope::Everything, &mut inputs);
             if let Some(folder) = &layout.native_path {
                 inputs.add(folder, Scope::Everything);
             }
         }
-        for step in &test.steps {
-            self.add_named_by(&step.flags, &mut inputs);
-            for file in files_of(test, step) {
-                inputs.add(file, Scope::Everything);
-            }
+        for file in test.steps.iter().flat_map(|step| files_of(test, step)) {
+            inputs.add(file, Scope::Everything);
         }
-        let class_path = self.class_path(&test.classes);
+        inputs
+    }
+
+    /// The part that the test finds by itself, from `test.src`.
+    pub fn through_source_folder(&mut self, test: &Test) -> Inputs {
+        let (class_path, mut inputs) = (self.class_path(&test.classes), Inputs::default());
         for path in self.reach.through_source_folder(test, &class_path) {
             inputs.add(path, Scope::Everything);
         }

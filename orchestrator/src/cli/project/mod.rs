@@ -24,7 +24,7 @@ use crate::store::{LATEST, REPORTS};
 const COMMANDS: [&str; 2] = ["run", "list"];
 
 /// The options that make sense only when typed.
-const NOT_KEYS: [&str; 5] = ["profile", "no-project", "resume", "rerun-failed", "help"];
+const NOT_KEYS: [&str; 6] = ["profile", "project", "no-project", "resume", "rerun-failed", "help"];
 
 /// What a run's journal does not bring back, beside the cluster's options.
 const NOT_RECORDED: [&str; 5] = ["out", "budget", "fail-fast", "fail-on-new", "allow-incomplete"];
@@ -42,8 +42,11 @@ pub struct InProject<T: clap::Args> {
     /// Take the paths and options of this profile of stressctl.yaml
     #[arg(long, value_name = "NAME", help_heading = "Project")]
     profile: Option<String>,
+    /// Read this project file, and not the nearest stressctl.yaml
+    #[arg(long, value_name = "FILE", help_heading = "Project")]
+    project: Option<PathBuf>,
     /// Do not read stressctl.yaml
-    #[arg(long, conflicts_with = "profile", help_heading = "Project")]
+    #[arg(long, conflicts_with_all = ["profile", "project"], help_heading = "Project")]
     no_project: bool,
 }
 
@@ -63,7 +66,8 @@ pub fn complete(cli: Command, words: Vec<OsString>) -> Result<Vec<OsString>> {
     let command = command.mut_args(|arg| arg.requires(Resettable::Reset));
     let Ok(matches) = command.clone().try_get_matches_from(&words[1..]) else { return Ok(words) };
     let profile = matches.get_one::<String>("profile");
-    let Some(path) = find().filter(|_| !matches.get_flag("no_project")) else {
+    let path = matches.get_one::<PathBuf>("project").cloned().or_else(find);
+    let Some(path) = path.filter(|_| !matches.get_flag("no_project")) else {
         return match profile {
             Some(name) => Err(Error::Usage(format!("--profile {name}: there is no {PROJECT_FILE} here or above"))),
             None => Ok(words),

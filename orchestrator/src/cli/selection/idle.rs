@@ -11,11 +11,11 @@ struct Scope {
     /// The tests that they are for.
     audience: &'static str,
     covers: fn(&Test) -> bool,
-    /// Whether they belong to one kind of test, so that without it the paths must be wrong. The others suit any run.
+    /// The others are documented as suiting any run, so a script may pass them with whatever paths it is given.
     is_mistake: bool,
 }
 
-const SCOPES: [Scope; 4] = [
+const SCOPES: [Scope; 5] = [
     Scope {
         options: &["forks", "warmup", "warmup-time", "measurement", "measurement-time", "threads", "mode"],
         audience: "benchmarks",
@@ -28,12 +28,8 @@ const SCOPES: [Scope; 4] = [
         covers: |test| test.jtreg.is_some(),
         is_mistake: true,
     },
-    Scope {
-        options: &["record", "thread-factory"],
-        audience: "tests that run a class",
-        covers: |test| test.fault.is_some() || test.steps.iter().any(|step| step.action.is_under_test()),
-        is_mistake: false,
-    },
+    Scope { options: &["thread-factory"], audience: "tests that run a class", covers: runs_a_class, is_mistake: true },
+    Scope { options: &["record"], audience: "tests that run a class", covers: runs_a_class, is_mistake: false },
     Scope {
         options: &["iteration-factor", "thread-factor"],
         audience: "catalogs' stress tests",
@@ -43,6 +39,11 @@ const SCOPES: [Scope; 4] = [
         is_mistake: false,
     },
 ];
+
+/// A test whose definition has a mistake might, and its verdict says more than we could.
+fn runs_a_class(test: &Test) -> bool {
+    test.fault.is_some() || test.steps.iter().any(|step| step.action.is_under_test())
+}
 
 /// Tests that the selection leaves out count too, so that the shards of a run all get the same answer.
 pub fn check(plan: &Plan) -> Result<()> {

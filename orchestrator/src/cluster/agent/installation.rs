@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cluster::channel::Checked;
 use crate::cluster::wire::Bundled;
-use crate::cluster::{builds, inputs};
+use crate::cluster::{builds, relocate};
 use crate::error::{Error, Result};
 use crate::vm::{Cell, Vm};
 
@@ -41,7 +41,7 @@ impl Finder<'_> {
             }
         }
         builds::each_path(&mut cell.vm, |path| {
-            if let Some(own) = homes.iter().find_map(|(home, own)| inputs::moved(path, home, own)) {
+            if let Some(own) = homes.iter().find_map(|(home, own)| relocate::moved(path, home, own)) {
                 *path = own;
             }
         });
@@ -81,7 +81,7 @@ impl Installation {
     /// `unpacked` are the folders of its bundles, in their order.
     pub fn cell(&self, unpacked: &[PathBuf]) -> Cell {
         let mut cell = self.cell.clone();
-        builds::each_path(&mut cell.vm, |path| inputs::relocate_path(path, &self.bundles, unpacked));
+        builds::each_path(&mut cell.vm, |path| relocate::relocate_path(path, &self.bundles, unpacked));
         cell
     }
 

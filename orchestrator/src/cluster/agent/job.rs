@@ -14,7 +14,7 @@ use super::{Agent, Event, TICK, log};
 use crate::attempt::Order;
 use crate::attempt::slot_handle::SlotHandle;
 use crate::cluster::wire::{Bundled, Job, JobId, MOST_DELIVERIES, Notice, Report};
-use crate::cluster::{channel, inputs};
+use crate::cluster::{channel, relocate};
 use crate::error::Result;
 use crate::files;
 use crate::plan::Case;
@@ -178,7 +178,7 @@ async fn carry_out(
             }
         }
         let folders: Vec<_> = loans.iter().map(|loan| loan.folder().to_owned()).collect();
-        let (test, built) = inputs::relocate(test, inputs, &folders);
+        let (test, built) = relocate::relocate(test, inputs, &folders);
         let cell = installation.cell(&folders[inputs.bundles.len()..]);
         let order = Order {
             context: context.clone(),

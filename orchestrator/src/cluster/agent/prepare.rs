@@ -13,7 +13,7 @@ use crate::catalog::Test;
 use crate::cluster::channel::{self, Channel, Checked};
 use crate::cluster::offer::Fit;
 use crate::cluster::wire::{Answer, Bundled, Manifest, Suite};
-use crate::cluster::{Offer, builds, inputs};
+use crate::cluster::{Offer, builds, relocate};
 use crate::error::{IoContext, Result};
 use crate::schedule::Demand;
 use crate::vm::Vm;
@@ -99,7 +99,7 @@ impl Preparation {
         let mut suites = Vec::<Test>::new();
         for Suite { sample, bundles } in &self.manifest.suites {
             match self.borrow(bundles, &mut loans).await? {
-                Ok(folders) => suites.push(inputs::relocate_suite(sample, bundles, &folders)),
+                Ok(folders) => suites.push(relocate::relocate_suite(sample, bundles, &folders)),
                 Err(reason) => return Ok(Err(reason)),
             }
         }

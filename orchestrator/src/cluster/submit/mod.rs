@@ -7,6 +7,7 @@ mod backlog;
 mod needs;
 mod record;
 mod reports;
+mod roots;
 mod roster;
 mod setup;
 mod supply;

@@ -10,11 +10,13 @@ use std::sync::Arc;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use walkdir::DirEntry;
 
+use super::roots::{self, Root};
 use crate::build::Cache;
+use crate::build::inputs::Lister;
 use crate::catalog::Test;
 use crate::cluster::channel::Channel;
 use crate::cluster::wire::{Bundled, Inputs, Suite};
-use crate::cluster::{Access, bundle, inputs};
+use crate::cluster::{Access, bundle};
 use crate::error::{IoContext, Result};
 use crate::execute::work::Work;
 use crate::files::JOURNAL_FILE;
@@ -38,23 +40,29 @@ pub async fn upload(
     settings: &Settings,
     access: &Access,
 ) -> Result<Uploaded> {
+    let mut lister = Lister::default();
     let roots_of = |work: &Work| {
         let built = work.build.clone().ok().filter(|_| work.rounds_left(settings) > 0)?;
-        Some((inputs::roots(&work.case.test, &built), built))
+        Some((roots::of_test(&work.case.test, &built, &mut lister), built))
     };
     let wanted: Vec<_> = works.iter().map(roots_of).collect();
-    let of_suites: Vec<_> = suites.iter().map(inputs::roots_of_suite).collect();
+    let of_suites: Vec<_> = suites.iter().map(|sample| roots::of_suite(sample, &mut lister)).collect();
     let distinct: BTreeSet<_> = wanted.iter().flatten().map(|(roots, _)| roots).chain(&of_suites).flatten().collect();
     let cache = Cache::location()?;
     let withheld: Vec<_> = access.secret_files().chain([&cache]).filter_map(|path| identity(path)).collect();
-    let store = async |root: &PathBuf| -> Result<_> {
-        let (path, withheld) = (root.clone(), withheld.clone());
-        let packed = tokio::task::spawn_blocking(move || pack(&path, &withheld)).await;
-        let packed = packed.cannot("bundle", root)?.cannot("bundle", root)?;
-        Ok((root.clone(), channel.store(&root.to_string_lossy(), packed).await?))
+    let store = async |root: &Root| -> Result<_> {
+        let (own, withheld) = (root.clone(), withheld.clone());
+        let packed = tokio::task::spawn_blocking(move || pack(&own, &withheld)).await;
+        let packed = packed.cannot("bundle", &root.path)?.cannot("bundle", &root.path)?;
+        Ok((root.clone(), channel.store(&root.path.to_string_lossy(), packed).await?))
     };
     let hashes: HashMap<_, _> = stream::iter(distinct).map(store).buffer_unordered(AT_ONCE).try_collect().await?;
-    let bundled = |path: PathBuf| Bundled { hash: hashes[&path].clone(), name: name_of(&path), path, is_build: false };
+    let bundled = |root: Root| Bundled {
+        hash: hashes[&root].clone(),
+        name: name_of(&root.path),
+        path: root.path,
+        is_build: false,
+    };
     let inputs = wanted.into_iter().map(|wanted| {
         let (roots, built) = wanted?;
         Some(Arc::new(Inputs { built: (*built).clone(), bundles: roots.into_iter().map(bundled).collect() }))
@@ -70,14 +78,15 @@ fn name_of(root: &Path) -> PathBuf {
     root.file_name().unwrap_or("root".as_ref()).into()
 }
 
-fn pack(root: &Path, withheld: &[(u64, u64)]) -> io::Result<File> {
+fn pack(root: &Root, withheld: &[(u64, u64)]) -> io::Result<File> {
     let is_wanted = |entry: &DirEntry| {
         let is_output = || MARKS_OF_OUTPUT.iter().any(|mark| entry.path().join(mark).exists());
         let is_withheld = identity(entry.path()).is_some_and(|file| withheld.contains(&file));
-        !(is_withheld || entry.file_name() == ".git" || entry.file_type().is_dir() && is_output())
+        root.holds(entry.path())
+            && !(is_withheld || entry.file_name() == ".git" || entry.file_type().is_dir() && is_output())
     };
     let mut out = BufWriter::new(tempfile::tempfile()?);
-    bundle::pack_input(root, &name_of(root), is_wanted, &mut out)?;
+    bundle::pack_input(&root.path, &name_of(&root.path), is_wanted, &mut out)?;
     Ok(out.into_inner()?)
 }
 

@@ -143,6 +143,22 @@ fn a_benchmark_finds_the_resources_of_its_project_and_jmhs_own() {
 }
 
 #[test]
+fn sources_that_were_saved_with_a_byte_order_mark_and_crlf_run_like_clean_ones() {
+    let sandbox = Sandbox::new();
+    let save = |name: &str, source: &str| sandbox.write(name, format!("\u{feff}{}", source.replace('\n', "\r\n")));
+    let members = r#"@Param("é") String letter; @Benchmark public int a() { return Helper.check(letter); }"#;
+    save("src/p/Saved.java", &format!("package p; // a comment\n{}", benchmark("Saved", members)));
+    save(
+        "src/p/Helper.java",
+        "package p;\nclass Helper { static int check(String s) { return 1 / (s.length() % 2); } }",
+    );
+    save("src/Races.java", &std::fs::read_to_string(fixture("annotated/jcstress/Races.java")).unwrap());
+    let chosen = "--filter 'p.Saved*' --filter '*Atomic' --stress-time 20ms";
+    sandbox.stressctl(&format!("run src {chosen} {BRIEFLY} --out out")).exits(0).says("2 passed");
+    assert_eq!(names(&sandbox.results("out")), ["races.Races.Atomic", "p.Saved.a[letter=é]"]);
+}
+
+#[test]
 fn jcstress_tests_are_pinned_compiled_at_each_level_and_judged_on_both_vms() {
     let sandbox = Sandbox::new();
     let file = fixture("annotated/jcstress/Races.java");

@@ -62,3 +62,15 @@ fn a_jar_travels_with_those_that_its_class_path_names() {
     let _agent = bed.agent("a", "-j1");
     bed.expect_exit(bed.submit(""), 0);
 }
+
+#[test]
+fn what_a_test_reaches_beside_its_folder_travels_without_its_neighbours() {
+    let bed = Bed::new();
+    bed.sandbox.write("data/word", "needle");
+    bed.sandbox.write("unnamed/word", "");
+    let reads =
+        r#"grep -q needle "$TESTSRC/../data/word" && [ "$(ls "$(dirname "$TESTSRC")" | xargs)" = "data suite" ]"#;
+    bed.catalog(&[("reads", reads)]);
+    let _agent = bed.agent("a", "-j1");
+    bed.expect_exit(bed.submit(""), 0);
+}

@@ -81,6 +81,8 @@ fn a_query_runs_one_method() {
         "tools/Masked.java:passed tools/Methods.java:failed tools/WithTestNg.java#passes:failed"
     );
     assert_eq!(methods(results.test("tools/Methods.java")), "isOne:failed");
+    let details = sandbox.read("run/details/0.js");
+    assert!(details.contains("tools/Methods.java?isOne' --filter"), "the page's command runs every method: {details}");
 
     let twice = ["/tools/Masked.java?passes", "/tools/Masked.java?fails"].map(in_suite).join(" ");
     sandbox.stressctl(&format!("list {twice} --vm hotspot")).exits(2).says("is named twice");

@@ -4,7 +4,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,6 +17,7 @@ import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
+import stressctl.compiler.SourceEncoding;
 
 /**
  * Has javac read declarations, so that constants, inheritance and nesting mean what they will when the source is
@@ -32,7 +32,7 @@ public final class Server {
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     private final StandardJavaFileManager files =
-            javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+            javac.getStandardFileManager(null, Locale.ROOT, new SourceEncoding());
 
     private Server() {}
 

@@ -1,3 +1,5 @@
+package stressctl.compiler;
+
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -96,7 +98,7 @@ public final class CompileServer {
     }
 
     private static StandardJavaFileManager newFileManager() {
-        return JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+        return JAVAC.getStandardFileManager(null, Locale.ROOT, new SourceEncoding());
     }
 
     public static void main(String[] args) {

@@ -1,6 +1,5 @@
-//! The files that a test reads: which of the submitter's must travel, and where they then are on an agent.
+//! Rewrites the paths in a test to where the submitter's files are on an agent.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,28 +7,6 @@ use super::wire::{Bundled, Inputs};
 use crate::build::Built;
 use crate::catalog::jtreg::{Compilation, Declarations, Layout, Program, Work};
 use crate::catalog::{Action, Test};
-
-/// The files and folders that hold all that a test reads. None lies inside another, so relative paths in one still
-/// work.
-pub fn roots(test: &Test, built: &Built) -> Vec<PathBuf> {
-    let mut paths = BTreeSet::from([test.folder()]);
-    each_path(&mut test.clone(), &mut built.clone(), &mut |path| _ = paths.insert(path.clone()));
-    outermost(paths)
-}
-
-/// Those that hold the code which computes a suite's conditions.
-pub fn roots_of_suite(sample: &Test) -> Vec<PathBuf> {
-    let mut paths = BTreeSet::new();
-    each_path_of_suite(&mut sample.clone(), &mut |path| _ = paths.insert(path.clone()));
-    outermost(paths)
-}
-
-fn outermost(mut paths: BTreeSet<PathBuf>) -> Vec<PathBuf> {
-    // No file declares a hunt's search.
-    paths.retain(|path| path.is_absolute());
-    let is_outermost = |path: &&PathBuf| !path.ancestors().skip(1).any(|outer| paths.contains(outer));
-    paths.iter().filter(is_outermost).cloned().collect()
-}
 
 /// The test and its classes as an agent has them. `unpacked` are the folders of its bundles, in their order.
 pub fn relocate(test: &Test, inputs: &Inputs, unpacked: &[PathBuf]) -> (Test, Built) {
@@ -40,7 +17,12 @@ pub fn relocate(test: &Test, inputs: &Inputs, unpacked: &[PathBuf]) -> (Test, Bu
 
 pub fn relocate_suite(sample: &Test, bundles: &[Bundled], unpacked: &[PathBuf]) -> Test {
     let mut sample = sample.clone();
-    each_path_of_suite(&mut sample, &mut |path| relocate_path(path, bundles, unpacked));
+    let mut visit = |path: &mut PathBuf| relocate_path(path, bundles, unpacked);
+    each_path(&mut sample, &mut Built::default(), &mut visit);
+    if let Some(layout) = sample.jtreg.as_deref_mut() {
+        let Declarations { definitions, libraries, boot_libraries, .. } = Arc::make_mut(&mut layout.declarations);
+        definitions.iter_mut().chain(libraries).chain(boot_libraries).for_each(visit);
+    }
     sample
 }
 
@@ -54,14 +36,6 @@ pub fn relocate_path(path: &mut PathBuf, bundles: &[Bundled], unpacked: &[PathBu
 /// Where `path` is when `root` has become `new_root`. None if it is not under `root`.
 pub fn moved(path: &Path, root: &Path, new_root: &Path) -> Option<PathBuf> {
     Some(new_root.iter().chain(path.strip_prefix(root).ok()?).collect())
-}
-
-fn each_path_of_suite(sample: &mut Test, visit: &mut dyn FnMut(&mut PathBuf)) {
-    each_path(sample, &mut Built::default(), visit);
-    if let Some(layout) = sample.jtreg.as_deref_mut() {
-        let Declarations { definitions, libraries, boot_libraries, .. } = Arc::make_mut(&mut layout.declarations);
-        definitions.iter_mut().chain(libraries).chain(boot_libraries).for_each(visit);
-    }
 }
 
 /// Visits each path that a running test may open. A path in a flag, an argument or a command is the user's own text.
