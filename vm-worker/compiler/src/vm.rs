@@ -211,6 +211,9 @@ pub struct Request {
     pub switches: Switches,
     /// Every [`Site`](crate::output::Site) lists its frames' live locals and operands, beside their monitors.
     pub records_locals: bool,
+    /// For a debugger. Arguments and named variables stay live, a frame of any level leaves as soon as it is resumed,
+    /// and every exception is left to the interpreter.
+    pub is_debugged: bool,
     /// Makes inlining decisions at random, from this seed.
     pub stress_seed: Option<u64>,
     /// Fill [`Compiled::inlining_log`](crate::output::Compiled::inlining_log).

@@ -128,7 +128,8 @@ impl Lowering<'_> {
     fn check_after_safepoint(&mut self, value: Value) {
         let node = &self.graph.nodes[value];
         // An unlock that succeeds has not waited, and must not be done again.
-        let may_be_invalid = self.optimizes() && node.exit.is_some() && node.op != Op::Unlock;
+        let may_be_invalid =
+            (self.optimizes() || self.request.is_debugged) && node.exit.is_some() && node.op != Op::Unlock;
         let exception = (node.on_exception != OnException::Continue)
             .then(|| self.thread_word(I64, self.abi.thread.pending_exception));
         let invalidated = may_be_invalid.then(|| self.load_leave_word());

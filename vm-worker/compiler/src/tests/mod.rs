@@ -23,6 +23,7 @@ fn request(method: MethodId, level: Level) -> Request {
         speculate: true,
         switches: Switches::default(),
         records_locals: false,
+        is_debugged: false,
         stress_seed: None,
         log_inlining: false,
         list: false,

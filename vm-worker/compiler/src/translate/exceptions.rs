@@ -30,9 +30,14 @@ fn discards_exception(activation: &Activation, handler: &Handler) -> bool {
 }
 
 impl Translator<'_> {
-    /// Whether an exception here has anything to do in this compiled frame: a handler to try, or a lock to release.
+    /// Whether an exception here has anything to do in this compiled frame: a handler to try, a lock to release, or a
+    /// debugger to tell.
     fn intercepts(&self) -> bool {
-        self.activations.iter().any(|it| it.lock.is_some() || it.code().handlers.iter().any(|h| h.covers(it.bci)))
+        self.request.is_debugged
+            || self
+                .activations
+                .iter()
+                .any(|it| it.lock.is_some() || it.code().handlers.iter().any(|h| h.covers(it.bci)))
     }
 
     /// A safepoint that may be run again and seldom throws. If it throws to a handler, the interpreter takes over.
@@ -52,6 +57,7 @@ impl Translator<'_> {
     pub(super) fn throwing(&mut self, op: Op, kind: Option<Kind>, args: &[Value]) -> Flow<Option<Value>> {
         let (on_exception, reason) = match self.intercepts() {
             false => (OnException::Unwind, Reason::Invalidated),
+            true if self.request.is_debugged => (OnException::Exit, Reason::Rare),
             true if self.may_speculate(Reason::Exception) => (OnException::Exit, Reason::Exception),
             true => (OnException::Continue, Reason::Invalidated),
         };
@@ -68,6 +74,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn throw_from_runtime<T>(&mut self, call: RuntimeCall, args: &[Value]) -> Flow<T> {
+        if self.request.is_debugged {
+            return self.leave(Reason::Rare);
+        }
         let class = class_thrown_by(call).filter(|_| self.optimizes()).and_then(|name| self.vm.boot_class(name));
         if let Some(class) = class.filter(|&class| self.is_never_looked_at(class)) {
             let blank = self.new_instance(class)?;
@@ -129,6 +138,9 @@ impl Translator<'_> {
             self.set_pending_exception(exception);
             return self.unwind();
         }
+        if self.request.is_debugged {
+            return self.leave_with_exception(Reason::Rare, exception);
+        }
         let top = self.top();
         let handlers: Vec<Handler> = top.code().handlers.iter().filter(|it| it.covers(top.bci)).copied().collect();
         for handler in handlers {
@@ -147,6 +159,13 @@ impl Translator<'_> {
         Err(Stop::Unreachable)
     }
 
+    /// The interpreter looks for the handler.
+    fn leave_with_exception<T>(&mut self, reason: Reason, exception: Value) -> Flow<T> {
+        self.set_pending_exception(exception);
+        let state = self.state_with(self.top().bci, &[]);
+        self.leave_at(reason, state)
+    }
+
     /// Goes on where the handler does not match.
     fn try_handler(&mut self, handler: Handler, exception: Value) -> Flow<()> {
         self.note_narrowing(exception);
@@ -160,9 +179,7 @@ impl Translator<'_> {
             return enter(self).map(drop);
         }
         let Some(class) = self.vm.linked_class(self.top().method, handler.catch_type) else {
-            self.set_pending_exception(exception);
-            let state = self.state_with(self.top().bci, &[]);
-            return self.leave_at(Reason::Unlinked, state);
+            return self.leave_with_exception(Reason::Unlinked, exception);
         };
         let matches = self.editor.is_instance(exception, class, false);
         self.either(matches, 0.5, enter, |_| Ok(None)).map(drop)

@@ -12,7 +12,8 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    pub fn new(code: &Code, instructions: &[(Bci, Instruction)]) -> Liveness {
+    /// With `shown_arguments`, that many slots are live throughout, and so is each named variable in its scope.
+    pub fn new(code: &Code, instructions: &[(Bci, Instruction)], shown_arguments: Option<usize>) -> Liveness {
         let words = usize::from(code.max_locals).div_ceil(64);
         let mut positions = vec![0; code.bytes.len()];
         for (position, &(bci, _)) in instructions.iter().enumerate() {
@@ -21,7 +22,7 @@ impl Liveness {
         let mut liveness = Liveness { words, positions, bits: vec![0; words * (instructions.len() + 1)] };
         let has_cycles = !code.handlers.is_empty()
             || instructions.iter().any(|(bci, instruction)| instruction.targets().any(|target| target <= *bci));
-        while liveness.sweep(code, instructions) && has_cycles {}
+        while liveness.sweep(code, instructions, shown_arguments) && has_cycles {}
         liveness
     }
 
@@ -38,7 +39,7 @@ impl Liveness {
     }
 
     /// Says whether anything changed.
-    fn sweep(&mut self, code: &Code, instructions: &[(Bci, Instruction)]) -> bool {
+    fn sweep(&mut self, code: &Code, instructions: &[(Bci, Instruction)], shown_arguments: Option<usize>) -> bool {
         let mut changed = false;
         let mut live = vec![0; self.words];
         for (position, (bci, instruction)) in instructions.iter().enumerate().rev() {
@@ -55,6 +56,13 @@ impl Liveness {
                     live[usize::from(local / 64)] |= 1 << (local % 64);
                 }
                 _ => {}
+            }
+            if let Some(arguments) = shown_arguments {
+                let named = code.local_variables.iter().filter(|it| *bci >= it.start && *bci - it.start < it.length);
+                let shown = named.map(|variable| usize::from(variable.slot)).chain(0..arguments);
+                for local in shown.filter(|&local| local < code.max_locals.into()) {
+                    live[local / 64] |= 1 << (local % 64);
+                }
             }
             for handler in code.handlers.iter().filter(|handler| handler.covers(*bci)) {
                 include(&mut live, self.position(handler.handler));

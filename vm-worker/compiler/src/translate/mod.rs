@@ -158,6 +158,16 @@ impl Translator<'_> {
         self.request.level == Level::Optimized
     }
 
+    /// Whether a frame that was asked to leave does so when it is resumed, and not only at a back edge.
+    fn leaves_promptly(&self) -> bool {
+        self.optimizes() || self.request.is_debugged
+    }
+
+    /// The slots of the arguments, if a debugger may look at them.
+    fn shown_arguments(&self, facts: &MethodFacts) -> Option<usize> {
+        self.request.is_debugged.then(|| facts.info.argument_slots())
+    }
+
     /// Whether the code may rest on a [`Dependency`] or on the profile.
     fn speculates(&self) -> bool {
         self.optimizes() && self.request.speculate
@@ -214,7 +224,7 @@ impl Translator<'_> {
         self.safepoint(check);
         self.count_invocation()?;
         self.lock_method();
-        if is_synchronized && self.optimizes() {
+        if is_synchronized && self.leaves_promptly() {
             let may_stay = self.may_stay();
             self.guard(may_stay, Reason::Invalidated)?;
         }
@@ -231,7 +241,8 @@ impl Translator<'_> {
     fn enter_loop(&mut self, facts: MethodFacts, entry: &OsrEntry) -> Flow<()> {
         let (bci, is_synchronized) = (entry.bci as Bci, facts.info.flags.is_synchronized());
         let code = facts.info.code.as_ref().ok_or_else(unverifiable)?;
-        let outline = Rc::new(Outline::new(code, bci, self.optimizes()).map_err(Stop::Failed)?);
+        let outline =
+            Rc::new(Outline::new(code, bci, self.optimizes(), self.shown_arguments(&facts)).map_err(Stop::Failed)?);
         let buffer = self.editor.graph.add_parameter(ENTRY, Kind::Long);
         let mut read = |slot: usize, kind| self.load(Place::Native, storage_of(kind), 8 * slot as i32, &[buffer]);
         let kinds = (0..code.max_locals.into()).map(|slot| (slot, entry.locals.get(slot).copied().flatten()));
@@ -253,7 +264,7 @@ impl Translator<'_> {
         let code = facts.info.code.as_ref().ok_or_else(unverifiable)?;
         let outline = match self.outlines.get(&method) {
             Some(outline) => outline.clone(),
-            None => Rc::new(Outline::new(code, 0, false).map_err(Stop::Failed)?),
+            None => Rc::new(Outline::new(code, 0, false, self.shown_arguments(&facts)).map_err(Stop::Failed)?),
         };
         self.outlines.insert(method, outline.clone());
         let mut locals: Vec<_> = args.iter().flat_map(|&arg| self.slots_of(arg)).collect();
@@ -321,7 +332,7 @@ impl Translator<'_> {
         state: impl FnOnce(&mut Self) -> crate::graph::StateId,
         resume: Resume,
     ) -> Option<Box<Exit>> {
-        self.optimizes().then(|| Box::new(Exit::new(state(self), Reason::Invalidated, resume)))
+        self.leaves_promptly().then(|| Box::new(Exit::new(state(self), Reason::Invalidated, resume)))
     }
 
     fn safepoint(&mut self, node: Node) -> Value {

@@ -36,7 +36,7 @@ pub struct Outline {
 type Listing<'a> = [(Bci, Instruction<'a>)];
 
 impl Outline {
-    pub fn new(code: &Code, entry: Bci, peel: bool) -> Result<Outline, CompileError> {
+    pub fn new(code: &Code, entry: Bci, peel: bool, shown_arguments: Option<usize>) -> Result<Outline, CompileError> {
         let listing: Vec<_> =
             code.instructions().collect::<Result<_, _>>().map_err(|it| CompileError::Unsupported(it.to_string()))?;
         let mut starts = vec![false; code.bytes.len() + 1];
@@ -47,7 +47,7 @@ impl Outline {
         for pair in listing.windows(2).filter(|pair| matches!(pair[0].1, Instruction::If { .. })) {
             starts[usize::from(pair[1].0)] = true;
         }
-        let liveness = Liveness::new(code, &listing);
+        let liveness = Liveness::new(code, &listing, shown_arguments);
         let mut outline =
             Outline { regions: Vec::new(), liveness, is_reducible: true, starts, numbers: Default::default() };
         outline.order_regions(code, &listing, (entry, if peel { entry } else { 0 }));

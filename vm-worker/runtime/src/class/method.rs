@@ -1,7 +1,8 @@
 //! A method of a loaded class.
 
 use std::fmt;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, locking, subroutines};
@@ -46,6 +47,9 @@ pub struct Method {
     /// In the holder's `methods`.
     pub index: u16,
     pub behaviour: Behaviour,
+    pub(crate) has_breakpoints: AtomicBool,
+    /// Its class is being redefined, or has been.
+    pub(crate) is_superseded: AtomicBool,
     pub(crate) body: OnceLock<Body>,
     pub(crate) has_structured_locks: OnceLock<bool>,
     /// Its code has no subroutines.
@@ -81,6 +85,8 @@ impl Method {
             argument_slots: info.argument_slots() as u16,
             index,
             behaviour,
+            has_breakpoints: AtomicBool::new(false),
+            is_superseded: AtomicBool::new(false),
             body: OnceLock::new(),
             has_structured_locks: OnceLock::new(),
             argument_kinds: receiver.into_iter().chain(info.signature.parameters.iter().map(|p| p.kind())).collect(),
@@ -140,6 +146,11 @@ impl Method {
     pub(crate) fn may_misuse_locks(&self) -> bool {
         let prove = || self.code().is_none_or(|code| locking::is_structured(code, &self.holder.file.pool));
         !self.holder.loader.is_boot() && !self.has_structured_locks.get_or_init(prove)
+    }
+
+    /// No compiled code may hold it, not even inlined.
+    pub(crate) fn must_be_interpreted(&self) -> bool {
+        self.has_breakpoints.load(Relaxed) || self.is_superseded.load(Relaxed)
     }
 
     pub fn is_constructor(&self) -> bool {

@@ -18,7 +18,7 @@ use vm_heap::Collection;
 
 use crate::jit::cache::Segment;
 use crate::jit::code::Code;
-use crate::{Class, ClassRef, Handle, JavaResult, LoaderRef, Method, MethodRef, Thread};
+use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, LoaderRef, Method, MethodRef, Thread, Value};
 
 macro_rules! channels {
     ($($(#[$doc:meta])* $name:ident: $listener:ty;)*) => {
@@ -85,6 +85,30 @@ channels! {
     /// Whether the method does nothing until [`wake_dormant_methods`], so that compiled code may leave it out. The
     /// compiler thread that asks is not running.
     IS_DORMANT: fn(&Method) -> bool;
+}
+
+// What the newest frame does, under a debugger. No exception is pending while a listener runs.
+channels! {
+    /// It is about to execute this one, in a watched thread or a method with breakpoints.
+    INSTRUCTION: fn(&Thread, MethodRef, Bci);
+    /// In a watched thread, as are the next two.
+    METHOD_ENTERED: fn(&Thread, MethodRef);
+    /// There is no result if an exception ends it.
+    METHOD_EXITING: fn(&Thread, MethodRef, result: Option<Value>);
+    /// Before the access is made.
+    FIELD_ACCESSED: fn(&Thread, &FieldAccess);
+    /// Once for each throw, in the first Java frame that the exception comes to.
+    EXCEPTION_THROWN: fn(&Thread, exception: Handle);
+    /// The frame is at the handler.
+    EXCEPTION_CAUGHT: fn(&Thread, exception: Handle);
+}
+
+pub struct FieldAccess {
+    pub field: FieldRef,
+    /// `None` for a static field.
+    pub object: Option<Handle>,
+    /// `None` for a read.
+    pub new_value: Option<Value>,
 }
 
 pub struct Contention {

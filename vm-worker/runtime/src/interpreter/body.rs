@@ -1,6 +1,8 @@
 //! A method as the interpreter runs it, and where its frames hold references.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -9,9 +11,9 @@ use vm_classfile::flow::{self, FrameKinds};
 use vm_classfile::{Bci, Kind};
 
 use super::decode::decode;
-use super::word::Cell;
+use super::word::{Cell, Op, Word};
 use crate::library::error;
-use crate::{JavaResult, Method, Thread};
+use crate::{JavaResult, Method, Thread, debug};
 
 pub(crate) struct Body {
     /// One for each instruction, then their data.
@@ -19,6 +21,10 @@ pub(crate) struct Body {
     pub(super) max_locals: u16,
     pub(super) max_stack: u16,
     pub(super) is_synchronized: bool,
+    /// A call has only to push a frame: there is no lock to take, no debugger to tell, and no newer version to run.
+    pub(crate) has_plain_entry: AtomicBool,
+    /// Under a debugger `words` has only `Observe` and data, and the instructions' own words are here.
+    observed: Box<[Cell]>,
     bcis: Box<[Bci]>,
     /// Made when a collection or OSR first needs them.
     maps: OnceLock<Box<Maps>>,
@@ -42,20 +48,35 @@ impl Body {
             return Ok(body);
         }
         let code = method.code().expect("the method has code");
-        let (words, bcis) =
+        let (mut words, bcis) =
             decode(method, code).map_err(|cause| thread.throw(&error::VERIFY, format!("{cause} in '{method}'")))?;
+        let observed = if debug::is_enabled() { &mut words[..bcis.len()] } else { &mut [] };
+        let observed =
+            observed.iter_mut().map(|word| Cell::new(std::mem::replace(word, Word::of(Op::Observe)))).collect();
+        let has_plain_entry = !method.takes_lock() && !debug::is_enabled() && !method.is_superseded.load(Relaxed);
         Ok(method.body.get_or_init(|| Body {
             words: words.into_iter().map(Cell::new).collect(),
             max_locals: code.max_locals.max(method.argument_slots),
             max_stack: code.max_stack,
             is_synchronized: method.takes_lock(),
+            has_plain_entry: has_plain_entry.into(),
+            observed,
             bcis: bcis.into(),
             maps: OnceLock::new(),
         }))
     }
 
     pub(super) fn bci_of(&self, pc: *const Cell) -> Bci {
-        self.bcis[(pc as usize - self.words.as_ptr() as usize) / size_of::<Cell>()]
+        self.bcis[self.index_of(pc)]
+    }
+
+    fn index_of(&self, pc: *const Cell) -> usize {
+        (pc as usize - self.words.as_ptr() as usize) / size_of::<Cell>()
+    }
+
+    /// Where the word is kept that does the instruction's work.
+    pub(super) fn linked_cell(&self, pc: *const Cell) -> &Cell {
+        self.observed.get(self.index_of(pc)).unwrap_or(&self.words[self.index_of(pc)])
     }
 
     pub(super) fn pc_of(&self, bci: Bci) -> *const Cell {

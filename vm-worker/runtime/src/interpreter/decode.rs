@@ -23,7 +23,9 @@ pub(super) fn decode(method: &Method, code: &Code) -> Result<(Vec<Word>, Vec<Bci
         decoder.word(index, instruction).ok_or(DecodeError { bci, problem: "Illegal target of jump or branch" })
     };
     let mut words: Vec<Word> = instructions.iter().enumerate().map(translate).collect::<Result<_, _>>()?;
-    fuse(&mut words, &instructions);
+    if !crate::debug::is_enabled() {
+        fuse(&mut words, &instructions);
+    }
     words.append(&mut decoder.data);
     Ok((words, bcis))
 }

@@ -11,7 +11,7 @@ use super::body::Body;
 use super::word::{Cell, Op, Word};
 use crate::stack::live::{LiveSlot, LiveValues};
 use crate::stack::reserve;
-use crate::{JavaResult, MethodRef, Thread, exception};
+use crate::{JavaResult, MethodRef, Thread, debug, exception};
 
 /// A call returns to the word after its own.
 static LEAVE: [Cell; 2] = [const { Cell::new(Word::of(Op::Leave)) }; 2];
@@ -147,6 +147,9 @@ impl Frame {
             (*frame).top = (*frame).top.add(state.stack.len());
             (*frame).pc = body.pc_of(state.bci).add(state.is_done.into());
             (*frame).lock = state.lock;
+            if debug::is_enabled() {
+                debug::frames::apply_local_changes(thread, &*frame);
+            }
         }
         Ok(())
     }
@@ -164,6 +167,27 @@ impl Frame {
             self.top = result.add(kind.map_or(0, Kind::slots));
             self.pc = self.pc.add(1);
         }
+    }
+
+    /// The kind and the bits of a local that holds a value. Until a method starts, only its arguments do.
+    pub fn local(&self, slot: u16) -> Option<(Kind, u64)> {
+        let (method, slot) = (self.method(), usize::from(slot));
+        let kind = if self.pc.is_null() {
+            let mut slots =
+                method.argument_kinds.iter().flat_map(|&kind| [Some(kind), None].into_iter().take(kind.slots()));
+            slots.nth(slot)??
+        } else {
+            (*self.body().frame_at(&method, self.bci())?.locals.get(slot)?)?
+        };
+        // SAFETY: a slot that has a kind is inside the frame.
+        Some((kind, unsafe { *self.locals.add(slot) }))
+    }
+
+    /// # Safety
+    /// The bits are a value of the kind that [`Frame::local`] gives, and the frame's thread is not running it.
+    pub unsafe fn set_local(&self, slot: u16, bits: u64) {
+        // SAFETY: the caller's contract.
+        unsafe { *self.locals.add(slot.into()) = bits };
     }
 
     /// The objects in those of the locals that are live references, then the one that the method has locked.

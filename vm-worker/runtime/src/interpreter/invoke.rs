@@ -9,12 +9,13 @@ use vm_heap::Object;
 
 use super::body::Body;
 use super::frame::Frame;
+use super::observe;
 use crate::arch::{self, Arguments};
 use crate::class::{Behaviour, Intrinsic};
 use crate::library::field;
 use crate::link::select;
 use crate::thread::monitor;
-use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, native, tier};
+use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, debug, native, tier};
 
 /// # Safety
 /// The method's arguments lie at `arguments`, which is the top of the thread's newest frame. A receiver is not null.
@@ -25,7 +26,9 @@ pub(super) unsafe fn enter(thread: &Thread, mut method: MethodRef, arguments: *m
             method = target_of(thread, intrinsic, &method, arguments)?;
         }
         match method.behaviour {
-            Behaviour::Bytecode if is_compiled(&method) => call_compiled(thread, &method, arguments),
+            Behaviour::Bytecode if is_compiled(&method) && !debug::is_watched(thread) => {
+                call_compiled(thread, &method, arguments)
+            }
             Behaviour::Bytecode => start(thread, method, arguments),
             Behaviour::Native => call_native(thread, method, arguments),
             _ => {
@@ -110,7 +113,10 @@ unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: *mut u64) -
     // SAFETY: the contract of `enter`.
     unsafe {
         let frame = Frame::push(thread, method, arguments, method.argument_slots);
-        let result = thread.check_stack().and_then(|()| native::call::call(thread, &method, arguments));
+        let result = thread.check_stack().and_then(|()| match debug::is_enabled() {
+            false => native::call::call(thread, &method, arguments),
+            true => observe::call_native(thread, method, arguments),
+        });
         thread.frame.set((*frame).caller);
         (*thread.frame.get()).complete(0, method.result_kind(), result?);
     }
@@ -129,7 +135,7 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
             // Calls poll only this often, which is enough for a recursion that has no loop.
             thread.check_stack()?;
             tier::invocation_event(thread, method);
-            if is_compiled(&method) {
+            if is_compiled(&method) && !debug::is_watched(thread) {
                 thread.frame.set((*frame).caller);
                 return call_compiled(thread, &method, arguments);
             }
@@ -144,6 +150,9 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
             }
         }
         (*frame).pc = body.words.as_ptr();
+        if debug::is_watched(thread) {
+            observe::report_entry(thread, method);
+        }
     }
     Ok(())
 }
@@ -163,6 +172,9 @@ pub(super) unsafe fn back_edge(thread: &Thread, is_counter_due: bool) -> JavaRes
         }
         let method = (*frame).method();
         let Some(entry) = tier::back_edge_event(thread, method, (*frame).bci(), 0) else { return Ok(()) };
+        if debug::is_watched(thread) {
+            return Ok(());
+        }
         let mut arguments = Arguments::new();
         arguments.push_integer(method.address().into());
         arguments.push_integer((*frame).locals as u64);

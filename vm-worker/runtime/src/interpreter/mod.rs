@@ -8,11 +8,12 @@ mod decode;
 pub(crate) mod frame;
 mod invoke;
 pub(crate) mod locking;
+mod observe;
 mod quicken;
 mod run;
 mod slow;
 pub(crate) mod stack_memory;
-mod unwind;
+pub(crate) mod unwind;
 mod word;
 
 use frame::Frame;

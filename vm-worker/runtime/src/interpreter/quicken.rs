@@ -47,7 +47,7 @@ pub(super) unsafe fn link(thread: &Thread) -> JavaResult<Word> {
     }
     // SAFETY: `pc` is in the method's words, and a `getfield` is never the first.
     unsafe {
-        (*pc).set(word);
+        (*frame).body().linked_cell(pc).set(word);
         let fused = [(Op::GetInt, Op::LoadGetInt), (Op::GetReference, Op::LoadGetReference)];
         if let Some((_, op)) = fused.into_iter().find(|&(get, _)| word.is(get))
             && let previous = &*pc.sub(1)

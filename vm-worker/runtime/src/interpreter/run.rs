@@ -11,7 +11,7 @@ use vm_heap::{Object, layout};
 
 use super::frame::Frame;
 use super::word::{Cell, Op};
-use super::{invoke, quicken, slow, unwind};
+use super::{invoke, observe, quicken, slow, unwind};
 use crate::class::describe;
 use crate::link::call::Call;
 use crate::link::select;
@@ -235,7 +235,7 @@ pub(super) unsafe fn run(thread: &Thread) {
                         let (method, arguments): (MethodRef, *mut u64) = ($method, $arguments);
                         let count = method.counters().invocations.load(Relaxed).wrapping_add(1);
                         if let Some(body) = method.body.get()
-                            && !body.is_synchronized
+                            && body.has_plain_entry.load(Relaxed)
                             && !invoke::is_compiled(&method)
                             && count & tier::invocation_mask() != 0
                             && Frame::fits(thread, arguments, body.max_locals, body.max_stack)
@@ -276,6 +276,18 @@ pub(super) unsafe fn run(thread: &Thread) {
                         let Ok(linked) = quicken::link(thread) else { delegate!(sp, Err::<(), ()>(())) };
                         word = linked;
                         continue 'dispatch;
+                    }
+                    Op::Observe => {
+                        ((*frame).pc, (*frame).top) = (pc, sp);
+                        match observe::before_instruction(thread) {
+                            Ok(Some(linked)) => {
+                                (pc, sp, word) = ((*frame).pc, (*frame).top, linked);
+                                continue 'dispatch;
+                            }
+                            Ok(None) => {}
+                            Err(_) => unwind::unwind(thread),
+                        }
+                        continue 'resume;
                     }
                     Op::Rare => delegate!(sp, slow::rare(thread)),
 

@@ -4,9 +4,9 @@ use vm_classfile::Bci;
 use vm_heap::Object;
 
 use super::frame::Frame;
-use super::locking;
+use super::{locking, observe};
 use crate::thread::monitor;
-use crate::{Class, MethodRef, Thread};
+use crate::{Class, MethodRef, Thread, debug};
 
 /// Pops frames until one is ready to resume at a handler, or a boundary is the newest.
 ///
@@ -20,13 +20,22 @@ pub(super) unsafe fn unwind(thread: &Thread) {
             let frame = thread.frame.get();
             let Some(method) = (*frame).method else { return };
             (*frame).top = Frame::operands(frame);
-            if !(*frame).pc.is_null()
-                && let Some(handler) = find_handler(thread, method, (*frame).bci())
-            {
-                *(*frame).top = Object::bits(thread.pending_exception.take()) as u64;
+            let has_started = !(*frame).pc.is_null();
+            if debug::is_enabled() && has_started && observe::exception_arrived(thread) {
+                return;
+            }
+            if has_started && let Some(handler) = find_handler(thread, method, (*frame).bci()) {
+                let exception = thread.pending_exception.take().expect("an exception is pending");
+                *(*frame).top = exception.address() as u64;
                 (*frame).top = (*frame).top.add(1);
                 (*frame).pc = (*frame).body().pc_of(handler);
+                if debug::is_enabled() {
+                    observe::exception_caught(thread, exception);
+                }
                 return;
+            }
+            if debug::is_watched(thread) && has_started {
+                observe::exception_ends_frame(thread, method);
             }
             if locking::check(thread).is_err() {
                 locking::abandon(thread, &mut *frame);
@@ -41,7 +50,8 @@ pub(super) unsafe fn unwind(thread: &Thread) {
     }
 }
 
-fn find_handler(thread: &Thread, method: MethodRef, bci: Bci) -> Option<Bci> {
+/// For the pending exception.
+pub(crate) fn find_handler(thread: &Thread, method: MethodRef, bci: Bci) -> Option<Bci> {
     let catches = |catch_type: u16| {
         let exception = thread.take_exception().expect("an exception is pending");
         // An error from loading the class replaces the exception.

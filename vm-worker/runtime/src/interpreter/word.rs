@@ -15,6 +15,8 @@ pub(super) enum Op {
     Link,
     /// Needs the instruction decoded again each time.
     Rare,
+    /// Stands for every instruction under a debugger.
+    Observe,
 
     /// `b` is the value; for a wide one, the distance to it. `PushRoot`'s is a root slot.
     Push, PushWide, PushRoot,

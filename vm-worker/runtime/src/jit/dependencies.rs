@@ -23,9 +23,18 @@ const MAX_SITE_INVALIDATIONS: u32 = 24;
 const LIVE_STACK_FRAME: &str = "java/lang/LiveStackFrame";
 
 pub(crate) enum Assumption {
-    UniqueTarget { bound: ClassRef, method: MethodRef, target: MethodRef },
-    CallSiteTarget { site: Root, target: Root },
+    UniqueTarget {
+        bound: ClassRef,
+        method: MethodRef,
+        target: MethodRef,
+    },
+    CallSiteTarget {
+        site: Root,
+        target: Root,
+    },
     NothingWasRecorded,
+    /// None of them has a breakpoint or a newer version.
+    MayBeCompiled(Box<[MethodRef]>),
 }
 
 /// What an assumption is about. Two call sites may share an identity hash, which costs only a check.
@@ -34,6 +43,7 @@ enum Subject {
     Class(ClassRef),
     CallSite(u32),
     Recorder,
+    Methods,
 }
 
 #[derive(Default)]
@@ -55,6 +65,7 @@ impl Assumption {
                 site.object().expect("the root holds the site"),
             ) as u32),
             Assumption::NothingWasRecorded => Subject::Recorder,
+            Assumption::MayBeCompiled(_) => Subject::Methods,
         }
     }
 
@@ -68,6 +79,7 @@ impl Assumption {
                     == target.get(thread)
             }),
             Assumption::NothingWasRecorded => !has_recorded(),
+            Assumption::MayBeCompiled(methods) => !methods.iter().any(|method| method.must_be_interpreted()),
         }
     }
 }
@@ -119,7 +131,7 @@ pub(crate) fn change_hierarchy(thread: &Thread, class: &Class, add: impl FnOnce(
 }
 
 pub(crate) fn are_locals_observed() -> bool {
-    ARE_LOCALS_OBSERVED.load(Relaxed)
+    ARE_LOCALS_OBSERVED.load(Relaxed) || crate::debug::is_enabled()
 }
 
 /// Recording the locals slows every call down, so code does it only once a program may ask for them.
@@ -143,6 +155,15 @@ pub(crate) fn change_call_site(thread: &Thread, site: Handle, store: impl FnOnce
     if !broken.is_empty() {
         *registry.site_invalidations.entry(hash).or_default() += 1;
     }
+    drop(registry);
+    invalidate(thread, &broken);
+}
+
+/// `change` makes methods such that they must be interpreted.
+pub(crate) fn change_methods(thread: &Thread, change: impl FnOnce()) {
+    let mut registry = REGISTRY.lock();
+    change();
+    let broken = registry.broken_by(thread, Subject::Methods);
     drop(registry);
     invalidate(thread, &broken);
 }

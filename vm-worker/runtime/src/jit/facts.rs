@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vm_classfile::bytecode::{self, Instruction};
 use vm_classfile::{BasicType, Bci, Hints, Kind, descriptor};
 use vm_compiler::abi::{Abi, RuntimeCall};
@@ -38,6 +38,8 @@ pub(crate) struct Facts<'a> {
     /// One for each owner that the compiler has asked about. The code goes when any of them is unloaded.
     mortal_classes: RefCell<FxHashMap<OwnerRef, ClassRef>>,
     inline_caches: RefCell<Vec<Word>>,
+    /// Those that the code may hold.
+    methods: RefCell<FxHashSet<MethodRef>>,
 }
 
 fn weakly(object: Option<Object>) -> Root {
@@ -76,13 +78,14 @@ fn constancy(field: &Field) -> Constancy {
 }
 
 impl<'a> Facts<'a> {
-    pub fn new(thread: &'a Thread, settings: &'a Settings) -> Facts<'a> {
+    pub fn new(thread: &'a Thread, method: MethodRef, settings: &'a Settings) -> Facts<'a> {
         Facts {
             thread,
             settings,
             objects: RefCell::default(),
             mortal_classes: RefCell::default(),
             inline_caches: RefCell::default(),
+            methods: RefCell::new(FxHashSet::from_iter([method])),
         }
     }
 
@@ -103,7 +106,8 @@ impl<'a> Facts<'a> {
                 Assumption::CallSiteTarget { site, target }
             }
         };
-        let assumptions = dependencies.iter().map(assumption).collect();
+        let methods = Assumption::MayBeCompiled(self.methods.take().into_iter().collect());
+        let assumptions = dependencies.iter().map(assumption).chain([methods]).collect();
         for class in self.mortal_classes.take().into_values() {
             self.slot_of(self.id_of(class.java_class(self.thread).object()));
         }
@@ -228,13 +232,21 @@ impl Vm for Facts<'_> {
 
     fn method(&self, method: MethodId) -> MethodFacts {
         let method = self.method_at(method);
+        let may_inline = !method.must_be_interpreted();
+        if may_inline {
+            self.methods.borrow_mut().insert(method);
+        }
         MethodFacts {
             holder: class_id(method.holder),
             info: method.info.clone(),
             trusted: method.holder.loader.is_boot(),
             invocations: method.counters().invocations.load(Relaxed),
             counters: std::ptr::from_ref(method.counters()) as i64,
-            forced_inlining: tier::control::forced_inlining(method, self.settings),
+            forced_inlining: if may_inline {
+                tier::control::forced_inlining(method, self.settings)
+            } else {
+                Some(false)
+            },
             optimized_size: tier::control::code(method, false)
                 .filter(|code| code.level == 4)
                 .map(|code| code.size as u32),

@@ -58,7 +58,7 @@ impl<'a> CompiledFrame<'a> {
     }
 
     /// Those of the Java frame at this index of [`Self::java_frames`].
-    pub(super) fn values(self, depth: usize) -> impl Iterator<Item = &'a FrameValue> {
+    pub(crate) fn values(self, depth: usize) -> impl Iterator<Item = &'a FrameValue> {
         self.site.values.iter().filter(move |value| usize::from(value.depth) == depth)
     }
 
@@ -68,7 +68,7 @@ impl<'a> CompiledFrame<'a> {
     }
 
     /// The value is one of this frame's own.
-    pub(super) fn bits(self, value: &FrameValue) -> u64 {
+    pub(crate) fn bits(self, value: &FrameValue) -> u64 {
         match value.location {
             // SAFETY: the code has stored the value there before its call.
             Location::Frame(offset) => unsafe { self.word_at(offset).read() },

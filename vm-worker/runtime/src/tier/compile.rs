@@ -66,7 +66,7 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
-    let facts = Facts::new(thread, &task.settings);
+    let facts = Facts::new(thread, task.method, &task.settings);
     let request = request(thread, task)?;
     let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
     crate::log::out_lines(format_args!("{}{}", compiled.inlining_log, compiled.listing));
@@ -102,10 +102,11 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
         osr: osr.transpose()?,
         invocation_interval,
         back_edge_interval,
-        inline: flags::INLINE.get(),
+        inline: flags::INLINE.get() && (task.level == 4 || !super::EXPECTS_REDEFINITION.load(Relaxed)),
         speculate: failures < MAX_SPECULATIVE_RECOMPILATIONS,
         switches,
         records_locals,
+        is_debugged: crate::debug::is_enabled(),
         stress_seed: flags::STRESS_INLINING.get().then(|| policy::stress_draw(&method)),
         log_inlining: task.settings.prints_inlining.unwrap_or(flags::PRINT_INLINING.get()),
         list: task.settings.prints_code.unwrap_or_else(|| control::commands(method).print),

@@ -34,6 +34,7 @@ const TOLERATED_EXITS: u32 = 64;
 pub(crate) const QUIET_START: Duration = Duration::from_millis(20);
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
+static EXPECTS_REDEFINITION: AtomicBool = AtomicBool::new(false);
 static INVOCATION_MASK: AtomicU32 = AtomicU32::new(MAX_INTERPRETER_MASK);
 static BACK_EDGE_MASK: AtomicU32 = AtomicU32::new(MAX_INTERPRETER_MASK);
 
@@ -51,6 +52,18 @@ pub(crate) fn start() {
         crate::jit::calls::make_stubs();
     }
     IS_ON.store(true, Relaxed);
+}
+
+/// A frame below level 4 leaves invalid code only at a back edge, so from now on such code inlines nothing. The thread
+/// is `None` before the VM boots.
+pub fn expect_redefinition(thread: Option<&Thread>) {
+    if !EXPECTS_REDEFINITION.swap(true, Relaxed)
+        && let Some(thread) = thread.filter(|_| crate::jit::cache::is_mapped())
+    {
+        let mut inlining = crate::jit::code::all();
+        inlining.retain(|code| code.level < 4);
+        crate::jit::dependencies::invalidate(thread, &inlining);
+    }
 }
 
 /// The interpreter reports a counter when it has none of these bits.
@@ -78,6 +91,7 @@ fn is_too_early() -> bool {
 pub(crate) fn invocation_event(thread: &Thread, method: MethodRef) {
     if IS_ON.load(Relaxed)
         && !is_too_early()
+        && !method.must_be_interpreted()
         && let Some(level) = policy::level_for_calls(method)
     {
         queue::submit(thread, method, level, None);
@@ -87,7 +101,7 @@ pub(crate) fn invocation_event(thread: &Thread, method: MethodRef) {
 /// The back-edge counter is due in code of this level. Returns the entry of better code for the loop, if there is any,
 /// which stays valid until the next safepoint.
 pub(crate) fn back_edge_event(thread: &Thread, method: MethodRef, bci: Bci, level: u8) -> Option<usize> {
-    if !IS_ON.load(Relaxed) {
+    if !IS_ON.load(Relaxed) || method.must_be_interpreted() {
         return None;
     }
     if let Some(next) = policy::level_for_loop(method, bci, level) {

@@ -1,0 +1,95 @@
+//! What a debugger needs of the VM: to see each instruction, and to read and change frames.
+//!
+//! All of it is off unless [`enable`] is called before the first method runs. Then the interpreter comes to
+//! `interpreter::observe` before each instruction, and compiled code keeps every named local, leaves as soon as it is
+//! asked to, and hands each exception to the interpreter. So only interpreted frames report events, and a thread that
+//! is *watched* runs no compiled code.
+
+pub mod frames;
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use parking_lot::Mutex;
+use vm_classfile::Bci;
+
+use crate::interpreter::unwind;
+use crate::jit::dependencies;
+use crate::thread::{registry, safepoint};
+use crate::{Handle, MethodRef, Thread, WeakRoot, stack};
+
+static IS_ENABLED: AtomicBool = AtomicBool::new(false);
+static ARE_ALL_WATCHED: AtomicBool = AtomicBool::new(false);
+
+/// The debugger's part of a thread.
+#[derive(Default)]
+pub(crate) struct Debuggee {
+    is_watched: AtomicBool,
+    /// How many instructions of the thread are being linked.
+    pub linking: AtomicU32,
+    /// `changes` has an ending or a popped call.
+    pub has_changes: AtomicBool,
+    pub changes: Mutex<frames::Changes>,
+    /// The exception that has been reported as thrown, and not yet as caught.
+    pub unwinding: Mutex<Option<WeakRoot>>,
+}
+
+/// Call before the VM boots.
+pub fn enable() {
+    IS_ENABLED.store(true, Relaxed);
+}
+
+#[inline(always)]
+pub fn is_enabled() -> bool {
+    IS_ENABLED.load(Relaxed)
+}
+
+pub(crate) fn state(thread: &Thread) -> &Debuggee {
+    thread.attachment()
+}
+
+#[inline(always)]
+pub(crate) fn is_watched(thread: &Thread) -> bool {
+    is_enabled() && (ARE_ALL_WATCHED.load(Relaxed) || state(thread).is_watched.load(Relaxed))
+}
+
+/// Whether the thread runs Java code only because the VM is linking one of its instructions. A step passes over that.
+pub fn is_linking(thread: &Thread) -> bool {
+    state(thread).linking.load(Relaxed) > 0
+}
+
+/// From its next instruction on, `target` reports each instruction, field access, and method entry and exit.
+pub fn set_watched(thread: &Thread, target: &Thread, is_watched: bool) {
+    if !state(target).is_watched.swap(is_watched, SeqCst) && is_watched {
+        safepoint::stop_the_world(thread, || leave_compiled_code(target));
+    }
+}
+
+/// Like [`set_watched`], for every thread that there is or will be.
+pub fn set_all_watched(thread: &Thread, are_watched: bool) {
+    if !ARE_ALL_WATCHED.swap(are_watched, SeqCst) && are_watched {
+        safepoint::stop_the_world(thread, || registry::all().iter().for_each(|target| leave_compiled_code(target)));
+    }
+}
+
+fn leave_compiled_code(stopped: &Thread) {
+    for frame in stack::compiled_frames(stopped) {
+        frame.ask_to_leave();
+    }
+}
+
+/// A method with breakpoints is only ever interpreted, and reports each of its instructions in every thread.
+pub fn set_has_breakpoints(thread: &Thread, method: MethodRef, has_breakpoints: bool) {
+    dependencies::change_methods(thread, || method.has_breakpoints.store(has_breakpoints, Relaxed));
+}
+
+/// The handler that will catch an exception which the thread's newest frame throws now.
+pub fn find_catcher(thread: &Thread, exception: Handle) -> Option<(MethodRef, Bci)> {
+    let frames: Vec<_> = stack::frames(thread).collect();
+    frames.into_iter().find_map(|frame| {
+        let _ = thread.throw_object(exception);
+        let handler = unwind::find_handler(thread, frame.method, frame.bci);
+        thread.take_exception();
+        Some((frame.method, handler?))
+    })
+}
