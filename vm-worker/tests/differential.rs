@@ -1,12 +1,16 @@
 //! Each program in `programs/` must print what it prints on HotSpot, and end with the same status, in every mode.
 //!
-//! A test is named `mode::Program`. A program may begin with the lines `// flags: ...`, which both VMs get, and
-//! `// status: N`, if it does not end with 0.
+//! A test is named `jdk17::mode::Program`. The programs in a folder such as `programs/21` need that release or a later
+//! one. A program may begin with the lines `// flags: ...`, which both VMs get, `// status: N`, if it does not end with
+//! 0, and `// until: N`, if later releases cannot run it.
 
-use std::fs;
+mod jdks;
+
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
+use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use vm_options::Jdk;
@@ -16,6 +20,10 @@ const EXPORTS: [&str; 2] = [
     "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
     "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
 ];
+/// The release that the programs outside the folders need.
+const OLDEST_RELEASE: u16 = 17;
+/// The package with which some of those write bytecode. Newer libraries lack it, and get it on the class path.
+const ASSEMBLER: &str = "regex:/java.base/jdk/internal/org/objectweb/.*";
 const TIME_LIMIT: &str = "180s";
 
 struct Mode {
@@ -58,32 +66,80 @@ const MODES: &[Mode] = &[
     ),
 ];
 
+/// Those that a program runs in on the libraries after its first. The rest differ in what no library changes.
+const MODES_ON_LATER_LIBRARIES: [&str; 2] = ["level_4", "mixed_collecting"];
+
 const LOG_COMPILATIONS: &str = "-XX:+PrintCompilation -XX:+DisplayVMOutputToStderr";
 /// For a program with no hot method: its own are compiled before their first call.
 const EAGERLY: &str = "-Xcomp -XX:CompileCommand=quiet -XX:CompileCommand=exclude,java.*::* \
     -XX:CompileCommand=exclude,jdk.*::* -XX:CompileCommand=exclude,sun.*::*";
 
-static JDK_TOOLS: LazyLock<PathBuf> = LazyLock::new(|| Jdk::find().unwrap().home.join("bin"));
+/// The programs that need one release.
+struct Folder {
+    release: u16,
+    sources: Vec<PathBuf>,
+    class_path: OnceLock<OsString>,
+}
 
-static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
-    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("differential");
-    let mut javac = Command::new(JDK_TOOLS.join("javac"));
-    javac.args(EXPORTS).args(["-g", "-encoding", "UTF-8", "-d"]).arg(&classes).args(sources());
-    assert!(javac.status().unwrap().success(), "the programs do not compile");
-    classes
-});
-
+/// A program on one library.
 struct Program {
+    folder: Arc<Folder>,
+    jdk: &'static Jdk,
     name: String,
     flags: String,
     status: i32,
     on_hotspot: OnceLock<Output>,
 }
 
-fn sources() -> Vec<PathBuf> {
-    let mut sources: Vec<PathBuf> = fs::read_dir(SOURCES).unwrap().map(|entry| entry.unwrap().path()).collect();
-    sources.sort();
-    sources
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+impl Folder {
+    fn all() -> Vec<Folder> {
+        let folder = |release, sources| Folder { release, sources, class_path: OnceLock::new() };
+        let (newer, sources): (Vec<_>, _) = entries(Path::new(SOURCES)).into_iter().partition(|path| path.is_dir());
+        let release_of = |path: &Path| path.file_name().unwrap().to_str().unwrap().parse().unwrap();
+        let newer = newer.iter().map(|path| folder(release_of(path), entries(path)));
+        [folder(OLDEST_RELEASE, sources)].into_iter().chain(newer).collect()
+    }
+
+    /// Only that release's own javac knows its preview features.
+    fn compiler(&self) -> Option<&'static Jdk> {
+        jdks::ALL.iter().find(|jdk| jdk.release() == self.release)
+    }
+
+    /// The tests may be several processes, so one of them compiles, under a lock and only if a source has changed.
+    fn class_path(&self) -> &OsString {
+        self.class_path.get_or_init(|| {
+            let jdk = self.compiler().expect("only a folder with a compiler has tests");
+            let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential/{}", self.release));
+            fs::create_dir_all(&built).unwrap();
+            let lock = fs::File::create(built.join("lock")).unwrap();
+            lock.lock().unwrap();
+            let texts: String = self.sources.iter().map(|source| fs::read_to_string(source).unwrap()).collect();
+            let (inputs, stamp) = (format!("{jdk:?}\n{texts}"), built.join("inputs"));
+            if fs::read_to_string(&stamp).ok().as_ref() != Some(&inputs) {
+                self.compile(jdk, &built);
+                fs::write(stamp, inputs).unwrap();
+            }
+            env::join_paths([built.join("classes"), built.join("java.base")]).unwrap()
+        })
+    }
+
+    fn compile(&self, jdk: &Jdk, built: &Path) {
+        let mut javac = Command::new(jdk.home.join("bin/javac"));
+        javac.args(EXPORTS).args(["-g", "-encoding", "UTF-8", "-d"]).arg(built.join("classes")).args(&self.sources);
+        javac.args(["--enable-preview", "-source", &self.release.to_string()]);
+        let mut jimage = Command::new(jdk.home.join("bin/jimage"));
+        jimage.args(["extract", "--include", ASSEMBLER, "--dir"]).arg(built).arg(jdk.home.join("lib/modules"));
+        for mut command in [javac, jimage] {
+            let output = command.output().unwrap();
+            assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+        }
+    }
 }
 
 /// The level and the method in a line of `-XX:+PrintCompilation`.
@@ -101,16 +157,33 @@ fn has_compiled_program(output: &Output, level: u8) -> bool {
 }
 
 impl Program {
-    fn read(source: PathBuf) -> Program {
-        let text = fs::read_to_string(&source).unwrap();
+    /// `None` if it cannot run on that library.
+    fn read(folder: &Arc<Folder>, source: &Path, jdk: &'static Jdk) -> Option<Program> {
+        let text = fs::read_to_string(source).unwrap();
         let header =
             |key| text.lines().take_while(|line| line.starts_with("//")).find_map(|line| line.strip_prefix(key));
-        Program {
+        let last_release = header("// until: ").map_or(u16::MAX, |release| release.parse().unwrap());
+        (folder.release..=last_release).contains(&jdk.release()).then(|| Program {
+            folder: folder.clone(),
+            jdk,
             name: source.file_stem().unwrap().to_str().unwrap().into(),
             flags: header("// flags:").unwrap_or_default().into(),
             status: header("// status: ").map_or(0, |status| status.parse().unwrap()),
             on_hotspot: OnceLock::new(),
-        }
+        })
+    }
+
+    fn trials(self) -> impl Iterator<Item = Trial> {
+        // Continuations and foreign calls differ among the libraries in every mode.
+        let has_all_modes = self.folder.release != OLDEST_RELEASE || self.jdk.release() == OLDEST_RELEASE;
+        let program = Arc::new(self);
+        MODES.iter().filter(move |mode| has_all_modes || MODES_ON_LATER_LIBRARIES.contains(&mode.name)).map(
+            move |mode| {
+                let program = program.clone();
+                let name = format!("jdk{}::{}::{}", program.jdk.release(), mode.name, program.name);
+                Trial::test(name, move || program.check(mode))
+            },
+        )
     }
 
     fn run(&self, launcher: &Path, mode_flags: &str) -> Output {
@@ -118,7 +191,8 @@ impl Program {
         let mut command = Command::new("timeout");
         command.args(["--signal=QUIT", "--kill-after=2s", TIME_LIMIT]).arg(launcher).args(EXPORTS);
         command.args(mode_flags.split_whitespace()).args(self.flags.split_whitespace());
-        command.arg("-cp").arg(&*CLASSES).arg(&self.name).env("LANG", "C.UTF-8").current_dir(&scratch).output().unwrap()
+        command.arg("-cp").arg(self.folder.class_path()).arg(&self.name);
+        command.env("JAVA_HOME", &self.jdk.home).env("LANG", "C.UTF-8").current_dir(&scratch).output().unwrap()
     }
 
     fn check(&self, mode: &Mode) -> Result<(), Failed> {
@@ -132,7 +206,7 @@ impl Program {
     }
 
     fn compare(&self, mode_flags: &str) -> Result<Output, Failed> {
-        let expected = self.on_hotspot.get_or_init(|| self.run(&JDK_TOOLS.join("java"), ""));
+        let expected = self.on_hotspot.get_or_init(|| self.run(&self.jdk.home.join("bin/java"), ""));
         if expected.status.code() != Some(self.status) || expected.stdout.is_empty() {
             let errors = String::from_utf8_lossy(&expected.stderr);
             return Err(Failed::from(format!(
@@ -162,12 +236,16 @@ impl Program {
 }
 
 fn main() -> ExitCode {
-    let programs: Vec<Arc<Program>> = sources().into_iter().map(Program::read).map(Arc::new).collect();
-    let trials = MODES.iter().flat_map(|mode| {
-        let trial = move |program: Arc<Program>| {
-            Trial::test(format!("{}::{}", mode.name, program.name), move || program.check(mode))
-        };
-        programs.iter().cloned().map(trial)
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let mut trials = Vec::new();
+    for folder in Folder::all().into_iter().map(Arc::new) {
+        if folder.compiler().is_none() {
+            eprintln!("Not tested, for want of JDK {0}: the programs that need {0}", folder.release);
+            continue;
+        }
+        for jdk in jdks::ALL.iter() {
+            let programs = folder.sources.iter().filter_map(|source| Program::read(&folder, source, jdk));
+            trials.extend(programs.flat_map(Program::trials));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
