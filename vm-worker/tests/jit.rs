@@ -38,6 +38,14 @@ fn a_counted_loop_reaches_safepoints_before_its_end() {
 }
 
 #[test]
+fn a_load_leaves_its_loop_in_a_method_that_a_handle_selects() {
+    let (listing, _) = run("-XX:CompileCommand=print,*DMH*::invokeStatic AssumedClass");
+    let optimized = listing.split("b0(").find(|graph| graph.contains(" = Mul ")).expect("level 4 inlines the target");
+    let (before_loop, rest) = optimized.split_once("Jump").unwrap();
+    assert!(before_loop.contains("Load Field") && !rest.contains("Load Field"), "{optimized}");
+}
+
+#[test]
 fn closing_a_shared_scope_reaches_every_frame_of_one_compilation() {
     assert_eq!(run("--add-modules=jdk.incubator.foreign SharedScope").0, "4 refused\n");
 }

@@ -78,8 +78,11 @@ impl Editor<'_> {
         if to == BasicType::Int && self.graph.op(value) == Op::Convert(BasicType::Long) {
             return Some(self.graph.args(value)[0]).filter(|&source| self.graph.kind(source) == Kind::Int);
         }
-        let is_redundant =
-            self.graph.kind(value) == Kind::Int && to.kind() == Kind::Int && self.range(value).is_within(Range::of(to));
+        let is_redundant = match (self.graph.kind(value), to.kind()) {
+            (Kind::Int, Kind::Int) => self.range(value).is_within(Range::of(to)),
+            (Kind::Long, Kind::Long) => true,
+            _ => false,
+        };
         is_redundant.then_some(value)
     }
 

@@ -158,6 +158,17 @@ impl<'a> Editor<'a> {
         self.test(Relation::Equal, value, zero)
     }
 
+    /// That a long lies between these two, which are included.
+    pub fn is_between(&mut self, value: Value, least: i64, greatest: i64) -> Claim {
+        let distance = self.binary_with(BinaryOp::Sub, value, least);
+        let count = self.long(greatest - least + 1);
+        self.test(Relation::Below, distance, count)
+    }
+
+    pub fn fits_in_int(&mut self, wide: Value) -> Claim {
+        self.is_between(wide, i32::MIN.into(), i32::MAX.into())
+    }
+
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.pure(Op::Binary(op), self.graph.kind(left), &[left, right])
     }

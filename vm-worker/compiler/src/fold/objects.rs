@@ -42,6 +42,17 @@ impl Editor<'_> {
         self.refine_under(value, learned, None);
     }
 
+    /// Learns what an [`Op::Assume`] says.
+    pub fn assume_class(&mut self, assumption: Value, class: ClassId) {
+        let object = self.graph.args(assumption)[0];
+        self.refine_under(object, self.declared_type(Some(class)), Some(Guard::Check(assumption)));
+    }
+
+    /// Whether the object is known to be null or of this class.
+    pub fn is_known_instance(&self, object: Value, class: ClassId) -> bool {
+        self.graph.is_null(object) || self.decide_instance(self.type_of(object), class) == Some(true)
+    }
+
     fn refine_under(&mut self, value: Value, learned: Type, guard: Option<Guard>) {
         let known = self.type_of(value);
         let refined = self.intersect(known, learned);

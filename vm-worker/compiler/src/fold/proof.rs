@@ -39,6 +39,7 @@ impl Editor<'_> {
             }
             (Op::Mirror | Op::IsSubtype, _) => args.iter().all(|&class| self.is_class(class)),
             (Op::Load(access), _) if access.place == Place::Metadata => self.is_class(args[0]),
+            (Op::Load(access), _) if access.place == Place::ThreadIdentity => true,
             (Op::Load(access), Some(shape)) if access.place == Place::Element => {
                 self.prove_object(args[0], shape) && self.prove_index(args[0], args[1])
             }

@@ -12,7 +12,7 @@ use crate::vm::ClassId;
 /// A place from which on a condition is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Guard {
-    /// An [`Op::Guard`](super::Op::Guard) that has not taken its exit.
+    /// An [`Op::Guard`](super::Op::Guard) that has not taken its exit, or an [`Op::Assume`](super::Op::Assume).
     Check(Value),
     /// The edge of a branch that leads to this block.
     Edge(Block),
@@ -44,6 +44,10 @@ impl Graph {
                 node.guards = None;
             }
         }
+    }
+
+    pub fn has_dependents(&self, guard: Guard, mut nodes: impl Iterator<Item = Value>) -> bool {
+        nodes.any(|value| self.nodes[value].guards.as_ref().is_some_and(|guards| guards.contains(&guard)))
     }
 
     pub fn pin_all(&mut self) {

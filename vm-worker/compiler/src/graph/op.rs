@@ -89,6 +89,9 @@ pub enum Op {
     Function,
     /// `condition`: takes the node's exit unless the condition is as expected.
     Guard(bool),
+    /// `object`: does nothing. From here on the object is null or of this class, although no check has shown it: a
+    /// method handle's type or the class hierarchy vouches for it. It is a [guard](super::Guard) of what relies on that.
+    Assume(ClassId),
     /// Does nothing. It keeps the state before a loop, for checks that are moved out of the loop.
     LoopEntry,
     /// Does nothing. It keeps the state at the start of an iteration, for the poll of a strip-mined loop.
@@ -168,6 +171,8 @@ pub enum Place {
     Bytes,
     /// No arguments: a field of the current thread.
     Thread,
+    /// No arguments: a field of the current thread that only a call changes, such as its `java.lang.Thread`.
+    ThreadIdentity,
     /// `address`, an int or a long: the VM's own memory.
     Native,
     /// `address`: a part of a class or a method that never changes.
@@ -228,6 +233,11 @@ impl Op {
 
     pub fn is_condition(self) -> bool {
         matches!(self, Op::Test(_) | Op::IsSubtype | Op::InstanceOf { .. })
+    }
+
+    /// It only informs the loop passes, which drop it.
+    pub fn is_marker(self) -> bool {
+        matches!(self, Op::Assume(_) | Op::LoopEntry | Op::LoopHeader)
     }
 
     /// Objects may move while it runs.

@@ -82,6 +82,7 @@ impl Printer<'_> {
             Op::Load(place) => access("Load", place),
             Op::Store(place) => access("Store", place),
             Op::New(class) => format!("New {}", self.vm.class(class).name),
+            Op::Assume(class) => format!("Assume {}", self.vm.class(class).name),
             Op::NewArray(_) => "NewArray".into(),
             Op::InstanceOf { class, if_null } => {
                 format!("InstanceOf{} {}", if if_null { "OrNull" } else { "" }, self.vm.class(class).name)

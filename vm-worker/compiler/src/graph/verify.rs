@@ -140,7 +140,7 @@ impl Verifier<'_> {
             (Op::Address, [Reference, Long], Some(Long)) | (Op::Count, [Long], Some(Int)) => true,
             (Op::RecordType, [Long, Reference, Long], None) | (Op::MustLeave, [], Some(Long)) => true,
             (Op::New(_), [], Some(Reference)) | (Op::NewArray(_), [Int, Int], Some(Reference)) => true,
-            (Op::Lock | Op::Unlock | Op::KeepAlive | Op::Publish, [Reference], None) => true,
+            (Op::Lock | Op::Unlock | Op::KeepAlive | Op::Publish | Op::Assume(_), [Reference], None) => true,
             (Op::Guard(_) | Op::Branch | Op::Table(_), [Int], None) => true,
             (Op::Fence(_) | Op::Poll | Op::StackCheck | Op::LoopEntry | Op::LoopHeader, [], None) => true,
             (Op::Unwind | Op::Exit, [], None) | (Op::Return, [] | [_], None) | (Op::Jump | Op::Blackhole, _, None) => {
@@ -157,7 +157,9 @@ impl Verifier<'_> {
     fn check_guards(&self, node: &Node, at: Position) -> Verdict {
         for &guard in node.guards.iter().flatten() {
             let position = match guard {
-                Guard::Check(check) => self.positions[check].filter(|_| matches!(self.graph.op(check), Op::Guard(_))),
+                Guard::Check(check) => {
+                    self.positions[check].filter(|_| matches!(self.graph.op(check), Op::Guard(_) | Op::Assume(_)))
+                }
                 Guard::Edge(block) => match self.cfg.predecessors[block][..] {
                     [from] if self.graph.op(self.graph.terminator(from)) == Op::Branch => Some((block, 0)),
                     _ => None,
@@ -226,7 +228,7 @@ fn is_place(access: Access, args: &[Kind]) -> bool {
         Place::Field | Place::FinalField => args == [Kind::Reference],
         Place::Element => args == [Kind::Reference, Kind::Int],
         Place::Unsafe | Place::Bytes => args == [Kind::Reference, Kind::Long],
-        Place::Thread => args.is_empty(),
+        Place::Thread | Place::ThreadIdentity => args.is_empty(),
         Place::Native | Place::Metadata => matches!(args, [Kind::Int | Kind::Long]),
     }
 }

@@ -56,7 +56,7 @@ impl Lowering<'_> {
     /// Without the access's offset.
     fn address(&mut self, value: Value, access: Access) -> ir::Value {
         let args = self.graph.args(value);
-        if access.place == Place::Thread {
+        if matches!(access.place, Place::Thread | Place::ThreadIdentity) {
             return self.cursor.ins().get_pinned_reg(I64);
         }
         let base = self.operand(args[0]);

@@ -29,18 +29,19 @@ fn bound(editor: &Editor, cfg: &Cfg, natural: &Loop, index: usize) -> Option<Ran
         .find(|&step| natural.latches.iter().all(|&latch| split_constant(graph, incoming(latch)) == (counter, step)))?;
     let (start, whole) = (editor.range(incoming(natural.preheader?)), Range::whole(graph.kind(counter)));
     let stops_short = |test: Value| {
-        let (goes_on, condition) = (goes_on_if(graph, natural, test)?, graph.args(test)[0]);
+        let Some(goes_on) = goes_on_if(graph, natural, test) else { return false };
+        let condition = graph.args(test)[0];
         let (Op::Test(Relation::Less), &[left, right]) = (graph.op(condition), graph.args(condition)) else {
-            return None;
+            return false;
         };
-        Some(match (step, goes_on) {
+        match (step, goes_on) {
             (1, true) => left == counter,
             (1, false) => right == counter && editor.range(left).1 < whole.1,
             (_, true) => right == counter,
             (_, false) => left == counter && editor.range(right).0 > whole.0,
-        })
+        }
     };
     let mut tests = natural.nodes(graph).filter(|&test| natural.runs_every_iteration(cfg, graph.nodes[test].block));
     let range = if step > 0 { Range(start.0, whole.1) } else { Range(whole.0, start.1) };
-    tests.any(|test| stops_short(test) == Some(true)).then_some(range)
+    tests.any(stops_short).then_some(range)
 }

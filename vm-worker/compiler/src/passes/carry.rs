@@ -10,7 +10,10 @@ use crate::graph::{Cfg, Graph, Loop, Op, Place, Substitutions, Value};
 /// The store that gives a load its value in the next iteration. The load's object does not change in the loop.
 fn feeding_store(graph: &Graph, cfg: &Cfg, natural: &Loop, load: Value) -> Option<Value> {
     let Op::Load(access) = graph.op(load) else { return None };
-    let region = Region::of(access).filter(|_| access.place == Place::Field && natural.is_innermost)?;
+    if access.place != Place::Field || !natural.is_innermost {
+        return None;
+    }
+    let region = Region::of(access)?;
     let may_write = |value: Value| match graph.op(value) {
         Op::Store(stored) if Region::of(stored) == Some(region) => true,
         op => op.clobbers_heap(),

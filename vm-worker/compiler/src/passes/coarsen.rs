@@ -11,12 +11,16 @@ pub fn run(graph: &mut Graph) {
         let mut pairs = Vec::new();
         for &value in &block.nodes {
             let node = &graph.nodes[value];
-            if node.op == Op::Lock {
-                let unlock = released.filter(|&unlock| graph.nodes[unlock].args == node.args);
-                pairs.extend(unlock.into_iter().flat_map(|unlock| [unlock, value]));
+            if node.op == Op::Lock
+                && let Some(unlock) = released
+                && graph.nodes[unlock].args == node.args
+            {
+                pairs.extend([unlock, value]);
             }
-            if node.op.is_safepoint() || node.exit.is_some() {
-                released = (node.op == Op::Unlock).then_some(value);
+            if node.op == Op::Unlock {
+                released = Some(value);
+            } else if node.op.is_safepoint() || node.exit.is_some() {
+                released = None;
             }
         }
         block.nodes.retain(|value| !pairs.contains(value));

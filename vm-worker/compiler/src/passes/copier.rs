@@ -17,15 +17,15 @@ impl Copier<'_> {
     }
 
     pub fn renamed_args(&self, value: Value) -> Args {
-        let mut args = Args::from(self.graph.args(value));
-        args.iter_mut().for_each(|arg| self.rename(arg));
-        args
+        self.graph.args(value).iter().map(|&arg| self.renamed(arg)).collect()
     }
 
     pub fn copy(&mut self, value: Value, into: Block) {
         let mut node = self.graph.nodes[value].clone();
         debug_assert!(node.guards.is_none(), "a copy would name the original's guards");
-        node.own_uses_mut().for_each(|used| self.rename(used));
+        for used in node.own_uses_mut() {
+            *used = self.renamed(*used);
+        }
         if let Some(exit) = &mut node.exit {
             exit.state = self.copy_state(exit.state);
         }
@@ -34,8 +34,8 @@ impl Copier<'_> {
         self.renamed.insert(value, copy);
     }
 
-    fn rename(&self, value: &mut Value) {
-        *value = self.renamed.get(value).copied().unwrap_or(*value);
+    fn renamed(&self, value: Value) -> Value {
+        self.renamed.get(&value).copied().unwrap_or(value)
     }
 
     fn copy_state(&mut self, original: StateId) -> StateId {
@@ -43,7 +43,9 @@ impl Copier<'_> {
             return copy;
         }
         let mut state = self.graph.states[original].clone();
-        state.values_mut().for_each(|value| self.rename(value));
+        for value in state.values_mut() {
+            *value = self.renamed(*value);
+        }
         state.caller = state.caller.map(|caller| self.copy_state(caller));
         let copy = self.graph.states.push(state);
         self.states.insert(original, copy);

@@ -13,16 +13,24 @@ pub fn run(graph: &mut Graph) {
     let mut needed = EntitySet::<Value>::with_capacity(graph.nodes.len());
     let nodes = cfg.order.iter().flat_map(|&block| &graph.blocks[block].nodes);
     let mut pending: Vec<Value> = nodes.copied().filter(|&value| !graph.op(value).is_removable()).collect();
-    pending.iter().for_each(|&value| _ = needed.insert(value));
+    for &value in &pending {
+        needed.insert(value);
+    }
     while let Some(value) = pending.pop() {
-        let mut need = |used| pending.extend(needed.insert(used).then_some(used));
+        let mut need = |used| {
+            if needed.insert(used) {
+                pending.push(used);
+            }
+        };
         let block = graph.nodes[value].block;
         match graph.op(value) {
             Op::Jump | Op::Virtual => {}
             Op::Parameter => {
                 let index = graph.blocks[block].parameters.iter().position(|&parameter| parameter == value);
                 let index = index.expect("a parameter that is used is in its block");
-                cfg.predecessors[block].iter().for_each(|&from| need(graph.args(graph.terminator(from))[index]));
+                for &from in &cfg.predecessors[block] {
+                    need(graph.args(graph.terminator(from))[index]);
+                }
             }
             _ => graph.for_each_use(value, need),
         }
@@ -33,9 +41,9 @@ pub fn run(graph: &mut Graph) {
     }
 }
 
-/// Their states keep values alive.
-pub fn drop_loop_markers(graph: &mut Graph) {
+/// They keep values alive.
+pub fn drop_markers(graph: &mut Graph) {
     for block in graph.blocks.values_mut() {
-        block.nodes.retain(|&value| !matches!(graph.nodes[value].op, Op::LoopEntry | Op::LoopHeader));
+        block.nodes.retain(|&value| !graph.nodes[value].op.is_marker());
     }
 }

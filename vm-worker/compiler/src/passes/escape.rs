@@ -48,7 +48,11 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, switches: &Switches) -> bool {
 fn candidate(vm: &dyn Vm, graph: &Graph, value: Value) -> Option<Candidate> {
     let (class, array_length) = match graph.op(value) {
         Op::New(class) => {
-            (Some(class).filter(|&class| !vm.class(class).has_finalizer && !vm.class(class).is_reference)?, None)
+            let info = vm.class(class);
+            if info.has_finalizer || info.is_reference {
+                return None;
+            }
+            (class, None)
         }
         Op::NewArray(_) => {
             let length = graph.as_integer(graph.args(value)[1]).filter(|it| (0..=MAX_ARRAY_LENGTH).contains(it))?;
@@ -79,7 +83,7 @@ fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, drops_locks: bool) -> 
         let node = &graph.nodes[value];
         for (position, arg) in node.args.iter().enumerate() {
             let Some(candidate) = candidates.get_mut(arg) else { continue };
-            let field = accessed_field(vm, graph, value, candidate.array_length).filter(|_| position == 0);
+            let field = if position == 0 { accessed_field(vm, graph, value, candidate.array_length) } else { None };
             let is_harmless = match field {
                 Some(field) if candidate.fields.contains(&field) => true,
                 Some(field) => {
@@ -88,7 +92,7 @@ fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, drops_locks: bool) -> 
                         && candidate.fields.iter().filter(|it| it.0 == field.0).count() == 1
                 }
                 None => {
-                    matches!(node.op, Op::KeepAlive | Op::Publish)
+                    matches!(node.op, Op::KeepAlive | Op::Publish | Op::Assume(_))
                         || (drops_locks && matches!(node.op, Op::Lock | Op::Unlock))
                 }
             };
@@ -104,7 +108,9 @@ fn find_candidates(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, drops_locks: bool) -> 
                 }
             });
         }
-        candidates.extend(candidate(vm, graph, value).map(|candidate| (value, candidate)));
+        if let Some(candidate) = candidate(vm, graph, value) {
+            candidates.insert(value, candidate);
+        }
     }
     candidates
 }
@@ -136,11 +142,15 @@ fn count_locks(graph: &Graph, cfg: &Cfg, object: Value, region: &[Block]) -> Opt
         at_end.insert(block, locks);
     }
     let agrees = |block: &Block| cfg.predecessors[*block].iter().all(|from| at_end[from] == at_start[block]);
-    region[1..].iter().all(agrees).then_some(at_start)
+    if region[1..].iter().all(agrees) { Some(at_start) } else { None }
 }
 
 fn lock_change(op: Op) -> i32 {
-    i32::from(op == Op::Lock) - i32::from(op == Op::Unlock)
+    match op {
+        Op::Lock => 1,
+        Op::Unlock => -1,
+        _ => 0,
+    }
 }
 
 struct Replacement<'a> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::copier::Copier;
 use super::induction::Counter;
-use crate::graph::{Block, Cfg, Graph, Loop, Op};
+use crate::graph::{Block, Cfg, Graph, Loop, Op, Value};
 
 const MAX_ITERATIONS: usize = 8;
 /// Nodes in all iterations of one loop.
@@ -19,8 +19,11 @@ const BUDGET: usize = 8_000;
 /// Says whether any loop was replaced. One around it may be next, once the copies are folded.
 pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
-    let loops = Loop::find_all(&cfg);
-    loops.iter().filter(|natural| natural.is_innermost && unroll(graph, &cfg, natural).is_some()).count() > 0
+    let mut has_unrolled = false;
+    for natural in Loop::find_all(&cfg).iter().filter(|natural| natural.is_innermost) {
+        has_unrolled |= unroll(graph, &cfg, natural).is_some();
+    }
+    has_unrolled
 }
 
 fn unroll(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
@@ -46,8 +49,9 @@ fn unroll(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
 }
 
 fn constant_iterations(graph: &Graph, counter: &Counter) -> Option<usize> {
-    let first = graph.as_integer(counter.start)? + counter.lead;
-    let last = graph.as_integer(counter.limit)? + counter.last_from_limit();
+    let as_int = |end: Value| i32::try_from(graph.as_integer(end)?).ok();
+    let first = i64::from(as_int(counter.start)?) + counter.lead;
+    let last = i64::from(as_int(counter.limit)?) + counter.last_from_limit();
     let tested = |iteration: usize| first + iteration as i64 * counter.step;
     let iterations = (0..=MAX_ITERATIONS).find(|&iteration| (tested(iteration) - last) * counter.step > 0)?;
     // A counter that wraps around passes the test again.

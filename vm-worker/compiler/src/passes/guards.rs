@@ -40,6 +40,7 @@ fn visit(editor: &mut Editor, value: Value) {
     let (op, args) = (editor.graph.op(value), editor.graph.args(value));
     match op {
         Op::Guard(holds) => assume(editor, Claim { condition: args[0], holds }, Guard::Check(value)),
+        Op::Assume(class) => editor.assume_class(value, class),
         _ if op.is_pure() && editor.find(op, args).is_none() => editor.number(value),
         _ => {}
     }

@@ -1,7 +1,7 @@
-//! Recognizes a counted loop: one whose int counter goes by a constant step toward a limit that does not change.
+//! Recognizes a counted loop: one whose int or long counter goes by a constant step toward a limit that does not change.
 
-use vm_classfile::Kind;
 use vm_classfile::bytecode::BinaryOp;
+use vm_classfile::{BasicType, Kind};
 
 use crate::graph::{Block, Cfg, Graph, Loop, Op, Relation, Value};
 
@@ -11,6 +11,8 @@ const MANY_ITERATIONS: f32 = 12.0;
 
 pub struct Counter {
     pub parameter: Value,
+    /// `Int` or `Long`.
+    pub basic_type: BasicType,
     pub start: Value,
     pub step: i64,
     pub limit: Value,
@@ -25,7 +27,7 @@ pub struct Counter {
 }
 
 /// Whether the loop usually makes enough iterations to pay for a faster one before it.
-pub fn is_long(graph: &Graph, natural: &Loop) -> bool {
+pub fn has_many_iterations(graph: &Graph, natural: &Loop) -> bool {
     let frequency = |block| graph.blocks[block].frequency;
     natural.preheader.is_some_and(|preheader| frequency(natural.header) >= MANY_ITERATIONS * frequency(preheader))
 }
@@ -58,7 +60,10 @@ impl Counter {
     fn tested_by(graph: &Graph, natural: &Loop, test: Value) -> Option<Counter> {
         let goes_on_if = goes_on_if(graph, natural, test)?;
         let successors = &graph.blocks[graph.nodes[test].block].successors;
-        let body = (graph.op(test) == Op::Branch).then(|| successors[usize::from(!goes_on_if)]);
+        let body = match graph.op(test) {
+            Op::Branch => Some(successors[if goes_on_if { 0 } else { 1 }]),
+            _ => None,
+        };
         let condition = graph.args(test)[0];
         let (Op::Test(Relation::Less), &[left, right]) = (graph.op(condition), graph.args(condition)) else {
             return None;
@@ -69,14 +74,22 @@ impl Counter {
         let index = graph.blocks[natural.header].parameters.iter().position(|&it| it == parameter)?;
         let incoming = |from: Block| graph.args(graph.terminator(from))[index];
         let (base, step) = split_constant(graph, incoming(natural.latches[0]));
-        let is_counted = graph.kind(parameter) == Kind::Int
-            && natural.is_invariant(graph, limit)
+        let basic_type = match graph.kind(parameter) {
+            Kind::Int => BasicType::Int,
+            Kind::Long => BasicType::Long,
+            _ => return None,
+        };
+        let toward_limit = if counts_left == goes_on_if { step } else { step.saturating_neg() };
+        let is_counted = natural.is_invariant(graph, limit)
             && base == parameter
             && natural.latches.iter().all(|&latch| split_constant(graph, incoming(latch)) == (base, step))
-            && (1..=MAX_STEP).contains(&if counts_left == goes_on_if { step } else { -step })
+            && (1..=MAX_STEP).contains(&toward_limit)
             && (lead == 0 || lead == step);
+        if !is_counted {
+            return None;
+        }
         let start = incoming(natural.preheader?);
-        is_counted.then_some(Counter { parameter, start, step, limit, lead, is_inclusive: !goes_on_if, test, body })
+        Some(Counter { parameter, basic_type, start, step, limit, lead, is_inclusive: !goes_on_if, test, body })
     }
 
     /// From the limit to the last value that passes the test.

@@ -29,11 +29,10 @@ impl Region {
             Place::Element => true,
             _ => return None,
         };
-        (access.order == Order::Plain).then_some(Region {
-            is_element,
-            offset: access.offset,
-            basic_type: access.basic_type,
-        })
+        if access.order != Order::Plain {
+            return None;
+        }
+        Some(Region { is_element, offset: access.offset, basic_type: access.basic_type })
     }
 }
 
@@ -60,6 +59,7 @@ impl Writes {
 
     pub fn may_change(&self, access: Access) -> bool {
         let is_clobbered = match access.place {
+            Place::ThreadIdentity => return self.heap,
             Place::FinalField => false,
             Place::Element => self.elements,
             _ => self.heap,
@@ -92,7 +92,9 @@ impl Loads {
     pub fn enter(&mut self, cfg: &Cfg, block: Block) {
         let mut forward = cfg.predecessors[block].iter().filter(|&&from| !cfg.is_back_edge(from, block));
         self.known = forward.next().map(|&first| self.at_end[first].clone()).unwrap_or_default();
-        forward.for_each(|&from| self.known.retain(|content| self.at_end[from].contains(content)));
+        for &from in forward {
+            self.known.retain(|content| self.at_end[from].contains(content));
+        }
         if cfg.is_loop_header(block) {
             let writes = self.loop_writes.get(&block);
             self.known.retain(|content| writes.is_some_and(|writes| !writes.may_change(content.access)));

@@ -1,5 +1,6 @@
 //! Level 4's passes over the finished graph, one to a file. Each opens with why it is sound.
 
+mod alignment;
 mod bounds;
 mod carry;
 mod coarsen;
@@ -10,6 +11,7 @@ mod full_unroll;
 pub mod guards;
 mod hoist;
 mod induction;
+mod int_limit;
 mod loads;
 mod numbering;
 mod parameters;
@@ -41,7 +43,7 @@ pub fn optimize(vm: &dyn Vm, graph: &mut Graph, switches: &Switches, verifies: b
         pipeline.optimize_values()?;
         pipeline.optimize_loops()?;
     }
-    dead_code::drop_loop_markers(pipeline.graph);
+    dead_code::drop_markers(pipeline.graph);
     pipeline.clean_up()
 }
 
@@ -95,7 +97,7 @@ impl Pipeline<'_> {
         for natural in &loops {
             self.run("strip mining", |graph| strip_mine::run(vm, graph, &cfg, natural, switches.strip_length))?;
         }
-        dead_code::drop_loop_markers(self.graph);
+        dead_code::drop_markers(self.graph);
         self.run("dead code elimination", dead_code::run)?;
         let cfg = Cfg::new(self.graph);
         for natural in &Loop::find_all(&cfg) {
@@ -117,6 +119,8 @@ impl Pipeline<'_> {
                 self.run_if_on(InvariantCodeMotion, hoist)?;
             }
             if switches.allows(LoopPredication) {
+                self.run_if_on(RangeCheckElimination, |graph| int_limit::run(vm, graph, cfg, natural))?;
+                self.run_if_on(RangeCheckElimination, |graph| alignment::run(vm, graph, cfg, natural))?;
                 self.run_if_on(RangeCheckElimination, |graph| predicate::run(vm, graph, cfg, natural))?;
             }
         }

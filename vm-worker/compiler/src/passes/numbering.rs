@@ -8,7 +8,7 @@ use super::loads::Loads;
 use crate::fold::Editor;
 use crate::graph::{Block, Cfg, Graph, Guard, Node, Op, Substitutions, Value};
 use crate::switches::{Optimization, Switches};
-use crate::vm::Vm;
+use crate::vm::{ClassId, Vm};
 
 pub fn run(vm: &dyn Vm, graph: &mut Graph, switches: &Switches) {
     let cfg = Cfg::new(graph);
@@ -16,7 +16,9 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, switches: &Switches) {
     let editor = Editor::new(vm, graph, cfg.dominators.clone());
     let eliminates_loads = switches.allows(Optimization::LoadElimination);
     let mut pass = Numbering { editor, cfg: &cfg, loads, eliminates_loads, substitutions: Substitutions::default() };
-    cfg.order.iter().for_each(|&block| pass.rebuild(block));
+    for &block in &cfg.order {
+        pass.rebuild(block);
+    }
     let substitutions = pass.substitutions;
     graph.substitute(&substitutions);
 }
@@ -37,7 +39,9 @@ impl Numbering<'_> {
             self.editor.assume(claim, Guard::Edge(block));
         }
         for value in std::mem::take(&mut self.editor.graph.blocks[block].nodes) {
-            self.editor.graph.nodes[value].args.iter_mut().for_each(|arg| *arg = self.substitutions.resolve(*arg));
+            for arg in &mut self.editor.graph.nodes[value].args {
+                *arg = self.substitutions.resolve(*arg);
+            }
             self.visit(value);
         }
         self.loads.leave(block);
@@ -52,6 +56,7 @@ impl Numbering<'_> {
         let args = args.clone();
         let replacement = match (op, kind) {
             (Op::Guard(expected), _) => return self.guard(value, expected),
+            (Op::Assume(class), _) => return self.assumption(value, class),
             (Op::Branch, _) => return self.branch(value),
             (_, Some(kind)) if op.is_pure() => self.editor.simplify(op, kind, &args),
             _ if self.eliminates_loads => self.loads.visit(&mut self.editor, value),
@@ -76,6 +81,13 @@ impl Numbering<'_> {
             (node.op, node.args[0]) = (Op::Guard(claim.holds), claim.condition);
             self.keep(value);
             self.editor.assume(claim, Guard::Check(value));
+        }
+    }
+
+    fn assumption(&mut self, value: Value, class: ClassId) {
+        if !self.editor.is_known_instance(self.editor.graph.args(value)[0], class) {
+            self.keep(value);
+            self.editor.assume_class(value, class);
         }
     }
 

@@ -13,8 +13,12 @@ pub fn run(graph: &mut Graph) {
             changed |= retain(graph, &cfg, block, |graph, index, parameter| {
                 let incoming = cfg.predecessors[block].iter().map(|&from| graph.args(graph.terminator(from))[index]);
                 let mut others = incoming.map(|value| substitutions.resolve(value)).filter(|&value| value != parameter);
-                let only = others.next().filter(|&first| others.all(|other| other == first));
-                only.map(|only| substitutions.insert(parameter, only)).is_none()
+                let Some(first) = others.next() else { return true };
+                if others.any(|other| other != first) {
+                    return true;
+                }
+                substitutions.insert(parameter, first);
+                false
             });
         }
     }

@@ -24,9 +24,8 @@ const SHORT_MARGIN: f32 = 8.0;
 
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop, length: StripLength) {
     let Some(cost) = iteration_cost(graph, natural) else { return };
-    let Some((counter, preheader)) = Counter::of(graph, cfg, natural).zip(Preheader::of(vm, graph, natural)) else {
-        return;
-    };
+    let Some(counter) = Counter::of(graph, cfg, natural) else { return };
+    let Some(preheader) = Preheader::of(vm, graph, natural) else { return };
     let iterations = match length {
         // A power of two leaves no remainder to a vector loop.
         StripLength::ByCost => 1 << (STRIP_COST / cost).max(1).ilog2(),
@@ -38,16 +37,15 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop, length: St
     }
     let frequency = |block| graph.blocks[block].frequency;
     let is_short = SHORT_MARGIN * frequency(natural.header) <= iterations as f32 * frequency(preheader.block);
-    let exit = preheader.long_loop_exit().filter(|_| is_short);
+    let exit = if is_short { preheader.long_loop_exit() } else { None };
     let is_one_strip = preheader.edit(vm, graph, cfg, |editor| {
         let fits = fits_in_strip(editor, &counter, iterations);
         require(editor, fits, exit.as_ref())
     });
-    let marker = restart_marker(graph, cfg, natural, &counter);
-    if is_one_strip || marker.is_some() {
+    if is_one_strip {
         graph.remove_nodes(&natural.blocks, |_, op| op == Op::Poll);
-    }
-    if let Some(marker) = marker.filter(|_| !is_one_strip) {
+    } else if let Some(marker) = restart_marker(graph, cfg, natural, &counter) {
+        graph.remove_nodes(&natural.blocks, |_, op| op == Op::Poll);
         let (outer, limit) = add_outer_header(vm, graph, natural, &counter, iterations);
         let next_strip = stop_at(graph, &counter, limit);
         graph.blocks[next_strip].frequency = graph.blocks[outer].frequency - graph.blocks[preheader.block].frequency;
@@ -78,7 +76,7 @@ fn fits_in_strip(editor: &mut Editor, counter: &Counter, iterations: u32) -> Cla
 fn restart_marker(graph: &Graph, cfg: &Cfg, natural: &Loop, counter: &Counter) -> Option<Value> {
     let marker = graph.blocks[natural.header].nodes[0];
     let has_no_effect =
-        |op: Op| op.is_removable() || matches!(op, Op::Guard(_) | Op::Branch | Op::Jump | Op::LoopHeader);
+        |op: Op| op.is_removable() || op.is_marker() || matches!(op, Op::Guard(_) | Op::Branch | Op::Jump);
     let is_harmless = |value| has_no_effect(graph.op(value)) || counter.protects(graph, cfg, value);
     (graph.op(marker) == Op::LoopHeader && natural.nodes(graph).all(is_harmless)).then_some(marker)
 }
@@ -105,7 +103,7 @@ fn add_outer_header(
     let last = counter.lead + i64::from(iterations) * counter.step - counter.step.signum();
     let end = editor.binary_with(BinaryOp::Add, start, last - counter.last_from_limit());
     let nearer = editor.pure(Op::Math(if counter.step > 0 { Math::Min } else { Math::Max }), Kind::Long, &[end, limit]);
-    let limit = editor.convert(nearer, BasicType::Int);
+    let limit = editor.convert(nearer, counter.basic_type);
     graph.jump(outer, natural.header, &parameters);
     (outer, limit)
 }
@@ -122,12 +120,12 @@ fn stop_at(graph: &mut Graph, counter: &Counter, limit: Value) -> Block {
     let stopped = graph.add_block(0.0, false);
     graph.nodes[test].block = stopped;
     graph.blocks[stopped].nodes.push(test);
-    let going_on = usize::from(counter.is_inclusive);
+    let (going_on, leaving) = if counter.is_inclusive { (1, 0) } else { (0, 1) };
     let (body, next_strip) = match counter.body {
         Some(body) => {
             let next_strip = graph.add_block(0.0, true);
             successors[going_on] = next_strip;
-            let exit = &graph.blocks[successors[1 - going_on]];
+            let exit = &graph.blocks[successors[leaving]];
             (graph.blocks[stopped].frequency, graph.blocks[stopped].cold) = (exit.frequency, exit.cold);
             graph.blocks[stopped].successors = successors;
             (body, next_strip)

@@ -14,14 +14,14 @@ pub fn run(graph: &mut Graph) {
         graph.for_each_use(value, |used| uses[used] += 1);
     }
     for &block in cfg.order.iter().filter(|&&block| !cfg.is_loop_header(block)) {
-        let Some((index, constant)) = tested_parameter(graph, block, &uses) else { continue };
+        let Some(constant) = compared_constant(graph, block, &uses) else { continue };
         let mut joins = [None; 2];
         for &from in &cfg.predecessors[block] {
             let jump = graph.terminator(from);
-            if graph.blocks[from].successors[..] != [block] || graph.as_constant(graph.args(jump)[index]).is_none() {
+            if graph.blocks[from].successors[..] != [block] || graph.as_constant(graph.args(jump)[0]).is_none() {
                 continue;
             }
-            let way = usize::from(graph.args(jump)[index] != constant);
+            let way = usize::from(graph.args(jump)[0] != constant);
             let join = *joins[way].get_or_insert_with(|| split_successor(graph, block, way));
             graph.nodes[jump].args.clear();
             graph.blocks[from].successors[0] = join;
@@ -30,15 +30,14 @@ pub fn run(graph: &mut Graph) {
 }
 
 /// If the block only compares its one parameter with a constant and branches, and nothing else uses either.
-fn tested_parameter(graph: &Graph, block: Block, uses: &SecondaryMap<Value, u32>) -> Option<(usize, Value)> {
+fn compared_constant(graph: &Graph, block: Block, uses: &SecondaryMap<Value, u32>) -> Option<Value> {
     let data = &graph.blocks[block];
     let (&[parameter], &[test, branch]) = (&data.parameters[..], &data.nodes[..]) else { return None };
     let is_plain_test =
         graph.op(test) == Op::Test(Relation::Equal) && graph.op(branch) == Op::Branch && graph.args(branch) == [test];
     let &[left, right] = graph.args(test) else { return None };
     let compares_bits = graph.as_integer(right).is_some() || graph.is_null(right);
-    (is_plain_test && left == parameter && compares_bits && uses[parameter] == 1 && uses[test] == 1)
-        .then_some((0, right))
+    (is_plain_test && left == parameter && compares_bits && uses[parameter] == 1 && uses[test] == 1).then_some(right)
 }
 
 /// Puts a new block on one way out of a branch, so that jumps may lead to the old successor, which it returns.

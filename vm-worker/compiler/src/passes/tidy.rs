@@ -17,8 +17,11 @@ pub fn run(graph: &mut Graph, makes_moves: bool) {
     loop {
         merge_chains(graph);
         let cfg = Cfg::new(graph);
-        let flattened = cfg.order.iter().filter(|&&block| flatten_diamond(graph, block, makes_moves)).count();
-        if flattened == 0 {
+        let mut has_flattened = false;
+        for &block in &cfg.order {
+            has_flattened |= flatten_diamond(graph, block, makes_moves);
+        }
+        if !has_flattened {
             return;
         }
         super::parameters::run(graph);
@@ -34,7 +37,9 @@ fn merge_chains(graph: &mut Graph) {
             && graph.blocks[next].parameters.is_empty()
         {
             let absorbed = std::mem::take(&mut graph.blocks[next]);
-            absorbed.nodes.iter().for_each(|&value| graph.nodes[value].block = block);
+            for &value in &absorbed.nodes {
+                graph.nodes[value].block = block;
+            }
             let data = &mut graph.blocks[block];
             data.nodes.pop();
             data.nodes.extend(absorbed.nodes);
@@ -53,6 +58,15 @@ fn is_light(graph: &Graph, block: Block) -> bool {
     graph.op(last) == Op::Jump && rest.len() <= MAX_SPECULATED && rest.iter().all(is_cheap)
 }
 
+/// Then the branch's condition, or its opposite, is the value.
+fn are_zero_and_one(graph: &Graph, first: Value, second: Value) -> bool {
+    use Constant::Int;
+    matches!(
+        [first, second].map(|it| graph.as_constant(it)),
+        [Some(Int(0)), Some(Int(1))] | [Some(Int(1)), Some(Int(0))]
+    )
+}
+
 fn flatten_diamond(graph: &mut Graph, block: Block, makes_moves: bool) -> bool {
     let [then, otherwise] = graph.blocks[block].successors[..] else { return false };
     let branch = graph.terminator(block);
@@ -61,12 +75,12 @@ fn flatten_diamond(graph: &mut Graph, block: Block, makes_moves: bool) -> bool {
         return false;
     }
     let [first, second] = [then, otherwise].map(|way| Args::from(graph.args(graph.terminator(way))));
-    let is_truth = |a, b| matches!((graph.as_constant(a), graph.as_constant(b)), (Some(Constant::Int(a @ 0..=1)), Some(Constant::Int(b @ 0..=1))) if a != b);
-    let choices: Vec<_> = first.iter().zip(&second).filter(|&(&a, &b)| a != b && !is_truth(a, b)).collect();
+    let needs_select = |&(&a, &b): &(&Value, &Value)| a != b && !are_zero_and_one(graph, a, b);
+    let choices: Vec<_> = first.iter().zip(&second).filter(needs_select).collect();
     let (taken, other) = (graph.blocks[then].frequency, graph.blocks[otherwise].frequency);
-    let is_erratic = taken.max(other) < PREDICTABLE * (taken + other) && taken != other;
+    let is_unpredictable = taken.max(other) < PREDICTABLE * (taken + other) && taken != other;
     let is_integral = choices.iter().all(|&(&a, _)| matches!(graph.kind(a), Kind::Int | Kind::Long));
-    let is_worthwhile = choices.is_empty() || (makes_moves && is_erratic && is_integral && choices.len() <= 2);
+    let is_worthwhile = choices.is_empty() || (makes_moves && is_unpredictable && is_integral && choices.len() <= 2);
     if !is_worthwhile {
         return false;
     }
@@ -75,7 +89,9 @@ fn flatten_diamond(graph: &mut Graph, block: Block, makes_moves: bool) -> bool {
     for way in [then, otherwise] {
         let mut nodes = std::mem::take(&mut graph.blocks[way]).nodes;
         nodes.pop();
-        nodes.iter().for_each(|&value| graph.nodes[value].block = block);
+        for &value in &nodes {
+            graph.nodes[value].block = block;
+        }
         graph.blocks[block].nodes.extend(nodes);
     }
     let arguments: Args = first.into_iter().zip(second).map(|(a, b)| choose(graph, block, condition, a, b)).collect();

@@ -1,16 +1,16 @@
 //! Puts a loop that makes several iterations at a time before a small counted loop, which is left the last few.
 //!
 //! The loop must be a header with the test, and one block of straight code. The new loop's limit is nearer by as many
-//! steps as it skips tests, and is computed in 64 bits, so each of those tests would have passed. Values leave the new
+//! steps as it skips tests, without wrapping around, so each of those tests would have passed. Values leave the new
 //! loop only as the old one's starting values, so nothing after the loops changes.
 
+use vm_classfile::Kind;
 use vm_classfile::bytecode::BinaryOp;
-use vm_classfile::{BasicType, Kind};
 
 use super::copier::Copier;
-use super::induction::{Counter, is_long};
+use super::induction::{Counter, has_many_iterations};
 use crate::fold::Editor;
-use crate::graph::{Args, Block, Cfg, Graph, Loop, Math, Node, Op, Relation, Value};
+use crate::graph::{Args, Block, Cfg, Graph, Loop, Math, Node, Op, Range, Relation, Value};
 use crate::vm::Vm;
 
 /// Nodes in the new loop.
@@ -26,7 +26,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let factor = (MAX_SIZE / iteration.len()).min(MAX_FACTOR);
     let is_plain =
         |&value: &Value| !graph.op(value).is_safepoint() && !matches!(graph.op(value), Op::Runtime(_) | Op::Function);
-    if factor < 2 || !is_long(graph, natural) || !iteration.iter().all(is_plain) {
+    if factor < 2 || !has_many_iterations(graph, natural) || !iteration.iter().all(is_plain) {
         return;
     }
     let entry_jump = graph.blocks[preheader].nodes.pop().expect("a preheader ends in a jump");
@@ -49,7 +49,9 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) {
     let mut current = parameters;
     for _ in 0..factor {
         let mut copier = Copier::new(graph, old_parameters.iter().copied().zip(current).collect());
-        work.iter().for_each(|&value| copier.copy(value, new_body));
+        for &value in work {
+            copier.copy(value, new_body);
+        }
         current = copier.renamed_args(back_jump);
     }
     graph.jump(new_body, new_header, &current);
@@ -69,10 +71,10 @@ fn reduced_limit(
 ) -> Value {
     let mut editor = Editor::new(vm, graph, cfg.dominators.clone());
     editor.block = preheader;
-    let wide = editor.convert(counter.limit, BasicType::Long);
-    let reduced = editor.binary_with(BinaryOp::Sub, wide, (factor as i64 - 1) * counter.step);
-    let (clamp, bound) = if counter.step > 0 { (Math::Max, i32::MIN) } else { (Math::Min, i32::MAX) };
-    let bound = editor.long(bound.into());
-    let clamped = editor.pure(Op::Math(clamp), Kind::Long, &[reduced, bound]);
-    editor.convert(clamped, BasicType::Int)
+    let (kind, skipped) = (counter.basic_type.kind(), (factor as i64 - 1) * counter.step);
+    let Range(least, greatest) = Range::of(counter.basic_type);
+    let (clamp, extreme) = if counter.step > 0 { (Math::Max, least) } else { (Math::Min, greatest) };
+    let bound = editor.integer(kind, extreme + skipped);
+    let clamped = editor.pure(Op::Math(clamp), kind, &[counter.limit, bound]);
+    editor.binary_with(BinaryOp::Sub, clamped, skipped)
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::BinaryOp::{self, *};
 use vm_classfile::{BasicType, Kind};
 
-use super::induction::{Counter, is_long};
+use super::induction::{Counter, has_many_iterations};
 use crate::fold::Editor;
 use crate::graph::vector::{Reduction, Step, VECTOR_BYTES, VectorLoop};
 use crate::graph::{Args, Cfg, Graph, Loop, Math, Node, Op, Order, Place, Relation, Value};
@@ -21,8 +21,9 @@ const MAX_DISTINCT_PAIRS: usize = 6;
 
 /// Says whether it made a vector loop.
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> bool {
-    let plan = Planner::plan(vm, graph, cfg, natural);
-    plan.map(|plan| plan.insert(Editor::new(vm, graph, cfg.dominators.clone()), natural)).is_some()
+    let Some(plan) = Planner::plan(vm, graph, cfg, natural) else { return false };
+    plan.insert(Editor::new(vm, graph, cfg.dominators.clone()), natural);
+    true
 }
 
 struct Plan {
@@ -46,7 +47,7 @@ struct Planner<'a> {
 fn element_type(op: Op) -> Option<BasicType> {
     let (Op::Load(access) | Op::Store(access)) = op else { return None };
     let is_plain = access.place == Place::Element && access.order == Order::Plain;
-    Some(access.basic_type).filter(|&element| is_plain && element != BasicType::Reference)
+    (is_plain && access.basic_type != BasicType::Reference).then_some(access.basic_type)
 }
 
 impl Planner<'_> {
@@ -56,9 +57,10 @@ impl Planner<'_> {
         let iteration = &graph.blocks[body].nodes[..graph.blocks[body].nodes.len() - 1];
         let only_tests = |&value: &Value| value == counter.test || graph.op(value).is_pure();
         let fits = counter.step.abs() == 1
+            && counter.basic_type == BasicType::Int
             && iteration.len() <= MAX_NODES
             && graph.blocks[header].nodes.iter().all(only_tests);
-        if !fits || !is_long(graph, natural) {
+        if !fits || !has_many_iterations(graph, natural) {
             return None;
         }
         let accesses: Vec<Value> = iteration.iter().copied().filter(|&value| !graph.op(value).is_pure()).collect();
@@ -66,7 +68,9 @@ impl Planner<'_> {
         let vector_loop = VectorLoop { lane_shift, ..VectorLoop::default() };
         let plan = Plan { counter, vector_loop, args: Vec::new(), accumulator: None, must_differ: Vec::new() };
         let mut planner = Planner { vm, graph, natural, plan, steps: FxHashMap::default() };
-        accesses.iter().try_for_each(|&access| planner.add_access(access))?;
+        for &access in &accesses {
+            planner.add_access(access)?;
+        }
         planner.separate(&accesses)?;
         let carried = graph.blocks[header].parameters.iter().zip(graph.args(graph.terminator(body)));
         for (&parameter, &next) in carried {
@@ -122,8 +126,9 @@ impl Planner<'_> {
                 let (written, touched) = (graph.args(store), graph.args(other));
                 if element_type(graph.op(store)) == element_type(graph.op(other)) && written[1] != touched[1] {
                     let pair = [written[0].min(touched[0]), written[0].max(touched[0])];
-                    let is_new = !self.plan.must_differ.contains(&pair);
-                    self.plan.must_differ.extend(is_new.then_some(pair));
+                    if !self.plan.must_differ.contains(&pair) {
+                        self.plan.must_differ.push(pair);
+                    }
                 }
             }
         }
@@ -159,7 +164,8 @@ impl Planner<'_> {
             _ if self.natural.is_invariant(graph, value) => Step::Splat(self.argument(value)),
             _ if value == self.plan.counter.parameter => Step::Counter,
             Op::Convert(to) if to.kind() == Kind::Int && graph.kind(args[0]) == Kind::Int => {
-                return self.step_of(args[0]).filter(|_| self.vm.abi().size_shift(to) >= lane_shift);
+                let keeps_lane = self.vm.abi().size_shift(to) >= lane_shift;
+                return if keeps_lane { self.step_of(args[0]) } else { None };
             }
             Op::Binary(shift) if self.is_lane_shift(shift, value) => {
                 Step::Shift(op, self.step_of(args[0])?, self.argument(args[1]))
@@ -214,7 +220,9 @@ impl Plan {
         let reduced = editor.append(Node::new(op, self.accumulator.map(|it| editor.graph.kind(it)), &args));
         editor.graph.vector_loops.push(self.vector_loop);
         entering.insert(self.counter.parameter, next);
-        entering.extend(self.accumulator.map(|accumulator| (accumulator, reduced)));
+        if let Some(accumulator) = self.accumulator {
+            entering.insert(accumulator, reduced);
+        }
         editor.graph.nodes[jump].args = parameters.iter().map(|parameter| entering[parameter]).collect();
         editor.graph.blocks[editor.block].nodes.push(jump);
     }

@@ -138,11 +138,7 @@ impl Translator<'_> {
 
     fn call_selected(&mut self, method: MethodId, call: Call) -> Flow<Option<Value>> {
         let facts = self.vm.method(method);
-        self.note_narrowing(call.args[0]);
-        if !self.vm.class(facts.holder).is_interface {
-            let known = self.editor.declared_type(Some(facts.holder));
-            self.editor.refine(call.args[0], known);
-        }
+        self.assume_class(call.args[0], Some(facts.holder));
         self.call_target(Call { method, facts: &facts, ..call })
     }
 

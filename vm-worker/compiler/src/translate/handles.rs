@@ -88,11 +88,9 @@ impl Translator<'_> {
         let receivers = usize::from(!facts.info.flags.is_static());
         for (index, &arg) in args.iter().enumerate() {
             if self.editor.graph.kind(arg) == Kind::Reference {
-                self.note_narrowing(arg);
                 let parameter = index.checked_sub(receivers);
                 let class = parameter.map_or(Some(facts.holder), |index| self.vm.declared_class(method, Some(index)));
-                let known = self.editor.declared_type(class);
-                self.editor.refine(arg, known);
+                self.assume_class(arg, class);
             }
         }
         let dispatch = if matches!(linker, Linker::Static | Linker::Special) {

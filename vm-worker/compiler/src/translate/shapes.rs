@@ -7,12 +7,26 @@
 //! its definition, and no guard is needed to show it.
 
 use super::Translator;
-use crate::graph::{Shape, Value};
+use crate::graph::{Op, Shape, Value};
+use crate::vm::ClassId;
 
 impl Translator<'_> {
     /// The value's verification type becomes narrower here.
     pub(super) fn note_narrowing(&mut self, value: Value) {
         self.narrowed.insert(value);
+    }
+
+    /// The object is null or of this class, by a promise that no check repeats. The node lets its loads leave a loop.
+    pub(super) fn assume_class(&mut self, object: Value, class: Option<ClassId>) {
+        self.note_narrowing(object);
+        let promised = self.editor.declared_type(class);
+        if let Some(class) = promised.class
+            && self.optimizes()
+            && !self.editor.is_known_instance(object, class)
+        {
+            self.emit(Op::Assume(class), None, &[object]);
+        }
+        self.editor.refine(object, promised);
     }
 
     /// The current instruction would not have been verified unless its operand had this shape.

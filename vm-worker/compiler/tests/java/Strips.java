@@ -13,6 +13,14 @@ final class Strips {
         }
     }
 
+    public static long wideLong(long n) {
+        long hash = 1;
+        for (long i = 0; i < n; i++) {
+            hash = hash * hash + i;
+        }
+        return hash;
+    }
+
     /** Its limits show that it is short. */
     public static void bounded(Samples.Point p, Object o) {
         for (int i = 0; i < 1000; i++) {

@@ -79,7 +79,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn current_thread(&mut self) -> Flow<Option<Value>> {
-        let thread = self.load(Place::Thread, BasicType::Reference, self.vm.abi().thread.java_thread, &[]);
+        let thread = self.load(Place::ThreadIdentity, BasicType::Reference, self.vm.abi().thread.java_thread, &[]);
         let class = self.vm.boot_class("java/lang/Thread");
         Ok(Some(self.typed(thread, Type { class, exact: false, non_null: true })))
     }
