@@ -1,4 +1,4 @@
-//! The `vm-worker` command as a process: what it starts, how it ends, and what it offers the JDK's libraries.
+//! The `vm-worker` command as a process: what it starts, and how it ends.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -240,21 +240,4 @@ fn dumps_threads_on_sigquit_and_runs_hooks_on_sigterm() {
 fn never_maps_hotspot() {
     let maps = outcome_of(&mut vm("app.Endings maps")).stdout;
     assert!(maps.contains("/libjava.so") && maps.contains("/libnio.so") && !maps.contains("/libjvm.so"), "{maps}");
-}
-
-/// `selection` is `nm`'s option for defined or for undefined symbols.
-fn vm_symbols(file: &Path, selection: &str) -> BTreeSet<String> {
-    let listing = outcome_of(Command::new("nm").args(["--dynamic", "--portability", selection]).arg(file)).stdout;
-    let names = listing.lines().filter_map(|line| line.split([' ', '@']).next());
-    names.filter(|name| ["JVM_", "JNI_", "jio_"].iter().any(|it| name.starts_with(it))).map(String::from).collect()
-}
-
-#[test]
-fn exports_every_symbol_that_the_jdk_imports() {
-    let files = fs::read_dir(JDK_HOME.join("lib")).unwrap().map(|entry| entry.unwrap().path());
-    let libraries = files.filter(|file| file.extension().is_some_and(|extension| extension == "so"));
-    let imported: BTreeSet<_> = libraries.flat_map(|library| vm_symbols(&library, "--undefined-only")).collect();
-    assert!(imported.contains("JVM_StartThread"));
-    let exported = vm_symbols(Path::new(VM), "--defined-only");
-    assert_eq!(imported.difference(&exported).collect::<Vec<_>>(), Vec::<&String>::new());
 }

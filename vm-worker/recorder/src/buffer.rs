@@ -3,12 +3,13 @@
 
 use std::io;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::settings::LIMITS;
 use super::{encoder, output, state, store};
-use vm_runtime::library::recorder::{WRITER_INIT, writer};
-use vm_runtime::library::{error, field};
+use vm_runtime::library::recorder::{STRING_GENERATION, STRING_POOL, STYLE, configured, handled};
+use vm_runtime::library::{error, field, threads};
+use vm_runtime::memory::allocate;
 use vm_runtime::memory::mapping::Mapping;
 use vm_runtime::thread::registry;
 use vm_runtime::{Handle, JavaResult, Root, Thread};
@@ -20,6 +21,8 @@ const LARGEST_REQUEST: usize = 1 << 30;
 pub(super) struct Buffers {
     own: Vec<u8>,
     library: Option<(Root, Area)>,
+    /// The Java thread that the writer names, if the current chunk has its constant. A carrier has many in turn.
+    named_thread: Option<i64>,
 }
 
 /// Memory that an `EventWriter` writes to. Its first word is the end of the committed events, which follow.
@@ -105,16 +108,26 @@ pub(super) fn end_chunk(thread: &Thread) {
         let mut buffers = state(&owner).buffers.lock();
         let complete_until = thread.scope(|| {
             let writer = buffers.library.as_ref()?.0.get(thread)?;
-            writer.set(&writer::NOTIFIED, 1_u8);
+            if !STYLE.has_configurations {
+                writer.set(&handled::NOTIFIED, 1_u8);
+            }
             // A writer that has passed its test of that field has moved this one, but perhaps not committed yet.
-            Some(writer.get::<i64>(&writer::START) as usize)
+            Some(writer.get::<i64>(STYLE.start) as usize)
         });
+        buffers.named_thread = None;
         buffers.drain(&owner, complete_until.unwrap_or(0));
     }
 }
 
 /// The world is stopped. A writer names its thread without asking.
 pub(super) fn begin_chunk(thread: &Thread) {
+    // From this the library learns that the keys in its pool of strings are of an earlier chunk.
+    if let Some(pool) = STRING_POOL.if_loaded().filter(|_| STYLE.has_configurations) {
+        thread.scope(|| {
+            let statics = pool.java_class(thread);
+            statics.set(&STRING_GENERATION, statics.get::<i16>(&STRING_GENERATION).wrapping_add(1));
+        });
+    }
     for owner in registry::all().iter().filter(|owner| state(owner).buffers.lock().library.is_some()) {
         thread.scope(|| owner.java_thread(thread).map(|java_thread| encoder::thread_key(thread, java_thread)));
     }
@@ -127,22 +140,66 @@ pub(crate) fn retire(thread: &Thread) {
     *buffers = Buffers::default();
 }
 
+/// The library asks for it before each event.
 pub fn writer(thread: &Thread) -> Option<Handle> {
-    state(thread).buffers.lock().library.as_ref()?.0.get(thread)
+    let mut buffers = state(thread).buffers.lock();
+    let writer = buffers.library.as_ref()?.0.get(thread)?;
+    let java_thread = thread.java_thread(thread)?;
+    let id = java_thread.get::<i64>(&field::THREAD_ID);
+    if buffers.named_thread.replace(id) != Some(id) {
+        drop(buffers);
+        encoder::thread_key(thread, java_thread);
+        if STYLE.has_configurations {
+            writer.set(&configured::THREAD_ID, id);
+        }
+        if configured::PINS.is_present() {
+            writer.set(&configured::PINS, u8::from(threads::is_virtual(java_thread)));
+        }
+    }
+    Some(writer)
 }
 
-pub fn new_writer(thread: &Thread) -> JavaResult<Handle> {
+pub fn new_writer(thread: &Thread) -> JavaResult<Option<Handle>> {
     let area = Area::new(usual_capacity());
     let area = area.map_err(|cause| thread.throw(&error::OUT_OF_MEMORY, format!("no buffer for events: {cause}")))?;
-    let java_thread = thread.non_null(thread.java_thread(thread))?;
-    let [start, end, word] = [area.start(), area.memory.end(), area.memory.start()].map(|at| (at as i64).into());
-    let id = java_thread.get::<i64>(&field::THREAD_ID);
-    let writer = WRITER_INIT.construct(thread, &[start, end, word, id.into(), true.into()])?;
-    // This makes it empty the library's pool of strings, which may hold keys of an earlier chunk.
-    writer.set(&writer::NOTIFIED, 1_u8);
-    state(thread).buffers.lock().library = Some((Root::new(writer), area));
-    encoder::thread_key(thread, java_thread);
-    Ok(writer)
+    let id = thread.non_null(thread.java_thread(thread))?.get::<i64>(&field::THREAD_ID);
+    let [start, end, word] = [area.start(), area.memory.end(), area.memory.start()].map(|at| at as i64);
+    // Whatever loads a class comes first, since `writer` must not.
+    configured::PINS.is_present();
+    let made = if STYLE.has_configurations {
+        let made = allocate::instantiate(thread, &*configured::WRITER.load(thread)?)?;
+        for (field, value) in [(STYLE.start, start), (STYLE.position, start), (STYLE.end, end)] {
+            made.set(field, value);
+        }
+        made.set(STYLE.valid, 1_u8);
+        made
+    } else {
+        let made = handled::INIT.construct(thread, &[start.into(), end.into(), word.into(), id.into(), true.into()])?;
+        // This makes it empty the library's pool of strings, which may hold keys of an earlier chunk.
+        made.set(&handled::NOTIFIED, 1_u8);
+        made
+    };
+    state(thread).buffers.lock().library = Some((Root::new(made), area));
+    Ok(writer(thread))
+}
+
+/// Ends the event that the writer has written up to `end`. Returns `end`; or the event's start, if it must be written
+/// again because its chunk has ended; or zero, if the writer has been moved to another buffer.
+pub fn commit(thread: &Thread, end: usize) -> usize {
+    let buffers = state(thread).buffers.lock();
+    let Some((writer, area)) = buffers.library.as_ref().and_then(|(root, area)| Some((root.get(thread)?, area))) else {
+        return 0;
+    };
+    if buffers.named_thread.is_none() {
+        return writer.get::<i64>(STYLE.start) as usize;
+    }
+    area.committed().store(end, Release);
+    if area.capacity() <= usual_capacity() {
+        return end;
+    }
+    drop(buffers);
+    make_room(thread, writer, 0, 0);
+    0
 }
 
 /// Gives the thread's writer room for `requested` bytes after the `used` ones of its unfinished event, or has it drop
@@ -157,7 +214,7 @@ pub fn make_room(thread: &Thread, writer: Handle, used: usize, requested: usize)
     let replacement = (capacity != area.capacity()).then(|| Area::new(capacity)).transpose();
     let (Ok(replacement), 0..=LARGEST_REQUEST) = (replacement, needed) else {
         store::count_loss(needed as u64, 1);
-        writer.set(&writer::VALID, 0_u8);
+        writer.set(STYLE.valid, 0_u8);
         return true;
     };
     assert!(area.taken + used <= area.memory.end(), "the unfinished event is inside its buffer");
@@ -168,10 +225,12 @@ pub fn make_room(thread: &Thread, writer: Handle, used: usize, requested: usize)
         Some(replacement) => *area = replacement,
         None => area.rewind(),
     }
-    writer.set(&writer::START, area.start() as i64);
-    writer.set(&writer::POSITION, (area.start() + used) as i64);
-    writer.set(&writer::END, area.memory.end() as i64);
-    writer.set(&writer::COMMITTED_ADDRESS, area.memory.start() as i64);
+    writer.set(STYLE.start, area.start() as i64);
+    writer.set(STYLE.position, (area.start() + used) as i64);
+    writer.set(STYLE.end, area.memory.end() as i64);
+    if !STYLE.has_configurations {
+        writer.set(&handled::COMMITTED_ADDRESS, area.memory.start() as i64);
+    }
     drop(buffers);
     // The program's own events wait for the disk rather than push others out.
     if store::is_filling_up() {

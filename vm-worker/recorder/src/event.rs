@@ -8,7 +8,7 @@ use super::datum::{Datum, Fields};
 use super::encoding::{put_number, put_record};
 use super::settings::Kind;
 use super::trace::Trace;
-use super::{buffer, encoder, state, store, ticks};
+use super::{buffer, encoder, stack_filters, state, store, ticks};
 use vm_runtime::Thread;
 use vm_runtime::events::Start;
 use vm_runtime::stack::{self, JavaFrame};
@@ -21,8 +21,9 @@ pub struct Event {
 }
 
 /// For an event that the library writes.
-pub fn stack_trace_key(thread: &Thread, skipped_frames: usize) -> u64 {
-    let trace = Trace::of(stack::frames(thread).skip(skipped_frames));
+pub fn stack_trace_key(thread: &Thread, skipped_frames: usize, filter: Option<usize>) -> u64 {
+    let is_hidden = |frame: &JavaFrame| filter.is_some_and(|id| stack_filters::hides(id, &frame.method));
+    let trace = Trace::of(stack::frames(thread).skip(skipped_frames).skip_while(is_hidden));
     trace.map_or(0, |trace| encoder::encode(Some(thread), |encoder| encoder.trace(trace)))
 }
 

@@ -12,18 +12,13 @@ use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 
 use super::constants;
 use vm_runtime::events::{Derivation, OnCreation};
+use vm_runtime::library::recorder::{self as known, STYLE};
 use vm_runtime::memory::allocate;
-use vm_runtime::recorder as known;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
 
 const ADDED: AccessFlags = AccessFlags::SYNTHETIC;
 const STAMP: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::TRANSIENT);
-const HANDLER: &str = "eventHandler";
-const FIELDS: [Member; 3] = [
-    Member::new(ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::STATIC), HANDLER, "Ljava/lang/Object;"),
-    Member::new(STAMP, "startTime", "J"),
-    Member::new(STAMP, "duration", "J"),
-];
+const HANDLER: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::STATIC);
 const METHODS: [Member; 5] = [
     stub("begin", "()V", &[op::RETURN]),
     stub("end", "()V", &[op::RETURN]),
@@ -38,13 +33,24 @@ const fn stub(name: &'static str, descriptor: &'static str, code: &'static [u8])
     Member { code: Some(code), ..Member::new(ADDED.union(AccessFlags::PUBLIC), name, descriptor) }
 }
 
+fn added_fields(file: &ClassFile) -> [Member<'static>; 3] {
+    // The events of `java.base` must not name a class of `jdk.jfr`.
+    let is_in_base = file.name.starts_with(known::LIBRARY_EVENT_PACKAGES[0]);
+    let handler_type = if is_in_base { "Ljava/lang/Object;" } else { STYLE.class_field_type };
+    [
+        Member::new(HANDLER, STYLE.class_field, handler_type),
+        Member::new(STAMP, "startTime", "J"),
+        Member::new(STAMP, "duration", "J"),
+    ]
+}
+
 /// Changes the few classes of `jdk.jfr` that count on what only HotSpot does.
 pub(crate) fn adapt_library(file: &mut ClassFile) {
     if file.name == known::EVENT.name {
         // Its methods are final only to keep javac from overriding them.
         file.methods.iter_mut().for_each(|method| method.flags -= AccessFlags::FINAL);
-    } else if file.name == known::RESOURCE_READER.0 {
-        for method in file.methods.iter_mut().filter(|method| method.name == known::RESOURCE_READER.1) {
+    } else if file.name == known::METADATA_LOADER.name {
+        for method in file.methods.iter_mut().filter(|method| method.name == known::METADATA_READER) {
             method.flags |= AccessFlags::NATIVE;
             method.code = None;
         }
@@ -68,42 +74,47 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
     let is_stub = |method: &vm_classfile::MethodInfo| {
         METHODS.iter().any(|stub| method.name == stub.name && method.descriptor == stub.descriptor)
     };
+    let added_fields = added_fields(file);
     let is_added = |field: &vm_classfile::FieldInfo| {
-        FIELDS.iter().any(|added| field.name == added.name && field.descriptor == added.descriptor)
+        added_fields.iter().any(|added| field.name == added.name && field.descriptor == added.descriptor)
     };
     let is_free = !file.methods.iter().any(is_stub) && !file.fields.iter().any(is_added);
-    let Some(bytes) = extend::add_members(bytes, &FIELDS, &METHODS).filter(|_| is_free) else { return Ok(None) };
+    let Some(bytes) = extend::add_members(bytes, &added_fields, &METHODS).filter(|_| is_free) else { return Ok(None) };
     if !is_worth_instrumenting(loader, file) {
         *file = parse(&bytes)?;
         return Ok(None);
     }
 
     // The library would reflect on the superclasses, which may load the very class that is being defined. So it is
-    // shown their members as the class's own, unless a name is hidden and only the real class can tell them apart.
+    // shown their members as the class's own, unless only the real class can say what they mean.
     let (fields, settings) = inherited_members(file, &superclass);
-    let lent = extend::add_members(&bytes, &fields, &settings).filter(|_| !hides_a_field(file, &superclass));
+    let needs_real_superclass = loader.is_boot() || hides_a_field(file, &superclass) || is_throttled(&superclass);
+    let lent = extend::add_members(&bytes, &fields, &settings).filter(|_| !needs_real_superclass);
     let shown_superclass = if lent.is_some() { known::BASE_EVENT.to_ref() } else { superclass };
     let (type_id, own_fields, own_methods) = (constants::new_key(), file.fields.len(), file.methods.len());
-    let arguments = [
+    let mut arguments = vec![
         (type_id as i64).into(),
         true.into(),
         shown_superclass.java_class(thread).into(),
         allocate::primitive_array(thread, BasicType::Byte, lent.as_ref().unwrap_or(&bytes))?.into(),
     ];
+    if STYLE.has_configurations {
+        arguments.insert(2, loader.is_boot().into());
+    }
     let instrumented = thread.non_null(known::INSTRUMENT.call(thread, &arguments)?.reference())?;
     *file = parse(&instrumented.to_vec())?;
-    file.fields.truncate(own_fields + FIELDS.len());
+    file.fields.truncate(own_fields + added_fields.len());
     file.methods.truncate(own_methods + METHODS.len());
     Ok(Some(Box::new(move |class| adopt(class, type_id))))
 }
 
 /// The library's own events cost nothing until there is a recorder, and some of them are never committed.
 fn is_worth_instrumenting(loader: LoaderRef, file: &ClassFile) -> bool {
-    let Some(name) = known::LIBRARY_EVENT_PACKAGES.iter().find_map(|package| file.name.strip_prefix(package)) else {
+    if !known::LIBRARY_EVENT_PACKAGES.iter().any(|package| file.name.starts_with(package)) {
         return true;
-    };
+    }
     let is_mirror = file.annotations.find(&file.pool, known::MIRROR_ANNOTATION).is_some();
-    let is_fed = !known::EVENTS_OF_REDEFINED_CLASSES.iter().any(|start| name.starts_with(start));
+    let is_fed = !known::EVENTS_OF_REDEFINED_CLASSES.iter().any(|start| file.name.starts_with(start));
     !loader.is_boot() || super::is_created() && is_fed && !is_mirror
 }
 
@@ -132,9 +143,14 @@ fn inherited_members<'a>(file: &ClassFile, superclass: &'a Class) -> (Vec<Member
     (fields, settings)
 }
 
+fn is_throttled(superclass: &Class) -> bool {
+    event_ancestors(superclass)
+        .any(|class| class.file.annotations.find(&class.file.pool, known::THROTTLE_ANNOTATION).is_some())
+}
+
 fn hides_a_field(file: &ClassFile, superclass: &Class) -> bool {
     let mut nearer: FxHashSet<&str> =
-        file.fields.iter().map(|field| &*field.name).chain(FIELDS.map(|field| field.name)).collect();
+        file.fields.iter().map(|field| &*field.name).chain(added_fields(file).map(|field| field.name)).collect();
     let mut fields = event_ancestors(superclass).flat_map(|class| &class.fields);
     fields.any(|field| !nearer.insert(field.name()) && !field.flags().contains(AccessFlags::PRIVATE))
 }
@@ -142,15 +158,27 @@ fn hides_a_field(file: &ClassFile, superclass: &Class) -> bool {
 /// The new code calls into a package that the library exports only when the class is registered, if at all.
 fn adopt(class: &Class, type_id: u64) {
     constants::assign_key(class, type_id);
-    if let Some(handlers) = Loader::boot().find_package(known::HANDLERS_PACKAGE) {
+    if let Some(handlers) = Loader::boot().find_package(STYLE.package) {
         handlers.exports.write().modules.insert(class.module());
         class.module().reads.write().modules.insert(handlers.module);
     }
 }
 
-/// The static field for the library's handler, which only an event class has.
+/// Whether it is an event class that was left as it is, for having one of the VM's members.
+pub fn is_excluded(class: &Class) -> bool {
+    is_concrete_event(class.flags(), class.superclass) && handler_field(class).is_none()
+}
+
+/// Whether the library has written its methods.
+pub fn is_instrumented(class: &Class) -> bool {
+    let [.., is_enabled, _] = METHODS;
+    let method = class.declared_method(is_enabled.name, is_enabled.descriptor);
+    method.is_some_and(|method| method.code().is_some_and(|code| Some(&*code.bytes) != is_enabled.code))
+}
+
+/// The static field for the library's handler or configuration, which only an event class has.
 pub fn handler_field(class: &Class) -> Option<FieldRef> {
-    class.declared_field(HANDLER, FIELDS[0].descriptor).filter(|field| field.flags() == FIELDS[0].flags)
+    class.fields.iter().copied().find(|field| field.flags() == HANDLER && field.name() == STYLE.class_field)
 }
 
 /// Whether it is `begin`, `commit` or one of their kin in an event class.

@@ -19,6 +19,7 @@ pub mod probes;
 pub mod sampler;
 pub mod schema;
 pub mod settings;
+pub mod stack_filters;
 mod store;
 mod trace;
 

@@ -66,7 +66,7 @@ impl Schema {
             implicit_fields.extend(fields);
             (name, Type { id, fields: implicit_fields })
         };
-        let types = declarations(&file)?.into_iter().map(entry).collect();
+        let types = declarations(&file)?.0.into_iter().map(entry).collect();
         Ok(Schema { file, types })
     }
 
@@ -92,12 +92,30 @@ fn skip_texts(reader: &mut Reader, count: usize) -> Result<(), Truncated> {
     (0..count).try_for_each(|_| text(reader).map(drop))
 }
 
-fn declarations(file: &[u8]) -> Result<Vec<Declaration<'_>>, Truncated> {
-    let reader = &mut Reader::new(file);
-    (0..reader.u32()?).map(|_| declaration(reader)).collect()
+/// What later libraries have added to the file's declaration of a type.
+#[derive(Clone, Copy)]
+struct Format {
+    has_level: bool,
+    has_internal_mark: bool,
 }
 
-fn declaration<'a>(reader: &mut Reader<'a>) -> Result<Declaration<'a>, Truncated> {
+const FORMATS: [Format; 3] = [
+    Format { has_level: false, has_internal_mark: false },
+    Format { has_level: false, has_internal_mark: true },
+    Format { has_level: true, has_internal_mark: true },
+];
+
+/// The file does not name its format, so that is the one in which it ends with its last type.
+fn declarations(file: &[u8]) -> Result<(Vec<Declaration<'_>>, Format), Truncated> {
+    let read = |format| {
+        let reader = &mut Reader::new(file);
+        let types: Result<Vec<_>, _> = (0..reader.u32().ok()?).map(|_| declaration(reader, format)).collect();
+        reader.rest().is_empty().then_some((types.ok()?, format))
+    };
+    FORMATS.into_iter().find_map(read).ok_or(Truncated)
+}
+
+fn declaration<'a>(reader: &mut Reader<'a>, format: Format) -> Result<Declaration<'a>, Truncated> {
     let count = reader.u32()?;
     let at_fields = reader.rest();
     let fields = (0..count).map(|_| field(reader)).collect::<Result<_, _>>()?;
@@ -106,7 +124,10 @@ fn declaration<'a>(reader: &mut Reader<'a>) -> Result<Declaration<'a>, Truncated
     skip_texts(reader, 3)?;
     let [has_thread, has_stack, is_timed] = flags(reader)?;
     let is_periodic = !text(reader)?.is_empty();
-    let [has_cutoff, _has_throttle, _is_experimental] = flags(reader)?;
+    let [has_cutoff, _has_throttle] = flags(reader)?;
+    skip_texts(reader, format.has_level.into())?;
+    // Whether it is experimental, and whether it is internal.
+    reader.take(1 + usize::from(format.has_internal_mark))?;
     let id = u64::from_be_bytes(reader.array()?);
     let [is_event, _is_relation] = flags(reader)?;
     let implicit = [
@@ -142,7 +163,7 @@ fn field(reader: &mut Reader) -> Result<Field, Truncated> {
 }
 
 fn extend(installed: &[u8], samples_allocations: bool) -> Result<Vec<u8>, Truncated> {
-    let types = declarations(installed)?;
+    let (types, format) = declarations(installed)?;
     let mut out = Vec::from(((types.len() + ALLOCATION_EVENTS.len()) as u32).to_be_bytes());
     for declared in &types {
         let additions: &[Addition] = match &*declared.name {
@@ -160,7 +181,12 @@ fn extend(installed: &[u8], samples_allocations: bool) -> Result<Vec<u8>, Trunca
         // An instant event with a thread and a stack trace, and no other settings.
         out.extend([1, 1, 0]);
         put_texts(&mut out, [""]);
-        out.extend([0; 3].into_iter().chain(id.to_be_bytes()).chain([1, 0]));
+        out.extend([0; 2]);
+        if format.has_level {
+            put_texts(&mut out, [""]);
+        }
+        out.extend(std::iter::repeat_n(0, 1 + usize::from(format.has_internal_mark)));
+        out.extend(id.to_be_bytes().into_iter().chain([1, 0]));
     }
     Ok(out)
 }

@@ -1,16 +1,4 @@
-//! What `thread::lifecycle` reports, and the library's names that the recorder's crate needs.
-
-use crate::library::recorder as known;
-
-pub const RESOURCE_READER: (&str, &str) = known::RESOURCE_READER;
-pub const ENABLED_FIELD: (&str, &str) = known::ENABLED_FIELD;
-pub const HANDLERS_PACKAGE: &str = known::HANDLERS_PACKAGE;
-pub const LIBRARY_EVENT_PACKAGES: [&str; 2] = known::LIBRARY_EVENT_PACKAGES;
-pub const EVENTS_OF_REDEFINED_CLASSES: [&str; 4] = known::EVENTS_OF_REDEFINED_CLASSES;
-pub const MIRROR_ANNOTATION: &str = known::MIRROR_ANNOTATION;
-pub const REGISTERED_ANNOTATION: &str = known::REGISTERED_ANNOTATION;
-pub const SETTING_ANNOTATION: &str = known::SETTING_ANNOTATION;
-pub use known::{BASE_EVENT, EVENT, INSTRUMENT, REGISTER};
+//! What `thread::lifecycle` reports.
 
 pub(crate) mod buffer {
     pub fn retire(thread: &crate::Thread) {

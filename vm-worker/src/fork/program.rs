@@ -2,6 +2,7 @@
 
 use std::env;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use fork_protocol::Request;
 use vm_options::{Jdk, Options, flags};
@@ -38,7 +39,10 @@ impl Program {
     pub fn read(request: &Request, jdk: &Jdk) -> Option<Program> {
         // Argument files and wildcards are relative to the directory.
         env::set_current_dir(&request.directory).ok()?;
-        let (options, directory) = (parse(request), env::current_dir());
+        // From 21 on, the library's start-up warns of a missing one.
+        let has_its_temporary_folder =
+            |options: &Options| options.property("java.io.tmpdir").is_none_or(|folder| Path::new(folder).is_dir());
+        let (options, directory) = (parse(request).filter(has_its_temporary_folder), env::current_dir());
         env::set_current_dir("/").ok()?;
         let (mut options, directory) = (options?, directory.ok()?.into_os_string().into_string().ok()?);
         options.fit(jdk).ok()?;

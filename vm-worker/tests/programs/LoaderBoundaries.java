@@ -1,4 +1,3 @@
-// flags: -Djava.security.manager=allow
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.module.Configuration;
@@ -150,6 +149,9 @@ public class LoaderBoundaries {
     public static void main(String[] args) {
         constraints();
         modules();
-        guardedPackages();
+        // Later libraries have no security manager, or need a flag for it.
+        if (Runtime.version().feature() < 21) {
+            guardedPackages();
+        }
     }
 }

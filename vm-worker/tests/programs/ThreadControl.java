@@ -63,8 +63,11 @@ public class ThreadControl {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        controlBusyThread();
-        stopEarly();
+        // Later libraries cannot stop or suspend a thread.
+        if (Runtime.version().feature() < 21) {
+            controlBusyThread();
+            stopEarly();
+        }
         waitBriefly();
     }
 }

@@ -1,29 +1,32 @@
 //! The natives of `jdk.jfr`, through which the library steers the VM's flight recorder.
 
+mod logging;
 mod periodic;
 mod startup;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 pub use startup::start_recordings;
 use vm_classfile::BasicType;
 use vm_recorder::schema::SCHEMA;
 use vm_recorder::settings::{LIMITS, Setting};
-use vm_recorder::{self as recorder, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler};
-use vm_runtime::library::recorder::{METADATA_FILE, MODULE};
+use vm_recorder::{
+    self as recorder, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler, stack_filters,
+};
+use vm_runtime::library::recorder::METADATA_READER;
 use vm_runtime::library::{class, error};
-use vm_runtime::memory::{allocate, strings};
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, exception, flags, loader, log, process};
+use vm_runtime::memory::{allocate, sizing, strings};
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, flags, log, process};
 
 use crate::declare::native_methods;
 use vm_runtime::library::recorder_control as known;
 
 native_methods! {
-    "jdk/jfr/internal/SecuritySupport" {
-        "getResourceAsStream" => open_resource,
+    "jdk/jfr/internal/MetadataLoader" {
+        METADATA_READER => read_types,
     }
     "jdk/jfr/internal/JVM" {
         "registerNatives" => nothing,
@@ -32,15 +35,17 @@ native_methods! {
         "destroyJFR" => |_: &Thread| Ok(recorder::is_created()),
         "getPid" => |thread: &Thread| strings::new(thread, &std::process::id().to_string()),
         "counterTime" => |_: &Thread| Ok(recorder::ticks()),
+        "nanosNow" => |_: &Thread| Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64),
+        "isProduct" => |_: &Thread| Ok(true),
+        "isContainerized" => |_: &Thread| Ok(sizing::is_containerized()),
+        "hostTotalMemory" => |_: &Thread| Ok(host().totalram),
+        "hostTotalSwapMemory" => |_: &Thread| Ok(host().totalswap),
         "getTicksFrequency" => |_: &Thread| Ok(recorder::TICKS_PER_SECOND),
         "getTimeConversionFactor" => |_: &Thread| Ok(recorder::TICKS_PER_SECOND as f64 / 1e9),
 
-        "subscribeLogLevel" => |_: &Thread, _: usize, tag: Handle| {
-            tag.set(&known::LOG_LEVEL, known::WARNING);
-            Ok(())
-        },
-        "log" => log,
-        "uncaughtException" => report_uncaught,
+        "subscribeLogLevel" => logging::subscribe,
+        "log" => logging::log,
+        "uncaughtException" => logging::report_uncaught,
         "abort" => |thread: &Thread, _: usize, cause: Handle| fail::<()>(thread, Err(strings::to_text(thread, cause))),
 
         "setThreadBufferSize" => |_: &Thread, _: usize, size| set_limit(&LIMITS.thread_buffer, size),
@@ -63,6 +68,12 @@ native_methods! {
         // Old objects are not sampled.
         "setCutoff" => |_: &Thread| Ok(false),
         "emitOldObjectSamples" => nothing,
+        // These set the levels and rates of events that never occur here.
+        "setMiscellaneous" => nothing,
+        "setCPURate" => nothing,
+        "setCPUPeriod" => nothing,
+        "setMethodTraceFilters" => refuse_method_tracing,
+        "drainStaleMethodTracerIds" => |thread: &Thread| allocate::primitive_array::<i64>(thread, BasicType::Long, &[]),
 
         "beginRecording" => |thread: &Thread| fail(thread, output::begin(thread)),
         "endRecording" => |thread: &Thread| fail(thread, output::end(thread)),
@@ -78,6 +89,8 @@ native_methods! {
         "emitDataLoss" => |_: &Thread, _: usize, bytes| done(|| output::count_lost_bytes(bytes)),
         // HotSpot needs it for its dump after a crash.
         "setRepositoryLocation" => nothing,
+        "setDumpPath" => nothing,
+        "getDumpPath" => |thread: &Thread| strings::new(thread, ""),
 
         "getTypeId(Ljava/lang/Class;)J" => |_: &Thread, _: usize, class: ClassRef| Ok(constants::type_id(&class)),
         "getTypeId(Ljava/lang/String;)J" => |thread: &Thread, _: usize, name: Handle| {
@@ -87,6 +100,10 @@ native_methods! {
         "getUnloadedEventClassCount" => |_: &Thread| Ok(event_classes::unloaded_count()),
         "getHandler" => handler,
         "setHandler" => set_handler,
+        "getConfiguration" => handler,
+        "setConfiguration" => set_handler,
+        "isExcluded(Ljava/lang/Class;)Z" => |_: &Thread, _: usize, class: ClassRef| Ok(event_classes::is_excluded(&class)),
+        "isInstrumented" => |_: &Thread, _: usize, class: ClassRef| Ok(event_classes::is_instrumented(&class)),
         // Event classes are instrumented as they are defined, and no other class is.
         "getAllowedToDoEventRetransforms" => |_: &Thread| Ok(false),
         "retransformClasses" => nothing,
@@ -94,19 +111,26 @@ native_methods! {
 
         "getEventWriter" => |thread: &Thread| Ok(buffer::writer(thread)),
         "newEventWriter" => buffer::new_writer,
-        "flush(Ljdk/jfr/internal/EventWriter;II)Z" => |thread: &Thread, _: usize, writer, used: u32, requested: u32| {
-            Ok(buffer::make_room(thread, writer, used as usize, requested as usize))
-        },
+        "flush(Ljdk/jfr/internal/EventWriter;II)Z" => make_room,
+        "flush(Ljdk/jfr/internal/event/EventWriter;II)V" => make_room,
+        "commit" => |thread: &Thread, _: usize, end: usize| Ok(buffer::commit(thread, end)),
         "getClassId" => |thread: &Thread, _: usize, class| Ok(encoder::class_key(thread, class)),
         "getThreadId" => |thread: &Thread, _: usize, other| Ok(encoder::thread_key(thread, other)),
-        "getStackTraceId" => |thread: &Thread, _: usize, skip: u32| Ok(recorder::stack_trace_key(thread, skip as usize)),
+        "getStackTraceId(I)J" => |thread: &Thread, _: usize, skip: u32| {
+            Ok(recorder::stack_trace_key(thread, skip as usize, None))
+        },
+        "getStackTraceId(IJ)J" => |thread: &Thread, _: usize, skip: u32, filter: i64| {
+            Ok(recorder::stack_trace_key(thread, skip as usize, filter.try_into().ok()))
+        },
+        "registerStackFilter" => register_stack_filter,
+        "unregisterStackFilter" => |_: &Thread, _: usize, id| done(|| stack_filters::unregister(id)),
         "addStringConstant" => |thread: &Thread, _: usize, key, string: Handle| {
             constants::add_string(key, &strings::to_text(thread, string));
             Ok(true)
         },
         "exclude" => |_: &Thread, _: usize, other| done(|| exclusion::set_excluded(other, true)),
         "include" => |_: &Thread, _: usize, other| done(|| exclusion::set_excluded(other, false)),
-        "isExcluded" => |_: &Thread, _: usize, other| Ok(exclusion::is_excluded(other)),
+        "isExcluded(Ljava/lang/Thread;)Z" => |_: &Thread, _: usize, other| Ok(exclusion::is_excluded(other)),
     }
 }
 
@@ -136,31 +160,40 @@ fn create(thread: &Thread, _: usize, simulates_failure: bool) -> JavaResult<bool
     Ok(true)
 }
 
-fn open_resource(thread: &Thread, _: usize, name: Handle) -> JavaResult<Option<Handle>> {
-    let name = strings::to_text(thread, name);
-    let bytes = match name.trim_start_matches('/') {
-        METADATA_FILE => Some(SCHEMA.file.clone()),
-        other => loader::read_image(MODULE, other),
-    };
-    let open = |bytes: Vec<u8>| {
-        let array = allocate::primitive_array(thread, BasicType::Byte, &bytes)?;
-        known::BYTE_STREAM_INIT.construct(thread, &[array.into()])
-    };
-    bytes.map(open).transpose()
-}
-
-fn log(thread: &Thread, _: usize, tag: u32, level: i32, message: Option<Handle>) -> JavaResult<()> {
-    if let Some(message) = message.filter(|_| level >= known::WARNING) {
-        let level = if level == known::WARNING { "warning" } else { "error" };
-        log::tagged(level, known::LOG_TAGS.get(tag as usize).unwrap_or(&"jfr"), strings::to_text(thread, message));
+fn host() -> libc::sysinfo {
+    // SAFETY: the structure is plain numbers, and the call fills it.
+    unsafe {
+        let mut host = std::mem::zeroed();
+        libc::sysinfo(&mut host);
+        host
     }
-    Ok(())
 }
 
-fn report_uncaught(thread: &Thread, _: usize, _failed: usize, exception: Handle) -> JavaResult<()> {
-    let _ = thread.throw_object(exception);
-    log::tagged("error", "jfr,system", exception::describe_pending(thread));
-    Ok(())
+/// What the library's own method does, but with the VM's additions to the file.
+fn read_types(thread: &Thread) -> JavaResult<Option<Handle>> {
+    let bytes = allocate::primitive_array(thread, BasicType::Byte, &SCHEMA.file)?;
+    let stream = known::BYTE_STREAM_INIT.construct(thread, &[bytes.into()])?;
+    let stream = known::DATA_STREAM_INIT.construct(thread, &[stream.into()])?;
+    let loader = known::METADATA_LOADER_INIT.construct(thread, &[stream.into()])?;
+    Ok(known::BUILD_TYPES.call(thread, &[loader.into()])?.reference())
+}
+
+fn refuse_method_tracing(thread: &Thread, _: usize, classes: Handle) -> JavaResult<Handle> {
+    if classes.length() > 0 {
+        log::tagged("error", "jfr,methodtrace", "vm-worker does not trace or time methods");
+    }
+    allocate::primitive_array::<i64>(thread, BasicType::Long, &[])
+}
+
+fn make_room(thread: &Thread, _: usize, writer: Handle, used: u32, requested: u32) -> JavaResult<bool> {
+    Ok(buffer::make_room(thread, writer, used as usize, requested as usize))
+}
+
+fn register_stack_filter(thread: &Thread, _: usize, classes: Handle, methods: Handle) -> JavaResult<usize> {
+    let text = |string: Option<Handle>| string.map(|string| strings::to_text(thread, string));
+    let pairs = classes.references(thread).into_iter().zip(methods.references(thread));
+    let patterns = pairs.filter_map(|(class, method)| Some((text(class)?.replace('.', "/"), text(method))));
+    Ok(stack_filters::register(patterns.collect()))
 }
 
 fn set_limit(limit: &AtomicUsize, value: i64) -> JavaResult<()> {

@@ -35,8 +35,13 @@ fn fail(thread: &Thread, subject: &str) -> ! {
 }
 
 fn set_repository(thread: &Thread, folder: &str) -> JavaResult<()> {
-    let path = known::SAFE_PATH_INIT.construct(thread, &[strings::new(thread, folder)?.into()])?;
-    known::SET_BASE_PATH.call(thread, &[known::GET_REPOSITORY.call(thread, &[])?, path.into()]).map(drop)
+    let folder = [strings::new(thread, folder)?.into()];
+    let path = if known::SAFE_PATH.is_present() {
+        known::SAFE_PATH_INIT.construct(thread, &folder)?.into()
+    } else {
+        known::TO_PATH.call(thread, &[known::FILE_INIT.construct(thread, &folder)?.into()])?
+    };
+    known::SET_BASE_PATH.call(thread, &[known::GET_REPOSITORY.call(thread, &[])?, path]).map(drop)
 }
 
 fn start(thread: &Thread, options: &str) -> JavaResult<()> {

@@ -72,8 +72,9 @@ fn initialized(class: &str) -> Option<ClassRef> {
 
 /// The last field on the way, and the object that has it.
 fn locate(thread: &Thread, class: ClassRef, way: &[&str]) -> Option<(Handle, FieldRef)> {
-    let field_of = |class: ClassRef, name: &str| {
-        class.ancestry().find_map(|class| class.fields.iter().find(|field| field.name() == name).copied())
+    let field_of = |class: ClassRef, names: &str| {
+        let is_wanted = |field: &&FieldRef| names.split('|').any(|name| field.name() == name);
+        class.ancestry().find_map(|class| class.fields.iter().find(is_wanted).copied())
     };
     let (first, rest) = way.split_first()?;
     rest.iter().try_fold((class.java_class(thread), field_of(class, first)?), |(owner, field), name| {

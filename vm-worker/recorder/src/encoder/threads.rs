@@ -4,7 +4,7 @@ use super::Encoder;
 use crate::datum::Datum;
 use crate::schema::SCHEMA;
 use vm_runtime::Handle;
-use vm_runtime::library::field;
+use vm_runtime::library::{field, threads};
 use vm_runtime::thread::{lifecycle, registry};
 
 /// A Java thread's key is its id. A thread of the VM's own has its OS thread's id above this.
@@ -32,7 +32,11 @@ impl Encoder<'_> {
         if self.pools.chunk.threads.contains(&key) {
             return key;
         }
+        let is_virtual = threads::is_virtual(java_thread);
         let os_id = loop {
+            if is_virtual {
+                break 0;
+            }
             // A thread that was just started notes its id before it can wait for anything.
             match registry::of(java_thread).map(|thread| thread.os_id()) {
                 None => return 0,
@@ -41,9 +45,10 @@ impl Encoder<'_> {
             }
         };
         let name = lifecycle::name_of(self.reader(), java_thread);
-        let group = self.group(vm_runtime::library::threads::group(self.reader(), java_thread));
+        let group = self.group(threads::group(self.reader(), java_thread));
         let values = [
-            ("osName", Datum::Text(&name)),
+            ("osName", if is_virtual { Datum::Null } else { Datum::Text(&name) }),
+            ("virtual", is_virtual.into()),
             ("osThreadId", os_id.into()),
             ("javaName", Datum::Text(&name)),
             ("javaThreadId", key.into()),

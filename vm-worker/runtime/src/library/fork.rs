@@ -17,12 +17,12 @@ pub enum Content {
 
 /// A class, the way from one of its static fields to the field to set, and what goes there.
 ///
-/// Later rows use earlier ones. A class that is not initialized yet is left alone.
+/// `a|b` is the first of those fields that the library has. Later rows use earlier ones. A class that is not initialized yet is left alone.
 /// A child sets these before anything is compiled.
 pub static RESET_FIELDS: [(&str, &[&str], Content); 9] = [
     ("jdk/internal/util/StaticProperty", &["USER_DIR"], Property("user.dir")),
     ("jdk/internal/util/StaticProperty", &["JAVA_IO_TMPDIR"], Property("java.io.tmpdir")),
-    ("java/io/File", &["fs", "userDir"], Property("user.dir")),
+    ("java/io/File", &["fs|FS", "userDir"], Property("user.dir")),
     ("sun/nio/fs/DefaultFileSystemProvider", &["INSTANCE", "theFileSystem", "defaultDirectory"], DirectoryBytes),
     ("java/io/FilePermission", &["here"], DirectoryPath),
     ("jdk/internal/misc/VM", &["directMemory"], DirectMemoryLimit),

@@ -1,11 +1,11 @@
 //! Finds the field or method that a reference names (JVMS 5.4.3.2 to 5.4.3.4).
 
-use vm_classfile::AccessFlags;
+use vm_classfile::{AccessFlags, descriptor};
 
 use super::{access, handles};
 use crate::class::{Behaviour, describe, signature_text};
 use crate::library::{class, error};
-use crate::{Class, FieldRef, JavaResult, MethodRef, Thread, Thrown};
+use crate::{Class, FieldRef, JavaResult, MethodRef, Thread, Thrown, process};
 
 /// A symbolic reference whose class is resolved.
 #[derive(Clone, Copy)]
@@ -16,6 +16,15 @@ pub struct Member<'a> {
 }
 
 impl Member<'_> {
+    /// In the words of the library's own HotSpot.
+    fn missing_field_text(&self) -> String {
+        let Member { class, name, descriptor } = *self;
+        if process::jdk().release() < 21 {
+            return name.into();
+        }
+        format!("Class {class} does not have member field '{} {name}'", descriptor::java_name(descriptor))
+    }
+
     fn method_text(&self) -> String {
         format!("'{}'", signature_text(&format!("{}.", self.class), self.name, self.descriptor))
     }
@@ -54,7 +63,7 @@ pub(super) fn maximally_specific(class: &Class, name: &str, descriptor: &str) ->
 /// With no accessor there is no access check.
 pub fn resolve_field(thread: &Thread, accessor: Option<&Class>, member: Member) -> JavaResult<FieldRef> {
     let field = find_field(member.class, member.name, member.descriptor);
-    let field = field.ok_or_else(|| thread.throw(&error::NO_SUCH_FIELD, member.name))?;
+    let field = field.ok_or_else(|| thread.throw(&error::NO_SUCH_FIELD, member.missing_field_text()))?;
     match accessor {
         Some(accessor) if !access::can_access_member(thread, accessor, member.class, &field.holder, field.flags())? => {
             Err(denied(thread, accessor, &field.holder, field.flags(), &format!("field {field}")))

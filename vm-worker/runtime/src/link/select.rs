@@ -124,7 +124,8 @@ pub fn select_for_special_handle(
 ) -> JavaResult<MethodRef> {
     let is_direct = |caller: &Class| caller.address() == named.address() || caller.interfaces.contains(&named.to_ref());
     if let Some(caller) = caller.filter(|caller| named.is_interface() && !is_direct(caller)) {
-        let message = format!("Interface method reference: '{method}', is in an indirect superinterface of {caller}");
+        let place = if crate::process::jdk().release() < 25 { "in an indirect" } else { "not in a direct" };
+        let message = format!("Interface method reference: '{method}', is {place} superinterface of {caller}");
         return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
     }
     let selected = select_special(thread, caller.unwrap_or(named), named, method)?;
@@ -172,11 +173,13 @@ pub(crate) fn abstract_method(thread: &Thread, receiver: &Class, selected: Metho
     thread.throw(&error::ABSTRACT_METHOD, message)
 }
 
-/// HotSpot has other words for an `invokevirtual` of a default method that a subinterface has made abstract again.
+/// HotSpot has other words for an `invokevirtual` of a default method that a subinterface has made abstract again,
+/// and from 25 on for an `invokeinterface` too.
 fn hides_a_default(thread: &Thread, receiver: &Class, method: MethodRef) -> bool {
     let mut declared = receiver.all_interfaces().filter_map(|i| i.declared_method(method.name(), method.descriptor()));
     declared.any(|found| found.behaviour == Behaviour::Bytecode && !found.is_statically_bound())
-        && matches!(pending_call(thread), Some((InvokeKind::Virtual, _)))
+        && pending_call(thread)
+            .is_some_and(|(kind, _)| kind == InvokeKind::Virtual || crate::process::jdk().release() >= 25)
 }
 
 /// The method that the newest frame's instruction has resolved, if that is a dispatching call.
