@@ -28,7 +28,7 @@ pub fn beside_main_thread<R: Send>(body: impl FnOnce() -> R + Send, meanwhile: i
 }
 
 pub fn listen_for_signals(thread: &Thread) {
-    if thread.scope(|| vm_natives::start_signal_dispatcher(thread)).is_err() {
+    if thread.scope(|| vm_tools::listen(thread)).is_err() {
         process::fail(&exception::describe_pending(thread));
     }
 }
@@ -58,7 +58,7 @@ fn act(thread: &Thread, options: &Options) -> JavaResult<()> {
         Action::DryRun(main) => load_main(thread, main).map(drop),
         Action::ListModules => LIST_MODULES.call(thread, &[]).map(drop),
         Action::DescribeModule(name) => DESCRIBE_MODULE.call(thread, &[strings::new(thread, name)?.into()]).map(drop),
-        Action::Version | Action::ValidateModules | Action::Help | Action::Usage => Ok(()),
+        Action::Version | Action::ValidateModules | Action::Help | Action::LogHelp | Action::Usage => Ok(()),
     }
 }
 

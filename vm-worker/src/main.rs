@@ -22,6 +22,10 @@ fn main() -> ExitCode {
     if matches!(options.action, Action::Help | Action::Usage) {
         return print_help(&options);
     }
+    if options.action == Action::LogHelp {
+        log::out(vm_options::log::choices().trim_end());
+        return ExitCode::SUCCESS;
+    }
     let jdk = match Jdk::find() {
         Ok(jdk) => jdk,
         Err(error) => return refuse(error),
@@ -31,7 +35,8 @@ fn main() -> ExitCode {
     }
     vm_natives::prepare_process();
     launcher::on_main_thread(|| {
-        let thread = boot::start(jdk, options, vm_natives::natives());
+        let thread = boot::start(jdk, options, vm_tools::install());
+        vm_tools::announce(&thread);
         launcher::listen_for_signals(&thread);
         boot::exit(launcher::run(&thread))
     })

@@ -1,11 +1,9 @@
 //! Walks the reachable objects, and for `-XX:+VerifyHeap` finds a stale or wild reference close to where it was made.
 
-use std::collections::HashSet;
-
 use mmtk::memory_manager;
 
 use crate::instance::{heap, to_mmtk};
-use crate::{Mutator, Object, Scan, layout, reference_size};
+use crate::{Mutator, Object, ObjectSet, Scan, layout, reference_size};
 
 /// The lock word's bits that say that an object has moved.
 const FORWARDING_BITS: u32 = 3;
@@ -51,9 +49,10 @@ fn walk(mut visit: impl FnMut(Object, Option<Object>)) {
     }
     let mut unchecked: Vec<(Object, Option<Object>)> =
         roots.into_iter().filter_map(|root| Some((root.get()?, None))).collect();
-    let mut seen = HashSet::new();
+    let mut seen = ObjectSet::default();
     while let Some((object, holder)) = unchecked.pop() {
-        if !seen.insert(object) {
+        // One that is not aligned must be visited, though it shares the bit of one that is.
+        if !seen.insert(object.address()) && object.address().is_multiple_of(layout::ALIGNMENT) {
             continue;
         }
         visit(object, holder);

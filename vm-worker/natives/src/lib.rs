@@ -18,12 +18,17 @@ mod system;
 mod table;
 mod whitebox;
 
+pub use declare::NativeClass;
+pub use diagnostics::{run_commands, thread_dump};
 pub use recorder::start_recordings;
-pub use system::{BootedLibrary, prepare_process, start_signal_dispatcher, string_array};
+pub use system::properties::all as system_properties;
+pub use system::{BootedLibrary, catch_signals, dispatch_signals, prepare_process, string_array};
+pub use table::{find, find_in_library};
 use vm_runtime::native::Natives;
+pub use whitebox::directives::parse as parse_directives;
 
 /// OpenJDK's test library expects it to end in ` Server VM`.
-const VM_NAME: &str = "vm-worker 64-Bit Server VM";
+pub const VM_NAME: &str = "vm-worker 64-Bit Server VM";
 
 pub fn natives() -> Natives {
     Natives { jni_functions: jni::function_table(), find: table::find }

@@ -9,7 +9,6 @@ use crate::declare::NativeClass;
 static TABLES: &[&[NativeClass]] = &[
     // The system.
     crate::system::objects::NATIVES,
-    crate::system::perf::NATIVES,
     crate::system::raw_access::NATIVES,
     crate::system::raw_classes::NATIVES,
     crate::system::raw_memory::NATIVES,
@@ -24,16 +23,16 @@ static TABLES: &[&[NativeClass]] = &[
     crate::recorder::NATIVES,
 ];
 
-pub(crate) fn find(method: &Method) -> Option<Function> {
-    find_in_library(method).or_else(|| crate::whitebox::find(method))
+pub fn find(method: &Method) -> Option<Function> {
+    find_in_library(TABLES, method).or_else(|| crate::whitebox::find(method))
 }
 
 /// Only the classes of the boot and platform loaders get the VM's natives.
-fn find_in_library(method: &Method) -> Option<Function> {
+pub fn find_in_library(tables: &[&[NativeClass]], method: &Method) -> Option<Function> {
     let is_named = |text: &str| {
         text.strip_prefix(method.name().as_str()).is_some_and(|rest| rest.is_empty() || method.descriptor() == rest)
     };
-    let classes = TABLES.iter().copied().flatten().filter(|class| method.holder.name == class.name);
+    let classes = tables.iter().copied().flatten().filter(|class| method.holder.name == class.name);
     let (_, function) = classes.flat_map(|class| class.methods).find(|(text, _)| is_named(text))?;
     method.holder.loader.is_privileged().then_some(*function)
 }

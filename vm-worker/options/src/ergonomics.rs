@@ -3,6 +3,7 @@
 use crate::Options;
 use crate::error::{OptionError, Result};
 use crate::flags::{self, Flag, Mode, Origin};
+use crate::log::LogRequest;
 
 const KB: i64 = 1 << 10;
 const MB: i64 = 1 << 20;
@@ -35,14 +36,23 @@ pub fn settle(options: &mut Options) -> Result<()> {
     if flags::VERIFY_BEFORE_GC.get() || flags::VERIFY_AFTER_GC.get() {
         flags::VERIFY_HEAP.set(true);
     }
-    if flags::PRINT_GC_DETAILS.get() {
-        flags::PRINT_GC.set(true);
-    }
+    log_collections(options)?;
     if flags::BYTECODE_VERIFICATION_LOCAL.get() {
         flags::BYTECODE_VERIFICATION_REMOTE.set(true);
     }
     settle_recorder(options)?;
     tell_library(options);
+    Ok(())
+}
+
+/// The spellings of `-Xlog:gc` that are older than it.
+fn log_collections(options: &mut Options) -> Result<()> {
+    let file = options.gc_log_file.take().map(|file| format!("file={file}"));
+    if file.is_some() || flags::PRINT_GC.get() || flags::PRINT_GC_DETAILS.get() {
+        let selections = if flags::PRINT_GC_DETAILS.get() { "gc*" } else { "gc" };
+        let request = LogRequest { selections, output: file.as_deref().unwrap_or_default(), ..LogRequest::default() };
+        options.log.apply(&request).map_err(|cause| OptionError::Vm(cause.to_string()))?;
+    }
     Ok(())
 }
 

@@ -13,6 +13,7 @@ pub mod flags;
 mod java_home;
 mod jdk;
 mod launcher;
+pub mod log;
 mod modules;
 mod options;
 mod parse;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::log::LogConfig;
 use crate::{Assertions, CompileCommands, Jdk, OptionError, RecorderOptions, flags};
 
 /// Looks up an environment variable.
@@ -46,6 +47,8 @@ pub enum Action {
     DryRun(Main),
     Version,
     Help,
+    /// `-Xlog:help`.
+    LogHelp,
     ListModules,
     DescribeModule(String),
     /// The library validates while it boots the module system, so nothing is left to do after that.
@@ -74,7 +77,9 @@ pub struct Options {
     pub disables_finalization: bool,
     /// The options that older libraries do not know, each with the first release that does.
     pub newer_options: Vec<(String, u16)>,
-    pub verbose_class: bool,
+    pub log: LogConfig,
+    /// `-Xloggc`, which `log` takes in once PrintGCDetails is known.
+    pub gc_log_file: Option<String>,
     /// What `RuntimeMXBean.getInputArguments` returns.
     pub vm_arguments: Vec<String>,
     /// The options that were accepted and change nothing.

@@ -4,6 +4,7 @@
 //! command line that differs in it needs another template.
 
 use crate::flags::{self, AnyFlag, Origin};
+use crate::log::{Level, LogConfig, TagSet};
 use crate::{Action, CompileCommands, Options, RecorderOptions};
 
 /// The first words of the library's packages and properties. Start-up reads no property outside them.
@@ -38,7 +39,9 @@ const COLD_PROPERTIES: [&str; 11] = [
 ];
 
 /// Beside the compiler's flags, since a template compiles nothing, and those without effect.
-static CHILD_FLAGS: [&AnyFlag; 19] = [
+static CHILD_FLAGS: &[&AnyFlag] = &[
+    flags::CRASH_ON_OUT_OF_MEMORY_ERROR.erased(),
+    flags::DISABLE_ATTACH_MECHANISM.erased(),
     flags::DISABLE_EXPLICIT_GC.erased(),
     flags::ERROR_FILE.erased(),
     flags::EXIT_ON_OUT_OF_MEMORY_ERROR.erased(),
@@ -46,17 +49,27 @@ static CHILD_FLAGS: [&AnyFlag; 19] = [
     flags::FLIGHT_RECORDER_OPTIONS.erased(),
     flags::GC_A_LOT.erased(),
     flags::GC_A_LOT_INTERVAL.erased(),
+    flags::HEAP_DUMP_GZIP_LEVEL.erased(),
+    flags::HEAP_DUMP_ON_OUT_OF_MEMORY_ERROR.erased(),
+    flags::HEAP_DUMP_PATH.erased(),
     flags::IGNORE_UNRECOGNIZED_VM_OPTIONS.erased(),
     flags::INITIAL_HEAP_SIZE.erased(),
     flags::MAX_HEAP_SIZE.erased(),
+    flags::MAX_RAM.erased(),
     flags::MAX_RAM_PERCENTAGE.erased(),
+    flags::ON_ERROR.erased(),
+    flags::ON_OUT_OF_MEMORY_ERROR.erased(),
+    flags::PERF_DISABLE_SHARED_MEM.erased(),
+    flags::PRINT_CONCURRENT_LOCKS.erased(),
     flags::PRINT_FLAGS_FINAL.erased(),
     flags::PRINT_GC.erased(),
     flags::PRINT_GC_DETAILS.erased(),
     flags::PRINT_WARNINGS.erased(),
+    flags::START_ATTACH_LISTENER.erased(),
     flags::START_FLIGHT_RECORDING.erased(),
     flags::UNLOCK_DIAGNOSTIC_VM_OPTIONS.erased(),
     flags::UNLOCK_EXPERIMENTAL_VM_OPTIONS.erased(),
+    flags::USE_PERF_DATA.erased(),
     flags::WHITE_BOX_API.erased(),
 ];
 
@@ -70,14 +83,14 @@ fn is_librarys(name: &str) -> bool {
 }
 
 fn is_childs(flag: &AnyFlag) -> bool {
-    !flag.is_implemented() || flags::of_compiler().iter().chain(&CHILD_FLAGS).any(|&listed| std::ptr::eq(listed, flag))
+    !flag.is_implemented() || flags::of_compiler().iter().chain(CHILD_FLAGS).any(|&listed| std::ptr::eq(listed, flag))
 }
 
 impl Options {
     /// What a template for this program is booted with. `None` if the program has to start cold.
     pub fn for_template(&self) -> Option<Options> {
         let is_cold = !matches!(self.action, Action::Run { .. })
-            || self.verbose_class
+            || [TagSet::ClassLoad, TagSet::ClassInit].into_iter().any(|tags| self.log.threshold(tags) <= Level::Info)
             || self.properties.iter().any(|(name, _)| is_listed(name, &COLD_PROPERTIES))
             || !matches!(self.property("java.security.manager"), None | Some("allow" | "disallow"));
         if is_cold {
@@ -93,6 +106,7 @@ impl Options {
             without_effect: Vec::new(),
             compile_commands: CompileCommands::default(),
             recorder: RecorderOptions::default(),
+            log: LogConfig::default(),
             notices: Vec::new(),
             ..self.clone()
         };

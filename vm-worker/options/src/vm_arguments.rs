@@ -2,7 +2,7 @@
 
 use crate::error::{OptionError, Result};
 use crate::flags::{self, Flag, Mode, Origin, Setting, Value};
-use crate::{Environment, Options, class_path, modules, words};
+use crate::{Action, Environment, Options, class_path, modules, words};
 
 /// Options that change nothing here, by prefix.
 const WITHOUT_EFFECT: [&str; 6] =
@@ -82,8 +82,12 @@ impl Applier<'_> {
             "-Xbatch" => self.set_flag("-BackgroundCompilation")?,
             "-Xrs" => self.set_flag("+ReduceSignalUsage")?,
             "-Xnoclassgc" => self.set_flag("-ClassUnloading")?,
-            "-verbose:gc" => self.set_flag("+PrintGC")?,
-            "-verbose" | "-verbose:class" => self.options.verbose_class = true,
+            "-verbose:gc" => self.log("gc")?,
+            "-verbose" | "-verbose:class" => self.log("class+load,class+unload")?,
+            "-Xlog" => self.log("all")?,
+            "-Xlog:help" => self.options.action = Action::LogHelp,
+            // Lines are written as they come, which is one of the orders that this allows.
+            "-Xlog:async" | "-Xlog:async:drop" | "-Xlog:async:stall" => self.options.without_effect.push(option.into()),
             "--enable-preview" => self.options.enable_preview = true,
             _ if let Some(value) = option.strip_prefix("--finalization=") => {
                 self.options.disables_finalization =
@@ -120,9 +124,8 @@ impl Applier<'_> {
                     option.split(':').next().unwrap_or(option)
                 )));
             }
-            _ if option == "-Xlog" || option.starts_with("-Xlog:") || option.starts_with("-Xloggc:") => {
-                self.log(option)
-            }
+            _ if let Some(text) = option.strip_prefix("-Xlog:") => self.log(text)?,
+            _ if let Some(file) = option.strip_prefix("-Xloggc:") => self.options.gc_log_file = Some(file.into()),
             _ if option.starts_with("--illegal-access=") => {
                 self.options.warn(format_args!("Ignoring option {option}; support was removed in 17.0"));
             }
@@ -184,31 +187,11 @@ impl Applier<'_> {
         set.ok_or_else(|| error(format!("Invalid thread stack size: -Xss{size}")))
     }
 
-    /// Of unified logging there are two topics, on stdout.
-    fn log(&mut self, option: &str) {
-        let mut parts = option.split(':').skip(1);
-        let (selections, output) = (parts.next().unwrap_or("all"), parts.next().unwrap_or(""));
-        let on_stdout = option.starts_with("-Xlog:") && matches!(output, "" | "stdout");
-        let mut is_honoured = on_stdout;
-        for selection in selections.split(',').filter(|_| on_stdout) {
-            let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
-            let is_on = matches!(level, "info" | "debug" | "trace");
-            match tags.trim_end_matches('*') {
-                "gc" => flags::PRINT_GC.set_from(is_on, self.origin),
-                "class+load" => self.options.verbose_class = is_on,
-                "jfr+startup" => self.options.recorder.starts_quietly = !is_on,
-                "jfr" if !is_on && tags.ends_with('*') => self.options.recorder.starts_quietly = true,
-                "disable" => {
-                    self.options.recorder.starts_quietly = true;
-                    flags::PRINT_GC.set_from(false, self.origin);
-                    self.options.verbose_class = false;
-                }
-                _ => is_honoured &= !is_on,
-            }
+    fn log(&mut self, text: &str) -> Result<()> {
+        let applied = self.options.log.apply_option(text);
+        for warning in applied.map_err(|cause| error(format!("{cause}\nInvalid -Xlog option '-Xlog:{text}'")))? {
+            self.options.warn(warning);
         }
-        if !is_honoured {
-            self.options
-                .warn(format_args!("{option}: only gc, class+load and jfr+startup are logged, and only to stdout"));
-        }
+        Ok(())
     }
 }

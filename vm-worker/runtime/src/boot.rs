@@ -18,6 +18,7 @@ use crate::{JavaResult, Loader, Thread, exception, flags, jit, loader, log, proc
 /// The caller's stack has [`lifecycle::os_stack_size`] bytes.
 pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
     process::begin(jdk, options);
+    log::start();
     native::install(natives);
     let thread = prepare_process().unwrap_or_else(|cause| process::fail(&cause));
     if thread.scope(|| start_library(&thread)).is_err() {

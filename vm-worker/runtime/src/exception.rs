@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use crate::events::Channel;
 use crate::library::{KnownClass, class, error, field};
 use crate::memory::{allocate, strings};
 use crate::stack::trace;
-use crate::{Handle, Root, Thread, Value, flags, log, process};
+use crate::{Handle, Root, Thread, Value, process};
 
 /// Says that an exception is pending, or on a service thread that the operation needs a Java thread.
 #[derive(Debug)]
@@ -15,6 +16,9 @@ use crate::{Handle, Root, Thread, Value, flags, log, process};
 pub struct Thrown(());
 
 pub type JavaResult<T> = Result<T, Thrown>;
+
+/// The VM has run out of room, and is about to throw. The thread may be a compiler's.
+pub static OUT_OF_MEMORY: Channel<fn(&Thread, message: &str)> = Channel::new();
 
 /// Thrown when there is no room even for an error. It has no stack trace.
 static LAST_RESORT: OnceLock<Root> = OnceLock::new();
@@ -121,7 +125,7 @@ pub fn message(thread: &Thread, exception: Handle) -> Option<String> {
 }
 
 /// Its class and its message, as `Throwable.toString` has them unless overridden.
-pub(crate) fn headline(thread: &Thread, exception: Handle) -> String {
+pub fn headline(thread: &Thread, exception: Handle) -> String {
     let class = exception.class();
     message(thread, exception).map_or_else(|| class.external_name(), |message| format!("{class}: {message}"))
 }
@@ -152,9 +156,8 @@ pub(crate) fn prepare(thread: &Thread) -> JavaResult<()> {
 }
 
 pub fn out_of_memory(thread: &Thread, message: &str) -> Thrown {
-    if flags::EXIT_ON_OUT_OF_MEMORY_ERROR.get() {
-        log::out(format_args!("Terminating due to java.lang.OutOfMemoryError: {message}"));
-        process::halt(3);
+    for listener in OUT_OF_MEMORY.listeners() {
+        listener(thread, message);
     }
     thread.mutator.with_reserve(|| improvise(thread, &error::OUT_OF_MEMORY, Some(message)))
 }

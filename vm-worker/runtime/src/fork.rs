@@ -12,7 +12,7 @@ use vm_options::{Jdk, Options};
 use crate::memory::{collection, sizing};
 use crate::native::Natives;
 use crate::thread::lifecycle;
-use crate::{Thread, boot, flags, jit, process, tier};
+use crate::{Thread, boot, flags, jit, log, process, tier};
 
 /// The heap and the CPUs that the current flags ask for.
 pub struct Resources {
@@ -88,6 +88,7 @@ impl Template {
     /// The caller's stack has [`lifecycle::os_stack_size`] bytes.
     pub fn resume(&self, options: Options, resources: &Resources, reset_library: impl FnOnce(&Thread)) -> Arc<Thread> {
         process::begin_again(options);
+        log::start();
         vm_heap::set_maximum(resources.heap.initial_bytes, resources.heap.maximum_bytes);
         if self.has_collected {
             vm_heap::restart_after_fork();

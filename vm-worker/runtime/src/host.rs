@@ -5,7 +5,7 @@ use vm_heap::{Collection, Host, Object, Slot};
 use crate::memory::owner::Owner;
 use crate::memory::{collection, roots};
 use crate::thread::{lifecycle, monitor, registry, safepoint};
-use crate::{Meta, Thread, events, flags, jit, loader, log, stack};
+use crate::{Meta, Thread, events, jit, loader, stack};
 
 pub(crate) struct Runtime;
 
@@ -27,9 +27,6 @@ impl Host for Runtime {
             loader::unload::unload_unreached();
         }
         collection::finish(collection, |number| {
-            if flags::PRINT_GC.get() {
-                log_collection(number, collection);
-            }
             for listener in events::COLLECTION_ENDED.listeners() {
                 listener(number, collection);
             }
@@ -70,14 +67,4 @@ impl Host for Runtime {
     fn swap_pending_references(&self, first: Object) -> Option<Object> {
         collection::swap_pending_references(first)
     }
-}
-
-fn log_collection(number: u64, collection: &Collection) {
-    let kind = if collection.full { "Full" } else { "Young" };
-    let cause = if collection.requested { "Requested" } else { "Allocation Failure" };
-    let [before, after, committed] =
-        [collection.used_before, collection.used_after, vm_heap::usage().committed].map(|bytes| bytes >> 20);
-    let millis = collection.pause.as_secs_f64() * 1e3;
-    let message = format_args!("GC({number}) Pause {kind} ({cause}) {before}M->{after}M({committed}M) {millis:.3}ms");
-    log::tagged("info", "gc", message);
 }

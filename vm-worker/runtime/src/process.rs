@@ -1,6 +1,9 @@
 //! What holds for the whole process: its JDK, options and clocks, and its end. It knows nothing else of the VM.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::FromRawFd;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -13,6 +16,7 @@ static JDK: OnceLock<Jdk> = OnceLock::new();
 static OPTIONS: RwLock<Option<Arc<Options>>> = RwLock::new(None);
 static STARTED: LazyLock<Mutex<Instant>> = LazyLock::new(|| Mutex::new(Instant::now()));
 static IS_BOOTED: AtomicBool = AtomicBool::new(false);
+static CLEAN_UP: OnceLock<fn()> = OnceLock::new();
 
 pub(crate) fn begin(jdk: Jdk, options: Options) {
     JDK.get_or_init(|| jdk);
@@ -47,9 +51,23 @@ pub fn options() -> Arc<Options> {
     OPTIONS.read().clone().expect("the options are set at start-up")
 }
 
-/// For the few options that a running program may change.
-pub fn change_options(change: impl FnOnce(&mut Options)) {
-    change(Arc::make_mut(OPTIONS.write().as_mut().expect("the options are set at start-up")));
+/// In the name of a file or in a command: `%p` becomes the process ID, and `%%` a percent sign.
+pub fn expand_pid(text: &str) -> String {
+    let pid = std::process::id().to_string();
+    text.split("%%").map(|part| part.replace("%p", &pid)).collect::<Vec<_>>().join("%")
+}
+
+pub fn host_name() -> String {
+    let mut name = [0_u8; 256];
+    // SAFETY: the call writes no more than the length given, which leaves a zero at the end.
+    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
+    std::ffi::CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// For a crash, in which another thread may hold the lock of `io::stdout`.
+pub fn unlocked_stdout() -> ManuallyDrop<File> {
+    // SAFETY: the descriptor stays open, since the file is never dropped.
+    ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) })
 }
 
 pub fn page_size() -> usize {
@@ -74,8 +92,21 @@ pub extern "C" fn nano_time() -> i64 {
     now.tv_sec * 1_000_000_000 + now.tv_nsec
 }
 
+/// Sets what must run however the process ends, a crash included. It runs on any thread, and must not touch the heap.
+pub fn at_end(clean_up: fn()) {
+    assert!(CLEAN_UP.set(clean_up).is_ok(), "the process has one clean-up");
+}
+
+/// The process is about to end.
+pub fn clean_up() {
+    if let Some(clean_up) = CLEAN_UP.get() {
+        clean_up();
+    }
+}
+
 /// Ends the process at once. Other threads may be anywhere, so nothing is torn down.
 pub fn halt(status: i32) -> ! {
+    clean_up();
     // SAFETY: flushing every C stream has no preconditions, and neither has `_exit`.
     unsafe {
         libc::fflush(std::ptr::null_mut());

@@ -58,7 +58,7 @@ fn boot(request: &Request, jdk: Jdk, first: Program) -> io::Result<Option<(Templ
     vm_natives::prepare_process();
     let vm = launcher::on_main_thread(|| {
         let mut library = None;
-        let template = Template::boot(jdk, template_options, vm_natives::natives(), &resources, |thread| {
+        let template = Template::boot(jdk, template_options, vm_tools::install(), &resources, |thread| {
             let outcome = thread.scope(|| launcher::run_main(thread, &warm_up, &[]));
             library = outcome.ok().and_then(|()| BootedLibrary::inspect(thread));
             library.is_some()

@@ -7,6 +7,8 @@ use std::ffi::{c_int, c_void};
 use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
+use vm_runtime::{flags, process};
+
 use super::crash_file::{self, Crash};
 use crate::arch;
 
@@ -42,7 +44,22 @@ fn set_action(signal: c_int, handler: usize) {
     }
 }
 
-pub(crate) extern "C" fn abort() -> ! {
+/// After a report. The commands of `OnError` may take as long as they like, as one may be a debugger.
+fn finish() -> ! {
+    // SAFETY: `alarm` has no preconditions.
+    unsafe { libc::alarm(0) };
+    super::run_commands(&flags::ON_ERROR);
+    // SAFETY: as above.
+    unsafe { libc::alarm(PATIENCE_SECONDS) };
+    abort()
+}
+
+pub(crate) fn abort() -> ! {
+    process::clean_up();
+    abort_at_once()
+}
+
+extern "C" fn abort_at_once() -> ! {
     set_action(libc::SIGABRT, libc::SIG_DFL);
     std::process::abort()
 }
@@ -53,8 +70,8 @@ fn become_reporter() {
     unsafe {
         let this = libc::gettid();
         match REPORTER.compare_exchange(0, this, SeqCst, SeqCst) {
-            Ok(_) => set_action(libc::SIGALRM, abort as *const () as usize),
-            Err(reporter) if reporter == this => abort(),
+            Ok(_) => set_action(libc::SIGALRM, abort_at_once as *const () as usize),
+            Err(reporter) if reporter == this => abort_at_once(),
             Err(_) => loop {
                 libc::pause();
             },
@@ -67,7 +84,7 @@ fn on_panic(panic: &PanicHookInfo) {
     become_reporter();
     let place = panic.location().map(|place| format!("{}:{}", place.file(), place.line())).unwrap_or_default();
     crash_file::report(&Crash::Panic { place: &place, message: panic.payload_as_str().unwrap_or("a panic") });
-    abort()
+    finish()
 }
 
 extern "C" fn on_fault(_: c_int, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
@@ -76,7 +93,7 @@ extern "C" fn on_fault(_: c_int, info: &libc::siginfo_t, context: &mut libc::uco
         let (info, context) = unsafe { (&*info.cast::<libc::siginfo_t>(), &*context.cast()) };
         let name = FAULTS.iter().find(|(signal, _)| *signal == info.si_signo).map_or("a signal", |(_, name)| name);
         crash_file::report(&Crash::Fault { name, info, registers: arch::Interrupted(context) });
-        abort()
+        finish()
     }
     if super::mapped_fault::recover(info, context) {
         return;

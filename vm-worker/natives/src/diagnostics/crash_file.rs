@@ -4,8 +4,6 @@ use std::backtrace::Backtrace;
 use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::{self, Write};
-use std::mem::ManuallyDrop;
-use std::os::fd::FromRawFd;
 use std::path::{self, PathBuf};
 
 use vm_runtime::jit::code::Code;
@@ -24,8 +22,7 @@ pub(super) enum Crash<'a> {
 
 /// The sections that are most likely to fault in their turn come last.
 pub(super) fn report(crash: &Crash) {
-    // SAFETY: the descriptor is not closed. Another thread may hold the lock of `io::stdout`.
-    let mut stdout = ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) });
+    let mut stdout = process::unlocked_stdout();
     let native_frames = native_frames(crash);
     let heading = heading(crash, native_frames.first());
     // There is nobody to tell of a failure to write.
@@ -41,9 +38,8 @@ pub(super) fn report(crash: &Crash) {
 
 /// In the temporary folder if it cannot be where it was asked for.
 fn create_file() -> io::Result<(PathBuf, File)> {
-    let pid = std::process::id().to_string();
-    let usual = format!("hs_err_pid{pid}.log");
-    let asked = Some(flags::ERROR_FILE.get().replace("%p", &pid)).filter(|name| !name.is_empty());
+    let usual = process::expand_pid("hs_err_pid%p.log");
+    let asked = Some(process::expand_pid(&flags::ERROR_FILE.get())).filter(|name| !name.is_empty());
     let create = |path: PathBuf| Ok((path::absolute(&path)?, File::create(path)?));
     create(asked.as_ref().unwrap_or(&usual).into()).or_else(|_: io::Error| create(std::env::temp_dir().join(usual)))
 }

@@ -2,7 +2,7 @@
 
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::{Status, lifecycle};
-use vm_runtime::{Class, Handle, Thread, flags, process};
+use vm_runtime::{Class, Handle, Thread, flags, log, process};
 
 use super::snapshot::{self, Request, Snapshot};
 use crate::VM_NAME;
@@ -12,13 +12,16 @@ pub(super) fn vm_description() -> String {
     format!("{VM_NAME} ({} {})", process::jdk().version, flags::Mode::current().vm_info())
 }
 
-/// Every Java thread with its stack and locks, then the deadlocks.
-pub(crate) fn thread_dump(reader: &Thread) -> String {
+/// Every Java thread with its stack and locks, then the deadlocks. Finding the synchronizers walks the heap.
+pub fn thread_dump(reader: &Thread, with_synchronizers: bool, with_allocation: bool) -> String {
     reader.scope(|| {
-        let snapshots = snapshot::take(reader, Request::ALL_STACKS);
-        let mut text = format!("Full thread dump {}:\n\n", vm_description());
+        let snapshots = snapshot::take(reader, Request { with_synchronizers, ..Request::ALL_STACKS });
+        let mut text = format!("{}\nFull thread dump {}:\n\n", log::clock::date_and_time(), vm_description());
         for snapshot in &snapshots {
-            text += &format!("{}{}\n", heading(reader, snapshot), stack(snapshot));
+            text += &format!("{}{}\n", heading(reader, snapshot, with_allocation), stack(snapshot));
+            if with_synchronizers {
+                text += &synchronizers(snapshot);
+            }
         }
         let deadlocks = snapshot::deadlocks(&snapshots, true);
         text.extend(deadlocks.iter().map(|cycle| deadlock(reader, cycle)));
@@ -34,7 +37,7 @@ fn name(reader: &Thread, snapshot: &Snapshot) -> String {
     format!("\"{}\"", lifecycle::name_of(reader, snapshot.java_thread))
 }
 
-fn heading(reader: &Thread, snapshot: &Snapshot) -> String {
+fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> String {
     let Snapshot { thread, java_thread, .. } = snapshot;
     let (activity, state) = match snapshot.status {
         Status::New => ("allocated", "NEW"),
@@ -47,8 +50,10 @@ fn heading(reader: &Thread, snapshot: &Snapshot) -> String {
         Status::Blocked => ("waiting for monitor entry", "BLOCKED (on object monitor)"),
         Status::Terminated => ("exiting", "TERMINATED"),
     };
+    let allocated =
+        if with_allocation { format!("allocated={}B ", thread.mutator.allocated_bytes()) } else { String::new() };
     format!(
-        "{} #{} {}prio={} cpu={:.2}ms tid={:#018x} nid={:#x} {activity}\n   java.lang.Thread.State: {state}\n",
+        "{} #{} {}prio={} cpu={:.2}ms {allocated}tid={:#018x} nid={:#x} {activity}\n   java.lang.Thread.State: {state}\n",
         name(reader, snapshot),
         snapshot::java_id(*java_thread),
         if vm_runtime::library::threads::is_daemon(reader, *java_thread) { "daemon " } else { "" },
@@ -76,6 +81,11 @@ fn stack(snapshot: &Snapshot) -> String {
         text.extend(held.map(|(_, object)| format!("\t- locked {}\n", lock(*object))));
     }
     text
+}
+
+fn synchronizers(snapshot: &Snapshot) -> String {
+    let held: String = snapshot.synchronizers.iter().map(|&object| format!("\t- {}\n", lock(object))).collect();
+    format!("   Locked ownable synchronizers:\n{}\n", if held.is_empty() { "\t- None\n" } else { &held })
 }
 
 /// As a thread dump has it: `java.lang.Thread.run(java.base@17/Thread.java:840)`.

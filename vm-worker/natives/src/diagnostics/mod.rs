@@ -4,7 +4,10 @@ mod crash;
 mod crash_file;
 mod dump;
 mod mapped_fault;
+mod on_error;
 pub(crate) mod snapshot;
 
 pub(crate) use crash::{abort, install_crash_handlers};
-pub(crate) use dump::{source_position, thread_dump};
+pub(crate) use dump::source_position;
+pub use dump::thread_dump;
+pub use on_error::run_commands;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use vm_runtime::library::error;
 use vm_runtime::loader::unload;
+use vm_runtime::log::{self, Level, TagSet};
 use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{Handle, JavaResult, Thread, flags, process, tier};
@@ -13,9 +14,9 @@ use vm_runtime::{Handle, JavaResult, Thread, flags, process, tier};
 use super::memory;
 use super::pools::Pool;
 
-/// Low-memory detection, compilation time, CPU time of this and other threads, held monitors and synchronizers, and
-/// allocated bytes. Not the time of contention, nor diagnostic commands.
-const SUPPORTED: u32 = 0b0_1111_1011;
+/// Low-memory detection, compilation time, CPU time of this and other threads, held monitors and synchronizers,
+/// allocated bytes and diagnostic commands. Not the time of contention.
+const SUPPORTED: u32 = 0b1_1111_1011;
 /// What a counter that the VM does not keep reads as.
 const UNAVAILABLE: i64 = -1;
 
@@ -81,8 +82,8 @@ pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> J
 
 pub(super) fn switch(_: &Thread, attribute: i32) -> JavaResult<bool> {
     Ok(match attribute {
-        VERBOSE_GC => flags::PRINT_GC.get(),
-        VERBOSE_CLASS => process::options().verbose_class,
+        VERBOSE_GC => log::config().level_on_stdout(TagSet::Gc) <= Level::Info,
+        VERBOSE_CLASS => log::config().level_on_stdout(TagSet::ClassLoad) <= Level::Info,
         MEASURES_CPU_TIME => IS_CPU_TIME_ENABLED.load(Relaxed),
         MEASURES_ALLOCATION => IS_ALLOCATION_ENABLED.load(Relaxed),
         _ => false,
@@ -93,13 +94,23 @@ pub(super) fn switch(_: &Thread, attribute: i32) -> JavaResult<bool> {
 pub(super) fn set_switch(thread: &Thread, attribute: i32, value: bool) -> JavaResult<bool> {
     let earlier = switch(thread, attribute)?;
     match attribute {
-        VERBOSE_GC => flags::PRINT_GC.set_from(value, flags::Origin::Management),
-        VERBOSE_CLASS => process::change_options(|options| options.verbose_class = value),
+        VERBOSE_GC => set_verbose(&[TagSet::Gc], value),
+        VERBOSE_CLASS => set_verbose(&[TagSet::ClassLoad, TagSet::ClassUnload], value),
         MEASURES_CPU_TIME => IS_CPU_TIME_ENABLED.store(value, Relaxed),
         MEASURES_ALLOCATION => IS_ALLOCATION_ENABLED.store(value, Relaxed),
         _ => return Err(thread.throw(&error::UNSUPPORTED_OPERATION, format!("vm-worker has no switch {attribute}"))),
     }
     Ok(earlier)
+}
+
+fn set_verbose(tag_sets: &[TagSet], is_on: bool) {
+    let changed = log::change(|config| {
+        for &tags in tag_sets {
+            config.set_on_stdout(tags, if is_on { Level::Info } else { Level::Off });
+        }
+        Ok(())
+    });
+    changed.unwrap_or_else(log::warn);
 }
 
 /// `subject` is a `jvalue`.

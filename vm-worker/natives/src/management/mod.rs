@@ -15,7 +15,7 @@ use vm_runtime::{JavaResult, Thread};
 
 const VERSION_3: i32 = 0x2003_0000;
 const VERSION_4: i32 = 0x2004_0000;
-/// An entry that the libraries never call.
+/// An entry that the libraries never call, or only from native methods that `vm_tools` implements in their place.
 const UNUSED: Function = Function(std::ptr::null());
 
 /// In the order of version 3 of `jmmInterface_1_`.
@@ -49,17 +49,17 @@ static INTERFACE: [Function; 40] = [
     thunk(memory::last_collection),
     thunk(threads::cpu_time),
     thunk(threads::fill_in_cpu_times),
-    thunk(no_heap_dump),
+    UNUSED,
     thunk(threads::deadlocked),
     thunk(options::set),
     thunk(threads::total_allocated_bytes),
     thunk(threads::dump),
     thunk(notifications::enable_for_collector),
-    thunk(no_commands),
-    thunk(no_commands),
-    thunk(no_commands),
-    thunk(no_commands),
-    thunk(no_commands),
+    UNUSED,
+    UNUSED,
+    UNUSED,
+    UNUSED,
+    UNUSED,
 ];
 
 /// Version 4 inserts a function that later updates of version 3 have in a spare place.
@@ -81,18 +81,6 @@ extern "C" fn JVM_GetManagement(version: i32) -> Option<&'static Function> {
     }
 }
 
-fn unsupported(thread: &Thread, what: &str) -> JavaResult<usize> {
-    Err(thread.throw(&error::UNSUPPORTED_OPERATION, format!("vm-worker does not implement {what}")))
-}
-
 fn no_internal_threads(thread: &Thread) -> JavaResult<usize> {
-    unsupported(thread, "the times of its internal threads")
-}
-
-fn no_heap_dump(thread: &Thread) -> JavaResult<usize> {
-    unsupported(thread, "heap dumps")
-}
-
-fn no_commands(thread: &Thread) -> JavaResult<usize> {
-    unsupported(thread, "diagnostic commands")
+    Err(thread.throw(&error::UNSUPPORTED_OPERATION, "vm-worker does not implement the times of its internal threads"))
 }

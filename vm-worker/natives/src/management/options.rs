@@ -59,6 +59,7 @@ fn origin_code(origin: Origin) -> i32 {
         Origin::Environment => 4,
         Origin::ConfigFile => 5,
         Origin::Ergonomic => 6,
+        Origin::Attach => 7,
         Origin::Internal => 99,
     }
 }

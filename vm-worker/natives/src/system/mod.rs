@@ -1,12 +1,10 @@
 //! Objects, threads, references, signals, libraries and `Unsafe`: the natives that need no reflection.
 
 mod assertions;
-mod attach;
 mod fork;
 mod formatting;
 mod libraries;
 pub(crate) mod objects;
-pub(crate) mod perf;
 mod process;
 pub(crate) mod properties;
 pub(crate) mod raw_access;
@@ -20,7 +18,7 @@ mod unsupported;
 
 pub use fork::BootedLibrary;
 pub use process::prepare_process;
-pub use signals::start_signal_dispatcher;
+pub use signals::{catch_signals, dispatch_signals};
 use vm_runtime::library::class;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Handle, JavaResult, Thread};

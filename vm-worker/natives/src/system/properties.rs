@@ -39,7 +39,7 @@ fn properties(thread: &Thread) -> JavaResult<Handle> {
     string_array(thread, &all().flat_map(<[String; 2]>::from).collect::<Vec<_>>())
 }
 
-pub(crate) fn all() -> impl Iterator<Item = (String, String)> {
+pub fn all() -> impl Iterator<Item = (String, String)> {
     let own = own_properties().into_iter().map(|(name, value)| (name.to_owned(), value));
     own.chain(process::options().properties.clone())
 }

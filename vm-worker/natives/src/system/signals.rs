@@ -1,20 +1,17 @@
-//! `sun.misc.Signal`, and the thread dump on SIGQUIT.
+//! `sun.misc.Signal`, and SIGQUIT.
 //!
 //! A handler only counts its signal and posts a semaphore. The dispatcher thread does the rest.
 
 use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_int};
-use std::io::Write;
 use std::mem::zeroed;
 use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, sighandler_t};
-use vm_runtime::thread::lifecycle;
-use vm_runtime::{JavaResult, Thread, flags, log};
+use vm_runtime::{Thread, flags, log};
 
-use super::attach;
 use vm_runtime::library::system::SIGNAL_DISPATCH;
 
 /// What the library passes and gets for a handler written in Java.
@@ -81,8 +78,8 @@ pub(super) fn survive_failed_writes() {
     }
 }
 
-/// Call once, before user code runs. Until then a signal has its default effect.
-pub fn start_signal_dispatcher(thread: &Thread) -> JavaResult<()> {
+/// Call once, before user code runs. Until then a signal has its default effect; afterwards it waits for [`dispatch_signals`].
+pub fn catch_signals() {
     // SAFETY: nothing uses the semaphore yet.
     unsafe { libc::sem_init(ARRIVALS.0.get(), 0, 0) };
     IS_DISPATCHING.store(true, SeqCst);
@@ -90,7 +87,6 @@ pub fn start_signal_dispatcher(thread: &Thread) -> JavaResult<()> {
         swap_handler(SIGQUIT, Some(address_of(on_signal)));
         unblock(SHUTDOWN_SIGNALS.into_iter().chain([SIGQUIT]));
     }
-    lifecycle::start_daemon(thread, "Signal Dispatcher", dispatch)
 }
 
 /// The parent process may have left them blocked.
@@ -103,27 +99,22 @@ fn unblock(signals: impl Iterator<Item = c_int>) {
     }
 }
 
-fn dispatch(thread: &Thread) -> JavaResult<()> {
+/// The life of the signal dispatcher. `on_quit` gets SIGQUIT, and the library's handlers the other signals.
+pub fn dispatch_signals(thread: &Thread, on_quit: fn(&Thread)) -> ! {
+    assert!(IS_DISPATCHING.load(SeqCst), "signals are caught first");
     loop {
-        // SAFETY: the semaphore was initialized before this thread started.
+        // SAFETY: the semaphore is initialized, as `IS_DISPATCHING` is set.
         thread.blocking(|| unsafe { libc::sem_wait(ARRIVALS.0.get()) });
         for (signal, pending) in (0..).zip(&PENDING) {
             for _ in 0..pending.swap(0, SeqCst) {
-                thread.scope(|| deliver(thread, signal));
+                thread.scope(|| if signal == SIGQUIT { on_quit(thread) } else { deliver(thread, signal) });
             }
         }
     }
 }
 
 fn deliver(thread: &Thread, signal: c_int) {
-    if signal == SIGQUIT && attach::is_requested() {
-        // A tool that has gone is no concern of the program's.
-        _ = attach::serve(thread);
-    } else if signal == SIGQUIT {
-        let dump = crate::diagnostics::thread_dump(thread);
-        // A closed stream must not end the dispatcher.
-        _ = thread.blocking(|| std::io::stdout().write_all(dump.as_bytes()));
-    } else if SIGNAL_DISPATCH.call(thread, &[signal.into()]).is_err()
+    if SIGNAL_DISPATCH.call(thread, &[signal.into()]).is_err()
         && let Some(exception) = thread.take_exception()
     {
         let class = exception.class();

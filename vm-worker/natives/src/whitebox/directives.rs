@@ -29,7 +29,7 @@ fn remove(_: &Thread, _: usize, count: i32) -> JavaResult<()> {
     Ok(())
 }
 
-fn parse(text: &str) -> Result<Vec<Directive>, String> {
+pub fn parse(text: &str) -> Result<Vec<Directive>, String> {
     let document: Value = json5::from_str(text).map_err(|cause| cause.to_string())?;
     items(&document).iter().map(|item| directive(object(item)?)).collect()
 }

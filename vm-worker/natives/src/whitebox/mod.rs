@@ -4,7 +4,7 @@
 
 mod code;
 mod compilation;
-mod directives;
+pub(crate) mod directives;
 mod options;
 mod platform;
 

@@ -64,16 +64,19 @@ pub enum Origin {
     Ergonomic,
     /// WhiteBox set it.
     Internal,
+    /// `jcmd` or `jinfo` set it.
+    Attach,
 }
 
 impl Origin {
-    const ALL: [Origin; 7] = {
+    const ALL: [Origin; 8] = {
         use Origin::*;
-        [Default, CommandLine, Environment, ConfigFile, Management, Ergonomic, Internal]
+        [Default, CommandLine, Environment, ConfigFile, Management, Ergonomic, Internal, Attach]
     };
 
     pub fn name(self) -> &'static str {
-        ["default", "command line", "environment", "config file", "management", "ergonomic", "internal"][self as usize]
+        ["default", "command line", "environment", "config file", "management", "ergonomic", "internal", "attach"]
+            [self as usize]
     }
 }
 
@@ -167,6 +170,14 @@ impl AnyFlag {
 
     pub fn get(&self) -> Value {
         self.decode(self.bits.load(Relaxed), self.text().as_deref())
+    }
+
+    /// Its present value as the command line would give it.
+    pub fn as_option(&self) -> String {
+        match self.get() {
+            Value::Bool(is_on) => format!("-XX:{}{}", if is_on { '+' } else { '-' }, self.name),
+            value => format!("-XX:{}={}", self.name, value.to_string().replace('\n', &format!(" -XX:{}=", self.name))),
+        }
     }
 
     pub fn default(&self) -> Value {

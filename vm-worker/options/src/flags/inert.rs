@@ -12,7 +12,7 @@ without_effect! {
         ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,
         MethodFlushing = true, OmitStackTraceInFastThrow = true, OptimizeFill = true, OptimizePtrCompare = true,
         OptimizeStringConcat = true, OptoScheduling = false, ParallelRefProcEnabled = true, PartialPeelLoop = true,
-        PerfDisableSharedMem = false, PreserveFramePointer = false, PrintCommandLineFlags = false,
+        PreserveFramePointer = false, PrintCommandLineFlags = false,
         PrintTieredEvents = false, PrintVMOptions = false, ProfileInterpreter = true, ReduceBulkZeroing = true,
         ReduceFieldZeroing = true, ReduceInitialCardMarks = true, RestrictContended = true,
         ScavengeBeforeFullGC = false, UseAES = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false,
@@ -21,7 +21,7 @@ without_effect! {
         UseContainerSupport = true, UseCountLeadingZerosInstruction = false, UseCountTrailingZerosInstruction = false,
         UseDynamicNumberOfCompilerThreads = true, UseDynamicNumberOfGCThreads = true, UseGCOverheadLimit = true,
         UseHeavyMonitors = false, UseInlineCaches = true, UseJumpTables = true, UseLargePages = false,
-        UseLoopCounter = true, UseNUMA = false, UseOnlyInlinedBimorphic = true, UsePerfData = true,
+        UseLoopCounter = true, UseNUMA = false, UseOnlyInlinedBimorphic = true,
         UsePopCountInstruction = false, UseProfiledLoopPredicate = true, UseSharedSpaces = false,
         UseStringDeduplication = false, UseTLAB = true, UseTransparentHugePages = false, UseTypeProfile = true,
         UseTypeSpeculation = true, ZeroTLAB = false;
@@ -43,8 +43,6 @@ without_effect! {
     [Product] uintx: CodeCacheExpansionSize = 65536, GCTimeRatio = 12, InitialTenuringThreshold = 7,
         InitiatingHeapOccupancyPercent = 45, MaxGCPauseMillis = 200, MaxTenuringThreshold = 15, NewRatio = 2,
         StringTableSize = 65536, SurvivorRatio = 8, TypeProfileLevel = 111;
-    [Manageable] bool: HeapDumpOnOutOfMemoryError = false, PrintConcurrentLocks = false;
-    [Manageable] ccstr: HeapDumpPath = "";
     [Manageable] uintx: MaxHeapFreeRatio = 70, MinHeapFreeRatio = 40;
     [Diagnostic] bool: AbortVMOnCompilationFailure = false, AggressiveUnboxing = true, CheckIntrinsics = true,
         DebugNonSafepoints = false, DisplayVMOutput = true, FoldStableValues = true, ImplicitNullChecks = true,

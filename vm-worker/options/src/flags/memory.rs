@@ -18,6 +18,8 @@ implemented! {
 
     /// The largest heap (`-Xmx`). 0 means MaxRAMPercentage of the memory.
     MAX_HEAP_SIZE: size_t MaxHeapSize = 0;
+    /// The memory that MaxRAMPercentage is a share of. Unless set, the machine's or the control group's.
+    MAX_RAM: uint64_t MaxRAM = 0;
     /// The share of the memory that the heap may take when MaxHeapSize is 0.
     MAX_RAM_PERCENTAGE: double MaxRAMPercentage = 25.0, 0..=100;
     /// The heap's size at start-up (`-Xms`). 0 leaves it to the VM.
@@ -38,10 +40,20 @@ implemented! {
     DISABLE_EXPLICIT_GC: bool DisableExplicitGC = false;
     /// Exit at the first OutOfMemoryError.
     EXIT_ON_OUT_OF_MEMORY_ERROR: bool ExitOnOutOfMemoryError = false;
+    /// Crash at the first OutOfMemoryError, with a crash report.
+    CRASH_ON_OUT_OF_MEMORY_ERROR: bool CrashOnOutOfMemoryError = false;
+    /// [Shell commands](tools.md#when-a-program-fails) to run at the first OutOfMemoryError.
+    ON_OUT_OF_MEMORY_ERROR: ccstrlist OnOutOfMemoryError = "";
+    /// [Dump the heap](tools.md#heap-dumps) at the first OutOfMemoryError.
+    HEAP_DUMP_ON_OUT_OF_MEMORY_ERROR: [Manageable] bool HeapDumpOnOutOfMemoryError = false;
+    /// The file or the folder for that dump; `%p` is the process ID. Unless set, `java_pid%p.hprof`.
+    HEAP_DUMP_PATH: [Manageable] ccstr HeapDumpPath = "";
+    /// Compress that dump with gzip, at this level. 0 does not.
+    HEAP_DUMP_GZIP_LEVEL: [Manageable] intx HeapDumpGzipLevel = 0, 0..=9;
 
-    /// Print a line for each collection (`-verbose:gc`, `-Xlog:gc`).
+    /// The same as `-Xlog:gc`.
     PRINT_GC: bool PrintGC = false;
-    /// Sets PrintGC.
+    /// The same as `-Xlog:gc*`.
     PRINT_GC_DETAILS: bool PrintGCDetails = false;
     /// Collect again and again.
     GC_A_LOT: bool GCALot = false;
@@ -57,6 +69,7 @@ implemented! {
 
 /// The largest heap in bytes, on a machine with this much memory.
 pub fn heap_limit(memory: u64) -> u64 {
+    let memory = if MAX_RAM.get() > 0 { MAX_RAM.get() as u64 } else { memory };
     match MAX_HEAP_SIZE.get() {
         0 => ((memory as f64 * MAX_RAM_PERCENTAGE.get() / 100.0) as u64).max(INITIAL_HEAP_SIZE.get() as u64),
         size => size as u64,

@@ -17,7 +17,8 @@ pub use flag::{AnyFlag, Category, Flag, Origin, SetError, Type, Value};
 pub use memory::*;
 pub use mode::Mode;
 pub use runtime::*;
-pub(crate) use setting::{Setting, parse_size};
+pub(crate) use setting::Setting;
+pub use setting::parse_size;
 
 /// The implemented flags by area, then the rest.
 pub fn all() -> impl Iterator<Item = &'static AnyFlag> {

@@ -9,8 +9,16 @@ implemented! {
     ACTIVE_PROCESSOR_COUNT: int ActiveProcessorCount = -1;
     /// Leave the termination signals and SIGQUIT alone (`-Xrs`).
     REDUCE_SIGNAL_USAGE: bool ReduceSignalUsage = false;
-    /// Give no thread dump to `jstack`.
+    /// Let no [tool](tools.md) attach.
     DISABLE_ATTACH_MECHANISM: bool DisableAttachMechanism = false;
+    /// Listen for tools from the start, and not only once one asks.
+    START_ATTACH_LISTENER: bool StartAttachListener = false;
+    /// Keep the counters by which `jps` finds the VM.
+    USE_PERF_DATA: bool UsePerfData = true;
+    /// Keep those counters out of `/tmp/hsperfdata_USER`, so that `jps` does not find the VM.
+    PERF_DISABLE_SHARED_MEM: bool PerfDisableSharedMem = false;
+    /// List the locks of `java.util.concurrent` in the thread dump of SIGQUIT.
+    PRINT_CONCURRENT_LOCKS: [Manageable] bool PrintConcurrentLocks = false;
     /// Verify the boot loader's classes (`-Xverify:all`).
     BYTECODE_VERIFICATION_LOCAL: [Diagnostic] bool BytecodeVerificationLocal = false;
     /// Verify other loaders' classes. `-Xverify:none` turns this off.
@@ -28,6 +36,8 @@ implemented! {
     SHOW_HIDDEN_FRAMES: [Diagnostic] bool ShowHiddenFrames = false;
     /// Where a crash report goes; `%p` is the process ID. Unless set, `hs_err_pid%p.log`.
     ERROR_FILE: ccstr ErrorFile = "";
+    /// [Shell commands](tools.md#when-a-program-fails) to run after a crash report.
+    ON_ERROR: ccstrlist OnError = "";
 
     /// Turning it off makes the flight recorder unavailable. Unless set, it starts when it is first used.
     FLIGHT_RECORDER: bool FlightRecorder = false;

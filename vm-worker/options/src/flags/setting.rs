@@ -64,7 +64,7 @@ impl<'a> Setting<'a> {
 
 impl AnyFlag {
     /// Reads a value of this flag's type, leaving its range unchecked.
-    fn parse_value(&self, text: &str) -> Option<Value> {
+    pub fn parse_value(&self, text: &str) -> Option<Value> {
         Some(match (self.declared, text.strip_prefix('-')) {
             (Type::Bool, _) => Value::Bool(text.parse().ok()?),
             (Type::Text | Type::Lines, _) => Value::Text(text.into()),

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use vm_options::log::{Level, TagSet};
 use vm_options::{Action, Main, Options, flags};
 
 use crate::oracle::{Variables, own_flags, parse, parse_with, run};
@@ -157,15 +158,12 @@ fn the_runtime_gets_its_own_settings() {
                 --enable-preview -Xlog:class+load,gc*=info -Djdk.module.path=x -m app/a.Main";
     let options = parse(line).unwrap();
     assert!(options.show_version && options.print_to_stdout && options.enable_preview);
-    assert!(options.verbose_class && flags::PRINT_GC.get());
+    assert_eq!([TagSet::ClassLoad, TagSet::GcHeap].map(|tags| options.log.level_on_stdout(tags)), [Level::Info; 2]);
     assert_eq!(options.show_settings.as_deref(), Some("-XshowSettings:vm"));
     assert_eq!(options.boot_class_path, ["a", "b", "c"].map(PathBuf::from));
     assert_eq!(options.patched_modules, [("java.base".into(), vec!["d".into(), "e".into()])]);
     assert_eq!((options.property("jdk.module.main"), options.property("jdk.module.path")), (Some("app"), None));
     assert!(matches!(&options.notices[..], [warning] if warning.contains("jdk.module.path")));
-
-    let options = parse("-verbose:gc -Xlog:disable -Xlog:gc:file=gc.log").unwrap();
-    assert!(!flags::PRINT_GC.get() && options.notices[0].contains("only to stdout"));
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use vm_classfile::{AccessFlags, BasicType, FieldInfo, Name};
+use vm_heap::Object;
 
-use crate::{ClassRef, Meta, size_of_type};
+use crate::{Class, ClassRef, Meta, size_of_type};
 
 pub type FieldRef = Meta<Field>;
 
@@ -40,6 +41,16 @@ impl Field {
     #[inline]
     pub fn size(&self) -> usize {
         size_of_type(self.basic_type())
+    }
+
+    /// Whether the object has this field. A static field is in its holder's mirror.
+    #[inline]
+    pub(crate) fn is_in(&self, object: Object) -> bool {
+        if self.is_static() {
+            self.holder.mirror.object() == Some(object)
+        } else {
+            Class::of(object).is_subtype_of(&self.holder)
+        }
     }
 
     /// The VM added it, and reflection must not show it.

@@ -9,7 +9,7 @@ use crate::process;
 pub struct Channel<L>(Chain<L>);
 
 impl<L: Copy> Channel<L> {
-    pub(super) const fn new() -> Channel<L> {
+    pub(crate) const fn new() -> Channel<L> {
         Channel(Chain::new())
     }
 

@@ -13,6 +13,7 @@ pub mod reflection;
 pub mod system;
 pub mod table;
 pub mod threads;
+pub mod tools;
 
 pub use known::{KnownClass, KnownField, KnownMethod};
 use vm_classfile::BasicType;

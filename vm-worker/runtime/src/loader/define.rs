@@ -10,7 +10,7 @@ use crate::library::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
 use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, Thread, Thrown};
-use crate::{flags, log, process};
+use crate::{flags, process};
 
 #[derive(Default)]
 pub struct Definition<'a> {
@@ -96,10 +96,6 @@ fn announce(thread: &Thread, class: ClassRef, definition: &Definition) {
     class.loader.defined.lock().push(class);
     for listener in events::CLASS_DEFINED.listeners() {
         listener(thread, class, definition.origin);
-    }
-    if process::options().verbose_class {
-        let origin = definition.origin.unwrap_or("__JVM_DefineClass__");
-        log::tagged("info", "class,load", format_args!("{class} source: {origin}"));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::class::hierarchy;
 use crate::link::handles;
 use crate::memory::owner::{self, OwnerRef};
 use crate::memory::{collection, metaspace};
-use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, events, exception, flags, jit, log, process, tier};
+use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, events, exception, flags, jit, tier};
 
 const FIRST_THRESHOLD: usize = 48 << 20;
 
@@ -56,9 +56,6 @@ fn forget(dead: &[OwnerRef]) {
     }
     let classes: Vec<ClassRef> = dead.iter().flat_map(|owner| owner.classes()).collect();
     UNLOADED.fetch_add(classes.len() as u64, Relaxed);
-    if process::options().verbose_class {
-        classes.iter().for_each(|class| log::tagged("info", "class,unload", format_args!("unloading class {class}")));
-    }
     for listener in events::CLASSES_UNLOADED.listeners() {
         listener(&classes);
     }

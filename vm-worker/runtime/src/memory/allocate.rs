@@ -10,6 +10,7 @@ use crate::{Class, ClassRef, Handle, JavaResult, Thread, events, exception, flag
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
 pub(crate) fn raw(thread: &Thread, class: &Class, size: usize) -> JavaResult<Object> {
+    super::oop::assert_safepoint_allowed();
     stress_collector(thread);
     if let Some(object) = thread.mutator.try_allocate(class.address(), size) {
         return Ok(object);

@@ -126,9 +126,18 @@ impl Owner {
         }
     }
 
+    pub fn slots(&self) -> Vec<Slot> {
+        self.holdings.lock().slots.iter().copied().map(roots::slot_at).collect()
+    }
+
     pub fn classes(&self) -> Vec<ClassRef> {
         self.holdings.lock().classes.clone()
     }
+}
+
+/// All but the permanent one.
+pub(crate) fn unloadable() -> Vec<OwnerRef> {
+    OWNERS.lock().clone()
 }
 
 /// Ends a full collection. `forget` removes every pointer to the dead owners' metadata, which is then freed.

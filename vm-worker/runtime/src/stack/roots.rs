@@ -17,6 +17,26 @@ pub(crate) fn collect(thread: &Thread, roots: &mut Vec<Slot>) {
     }
 }
 
+/// Each with the index of its frame among [`frames`](super::frames). Inlined frames count as their outermost caller.
+pub(crate) fn by_frame(thread: &Thread) -> Vec<(usize, Slot)> {
+    let (mut roots, mut frames_seen) = (Vec::new(), 0);
+    for frame in physical_frames(thread) {
+        let mut slots = Vec::new();
+        match frame {
+            PhysicalFrame::Interpreted(frame) => {
+                frame.collect_roots(&mut slots);
+                frames_seen += 1;
+            }
+            PhysicalFrame::Compiled(frame) => {
+                slots.extend(frame.references().chain(frame.code.constant_slots()));
+                frames_seen += frame.java_frames().count();
+            }
+        }
+        roots.extend(slots.into_iter().map(|slot| (frames_seen.saturating_sub(1), slot)));
+    }
+    roots
+}
+
 /// A frame keeps its classes loaded, and its code's constants alive.
 fn keep_running_code(thread: &Thread, roots: &mut Vec<Slot>) {
     let mut seen = rustc_hash::FxHashSet::default();

@@ -18,6 +18,7 @@ use std::time::Duration;
 pub(crate) use compile::code_was_freed;
 pub use compile::{sweep, total_time};
 pub(crate) use counters::Counters;
+pub use queue::{UnfinishedTask, unfinished_tasks};
 pub(crate) use state::{MethodState, forget_dead_classes};
 use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};

@@ -24,11 +24,21 @@ pub(super) struct Task {
     counts: Counts,
 }
 
+/// A task as tools see it. Its method stays loaded until the next safepoint.
+#[derive(Clone, Copy)]
+pub struct UnfinishedTask {
+    pub id: u32,
+    pub method: MethodRef,
+    pub level: u8,
+    pub osr_bci: Option<Bci>,
+    pub has_started: bool,
+}
+
 struct Queues {
     waiting: [Vec<Task>; 2],
     threads: [usize; 2],
-    /// The ids of the tasks that are waiting or being compiled.
-    unfinished: Vec<u32>,
+    /// The tasks that are waiting or being compiled.
+    unfinished: Vec<UnfinishedTask>,
     is_locked: bool,
 }
 
@@ -86,13 +96,19 @@ pub(super) fn submit(thread: &Thread, method: MethodRef, level: u8, osr_bci: Opt
         return;
     }
     queues.waiting[queue].push(Task { id, method, level, osr_bci, is_blocking, settings, counts: Counts::of(&method) });
-    queues.unfinished.push(id);
+    queues.unfinished.push(UnfinishedTask { id, method, level, osr_bci, has_started: false });
     LENGTHS[queue].fetch_add(1, Relaxed);
     drop(queues);
     WORK_ARRIVED[queue].notify_one();
     if is_blocking {
-        thread.blocking(|| TASK_FINISHED.wait_while(&mut QUEUES.lock(), |queues| queues.unfinished.contains(&id)));
+        let is_unfinished = |queues: &mut Queues| queues.unfinished.iter().any(|task| task.id == id);
+        thread.blocking(|| TASK_FINISHED.wait_while(&mut QUEUES.lock(), is_unfinished));
     }
+}
+
+/// Oldest first.
+pub fn unfinished_tasks() -> Vec<UnfinishedTask> {
+    QUEUES.lock().unfinished.clone()
 }
 
 /// While locked, tasks stay in their queues.
@@ -111,7 +127,7 @@ pub(super) fn forget_dead_methods() {
         dropped.extend(tasks.extract_if(.., |task| !task.method.holder.owner.is_alive()).map(|task| task.id));
         length.store(tasks.len(), Relaxed);
     }
-    unfinished.retain(|id| !dropped.contains(id));
+    unfinished.retain(|task| !dropped.contains(&task.id));
     TASK_FINISHED.notify_all();
 }
 
@@ -126,7 +142,7 @@ fn serve(thread: &Thread, queue: usize) {
             thread.scope(|| compile::run(thread, &mut compiler, &task));
         });
         task.method.tier.lock().is_queued = false;
-        QUEUES.lock().unfinished.retain(|&id| id != task.id);
+        QUEUES.lock().unfinished.retain(|other| other.id != task.id);
         TASK_FINISHED.notify_all();
     }
 }
@@ -141,5 +157,7 @@ fn take(queue: usize) -> Option<Task> {
     let waiting = &mut queues.waiting[queue];
     let index = (0..waiting.len()).rev().max_by_key(|&index| urgency(&waiting[index])).expect("a task waits");
     LENGTHS[queue].fetch_sub(1, Relaxed);
-    Some(waiting.remove(index))
+    let task = waiting.remove(index);
+    queues.unfinished.iter_mut().find(|other| other.id == task.id)?.has_started = true;
+    Some(task)
 }
