@@ -54,6 +54,10 @@ without_effect! {
     [Diagnostic] ccstr: LogFile = "";
     [Diagnostic] int: UseBootstrapCallInfo = 1;
     [Diagnostic] intx: GuaranteedSafepointInterval = 1000, ScavengeRootsInCode = 2;
+    [Product] bool: NeverActAsServerClassMachine = false, UseFastJNIAccessors = true, UseStoreImmI16 = true;
+    [Product] intx: TieredCompileTaskTimeout = 50;
+    [Diagnostic] bool: InlineUnsafeOps = true, IntelJccErratumMitigation = true, StressLdcRewrite = false;
+    [Diagnostic] intx: AVX3Threshold = 4096, InitArrayShortSize = 64, RepeatCompilation = 0;
     [Experimental] bool: AlwaysAtomicAccesses = false, TrustFinalNonStaticFields = false;
     [Experimental] intx: PerMethodSpecTrapLimit = 5000;
 }

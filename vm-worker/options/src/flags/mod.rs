@@ -6,6 +6,7 @@ mod declare;
 mod compiler;
 mod flag;
 mod inert;
+mod later;
 mod memory;
 mod mode;
 mod runtime;
@@ -28,6 +29,12 @@ pub fn all() -> impl Iterator<Item = &'static AnyFlag> {
         .copied()
         .chain(&inert::TABLE)
         .chain(&tuning::TABLE)
+        .chain(&later::TABLE)
+}
+
+/// The flags without effect that HotSpot 17 lacks.
+pub fn of_later_releases() -> &'static [AnyFlag] {
+    &later::TABLE
 }
 
 pub(crate) fn of_compiler() -> &'static [&'static AnyFlag] {

@@ -34,7 +34,9 @@ fn types_and_categories_are_hotspots() {
         assert!(declared == flag.declared.hotspot_name() && rest.contains(flag.category.name()), "{}", flag.name);
     }
     // Some builds of the JDK leave Shenandoah out.
-    let own: Vec<_> = own.iter().map(|flag| flag.name).filter(|&name| name != "UseShenandoahGC").collect();
+    let is_elsewhere =
+        |name: &str| name == "UseShenandoahGC" || flags::of_later_releases().iter().any(|it| it.name == name);
+    let own: Vec<_> = own.iter().map(|flag| flag.name).filter(|name| !is_elsewhere(name)).collect();
     assert_eq!(
         own.join(" "),
         "UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters CarryLoopFields UseFullUnrolling \

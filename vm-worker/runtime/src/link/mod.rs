@@ -11,6 +11,6 @@ pub mod handles;
 pub mod members;
 mod nest;
 pub(crate) mod pool;
-pub mod sealing;
+pub(crate) mod sealing;
 pub mod select;
 pub(crate) mod verify;

@@ -9,7 +9,7 @@ enum Breach {
     NotListed,
 }
 
-pub fn check(thread: &Thread, class: &Class, supertype: &Class) -> JavaResult<()> {
+pub(crate) fn check(thread: &Thread, class: &Class, supertype: &Class) -> JavaResult<()> {
     let Some(permitted) = &supertype.file.permitted_subclasses else { return Ok(()) };
     let breach = if class.module() != supertype.module() {
         Breach::OtherModule

@@ -240,20 +240,7 @@ fn load_supertypes(
 }
 
 fn check_supertype(thread: &Thread, class: &Class, supertype: ClassRef) -> JavaResult<()> {
-    if let Some(permitted) = &supertype.file.permitted_subclasses {
-        let is_listed = permitted.iter().any(|&index| supertype.file.pool.class_name(index) == Some(&class.name));
-        let is_near =
-            class.module() == supertype.module() && (class.flags().is_public() || class.package == supertype.package);
-        if !is_listed || !is_near {
-            let relation = match (class.is_interface(), supertype.is_interface()) {
-                (true, _) => "extend sealed interface",
-                (false, true) => "implement sealed interface",
-                (false, false) => "inherit from sealed class",
-            };
-            let message = format!("class {class} cannot {relation} {supertype}");
-            return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
-        }
-    }
+    crate::link::sealing::check(thread, class, &supertype)?;
     // Reflection's accessors extend package-private classes of java.base.
     if class.loader.is_for_reflection() {
         return Ok(());
