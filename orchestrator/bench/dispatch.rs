@@ -5,22 +5,22 @@
 use std::time::Duration;
 
 use stressctl::catalog::Test;
-use stressctl::cluster::{Access, Fleet};
-use stressctl::error::{Error, IoContext, Result};
+use stressctl::fleet::Fleet;
 use stressctl::plan::{Plan, Settings};
 use stressctl::schedule::{Machine, Pin, Topology};
 use stressctl::sitting::Execution;
 use stressctl::store::{RunFolder, Stop};
 use stressctl::vm::{Cell, HOTSPOT, JdkChoice, Vm};
+use stressctl_cluster::Access;
 
-fn main() -> Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let [url, count, out] = &words[..] else {
         println!("usage: dispatch URL COUNT OUT; scripts/bench-cluster runs it");
         return Ok(());
     };
-    let count: usize = count.parse().map_err(|_| Error::Usage(format!("`{count}` is not a count")))?;
-    let sources = tempfile::tempdir().cannot_do("create a temporary folder")?;
+    let count: usize = count.parse().map_err(|_| format!("`{count}` is not a count"))?;
+    let sources = tempfile::tempdir()?;
     let test = |number| Test { name: format!("test-{number}"), file: sources.path().join("c.yaml"), ..Test::default() };
     let (jdk, settings) = (JdkChoice::default(), Settings::default());
     let machine = Machine::new(Topology::detect()?, None, Pin::Node);
@@ -30,7 +30,7 @@ fn main() -> Result<()> {
     let fleet = Fleet { access: Access::to(url.clone()), labels: Vec::new(), lease, patience, replicas: 1 };
     let folder = RunFolder::create(Some(out.as_ref()))?;
     match (Execution { folder: &folder, plan, settings, machine, earlier: None }).run(Some(&fleet))? {
-        Stop::Done => stressctl::report::write_all(&stressctl::store::Run::load(folder.path())?),
-        stop => Err(Error::Fault(stop.describe().to_owned())),
+        Stop::Done => Ok(stressctl::report::write_all(&stressctl::store::Run::load(folder.path())?)?),
+        stop => Err(stop.describe().into()),
     }
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::attempt::Context;
-use crate::cluster::{Fleet, Submission};
 use crate::error::Result;
 use crate::execute::work::{self, Work};
 use crate::execute::{Dispatcher, Fingerprints, StopSignals, build_tests};
+use crate::fleet::{Fleet, Submission};
 use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
 use crate::report::refresh::Refresher;

@@ -5,34 +5,55 @@ use std::time::{Duration, SystemTime};
 /// Longer than any run, and short enough that no arithmetic on it overflows.
 pub const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum UnitError {
+    #[error("`{0}` is not a duration; write it like 90, 500ms, 30s, 4m or 1h")]
+    NotADuration(String),
+    #[error("`{0}` is longer than a year")]
+    TooLong(String),
+    #[error("it must be at least {}", if least_ms.is_multiple_of(1000) { format!("{} s", least_ms / 1000) } else { format!("{least_ms} ms") })]
+    TooShort { least_ms: u64 },
+    #[error("a factor is a number above zero")]
+    NotAFactor,
+    #[error("`{0}` is not a size; write it like 64k, 512m or 2g")]
+    NotASize(String),
+}
+
 /// `90`, `1.5`, `500ms`, `4m` or `1h 30m`, in milliseconds. A bare number is seconds.
-pub fn parse_millis(text: &str) -> Result<u64, String> {
+pub fn parse_millis(text: &str) -> Result<u64, UnitError> {
     let duration = match text.trim().parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => humantime::parse_duration(text).ok(),
     };
     match duration {
         Some(duration) if duration <= LONGEST => Ok(duration.as_millis() as u64),
-        Some(_) => Err(format!("`{text}` is longer than a year")),
-        None => Err(format!("`{text}` is not a duration; write it like 90, 500ms, 30s, 4m or 1h")),
+        Some(_) => Err(UnitError::TooLong(text.to_owned())),
+        None => Err(UnitError::NotADuration(text.to_owned())),
     }
 }
 
 /// The same, for what cannot take no time.
-pub fn parse_some_millis(text: &str) -> Result<u64, String> {
-    Some(parse_millis(text)?).filter(|&millis| millis > 0).ok_or_else(|| "it must be at least 1 ms".to_owned())
+pub fn parse_some_millis(text: &str) -> Result<u64, UnitError> {
+    parse_millis_from(1, text)
+}
+
+pub fn parse_millis_from(least_ms: u64, text: &str) -> Result<u64, UnitError> {
+    match parse_millis(text)? {
+        millis if millis < least_ms => Err(UnitError::TooShort { least_ms }),
+        millis => Ok(millis),
+    }
 }
 
 /// A number above zero.
-pub fn parse_factor(text: &str) -> Result<f64, String> {
+pub fn parse_factor(text: &str) -> Result<f64, UnitError> {
     let factor = text.parse().ok().filter(|factor: &f64| factor.is_finite() && *factor > 0.0);
-    factor.ok_or_else(|| "a factor is a number above zero".to_owned())
+    factor.ok_or(UnitError::NotAFactor)
 }
 
 /// `512m` or `2GiB`, in bytes. As in the JVM's flags, every suffix is a power of 1024.
-pub fn parse_bytes(text: &str) -> Result<u64, String> {
+pub fn parse_bytes(text: &str) -> Result<u64, UnitError> {
     let parsed = parse_size::Config::new().with_binary().parse_size(text.trim());
-    parsed.map_err(|_| format!("`{text}` is not a size; write it like 64k, 512m or 2g"))
+    parsed.map_err(|_| UnitError::NotASize(text.to_owned()))
 }
 
 pub fn show_bytes(bytes: u64) -> String {

@@ -3,10 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Program;
+use super::error::{AnnotationError, SourceError};
 use super::outline::{Class, Control, Fork, Marks, Method, Timing};
 use crate::bench::{Benchmark, CpuShare, Mode, Overrides, Phase, Unit, count_from};
 use crate::catalog::{Test, combinations, variables};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// The axis of a benchmark that has several modes. No field can have this name.
 pub const MODE_AXIS: &str = "jmh.mode";
@@ -14,7 +15,7 @@ pub const MODE_AXIS: &str = "jmh.mode";
 /// The axis of a catalog's entry that has several benchmarks.
 pub const BENCHMARK_AXIS: &str = "jmh.benchmark";
 
-const MOST_POINTS: usize = 100_000;
+pub(super) const MOST_POINTS: usize = 100_000;
 
 /// For a fork, beyond the time of its iterations. JMH gives each iteration as long.
 const TIMEOUT_MS: u64 = 600_000;
@@ -61,7 +62,7 @@ pub fn tests(program: &Program, template: &Test, choice: &Choice) -> Result<Vec<
 
         let axes = subject.axes(choice);
         if axes.values().fold(1usize, |size, values| size.saturating_mul(values.len())) > MOST_POINTS {
-            return Err(Error::Usage(format!("{} has over {MOST_POINTS} combinations of parameters", test.id)));
+            return Err(SourceError::TooManyPoints(test.id).into());
         }
         let modes = choice.overrides.mode().or(choice.mode).map_or_else(|| subject.modes(), |mode| vec![mode]);
         for &mode in &modes {
@@ -152,7 +153,7 @@ impl<'a> Subject<'a> {
         for name in self.declared_params().into_keys() {
             match point.get(name).or(choice.params.get(name)) {
                 Some(value) => _ = bench.params.insert(name.to_owned(), value.clone()),
-                None => mistake = Some(format!("the @Param {name} has no value; give it some with --param {name}=A,B")),
+                None => mistake = Some(AnnotationError::BlankParameter(name.to_owned())),
             }
         }
         let iterations = u64::from(bench.warmup.iterations + bench.measurement.iterations);
@@ -166,9 +167,9 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn read_settings(&self, bench: &mut Benchmark) -> Result<(), String> {
+    fn read_settings(&self, bench: &mut Benchmark) -> Result<(), AnnotationError> {
         if let Some(launcher) = self.of_fork(|fork| fork.jvm.as_ref()) {
-            return Err(format!("@Fork(jvm = \"{launcher}\") is not supported; name the VM with --vm"));
+            return Err(AnnotationError::OwnLauncher(launcher.clone()));
         }
         // JMH runs @Fork(0) in its own process. Ours is no JVM, so it takes one fork.
         bench.forks = count::<0>("@Fork", self.of_fork(|fork| given(fork.value)), 5)?.max(1);
@@ -189,16 +190,16 @@ impl<'a> Subject<'a> {
         let threads = self.find(|marks| marks.threads.as_ref()?.value);
         bench.cpu_share = threads.and_then(CpuShare::of_jmh);
         let threads = count::<1>("@Threads", threads.filter(|_| bench.cpu_share.is_none()), 1)?;
-        bench.threads = threads.checked_next_multiple_of(group_size).ok_or("@GroupThreads leaves it no thread")?;
+        bench.threads = threads.checked_next_multiple_of(group_size).ok_or(AnnotationError::EmptyGroup)?;
         Ok(())
     }
 
     fn phase<const LEAST: u32>(
         &self,
-        name: &str,
+        name: &'static str,
         annotation: fn(&Marks) -> Option<&Timing>,
         iterations: u32,
-    ) -> Result<Phase, String> {
+    ) -> Result<Phase, AnnotationError> {
         Ok(Phase {
             iterations: count::<LEAST>(name, self.find(|marks| given(annotation(marks)?.iterations)), iterations)?,
             time_ms: self.find(|marks| millis(annotation(marks)?)).unwrap_or(10_000),
@@ -229,16 +230,22 @@ fn given(element: Option<i64>) -> Option<i64> {
     element.filter(|&value| value != -1)
 }
 
-fn count<const LEAST: u32>(name: &str, written: Option<i64>, default: u32) -> Result<u32, String> {
-    written.map_or(Ok(default), |value| count_from::<LEAST>(&value.to_string()).map_err(|why| format!("{name}: {why}")))
+fn count<const LEAST: u32>(
+    annotation: &'static str,
+    written: Option<i64>,
+    default: u32,
+) -> Result<u32, AnnotationError> {
+    written.map_or(Ok(default), |value| {
+        count_from::<LEAST>(&value.to_string()).map_err(|cause| AnnotationError::Count { annotation, cause })
+    })
 }
 
-fn positive(name: &str, written: Option<i64>) -> Result<u32, String> {
+fn positive(annotation: &'static str, written: Option<i64>) -> Result<u32, AnnotationError> {
     let value = written.unwrap_or(1);
     u32::try_from(value)
         .ok()
         .filter(|&value| value > 0)
-        .ok_or_else(|| format!("{name}: expected 1 or more, found {value}"))
+        .ok_or(AnnotationError::NotPositive { annotation, found: value })
 }
 
 /// Rounded up to a whole millisecond.

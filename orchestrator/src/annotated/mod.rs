@@ -3,6 +3,7 @@
 //! [`source`] finds the files that belong together, [`outline`] has javac read their annotations, and [`jmh`] and
 //! [`jcstress`] make tests of those. What is wrong in a source is its own tests' verdict, and stops no other's.
 
+mod error;
 pub mod jcstress;
 pub mod jmh;
 mod outline;
@@ -12,12 +13,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use self::error::SourceError;
 use self::outline::{Class, Outline, Outliner};
 use self::source::{Closure, Sources};
 use crate::bench::Overrides;
 use crate::build;
 use crate::catalog::{Action, Classes, Loaded, ModuleUse, Step, Test, suffix};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::vm::Jdk;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,11 +144,7 @@ impl Reader {
             }
             let own = self.tests_of(file, overrides)?;
             if own.is_empty() && *is_named {
-                return Err(Error::Usage(format!(
-                    "{} has no concrete class with JMH's @Benchmark or jcstress's @JCStressTest, and is under no \
-                     TEST.ROOT; any other program needs an entry in a catalog",
-                    file.display()
-                )));
+                return Err(SourceError::NoTest(file.clone()).into());
             }
             if own.iter().any(|test| test.bench.is_none() && test.litmus.is_none()) {
                 warnings.push(format!("{} does not compile, so one test stands for all of its own", file.display()));
@@ -156,8 +154,8 @@ impl Reader {
         let mut files_by_name = HashMap::new();
         for test in &tests {
             if let Some(other) = files_by_name.insert(&test.name, &test.file) {
-                let (name, [one, other]) = (&test.name, [other, &test.file].map(|file| file.display()));
-                return Err(Error::Usage(format!("{one} and {other} both have the test {name}")));
+                let (one, other, name) = (other.clone(), test.file.clone(), test.name.clone());
+                return Err(SourceError::Twins { one, other, name }.into());
             }
         }
         Ok(Loaded { tests, warnings })

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::build::{self, Cache, Key, QUICK_START, files_under};
+use crate::build::{self, BuildError, Cache, Key, QUICK_START, files_under};
 use crate::error::{Error, IoContext, Result};
 use crate::process::{helper_vm, text};
 use crate::vm::Jdk;
@@ -168,7 +168,7 @@ impl Outliner {
             requests.write_all(request.as_bytes()).and_then(|()| BufReader::new(replies).read_line(&mut reply));
         if exchange.is_err() || !reply.ends_with('\n') {
             let file = lists[0].last().map_or("", String::as_str);
-            return Err(Error::Fault(format!("the Java compiler stopped while it read {file}")));
+            return Err(BuildError::CompilerStoppedReading(file.to_owned()).into());
         }
         Ok(reply)
     }
@@ -191,8 +191,7 @@ impl Outliner {
             command.args(QUICK_START.map(|flag| format!("-J{flag}"))).args([Path::new("-d"), draft.path()]);
             let output = command.args(sources).output().cannot("start", &javac)?;
             if !output.status.success() {
-                let said = String::from_utf8_lossy(&output.stderr);
-                return Err(Error::Fault(format!("{} does not work: {}", javac.display(), said.trim_end())));
+                return Err(BuildError::of_tool(javac, &output.stderr).into());
             }
             cache.publish(draft, &entry)?;
         }

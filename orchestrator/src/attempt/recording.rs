@@ -12,13 +12,14 @@ use super::command::Stage;
 use super::slot_handle::SlotHandle;
 use super::verdict::last_words;
 use crate::catalog::Expect;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::process::CommandLine;
 use crate::schedule::Placement;
 use crate::slot::protocol::{End, Launch};
 use crate::store::{self, Attempt, Digest, Recording, open_inside};
 use crate::units::show_bytes;
 use crate::vm::Jdk;
+use crate::vm::VmError;
 use crate::vm::jdk::MODULAR;
 
 const DIGESTER: &str = "stressctl.RecordingDigest";
@@ -62,7 +63,7 @@ pub fn flags(stage: &Stage, number: usize) -> Result<Vec<String>> {
 
 /// Fails for a JDK that cannot record.
 pub fn recorder_settings(jdk: &Jdk) -> Result<PathBuf> {
-    let refusal = || Error::Usage(format!("--record: the JDK in {} has no flight recorder", jdk.home.display()));
+    let refusal = || VmError::NoRecorder(jdk.home.clone()).into();
     jdk.recorder_settings().ok_or_else(refusal)
 }
 

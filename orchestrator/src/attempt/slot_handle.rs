@@ -70,7 +70,7 @@ impl SlotHandle {
             reply = tokio::time::timeout(limit, process.exchange(&request, show)) => Some(reply),
         };
         let end = match reply {
-            Some(Ok(Some(reply))) => return reply.map(Some).map_err(Error::Fault),
+            Some(Ok(Some(reply))) => return reply.map(Some).map_err(Error::fault),
             Some(Ok(None)) => Some(End::SlotKilled),
             Some(Err(_)) => process.child.start_kill().cannot_do("kill a slot").map(|()| Some(End::TimedOut))?,
             None => None,

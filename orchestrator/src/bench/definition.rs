@@ -5,6 +5,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::BenchError;
 use crate::units;
 use crate::vm::Vm;
 
@@ -12,7 +13,7 @@ use crate::vm::Vm;
 pub const HARNESS: &str = "stressctl.bench.Fork";
 
 /// Of forks, threads, and iterations in a phase.
-const MOST: u32 = 1000;
+pub(super) const MOST: u32 = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -242,10 +243,8 @@ impl Mode {
     /// In JMH's order.
     pub const ALL: [Mode; 4] = [Mode::Throughput, Mode::AverageTime, Mode::Sample, Mode::SingleShot];
 
-    pub fn parse(text: &str) -> Result<Mode, String> {
-        Mode::ALL.into_iter().find(|mode| mode.name() == text).ok_or_else(|| {
-            format!("the mode is avgt (average time), thrpt (throughput), sample or ss (single shot), not `{text}`")
-        })
+    pub fn parse(text: &str) -> Result<Mode, BenchError> {
+        Mode::ALL.into_iter().find(|mode| mode.name() == text).ok_or_else(|| BenchError::Mode(text.to_owned()))
     }
 
     pub fn name(self) -> &'static str {
@@ -260,9 +259,9 @@ impl Mode {
 impl Unit {
     const ALL: [Unit; 7] = [Unit::Ns, Unit::Us, Unit::Ms, Unit::S, Unit::Min, Unit::Hr, Unit::Day];
 
-    pub fn parse(text: &str) -> Result<Unit, String> {
+    pub fn parse(text: &str) -> Result<Unit, BenchError> {
         let known = Unit::ALL.into_iter().find(|unit| unit.name() == text);
-        known.ok_or_else(|| format!("the unit is ns, us, ms, s, min, hr or day, not `{text}`"))
+        known.ok_or_else(|| BenchError::Unit(text.to_owned()))
     }
 
     /// Reads a constant of `TimeUnit`.
@@ -284,7 +283,7 @@ impl Unit {
     }
 }
 
-pub fn count_from<const LEAST: u32>(text: &str) -> Result<u32, String> {
+pub fn count_from<const LEAST: u32>(text: &str) -> Result<u32, BenchError> {
     let count = text.parse().ok().filter(|count| (LEAST..=MOST).contains(count));
-    count.ok_or_else(|| format!("expected a whole number from {LEAST} to {MOST}, found `{text}`"))
+    count.ok_or_else(|| BenchError::Count { least: LEAST, found: text.to_owned() })
 }

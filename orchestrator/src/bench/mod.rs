@@ -4,8 +4,10 @@
 //! statistic and verdict is derived from them, so a resumed or merged run is judged like any other.
 
 mod definition;
+mod error;
 mod overrides;
 pub mod statistics;
 
 pub use self::definition::*;
+pub use self::error::BenchError;
 pub use self::overrides::Overrides;

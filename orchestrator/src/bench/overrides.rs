@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Benchmark, Mode, count_from};
-use crate::error::{Error, Result, did_you_mean};
+use super::{BenchError, Benchmark, Mode, count_from};
+use crate::error::{Result, did_you_mean};
 use crate::units::parse_some_millis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
@@ -80,7 +80,7 @@ impl Overrides {
             return Ok(());
         };
         let advice = did_you_mean(name, known().map(String::as_str));
-        Err(Error::Usage(format!("--param: no benchmark has `{name}` among its parameters{advice}")))
+        Err(BenchError::UnknownParameter { name: name.clone(), advice }.into())
     }
 
     /// As they would be typed.
@@ -103,7 +103,7 @@ impl Overrides {
     }
 }
 
-fn parameter(text: &str) -> Result<(String, Vec<String>), String> {
-    let (name, values) = text.split_once('=').ok_or("write it as NAME=VALUE or NAME=A,B")?;
+fn parameter(text: &str) -> Result<(String, Vec<String>), BenchError> {
+    let (name, values) = text.split_once('=').ok_or(BenchError::NotAParameter)?;
     Ok((name.to_owned(), values.split(',').map(str::to_owned).collect()))
 }

@@ -11,8 +11,8 @@ use include_dir::Dir;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::seal;
-use crate::error::{Error, IoContext, Result};
+use super::{BuildError, seal};
+use crate::error::{IoContext, Result};
 use crate::files::{is_searched, remove_tree, replace_file};
 
 pub const VARIABLE: &str = "STRESSCTL_CACHE";
@@ -39,8 +39,7 @@ impl Cache {
     pub fn location() -> Result<PathBuf> {
         let chosen = std::env::var_os(VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from);
         let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("stressctl")));
-        let root =
-            root.ok_or_else(|| Error::Usage(format!("there is no home folder for the build cache; set {VARIABLE}")))?;
+        let root = root.ok_or(BuildError::NoCacheFolder)?;
         std::path::absolute(&root).cannot("find", &root)
     }
 

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
+use super::BuildError;
 use super::cache::{Cache, Key, files_under};
 use super::library::embedded;
 use crate::error::{Error, IoContext, Result};
@@ -42,6 +43,9 @@ pub struct Unit {
     pub runs_processors: bool,
 }
 
+/// What the compiler printed about a unit that it rejected.
+pub struct Diagnostics(pub String);
+
 pub struct Javac<'a> {
     pub jdk: &'a Jdk,
     pub cache: &'a Cache,
@@ -69,7 +73,7 @@ impl<'a> Javac<'a> {
         &mut self,
         units: &[&Unit],
         mut on_each: impl FnMut(),
-    ) -> Result<Vec<Result<TempDir, String>>> {
+    ) -> Result<Vec<Result<TempDir, Diagnostics>>> {
         let (cache, in_flight) = (self.cache, self.threads + 1);
         let mut outputs = BTreeMap::new();
         let mut waiting = units.iter().enumerate();
@@ -99,7 +103,7 @@ impl<'a> Javac<'a> {
             if messages.is_some() {
                 crate::files::check_space(draft.path())?;
             }
-            outputs.insert(number, messages.map_or(Ok(draft), Err));
+            outputs.insert(number, messages.map(Diagnostics).map_or(Ok(draft), Err));
             on_each();
         }
     }
@@ -147,8 +151,7 @@ async fn server_classes(jdk: &Jdk, cache: &Cache) -> Result<PathBuf> {
             .cannot("start", &javac)?;
         if !output.status.success() {
             crate::files::check_space(draft.path())?;
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(Error::Fault(format!("{} does not work: {}", javac.display(), said.trim_end())));
+            return Err(BuildError::of_tool(javac, &output.stderr).into());
         }
         cache.publish(draft, &entry)?;
     }
@@ -172,7 +175,7 @@ impl Replies {
         if let Some(stderr) = &mut self.process.stderr {
             let _ = stderr.read_to_string(&mut said).await;
         }
-        Error::Fault(format!("the Java compiler stopped before it was done\n{said}").trim_end().to_owned())
+        BuildError::CompilerStopped { said: said.trim_end().to_owned() }.into()
     }
 }
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use include_dir::{Dir, include_dir};
 
-use super::javac::{Javac, Unit};
-use super::{Cache, Key, entry_name, files_under};
+use super::javac::{Diagnostics, Javac, Unit};
+use super::{BuildError, Cache, Key, entry_name, files_under};
 use crate::catalog::Classes;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 
@@ -55,7 +55,7 @@ pub fn version() -> Key {
 }
 
 pub fn embedded(folder: &str) -> Result<&'static Dir<'static>> {
-    JAVA.get_dir(folder).ok_or_else(|| Error::Fault(format!("this program was built without java/{folder}")))
+    JAVA.get_dir(folder).ok_or_else(|| BuildError::NotEmbedded(folder.to_owned()).into())
 }
 
 /// Compiles several libraries into one folder.
@@ -78,9 +78,9 @@ async fn compile(names: &[&str], compiler: &Key, javac: &mut Javac<'_>) -> Resul
     let unit = Unit { options, sources, ..Unit::default() };
     match javac.compile(&[&unit], || ()).await?.remove(0) {
         Ok(draft) => cache.publish(draft, &entry).map(|()| entry),
-        Err(messages) => {
+        Err(Diagnostics(messages)) => {
             let (names, jdk) = (names.join(" and "), javac.jdk.describe());
-            Err(Error::Fault(format!("the {names} library does not compile on JDK {jdk}:\n{messages}")))
+            Err(BuildError::LibraryFails { names, jdk, messages }.into())
         }
     }
 }

@@ -5,6 +5,7 @@
 //! of them was written to while the compiler ran, and is checked against its seal before it is used.
 
 mod cache;
+mod error;
 pub mod inputs;
 mod javac;
 mod library;
@@ -20,8 +21,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::cache::{Cache, Key, files_under};
+pub use self::error::BuildError;
 use self::inputs::{Inputs, Lister, Survey};
-use self::javac::{Javac, Unit};
+use self::javac::{Diagnostics, Javac, Unit};
 pub use self::javac::{OPTIONS as JAVAC_OPTIONS, QUICK_START, compiler_vm};
 use self::library::Libraries;
 pub use self::library::{sources_of, version as libraries_version};
@@ -183,7 +185,7 @@ impl<'a> Builder<'a> {
                 }
                 let outcome = match output {
                     Ok(draft) => cache.publish(draft, entry).map(Ok)?,
-                    Err(messages) => Err(messages.into()),
+                    Err(Diagnostics(messages)) => Err(messages.into()),
                 };
                 self.settle(job, outcome);
             }

@@ -4,6 +4,8 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
+use super::ValueError;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Known {
@@ -22,13 +24,11 @@ impl Known {
     }
 }
 
-pub fn end_of_day_ms(date: &str) -> Result<u64, String> {
+pub fn end_of_day_ms(date: &str) -> Result<u64, ValueError> {
     const DAY: Duration = Duration::from_secs(24 * 60 * 60);
     let start = humantime::parse_rfc3339(&format!("{date}T00:00:00Z")).ok();
     let since_epoch = start.and_then(|start| start.duration_since(UNIX_EPOCH).ok());
-    since_epoch
-        .map(|start| (start + DAY).as_millis() as u64)
-        .ok_or_else(|| format!("`{date}` is not a date such as 2027-01-31"))
+    since_epoch.map(|start| (start + DAY).as_millis() as u64).ok_or_else(|| ValueError::Date(date.to_owned()))
 }
 
 #[cfg(test)]

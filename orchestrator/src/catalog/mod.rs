@@ -2,6 +2,7 @@
 //!
 //! Every mistake that can be seen without running anything is reported here, with its file and line.
 
+mod error;
 pub mod hunt;
 pub mod jtreg;
 pub mod known;
@@ -15,6 +16,7 @@ pub mod yaml;
 use std::fmt;
 use std::path::PathBuf;
 
+pub use self::error::{ConditionError, TagExpressionError, ValueError};
 pub use self::known::Known;
 pub use self::test::*;
 pub use self::yaml::{combinations, suffix};
@@ -81,6 +83,6 @@ pub struct CatalogFile {
 
 impl From<Mistakes> for Error {
     fn from(mistakes: Mistakes) -> Error {
-        Error::Usage(mistakes.to_string())
+        Error::usage(mistakes)
     }
 }

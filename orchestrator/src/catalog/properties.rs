@@ -2,6 +2,7 @@
 //!
 //! As in jtreg, the `vm.*` names reflect the flags that the user gave, not what the VM would choose.
 
+use super::ConditionError;
 use super::jtreg::ThreadFactory;
 use crate::error::did_you_mean;
 use crate::vm::Cell;
@@ -60,7 +61,7 @@ pub struct Properties<'a> {
 }
 
 impl Properties<'_> {
-    pub fn check_name(name: &str) -> Result<(), String> {
+    pub fn check_name(name: &str) -> Result<(), ConditionError> {
         let is_collector = name.strip_prefix("vm.gc.").is_some_and(|collector| COLLECTORS.contains(&collector));
         if is_collector || name.starts_with("vm.opt.") || NAMES.iter().any(|(known, _)| *known == name) {
             return Ok(());
@@ -69,10 +70,10 @@ impl Properties<'_> {
         if !name.contains('.') {
             advice = format!("; text is written in quotes, as \"{name}\"");
         }
-        Err(format!("`requires` knows no `{name}`{advice}"))
+        Err(ConditionError::UnknownName { name: name.to_owned(), advice })
     }
 
-    pub fn get(&self, name: &str) -> Result<String, String> {
+    pub fn get(&self, name: &str) -> Result<String, ConditionError> {
         Self::check_name(name)?;
         if let Some(wanted) = name.strip_prefix("vm.gc.") {
             return Ok(self.collector().is_none_or(|chosen| chosen == wanted).to_string());

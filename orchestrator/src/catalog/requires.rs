@@ -4,6 +4,7 @@
 //! `&` and `|` stop at a left side that decides, so `x == null | x > 1` is sound. Between double quotes, a backslash
 //! escapes as in Java.
 
+use super::ConditionError;
 use super::properties::Properties;
 
 /// Bounds the recursion of parsing and evaluation.
@@ -21,20 +22,20 @@ pub enum Expression {
 }
 
 /// The value of a name, or why it has none.
-pub type Lookup<'a> = &'a dyn Fn(&str) -> Result<String, String>;
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Result<String, ConditionError>;
 
 /// Checks the grammar and the names.
-pub fn check(text: &str) -> Result<(), String> {
+pub fn check(text: &str) -> Result<(), ConditionError> {
     let known = |name: &str| Properties::check_name(name);
     Expression::parse(text).and_then(|expression| expression.names().into_iter().try_for_each(known))
 }
 
 impl Expression {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, ConditionError> {
         let tokens = tokens(text)?;
         let mut rest = &tokens[..];
         let expression = binary(&mut rest, 0)?;
-        rest.first().map_or(Ok(expression), |extra| Err(format!("expected an operator before `{extra}`")))
+        rest.first().map_or(Ok(expression), |extra| Err(ConditionError::MissingOperator(extra.to_string())))
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -46,11 +47,11 @@ impl Expression {
         }
     }
 
-    pub fn holds(&self, lookup: Lookup) -> Result<bool, String> {
+    pub fn holds(&self, lookup: Lookup) -> Result<bool, ConditionError> {
         boolean(&self.value(lookup)?)
     }
 
-    fn value(&self, lookup: Lookup) -> Result<String, String> {
+    fn value(&self, lookup: Lookup) -> Result<String, ConditionError> {
         match self {
             Self::Literal(text) => Ok(text.clone()),
             Self::Name(name) => lookup(name),
@@ -62,7 +63,7 @@ impl Expression {
     }
 }
 
-fn apply(left: &str, operator: &str, right: &str) -> Result<String, String> {
+fn apply(left: &str, operator: &str, right: &str) -> Result<String, ConditionError> {
     let truth = match operator {
         "==" => left.eq_ignore_ascii_case(right),
         "!=" => !left.eq_ignore_ascii_case(right),
@@ -77,12 +78,12 @@ fn apply(left: &str, operator: &str, right: &str) -> Result<String, String> {
 }
 
 /// As Java's `String.matches`: the whole text, by a pattern that may look around and refer back.
-fn matches(text: &str, pattern: &str) -> Result<bool, String> {
+fn matches(text: &str, pattern: &str) -> Result<bool, ConditionError> {
     let whole = fancy_regex::Regex::new(&format!("^(?:{pattern})$"));
-    whole.and_then(|whole| whole.is_match(text)).map_err(|_| format!("`{pattern}` is not a regular expression"))
+    whole.and_then(|whole| whole.is_match(text)).map_err(|_| ConditionError::NotAPattern(pattern.to_owned()))
 }
 
-fn arithmetic(left: i64, operator: &str, right: i64) -> Result<String, String> {
+fn arithmetic(left: i64, operator: &str, right: i64) -> Result<String, ConditionError> {
     let result = match operator {
         "+" => left.checked_add(right),
         "-" => left.checked_sub(right),
@@ -90,46 +91,46 @@ fn arithmetic(left: i64, operator: &str, right: i64) -> Result<String, String> {
         "/" => left.checked_div(right),
         _ => left.checked_rem(right),
     };
-    result.map(|value| value.to_string()).ok_or_else(|| format!("{left} {operator} {right} has no value"))
+    result.map(|value| value.to_string()).ok_or_else(|| ConditionError::Undefined {
+        left,
+        operator: operator.to_owned(),
+        right,
+    })
 }
 
-fn boolean(text: &str) -> Result<bool, String> {
-    text.to_ascii_lowercase().parse().map_err(|_| format!("expected true or false, found `{text}`"))
+fn boolean(text: &str) -> Result<bool, ConditionError> {
+    text.to_ascii_lowercase().parse().map_err(|_| ConditionError::NotABoolean(text.to_owned()))
 }
 
-fn number(text: &str) -> Result<i64, String> {
+fn number(text: &str) -> Result<i64, ConditionError> {
     let with_suffix = || crate::units::parse_bytes(text).ok().and_then(|bytes| i64::try_from(bytes).ok());
-    text.parse().ok().or_else(with_suffix).ok_or_else(|| format!("expected a number, found `{text}`"))
+    text.parse().ok().or_else(with_suffix).ok_or_else(|| ConditionError::NotANumber(text.to_owned()))
 }
 
-fn tokens(text: &str) -> Result<Vec<&str>, String> {
+fn tokens(text: &str) -> Result<Vec<&str>, ConditionError> {
     let is_word = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '$');
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
         if rest.starts_with("&&") || rest.starts_with("||") {
-            return Err(format!("write `{first}`, not `{first}{first}`"));
+            return Err(ConditionError::Doubled(first));
         }
         let mut operators = LEVELS.iter().copied().flatten().chain(&["!", "(", ")"]);
         let length = match operators.find(|operator| rest.starts_with(**operator)) {
             Some(operator) => operator.len(),
             None if first == '"' || first == '\'' => string(rest)?.1,
             None if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
-            None if first == '=' => return Err("write `==`, not `=`".into()),
-            None => return Err(format!("unexpected `{first}`")),
+            None if first == '=' => return Err(ConditionError::SingleEquals),
+            None => return Err(ConditionError::Unexpected(first)),
         };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
     }
-    if tokens.len() > MAX_TOKENS {
-        Err(format!("an expression may have {MAX_TOKENS} parts at most"))
-    } else {
-        Ok(tokens)
-    }
+    if tokens.len() > MAX_TOKENS { Err(ConditionError::TooLong) } else { Ok(tokens) }
 }
 
 /// The value and the length of the string that `text` starts with. A backslash that escapes nothing stands for itself.
-fn string(text: &str) -> Result<(String, usize), String> {
+fn string(text: &str) -> Result<(String, usize), ConditionError> {
     const ESCAPES: [(char, char); 8] =
         [('b', '\x08'), ('f', '\x0c'), ('n', '\n'), ('r', '\r'), ('t', '\t'), ('\\', '\\'), ('\'', '\''), ('"', '"')];
     let (mut value, mut characters) = (String::new(), text.char_indices().skip(1).peekable());
@@ -146,10 +147,10 @@ fn string(text: &str) -> Result<(String, usize), String> {
             _ => value.push(character),
         }
     }
-    Err("a quote is not closed".into())
+    Err(ConditionError::OpenQuote)
 }
 
-fn binary(rest: &mut &[&str], level: usize) -> Result<Expression, String> {
+fn binary(rest: &mut &[&str], level: usize) -> Result<Expression, ConditionError> {
     let Some(operators) = LEVELS.get(level) else { return operand(rest) };
     let mut left = binary(rest, level + 1)?;
     while let Some(operator) = operators.iter().find(|&operator| rest.first() == Some(operator)) {
@@ -159,12 +160,12 @@ fn binary(rest: &mut &[&str], level: usize) -> Result<Expression, String> {
     Ok(left)
 }
 
-fn operand(rest: &mut &[&str]) -> Result<Expression, String> {
-    match *rest.split_off_first().ok_or("the expression ends too early")? {
+fn operand(rest: &mut &[&str]) -> Result<Expression, ConditionError> {
+    match *rest.split_off_first().ok_or(ConditionError::EndsEarly)? {
         "!" => Ok(Expression::Not(Box::new(operand(rest)?))),
         "(" => {
             let inner = binary(rest, 0)?;
-            if rest.split_off_first() == Some(&")") { Ok(inner) } else { Err("a `(` is not closed".into()) }
+            if rest.split_off_first() == Some(&")") { Ok(inner) } else { Err(ConditionError::OpenParenthesis) }
         }
         word if word == "null" || boolean(word).is_ok() => Ok(Expression::Literal(word.to_owned())),
         quoted if quoted.starts_with(['"', '\'']) => Ok(Expression::Literal(string(quoted)?.0)),
@@ -172,7 +173,7 @@ fn operand(rest: &mut &[&str]) -> Result<Expression, String> {
             Ok(Expression::Literal(number(digits)?.to_string()))
         }
         name if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(Expression::Name(name.to_owned())),
-        other => Err(format!("expected a value before `{other}`")),
+        other => Err(ConditionError::MissingValue(other.to_owned())),
     }
 }
 
@@ -180,7 +181,7 @@ fn operand(rest: &mut &[&str]) -> Result<Expression, String> {
 mod tests {
     use super::*;
 
-    fn evaluate(text: &str) -> Result<bool, String> {
+    fn evaluate(text: &str) -> Result<bool, ConditionError> {
         let lookup = |name: &str| match name {
             "mode" => Ok("Xint".to_owned()),
             "memory" => Ok((2u64 << 30).to_string()),
@@ -204,8 +205,8 @@ mod tests {
             "1 + 2 * 3 == 7 & 10 - 4 - 3 == 3 & 7 % 4 == 3 & 1 - 2 < 0",
         ];
         for text in truths {
-            assert_eq!(evaluate(text), Ok(true), "{text}");
-            assert_eq!(evaluate(&format!("!({text})")), Ok(false), "{text}");
+            assert!(evaluate(text).unwrap(), "{text}");
+            assert!(!evaluate(&format!("!({text})")).unwrap(), "{text}");
         }
     }
 
@@ -221,7 +222,7 @@ mod tests {
             ("true true", "an operator"),
         ];
         for (text, cause) in table {
-            assert!(evaluate(text).unwrap_err().contains(cause), "{text}");
+            assert!(evaluate(text).unwrap_err().to_string().contains(cause), "{text}");
         }
     }
 }

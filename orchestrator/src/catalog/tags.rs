@@ -1,5 +1,7 @@
 //! Tag expressions: `indy & !(slow | flaky)`. A comma means `|`; `and`, `or` and `not` may be spelled out.
 
+use super::{TagExpressionError, ValueError};
+
 const OPERATORS: [char; 6] = ['&', '|', '!', '(', ')', ','];
 
 #[derive(Debug, PartialEq)]
@@ -11,22 +13,22 @@ pub enum TagExpression {
 }
 
 /// A tag must be one word of an expression.
-pub fn check_tag(text: &str) -> Result<String, String> {
+pub fn check_tag(text: &str) -> Result<String, ValueError> {
     match tokens(text)[..] {
         [word] if word == text && !word.starts_with(OPERATORS) => Ok(text.to_owned()),
-        _ => Err(format!("`{text}` is not a tag: a tag is one word, and several are written [like, this]")),
+        _ => Err(ValueError::Tag(text.to_owned())),
     }
 }
 
 impl TagExpression {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, TagExpressionError> {
         let tokens = tokens(text);
         if tokens.len() > super::requires::MAX_TOKENS {
-            return Err("the expression is too long".into());
+            return Err(TagExpressionError::TooLong);
         }
         let mut rest = &tokens[..];
         let expression = any(&mut rest)?;
-        rest.first().map_or(Ok(expression), |extra| Err(format!("expected `&` or `|` before `{extra}`")))
+        rest.first().map_or(Ok(expression), |extra| Err(TagExpressionError::MissingOperator(extra.to_string())))
     }
 
     pub fn matches(&self, tags: &[String]) -> bool {
@@ -70,15 +72,15 @@ fn take(rest: &mut &[&str], token: &str) -> bool {
     rest.first() == Some(&token) && rest.split_off_first().is_some()
 }
 
-fn any(rest: &mut &[&str]) -> Result<TagExpression, String> {
+fn any(rest: &mut &[&str]) -> Result<TagExpression, TagExpressionError> {
     joined(rest, "|", |rest| joined(rest, "&", operand).map(TagExpression::All)).map(TagExpression::Any)
 }
 
 fn joined(
     rest: &mut &[&str],
     operator: &str,
-    part: fn(&mut &[&str]) -> Result<TagExpression, String>,
-) -> Result<Vec<TagExpression>, String> {
+    part: fn(&mut &[&str]) -> Result<TagExpression, TagExpressionError>,
+) -> Result<Vec<TagExpression>, TagExpressionError> {
     let mut parts = vec![part(rest)?];
     while take(rest, operator) {
         parts.push(part(rest)?);
@@ -86,15 +88,14 @@ fn joined(
     Ok(parts)
 }
 
-fn operand(rest: &mut &[&str]) -> Result<TagExpression, String> {
+fn operand(rest: &mut &[&str]) -> Result<TagExpression, TagExpressionError> {
     match rest.split_off_first().copied() {
         Some("!") => Ok(TagExpression::Not(Box::new(operand(rest)?))),
-        Some("(") => {
-            any(rest).and_then(|inner| if take(rest, ")") { Ok(inner) } else { Err("a `(` is not closed".into()) })
-        }
-        Some(operator) if operator.starts_with(OPERATORS) => Err(format!("expected a tag before `{operator}`")),
+        Some("(") => any(rest)
+            .and_then(|inner| if take(rest, ")") { Ok(inner) } else { Err(TagExpressionError::OpenParenthesis) }),
+        Some(operator) if operator.starts_with(OPERATORS) => Err(TagExpressionError::MissingTag(operator.to_owned())),
         Some(tag) => Ok(TagExpression::Tag(tag.to_owned())),
-        None => Err("expected a tag at the end".into()),
+        None => Err(TagExpressionError::EndsEarly),
     }
 }
 

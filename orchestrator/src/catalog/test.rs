@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{hunt, jtreg};
+use super::{ValueError, hunt, jtreg};
 use crate::bench::Benchmark;
 use crate::litmus::Litmus;
 
@@ -227,8 +227,8 @@ impl Classes {
 
 impl ModuleUse {
     /// Reads `module`, `module/package`, `module/package:open` or `module/package:+open`.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let mistake = || format!("`{text}` is not MODULE, MODULE/PACKAGE, MODULE/PACKAGE:open or MODULE/PACKAGE:+open");
+    pub fn parse(text: &str) -> Result<Self, ValueError> {
+        let mistake = || ValueError::Module(text.to_owned());
         let (name, export, open) = match text.split_once(':') {
             None => (text, true, false),
             Some((name, "open")) => (name, false, true),

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use crate::cluster::{self, Access, Link, Member, Offer};
+use stressctl_cluster::{Access, Link};
+
 use crate::error::{Exit, Result};
+use crate::fleet::{self, Member, Offer};
 use crate::report::text::printable;
 use crate::schedule::{Machine, Pin, Topology};
 use crate::units::{count, show_bytes};
@@ -54,9 +56,11 @@ impl Options {
         let runtime = crate::process::runtime()?;
         let Some(Command::List { json, access }) = &self.command else {
             let access = if self.allow_insecure_server { self.access.clone() } else { self.access.guarded()? };
-            return runtime.block_on(cluster::agent::serve(&access, self.offer()?));
+            return runtime.block_on(fleet::agent::serve(&access, self.offer()?));
         };
-        let members = runtime.block_on(async { Link::open(access, Duration::ZERO).await?.roll_call().await })?;
+        let roll_call = async { Link::open(access, Duration::ZERO).await?.roll_call().await };
+        let mut members: Vec<Member> = runtime.block_on(roll_call)?;
+        members.sort_by(|a, b| a.name.cmp(&b.name));
         super::print(
             |out| if *json { writeln!(out, "{:#}", serde_json::json!(members)) } else { table(&members, out) },
         )?;
@@ -95,7 +99,7 @@ fn table(members: &[Member], out: &mut dyn Write) -> io::Result<()> {
 
 fn row(member: &Member) -> [String; 8] {
     let state = match member {
-        _ if member.version != cluster::VERSION => format!("refused: stressctl {}", member.version),
+        _ if member.version != fleet::VERSION => format!("refused: stressctl {}", member.version),
         _ if member.draining => "draining".to_owned(),
         _ => if member.running.is_empty() { "idle" } else { "busy" }.to_owned(),
     };

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::error::{Error, Exit, Result};
+use super::error::CommandError;
+use crate::error::{Exit, Result};
 use crate::report::{self, Report};
 use crate::store::{Run, RunFolder, Stop};
 
@@ -33,10 +34,7 @@ impl Gate {
         let written = report.write();
         let shown = super::print(|out| report::summary::print_flakiest(&report, out)).and_then(|()| show(&run));
         if let Stop::Fault(cause) = stop {
-            let folder = run.folder.display();
-            return Err(Error::Fault(format!(
-                "{cause}\nThe finished tests are kept in {folder}, and --resume runs the rest."
-            )));
+            return Err(CommandError::CutShort { cause, folder: run.folder.clone() }.into());
         }
         written?;
         // After a hangup there is no terminal to show anything on.

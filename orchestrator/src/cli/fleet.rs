@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
-use crate::cluster::{Access, Fleet, Link};
-use crate::error::{Error, Result};
-use crate::units::parse_millis;
+use stressctl_cluster::{Access, Link};
+
+use super::error::CommandError;
+use crate::error::Result;
+use crate::fleet::Fleet;
+use crate::units::{UnitError, parse_millis_from};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
@@ -40,14 +43,13 @@ impl Options {
         let Options { lease, patience, replicas, .. } = *self;
         let link = crate::process::runtime()?.block_on(Link::open(&self.access, patience))?;
         if replicas > 1 && !link.is_clustered() {
-            return Err(Error::Usage(format!("--replicas {replicas} needs a cluster, and this server is in none")));
+            return Err(CommandError::ReplicasOnOneServer(replicas).into());
         }
         let (access, labels) = (self.access.clone(), self.label.clone());
         Ok(Some(Fleet { access, labels, lease, patience, replicas: replicas.into() }))
     }
 }
 
-fn a_second_or_more(text: &str) -> Result<Duration, String> {
-    let millis = Some(parse_millis(text)?).filter(|&millis| millis >= 1000);
-    millis.map(Duration::from_millis).ok_or_else(|| "it must be at least 1 s".to_owned())
+fn a_second_or_more(text: &str) -> Result<Duration, UnitError> {
+    parse_millis_from(1000, text).map(Duration::from_millis)
 }

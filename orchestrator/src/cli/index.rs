@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Exit, Result};
+use super::error::CommandError;
+use crate::error::{Exit, Result};
 use crate::files::JOURNAL_FILE;
 use crate::report::html;
 use crate::report::listing::Lister;
@@ -18,7 +19,7 @@ pub struct Options {
 impl Options {
     pub fn execute(self) -> Result<Exit> {
         if self.folder.join(JOURNAL_FILE).exists() {
-            return Err(Error::Usage(format!("{} is one run; name the folder that holds it", self.folder.display())));
+            return Err(CommandError::IndexOfOneRun(self.folder).into());
         }
         let listing = Lister::default().list(&self.folder)?;
         listing.skipped.iter().for_each(|it| super::warn_skipped(&it.name, &it.reason));

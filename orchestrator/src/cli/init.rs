@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Exit, IoContext, Result};
+use super::error::CommandError;
+use crate::error::{Exit, IoContext, Result};
 use crate::process::{shell_word, text};
 
 /// Names, each with its content.
@@ -45,7 +46,7 @@ impl Options {
         let folder = self.folder.clone().unwrap_or_default();
         let files = self.files(&folder);
         if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-            return Err(Error::Usage(format!("{} already exists; name another folder", taken.display())));
+            return Err(CommandError::AlreadyExists(taken.to_path_buf()).into());
         }
         for (path, content) in &files {
             let parent = path.parent().unwrap_or(&folder);

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::conclusion::Gate;
-use crate::error::{Error, Exit, Result};
+use super::error::CommandError;
+use crate::error::{Exit, Result};
 use crate::report::summary;
 use crate::store::{self, Merger, Run, RunFolder, Stop};
 
@@ -24,7 +25,7 @@ pub struct Options {
 impl Options {
     pub fn execute(self) -> Result<Exit> {
         if let Some(live) = self.runs.iter().find(|run| store::is_live(run)) {
-            return Err(Error::Usage(format!("{} is still running", live.display())));
+            return Err(CommandError::StillRunning(live.to_path_buf()).into());
         }
         let runs = self.runs.par_iter().map(|run| Run::load(run)).collect::<Result<Vec<_>>>()?;
         runs.iter().for_each(super::warn_of_damage);

@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod conclusion;
 mod doctor;
+mod error;
 mod fleet;
 mod hunt;
 mod index;
@@ -84,7 +85,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     // SAFETY: the program has only just begun, and has one thread.
-    unsafe { crate::cluster::secrets::withdraw() };
+    unsafe { stressctl_cluster::secrets::withdraw() };
     let is_slot = std::env::args_os().nth(1).is_some_and(|word| word == slot::SUBCOMMAND);
     let result = if is_slot { slot::serve().map(ExitCode::from) } else { parse().and_then(execute) };
     result.unwrap_or_else(|error| {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::error::CommandError;
 use crate::attempt::{Wrapper, retain};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plan::Settings;
 use crate::process::{anchor_command, text};
 
@@ -49,7 +50,7 @@ impl Options {
     }
 
     fn parse_wrapper(&self, line: &str) -> Result<Option<Wrapper>> {
-        let words = shlex::split(line).ok_or_else(|| Error::Usage("--wrapper: a quote is not closed".into()))?;
+        let words = shlex::split(line).ok_or(CommandError::WrapperQuote)?;
         let Some((program, args)) = words.split_first() else { return Ok(None) };
         // It is started in the test's scratch folder.
         let program = match std::path::absolute(program) {
@@ -65,15 +66,13 @@ impl Options {
 pub fn check(settings: &Settings, is_on_cluster: bool) -> Result<()> {
     let refusal = match &settings.wrapper {
         Some(Wrapper { program, is_interactive: true, .. }) if is_on_cluster => {
-            format!("--wrapper {program} needs this terminal, so it cannot be used with --nats")
+            CommandError::InteractiveOnCluster(program.clone())
         }
-        _ if is_on_cluster && settings.conduct.live => {
-            "--live cannot be used with --nats: a test's output comes back when it ends".to_owned()
-        }
+        _ if is_on_cluster && settings.conduct.live => CommandError::LiveOnCluster,
         Some(Wrapper { program, .. }) if !is_on_cluster && which::which(program).is_err() => {
-            format!("--wrapper: {program} is not an executable file, nor a program on PATH")
+            CommandError::NoSuchWrapper(program.clone())
         }
         _ => return Ok(()),
     };
-    Err(Error::Usage(refusal))
+    Err(refusal.into())
 }

@@ -58,12 +58,18 @@ fn remove(run: &Path) -> std::io::Result<()> {
     files::remove_tree(run)
 }
 
+#[derive(Debug, thiserror::Error)]
+enum AgeError {
+    #[error("give it a unit, as in {0}d")]
+    NoUnit(String),
+    #[error("`{0}` is not an age; write it like 12h or 30d")]
+    NotAnAge(String),
+}
+
 /// Elsewhere a bare number is seconds. Here it would be meant as days, and remove everything.
-fn age(text: &str) -> Result<Duration, String> {
+fn age(text: &str) -> Result<Duration, AgeError> {
     match text.trim().parse::<f64>() {
-        Ok(_) => Err(format!("give it a unit, as in {text}d")),
-        Err(_) => {
-            humantime::parse_duration(text).map_err(|_| format!("`{text}` is not an age; write it like 12h or 30d"))
-        }
+        Ok(_) => Err(AgeError::NoUnit(text.to_owned())),
+        Err(_) => humantime::parse_duration(text).map_err(|_| AgeError::NotAnAge(text.to_owned())),
     }
 }

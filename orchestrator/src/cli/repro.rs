@@ -4,9 +4,10 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::conclusion::conclude;
+use super::error::CommandError;
 use crate::attempt::{Ready, Stage};
 use crate::catalog::Test;
-use crate::error::{Error, Exit, Result};
+use crate::error::{Exit, Result};
 use crate::execute;
 use crate::files::temporary_folder;
 use crate::hunt;
@@ -100,7 +101,7 @@ impl Options {
 fn print_command(result: &CaseResult, cell: Cell, settings: &Settings) -> Result<Exit> {
     let case = &Case { cell: cell.into(), ..result.case.clone() };
     if hunt::Search::of_test(&case.test).is_some() {
-        return Err(Error::Usage("a hunt's search has no command line; name one of its findings".into()));
+        return Err(CommandError::PrintsASearch.into());
     }
     let built = &crate::process::runtime()?.block_on(execute::build_alone(&case.test, &case.cell.vm))?;
     let folder = temporary_folder("repro")?.keep();

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::conclusion::Gate;
+use super::error::CommandError;
 use super::selection::Request;
 use crate::attempt::recorder_settings;
-use crate::error::{Error, Exit, Result};
+use crate::error::{Exit, Result};
 use crate::execute::{Fingerprints, changed};
 use crate::files::JOURNAL_FILE;
 use crate::plan::{Plan, Settings};
@@ -104,7 +105,7 @@ impl Options {
         }
         let fleet = self.fleet.fleet()?;
         match fleet {
-            Some(_) => crate::cluster::defer_to_agents(&mut plan, &request.settings.selection, &machine)?,
+            Some(_) => crate::fleet::defer_to_agents(&mut plan, &request.settings.selection, &machine)?,
             None => plan.cells.iter().try_for_each(|cell| cell.vm.check())?,
         }
         earlier.iter().try_for_each(|earlier| check_same_run(earlier, &request, &plan))?;
@@ -120,13 +121,13 @@ impl Options {
         let path = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join(LATEST));
         let can_begin = !self.selection.paths.is_empty();
         if !path.join(JOURNAL_FILE).exists() {
-            let nothing = || Error::Usage(format!("{} holds no run to resume", path.display()));
+            let nothing = || CommandError::NothingToResume(path).into();
             return can_begin.then_some((None, None)).ok_or_else(nothing);
         }
         let folder = RunFolder::lock(&path)?;
         let earlier = if can_begin { Run::load_if_begun(&path)? } else { Some(Run::load(&path)?) };
         if earlier.as_ref().and_then(Run::search).is_some() {
-            return Err(Error::Usage(format!("{} is a hunt; use `stressctl hunt --resume`", path.display())));
+            return Err(CommandError::ResumesAHunt(path).into());
         }
         Ok((Some(folder), earlier))
     }
@@ -164,5 +165,5 @@ fn check_same_run(earlier: &Run, request: &Request, plan: &Plan) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Usage(format!("cannot resume {}: it was started with {difference}", earlier.folder.display())))
+    Err(CommandError::ResumesAnotherRun { folder: earlier.folder.clone(), difference }.into())
 }

@@ -3,7 +3,8 @@
 use std::net::{IpAddr, TcpListener};
 use std::path::PathBuf;
 
-use crate::error::{Error, Exit, IoContext, Result};
+use super::error::CommandError;
+use crate::error::{Exit, IoContext, Result};
 use crate::serve::{self, Site};
 use crate::store::REPORTS;
 
@@ -27,8 +28,10 @@ impl Options {
             .iter()
             .flat_map(|listing| &listing.skipped)
             .for_each(|it| super::warn_skipped(&it.name, &it.reason));
-        let listener = TcpListener::bind((self.bind, self.port)).map_err(|error| {
-            Error::Usage(format!("cannot listen on {} port {}: {error}; see --bind and --port", self.bind, self.port))
+        let listener = TcpListener::bind((self.bind, self.port)).map_err(|cause| CommandError::CannotListen {
+            address: self.bind,
+            port: self.port,
+            cause,
         })?;
         let address = listener.local_addr().cannot_do("find the server's address")?;
         super::print(|out| writeln!(out, "Serving {} at http://{address}/", self.folder.display()))?;

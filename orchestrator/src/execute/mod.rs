@@ -23,9 +23,9 @@ pub use self::host_lock::HostLock;
 pub use self::stop::{StopSignals, Termination};
 use crate::attempt::slot_handle::SlotHandle;
 use crate::attempt::{self, Order};
-use crate::build::{Build, Built, Toolchain, build};
+use crate::build::{Build, BuildError, Built, Toolchain, build};
 use crate::catalog::Test;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::hunt::{self, Search};
 use crate::plan::Case;
 use crate::store::Attempt;
@@ -68,7 +68,7 @@ async fn build_with(
 /// For a command that has no use for a test that does not build.
 pub async fn build_alone(test: &Test, vm: &Vm) -> Result<Arc<Built>> {
     let build = build_with(&[test], &Toolchain::survey(vm.compiler())?, 1, |_, _| ()).await?.remove(0);
-    build.map_err(|messages| Error::Usage(format!("the test cannot be built:\n{messages}")))
+    build.map_err(|messages| BuildError::OnlyTestFails(messages).into())
 }
 
 /// None if the run stopped first. An attempt that gets no record leaves no files, which also frees a full disk.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::TagError;
 use super::arguments::{self, Switches};
 use super::locate::{self, Found};
 use super::options::{ASMTOOLS, JUNIT, Jars, TESTNG};
@@ -49,24 +50,27 @@ impl<'a> Script<'a> {
         Script { jars, folder, file, line: layout.line, layout, steps, keywords, ignore, unsupported, modules }
     }
 
-    pub fn add_library(&mut self, name: &str) -> Result<(), String> {
+    pub fn add_library(&mut self, name: &str) -> Result<(), TagError> {
         locate::add_library(&mut self.layout, self.folder, self.jars, name)
     }
 
     /// `action` is the action's name with its options.
-    pub fn add(&mut self, action: &str, words: &[String]) -> Result<(), String> {
+    pub fn add(&mut self, action: &str, words: &[String]) -> Result<(), TagError> {
         let (name, switches) = Switches::parse(action);
         let marks = ["othervm", "driver", "shell", "native", "ignore", "manual", "junit", "testng"];
         self.keywords.extend(marks.into_iter().filter(|&mark| mark == name || switches.has(mark)));
         if self.folder.disallowed_actions.iter().any(|disallowed| disallowed == name) {
-            return Err(format!("the suite's `disallowedActions` forbids `{name}` here"));
+            return Err(TagError::Disallowed(name.to_owned()));
         }
         if switches.has("manual") || name == "applet" {
             let reason = if name == "applet" { "applets are not supported" } else { "manual tests are not supported" };
             self.unsupported = Some(reason);
             return Ok(());
         }
-        let unknown = || format!("there is no action `{name}`{}", did_you_mean(name, ACTIONS.map(|(name, _)| name)));
+        let unknown = || TagError::UnknownAction {
+            name: name.to_owned(),
+            advice: did_you_mean(name, ACTIONS.map(|(name, _)| name)),
+        };
         let (_, allowed) = ACTIONS.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?;
         switches.allow_only(name, allowed)?;
         if name == "ignore" {
@@ -74,7 +78,7 @@ impl<'a> Script<'a> {
             return Ok(());
         }
         if words.is_empty() {
-            return Err(format!("`{name}` has no arguments"));
+            return Err(TagError::NoArguments(name.to_owned()));
         }
         let expand = |word: &String| match self.folder.expands_arguments {
             true => arguments::with_variables(word, &self.layout),
@@ -93,13 +97,13 @@ impl<'a> Script<'a> {
         }
     }
 
-    pub fn build(&mut self, names: &[String]) -> Result<(), String> {
+    pub fn build(&mut self, names: &[String]) -> Result<(), TagError> {
         let found = names.iter().map(|name| locate::sources(&self.layout, name)).collect::<Result<Vec<_>, _>>()?;
         self.build_found(found.into_iter().flatten().collect())
     }
 
     /// One compilation for each class folder: the libraries' as they are first named, then the test's own.
-    pub fn build_found(&mut self, mut found: Vec<Found>) -> Result<(), String> {
+    pub fn build_found(&mut self, mut found: Vec<Found>) -> Result<(), TagError> {
         found.sort_by_key(|one| !self.layout.libraries.contains(&one.location));
         let mut compilations: Vec<(Compilation, Vec<String>)> = Vec::new();
         for Found { location, module, source } in found {
@@ -117,21 +121,22 @@ impl<'a> Script<'a> {
             .try_for_each(|(compilation, modules)| self.push_compilation(compilation, modules).map(drop))
     }
 
-    fn clean(&mut self, names: &[String]) -> Result<(), String> {
+    fn clean(&mut self, names: &[String]) -> Result<(), TagError> {
         if let Some(name) = names.iter().find(|name| name.contains('/')) {
-            return Err(format!("`{name}` is not the name of a class"));
+            return Err(TagError::NotAClass(name.clone()));
         }
         let files = names.iter().map(|name| self.layout.own.classes.join(name.replace('.', "/") + ".class"));
         self.push(Work::Clean(files.collect()));
         Ok(())
     }
 
-    fn compile(&mut self, switches: &Switches, words: &[String]) -> Result<(), String> {
+    fn compile(&mut self, switches: &Switches, words: &[String]) -> Result<(), TagError> {
         let module = switches.value("module")?;
         let location = match (module, switches.has("modules")) {
-            (Some(_), true) => return Err("`compile` takes `/module` or `/modules`, not both".to_owned()),
-            (Some(module), false) => locate::own_module(&self.layout, module)
-                .ok_or_else(|| format!("the test's folder has no module `{module}`"))?,
+            (Some(_), true) => return Err(TagError::ModuleAndModules),
+            (Some(module), false) => {
+                locate::own_module(&self.layout, module).ok_or_else(|| TagError::NoModule(module.to_owned()))?
+            }
             (None, true) => locate::own_modules(&self.layout),
             (None, false) => self.layout.own.clone(),
         };
@@ -157,7 +162,7 @@ impl<'a> Script<'a> {
     }
 
     /// A file that `@compile` names, relative to `folder`.
-    fn source(&self, folder: &Path, name: &str) -> Result<Source, String> {
+    fn source(&self, folder: &Path, name: &str) -> Result<Source, TagError> {
         let file = if name == "${test.file}" {
             self.file.to_owned()
         } else if let Some(relative) = name.strip_prefix("${test.src}/") {
@@ -171,27 +176,27 @@ impl<'a> Script<'a> {
         Ok(Source { file, unless: None })
     }
 
-    fn shell(&mut self, switches: &Switches, words: &[String]) -> Result<(), String> {
+    fn shell(&mut self, switches: &Switches, words: &[String]) -> Result<(), TagError> {
         let step = self.push(Work::Shell(self.beside_test(&words[0])?));
         step.args = arguments::unquoted(&words[1..]);
         set_outcome(step, switches, None, 1)
     }
 
-    pub fn run(&mut self, runner: Runner, switches: &Switches, words: &[String]) -> Result<(), String> {
+    pub fn run(&mut self, runner: Runner, switches: &Switches, words: &[String]) -> Result<(), TagError> {
         let (flags, rest) = arguments::split_flags(words);
-        let (name, args) = rest.split_first().ok_or_else(|| format!("`{}` names no class", runner.name()))?;
+        let (name, args) = rest.split_first().ok_or_else(|| TagError::NoClass(runner.name()))?;
         if let (Runner::TestNg | Runner::JUnit, Some(argument)) = (runner, args.first()) {
-            return Err(format!("`{}` takes no argument after the class, such as `{argument}`", runner.name()));
+            return Err(TagError::FrameworkArgument { action: runner.name(), argument: argument.clone() });
         }
         let program = self.program(runner, switches, name)?;
         let is_own_vm = switches.has("othervm") || switches.has("bootclasspath");
         match flags.first() {
             Some(flag) if runner == Runner::Driver => {
-                return Err(format!("`driver` takes no VM flag, such as `{flag}`"));
+                return Err(TagError::DriverFlag(flag.clone()));
             }
-            Some(flag) if !is_own_vm => return Err(format!("the VM flag `{flag}` needs `/othervm`")),
+            Some(flag) if !is_own_vm => return Err(TagError::FlagNeedsOtherVm(flag.clone())),
             _ if !is_own_vm && program.security_manager.is_some() => {
-                return Err("a security manager needs `/othervm`".into());
+                return Err(TagError::ManagerNeedsOtherVm);
             }
             _ => {}
         }
@@ -202,10 +207,10 @@ impl<'a> Script<'a> {
         set_outcome(step, switches, Some(EXIT_PASSED), EXIT_FAILED)
     }
 
-    fn program(&self, runner: Runner, switches: &Switches, name: &str) -> Result<Program, String> {
+    fn program(&self, runner: Runner, switches: &Switches, name: &str) -> Result<Program, TagError> {
         let (module, class) = name.split_once('/').map_or((None, name), |(module, class)| (Some(module), class));
         if switches.has("native") && self.layout.native_path.is_none() {
-            return Err("`/native` needs --native-path".to_owned());
+            return Err(TagError::NoNativePath);
         }
         // As for the launcher, `java.security.policy==FILE` replaces the JDK's policy, and one `=` adds to it.
         let property = switches.value("java.security.policy")?;
@@ -222,7 +227,7 @@ impl<'a> Script<'a> {
         })
     }
 
-    pub fn use_framework(&mut self, runner: Runner) -> Result<(), String> {
+    pub fn use_framework(&mut self, runner: Runner) -> Result<(), TagError> {
         let jars = match runner {
             Runner::TestNg => self.jars.of(TESTNG)?,
             Runner::JUnit => self.jars.of(JUNIT)?,
@@ -234,11 +239,11 @@ impl<'a> Script<'a> {
         Ok(())
     }
 
-    fn beside_test(&self, name: &str) -> Result<PathBuf, String> {
+    fn beside_test(&self, name: &str) -> Result<PathBuf, TagError> {
         existing(normalize(&self.layout.own.sources.join(name)))
     }
 
-    fn push_compilation(&mut self, compilation: Compilation, modules: Vec<String>) -> Result<&mut Step, String> {
+    fn push_compilation(&mut self, compilation: Compilation, modules: Vec<String>) -> Result<&mut Step, TagError> {
         if compilation.sources.iter().any(|source| source.file.extension().is_some_and(|end| end != "java")) {
             self.layout.assembler = self.jars.of(ASMTOOLS)?;
         }
@@ -262,26 +267,26 @@ impl<'a> Script<'a> {
     }
 }
 
-fn check_compile(switches: &Switches, files: &[String], flags: &[String]) -> Result<(), String> {
+fn check_compile(switches: &Switches, files: &[String], flags: &[String]) -> Result<(), TagError> {
     let assembles = files.iter().any(|file| file.ends_with(".jasm") || file.ends_with(".jcod"));
     if files.is_empty() && !switches.has("process") {
-        Err("`compile` names no .java, .jasm or .jcod file".to_owned())
+        Err(TagError::NothingToCompile)
     } else if flags.iter().any(|flag| flag == "-d") {
-        Err("`compile` chooses the class folder itself, so it takes no `-d`".to_owned())
+        Err(TagError::OwnDestination)
     } else if assembles && (switches.has("fail") || switches.has("ref")) {
-        Err("`/fail` and `/ref` are for javac, not for .jasm or .jcod files".to_owned())
+        Err(TagError::OutcomeOfAssembler)
     } else {
         Ok(())
     }
 }
 
 /// Applies `/timeout` and `/fail`, given the exit statuses of a pass and a failure.
-fn set_outcome(step: &mut Step, switches: &Switches, passed: Option<i32>, failed: i32) -> Result<(), String> {
+fn set_outcome(step: &mut Step, switches: &Switches, passed: Option<i32>, failed: i32) -> Result<(), TagError> {
     step.timeout_ms = switches.value("timeout")?.map(timeout_ms).transpose()?.or(step.timeout_ms);
     step.expect.exit = if switches.has("fail") { Some(failed) } else { passed };
     Ok(())
 }
 
-fn existing(file: PathBuf) -> Result<PathBuf, String> {
-    if file.is_file() { Ok(file) } else { Err(format!("there is no file {}", file.display())) }
+fn existing(file: PathBuf) -> Result<PathBuf, TagError> {
+    if file.is_file() { Ok(file) } else { Err(TagError::NoFile(file)) }
 }

@@ -1,5 +1,6 @@
 //! The words of an action tag: its `/options`, and where the VM's flags end.
 
+use super::TagError;
 use super::properties;
 use crate::catalog::jtreg::Layout;
 use crate::catalog::variables;
@@ -33,9 +34,10 @@ impl<'a> Switches<'a> {
         (name, Switches(parts.map(|part| part.split_once('=').unwrap_or((part, ""))).collect()))
     }
 
-    pub fn allow_only(&self, action: &str, allowed: &[&str]) -> Result<(), String> {
+    pub fn allow_only(&self, action: &str, allowed: &[&str]) -> Result<(), TagError> {
         self.0.iter().find(|(name, _)| !allowed.contains(name)).map_or(Ok(()), |(name, _)| {
-            Err(format!("`{action}` has no option `/{name}`{}", did_you_mean(name, allowed.iter().copied())))
+            let advice = did_you_mean(name, allowed.iter().copied());
+            Err(TagError::UnknownOption { action: action.to_owned(), name: name.to_string(), advice })
         })
     }
 
@@ -43,9 +45,9 @@ impl<'a> Switches<'a> {
         self.0.iter().any(|(given, _)| *given == name)
     }
 
-    pub fn value(&self, name: &str) -> Result<Option<&'a str>, String> {
+    pub fn value(&self, name: &str) -> Result<Option<&'a str>, TagError> {
         match self.0.iter().rfind(|(given, _)| *given == name) {
-            Some((_, "")) => Err(format!("`/{name}` needs a value")),
+            Some((_, "")) => Err(TagError::OptionWithoutValue(name.to_owned())),
             given => Ok(given.map(|(_, value)| *value)),
         }
     }
@@ -93,7 +95,7 @@ pub fn unquoted(words: &[String]) -> Vec<String> {
 
 /// A word as a step holds it. The main class is put in now, since it decides what is built, and the other `test.*`
 /// names at launch. The rest are those of `@requires`, which the plan checks and replaces.
-pub fn with_variables(word: &str, layout: &Layout) -> Result<String, String> {
+pub fn with_variables(word: &str, layout: &Layout) -> Result<String, TagError> {
     let word = &with_other_braces_escaped(word);
     let is_unset = |name: &str| match name {
         "test.main.class" => layout.main_class.is_none(),
@@ -103,9 +105,9 @@ pub fn with_variables(word: &str, layout: &Layout) -> Result<String, String> {
     };
     for name in variables::names(word).filter(|name| name.starts_with("test.")) {
         if properties().all(|known| known != name) {
-            return Err(format!("`${{{name}}}` has no value{}", did_you_mean(name, properties())));
+            return Err(TagError::NoValue { name: name.to_owned(), advice: did_you_mean(name, properties()) });
         } else if is_unset(name) {
-            return Err(format!("`${{{name}}}` has no value"));
+            return Err(TagError::NoValue { name: name.to_owned(), advice: String::new() });
         }
     }
     Ok(variables::substitute(word, |name| layout.main_class.as_deref().filter(|_| name == "test.main.class")))

@@ -9,12 +9,13 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::error::{SuiteError, TagError};
 use super::properties;
 use super::suite::Properties;
 use crate::build::{self, Built, Toolchain, files_under};
 use crate::catalog::jtreg::{Declarations, Layout};
 use crate::catalog::requires::Lookup;
-use crate::catalog::{Classes, Test, variables};
+use crate::catalog::{Classes, ConditionError, Test, variables};
 use crate::error::{Error, IoContext, Result};
 use crate::files::temporary_folder;
 use crate::process::{helper_vm, search_path, text};
@@ -22,22 +23,24 @@ use crate::vm::jdk::MODULAR;
 use crate::vm::{Cell, test_jdk};
 
 const PROBE: &str = "stressctl.jtreg.Probe";
-const PROBE_LIMIT: Duration = Duration::from_secs(120);
+pub(super) const PROBE_LIMIT: Duration = Duration::from_secs(120);
 const LINES_QUOTED: usize = 4;
 
 /// How the value begins that a definition gives when it could not find the real one.
 const FAILED_VALUE: &str = "__ERROR__";
 
+/// The suite's root and the cell's name.
+type SuiteInCell = (PathBuf, String);
+
 #[derive(Default)]
 pub struct Conditions {
-    /// By the suite's root and the cell's name.
-    probed: RefCell<HashMap<(PathBuf, String), Result<Properties, String>>>,
+    probed: RefCell<HashMap<SuiteInCell, Result<Properties, Arc<Error>>>>,
 }
 
 impl Conditions {
     /// The suite's definitions outrank `built_in`, but for what only the runner knows: the host, the VM's kind, and
     /// the run's options.
-    pub fn get(&self, layout: &Layout, cell: &Cell, name: &str, built_in: Lookup) -> Result<String, String> {
+    pub fn get(&self, layout: &Layout, cell: &Cell, name: &str, built_in: Lookup) -> Result<String, ConditionError> {
         let (own, declarations) = (built_in(name), &layout.declarations);
         if name == "jdk.version" && cell.vm.jdk.release() < MODULAR {
             return own.map(|release| format!("1.{release}"));
@@ -47,25 +50,26 @@ impl Conditions {
             return own;
         }
         let mut probed = self.probed.borrow_mut();
-        let values = probed.entry((layout.root.clone(), cell.name.clone())).or_insert_with(|| {
-            probe(layout, cell).map_err(|error| format!("the suite's properties cannot be computed: {error}"))
-        });
-        match values.as_ref().map_err(String::clone)?.get(name) {
-            Some(value) => value
-                .strip_prefix(FAILED_VALUE)
-                .map_or(Ok(value.to_owned()), |cause| Err(format!("the suite could not compute `{name}`: {cause}"))),
+        let values = probed
+            .entry((layout.root.clone(), cell.name.clone()))
+            .or_insert_with(|| probe(layout, cell).map_err(Arc::new));
+        match values.as_ref().map_err(|cause| ConditionError::ProbeFailed(cause.clone()))?.get(name) {
+            Some(value) => value.strip_prefix(FAILED_VALUE).map_or(Ok(value.to_owned()), |cause| {
+                Err(ConditionError::NotComputed { name: name.to_owned(), cause: cause.to_owned() })
+            }),
             None if own.is_err() && declarations.names.iter().any(|declared| declared == name) => Ok("null".to_owned()),
             None => own,
         }
     }
 
     /// The test with the `${…}` replaced that name conditions, or None if it has none.
-    pub fn expand(test: &Test, lookup: Lookup) -> Result<Option<Test>, String> {
+    pub fn expand(test: &Test, lookup: Lookup) -> Result<Option<Test>, TagError> {
         let words = test.steps.iter().flat_map(|step| step.flags.iter().chain(&step.args));
         let mut values = HashMap::new();
         for name in words.flat_map(|word| variables::names(word)).filter(|name| properties().all(|own| own != *name)) {
             let value = Some(lookup(name)?).filter(|value| value != "null");
-            values.insert(name, value.ok_or_else(|| format!("`${{{name}}}` has no value"))?);
+            values
+                .insert(name, value.ok_or_else(|| TagError::NoValue { name: name.to_owned(), advice: String::new() })?);
         }
         Ok((!values.is_empty()).then(|| {
             let mut test = test.clone();
@@ -121,7 +125,7 @@ async fn compile(
         ..Classes::default()
     };
     let build = build::build(&[&classes], toolchain, 1, |_, _| ()).await?.swap_remove(0);
-    build.map_err(|messages| Error::Usage(format!("they do not compile: {}", quote(&messages))))
+    build.map_err(|messages| SuiteError::DefinitionsDoNotCompile(quote(&messages)).into())
 }
 
 /// Its output goes to a file, so a process that it leaves behind holds nothing up.
@@ -130,11 +134,11 @@ async fn run(mut command: tokio::process::Command, folder: &Path, result: &Path)
     let output = std::fs::File::create(&log).cannot("write", &log)?;
     command.current_dir(folder).stdin(Stdio::null()).stdout(output.try_clone().cannot("write", &log)?).stderr(output);
     let Ok(status) = tokio::time::timeout(PROBE_LIMIT, command.status()).await else {
-        return Err(Error::Usage(format!("the VM did not finish in {} s", PROBE_LIMIT.as_secs())));
+        return Err(SuiteError::ProbeHangs.into());
     };
     match status.cannot_do("start the VM")? {
         status if status.success() && result.is_file() => Ok(()),
-        status => Err(Error::Usage(format!("the VM ended with {status}: {}", quote(&super::read_text(&log)?)))),
+        status => Err(SuiteError::ProbeFails { status, output: quote(&super::read_text(&log)?) }.into()),
     }
 }
 

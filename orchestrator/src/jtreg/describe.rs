@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::TagError;
 use super::actions::Script;
 use super::comments::{Block, Scan, Syntax, Tag};
 use super::options::{Jars, Options};
@@ -37,7 +38,7 @@ struct Draft<'a> {
     code: &'a str,
     conditions: Vec<String>,
     /// The first mistake, and its line.
-    fault: Option<(usize, String)>,
+    fault: Option<(usize, TagError)>,
 }
 
 /// A package root in which every class is a test, and what runs them.
@@ -64,7 +65,7 @@ impl Reader<'_> {
         for block in &scan.blocks {
             let mut draft = self.draft(file, &content, &folder, block, framework);
             if tests.iter().any(|earlier| earlier.id == draft.test.id) {
-                draft.check(draft.script.layout.line, Err("an earlier test in the file has the same id".into()));
+                draft.check(draft.script.layout.line, Err(TagError::SameId));
                 draft.test.id += &format!("-{}", tests.len());
             }
             draft.read_tags(&block.tags, framework);
@@ -121,7 +122,7 @@ fn kind(tag: &Tag) -> &str {
 
 impl Draft<'_> {
     /// A mistake does not stop the reading, since the other tags still decide whether the test is selected.
-    fn check(&mut self, line: usize, result: Result<(), String>) {
+    fn check(&mut self, line: usize, result: Result<(), TagError>) {
         self.fault = self.fault.take().or(result.err().map(|cause| (line, cause)));
     }
 
@@ -140,7 +141,7 @@ impl Draft<'_> {
         for tag in others.iter().rev().filter(|tag| tag.name == "library") {
             let is_late = actions.first().is_some_and(|action| action.line < tag.line);
             let result = if is_late {
-                Err("`@library` must come before the actions".into())
+                Err(TagError::LateLibrary)
             } else {
                 tag.words.iter().try_for_each(|name| self.script.add_library(name))
             };
@@ -161,20 +162,20 @@ impl Draft<'_> {
     }
 
     /// Classes that were compiled with preview features can only be used with them.
-    fn inherit_preview(&mut self) -> Result<(), String> {
+    fn inherit_preview(&mut self) -> Result<(), TagError> {
         let Layout { libraries, preview, .. } = &mut self.script.layout;
         for file in libraries.iter().map(|library| library.sources.join(LIBRARY_FILE)).filter(|file| file.is_file()) {
-            let properties = Properties::read(&file).map_err(|error| error.to_string())?;
+            let properties = Properties::read(&file).map_err(TagError::LibraryProperties)?;
             *preview |= properties.switch("enablePreview") == Some(true);
         }
         Ok(())
     }
 
-    fn describe(&mut self, Tag { name, words, .. }: &Tag) -> Result<(), String> {
+    fn describe(&mut self, Tag { name, words, .. }: &Tag) -> Result<(), TagError> {
         let (test, value) = (&mut self.test, words.join(" "));
         match name.as_str() {
             "bug" | "key" | "library" | "modules" | "requires" if words.is_empty() => {
-                return Err(format!("`@{name}` is empty"));
+                return Err(TagError::EmptyTag(name.clone()));
             }
             "summary" => test.summary = Some(test.summary.take().map_or(value.clone(), |first| first + " " + &value)),
             "bug" => {
@@ -183,29 +184,25 @@ impl Draft<'_> {
             "key" => return words.iter().try_for_each(|key| self.add_key(key)),
             "modules" => return self.add_modules(words),
             "requires" => {
-                Expression::parse(&value).map_err(|cause| format!("in `@requires`: {cause}"))?;
+                Expression::parse(&value).map_err(TagError::Requires)?;
                 self.conditions.push(value);
             }
             "enablePreview" if value.is_empty() => self.script.layout.preview = true,
-            "enablePreview" => {
-                self.script.layout.preview = value.parse().map_err(|_| "`@enablePreview` is true or false")?
-            }
+            "enablePreview" => self.script.layout.preview = value.parse().map_err(|_| TagError::Preview)?,
             known if OTHER_TAGS.contains(&known) => {}
             _ => {
-                return Err(format!(
-                    "there is no tag `@{name}`{}",
-                    did_you_mean(name, ACTION_TAGS.into_iter().chain(OTHER_TAGS))
-                ));
+                let advice = did_you_mean(name, ACTION_TAGS.into_iter().chain(OTHER_TAGS));
+                return Err(TagError::UnknownTag { name: name.clone(), advice });
             }
         }
         Ok(())
     }
 
-    fn add_bug(&mut self, bug: &str) -> Result<(), String> {
+    fn add_bug(&mut self, bug: &str) -> Result<(), TagError> {
         static BUG: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("^(([A-Z]+-)?[0-9]{7}|14[0-9]{6})$").expect("a valid pattern"));
         if self.folder.checks_bugs && !BUG.is_match(bug) {
-            return Err(format!("`{bug}` is not a bug's id of seven digits; checkBugID=false in TEST.ROOT allows it"));
+            return Err(TagError::BugId(bug.to_owned()));
         }
         self.test.bugs.push(bug.to_owned());
         self.test.tags.push(format!("bug{}", bug.replace('-', "_")));
@@ -213,17 +210,17 @@ impl Draft<'_> {
     }
 
     /// A dash equals an underscore, so the test is tagged with both spellings.
-    fn add_key(&mut self, key: &str) -> Result<(), String> {
+    fn add_key(&mut self, key: &str) -> Result<(), TagError> {
         let (plain, declared) = (key.replace('-', "_"), &self.folder.declarations.keys);
         if !declared.contains(&plain) {
             let advice = did_you_mean(key, declared.iter().map(String::as_str));
-            return Err(format!("the key `{key}` is not among the suite's `keys`{advice}"));
+            return Err(TagError::UndeclaredKey { key: key.to_owned(), advice });
         }
         self.test.tags.extend([key.replace('_', "-"), plain]);
         Ok(())
     }
 
-    fn add_modules(&mut self, words: &[String]) -> Result<(), String> {
+    fn add_modules(&mut self, words: &[String]) -> Result<(), TagError> {
         for word in words {
             self.test.classes.modules.push(ModuleUse::parse(word)?);
             self.script.layout.modules.push(word.clone());
@@ -236,8 +233,8 @@ impl Draft<'_> {
             self.script.line = tag.line;
             let action = if tag.name == "run" { tag.words.split_first() } else { Some((&tag.name, &tag.words[..])) };
             let result = match action {
-                None => Err("`@run` names no action".to_owned()),
-                Some((name, _)) if name == "build" && number == tags.len() => Err("no action follows `@build`".into()),
+                None => Err(TagError::EmptyRun),
+                Some((name, _)) if name == "build" && number == tags.len() => Err(TagError::BuildIsLast),
                 Some((name, words)) => self.script.add(name, words),
             };
             self.check(tag.line, result);
@@ -248,7 +245,7 @@ impl Draft<'_> {
         }
     }
 
-    fn run_by_default(&mut self) -> Result<(), String> {
+    fn run_by_default(&mut self) -> Result<(), TagError> {
         let file = &self.test.file;
         let (action, name) = match Syntax::of(file) {
             Some(Syntax::Shell) => ("shell", file.file_name()),
@@ -262,7 +259,7 @@ impl Draft<'_> {
         for tag in actions {
             let result = match tag.name.as_str() {
                 "ignore" => self.script.add("ignore", &tag.words),
-                name => Err(format!("a class under TestNG.dirs or JUnit.dirs can have no action, such as `@{name}`")),
+                name => Err(TagError::ActionInFramework(name.to_owned())),
             };
             self.check(tag.line, result);
         }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::TagError;
 use super::actions::Script;
 use super::locate;
 use super::suite::Folder;
@@ -20,7 +21,7 @@ pub fn add_actions(
     runner: Runner,
     file: &Path,
     code: &str,
-) -> Result<(), String> {
+) -> Result<(), TagError> {
     for library in &folder.libraries {
         script.add_library(library)?;
     }

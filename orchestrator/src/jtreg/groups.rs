@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::error::SuiteError;
 use super::suite::{Properties, Suite, normalize};
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::{Result, did_you_mean};
 
 #[derive(Default)]
 pub struct Group {
@@ -20,18 +21,19 @@ impl Group {
     pub fn read(suite: &Suite, name: &str) -> Result<Group> {
         let files = suite.properties.paths("groups", &suite.root);
         let files: Vec<_> = files.iter().map(|file| Properties::read(file)).collect::<Result<_>>()?;
-        Group::resolve(&suite.root, &files, name, &[]).map_err(Error::Usage)
+        Ok(Group::resolve(&suite.root, &files, name, &[])?)
     }
 
     /// A group that several files define has the entries of all. `within` are the groups that led here.
-    fn resolve(root: &Path, files: &[Properties], name: &str, within: &[&str]) -> Result<Group, String> {
+    fn resolve(root: &Path, files: &[Properties], name: &str, within: &[&str]) -> Result<Group, SuiteError> {
         let within = [within, &[name]].concat();
         if within[..within.len() - 1].contains(&name) {
-            return Err(format!("the group `{name}` contains itself: {}", within.join(" > ")));
+            let chain = within.into_iter().map(str::to_owned).collect();
+            return Err(SuiteError::CircularGroup { name: name.to_owned(), chain });
         }
         if files.iter().all(|file| file.get(name).is_none()) {
             let advice = did_you_mean(name, files.iter().flat_map(Properties::keys));
-            return Err(format!("the suite {} has no group `{name}`{advice}", root.display()));
+            return Err(SuiteError::UnknownGroup { root: root.to_owned(), name: name.to_owned(), advice });
         }
         let mut group = Group::default();
         for (file, word) in files.iter().flat_map(|file| file.words(name).map(move |word| (&file.file, word))) {
@@ -44,7 +46,11 @@ impl Group {
                 Some(inner) => Member::Group(Group::resolve(root, files, inner, &within)?),
                 None if path.exists() && path.starts_with(root) => Member::Path(path),
                 None => {
-                    return Err(format!("{}: `{entry}`, in the group `{name}`, is not in the suite", file.display()));
+                    return Err(SuiteError::StrayMember {
+                        file: file.clone(),
+                        entry: entry.to_owned(),
+                        group: name.to_owned(),
+                    });
                 }
             });
         }

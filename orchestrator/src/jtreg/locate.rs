@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::TagError;
 use super::options::Jars;
 use super::suite::{Folder, normalize};
 use crate::build::files_under;
@@ -18,7 +19,7 @@ pub struct Found {
 }
 
 /// Adds one entry of `@library` to the end of the search order.
-pub fn add_library(layout: &mut Layout, folder: &Folder, jars: &Jars, name: &str) -> Result<(), String> {
+pub fn add_library(layout: &mut Layout, folder: &Folder, jars: &Jars, name: &str) -> Result<(), TagError> {
     if name.starts_with(JAVA_HOME) && name.ends_with(".jar") {
         layout.jars.push(name.into());
         return Ok(());
@@ -34,8 +35,7 @@ pub fn add_library(layout: &mut Layout, folder: &Folder, jars: &Jars, name: &str
     };
     let Some(sources) = candidates.iter().find(|path| path.exists()).cloned() else {
         let sought: Vec<_> = candidates.iter().map(text).collect();
-        let advice = if name.starts_with('/') { " (the suite's root, then its external.lib.roots)" } else { "" };
-        return Err(format!("there is no library `{name}`; it was sought at {}{advice}", sought.join(", ")));
+        return Err(TagError::NoLibrary { name: name.to_owned(), sought });
     };
     if sources.is_file() {
         layout.jars.push(sources);
@@ -84,7 +84,7 @@ pub fn own_modules(layout: &Layout) -> Location {
 }
 
 /// `name` is `[MODULE/]CLASS`, `[MODULE/]PACKAGE.*`, `*` for the unnamed package, or `MODULE/*`.
-pub fn sources(layout: &Layout, name: &str) -> Result<Vec<Found>, String> {
+pub fn sources(layout: &Layout, name: &str) -> Result<Vec<Found>, TagError> {
     let (module, class) = name.split_once('/').map_or((None, name), |(module, class)| (Some(module), class));
     let locations: Vec<Location> = match module {
         None => layout.packages().cloned().collect(),
@@ -115,9 +115,7 @@ pub fn sources(layout: &Layout, name: &str) -> Result<Vec<Found>, String> {
     };
     let mut each = locations.iter().map(or_beside_test).filter(|found| !found.is_empty());
     let found = if class.ends_with('*') { Some(each.flatten().collect()) } else { each.next() };
-    found
-        .filter(|found| !found.is_empty())
-        .ok_or_else(|| format!("no source of `{name}` in the test's folder or libraries"))
+    found.filter(|found| !found.is_empty()).ok_or_else(|| TagError::NoSource(name.to_owned()))
 }
 
 /// A class of any package may lie directly in the test's folder, and is found there before any library is searched.

@@ -7,6 +7,7 @@ mod arguments;
 mod comments;
 mod conditions;
 mod describe;
+mod error;
 mod framework;
 mod groups;
 mod java_source;
@@ -29,6 +30,8 @@ use rayon::prelude::*;
 pub use self::arguments::for_driver;
 pub use self::conditions::Conditions;
 use self::describe::Reader;
+use self::error::SuiteError;
+pub use self::error::{NumberError, TagError};
 pub use self::jdk_jars::with_jdk_jars;
 use self::options::Jars;
 pub use self::options::{KnownProblems, Options};
@@ -69,13 +72,13 @@ fn read_targets(reader: &Reader, targets: &[Target]) -> Result<Loaded> {
         let (tests, warnings): (Vec<_>, Vec<_>) = found.into_iter().map(|file| (file.tests, file.warnings)).unzip();
         let tests: Vec<_> = tests.into_iter().flatten().filter(|test| target.admits(&test.id)).collect();
         if tests.is_empty() {
-            let hint = warnings.iter().flatten().next().map(|warning| format!("\n{warning}"));
-            return Err(Error::Usage(format!("{target} holds no jtreg test{}", hint.unwrap_or_default())));
+            let hint = warnings.iter().flatten().next().cloned();
+            return Err(SuiteError::NoTest { target: target.to_string(), hint }.into());
         }
         for mut test in tests {
             match queries.insert(test.id.clone(), target.query()) {
                 Some(earlier) if earlier == target.query() => {}
-                Some(_) => return Err(Error::Usage(format!("{} is named twice, with different `?` parts", test.id))),
+                Some(_) => return Err(SuiteError::TwoQueries(test.id).into()),
                 None => {
                     test.jtreg.get_or_insert_default().query = target.query().map(str::to_owned);
                     loaded.tests.push(test);

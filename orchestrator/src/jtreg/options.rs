@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::TagError;
 use super::version::Version;
 use crate::catalog::jtreg::ThreadFactory;
 use crate::error::{Error, Result};
@@ -142,11 +143,10 @@ impl Jars {
         self.folder.parent().unwrap_or(&self.folder)
     }
 
-    pub fn of(&self, tool: Tool) -> Result<Vec<PathBuf>, String> {
+    pub fn of(&self, tool: Tool) -> Result<Vec<PathBuf>, TagError> {
         let named = |prefix: &'static str| self.names.iter().filter(move |name| name.starts_with(prefix));
         if named(tool[0]).next().is_none() {
-            let folder = self.folder.display();
-            return Err(format!("no {}*.jar in {folder}; install jtreg7, or name a folder with --jtreg-lib", tool[0]));
+            return Err(TagError::NoTool { tool: tool[0], folder: self.folder.clone() });
         }
         Ok(tool.iter().copied().flat_map(named).map(|name| self.folder.join(name)).collect())
     }

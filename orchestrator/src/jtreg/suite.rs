@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex};
 
 use java_properties::PropertiesIter;
 
+use super::error::{NumberError, SuiteError};
 use super::read_text;
 use super::version::Version;
 use crate::catalog::DEFAULT_TIMEOUT_MS;
 use crate::catalog::jtreg::{Declarations, Runner};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::process::text;
 
 const ROOT_FILE: &str = "TEST.ROOT";
@@ -63,7 +64,7 @@ impl Properties {
         let mut properties = Properties { file: file.to_owned(), values: HashMap::new() };
         PropertiesIter::new_with_encoding(read_text(file)?.as_bytes(), encoding_rs::UTF_8)
             .read_into(|key, value| _ = properties.values.insert(key, value))
-            .map_err(|error| Error::Usage(format!("{}: {error}", file.display())))?;
+            .map_err(|cause| SuiteError::Malformed { file: file.to_owned(), cause })?;
         Ok(properties)
     }
 
@@ -94,8 +95,8 @@ impl Properties {
         self.words(key).filter_map(path).collect()
     }
 
-    fn parsed<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
-        let mistake = |cause| Error::Usage(format!("{}: {key}: {cause}", self.file.display()));
+    fn parsed<T>(&self, key: &'static str, parse: impl Fn(&str) -> Result<T, NumberError>) -> Result<Option<T>> {
+        let mistake = |cause| SuiteError::Property { file: self.file.clone(), key, cause }.into();
         self.get(key).map(parse).transpose().map_err(mistake)
     }
 
@@ -110,11 +111,8 @@ impl Suite {
         let properties = Properties::read(&root.join(ROOT_FILE))?;
         let required = properties.parsed("requiredVersion", str::parse::<Version>)?;
         if let Some(required) = required.as_ref().filter(|required| *required > version) {
-            return Err(Error::Usage(format!(
-                "{} has requiredVersion={required}, and stressctl follows jtreg {version}; \
-                 --jtreg-version {required} runs the suite by those older rules",
-                properties.file.display()
-            )));
+            let (file, required, followed) = (properties.file, required.clone(), version.clone());
+            return Err(SuiteError::TooNew { file, required, followed }.into());
         }
         let paths = |key: &str| properties.paths(&format!("requires.extraPropDefns{key}"), root);
         let words = |key: &str| properties.words(&format!("requires.extraPropDefns{key}")).collect();
@@ -143,7 +141,7 @@ impl Suite {
         if let Some(known) = folders().get(path) {
             return Ok(known.clone());
         }
-        let outside = || Error::Usage(format!("{} is outside the suite {}", path.display(), self.root.display()));
+        let outside = || SuiteError::Outside { path: path.to_owned(), root: self.root.clone() };
         let mut folder = self.folder(path.parent().ok_or_else(outside)?)?;
         let file = path.join(FOLDER_FILE);
         if file.is_file() {
@@ -176,7 +174,7 @@ impl Folder {
         self.expands_arguments = properties.switch("allowSmartActionArgs").unwrap_or(self.expands_arguments);
         self.preview = properties.switch("enablePreview").unwrap_or(self.preview);
         self.timeout_ms = properties.parsed("timeout.default.seconds", timeout_ms)?.unwrap_or(self.timeout_ms);
-        let size = |text: &str| text.parse().map_err(|_| format!("`{text}` is not a number of characters"));
+        let size = |text: &str| text.parse().map_err(|_| NumberError::OutputSize(text.to_owned()));
         self.output_limit = properties.parsed("maxOutputSize", size)?.or(self.output_limit);
         if let Some(actions) = properties.get("disallowedActions") {
             self.disallowed_actions = actions.split(',').map(|action| action.trim().to_owned()).collect();
@@ -200,8 +198,8 @@ fn add_new(list: &mut Vec<String>, words: impl Iterator<Item = String>) {
 }
 
 /// Zero means no limit.
-pub fn timeout_ms(seconds: &str) -> Result<u64, String> {
-    let seconds: u32 = seconds.parse().map_err(|_| format!("a timeout is a number of seconds, not `{seconds}`"))?;
+pub fn timeout_ms(seconds: &str) -> Result<u64, NumberError> {
+    let seconds: u32 = seconds.parse().map_err(|_| NumberError::Timeout(seconds.to_owned()))?;
     Ok(u64::from(if seconds == 0 { u32::MAX } else { seconds }) * 1000)
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::comments::Syntax;
+use super::error::SuiteError;
 use super::groups::Group;
 use super::suite::{Suite, is_root};
 use crate::error::{Error, Result};
@@ -51,10 +52,10 @@ impl Target {
         let (path, suffix, query) = split(typed)?;
         let Some(root) = path.ancestors().find(|folder| is_root(folder)) else { return Ok(None) };
         if path.to_str().is_none_or(|path| path.contains(':')) {
-            return Err(Error::Usage(format!("a class path cannot hold the name {}", path.display())));
+            return Err(SuiteError::NotOnClassPath(path).into());
         }
         if !query.is_empty() && (query == "?" || !path.is_file()) {
-            return Err(Error::Usage(format!("{}: write FILE?METHOD to run one method", typed.display())));
+            return Err(SuiteError::MisplacedQuery(typed.to_owned()).into());
         }
         Ok(Some(Target { root: root.to_owned(), path, suffix, query }))
     }

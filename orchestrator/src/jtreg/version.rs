@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::NumberError;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Version {
     /// Without trailing zeros, so that 8 and 8.0 are equal.
@@ -25,10 +27,10 @@ impl Version {
 }
 
 impl FromStr for Version {
-    type Err = String;
+    type Err = NumberError;
 
-    fn from_str(text: &str) -> Result<Version, String> {
-        let mistake = |_| format!("`{text}` is not a version of jtreg, such as 8.1+1 or 4.2 b14");
+    fn from_str(text: &str) -> Result<Version, NumberError> {
+        let mistake = |_| NumberError::Version(text.to_owned());
         let (release, build) = text.split_once(['+', 'b']).unwrap_or((text, "0"));
         let mut numbers: Vec<u32> =
             release.trim_end().split('.').map(str::parse).collect::<Result<_, _>>().map_err(mistake)?;

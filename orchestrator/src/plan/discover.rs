@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::PROJECT_FILE;
+use super::PlanError;
 use crate::annotated::{Framework, SourceFile};
 use crate::catalog::CatalogFile;
 use crate::catalog::yaml::document::File;
@@ -39,10 +40,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Found> {
             files.retain(|file| !is_java(file));
         }
         if files.is_empty() {
-            let path = path.display();
-            return Err(Error::Usage(format!(
-                "{path} holds no catalog (*.yaml or *.yml), no JMH or jcstress source, and is under no TEST.ROOT"
-            )));
+            return Err(PlanError::NothingFound(path.clone()).into());
         }
         for shown in files {
             if shown.is_dir() {
@@ -51,7 +49,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Found> {
             }
             let absolute = shown.canonicalize().map_err(|error| Error::unreadable(&shown, error))?;
             if absolute.to_str().is_none() {
-                return Err(Error::Usage(format!("the path {} is not valid UTF-8", absolute.display())));
+                return Err(PlanError::NotUtf8(absolute).into());
             }
             if is_java(&shown) {
                 *sources.entry(absolute).or_default() |= shown == *path;

@@ -5,6 +5,7 @@
 
 pub mod conflicts;
 mod discover;
+mod error;
 mod load;
 pub mod matrix;
 mod problems;
@@ -19,15 +20,16 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+pub use self::error::PlanError;
 pub use self::load::load;
 pub use self::select::{LeftOut, Whole};
 pub use self::settings::*;
 use crate::catalog::jtreg::ThreadFactory;
 use crate::catalog::properties::Properties;
 use crate::catalog::requires::Expression;
-use crate::catalog::{ModuleUse, Resources, Test};
-use crate::error::{Error, Result};
-use crate::jtreg::{Conditions, with_jdk_jars};
+use crate::catalog::{ConditionError, ModuleUse, Resources, Test};
+use crate::error::Result;
+use crate::jtreg::{Conditions, TagError, with_jdk_jars};
 use crate::schedule::{Demand, Domain, Machine};
 use crate::vm::jdk::MODULAR;
 use crate::vm::{Cell, Jdk};
@@ -80,10 +82,8 @@ impl Plan {
     pub fn check_not_empty(&self) -> Result<()> {
         match self.left_out.first() {
             _ if self.whole.count > 0 => Ok(()),
-            Some(LeftOut { case, reason }) => {
-                Err(Error::Usage(format!("no test is selected; for example, {} {reason}", case.name)))
-            }
-            None => Err(Error::Usage("no test is selected: the catalogs hold none".into())),
+            Some(LeftOut { case, reason }) => Err(PlanError::AllLeftOut { example: case.name.clone(), reason }.into()),
+            None => Err(PlanError::NoTests.into()),
         }
     }
 
@@ -130,7 +130,24 @@ fn missing_module(test: &Test, jdk: &Jdk) -> Result<Option<String>> {
 }
 
 /// Where a test may run, or why it may not.
-type Decision = Result<Vec<Domain>, String>;
+#[derive(Clone)]
+enum Decision {
+    Fits(Vec<Domain>),
+    Skip(String),
+}
+
+impl Decision {
+    fn for_test(self, test: &Test) -> Disposition {
+        match self {
+            Decision::Fits(domains) => Disposition::Run(Demand { resources: test.resources, domains }),
+            Decision::Skip(reason) => Disposition::Skip(reason),
+        }
+    }
+}
+
+fn in_condition(test: &Test, key: &'static str, cause: ConditionError) -> PlanError {
+    PlanError::Condition { file: test.file.clone(), key, id: test.id.clone(), cause }
+}
 
 struct Judge<'a> {
     machine: &'a Machine,
@@ -160,15 +177,12 @@ impl Judge<'_> {
         }
         let key = (cell.name.clone(), test.resources, test.requires.clone());
         if !self.decided.contains_key(&key) {
-            let decision = self.decide(test, cell).map_err(|cause| {
-                Error::Usage(format!("{}: in `requires` of the test `{}`: {cause}", test.file.display(), test.id))
-            })?;
+            let decision = self.decide(test, cell).map_err(|cause| in_condition(test, "requires", cause))?;
             self.decided.insert(key.clone(), decision);
         }
-        Ok(match self.decided[&key].clone() {
-            Ok(domains) => conflicts::objection(case)
-                .map_or(Disposition::Run(Demand { resources: test.resources, domains }), Disposition::Skip),
-            Err(reason) => Disposition::Skip(reason),
+        Ok(match self.decided[&key].clone().for_test(test) {
+            Disposition::Run(_) if let Some(conflict) = conflicts::objection(case) => Disposition::Skip(conflict),
+            disposition => disposition,
         })
     }
 
@@ -181,9 +195,7 @@ impl Judge<'_> {
         for domain in domains.unwrap_or_default() {
             let holds =
                 Expression::parse(condition).and_then(|it| it.holds(&|name| self.value(test, cell, domain, name)));
-            let mistake =
-                |cause| Error::Usage(format!("{}: in `when` of the test `{}`: {cause}", test.file.display(), test.id));
-            if !holds.map_err(mistake)? {
+            if !holds.map_err(|cause| in_condition(test, "when", cause))? {
                 Arc::make_mut(&mut case.test).known = None;
                 break;
             }
@@ -194,8 +206,10 @@ impl Judge<'_> {
     /// Gives the case its test as it is in this cell: with `${…}` replaced, or with what is wrong as its fault.
     fn in_suite(&self, case: &mut Case) -> Disposition {
         let (test, cell) = (case.test.clone(), &*case.cell);
-        let decision = self.decide(&test, cell).and_then(|decision| {
-            if let Ok([domain, ..]) = decision.as_deref() {
+        let decision = self.decide(&test, cell).map_err(TagError::from).and_then(|decision| {
+            if let Decision::Fits(domains) = &decision
+                && let Some(domain) = domains.first()
+            {
                 let expanded = Conditions::expand(&test, &|name| self.value(&test, cell, *domain, name))?;
                 let with_jars = with_jdk_jars(expanded.as_ref().unwrap_or(&test), &cell.vm)?;
                 case.test = with_jars.or(expanded).map_or_else(|| test.clone(), Arc::new);
@@ -206,15 +220,19 @@ impl Judge<'_> {
             let line = test.jtreg.as_ref().map_or(1, |layout| layout.line);
             let fault = test.fault.clone().unwrap_or_else(|| format!("{}:{line}: {cause}", test.file.display()));
             case.test = Arc::new(Test { fault: Some(fault), ..Test::clone(&test) });
-            self.machine.domains(&test.resources)
+            self.by_resources(&test)
         });
-        match decision {
-            Ok(domains) => Disposition::Run(Demand { resources: test.resources, domains }),
-            Err(reason) => Disposition::Skip(reason),
+        decision.for_test(&test)
+    }
+
+    fn by_resources(&self, test: &Test) -> Decision {
+        match self.machine.domains(&test.resources) {
+            Ok(domains) => Decision::Fits(domains),
+            Err(shortfall) => Decision::Skip(shortfall.to_string()),
         }
     }
 
-    fn value(&self, test: &Test, cell: &Cell, domain: Domain, name: &str) -> Result<String, String> {
+    fn value(&self, test: &Test, cell: &Cell, domain: Domain, name: &str) -> Result<String, ConditionError> {
         let properties = Properties {
             cell,
             processors: self.machine.processors_seen(&test.resources, domain),
@@ -229,9 +247,9 @@ impl Judge<'_> {
     }
 
     /// `requires` is evaluated under each mask that the test could get, and it may run where that is true.
-    fn decide(&self, test: &Test, cell: &Cell) -> Result<Decision, String> {
-        let (domains, condition) = match (self.machine.domains(&test.resources), &test.requires) {
-            (Ok(domains), Some(condition)) => (domains, condition),
+    fn decide(&self, test: &Test, cell: &Cell) -> Result<Decision, ConditionError> {
+        let (domains, condition) = match (self.by_resources(test), &test.requires) {
+            (Decision::Fits(domains), Some(condition)) => (domains, condition),
             (decision, _) => return Ok(decision),
         };
         let expression = Expression::parse(condition)?;
@@ -247,9 +265,9 @@ impl Judge<'_> {
         }
         let values = values.into_values().collect::<Vec<_>>().join(", ");
         Ok(match fitting.is_empty() {
-            false => Ok(fitting),
-            true if values.is_empty() => Err(format!("requires {condition}")),
-            true => Err(format!("requires {condition} ({values})")),
+            false => Decision::Fits(fitting),
+            true if values.is_empty() => Decision::Skip(format!("requires {condition}")),
+            true => Decision::Skip(format!("requires {condition} ({values})")),
         })
     }
 }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
+use super::PlanError;
 use super::problems::Problems;
 use super::shards::{self, Durations};
 use super::{Case, Selection};
 use crate::catalog::Test;
 use crate::catalog::tags::TagExpression;
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::{Result, did_you_mean};
 use crate::vm::Cell;
 
 const MOST_TAGS_LISTED: usize = 50;
@@ -80,14 +81,14 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
     for (filter, text) in filters.iter().zip(&selection.filters) {
         if !all().any(|case| filter.matches(case)) {
             let advice = did_you_mean(text, all().flat_map(|case| [case.test.id.as_str(), &case.test.name]));
-            return Err(Error::Usage(format!("no test is selected by --filter '{text}'{advice}")));
+            return Err(PlanError::IdleFilter { filter: text.clone(), advice }.into());
         }
     }
 
     let mut names: Vec<String> = cases.iter().map(|case| case.name.clone()).collect();
     names.sort_unstable();
     if let Some(twins) = names.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(Error::Usage(format!("two tests have the name {}; change the id of one", twins[0])));
+        return Err(PlanError::Twins(twins[0].clone()).into());
     }
     // A suite's reader says which of its entries are idle.
     let mut warnings = if has_suites { Vec::new() } else { problems.idle_entries().collect() };
@@ -108,7 +109,8 @@ pub fn select(tests: Vec<Test>, cells: &[Cell], selection: &Selection) -> Result
 }
 
 fn tag_expression(text: &str, tests: &[Test]) -> Result<TagExpression> {
-    let expression = TagExpression::parse(text).map_err(|cause| Error::Usage(format!("--tags '{text}': {cause}")))?;
+    let expression =
+        TagExpression::parse(text).map_err(|cause| PlanError::Tags { expression: text.to_owned(), cause })?;
     let declared = tests.iter().flat_map(|test| &test.jtreg).flat_map(|layout| &layout.declarations.keys);
     let known: BTreeSet<&str> = tests.iter().flat_map(|test| &test.tags).chain(declared).map(String::as_str).collect();
     let Some(unknown) = expression.tags().into_iter().find(|tag| !known.contains(tag)) else { return Ok(expression) };
@@ -116,7 +118,7 @@ fn tag_expression(text: &str, tests: &[Test]) -> Result<TagExpression> {
     if advice.is_empty() && (1..=MOST_TAGS_LISTED).contains(&known.len()) {
         advice = format!("; the tags are {}", Vec::from_iter(known).join(", "));
     }
-    Err(Error::Usage(format!("no test has the tag `{unknown}`{advice}")))
+    Err(PlanError::UnknownTag { tag: unknown.to_owned(), advice }.into())
 }
 
 /// Matches a case by its name, with or without the cell and the catalog, or by its id. Names hold brackets, so those are
@@ -132,7 +134,7 @@ impl Filter {
         let compile =
             |glob: &str| GlobBuilder::new(glob).backslash_escape(false).build().map(|glob| glob.compile_matcher());
         match (compile(&plain.collect::<String>()), compile(text)) {
-            (Err(error), Err(_)) => Err(Error::Usage(format!("--filter: {error}"))),
+            (Err(error), Err(_)) => Err(PlanError::Filter(error).into()),
             (plain, glob) => Ok(Filter(plain.into_iter().chain(glob).collect())),
         }
     }

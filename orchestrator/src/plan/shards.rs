@@ -7,8 +7,9 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::path::Path;
 
+use super::PlanError;
 use super::timings;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::RESULTS_FILE;
 
 /// How long each case took in an earlier run, in milliseconds.
@@ -17,9 +18,7 @@ pub struct Durations(HashMap<String, u64>);
 
 impl Durations {
     pub fn read(run: &Path) -> Result<Durations> {
-        let rows = timings::read(run).map_err(|cause| {
-            Error::Usage(format!("--durations: cannot read {}: {cause}", run.join(RESULTS_FILE).display()))
-        })?;
+        let rows = timings::read(run).map_err(|cause| PlanError::Durations { file: run.join(RESULTS_FILE), cause })?;
         let timed = rows.into_iter().filter(|row| row.finished || row.duration_ms > 0.0);
         Ok(Durations(timed.map(|row| (row.name, row.duration_ms as u32 as u64)).collect()))
     }

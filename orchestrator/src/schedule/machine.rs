@@ -58,6 +58,17 @@ pub enum MemoryPolicy {
     Interleave(Vec<usize>),
 }
 
+/// Why a test can never run on a machine.
+#[derive(Debug, thiserror::Error)]
+pub enum Shortfall {
+    #[error("needs {wanted} CPUs, and {place} gives us {given}")]
+    Cpus { wanted: usize, place: String, given: usize },
+    #[error("needs {} of memory, and {place} gives us {}", show_bytes(*wanted), show_bytes(*given))]
+    Memory { wanted: u64, place: String, given: u64 },
+    #[error("needs NUMA node {0}, where this host gives us no CPU")]
+    Node(usize),
+}
+
 impl Machine {
     /// More jobs than CPUs is allowed, for tests that mostly wait, unless each test is to have CPUs of its own.
     pub fn new(topology: Topology, jobs: Option<usize>, pin: Pin) -> Machine {
@@ -67,7 +78,7 @@ impl Machine {
     }
 
     /// Where a test could ever run here, or why it never can.
-    pub fn domains(&self, wanted: &Resources) -> Result<Vec<Domain>, String> {
+    pub fn domains(&self, wanted: &Resources) -> Result<Vec<Domain>, Shortfall> {
         let Topology { nodes, cpu_limit, memory } = &self.topology;
         room_for(wanted, "this host", *cpu_limit, *memory)?;
         let room_on = |node: &Node| {
@@ -78,7 +89,7 @@ impl Machine {
             Numa::Local => (0..nodes.len()).filter(|&index| room_on(&nodes[index]).is_ok()).collect(),
             Numa::Node(id) => {
                 let index = nodes.iter().position(|node| node.id == id);
-                let index = index.ok_or_else(|| format!("needs NUMA node {id}, where this host gives us no CPU"))?;
+                let index = index.ok_or(Shortfall::Node(id))?;
                 room_on(&nodes[index])?;
                 vec![index]
             }
@@ -107,11 +118,11 @@ impl Machine {
     }
 }
 
-fn room_for(wanted: &Resources, place: &str, cpus: usize, memory: u64) -> Result<(), String> {
+fn room_for(wanted: &Resources, place: &str, cpus: usize, memory: u64) -> Result<(), Shortfall> {
     match wanted.memory {
-        _ if wanted.cpus > cpus => Err(format!("needs {} CPUs, and {place} gives us {cpus}", wanted.cpus)),
+        _ if wanted.cpus > cpus => Err(Shortfall::Cpus { wanted: wanted.cpus, place: place.to_owned(), given: cpus }),
         Some(bytes) if bytes > memory => {
-            Err(format!("needs {} of memory, and {place} gives us {}", show_bytes(bytes), show_bytes(memory)))
+            Err(Shortfall::Memory { wanted: bytes, place: place.to_owned(), given: memory })
         }
         _ => Ok(()),
     }

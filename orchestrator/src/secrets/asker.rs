@@ -31,6 +31,17 @@ impl Asker {
     }
 }
 
+/// A secret of an earlier run that nobody can be asked for.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the run does not record the secret `{name}`; to give it again, set the variable {variable}{}",
+    if name == variable { String::new() } else { format!(", or pass --vm-flag -D{name}=VALUE") }
+)]
+struct MissingSecret {
+    name: String,
+    variable: String,
+}
+
 fn ask(name: &str) -> Result<String> {
     let variable = name.to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_");
     if let Ok(value) = std::env::var(name).or_else(|_| std::env::var(&variable)) {
@@ -38,10 +49,7 @@ fn ask(name: &str) -> Result<String> {
     }
     let terminal = console::Term::stderr();
     if !(std::io::stdin().is_terminal() && terminal.is_term()) {
-        let as_flag = if name == variable { String::new() } else { format!(", or pass --vm-flag -D{name}=VALUE") };
-        return Err(Error::Usage(format!(
-            "the run does not record the secret `{name}`; to give it again, set the variable {variable}{as_flag}"
-        )));
+        return Err(Error::usage(MissingSecret { name: name.to_owned(), variable }));
     }
     let prompt = format!("The run does not record the secret `{name}`. Its value: ");
     terminal.write_str(&prompt).and_then(|()| terminal.read_secure_line()).cannot_do("ask for a secret")

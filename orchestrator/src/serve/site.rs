@@ -82,7 +82,7 @@ impl Site {
         let id = Journal::header(folder)?.id;
         // A page names its run in each request, since `latest` moves on and a folder can be used again.
         if parameter(query, "run").is_some_and(|wanted| wanted != id) {
-            return Err(Error::Usage("Another run has taken this folder. Reload its page.".into()));
+            return Err(Error::usage(NotServed::Replaced));
         }
         // In this order, the page of a run that has just ended is sure to hold its end.
         let (live, length) = (store::is_live(folder), Journal::length(folder));
@@ -132,6 +132,15 @@ fn json(value: &impl Serialize) -> Reply {
     Reply::Made(JSON, serde_json::to_vec(value).expect("data that JSON can hold"))
 }
 
+/// The text of a 404.
+#[derive(Debug, thiserror::Error)]
+enum NotServed {
+    #[error("There is no such run or file here.")]
+    Missing,
+    #[error("Another run has taken this folder. Reload its page.")]
+    Replaced,
+}
+
 fn missing() -> Error {
-    Error::Usage("There is no such run or file here.".into())
+    Error::usage(NotServed::Missing)
 }

@@ -27,7 +27,7 @@ use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-use self::protocol::Message;
+use self::protocol::{Message, SlotFault};
 pub use self::templates::LONGEST_DELAY;
 use self::templates::Templates;
 use crate::error::{Exit, IoContext, Result};
@@ -47,7 +47,7 @@ pub fn serve() -> Result<Exit> {
         let Ok((launch, observation)) = serde_json::from_str(&line.cannot_do("read from the runner")?) else { break };
         let outcome = supervise::run(&launch, &observation, requests.as_fd(), &child_exits, &mut templates);
         let Some(outcome) = outcome.transpose() else { break };
-        if Message::Reply(Box::new(outcome.map_err(|error| error.to_string()))).send(&[]).is_err() {
+        if Message::Reply(Box::new(outcome.map_err(|error| SlotFault(error.to_string())))).send(&[]).is_err() {
             break;
         }
     }

@@ -20,11 +20,7 @@ pub struct Patterns {
 impl Patterns {
     pub fn new(patterns: &[String]) -> Result<Patterns> {
         let unmatched = patterns.iter().map(|pattern| output_pattern(pattern)).collect::<Result<_, _>>();
-        Ok(Patterns {
-            unmatched: unmatched.map_err(|error| Error::Fault(error.to_string()))?,
-            window: Vec::new(),
-            start: 0,
-        })
+        Ok(Patterns { unmatched: unmatched.map_err(Error::fault)?, window: Vec::new(), start: 0 })
     }
 
     pub fn push(&mut self, bytes: &[u8]) {

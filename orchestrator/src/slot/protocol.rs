@@ -70,8 +70,12 @@ pub enum Source {
     Stderr,
 }
 
-/// The error says what kept the slot itself from doing its job, such as a full disk.
-pub type Reply = Result<Outcome, String>;
+pub type Reply = Result<Outcome, SlotFault>;
+
+/// What kept the slot itself from doing its job, such as a full disk, as the slot's own error reads.
+#[derive(Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{0}")]
+pub struct SlotFault(pub String);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Outcome {

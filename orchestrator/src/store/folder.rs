@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Turn;
-use crate::error::{Error, IoContext, Result};
+use super::{StoreError, Turn};
+use crate::error::{IoContext, Result};
 use crate::files::JOURNAL_FILE;
 pub use crate::files::RESULTS_FILE;
 use crate::units;
@@ -61,12 +61,12 @@ impl RunFolder {
     /// The folder, whatever it holds. It is made if it is missing.
     pub fn lock(path: &Path) -> Result<RunFolder> {
         if path.exists() && !path.is_dir() {
-            return Err(Error::Usage(format!("{} is a file, and a run needs a folder", path.display())));
+            return Err(StoreError::IsAFile(path.to_owned()).into());
         }
         std::fs::create_dir_all(path).cannot("create", path)?;
         let absolute = path.canonicalize().cannot("find", path)?;
         if absolute.to_str().is_none_or(|text| text.contains(':')) {
-            return Err(Error::Usage(format!("a run folder's path must be UTF-8 without `:`: {}", absolute.display())));
+            return Err(StoreError::UnfitPath(absolute).into());
         }
         let lock = File::open(path).cannot("open", path)?;
         // `is_live` holds the lock for an instant.
@@ -77,14 +77,13 @@ impl RunFolder {
                 Err(TryLockError::Error(error)) => return Err(error).cannot("lock", path),
             }
         }
-        Err(Error::Usage(format!("another stressctl is running in {}", path.display())))
+        Err(StoreError::Locked(path.to_owned()).into())
     }
 
     /// Refuses a folder that holds a run, or files that a run would replace. Other files can stay.
     fn check_unused(&self) -> Result<()> {
-        let shown = self.path.display();
         if self.path.join(JOURNAL_FILE).exists() {
-            return Err(Error::Usage(format!("{shown} holds another run; name a new folder, or add --resume")));
+            return Err(StoreError::HoldsARun(self.path.clone()).into());
         }
         let ours = [
             RESULTS_FILE,
@@ -98,7 +97,7 @@ impl RunFolder {
             "tests",
         ];
         match ours.into_iter().find(|name| self.path.join(name).exists()) {
-            Some(name) => Err(Error::Usage(format!("{shown} already holds `{name}`; name a new folder"))),
+            Some(name) => Err(StoreError::WouldReplace { folder: self.path.clone(), name }.into()),
             None => Ok(()),
         }
     }

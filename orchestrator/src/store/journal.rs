@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::syncer::Syncer;
-use super::{Attempt, Ending, Header, Sitting, Status, Turn};
+use super::{Attempt, Ending, Header, Sitting, Status, StoreError, Turn};
 use crate::catalog::Test;
 use crate::error::{Error, IoContext, Result};
 use crate::files::JOURNAL_FILE;
@@ -112,14 +112,14 @@ impl Journal {
 
     /// The first line alone.
     pub fn header(folder: &Path) -> Result<Header> {
-        let (shown, mut line) = (folder.display(), Vec::new());
+        let mut line = Vec::new();
         super::open_inside(folder, JOURNAL_FILE)
             .and_then(|file| BufReader::new(file).read_until(b'\n', &mut line))
-            .map_err(|_| not_a_run(folder))?;
+            .map_err(|_| StoreError::NotARun(folder.to_owned()))?;
         check_format(folder, &line)?;
         match serde_json::from_slice(&line) {
             Ok(Entry::Run(header)) => Ok(*header),
-            _ => Err(Error::Usage(format!("{shown} is damaged: its {JOURNAL_FILE} does not begin with a run"))),
+            _ => Err(StoreError::NoHeader(folder.to_owned()).into()),
         }
     }
 
@@ -149,17 +149,12 @@ impl Journal {
     }
 }
 
-pub(super) fn not_a_run(folder: &Path) -> Error {
-    Error::Usage(format!("{} is not a run folder: it has no readable {JOURNAL_FILE}", folder.display()))
-}
-
 fn check_format(folder: &Path, first_line: &[u8]) -> Result<()> {
     let header: serde_json::Value = serde_json::from_slice(first_line).unwrap_or_default();
     match header["run"]["format"].as_u64() {
-        Some(format) if format > FORMAT.into() => Err(Error::Usage(format!(
-            "{} is in format {format}, from a newer stressctl; this one reads up to format {FORMAT}",
-            folder.display()
-        ))),
+        Some(format) if format > FORMAT.into() => {
+            Err(StoreError::NewerFormat { folder: folder.to_owned(), format }.into())
+        }
         _ => Ok(()),
     }
 }

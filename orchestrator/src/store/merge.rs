@@ -9,6 +9,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use walkdir::WalkDir;
 
+use super::error::{MergeConflict, StoreError};
 use super::{Attempt, CaseResult, Entry, Header, Journal, Part, Run, RunFolder, Stop, attempt_folder, open_inside};
 use crate::error::{Error, IoContext, Result};
 use crate::plan::{Case, Selection, Settings, Whole};
@@ -45,12 +46,8 @@ impl<'a> Merger<'a> {
                 let cell = names[&result.case.cell.name].clone();
                 let name = Case::name_of(&result.case.test.name, &cell);
                 if let Some(other) = cases.insert(name.clone(), Source { run, result, cell }) {
-                    let (first, second) = (other.run.folder.display(), run.folder.display());
                     let was_balanced = [other.run, run].iter().any(|run| run.header.whole.hand.is_some());
-                    let advice = if was_balanced { "; give every shard the same --durations" } else { "" };
-                    return Err(Error::Usage(format!(
-                        "cannot merge {first} and {second}: both hold the test {name}{advice}"
-                    )));
+                    return Err(conflict(other.run, run, MergeConflict::SameTest { name, was_balanced }));
                 }
             }
         }
@@ -96,11 +93,7 @@ fn common_settings(runs: &[Run]) -> Result<Settings> {
         let own = &run.header.settings;
         let Settings { selection, seed, record, conduct, .. } = common.clone();
         if (Settings { selection, seed, record, conduct, ..own.clone() }) != common {
-            return Err(Error::Usage(format!(
-                "cannot merge {} and {}: they were run with different repeats, retries, stress time or factors",
-                first.folder.display(),
-                run.folder.display()
-            )));
+            return Err(conflict(first, run, MergeConflict::OtherSettings));
         }
     }
     let unsharded = |run: &Run| Selection { shard: None, durations: None, ..run.header.settings.selection.clone() };
@@ -115,20 +108,21 @@ fn common_settings(runs: &[Run]) -> Result<Settings> {
     Ok(common)
 }
 
+fn conflict(first: &Run, second: &Run, cause: MergeConflict) -> Error {
+    StoreError::Unmergeable { first: first.folder.clone(), second: second.folder.clone(), cause }.into()
+}
+
 fn parts(runs: &[Run]) -> Result<Vec<Part>> {
     let mut parts: Vec<(Part, &Run)> = Vec::new();
     for (part, run) in runs.iter().flat_map(|run| run.header.own_parts().into_iter().map(move |part| (part, run))) {
         for (other, other_run) in parts.iter().filter(|(other, _)| other.selection() == part.selection()) {
             let objection = match (other.shard, part.shard) {
-                _ if other.id == part.id => "they are the same run".to_owned(),
-                (Some(first), Some(second)) if first == second => format!("both are shard {first}"),
-                (Some(first), Some(second)) if first.count != second.count => {
-                    format!("shards {first} and {second} were not cut alike")
-                }
+                _ if other.id == part.id => MergeConflict::SameRun,
+                (Some(first), Some(second)) if first == second => MergeConflict::SameShard(first),
+                (Some(first), Some(second)) if first.count != second.count => MergeConflict::OtherCuts(first, second),
                 _ => continue,
             };
-            let (first, second) = (other_run.folder.display(), run.folder.display());
-            return Err(Error::Usage(format!("cannot merge {first} and {second}: {objection}")));
+            return Err(conflict(other_run, run, objection));
         }
         parts.push((part, run));
     }

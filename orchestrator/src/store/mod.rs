@@ -6,6 +6,7 @@
 pub mod bounds;
 mod case_result;
 mod concealment;
+mod error;
 mod folder;
 mod harvest;
 pub mod history;
@@ -25,6 +26,7 @@ mod shelf;
 mod syncer;
 
 pub use self::case_result::{CaseResult, FailureRate};
+pub use self::error::StoreError;
 pub use self::folder::*;
 pub use self::harvest::{Finding, Harvest};
 pub use self::inside::open_inside;

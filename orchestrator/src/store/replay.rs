@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::journal::not_a_run;
-use super::{CaseResult, Entry, Header, Journal, Run, Status};
+use super::{CaseResult, Entry, Header, Journal, Run, Status, StoreError};
 use crate::catalog::Test;
 use crate::error::Result;
 use crate::plan::Case;
@@ -14,7 +13,7 @@ use crate::vm::Cell;
 impl Run {
     /// Reads a run folder, finished or not.
     pub fn load(folder: &Path) -> Result<Run> {
-        Run::load_if_begun(folder)?.ok_or_else(|| not_a_run(folder))
+        Run::load_if_begun(folder)?.ok_or_else(|| StoreError::NotARun(folder.to_owned()).into())
     }
 
     /// None if there is no journal, or if its header never got written.

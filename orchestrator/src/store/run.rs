@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Header, Sitting, Status, Stop, Turn};
+use super::{CaseResult, Header, Sitting, Status, Stop, StoreError, Turn};
 use crate::catalog::hunt::Search;
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::{Result, did_you_mean};
 use crate::plan::Shard;
 
 pub struct Run {
@@ -132,15 +132,11 @@ impl Run {
             [] => {
                 let names = self.cases.values().flat_map(|result| [result.case.name.as_str(), &result.case.test.id]);
                 let advice = did_you_mean(name, names);
-                Err(Error::Usage(format!("{} has no test `{name}`{advice}", self.folder.display())))
+                Err(StoreError::UnknownTest { folder: self.folder.clone(), name: name.to_owned(), advice }.into())
             }
             _ => {
-                let names: Vec<_> = found.iter().take(10).map(|result| result.case.name.as_str()).collect();
-                Err(Error::Usage(format!(
-                    "`{name}` names {} tests; choose one:\n  {}",
-                    found.len(),
-                    names.join("\n  ")
-                )))
+                let first = found.iter().take(10).map(|result| result.case.name.clone()).collect();
+                Err(StoreError::AmbiguousTest { name: name.to_owned(), count: found.len(), first }.into())
             }
         }
     }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::jdk::java_in;
-use super::{Cell, Jdk, Vm, launcher, unused_name};
-use crate::error::{Error, Result};
+use super::{Cell, Jdk, Vm, VmError, launcher, unused_name};
+use crate::error::Result;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
@@ -68,7 +68,7 @@ impl JdkOptions {
         if let Some(home) = &home {
             java_in(home, "--jdk")?;
             if !vms.iter().any(|text| Vm::takes_a_jdk(text)) {
-                return Err(Error::Usage("--jdk is for hotspot and vm-worker; each --vm here has its own JDK".into()));
+                return Err(VmError::JdkIsIdle.into());
             }
         }
         // Finding a JDK's name may start its launcher.
@@ -123,9 +123,7 @@ impl JdkChoice {
         if let Some(home) = self.named_home()? {
             return java_in(&home, "--jdk");
         }
-        let on_path = which::which("java").map_err(|_| {
-            Error::Usage("no JDK: JAVA_HOME is not set, and there is no java on PATH; name one with --jdk".into())
-        })?;
+        let on_path = which::which("java").map_err(|_| VmError::NoJdk)?;
         // A version manager's shim may choose by the working folder, which each test has its own of.
         Ok(launcher::identify(&on_path.canonicalize().unwrap_or(on_path), None)?.jdk.tool("java"))
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::launcher;
-use crate::error::{Error, Result};
+use super::{VmError, launcher};
+use crate::error::Result;
 
 /// The first release that has modules.
 pub const MODULAR: u32 = 9;
@@ -68,7 +68,7 @@ impl Jdk {
 
 pub(super) fn java_in(folder: &Path, source: &str) -> Result<PathBuf> {
     let java = folder.canonicalize().map(|home| home.join("bin/java")).ok().filter(|java| java.is_file());
-    java.ok_or_else(|| Error::Usage(format!("{source} names {}, which has no bin/java", folder.display())))
+    java.ok_or_else(|| VmError::NotAJdk { named_by: source.to_owned(), folder: folder.to_owned() }.into())
 }
 
 /// 17 for `17.0.2`, 8 for `1.8.0`.

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Jdk, VM_WORKER};
+use super::{Jdk, VM_WORKER, VmError};
 use crate::error::{Error, Result};
 use crate::process::UNSET_VARIABLES;
 
@@ -33,7 +33,7 @@ struct Question {
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-enum NoAnswer {
+pub enum NoAnswer {
     #[error("it does not start: {0}")]
     DoesNotStart(String),
     #[error("it did not finish in {} s", PATIENCE.as_secs())]
@@ -125,8 +125,7 @@ impl Question {
     }
 
     fn refusal(&self, cause: &NoAnswer) -> Error {
-        let (launcher, options) = (self.launcher.display(), self.options.join(" "));
-        Error::Usage(format!("cannot identify the VM {launcher} with `{options}`: {cause}"))
+        VmError::Unidentified { launcher: self.launcher.clone(), options: self.options, cause: cause.clone() }.into()
     }
 }
 

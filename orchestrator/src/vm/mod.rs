@@ -5,6 +5,7 @@
 
 mod cell;
 mod choice;
+mod error;
 pub mod jdk;
 mod launcher;
 pub mod test_jdk;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cell::Cell;
 pub use self::choice::{JdkChoice, JdkOptions, NamedJdk, split_label};
+pub use self::error::VmError;
 pub use self::jdk::Jdk;
 pub use self::launcher::forget_answers;
 use crate::error::{Error, Result};
@@ -133,22 +135,19 @@ impl Vm {
 
     /// Fails unless tests can be built for it and run on it, on the JDK that it claims.
     pub fn check(&self) -> Result<()> {
-        let (launcher, home) = (self.launcher.display(), self.jdk.home.display());
-        if which::which(&self.launcher).is_err() {
-            let advice = "; build it with `cargo build --release`, or name another VM with --vm";
-            let advice = if self.kind == VM_WORKER { advice } else { "" };
-            return Err(Error::Usage(format!("the VM {launcher} is not an executable file{advice}")));
+        let launcher = self.launcher.clone();
+        if which::which(&launcher).is_err() {
+            let is_ours = self.kind == VM_WORKER;
+            return Err(if is_ours { VmError::NotBuilt(launcher) } else { VmError::NotExecutable(launcher) }.into());
         }
         if self.can_fork() {
-            let refusal = format!("{launcher} does not run on the JDK {} in {home}", self.jdk.version);
-            let advice = "use --vm hotspot, or name another JDK with --jdk";
-            match self.is_on_its_jdk() {
-                Ok(true) => {}
-                Ok(false) => return Err(Error::Usage(format!("{refusal}; {advice}"))),
-                Err(cause) => return Err(Error::Usage(format!("{refusal}; {advice}\n{cause}"))),
+            let answer = self.is_on_its_jdk();
+            if !matches!(answer, Ok(true)) {
+                let (Jdk { version, home, .. }, cause) = (self.jdk.clone(), answer.err().map(Box::new));
+                return Err(VmError::UnsupportedLibrary { launcher, version, home, cause }.into());
             }
         }
-        self.check_compiler()
+        Ok(self.check_compiler()?)
     }
 
     /// `java.vm.name`
@@ -160,19 +159,18 @@ impl Vm {
         Ok(launcher::identify(&self.launcher, Some(&self.jdk.home))?.jdk.home == self.jdk.home)
     }
 
-    fn check_compiler(&self) -> Result<()> {
-        let (compiler, name, release) = (self.compiler(), &self.name, self.jdk.release());
-        let home = compiler.home.display();
-        let problem = if release < OLDEST_RELEASE || compiler.release() < OLDEST_RELEASE {
-            format!("{name} is Java {}, and stressctl needs {OLDEST_RELEASE} or later", release.min(compiler.release()))
-        } else if !compiler.tool("javac").is_file() {
-            format!("{home} has no bin/javac to compile the tests of {name}; name a whole JDK with --compile-jdk")
-        } else if compiler.release() > release {
-            format!("{name} is Java {release}, and cannot load what Java {} in {home} compiles", compiler.release())
+    fn check_compiler(&self) -> Result<(), VmError> {
+        let (vm, home) = (self.name.clone(), self.compiler().home.clone());
+        let (release, compiler_release) = (self.jdk.release(), self.compiler().release());
+        if release.min(compiler_release) < OLDEST_RELEASE {
+            Err(VmError::TooOld { vm, release: release.min(compiler_release) })
+        } else if !self.compiler().tool("javac").is_file() {
+            Err(VmError::NoCompiler { vm, home })
+        } else if compiler_release > release {
+            Err(VmError::CompilerTooNew { vm, release, compiler_release, home })
         } else {
-            return Ok(());
-        };
-        Err(Error::Usage(problem))
+            Ok(())
+        }
     }
 }
 
@@ -208,9 +206,5 @@ fn vm_worker() -> PathBuf {
 fn find_launcher(text: &str) -> Result<PathBuf> {
     let in_home = Path::new(text).join("bin/java");
     let found = which::which(text).ok().or_else(|| [in_home, text.into()].into_iter().find(|path| path.is_file()));
-    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
-        Error::Usage(format!(
-            "--vm {text}: not {VM_WORKER}, {HOTSPOT}, a program on PATH, a launcher or a JDK's folder"
-        ))
-    })
+    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| VmError::Unknown(text.to_owned()).into())
 }

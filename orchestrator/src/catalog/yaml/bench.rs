@@ -7,6 +7,7 @@ use super::fields::{Entries, Fields};
 use super::scope::Scope;
 use super::{keys, suffix};
 use crate::bench::{Benchmark, Bound, Mode, Overrides, Phase, Unit, count_from};
+use crate::catalog::ValueError;
 use crate::catalog::{Test, is_dotted_name};
 use crate::error::did_you_mean;
 use crate::units::{parse_factor, parse_some_millis};
@@ -47,7 +48,7 @@ pub fn read(
     }
     let method = |text: &str| match is_identifier(text) {
         true => Ok(text.to_owned()),
-        false => Err(format!("`{text}` is not a method's name")),
+        false => Err(ValueError::Method(text.to_owned())),
     };
     let default = match test.bench.take() {
         Some(annotated) => *annotated,

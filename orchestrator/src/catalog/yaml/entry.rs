@@ -6,6 +6,7 @@ use super::document::{Fault, Node};
 use super::fields::Fields;
 use super::scope::{Scope, boolean};
 use super::{keys, steps};
+use crate::catalog::ValueError;
 use crate::catalog::known::end_of_day_ms;
 use crate::catalog::{Classes, Known, ModuleUse, Numa, Resources, Test, requires, tags};
 use crate::units;
@@ -20,12 +21,12 @@ pub fn read(node: &Node, fields: &Fields, scope: &Scope) -> Result<Test, Fault> 
     };
     let steps = steps::read(node, fields, scope, &mut classes)?;
     Ok(Test {
-        summary: scope.optional(fields.one("summary"), |text| Ok(text.trim().to_owned()))?,
+        summary: scope.optional_text(fields.one("summary"))?.map(|text| text.trim().to_owned()),
         bugs: list(fields, "bug", |node| scope.text(node))?,
         tags: list(fields, "tags", |node| scope.parse(node, tags::check_tag))?,
         requires: scope
             .optional(fields.one("requires"), |text| requires::check(text).map(|()| text.trim().to_owned()))?,
-        ignore: scope.optional(fields.one("ignore"), |text| Ok(ignore_reason(text)))?.flatten(),
+        ignore: scope.optional_text(fields.one("ignore"))?.and_then(|text| ignore_reason(&text)),
         known: fields.one("known").map(|node| known(node, fields, scope).map(Box::new)).transpose()?,
         resources: resources(&Fields::new(fields.each("resources"), keys::RESOURCES)?, scope)?,
         timeout_ms: scope.timeout(fields.one("timeout"))?,
@@ -86,20 +87,15 @@ fn known(node: &Node, fields: &Fields, scope: &Scope) -> Result<Known, Fault> {
 }
 
 fn resources(fields: &Fields, scope: &Scope) -> Result<Resources, Fault> {
-    let cpus = |text: &str| {
-        text.parse()
-            .ok()
-            .filter(|&cpus| cpus > 0)
-            .ok_or_else(|| format!("`cpus` is a whole number from 1, not `{text}`"))
-    };
+    let cpus = |text: &str| text.parse().ok().filter(|&cpus| cpus > 0).ok_or_else(|| ValueError::Cpus(text.to_owned()));
     let memory = |text: &str| match units::parse_bytes(text)? {
-        ..0x10_0000 => Err(format!("`{text}` is less than 1 MiB; give a unit, as in 512m")),
+        ..0x10_0000 => Err(ValueError::TooLittleMemory(text.to_owned())),
         bytes => Ok(bytes),
     };
     let numa = |text: &str| match text {
         "local" => Ok(Numa::Local),
         "interleave" => Ok(Numa::Interleave),
-        _ => text.parse().map(Numa::Node).map_err(|_| format!("`numa` is local, interleave or a number, not `{text}`")),
+        _ => text.parse().map(Numa::Node).map_err(|_| ValueError::Numa(text.to_owned())),
     };
     let default = Resources::default();
     Ok(Resources {

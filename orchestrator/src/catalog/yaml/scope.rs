@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::document::{Fault, Node};
+use crate::catalog::ValueError;
 use crate::catalog::{output_pattern, variables};
 use crate::error::did_you_mean;
 use crate::units;
@@ -53,26 +54,34 @@ impl Scope<'_> {
         Err(node.fault(format!("`${{{unknown}}}` is not an axis of the test's `matrix`{advice}")))
     }
 
-    pub fn parse<T>(&self, node: &Node, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Fault> {
-        parse(&self.text(node)?).map_err(|cause| node.fault(cause))
+    pub fn parse<T, E: std::error::Error>(
+        &self,
+        node: &Node,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, Fault> {
+        parse(&self.text(node)?).map_err(|cause| node.fault(cause.to_string()))
     }
 
-    pub fn optional<T>(
+    pub fn optional_text(&self, node: Option<&Node>) -> Result<Option<String>, Fault> {
+        node.map(|node| self.text(node)).transpose()
+    }
+
+    pub fn optional<T, E: std::error::Error>(
         &self,
         node: Option<&Node>,
-        parse: impl FnOnce(&str) -> Result<T, String>,
+        parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Result<Option<T>, Fault> {
         node.map(|node| self.parse(node, parse)).transpose()
     }
 
     pub fn switch(&self, node: Option<&Node>) -> Result<bool, Fault> {
-        let parse = |text: &str| boolean(text).ok_or_else(|| format!("expected true or false, found `{text}`"));
+        let parse = |text: &str| boolean(text).ok_or_else(|| ValueError::Switch(text.to_owned()));
         Ok(self.optional(node, parse)?.unwrap_or(false))
     }
 
     pub fn timeout(&self, node: Option<&Node>) -> Result<Option<u64>, Fault> {
         self.optional(node, |text| match units::parse_millis(text)? {
-            0 => Err("a timeout must be more than zero".into()),
+            0 => Err(ValueError::ZeroTimeout),
             millis => Ok(millis),
         })
     }

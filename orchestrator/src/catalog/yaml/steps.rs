@@ -10,6 +10,7 @@ use super::document::{Fault, Node, Value};
 use super::fields::Fields;
 use super::keys;
 use super::scope::Scope;
+use crate::catalog::ValueError;
 use crate::catalog::{Action, Classes, Expect, Step, is_dotted_name};
 
 const ACTIONS: [&str; 4] = ["main", "driver", "compile", "shell"];
@@ -163,9 +164,8 @@ impl Reader<'_> {
     }
 
     fn expect(&self, fields: &Fields) -> Result<Expect, Fault> {
-        let status = |text: &str| {
-            text.parse::<u8>().map(i32::from).map_err(|_| format!("an exit status is 0 to 255, not `{text}`"))
-        };
+        let status =
+            |text: &str| text.parse::<u8>().map(i32::from).map_err(|_| ValueError::ExitStatus(text.to_owned()));
         let patterns = |key| fields.all(key).map(|node| self.scope.pattern(node)).collect::<Result<_, _>>();
         Ok(Expect {
             exit: self.scope.optional(fields.one("exit"), status)?,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::error::{CommandLineError, OptionError};
 use super::outcome::Kind;
 use crate::catalog::jtreg::ThreadFactory;
 use crate::catalog::tags::TagExpression;
@@ -110,7 +111,7 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    pub fn parse(words: &[String]) -> Result<CommandLine, String> {
+    pub fn parse(words: &[String]) -> Result<CommandLine, CommandLineError> {
         let mut line = CommandLine { concurrency: Some(1), timeout_factor: 1.0, ..CommandLine::default() };
         let mut words = with_files_read(words)?.into_iter();
         while let Some(word) = words.next() {
@@ -126,17 +127,18 @@ impl CommandLine {
             if value.is_none() && TAKE_NEXT_WORD.contains(&name.as_str()) {
                 value = words.next();
             }
-            line.apply(&word, &name, value.as_deref()).map_err(|cause| format!("{word}: {cause}"))?;
+            line.apply(&word, &name, value.as_deref())
+                .map_err(|cause| CommandLineError::Option { word: word.clone(), cause })?;
         }
         line.suites.run_ignored = line.ignore == Ignore::Run;
         if line.ignore == Ignore::Quiet {
-            line.require("!ignore")?;
+            line.keywords.push(TagExpression::Not(Box::new(TagExpression::Tag("ignore".to_owned()))));
         }
         Ok(line)
     }
 
-    fn apply(&mut self, word: &str, name: &str, given: Option<&str>) -> Result<(), String> {
-        let value = || given.ok_or_else(|| "it needs a value".to_owned());
+    fn apply(&mut self, word: &str, name: &str, given: Option<&str>) -> Result<(), OptionError> {
+        let value = || given.ok_or(OptionError::NoValue);
         let each_word = || value().map(|text| text.split_whitespace().map(str::to_owned));
         let one_word = || value().map(|text| Some(text.trim().to_owned()).filter(|word| !word.is_empty()));
         match name {
@@ -150,7 +152,7 @@ impl CommandLine {
             "-r" | "-reportdir" => self.report = Some(value()?.into()),
             "-nr" | "-noreport" => self.no_report = true,
             "-report" if ["files", "executed"].contains(&value()?) => {}
-            "-report" => return Err("stressctl reports the tests of this run: `files` or `executed`".into()),
+            "-report" => return Err(OptionError::Report),
             "-xml" => self.xml = true,
             "-v" | "-verbose" => self.verbose = Some(given.unwrap_or_default().to_owned()),
             "-v1" | "-va" | "-vp" | "-vf" | "-ve" | "-vt" => self.verbose = Some(String::new()),
@@ -190,11 +192,11 @@ impl CommandLine {
             "-ttf" | "-testthreadfactory" if value()? == ThreadFactory::Virtual.name() => {
                 self.suites.thread_factory = Some(ThreadFactory::Virtual)
             }
-            "-ttf" | "-testthreadfactory" => return Err("the only thread factory of stressctl is Virtual".into()),
+            "-ttf" | "-testthreadfactory" => return Err(OptionError::ThreadFactory),
             "-th" | "-timeouthandler" | "-o" | "-observer" if value()?.starts_with(FAILURE_HANDLER) => {
                 self.names_failure_handler = true
             }
-            "-th" | "-timeouthandler" | "-o" | "-observer" => return Err("stressctl loads no plug-in".into()),
+            "-th" | "-timeouthandler" | "-o" | "-observer" => return Err(OptionError::PlugIn),
             // These only say where the plug-ins above are, or how long they may take.
             "-ttfp" | "-testthreadfactorypath" | "-od" | "-observerdir" | "-thd" | "-timeouthandlerdir" => {}
             "-thtimeout" | "-timeouthandlertimeout" => {}
@@ -205,26 +207,24 @@ impl CommandLine {
             _ if VM_FLAGS.contains(&name) || word.starts_with("-X") || word.starts_with("-D") => {
                 self.vm_flags.push(word.to_owned())
             }
-            _ => return Err("stressctl does not support this option; `stressctl jtreg -help` lists the rest".into()),
+            _ => return Err(OptionError::Unsupported),
         }
         Ok(())
     }
 
     /// Keywords have any case.
-    fn require(&mut self, expression: &str) -> Result<(), String> {
+    fn require(&mut self, expression: &str) -> Result<(), OptionError> {
         self.keywords.push(TagExpression::parse(&expression.to_lowercase())?);
         Ok(())
     }
 
     /// The files of a test that did not pass are always kept.
-    fn add_retained(&mut self, list: &str) -> Result<(), String> {
+    fn add_retained(&mut self, list: &str) -> Result<(), OptionError> {
         for word in list.split(',') {
             match word {
                 "none" | "fail" | "error" => {}
                 "pass" | "all" | "lastRun" => self.retain.push("*".to_owned()),
-                pattern => {
-                    self.retain.push(globset::Glob::new(pattern).map_err(|error| error.to_string())?.to_string())
-                }
+                pattern => self.retain.push(globset::Glob::new(pattern)?.to_string()),
             }
         }
         Ok(())
@@ -244,53 +244,53 @@ impl CommandLine {
     }
 
     /// A flag for the VM that jtreg itself runs on. There is none here, so only jtreg's own properties mean anything.
-    fn set_harness_flag(&mut self, flag: &str) -> Result<(), String> {
+    fn set_harness_flag(&mut self, flag: &str) -> Result<(), OptionError> {
         if let Some(size) = flag.strip_prefix("-Djavatest.maxOutputSize=") {
-            self.output_limit = Some(size.parse().map_err(|_| "the size is a number of characters")?);
+            self.output_limit = Some(size.parse().map_err(|_| OptionError::OutputSize)?);
         } else if flag.starts_with("-Djavatest.") || flag.starts_with("-Djtreg.") {
-            return Err("stressctl does not support this property".into());
+            return Err(OptionError::UnsupportedProperty);
         }
         Ok(())
     }
 }
 
 /// Replaces each `@FILE` with the words in that file.
-fn with_files_read(words: &[String]) -> Result<Vec<String>, String> {
+fn with_files_read(words: &[String]) -> Result<Vec<String>, CommandLineError> {
     let mut all = Vec::new();
     for word in words {
         let Some(file) = word.strip_prefix('@') else {
             all.push(word.clone());
             continue;
         };
-        let text = jtreg::read_text(file.as_ref()).map_err(|error| error.to_string())?.replace('\r', "");
-        all.extend(shlex::split(&text).ok_or_else(|| format!("{file}: a quote is not closed"))?);
+        let text = jtreg::read_text(file.as_ref()).map_err(CommandLineError::Unreadable)?.replace('\r', "");
+        all.extend(shlex::split(&text).ok_or_else(|| CommandLineError::OpenQuote { file: file.to_owned() })?);
     }
     Ok(all)
 }
 
-fn status(word: &str) -> Result<Option<Kind>, String> {
+fn status(word: &str) -> Result<Option<Kind>, OptionError> {
     match word.to_lowercase().as_str() {
         "pass" => Ok(Some(Kind::Passed)),
         "fail" => Ok(Some(Kind::Failed)),
         "error" => Ok(Some(Kind::Error)),
         "notrun" => Ok(None),
-        _ => Err("a status is pass, fail, error or notRun".into()),
+        _ => Err(OptionError::Status),
     }
 }
 
-fn ignore(word: &str) -> Result<Ignore, String> {
+fn ignore(word: &str) -> Result<Ignore, OptionError> {
     match word.to_lowercase().as_str() {
         "error" => Ok(Ignore::Error),
         "quiet" => Ok(Ignore::Quiet),
         "run" => Ok(Ignore::Run),
-        _ => Err("the choices are quiet, error and run".into()),
+        _ => Err(OptionError::Ignore),
     }
 }
 
-fn concurrency(word: &str) -> Result<Option<usize>, String> {
+fn concurrency(word: &str) -> Result<Option<usize>, OptionError> {
     match word.parse() {
         Ok(count @ 1..) => Ok(Some(count)),
         _ if word == "auto" => Ok(None),
-        _ => Err("it takes a number from 1, or auto".into()),
+        _ => Err(OptionError::Concurrency),
     }
 }

@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use crate::error::{Error, IoContext, Result};
+use crate::build::BuildError;
+use crate::cli::error::CommandError;
+use crate::error::{IoContext, Result};
 use crate::files::temporary_folder;
 use crate::jtreg::Options;
 use crate::process::{shell_word, text};
@@ -16,7 +18,7 @@ const LAUNCHER: &str = "stressctl.JtregLauncher";
 /// `jdk` compiles the jar's one class, for Java 8, so any JDK can run it.
 pub fn write(home: &Path, options: &Options, jdk: &Jdk) -> Result<()> {
     if home.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Error::Usage(format!("{} is not empty; name a new folder", home.display())));
+        return Err(CommandError::HomeNotEmpty(home.to_owned()).into());
     }
     let classes = temporary_folder("launcher")?;
     let source = crate::build::sources_of("launcher")?.join(LAUNCHER.replace('.', "/") + ".java");
@@ -62,9 +64,5 @@ fn run(command: &mut Command) -> Result<()> {
     if output.status.success() {
         return Ok(());
     }
-    Err(Error::Fault(format!(
-        "{} failed: {}",
-        command.get_program().display(),
-        String::from_utf8_lossy(&output.stderr)
-    )))
+    Err(BuildError::of_tool(command.get_program(), &output.stderr).into())
 }

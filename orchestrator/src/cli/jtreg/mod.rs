@@ -1,6 +1,7 @@
 //! `stressctl jtreg`: jtreg's own command line, exit statuses and summary files, in front of an ordinary run.
 
 mod command_line;
+mod error;
 mod home;
 mod outcome;
 mod select;
@@ -13,6 +14,7 @@ use self::command_line::{CommandLine, Task};
 use self::outcome::{Kind, Totals};
 use super::conclusion::conclude;
 use super::print;
+use crate::cli::error::CommandError;
 use crate::error::{Error, Exit, IoContext, Result};
 use crate::jtreg::{self, KnownProblems};
 use crate::plan::{Plan, Settings};
@@ -77,7 +79,7 @@ fn carry_out(line: &CommandLine) -> Result<Ending> {
 
 fn list_or_run(line: &CommandLine) -> Result<Ending> {
     if line.tests.is_empty() {
-        return Err(Error::Usage("name a test, a folder or a group".into()));
+        return Err(CommandError::NoJtregTests.into());
     }
     let (settings, mut totals) = (settings(line)?, Totals::default());
     let work = line.work.clone().unwrap_or_else(|| "JTwork".into());

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::command_line::CommandLine;
 use super::outcome::{Filter, Kind, Totals};
 use crate::catalog::Test;
+use crate::cli::error::CommandError;
 use crate::error::{Error, Result};
 use crate::jtreg::{self, ProblemList, Target};
 use crate::plan::Selection;
@@ -13,9 +14,7 @@ use crate::store::{Run, Shelf};
 
 /// `runs` is the folder of earlier runs. The tests that are passed over are counted in `totals`.
 pub fn tests(line: &CommandLine, selection: &Selection, runs: &Path, totals: &mut Totals) -> Result<Vec<Test>> {
-    let target = |path: &PathBuf| {
-        Target::parse(path)?.ok_or_else(|| Error::Usage(format!("{} is under no TEST.ROOT", path.display())))
-    };
+    let target = |path: &PathBuf| Target::parse(path)?.ok_or_else(|| CommandError::OutsideSuites(path.clone()).into());
     let targets = selection.paths.iter().map(target).collect::<Result<_>>()?;
     let tests = jtreg::load(targets, &selection.jtreg)?.tests;
     let (excluded, matched) = (listed_in(&line.excludes)?, listed_in(&line.matches)?);

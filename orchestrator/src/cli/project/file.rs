@@ -10,7 +10,8 @@ use indexmap::IndexMap;
 use super::Values;
 use crate::catalog::Mistakes;
 use crate::catalog::yaml::document::{Fault, File, Node};
-use crate::error::{Error, Result, nearest_or_all};
+use crate::cli::error::CommandError;
+use crate::error::{Result, nearest_or_all};
 use crate::process::{anchor_command, text};
 
 pub const PATHS: &str = "paths";
@@ -58,7 +59,7 @@ impl Project {
                     true => String::new(),
                     false => nearest_or_all(name, self.profiles.keys().map(String::as_str), "its profiles are"),
                 };
-                return Err(Error::Usage(format!("{} has no profile `{name}`{advice}", self.path.display())));
+                return Err(CommandError::UnknownProfile { file: self.path, name: name.to_owned(), advice }.into());
             };
             self.top.extend(layer);
         }
@@ -107,7 +108,9 @@ impl Reader<'_> {
         let mut values = Vec::new();
         for item in items {
             let value = self.anchored(option, item.text()?);
-            check(option, &value).map_err(|cause| item.fault(format!("`{name}`: {cause}")))?;
+            if let Some(objection) = objection(option, &value) {
+                return Err(item.fault(format!("`{name}`: {objection}")));
+            }
             values.push(value.into());
         }
         Ok(Some(values))
@@ -130,13 +133,12 @@ impl Reader<'_> {
     }
 }
 
-fn check(option: &Arg, value: &str) -> Result<(), String> {
+/// What the option would say against this value.
+fn objection(option: &Arg, value: &str) -> Option<String> {
     let alone = Arg::new("value").long("value").value_parser(option.get_value_parser().clone());
-    let Err(error) = Command::new("").arg(alone).try_get_matches_from(["", &format!("--value={value}")]) else {
-        return Ok(());
-    };
+    let error = Command::new("").arg(alone).try_get_matches_from(["", &format!("--value={value}")]).err()?;
     let choices: Vec<_> = option.get_possible_values().iter().map(|choice| choice.get_name().to_owned()).collect();
-    Err(match error.source() {
+    Some(match error.source() {
         Some(cause) => cause.to_string(),
         None if choices.is_empty() => format!("`{value}` is not valid"),
         None => format!("`{value}` is none of {}", choices.join(", ")),

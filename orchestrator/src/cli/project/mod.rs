@@ -15,7 +15,8 @@ use clap::{Arg, ArgMatches, Command};
 use indexmap::IndexMap;
 
 use self::file::{PATHS, Project};
-use crate::error::{Error, Result};
+use crate::cli::error::CommandError;
+use crate::error::Result;
 use crate::files::JOURNAL_FILE;
 use crate::plan::PROJECT_FILE;
 use crate::store::{LATEST, REPORTS};
@@ -69,7 +70,7 @@ pub fn complete(cli: Command, words: Vec<OsString>) -> Result<Vec<OsString>> {
     let path = matches.get_one::<PathBuf>("project").cloned().or_else(find);
     let Some(path) = path.filter(|_| !matches.get_flag("no_project")) else {
         return match profile {
-            Some(name) => Err(Error::Usage(format!("--profile {name}: there is no {PROJECT_FILE} here or above"))),
+            Some(name) => Err(CommandError::NoProject(name.clone()).into()),
             None => Ok(words),
         };
     };

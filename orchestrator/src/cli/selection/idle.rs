@@ -3,7 +3,8 @@
 //! Only what was typed counts. A project's defaults and an earlier run's options may be meant for other tests.
 
 use crate::catalog::Test;
-use crate::error::{Error, Result};
+use crate::cli::error::CommandError;
+use crate::error::Result;
 use crate::plan::Plan;
 
 struct Scope {
@@ -51,11 +52,11 @@ pub fn check(plan: &Plan) -> Result<()> {
     for Scope { options, audience, covers, is_mistake } in SCOPES {
         let Some(option) = options.iter().find(|option| was_typed(option)) else { continue };
         if !cases().any(|case| covers(&case.test)) {
-            let message = format!("--{option} is for {audience}, and these paths hold none");
+            let idle = CommandError::IdleOption { option, audience };
             if is_mistake {
-                return Err(Error::Usage(message));
+                return Err(idle.into());
             }
-            crate::cli::warn(&message);
+            crate::cli::warn(&idle.to_string());
         }
     }
     Ok(())

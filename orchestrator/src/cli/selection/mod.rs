@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexSet;
 
+use crate::cli::error::CommandError;
 use crate::error::{Error, Result};
 use crate::plan::{Plan, Settings, Shard, conflicts, matrix};
 use crate::schedule::{Machine, Pin, Topology};
@@ -72,8 +73,7 @@ impl Options {
     pub fn request(&self, resumed: Option<&Run>) -> Result<Request> {
         let Request { mut settings, cells } = match (resumed, &self.rerun_failed) {
             (Some(run), Some(_)) if run.header.settings.selection.only.is_none() => {
-                let folder = run.folder.display();
-                return Err(Error::Usage(format!("cannot resume {folder}: it was started without --rerun-failed")));
+                return Err(CommandError::ResumesWithRerun(run.folder.clone()).into());
             }
             (Some(run), _) => Request { settings: run.header.settings.clone(), cells: run.header.cells.clone() },
             (None, Some(folder)) => {
@@ -87,7 +87,7 @@ impl Options {
         if !self.paths.is_empty() {
             selection.paths = self.paths.iter().map(|path| jtreg::canonical(path)).collect::<Result<_>>()?;
         } else if selection.paths.is_empty() {
-            return Err(Error::Usage("name a catalog file, or a folder that holds some".into()));
+            return Err(CommandError::NoPaths.into());
         }
         for (setting, given) in [(&mut selection.tags, &self.tags), (&mut selection.filters, &self.filter)] {
             if !given.is_empty() {
@@ -174,17 +174,14 @@ impl Options {
 
     fn failures_of(&self, run: &Run) -> Result<Request> {
         if run.search().is_some() {
-            return Err(Error::Usage(format!(
-                "{} is a hunt; `stressctl repro` runs a finding again",
-                run.folder.display()
-            )));
+            return Err(CommandError::RerunsAHunt(run.folder.clone()).into());
         }
         let failed = run.cases.values().filter(|result| result.fails_run());
         let failed = failed.flat_map(|result| crate::store::bounds::with_baselines(run, result));
         // A case's name holds its VM's, so on another VM the tests are chosen by theirs.
         let names: Vec<_> = failed.map(|case| if self.keeps_vms() { &case.name } else { &case.test.name }).collect();
         if names.is_empty() {
-            return Err(Error::Usage(format!("nothing is selected: no test failed in {}", run.folder.display())));
+            return Err(CommandError::NothingFailed(run.folder.clone()).into());
         }
         let mut settings = run.header.settings.for_another_run();
         // The names say it all, and a filter for another VM's cells would now match nothing.

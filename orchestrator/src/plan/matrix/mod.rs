@@ -8,12 +8,12 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use self::finder::Finder;
-use super::conflicts;
+use super::{PlanError, conflicts};
 use crate::catalog::Mistakes;
 use crate::catalog::yaml::document::{Fault, File, Node, Value};
 use crate::catalog::yaml::fields::Fields;
 use crate::catalog::yaml::keys::{Form, Key, key};
-use crate::error::{Error, Result, nearest_or_all};
+use crate::error::{Result, nearest_or_all};
 use crate::secrets::Holder;
 use crate::vm::{Cell, JdkChoice, JdkOptions, Vm};
 
@@ -75,17 +75,14 @@ pub fn load(path: &Path, vms: &[String], jdks: &JdkOptions) -> Result<Vec<Cell>>
     let finder = Finder::new(path.parent().unwrap_or(Path::new("")), vms, jdks)?;
     let mut documents = file.documents.iter().filter(|document| !document.is_null());
     let (Some(document), None) = (documents.next(), documents.next()) else {
-        return Err(Error::Usage(format!("{}: a matrix file is one YAML document with `axes`", path.display())));
+        return Err(PlanError::NotAMatrix(path.to_owned()).into());
     };
     let matrix = Matrix::read(document, &finder).map_err(|fault| Mistakes(vec![file.mistake(fault)]))?;
     let given_vms = finder.vms.keys().map(|name| (VM, "VM", name));
     for (axis, noun, name) in given_vms.chain(finder.jdks.iter().map(|jdk| (JDK, "JDK", &jdk.name))) {
         if !matrix.used.contains(&(axis, name.clone())) {
             let names = Vec::from_iter(matrix.axes[axis].keys().map(String::as_str)).join(", ");
-            return Err(Error::Usage(format!(
-                "{} has no cell for the {noun} `{name}`; its {noun}s are {names}, and --{axis} NAME=PATH replaces one",
-                path.display()
-            )));
+            return Err(PlanError::NotInMatrix { file: path.to_owned(), axis, noun, name: name.clone(), names }.into());
         }
     }
     Ok(matrix.cells.into_values().collect())

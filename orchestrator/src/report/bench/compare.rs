@@ -6,9 +6,10 @@ use console::style;
 use serde::Serialize;
 
 use crate::bench::statistics::{Ratio, Shift, show};
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::{Result, did_you_mean};
 use crate::plan::Case;
 use crate::report::text::printable;
+use crate::store::StoreError;
 use crate::store::{Measured, Run};
 
 #[derive(Default, Serialize)]
@@ -54,7 +55,9 @@ impl<'a> Pairs<'a> {
             let names = || run.header.cells.iter().map(|cell| cell.name.as_str());
             if names().all(|name| name != wanted) {
                 let advice = did_you_mean(wanted, names());
-                return Err(Error::Usage(format!("{} has no VM or cell `{wanted}`{advice}", run.folder.display())));
+                return Err(
+                    StoreError::UnknownCell { folder: run.folder.clone(), name: wanted.to_owned(), advice }.into()
+                );
             }
         }
         let pair = |new: Measured<'a>| {
@@ -64,7 +67,7 @@ impl<'a> Pairs<'a> {
         let in_cell = new.cases.values().filter(|result| result.case.cell.name == new_cell);
         let benchmarks: Vec<_> = in_cell.filter_map(Measured::of).filter_map(pair).collect();
         match benchmarks.is_empty() {
-            true => Err(Error::Usage(format!("no benchmark has a score in both {old_cell} and {new_cell}"))),
+            true => Err(StoreError::NoCommonScore { old: old_cell.to_owned(), new: new_cell.to_owned() }.into()),
             false => Ok(Pairs { benchmarks }),
         }
     }
