@@ -1,14 +1,11 @@
 //! jcstress tests: what the plan knows of one, and the CPUs that its actors are pinned to.
 
-use serde::{Deserialize, Serialize};
-
 use crate::schedule::Topology;
 
 /// The class that runs one.
 pub const HARNESS: &str = "stressctl.litmus.Litmus";
 
-/// The journal stores it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Litmus {
     /// One for each actor, and one for a signal.
     pub threads: usize,

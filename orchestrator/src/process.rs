@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use crate::error::{IoContext, Result};
 
@@ -11,8 +10,7 @@ use crate::error::{IoContext, Result};
 pub const UNSET_VARIABLES: [&str; 6] =
     ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "LC_ALL", "LC_CTYPE"];
 
-/// The journal stores it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CommandLine {
     pub program: PathBuf,
     pub args: Vec<String>,

@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use crate::process::CommandLine;
 
-/// The journal stores it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Wrapper {
     pub program: String,
     pub args: Vec<String>,

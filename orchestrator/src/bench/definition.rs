@@ -1,9 +1,8 @@
-//! A test's `bench`, with the defaults filled in. The journal stores it.
+//! A test's `bench`, with the defaults filled in.
 
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use super::BenchError;
 use crate::units;
@@ -15,8 +14,7 @@ pub const HARNESS: &str = "stressctl.bench.Fork";
 /// Of forks, threads, and iterations in a phase.
 pub(super) const MOST: u32 = 1000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Benchmark {
     /// None for the class's only benchmark.
     pub method: Option<String>,
@@ -30,65 +28,52 @@ pub struct Benchmark {
     pub params: IndexMap<String, String>,
     pub bounds: Vec<Bound>,
     /// Whether these settings began with JMH's annotations. Only those give the fields below.
-    #[serde(skip_serializing_if = "is_default")]
     pub is_jmh: bool,
     /// Forks that run first, and whose scores are dropped.
-    #[serde(skip_serializing_if = "is_default")]
     pub warmup_forks: u32,
     /// In place of `threads`.
-    #[serde(skip_serializing_if = "is_default")]
     pub cpu_share: Option<CpuShare>,
     /// How many operations one call stands for.
-    #[serde(skip_serializing_if = "is_one")]
     pub operations: u32,
     /// After how long threads that are still in an iteration are interrupted.
-    #[serde(skip_serializing_if = "is_default")]
     pub interrupt_ms: Option<u64>,
     /// Each as `-XX:CompileCommand` takes it.
-    #[serde(skip_serializing_if = "is_default")]
     pub compile_commands: Vec<String>,
 }
 
 /// A number of threads that the fork works out from its CPUs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CpuShare {
     All,
     Half,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Phase {
     pub iterations: u32,
     /// Of each iteration.
     pub time_ms: u64,
     /// How many calls count as one operation.
-    #[serde(default = "one", skip_serializing_if = "is_one")]
     pub batch: u32,
 }
 
 /// An operation may take at most `times` as long as one of another benchmark in the same cell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Bound {
     /// A test's name.
     pub baseline: String,
     pub times: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
-    #[serde(rename = "avgt")]
     AverageTime,
-    #[serde(rename = "thrpt")]
     Throughput,
-    #[serde(rename = "sample")]
     Sample,
-    #[serde(rename = "ss")]
     SingleShot,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     Ns,
     Us,
@@ -97,18 +82,6 @@ pub enum Unit {
     Min,
     Hr,
     Day,
-}
-
-fn one() -> u32 {
-    1
-}
-
-fn is_one(count: &u32) -> bool {
-    *count == 1
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 impl Default for Benchmark {

@@ -1,40 +1,37 @@
 //! The options that win over what a catalog says of its benchmarks.
 
-use serde::{Deserialize, Serialize};
-
 use super::{BenchError, Benchmark, Mode, count_from};
 use crate::error::{Result, did_you_mean};
 use crate::units::parse_some_millis;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Benchmarks")]
 #[group(skip)]
-#[serde(default)]
 pub struct Overrides {
     /// How many new processes run each benchmark
     #[arg(long, value_name = "N", value_parser = count_from::<1>)]
-    forks: Option<u32>,
+    pub forks: Option<u32>,
     /// Warm-up iterations in each fork
     #[arg(long, value_name = "N", value_parser = count_from::<0>)]
-    warmup: Option<u32>,
+    pub warmup: Option<u32>,
     /// The length of each warm-up iteration
     #[arg(long = "warmup-time", value_name = "DURATION", value_parser = parse_some_millis)]
-    warmup_ms: Option<u64>,
+    pub warmup_ms: Option<u64>,
     /// Measured iterations in each fork
     #[arg(long, value_name = "N", value_parser = count_from::<1>)]
-    measurement: Option<u32>,
+    pub measurement: Option<u32>,
     /// The length of each measured iteration
     #[arg(long = "measurement-time", value_name = "DURATION", value_parser = parse_some_millis)]
-    measurement_ms: Option<u64>,
+    pub measurement_ms: Option<u64>,
     /// How many threads run each benchmark
     #[arg(long, value_name = "N", value_parser = count_from::<1>)]
-    threads: Option<u32>,
+    pub threads: Option<u32>,
     /// Score average time (avgt), throughput (thrpt), sampled times (sample) or single shots (ss)
     #[arg(long, value_name = "MODE", value_parser = Mode::parse)]
-    mode: Option<Mode>,
+    pub mode: Option<Mode>,
     /// The values of a parameter, in the benchmarks that have it; repeatable
     #[arg(long = "param", value_name = "NAME=A,B", value_parser = parameter)]
-    params: Vec<(String, Vec<String>)>,
+    pub params: Vec<(String, Vec<String>)>,
 }
 
 impl Overrides {

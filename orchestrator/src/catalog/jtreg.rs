@@ -1,11 +1,9 @@
-//! What a jtreg test has beyond a YAML one. The journal stores these types: they are part of its format.
+//! What a jtreg test has beyond a YAML one.
 //!
 //! Sources have absolute paths. Classes have paths within an attempt's class tree, which is laid out as jtreg's is.
 
 use std::path::PathBuf;
 use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
 
 /// The exit statuses of jtreg's protocol.
 pub const EXIT_PASSED: i32 = 95;
@@ -16,8 +14,7 @@ pub const EXIT_ERROR: i32 = 98;
 pub const JAVA_HOME: &str = "${java.home}";
 
 /// Where a test's code is, and what holds for all of its actions.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
     pub root: PathBuf,
     /// Of the `@test` tag.
@@ -51,16 +48,14 @@ pub struct Layout {
     pub declarations: Arc<Declarations>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ThreadFactory {
     /// A virtual thread; needs JDK 21 or later
     Virtual,
 }
 
 /// A folder of sources, and the folder that its classes go to.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Location {
     pub sources: PathBuf,
     pub classes: PathBuf,
@@ -68,8 +63,7 @@ pub struct Location {
     pub on_boot_path: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Contents {
     #[default]
     Packages,
@@ -80,8 +74,7 @@ pub enum Contents {
 }
 
 /// The suite's `keys` and `requires.*` properties.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Declarations {
     pub keys: Vec<String>,
     /// The names that `@requires` may use even where they have no value.
@@ -95,18 +88,16 @@ pub struct Declarations {
 }
 
 /// The step that holds it has its flags, arguments and timeout. `/fail` is the step's expected exit status.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Action {
     /// Of the tag that asks for it.
     pub line: usize,
     pub work: Work,
     /// What the actions before it have compiled.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<BuiltModule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Work {
     Compile(Compilation),
     /// Deletes class files. `*.class` stands for all in a folder.
@@ -115,8 +106,7 @@ pub enum Work {
     Shell(PathBuf),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Compilation {
     pub location: Location,
     /// The module that it patches.
@@ -126,15 +116,14 @@ pub struct Compilation {
     pub reference: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub file: PathBuf,
     /// The class file that makes compiling it needless. `@build` gives one, and `@compile` does not.
     pub unless: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     pub runner: Runner,
     pub module: Option<String>,
@@ -147,8 +136,7 @@ pub struct Program {
     pub security_manager: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Runner {
     #[default]
     Main,
@@ -157,7 +145,7 @@ pub enum Runner {
     JUnit,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BuiltModule {
     pub name: String,
     /// The folder above the module's own.

@@ -1,13 +1,10 @@
-//! `known:`, a failure that is expected for now. The journal stores it with its test.
+//! `known:`, a failure that is expected for now.
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use serde::{Deserialize, Serialize};
-
 use super::ValueError;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Known {
     pub bug: Option<String>,
     /// The last day on which it holds, in UTC: `2027-01-31`.

@@ -1,12 +1,11 @@
 //! A test as a list of actions. YAML catalogs and jtreg suites are both read into these types.
 //!
 //! Paths are absolute. Flags, arguments and environment values may still hold the [`super::variables`] that are known
-//! only at launch. The journal stores these types, so their serialized form is part of the run folder's format.
+//! only at launch.
 
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use super::{ValueError, hunt, jtreg};
 use crate::bench::Benchmark;
@@ -14,79 +13,54 @@ use crate::litmus::Litmus;
 
 pub const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Test {
     /// `mlvm/call-sites/relink[site=mutable]`: unique among the loaded tests.
     pub name: String,
     pub id: String,
     /// The file that declares it.
     pub file: PathBuf,
-    #[serde(skip_serializing_if = "is_default")]
     pub summary: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub bugs: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
     /// Its values on the axes of its own `matrix`.
-    #[serde(skip_serializing_if = "is_default")]
     pub parameters: IndexMap<String, String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub requires: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub ignore: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub known: Option<Box<super::Known>>,
     /// A mistake in its definition, with the file and line. It is the test's verdict, and no step runs.
-    #[serde(skip_serializing_if = "is_default")]
     pub fault: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub resources: Resources,
     /// The limit for all steps together. Without one, each step has its own, or [`DEFAULT_TIMEOUT_MS`].
-    #[serde(skip_serializing_if = "is_default")]
     pub timeout_ms: Option<u64>,
     pub classes: Classes,
     pub steps: Vec<Step>,
     /// A test has this if, and only if, its actions are [`Action::Jtreg`].
-    #[serde(skip_serializing_if = "is_default")]
     pub jtreg: Option<Box<jtreg::Layout>>,
     /// A test has this if a hunt found it.
-    #[serde(skip_serializing_if = "is_default")]
     pub origin: Option<Box<hunt::Origin>>,
     /// A test that has this has one [`Action::Main`], which names the benchmark's class.
-    #[serde(skip_serializing_if = "is_default")]
     pub bench: Option<Box<Benchmark>>,
     /// Likewise, for the class of a jcstress test.
-    #[serde(skip_serializing_if = "is_default")]
     pub litmus: Option<Litmus>,
 }
 
 /// What is compiled before the test starts, and what its programs can load.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Classes {
     pub sources: Vec<PathBuf>,
     /// Source roots, class folders and jars.
-    #[serde(skip_serializing_if = "is_default")]
     pub libraries: Vec<PathBuf>,
-    #[serde(skip_serializing_if = "is_default")]
     pub modules: Vec<ModuleUse>,
-    #[serde(skip_serializing_if = "is_default")]
     pub whitebox: bool,
     /// Whether the support library must hold the harnesses of benchmarks and jcstress tests.
-    #[serde(skip_serializing_if = "is_default")]
     pub bench: bool,
     /// For the compiler.
-    #[serde(skip_serializing_if = "is_default")]
     pub options: Vec<String>,
 }
 
 /// One entry of jtreg's `@modules`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleUse {
     pub module: String,
     pub package: Option<String>,
@@ -94,7 +68,7 @@ pub struct ModuleUse {
     pub open: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Resources {
     pub cpus: usize,
     /// Bytes of resident memory that are reserved for the test, and that it may not exceed.
@@ -103,8 +77,7 @@ pub struct Resources {
     pub numa: Numa,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Numa {
     Local,
     Interleave,
@@ -112,23 +85,17 @@ pub enum Numa {
 }
 
 /// One process of a test.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub action: Action,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub flags: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub env: IndexMap<String, String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub timeout_ms: Option<u64>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Expect,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// Runs a class on the VM under test, with the cell's flags.
     Main(String),
@@ -146,8 +113,7 @@ pub enum Action {
     Hunt(Box<hunt::Search>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expect {
     pub exit: Option<i32>,
     pub stdout: Vec<String>,

@@ -41,6 +41,7 @@ use self::properties::properties;
 use self::suite::Suite;
 pub use self::suite::is_root;
 pub use self::target::{Target, canonical};
+pub use self::version::Version;
 use crate::catalog::Loaded;
 use crate::error::{Error, Result};
 

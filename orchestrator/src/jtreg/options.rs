@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::TagError;
 use super::version::Version;
 use crate::catalog::jtreg::ThreadFactory;
@@ -12,10 +10,9 @@ use crate::process::text;
 
 const DEBIAN_JARS: &str = "/usr/share/jtreg/lib";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "jtreg suites")]
 #[group(skip)]
-#[serde(default)]
 pub struct Options {
     /// A problem list for suites and catalogs, besides a suite's own ProblemList.txt; repeatable
     #[arg(long = "problem-list", value_name = "FILE")]
@@ -46,8 +43,7 @@ pub struct Options {
     pub java_options: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum KnownProblems {
     /// Show them as skipped
     Skip,

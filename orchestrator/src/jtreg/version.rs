@@ -3,15 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use super::NumberError;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     /// Without trailing zeros, so that 8 and 8.0 are equal.
-    numbers: Vec<u32>,
-    build: u32,
+    pub numbers: Vec<u32>,
+    pub build: u32,
 }
 
 impl Version {

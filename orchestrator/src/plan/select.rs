@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
-use serde::{Deserialize, Serialize};
 
 use super::PlanError;
 use super::problems::Problems;
@@ -30,13 +29,12 @@ pub struct LeftOut {
 }
 
 /// Identifies a set of cases, so that shards can be checked to be parts of the same one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Whole {
     pub count: usize,
     /// Of the sorted names.
     pub digest: String,
     /// The run's own part, if it is a shard that was dealt by durations.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hand: Option<Box<Whole>>,
 }
 

@@ -5,8 +5,6 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::PlanError;
 use crate::schedule::Pin;
 use crate::units;
@@ -16,8 +14,7 @@ pub const PROJECT_FILE: &str = "stressctl.yaml";
 
 pub const DEFAULT_OUTPUT_LIMIT: u64 = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub selection: Selection,
     /// How many rounds of each test to run.
@@ -33,14 +30,12 @@ pub struct Settings {
     pub thread_factor: Option<f64>,
     /// Whether each VM under test keeps a flight recording.
     pub record: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub wrapper: Option<crate::attempt::Wrapper>,
     pub conduct: Conduct,
 }
 
 /// Which tests are in the run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     pub paths: Vec<PathBuf>,
     pub tags: Vec<String>,
@@ -49,15 +44,13 @@ pub struct Selection {
     pub only: Option<Vec<String>>,
     pub shard: Option<Shard>,
     /// The run whose times balance the shards and order the queue.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub durations: Option<PathBuf>,
     pub jtreg: crate::jtreg::Options,
     pub bench: crate::bench::Overrides,
 }
 
 /// How the run is carried out. These may change when it is resumed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Conduct {
     /// CPUs to use; by default, all that we were given.
     pub jobs: Option<usize>,
@@ -75,7 +68,7 @@ pub struct Conduct {
 }
 
 /// Part `index` of `count`, from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub index: usize,
     pub count: usize,

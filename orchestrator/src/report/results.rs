@@ -133,7 +133,7 @@ fn row<'a>(run: &'a Run, result: &'a CaseResult) -> Row<'a> {
         failure_rate: result.failure_rate(),
         bench: Figures::of(run, result).map(Box::new),
         recording: attempt.and_then(|attempt| attempt.recording.as_deref()),
-        outcomes: crate::store::Outcomes::of(result).map(Box::new),
+        outcomes: result.outcomes().map(Box::new),
         methods: attempt.map_or(&[], |attempt| &attempt.methods),
         attempts: &result.attempts,
     }

@@ -39,7 +39,7 @@ pub fn print(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let is_skipped = |result: &CaseResult| result.status == Status::Skipped && result.was_reached();
     section(run, "Skipped", |result| result.reason.clone().filter(|_| is_skipped(result)), out)?;
     section(run, "Failure rates", |result| result.failure_rate().map(|rate| rate.to_string()), out)?;
-    section(run, "Interesting outcomes", |result| crate::store::Outcomes::of(result)?.interesting(), out)?;
+    section(run, "Interesting outcomes", |result| result.outcomes()?.interesting(), out)?;
     print_slowest(run, out)?;
     super::bench::print(run, out)?;
     print_counts(run, out)

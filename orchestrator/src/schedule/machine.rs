@@ -6,8 +6,7 @@ use super::{Node, Topology};
 use crate::catalog::{Numa, Resources};
 use crate::units::show_bytes;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Pin {
     /// To one NUMA node's CPUs and memory
     Node,

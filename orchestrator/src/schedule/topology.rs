@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use super::CpuMask;
 use crate::error::{IoContext, Result};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Topology {
     /// The nodes on which we may use a CPU.
     pub nodes: Vec<Node>,
@@ -17,7 +15,7 @@ pub struct Topology {
     pub memory: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub id: usize,
     /// Each physical core's CPUs: its SMT siblings.

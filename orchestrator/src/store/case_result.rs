@@ -35,6 +35,11 @@ pub struct FailureRate {
 }
 
 impl CaseResult {
+    /// The sum over all of its attempts. None if none of them counted any.
+    pub fn outcomes(&self) -> Option<super::Outcomes> {
+        super::Outcomes::sum(self.attempts.iter().filter_map(|attempt| attempt.outcomes.as_deref()))
+    }
+
     /// False if the run ended before the case had any verdict.
     pub fn was_reached(&self) -> bool {
         self.skip.is_some() || !self.attempts.is_empty()

@@ -10,24 +10,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::syncer::Syncer;
-use super::{Attempt, Ending, Header, Sitting, Status, StoreError, Turn};
+use super::{Attempt, Ending, FORMAT, Header, Sitting, Status, StoreError, Turn};
 use crate::catalog::Test;
 use crate::error::{Error, IoContext, Result};
 use crate::files::JOURNAL_FILE;
 use crate::plan::Case;
 use crate::vm::Cell;
 
-/// The version of the run folder's format that we write, and the newest that we read.
-pub const FORMAT: u32 = 1;
-
 /// Lines are parsed on all cores, so many at a time.
 const LINES_IN_BATCH: usize = 4096;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug)]
 pub enum Entry {
     Run(Box<Header>),
     Sitting(Box<Sitting>),

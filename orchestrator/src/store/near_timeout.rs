@@ -3,15 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::{CaseResult, Status};
 use crate::units::{millis, show_millis};
 
 /// The share of a limit from which a test is near it.
 const NEAR: f64 = 0.7;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NearTimeout {
     pub used_ms: f64,
     pub limit_ms: f64,

@@ -1,15 +1,13 @@
-//! What is recorded of a run and of each attempt at a test. These types are the run folder's format: a field that is
-//! added needs a default, and none is renamed. Instants are milliseconds since the Unix epoch.
+//! What is recorded of a run and of each attempt at a test. [`super::schema`] says how it is stored.
+//! Instants are milliseconds since the Unix epoch.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Recording, Scores};
+use super::{Ending, LaunchMode, Recording, Scores, Span, Status, Turn};
 use crate::plan::{Conduct, Settings, Shard, Whole};
 use crate::process::CommandLine;
 use crate::schedule::Topology;
 use crate::vm::Cell;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     pub format: u32,
     /// Tells this run from every other, wherever its folder is moved.
@@ -21,11 +19,10 @@ pub struct Header {
     pub cells: Vec<Cell>,
     pub whole: Whole,
     /// The runs that `merge` joined into this one.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Part>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub id: String,
     pub shard: Option<Shard>,
@@ -35,7 +32,7 @@ pub struct Part {
 }
 
 /// One runner's work on a run. A run that was resumed or merged has several.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sitting {
     pub host: String,
     pub topology: Topology,
@@ -43,57 +40,11 @@ pub struct Sitting {
     pub conduct: Conduct,
     pub started_ms: u64,
     /// None while it lasts, and if the runner was killed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub end: Option<Ending>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ending {
-    pub at_ms: u64,
-    pub cause: Stop,
-    /// The cases whose inputs were written to while it lasted, sorted by name.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub touched: Vec<String>,
-}
-
-/// Why a runner stopped.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stop {
-    Done,
-    Interrupted,
-    /// Under `--fail-fast` or `--until-fail`.
-    Failure,
-    Budget,
-    Fault(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Passed,
-    Failed,
-    /// Of a case, never of one attempt: it failed, then passed on a retry.
-    Flaky,
-    Timeout,
-    Crashed,
-    Error,
-    Skipped,
-}
-
-/// Which attempt at which case.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Turn {
-    pub case: String,
-    /// From 1; there are more under `--repeat` and `--until-fail`.
-    pub round: u32,
-    /// 0 for a round's first try.
-    pub retry: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
-    #[serde(flatten)]
     pub turn: Turn,
     pub status: Status,
     pub reason: Option<String>,
@@ -123,25 +74,19 @@ pub struct Attempt {
     /// The steps that ran. None did if the test could not be built.
     pub steps: Vec<StepResult>,
     /// Of the step that came nearest to its limit, if any came near.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub near_timeout: Option<super::NearTimeout>,
     /// Of TestNG and JUnit.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub methods: Vec<super::MethodResult>,
     /// Of a round of a hunt's search.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub harvest: Option<Box<super::Harvest>>,
     /// These two are boxed, since a run keeps every attempt in memory and most have neither.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bench: Option<Box<Scores>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<Box<Recording>>,
     /// Of a jcstress test.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcomes: Option<Box<super::Outcomes>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StepResult {
     pub title: String,
     pub command: CommandLine,
@@ -154,22 +99,6 @@ pub struct StepResult {
     pub peak_memory_bytes: u64,
     pub stdout: Span,
     pub stderr: Span,
-}
-
-/// A step's part of a log, in bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Span {
-    pub offset: u64,
-    pub length: u64,
-    /// Printed, but not kept.
-    pub cut: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LaunchMode {
-    Cold,
-    Forked,
 }
 
 impl Header {
@@ -200,39 +129,6 @@ impl Part {
     /// Equal for the shards of one run.
     pub fn selection(&self) -> (&str, &[Vec<String>]) {
         (&self.whole.digest, &self.flags)
-    }
-}
-
-impl Stop {
-    pub fn describe(&self) -> &str {
-        match self {
-            Stop::Done => "the run ended",
-            Stop::Interrupted => "the run was interrupted",
-            Stop::Failure => "the run stopped at the first failure",
-            Stop::Budget => "the time budget ran out",
-            Stop::Fault(cause) => cause,
-        }
-    }
-}
-
-impl Status {
-    pub const ALL: [Status; 7] =
-        [Self::Passed, Self::Failed, Self::Flaky, Self::Timeout, Self::Crashed, Self::Error, Self::Skipped];
-
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::Timeout | Self::Crashed | Self::Error)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Flaky => "flaky",
-            Self::Timeout => "timeout",
-            Self::Crashed => "crashed",
-            Self::Error => "error",
-            Self::Skipped => "skipped",
-        }
     }
 }
 

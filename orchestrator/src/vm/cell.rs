@@ -1,20 +1,18 @@
 //! A JDK, a VM and flags.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use super::Vm;
 use crate::error::Result;
 
 /// One way to run every test: a VM on its JDK, and flags.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
     /// Unique in a run. A case's name ends in `@` and this.
     pub name: String,
     pub vm: Vm,
     pub flags: Vec<String>,
     /// Its values on the axes of the run's matrix.
-    #[serde(default)]
     pub axes: IndexMap<String, String>,
 }
 

@@ -2,28 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::{VmError, launcher};
 use crate::error::Result;
 
 /// The first release that has modules.
 pub const MODULAR: u32 = 9;
 
-/// The journal stores it. Runs of stressctl 0.1 have only `home` and `version`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Runs of stressctl 0.1 have only `home` and `version`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Jdk {
     /// The folder that holds `bin`. For JDK 8 it is the one above `jre`.
     pub home: PathBuf,
     /// `java.version`
     pub version: String,
     /// `java.runtime.version`
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub build: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub vendor: String,
     /// `release`, `fastdebug` or `slowdebug`.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub debug: String,
 }
 

@@ -12,8 +12,6 @@ pub mod test_jdk;
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 pub use self::cell::Cell;
 pub use self::choice::{JdkChoice, JdkOptions, NamedJdk, split_label};
 pub use self::error::VmError;
@@ -24,7 +22,7 @@ use crate::error::{Error, Result};
 pub const VM_WORKER: &str = "vm-worker";
 pub const HOTSPOT: &str = "hotspot";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Vm {
     /// What results call it: its kind, a script's file name, or the user's label.
     pub name: String,
@@ -33,10 +31,8 @@ pub struct Vm {
     /// A program that takes the command line of `java`.
     pub launcher: PathBuf,
     /// The JDK whose class library it runs.
-    #[serde(flatten)]
     pub jdk: Jdk,
     /// `--compile-jdk`
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compile_jdk: Option<Jdk>,
 }
 

@@ -106,7 +106,7 @@ impl<'a> Details<'a> {
             file,
             failure_rate: result.failure_rate().map(|rate| rate.to_string()),
             rerun: rerun_command(result, file, &run.header.settings),
-            outcomes: Outcomes::of(result),
+            outcomes: result.outcomes(),
             telling: telling.and_then(|it| result.attempts.iter().position(|attempt| attempt.turn == it.turn)),
             attempts: attempts.collect(),
             unfinished: unfinished.map(|(turn, &start)| Unfinished::of(&run.folder, turn, start)).collect(),

@@ -16,7 +16,7 @@ use crate::report::flakiness::Flakiness;
 use crate::report::scores::{ScoreHistory, Trends};
 use crate::report::standing::Standing;
 use crate::report::verdicts::{Change, Verdicts};
-use crate::store::{CaseResult, Expectation, Journal, KnownState, NearTimeout, Outcomes, Run, Sitting, Status, Tally};
+use crate::store::{CaseResult, Expectation, Journal, KnownState, NearTimeout, Run, Sitting, Status, Tally};
 use crate::vm::Cell;
 
 #[derive(Serialize)]
@@ -163,7 +163,7 @@ impl<'a> RunVerdicts<'a> {
 
 impl Sampled {
     fn of(place: usize, result: &CaseResult) -> Option<Sampled> {
-        let outcomes = Outcomes::of(result)?;
+        let outcomes = result.outcomes()?;
         let interesting = outcomes.seen.iter().filter(|outcome| outcome.expect == Expectation::Interesting);
         Some(Sampled {
             place,

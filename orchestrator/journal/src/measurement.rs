@@ -1,5 +1,4 @@
-//! What an attempt may record beyond its verdict: a benchmark's scores, and a flight recording. These types are part of
-//! the run folder's format, like those of [`super::record`].
+//! What an attempt may record beyond its verdict: a benchmark's scores, and a flight recording.
 
 use serde::{Deserialize, Serialize};
 

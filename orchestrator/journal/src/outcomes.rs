@@ -1,9 +1,7 @@
-//! What a jcstress test saw. These types are part of the run folder's format, like those of [`super::record`].
+//! What a jcstress test saw.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-
-use super::CaseResult;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcomes {
@@ -51,9 +49,8 @@ impl Expectation {
 }
 
 impl Outcomes {
-    /// The sum over all of a case's attempts. None if none of them counted any.
-    pub fn of(result: &CaseResult) -> Option<Outcomes> {
-        let mut attempts = result.attempts.iter().filter_map(|attempt| attempt.outcomes.as_deref());
+    /// None if there are none to add up.
+    pub fn sum<'a>(mut attempts: impl Iterator<Item = &'a Outcomes>) -> Option<Outcomes> {
         let mut sum = attempts.next()?.clone();
         for more in attempts {
             sum.add(more);
