@@ -1,57 +1,34 @@
 //! Passes two file descriptors over a socket, on a byte of their own.
 
-use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-/// Laid out as the `CMSG_*` macros would.
-#[repr(C)]
-struct Control {
-    header: libc::cmsghdr,
-    descriptors: [RawFd; 2],
-}
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    recvmsg, sendmsg,
+};
 
-impl Control {
-    fn holding(descriptors: [RawFd; 2]) -> Control {
-        let header =
-            libc::cmsghdr { cmsg_len: size_of::<Control>(), cmsg_level: libc::SOL_SOCKET, cmsg_type: libc::SCM_RIGHTS };
-        Control { header, descriptors }
-    }
-
-    /// `call` gets a message that points at one byte and at this, and returns the bytes moved.
-    fn transfer(&mut self, call: impl FnOnce(&mut libc::msghdr) -> isize) -> io::Result<()> {
-        let mut byte = 0_u8;
-        let mut data = libc::iovec { iov_base: (&raw mut byte).cast(), iov_len: 1 };
-        let mut message = libc::msghdr {
-            msg_name: std::ptr::null_mut(),
-            msg_namelen: 0,
-            msg_iov: &mut data,
-            msg_iovlen: 1,
-            msg_control: std::ptr::from_mut(self).cast(),
-            msg_controllen: size_of::<Control>(),
-            msg_flags: 0,
-        };
-        match call(&mut message) {
-            ..0 => Err(io::Error::last_os_error()),
-            0 => Err(io::ErrorKind::UnexpectedEof.into()),
-            _ => Ok(()),
-        }
-    }
-}
+const SPACE: usize = rustix::cmsg_space!(ScmRights(2));
 
 pub fn send(socket: &UnixStream, descriptors: [BorrowedFd; 2]) -> io::Result<()> {
-    let mut control = Control::holding(descriptors.map(|descriptor| descriptor.as_raw_fd()));
-    // SAFETY: the message's buffers outlive the call.
-    control.transfer(|message| unsafe { libc::sendmsg(socket.as_raw_fd(), message, libc::MSG_NOSIGNAL) })
+    let mut space = [MaybeUninit::uninit(); SPACE];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    assert!(control.push(SendAncillaryMessage::ScmRights(&descriptors)), "there is space for two");
+    sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?;
+    Ok(())
 }
 
 pub fn receive(socket: &UnixStream) -> io::Result<[OwnedFd; 2]> {
-    let mut control = Control::holding([-1; 2]);
-    // SAFETY: the message's buffers outlive the call.
-    control.transfer(|message| unsafe { libc::recvmsg(socket.as_raw_fd(), message, libc::MSG_CMSG_CLOEXEC) })?;
-    if control.header.cmsg_type != libc::SCM_RIGHTS || control.descriptors.contains(&-1) {
-        return Err(io::ErrorKind::InvalidData.into());
+    let mut space = [MaybeUninit::uninit(); SPACE];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    if recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    // SAFETY: the kernel has just made both descriptors.
-    Ok(control.descriptors.map(|descriptor| unsafe { OwnedFd::from_raw_fd(descriptor) }))
+    let descriptors = match control.drain().next() {
+        Some(RecvAncillaryMessage::ScmRights(descriptors)) => descriptors.collect(),
+        _ => Vec::new(),
+    };
+    descriptors.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
 }

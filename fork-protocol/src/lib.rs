@@ -2,6 +2,7 @@
 //!
 //! A template is `vm-worker` started with [`OPTION`] and a Unix socket as its standard input. It boots for the first
 //! request, and alone decides which later ones it can serve. It ends when the socket closes.
+#![forbid(unsafe_code)]
 
 mod descriptors;
 

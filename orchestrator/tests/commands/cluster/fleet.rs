@@ -136,10 +136,11 @@ fn an_endless_run_leaves_room_for_another() {
     let _agent = bed.agent("a", "-j2");
     let endless = bed.submit_as("endless", "suite/c.yaml --vm hotspot --until-fail");
     bed.await_starts(4);
-    let second =
-        r#"{id: wide, resources: {exclusive: true}, steps: {shell: 'echo second >>"$BOX/starts"; sleep 0.2'}}"#;
+    // It fails, which ends its run, once the other run has had a turn since it first ran.
+    let waits = r#"echo second >>"$BOX/starts"; sleep 0.2; ! sed 1,/second/d "$BOX/starts" | grep -q first"#;
+    let second = format!("{{id: wide, resources: {{exclusive: true}}, steps: {{shell: '{waits}'}}}}");
     bed.sandbox.write("other/c.yaml", format!("tests: [{second}]"));
-    bed.expect_exit(bed.submit_as("run", "other/c.yaml --vm hotspot --repeat 6"), 0);
+    bed.expect_exit(bed.submit_as("run", "other/c.yaml --vm hotspot --until-fail --repeat 100"), 1);
     endless.signal(Signal::SIGINT).exits(130);
     let starts = bed.sandbox.read("starts");
     let shared_time = &starts[starts.find("second").unwrap()..starts.rfind("second").unwrap()];
