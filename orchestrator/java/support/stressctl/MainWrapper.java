@@ -59,18 +59,23 @@ public final class MainWrapper extends ThreadGroup implements Runnable {
         OutputStream status = new FileOutputStream(file == null ? "/dev/null" : file, true);
         status.write(bytes("started\n"));
         Runtime runtime = Runtime.getRuntime();
-        // Runtime.exit needs it, and may find the heap full.
+        // The end needs these, and may find the heap full.
         Class.forName("java.lang.Shutdown");
+        Class.forName("stressctl.Ending");
         MainWrapper test = new MainWrapper(command, status);
         // The group hears of its own threads even if the test replaces this handler, which hears of all the others.
         Thread.setDefaultUncaughtExceptionHandler(test);
         MainThread.create(test, test, "main").start();
-        int exitStatus = test.awaitVerdict() ? 0 : 1;
+        boolean hasPassed = test.awaitVerdict();
         try {
             System.out.flush();
             System.err.flush();
         } finally {
-            runtime.exit(exitStatus);
+            if (hasPassed) {
+                Ending.succeed();
+            } else {
+                runtime.exit(1);
+            }
         }
     }
 

@@ -31,14 +31,16 @@ public final class WarmUp {
     private static void wrapper() throws Exception {
         Class.forName("stressctl.MainWrapper").getMethod("main", String[].class);
         Class.forName("stressctl.MainThread");
+        Class.forName("stressctl.Ending");
         Class.forName("stressctl.jtreg.Wrapper", false, WarmUp.class.getClassLoader());
         System.clearProperty("stressctl.status");
         Class.forName("java.lang.Shutdown");
         // The verifier loads it for any class that throws one.
         Class.forName("java.lang.AssertionError");
-        Method method = WarmUp.class.getDeclaredMethod("twice", int.class);
+        // From 21 on, reflection makes method handles for each shape of method.
+        Method method = WarmUp.class.getDeclaredMethod("likeMain", String[].class);
         method.setAccessible(true);
-        method.invoke(null, 1);
+        method.invoke(null, (Object) new String[0]);
         try (OutputStream file = new FileOutputStream("/dev/null", true); PrintStream out = new PrintStream(file)) {
             out.println("started");
         }
@@ -76,6 +78,8 @@ public final class WarmUp {
         CallSite site = (CallSite) factory.invokeExact(MethodHandles.lookup(), "concat", type, recipe, new Object[0]);
         return site.getTarget();
     }
+
+    private static void likeMain(String[] arguments) {}
 
     private static int twice(int number) {
         return 2 * number;
