@@ -27,6 +27,7 @@ pub struct ClassFile {
     pub methods: Vec<MethodInfo>,
     pub hints: Hints,
     pub source_file: Option<Name>,
+    pub source_debug_extension: Option<Box<[u8]>>,
     pub generic_signature: Option<Name>,
     pub annotations: Annotations,
     pub inner_classes: Vec<InnerClass>,

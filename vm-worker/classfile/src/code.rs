@@ -40,6 +40,8 @@ pub struct LocalVariable {
     pub length: u16,
     pub name: u16,
     pub descriptor: u16,
+    /// Likewise, or 0.
+    pub generic_signature: u16,
     pub slot: u16,
 }
 

@@ -1,10 +1,12 @@
 //! Parses, analyses and verifies Java class files. Does no I/O and never panics on bad input.
 #![forbid(unsafe_code)]
 
+mod annotation_pool;
 pub mod bytecode;
 mod class;
 mod code;
 pub mod descriptor;
+pub mod equivalence;
 pub mod extend;
 mod flags;
 pub mod flow;

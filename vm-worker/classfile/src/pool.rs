@@ -1,6 +1,6 @@
 //! The constant pool (JVMS 4.4). In a parsed pool every index that an entry holds leads to an entry of the right sort.
 
-use crate::{Kind, Name, descriptor};
+use crate::{Kind, Name, descriptor, text};
 
 /// The `u16`s are pool indices, but for `bootstrap`, which indexes the class's bootstrap methods.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,33 @@ pub enum Constant {
         bootstrap: u16,
         name_and_type: u16,
     },
+}
+
+impl Constant {
+    /// As a class file has it.
+    pub(crate) fn write(&self, out: &mut Vec<u8>) {
+        let mut put = |tag: u8, parts: &[&[u8]]| out.extend([tag].into_iter().chain(parts.concat()));
+        let two = |first: u16, second: u16| [first.to_be_bytes(), second.to_be_bytes()].concat();
+        match *self {
+            Constant::Unusable => {}
+            Constant::Utf8(ref name) => {
+                let bytes = text::to_modified_utf8(name);
+                put(1, &[&(bytes.len() as u16).to_be_bytes(), &bytes]);
+            }
+            Constant::Integer(value) => put(3, &[&value.to_be_bytes()]),
+            Constant::Float(value) => put(4, &[&value.to_be_bytes()]),
+            Constant::Long(value) => put(5, &[&value.to_be_bytes()]),
+            Constant::Double(value) => put(6, &[&value.to_be_bytes()]),
+            Constant::Class { name } => put(7, &[&name.to_be_bytes()]),
+            Constant::String { utf8 } => put(8, &[&utf8.to_be_bytes()]),
+            Constant::Member { tag, class, name_and_type } => put(9 + tag as u8, &[&two(class, name_and_type)]),
+            Constant::NameAndType { name, descriptor } => put(12, &[&two(name, descriptor)]),
+            Constant::MethodHandle { kind, member } => put(15, &[&[kind as u8], &member.to_be_bytes()]),
+            Constant::MethodType { descriptor } => put(16, &[&descriptor.to_be_bytes()]),
+            Constant::Dynamic { bootstrap, name_and_type } => put(17, &[&two(bootstrap, name_and_type)]),
+            Constant::InvokeDynamic { bootstrap, name_and_type } => put(18, &[&two(bootstrap, name_and_type)]),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,6 +127,13 @@ impl ConstantPool {
     /// The file's `constant_pool_count`: one more than the highest index.
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// The entries, as a class file has them.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.entries.iter().for_each(|entry| entry.write(&mut bytes));
+        bytes
     }
 
     pub fn is_empty(&self) -> bool {

@@ -157,8 +157,7 @@ pub(super) fn read_declaration(
             Attribute::AnnotationDefault => annotations.default = Some(body.take_rest().into()),
             Attribute::RuntimeInvisibleAnnotations
             | Attribute::RuntimeInvisibleTypeAnnotations
-            | Attribute::RuntimeInvisibleParameterAnnotations
-            | Attribute::SourceDebugExtension => _ = body.take_rest(),
+            | Attribute::RuntimeInvisibleParameterAnnotations => _ = body.take_rest(),
             _ => visit(attribute, body)?,
         }
         Ok(())

@@ -10,6 +10,7 @@ pub(super) fn read(context: Context, reader: &mut Reader, class: &mut ClassFile)
     let declaration = attribute::read_declaration(context, reader, attribute::CLASS, |attribute, body| {
         match attribute {
             Attribute::SourceFile => class.source_file = Some(context.utf8(body.u16()?, "SourceFile")?.clone()),
+            Attribute::SourceDebugExtension => class.source_debug_extension = Some(body.take_rest().into()),
             Attribute::InnerClasses => {
                 class.inner_classes = list(body, |body| read_inner_class(context, body))?;
                 if context.version.major < 49 {

@@ -1,5 +1,7 @@
 //! Reads the Code attribute and its tables (JVMS 4.7.3, 4.7.12 to 4.7.14). The instructions are left to the verifier.
 
+use rustc_hash::FxHashMap;
+
 use super::attribute::{self, Attribute};
 use super::{Context, Result, legality, list, require};
 use crate::reader::Reader;
@@ -26,6 +28,13 @@ pub(super) fn read(context: Context, reader: &mut Reader, argument_slots: usize)
     })?;
     if context.strict {
         legality::check_variables(context, &variables, &generic_variables)?;
+    }
+    if !generic_variables.is_empty() {
+        let identity = |variable: &LocalVariable| (variable.name, variable.start, variable.length, variable.slot);
+        let signatures: FxHashMap<_, _> = generic_variables.iter().map(|it| (identity(it), it.descriptor)).collect();
+        for variable in &mut variables {
+            variable.generic_signature = signatures.get(&identity(variable)).copied().unwrap_or(0);
+        }
     }
     let (lines, local_variables) = (lines.into(), variables.into());
     Ok(Code { max_stack, max_locals, bytes, handlers, lines, local_variables, stack_map })
@@ -68,5 +77,5 @@ fn read_variable(
         let is_wide = table == Attribute::LocalVariableTable && matches!(type_text.as_str(), "J" | "D");
         require!(context, slot.saturating_add(is_wide.into()) < max_locals, "Invalid index {slot} in {table:?}");
     }
-    Ok(LocalVariable { start, length, name, descriptor, slot })
+    Ok(LocalVariable { start, length, name, descriptor, generic_signature: 0, slot })
 }
