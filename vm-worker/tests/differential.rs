@@ -16,9 +16,10 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use vm_options::Jdk;
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
-const EXPORTS: [&str; 2] = [
+const EXPORTS: [&str; 3] = [
     "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
     "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
+    "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED",
 ];
 /// The release that the programs outside the folders need.
 const OLDEST_RELEASE: u16 = 17;

@@ -30,7 +30,7 @@ pub fn held_at(code: &Code, pool: &ConstantPool, bci: Bci) -> Option<Vec<u16>> {
     Some(held.iter().filter_map(slot_of).map(|slot| slot as u16).collect())
 }
 
-fn has_monitors(code: &Code) -> bool {
+pub fn has_monitors(code: &Code) -> bool {
     let is_monitor = |instruction| matches!(instruction, Ok((_, Instruction::MonitorEnter | Instruction::MonitorExit)));
     // Looking at the bytes is quicker, and settles it for most methods.
     code.bytes.iter().any(|&byte| byte == MONITORENTER || byte == MONITOREXIT) && code.instructions().any(is_monitor)

@@ -8,14 +8,19 @@
 //! Nothing unwinds. A method that throws sets the thread's pending exception and returns, and its caller tests that
 //! word. No reference stays in a register across a call that may collect.
 //!
+//! A frame may come back from such a call on another stack and with another thread, as part of a continuation. So no
+//! stack address stays in it, and no address that was read from the thread.
+//!
 //! An OSR entry is `(method, locals: *const u64) -> i64`, returning the result's bits. It has one slot for each local,
 //! a long or double in the first of its two, and after them the object that a synchronized method has locked. It reads
 //! them before its first safepoint, and does not lock on entry.
 
 /// Offset of the 32-bit lock word: zero when free, and the thread's `lock_token` when held once. Further entries are
-/// counted in [`LOCK_ENTRIES`]. Anything else takes the runtime call. Every change is a compare-and-swap.
+/// counted in [`LOCK_ENTRIES`]. With [`LOCK_INFLATED`] added, it is instead the address of a word of that form. Anything
+/// else takes the runtime call. Every change is a compare-and-swap.
 pub const LOCK_OFFSET: i32 = 0;
 pub const LOCK_ENTRIES: u32 = 0x7f << 3;
+pub const LOCK_INFLATED: u32 = 1 << 2;
 /// Offset of the 32-bit word with the identity hash, which is zero until it is first asked for.
 pub const HASH_OFFSET: i32 = 4;
 /// That word's sign belongs to the collector.

@@ -49,6 +49,12 @@ impl Slot {
         Slot(address | usize::from(compressed_references()))
     }
 
+    /// Of the place itself.
+    #[inline]
+    pub fn address(self) -> usize {
+        self.0 & !NARROW
+    }
+
     #[inline]
     fn cell(&self) -> Cell<'_> {
         // SAFETY: both constructors demand an aligned, live location of the width that the tag records.

@@ -8,6 +8,7 @@ use crate::declare::NativeClass;
 /// Every module's table.
 static TABLES: &[&[NativeClass]] = &[
     // The system.
+    crate::system::continuations::NATIVES,
     crate::system::objects::NATIVES,
     crate::system::raw_access::NATIVES,
     crate::system::raw_classes::NATIVES,

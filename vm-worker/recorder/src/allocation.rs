@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Event, Kind, encoder, state, ticks};
-use vm_runtime::thread::registry;
+use vm_runtime::thread::safepoint::StoppedWorld;
 use vm_runtime::{Class, Handle, Thread};
 
 /// The tick before which no `ObjectAllocationSample` is taken.
@@ -49,10 +49,10 @@ fn passes_throttle() -> bool {
     gap == 0 || NEXT_SAMPLE.try_update(Relaxed, Relaxed, |next| now.checked_add(gap).filter(|_| now >= next)).is_ok()
 }
 
-/// The world is stopped. What was allocated before a recording weighs nothing in it.
-pub(super) fn reset_weights() {
+/// What was allocated before a recording weighs nothing in it.
+pub(super) fn reset_weights(world: &StoppedWorld) {
     NEXT_SAMPLE.store(0, Relaxed);
-    for thread in registry::all() {
-        state(&thread).weighed_bytes.store(thread.mutator.allocated_bytes(), Relaxed);
+    for thread in world.threads() {
+        state(thread).weighed_bytes.store(thread.mutator.allocated_bytes(), Relaxed);
     }
 }

@@ -11,7 +11,7 @@ use vm_runtime::library::recorder::{STRING_GENERATION, STRING_POOL, STYLE, confi
 use vm_runtime::library::{error, field, threads};
 use vm_runtime::memory::allocate;
 use vm_runtime::memory::mapping::Mapping;
-use vm_runtime::thread::registry;
+use vm_runtime::thread::{Shared, registry};
 use vm_runtime::{Handle, JavaResult, Root, Thread};
 
 /// The library asks for three bytes for each character, and drops an event of over 256 MiB.
@@ -68,7 +68,7 @@ impl Area {
 
 impl Buffers {
     /// An excluded thread's events are dropped.
-    fn drain(&mut self, owner: &Thread, complete_until: usize) {
+    fn drain(&mut self, owner: &Shared, complete_until: usize) {
         let of_library = self.library.as_mut().map(|(_, area)| {
             let end = area.committed().load(Acquire).max(complete_until);
             area.take(end)
@@ -93,7 +93,7 @@ pub(super) fn append(thread: &Thread, record: &[u8]) {
 }
 
 /// Moves the thread's committed events to the store. It may go on writing.
-pub(super) fn drain(thread: &Thread) {
+pub(super) fn drain(thread: &Shared) {
     state(thread).buffers.lock().drain(thread, 0);
 }
 

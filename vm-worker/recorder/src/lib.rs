@@ -31,7 +31,8 @@ pub use settings::Kind;
 
 pub use vm_runtime::events::clock::{is_running as is_created, ticks};
 use vm_runtime::events::{self, clock};
-use vm_runtime::{ClassRef, Thread, process};
+use vm_runtime::thread::Shared;
+use vm_runtime::{ClassRef, process};
 
 pub const TICKS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -46,7 +47,7 @@ struct ThreadState {
     weighed_bytes: AtomicU64,
 }
 
-fn state(thread: &Thread) -> &ThreadState {
+fn state(thread: &Shared) -> &ThreadState {
     thread.attachment()
 }
 

@@ -92,9 +92,9 @@ pub fn begin(thread: &Thread) -> Result<(), String> {
             start_writer().map_err(|cause| format!("Could not start the recorder's thread: {cause}"))?;
             output.has_writer = true;
         }
-        safepoint::stop_the_world(thread, || {
+        safepoint::stop_the_world(thread, |world| {
             output.turn_over(thread);
-            allocation::reset_weights();
+            allocation::reset_weights(world);
         });
         let path = output.first_path.take();
         thread.blocking(|| output.open(path));
@@ -181,7 +181,7 @@ impl Output {
         if self.chunk.is_none() {
             return Ok(());
         }
-        let harvest = safepoint::stop_the_world(thread, || self.turn_over(thread));
+        let harvest = safepoint::stop_the_world(thread, |_| self.turn_over(thread));
         let ending = if std::mem::take(&mut self.is_final) { Ending::Final } else { Ending::Finished };
         thread.blocking(|| self.write(harvest, ending));
         let failure = self.chunk.as_ref().and_then(Chunk::failure);

@@ -2,6 +2,11 @@
 //!
 //! Compiled code keeps the thread in `r15`. A stub through which it leaves records its own frame pointer in the
 //! thread, and the stack walker goes on from there.
+//!
+//! The frame that calls compiled code and the stubs that it calls all save the callee-saved registers. So a run of
+//! compiled frames depends on no frame around it, and a continuation can skip it or move it: see [`runs`].
+
+pub(crate) mod runs;
 
 use std::arch::{asm, naked_asm};
 use std::mem::{MaybeUninit, offset_of};
@@ -117,6 +122,9 @@ unsafe extern "C" fn call_with_registers(
         "push r15",
         "mov r15, rcx",
         "push qword ptr [r15 + {exit_frame}]",
+        ".irp register, rbx, r12, r13, r14",
+        "push \\register",
+        ".endr",
         "mov r11, rdx",
         "test rsi, rsi",
         "jz 3f",
@@ -141,11 +149,15 @@ unsafe extern "C" fn call_with_registers(
         "mov rcx, [rbp - {saved}]",
         "mov [r15 + {exit_frame}], rcx",
         "mov r15, [rbp - 8]",
+        "mov rbx, [rbp - 24]",
+        "mov r12, [rbp - 32]",
+        "mov r13, [rbp - 40]",
+        "mov r14, [rbp - 48]",
         "leave",
         ".cfi_def_cfa rsp, 8",
         "ret",
         ".cfi_endproc",
-        exit_frame = const offset_of!(Thread, exit_frame),
+        exit_frame = const offset_of!(Thread, stack.exit_frame),
         saved = const SAVED_EXIT_FRAME,
     )
 }
@@ -219,7 +231,10 @@ unsafe extern "C" fn adapter() {
         "push rbp",
         "mov rbp, rsp",
         "mov [r15 + {exit_frame}], rbp",
-        "sub rsp, 64",
+        ".irp register, rax, rbx, r12, r13, r14",
+        "push \\register",
+        ".endr",
+        "sub rsp, 72",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
         "movq qword ptr [rsp + 8 * \\n], xmm\\n",
         ".endr",
@@ -233,7 +248,7 @@ unsafe extern "C" fn adapter() {
         "movq xmm0, rax",
         "leave",
         "ret",
-        exit_frame = const offset_of!(Thread, exit_frame),
+        exit_frame = const offset_of!(Thread, stack.exit_frame),
         enter = sym enter,
     )
 }
@@ -253,7 +268,7 @@ pub(crate) fn slow_stub(function: SlowFunction) -> Vec<u8> {
 #[unsafe(naked)]
 unsafe extern "C" fn slow_stub_tail() {
     naked_asm!(
-        ".irp register, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
+        ".irp register, rbx, r12, r13, r14, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
         "push \\register",
         ".endr",
         "sub rsp, 264",
@@ -263,16 +278,25 @@ unsafe extern "C" fn slow_stub_tail() {
         "mov [r15 + {exit_frame}], rbp",
         "mov rdx, r15",
         "call rax",
+        "jmp {leave}",
+        exit_frame = const offset_of!(Thread, stack.exit_frame),
+        leave = sym leave_slow_stub,
+    )
+}
+
+/// The end of a slow stub, with the function's result in `rax`.
+#[unsafe(naked)]
+unsafe extern "C" fn leave_slow_stub() {
+    naked_asm!(
         "mov [r15 + {result}], rax",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
         "movups xmm\\n, [rsp + 16 * \\n]",
         ".endr",
         "add rsp, 264",
-        ".irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp",
+        ".irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, r14, r13, r12, rbx, rax, rbp",
         "pop \\register",
         ".endr",
         "ret",
-        exit_frame = const offset_of!(Thread, exit_frame),
         result = const offset_of!(Thread, call_result),
     )
 }

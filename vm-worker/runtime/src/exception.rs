@@ -60,7 +60,7 @@ impl Thread {
     }
 
     pub fn throw_object(&self, exception: Handle) -> Thrown {
-        self.pending_exception.set(Some(exception.object()));
+        self.stack.pending_exception.set(Some(exception.object()));
         Thrown(())
     }
 
@@ -77,11 +77,11 @@ impl Thread {
 
     /// Leaves the exception pending.
     pub fn exception(&self) -> Option<Handle> {
-        self.pending_exception.get().map(|exception| self.handle(exception))
+        self.stack.pending_exception.get().map(|exception| self.handle(exception))
     }
 
     pub fn take_exception(&self) -> Option<Handle> {
-        self.pending_exception.take().map(|exception| self.handle(exception))
+        self.stack.pending_exception.take().map(|exception| self.handle(exception))
     }
 
     /// Takes the pending exception if it is an instance of the class.
@@ -93,7 +93,7 @@ impl Thread {
     /// For use after compiled or C code, which gives no other sign.
     #[inline]
     pub fn check_exception(&self) -> JavaResult<()> {
-        if self.pending_exception.get().is_none() { Ok(()) } else { Err(Thrown(())) }
+        if self.stack.pending_exception.get().is_none() { Ok(()) } else { Err(Thrown(())) }
     }
 
     /// Fails quietly on a service thread.

@@ -11,7 +11,7 @@ use vm_options::{Jdk, Options};
 
 use crate::memory::{collection, sizing};
 use crate::native::Natives;
-use crate::thread::lifecycle;
+use crate::thread::{Peer, lifecycle};
 use crate::{Thread, boot, flags, jit, log, process, tier};
 
 /// The heap and the CPUs that the current flags ask for.
@@ -22,7 +22,7 @@ pub struct Resources {
 
 /// A VM at rest, to which no OS thread belongs.
 pub struct Template {
-    main: Arc<Thread>,
+    main: Peer,
     has_collected: bool,
 }
 
@@ -79,7 +79,7 @@ impl Template {
         if has_collected {
             vm_heap::prepare_to_fork();
         }
-        is_fit.then_some(Template { main, has_collected })
+        is_fit.then_some(Template { main: main.peer(), has_collected })
     }
 
     /// In a child, whose flags are set: makes the calling OS thread the running main thread, and has `reset_library`
@@ -95,10 +95,11 @@ impl Template {
             collection::forget_history();
         }
         tier::Counters::populate();
-        lifecycle::take_over(&self.main);
-        reset_library(&self.main);
+        // SAFETY: the OS thread that booted has ended, and a child resumes its own copy of the template once.
+        let main = unsafe { lifecycle::take_over(&self.main) };
+        reset_library(&main);
         lifecycle::stop_holding_starts();
         tier::start();
-        self.main.clone()
+        main
     }
 }

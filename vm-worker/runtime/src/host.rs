@@ -1,11 +1,15 @@
 //! What the heap asks of the runtime in a collection: stopping the world, roots, and the clean-up of what has died.
 
+use parking_lot::Mutex;
 use vm_heap::{Collection, Host, Object, Slot};
 
 use crate::memory::owner::Owner;
 use crate::memory::{collection, roots};
-use crate::thread::{lifecycle, monitor, registry, safepoint};
+use crate::thread::{lifecycle, monitor, safepoint};
 use crate::{Meta, Thread, events, jit, loader, stack};
+
+/// One of the collector's threads stops the world, and another may resume it.
+static PAUSE: Mutex<Option<safepoint::StoppedWorld>> = Mutex::new(None);
 
 pub(crate) struct Runtime;
 
@@ -17,20 +21,22 @@ fn thread_at(address: usize) -> &'static Thread {
 impl Host for Runtime {
     fn stop_the_world(&self) {
         lifecycle::make_postponed_starts();
-        safepoint::begin();
-        monitor::deflate_idle();
-        jit::code::free_unused(&registry::all());
+        let world = safepoint::begin();
+        monitor::deflate_idle(&world);
+        jit::code::free_unused(&world);
+        *PAUSE.lock() = Some(world);
     }
 
     fn resume_the_world(&self, collection: &Collection) {
+        let world = PAUSE.lock().take().expect("a collection has stopped the world");
         if collection.full {
-            loader::unload::unload_unreached();
+            loader::unload::unload_unreached(&world);
         }
         collection::finish(collection, |number| {
             for listener in events::COLLECTION_ENDED.listeners() {
                 listener(number, collection);
             }
-            safepoint::end();
+            safepoint::end(world);
         });
     }
 

@@ -6,6 +6,7 @@
 pub mod arch;
 pub mod boot;
 pub mod class;
+pub mod continuation;
 pub mod debug;
 pub mod events;
 pub mod exception;

@@ -1,12 +1,12 @@
-//! Takes and releases thin locks. The runtime has the rest.
+//! Takes and releases locks, thin or inflated, when no thread has to wait or be woken. The runtime has the rest.
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 
 use super::{Lowering, TRUSTED};
-use crate::abi::{LOCK_ENTRIES, LOCK_OFFSET, RuntimeCall};
+use crate::abi::{LOCK_ENTRIES, LOCK_INFLATED, LOCK_OFFSET, RuntimeCall};
 use crate::graph::{Op, Value};
 
 const ONE_ENTRY: i64 = 1 << LOCK_ENTRIES.trailing_zeros();
@@ -17,7 +17,7 @@ impl Lowering<'_> {
         let slow = self.begin_fast_path();
         let (free, token) = (self.int(0), self.thread_word(I32, self.abi.thread.lock_token));
         let (expected, new) = if is_lock { (free, token) } else { (token, free) };
-        let word = self.cursor.ins().iadd_imm_s(object, i64::from(LOCK_OFFSET));
+        let word = self.lock_state(object);
         let taken = if self.optimizes() { self.new_block(true) } else { slow };
         let found = self.swap_or_divert(word, expected, new, taken);
         if self.optimizes() {
@@ -36,6 +36,17 @@ impl Lowering<'_> {
         }
         let call = if is_lock { RuntimeCall::MonitorEnter } else { RuntimeCall::MonitorExit };
         self.end_fast_path(value, slow, call, &[object], None);
+    }
+
+    /// The address of the lock word, or of the monitor that it names. If another thread inflates the lock meanwhile,
+    /// the swap fails. Locks deflate only at safepoints.
+    fn lock_state(&mut self, object: ir::Value) -> ir::Value {
+        let header = self.cursor.ins().iadd_imm_s(object, i64::from(LOCK_OFFSET));
+        let word = self.cursor.ins().load(I32, TRUSTED, header, 0);
+        let word = self.cursor.ins().uextend(I64, word);
+        let is_inflated = self.cursor.ins().band_imm_u(word, i64::from(LOCK_INFLATED));
+        let monitor = self.cursor.ins().iadd_imm_s(word, -i64::from(LOCK_INFLATED));
+        self.cursor.ins().select(is_inflated, monitor, header)
     }
 
     /// Gives what the word held.

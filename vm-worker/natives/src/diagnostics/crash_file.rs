@@ -84,8 +84,8 @@ fn write_details(out: &mut File, heading: &str, crash: &Crash, native_frames: &[
         writeln!(out, "Registers:\n{registers}")?;
     }
     writeln!(out, "Native frames: (J=compiled Java code, V=VM code, C=native code)\n{}\n", native_frames.join("\n"))?;
-    match Thread::current() {
-        Some(thread) => write_java_frames(out, thread, crash)?,
+    match Thread::with_current(|thread| write_java_frames(out, thread, crash)) {
+        Some(written) => written?,
         None => writeln!(out, "Current thread: {}", std::thread::current().name().unwrap_or("not the VM's"))?,
     }
     writeln!(out, "\nEND.")

@@ -50,8 +50,7 @@ fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> Strin
         Status::Blocked => ("waiting for monitor entry", "BLOCKED (on object monitor)"),
         Status::Terminated => ("exiting", "TERMINATED"),
     };
-    let allocated =
-        if with_allocation { format!("allocated={}B ", thread.mutator.allocated_bytes()) } else { String::new() };
+    let allocated = if with_allocation { format!("allocated={}B ", snapshot.allocated_bytes) } else { String::new() };
     format!(
         "{} #{} {}prio={} cpu={:.2}ms {allocated}tid={:#018x} nid={:#x} {activity}\n   java.lang.Thread.State: {state}\n",
         name(reader, snapshot),
@@ -59,7 +58,7 @@ fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> Strin
         if vm_runtime::library::threads::is_daemon(reader, *java_thread) { "daemon " } else { "" },
         vm_runtime::library::threads::priority(reader, *java_thread),
         snapshot::cpu_time(thread, true).unwrap_or_default().as_secs_f64() * 1e3,
-        std::sync::Arc::as_ptr(thread) as usize,
+        std::ptr::from_ref::<vm_runtime::thread::Shared>(thread) as usize,
         thread.os_id(),
     )
 }

@@ -15,14 +15,14 @@ pub(super) fn recover(info: &libc::siginfo_t, context: &mut libc::ucontext_t) ->
     let is_past_the_file = info.si_signo == libc::SIGBUS
         && info.si_code == libc::BUS_ADRERR
         && unsafe { info.si_addr() }.addr() >= FIRST_USER_ADDRESS;
-    let Some(thread) = Thread::current().filter(|thread| is_past_the_file && thread.runs_java_now()) else {
+    if !is_past_the_file || Thread::with_current(Thread::runs_java_now) != Some(true) {
         return false;
-    };
+    }
     // SAFETY: the processor has just decoded that instruction.
     let Some(access) = (unsafe { Access::at(context.uc_mcontext.gregs[libc::REG_RIP as usize] as *const u8) }) else {
         return false;
     };
     access.skip(context);
-    thread.note_fault();
+    Thread::with_current(Thread::note_fault);
     true
 }

@@ -1,19 +1,18 @@
 //! The state of Java threads at one instant, and the deadlocks among them.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use vm_heap::Object;
 use vm_runtime::library::field;
 use vm_runtime::stack::{self, JavaFrame};
-use vm_runtime::thread::{Status, monitor, registry, safepoint};
+use vm_runtime::thread::{Peer, Shared, Status, monitor, safepoint};
 use vm_runtime::{Class, Handle, Thread};
 
 use vm_runtime::library::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
 
 pub(crate) struct Snapshot {
-    pub thread: Arc<Thread>,
+    pub thread: Peer,
     pub java_thread: Handle,
     pub status: Status,
     pub is_in_native_code: bool,
@@ -30,6 +29,7 @@ pub(crate) struct Snapshot {
     pub blocker_owner: Option<Handle>,
     pub blocked_count: u64,
     pub waited_count: u64,
+    pub allocated_bytes: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -51,23 +51,23 @@ pub(crate) fn java_id(java_thread: Handle) -> i64 {
 
 /// In the order in which the threads were made.
 pub(crate) fn take(reader: &Thread, request: Request) -> Vec<Snapshot> {
-    let mut snapshots: Vec<Snapshot> = safepoint::stop_the_world(reader, || {
+    let mut snapshots: Vec<Snapshot> = safepoint::stop_the_world(reader, |world| {
         let owned = if request.with_synchronizers { owned_synchronizers(reader) } else { Vec::new() };
         let is_wanted = |java_thread: &Handle| request.ids.is_none_or(|ids| ids.contains(&java_id(*java_thread)));
-        let of_thread = |thread: Arc<Thread>| {
+        let of_thread = |thread: &Thread| {
             let java_thread = thread.java_thread(reader).filter(is_wanted)?;
             let mut snapshot = of_stopped(reader, thread, java_thread, request.max_depth)?;
             snapshot.synchronizers.extend(owned.iter().filter(|(owner, _)| *owner == java_thread).map(|pair| pair.1));
             Some(snapshot)
         };
-        registry::all().into_iter().filter_map(of_thread).collect()
+        world.threads().filter_map(of_thread).collect()
     });
     snapshots.sort_by_key(|snapshot| java_id(snapshot.java_thread));
     snapshots
 }
 
 /// `None` for a thread that has not started or has ended.
-fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_depth: usize) -> Option<Snapshot> {
+fn of_stopped(reader: &Thread, thread: &Thread, java_thread: Handle, max_depth: usize) -> Option<Snapshot> {
     use Status::*;
     let bits = vm_runtime::library::threads::status(reader, java_thread);
     let statuses = [Runnable, Sleeping, Waiting, TimedWaiting, Parked, TimedParked, Blocked];
@@ -75,7 +75,7 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
     let (blocker, blocker_owner) = match status {
         Blocked | Waiting | TimedWaiting => {
             let object = thread.contended_object();
-            let owner = object.and_then(monitor::owner).and_then(registry::by_id);
+            let owner = object.and_then(monitor::Owner::of).map(|owner| owner.carrier);
             (object.map(|object| reader.handle(object)), owner.and_then(|owner| owner.java_thread(reader)))
         }
         Parked | TimedParked => {
@@ -84,8 +84,9 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
         }
         _ => (None, None),
     };
-    let mut jni_monitors = Vec::from_iter(thread.jni_monitors.borrow().iter().filter_map(|root| root.object()));
-    let held = if max_depth == 0 && jni_monitors.is_empty() { Vec::new() } else { stack::locks::held(&thread) };
+    let span = stack::Span::of_platform_thread(thread);
+    let mut jni_monitors = Vec::from_iter(thread.stack.jni_monitors.borrow().iter().filter_map(|root| root.object()));
+    let held = if max_depth == 0 && jni_monitors.is_empty() { Vec::new() } else { stack::locks::held(span) };
     let mut listed: Vec<Object> = held.iter().map(|&(_, object)| object).collect();
     jni_monitors.retain(|&object| {
         let is_new = !listed.contains(&object);
@@ -97,7 +98,7 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
         java_thread,
         status,
         is_in_native_code: thread.is_in_foreign_code(),
-        frames: stack::copy_frames(reader, &thread, max_depth),
+        frames: stack::copy_frames(reader, span, max_depth),
         monitors: monitors.filter(|&(depth, _)| depth < max_depth).collect(),
         jni_monitors: jni_monitors.into_iter().map(|object| reader.handle(object)).collect(),
         synchronizers: Vec::new(),
@@ -105,7 +106,8 @@ fn of_stopped(reader: &Thread, thread: Arc<Thread>, java_thread: Handle, max_dep
         blocker_owner: blocker_owner.filter(|&owner| status != Blocked || owner != java_thread),
         blocked_count: thread.blocked_count.load(Relaxed),
         waited_count: thread.waited_count.load(Relaxed),
-        thread,
+        allocated_bytes: thread.mutator.allocated_bytes(),
+        thread: thread.peer(),
     })
 }
 
@@ -155,7 +157,7 @@ fn cycles(successors: &[Option<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// `None` once the thread has ended.
-pub(crate) fn cpu_time(thread: &Thread, with_system_time: bool) -> Option<Duration> {
+pub(crate) fn cpu_time(thread: &Shared, with_system_time: bool) -> Option<Duration> {
     // Linux names a thread's clocks by the complement of its id, a bit for "thread" and two for the kind of time.
     let clock = !(thread.os_id() as i32) << 3 | if with_system_time { 0b110 } else { 0b101 };
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

@@ -1,7 +1,9 @@
 //! The `JavaVM`: how a thread that C code has made joins the VM and leaves it.
 
+use std::ptr;
+
 use vm_runtime::native::Function;
-use vm_runtime::thread::{Role, lifecycle, registry};
+use vm_runtime::thread::{Role, lifecycle};
 use vm_runtime::{JavaResult, Thread, stack};
 
 use super::types::CText;
@@ -57,14 +59,18 @@ extern "C" fn destroy() -> i32 {
     FAILED
 }
 
-extern "C" fn get_env(_vm: usize, env: &mut Option<&Thread>, version: i32) -> i32 {
-    let thread = Thread::current();
-    *env = thread.filter(|_| is_supported(version));
-    match (thread, *env) {
-        (None, _) => DETACHED,
-        (_, None) => BAD_VERSION,
-        _ => OK,
+extern "C" fn get_env(_vm: usize, env: &mut *const Thread, version: i32) -> i32 {
+    *env = ptr::null();
+    let Some(thread) = current_env() else { return DETACHED };
+    if !is_supported(version) {
+        return BAD_VERSION;
     }
+    *env = thread;
+    OK
+}
+
+fn current_env() -> Option<*const Thread> {
+    Thread::with_current(ptr::from_ref)
 }
 
 /// `JavaVMAttachArgs`.
@@ -75,8 +81,8 @@ struct Attachment {
     group: usize,
 }
 
-extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut Option<&Thread>, how: Option<&Attachment>) -> i32 {
-    if Thread::current().is_none() {
+extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut *const Thread, how: Option<&Attachment>) -> i32 {
+    if current_env().is_none() {
         let Ok(thread) = lifecycle::attach(Role::Java) else { return NO_MEMORY };
         let how = how.filter(|how| is_supported(how.version));
         if thread.scope(|| give_identity(&thread, how, IS_DAEMON)).is_err() {
@@ -86,7 +92,7 @@ extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut Option<&Thread
         }
         thread.leave_vm();
     }
-    *env = Thread::current();
+    *env = current_env().expect("the thread is attached");
     OK
 }
 
@@ -99,9 +105,9 @@ fn give_identity(thread: &Thread, how: Option<&Attachment>, is_daemon: bool) -> 
 }
 
 extern "C" fn detach() -> i32 {
-    let Some(thread) = Thread::current().and_then(|thread| registry::by_id(thread.id)) else { return OK };
+    let Some(thread) = lifecycle::attached() else { return OK };
     thread.enter_vm();
-    if stack::frames(&thread).next().is_some() {
+    if stack::frames(&*thread).next().is_some() {
         thread.leave_vm();
         return FAILED;
     }

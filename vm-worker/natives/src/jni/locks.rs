@@ -8,13 +8,13 @@ use super::types::Status;
 
 pub(super) fn enter(thread: &Thread, object: Handle) -> JavaResult<Status> {
     monitor::enter(thread, object);
-    thread.jni_monitors.borrow_mut().push(Root::new(object));
+    thread.stack.jni_monitors.borrow_mut().push(Root::new(object));
     Ok(Status(OK))
 }
 
 pub(super) fn exit(thread: &Thread, object: Handle) -> JavaResult<Status> {
     monitor::exit(thread, object)?;
-    let mut held = thread.jni_monitors.borrow_mut();
+    let mut held = thread.stack.jni_monitors.borrow_mut();
     if let Some(index) = held.iter().rposition(|root| root.object() == Some(object.object())) {
         held.remove(index);
     }
@@ -23,7 +23,7 @@ pub(super) fn exit(thread: &Thread, object: Handle) -> JavaResult<Status> {
 
 /// A thread that detaches gives up its monitors.
 pub(super) fn exit_all(thread: &Thread) {
-    for object in thread.jni_monitors.take().iter().filter_map(|root| root.get(thread)) {
+    for object in thread.stack.jni_monitors.take().iter().filter_map(|root| root.get(thread)) {
         if monitor::exit(thread, object).is_err() {
             thread.take_exception();
         }

@@ -3,7 +3,7 @@
 use vm_classfile::BasicType;
 use vm_runtime::library::{class, error};
 use vm_runtime::memory::allocate;
-use vm_runtime::thread::{registry, safepoint};
+use vm_runtime::thread::safepoint;
 use vm_runtime::{Handle, JavaResult, Thread, Value};
 
 use crate::diagnostics::snapshot::{self, Request, Snapshot};
@@ -96,10 +96,9 @@ fn measure(reader: &Thread, ids: &[i64], read: impl Fn(&Thread) -> Option<u64>) 
     if ids == [0] {
         return vec![number(Some(reader))];
     }
-    safepoint::stop_the_world(reader, || {
-        let all = registry::all();
+    safepoint::stop_the_world(reader, |world| {
         let known: Vec<_> =
-            all.iter().map(|thread| (thread.java_thread(reader).map(snapshot::java_id), &**thread)).collect();
+            world.threads().map(|thread| (thread.java_thread(reader).map(snapshot::java_id), thread)).collect();
         ids.iter().map(|&id| number(known.iter().find(|pair| pair.0 == Some(id)).map(|pair| pair.1))).collect()
     })
 }
@@ -131,5 +130,5 @@ pub(super) fn fill_in_allocated_bytes(thread: &Thread, ids: Handle, sizes: Handl
 }
 
 pub(super) fn total_allocated_bytes(thread: &Thread) -> JavaResult<u64> {
-    Ok(safepoint::stop_the_world(thread, vm_heap::Mutator::total_allocated_bytes))
+    Ok(safepoint::stop_the_world(thread, |_| vm_heap::Mutator::total_allocated_bytes()))
 }

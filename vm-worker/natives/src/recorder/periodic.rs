@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use vm_recorder::{self as recorder, Datum, Event, Fields, Kind, probes};
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
-use vm_runtime::thread::{lifecycle, registry, safepoint};
+use vm_runtime::thread::{lifecycle, safepoint};
 use vm_runtime::{Thread, flags, process};
 
 use crate::VM_NAME;
@@ -37,8 +37,8 @@ pub(super) fn emit(thread: &Thread, kind: Kind) -> bool {
                 [("activeCount", live), ("daemonCount", daemons), ("accumulatedCount", started), ("peakCount", peak)];
             emit(&counts.map(|(name, count)| (name, count.into())));
         }
-        Kind::ThreadAllocationStatistics => safepoint::stop_the_world(thread, || {
-            for other in registry::all() {
+        Kind::ThreadAllocationStatistics => safepoint::stop_the_world(thread, |world| {
+            for other in world.threads() {
                 if let Some(java_thread) = other.java_thread(thread) {
                     let allocated = other.mutator.allocated_bytes();
                     emit(&[("allocated", allocated.into()), ("thread", Datum::Thread(java_thread))]);

@@ -4,9 +4,9 @@ use vm_classfile::{Bci, null_message};
 use vm_runtime::library::error;
 use vm_runtime::library::field::LOADER_NAME;
 use vm_runtime::memory::{allocate, strings};
-use vm_runtime::stack::{self, trace};
-use vm_runtime::thread::{registry, safepoint};
-use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, export, flags};
+use vm_runtime::stack::{self, JavaFrame, trace};
+use vm_runtime::thread::safepoint::{self, StoppedWorld};
+use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, continuation, export, flags};
 
 use super::frame_info;
 use crate::declare::native_methods;
@@ -85,12 +85,17 @@ fn explain_null(thread: &Thread, exception: Handle) -> JavaResult<Option<Handle>
     message.map(|message| strings::new(thread, &message)).transpose()
 }
 
+fn frames_of(reader: &Thread, world: &StoppedWorld, java_thread: Handle) -> Option<Vec<JavaFrame>> {
+    continuation::inspect_thread(reader, world, java_thread, |found| {
+        stack::copy_frames(reader, found.frames, usize::MAX)
+    })
+}
+
 /// As a throwable would record it. Null if the thread is not alive.
 fn trace_of_thread(thread: &Thread, java_thread: Handle) -> JavaResult<Option<Handle>> {
     let limit = usize::try_from(flags::MAX_JAVA_STACK_TRACE_DEPTH.get()).ok().filter(|&limit| limit > 0);
-    let frames: Option<Vec<_>> = safepoint::stop_the_world(thread, || {
-        let target = registry::of(java_thread)?;
-        let shown = stack::copy_frames(thread, &target, usize::MAX).into_iter().filter(trace::is_shown);
+    let frames: Option<Vec<_>> = safepoint::stop_the_world(thread, |world| {
+        let shown = frames_of(thread, world, java_thread)?.into_iter().filter(trace::is_shown);
         Some(shown.take(limit.unwrap_or(usize::MAX)).map(|frame| (frame.method, frame.bci)).collect())
     });
     frames.map(|frames| array(thread, &frames)).transpose()
@@ -99,12 +104,12 @@ fn trace_of_thread(thread: &Thread, java_thread: Handle) -> JavaResult<Option<Ha
 /// A thread that is not alive gets null.
 fn dump_threads(thread: &Thread, _: usize, java_threads: Handle) -> JavaResult<Handle> {
     let java_threads = java_threads.references(thread);
-    let frames_of = |java_thread: &Option<Handle>| {
-        let target = registry::of((*java_thread)?)?;
-        Some(stack::copy_frames(thread, &target, usize::MAX).iter().map(|frame| (frame.method, frame.bci)).collect())
+    let positions = |world: &StoppedWorld, java_thread: Option<Handle>| {
+        Some(frames_of(thread, world, java_thread?)?.iter().map(|frame| (frame.method, frame.bci)).collect())
     };
-    let stacks: Vec<Option<Vec<_>>> =
-        safepoint::stop_the_world(thread, || java_threads.iter().map(frames_of).collect());
+    let stacks: Vec<Option<Vec<_>>> = safepoint::stop_the_world(thread, |world| {
+        java_threads.iter().map(|&java_thread| positions(world, java_thread)).collect()
+    });
     let trace_class = class::TRACE_ELEMENT.load(thread)?.array_class(thread)?;
     allocate::array_of(thread, &trace_class, stacks, |frames| frames.map(|frames| array(thread, &frames)).transpose())
 }

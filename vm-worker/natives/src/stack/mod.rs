@@ -5,4 +5,5 @@ pub(crate) mod elements;
 pub(crate) mod frame_info;
 mod privileges;
 mod scoped_values;
+mod thread_snapshot;
 pub(crate) mod walker;

@@ -7,8 +7,8 @@ use vm_runtime::library::error;
 use vm_runtime::library::reflection::{class, field, frame_mode, method, walk_mode};
 use vm_runtime::memory::allocate;
 use vm_runtime::stack::live::{self, LiveSlot, LiveValues};
-use vm_runtime::stack::{self, JavaFrame, trace};
-use vm_runtime::{Handle, JavaResult, Thread};
+use vm_runtime::stack::{self, JavaFrame, Span, trace};
+use vm_runtime::{Handle, JavaResult, Thread, continuation};
 
 use super::frame_info;
 use crate::declare::native_methods;
@@ -18,17 +18,17 @@ native_methods! {
     "java/lang/StackStreamFactory$AbstractStackWalker" {
         "callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" =>
             |thread: &Thread, stream: Handle, mode: i64, skipped: i32, count: i32, first: i32, buffer: Handle| {
-                start(thread, stream, skipped, Batch { mode, buffer, first, count })
+                start(thread, stream, Source::default(), skipped, Batch { mode, buffer, first, count })
             },
         "callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)\
          Ljava/lang/Object;" =>
-            |thread: &Thread, stream: Handle, mode: i64, skipped: i32, _: usize, _: usize, count: i32, first: i32, buffer: Handle| {
-                start(thread, stream, skipped, Batch { mode, buffer, first, count })
+            |thread: &Thread, stream: Handle, mode: i64, skipped: i32, scope: Option<Handle>, unmounted: Option<Handle>, count: i32, first: i32, buffer: Handle| {
+                start(thread, stream, Source { scope, unmounted }, skipped, Batch { mode, buffer, first, count })
             },
         "callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)\
          Ljava/lang/Object;" =>
-            |thread: &Thread, stream: Handle, mode: i32, skipped: i32, _: usize, _: usize, end: i32, first: i32, buffer: Handle| {
-                start(thread, stream, skipped, Batch { mode: mode.into(), buffer, first, count: end - first })
+            |thread: &Thread, stream: Handle, mode: i32, skipped: i32, scope: Option<Handle>, unmounted: Option<Handle>, end: i32, first: i32, buffer: Handle| {
+                start(thread, stream, Source { scope, unmounted }, skipped, Batch { mode: mode.into(), buffer, first, count: end - first })
             },
         "fetchStackFrames(JJII[Ljava/lang/Object;)I" =>
             |thread: &Thread, _: usize, mode: i64, anchor: *mut (), count: i32, first: i32, buffer: Handle| {
@@ -38,11 +38,26 @@ native_methods! {
             |thread: &Thread, _: usize, mode: i32, anchor: *mut (), _: i32, end: i32, first: i32, buffer: Handle| {
                 resume(thread, anchor, Batch { mode: mode.into(), buffer, first, count: (end - first).max(0) })
             },
+        "setContinuation" => go_on_in,
     }
 }
 
 type Item = (JavaFrame, Option<LiveValues>);
-type Walk<'a> = &'a mut dyn Iterator<Item = Item>;
+type Walk<'a> = Box<dyn Iterator<Item = Item> + 'a>;
+
+/// What the library knows by its address.
+struct Anchor<'a> {
+    walk: Walk<'a>,
+    mode: i64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Source {
+    /// The walk ends with the innermost continuation of this `ContinuationScope`.
+    scope: Option<Handle>,
+    /// The `Continuation` to walk in place of the thread's own frames.
+    unmounted: Option<Handle>,
+}
 
 /// The part of a buffer that the library wants filled.
 #[derive(Clone, Copy)]
@@ -53,18 +68,32 @@ struct Batch {
     count: i32,
 }
 
-fn start(thread: &Thread, stream: Handle, skipped: i32, batch: Batch) -> JavaResult<Option<Handle>> {
+fn items<'a>(thread: &Thread, span: Span<'a>, mode: i64) -> impl Iterator<Item = Item> + use<'a> {
+    let mut values =
+        if mode & walk_mode::LIVE_FRAMES != 0 { live::values(thread, span) } else { Vec::new() }.into_iter();
+    stack::frames(span).map(move |frame| (frame, values.next()))
+}
+
+/// The library keeps the continuation from running, and the continuation keeps its frames' classes loaded.
+fn frozen_items(thread: &Thread, unmounted: Handle, mode: i64) -> Walk<'static> {
+    let frozen =
+        continuation::inspect(thread, unmounted, |found| items(thread, found.frames, mode).collect::<Vec<_>>());
+    Box::new(frozen.unwrap_or_default().into_iter())
+}
+
+fn start(thread: &Thread, stream: Handle, source: Source, skipped: i32, batch: Batch) -> JavaResult<Option<Handle>> {
     let Batch { mode, first, .. } = batch;
-    let mut values = if mode & walk_mode::LIVE_FRAMES != 0 { live::values(thread) } else { Vec::new() }.into_iter();
     let is_own = |(frame, _): &Item| {
         class::STACK_WALKER.is(&frame.method.holder) || class::STACK_STREAM.is_supertype_of(&frame.method.holder)
     };
-    let is_shown = |(frame, _): &Item| mode & walk_mode::SHOW_HIDDEN != 0 || trace::is_shown(frame);
-    let frames = stack::frames(thread).map(|frame| (frame, values.next()));
-    let mut frames = frames.skip_while(is_own).skip(skipped as usize).filter(is_shown);
-    let mut walk: Walk = &mut frames;
-    let filled = fill(thread, walk, batch)?;
-    let anchor = (&raw mut walk).expose_provenance() as i64;
+    let span = source.scope.map_or(Span::whole(thread), |scope| Span::in_scope(thread, scope));
+    let walk = match source.unmounted {
+        Some(unmounted) => frozen_items(thread, unmounted, mode),
+        None => Box::new(items(thread, span, mode).skip_while(is_own).skip(skipped as usize)),
+    };
+    let mut anchor = Anchor { walk, mode };
+    let filled = fill(thread, &mut anchor.walk, batch)?;
+    let anchor = (&raw mut anchor).expose_provenance() as i64;
     let count = if class::CLASS_FRAME.is_present() { filled } else { batch.count };
     let arguments = [stream.into(), anchor.into(), skipped.into(), count.into(), first.into(), (first + filled).into()];
     Ok(method::DO_STACK_WALK.call(thread, &arguments)?.reference())
@@ -72,13 +101,23 @@ fn start(thread: &Thread, stream: Handle, skipped: i32, batch: Batch) -> JavaRes
 
 fn resume(thread: &Thread, anchor: *mut (), batch: Batch) -> JavaResult<i32> {
     // SAFETY: the library uses an anchor only on the walking thread, and only while `doStackWalk` runs.
-    fill(thread, unsafe { *anchor.cast::<Walk>() }, batch)
+    fill(thread, unsafe { &mut (*anchor.cast::<Anchor>()).walk }, batch)
+}
+
+/// The walk has reached the bottom of an unmounted continuation, and goes on in its parent.
+fn go_on_in(thread: &Thread, _: usize, anchor: *mut (), _: usize, parent: Handle) -> JavaResult<()> {
+    // SAFETY: as in `resume`.
+    let anchor = unsafe { &mut *anchor.cast::<Anchor>() };
+    // The handles of live values would end with this call.
+    anchor.walk = frozen_items(thread, parent, anchor.mode & !walk_mode::LIVE_FRAMES);
+    Ok(())
 }
 
 /// Returns the number of frames that it stored.
-fn fill(thread: &Thread, walk: Walk, Batch { mode, buffer, first, count }: Batch) -> JavaResult<i32> {
+fn fill(thread: &Thread, walk: &mut Walk, Batch { mode, buffer, first, count }: Batch) -> JavaResult<i32> {
+    let is_shown = |(frame, _): &Item| mode & walk_mode::SHOW_HIDDEN != 0 || trace::is_shown(frame);
     let mut filled = 0;
-    for (JavaFrame { method, bci, level, .. }, values) in walk.take(count as usize) {
+    for (JavaFrame { method, bci, level, .. }, values) in walk.filter(is_shown).take(count as usize) {
         if mode & walk_mode::FIND_CALLER != 0 && filled == 0 && method.has_hint(Hints::CALLER_SENSITIVE) {
             let message = format!("StackWalker::getCallerClass called from @CallerSensitive '{method}' method");
             return Err(thread.throw(&error::UNSUPPORTED_OPERATION, message));

@@ -1,6 +1,7 @@
 //! Objects, threads, references, signals, libraries and `Unsafe`: the natives that need no reflection.
 
 mod assertions;
+pub(crate) mod continuations;
 mod fork;
 mod formatting;
 mod libraries;
@@ -28,13 +29,14 @@ type Unused = usize;
 
 /// For a function that C calls without a `JNIEnv*`. An exception stays pending. `None` on a thread that is not attached.
 fn in_vm<R: Send>(body: impl FnOnce(&Thread) -> R) -> Option<R> {
-    let thread = Thread::current()?;
-    let was_foreign = thread.enter_vm();
-    let result = thread.scope(|| body(thread));
-    if was_foreign {
-        thread.leave_vm();
-    }
-    Some(result)
+    Thread::with_current(|thread| {
+        let was_foreign = thread.enter_vm();
+        let result = thread.scope(|| body(thread));
+        if was_foreign {
+            thread.leave_vm();
+        }
+        result
+    })
 }
 
 pub fn string_array(thread: &Thread, texts: &[impl AsRef<str>]) -> JavaResult<Handle> {

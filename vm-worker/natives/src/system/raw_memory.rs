@@ -121,7 +121,7 @@ fn close_scope(thread: &Thread) -> JavaResult<bool> {
     others.retain(|other| other.id != thread.id);
     while !others.is_empty() {
         thread.blocking(std::thread::yield_now);
-        safepoint::stop_the_world(thread, || others.retain(|other| is_accessing(other)));
+        safepoint::stop_the_world(thread, |world| others.retain(|other| is_accessing(world.thread(other))));
     }
     Ok(true)
 }

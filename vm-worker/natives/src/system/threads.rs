@@ -13,10 +13,10 @@ use crate::declare::native_methods;
 
 export! {
     JVM_CurrentCarrierThread => |thread: &Thread| Ok(thread.java_thread(thread)),
-    JVM_CurrentThread => |thread: &Thread| Ok(thread.java_thread(thread)),
+    JVM_CurrentThread => |thread: &Thread| Ok(thread.current_thread(thread)),
     JVM_GetAllThreads => all_threads,
     JVM_GetNextThreadIdOffset => |_: &Thread| Ok(lifecycle::NEXT_JAVA_ID.as_ptr()),
-    JVM_HoldsLock => |thread: &Thread, _: Unused, object: Handle| Ok(monitor::owner(object.object()) == Some(thread.id)),
+    JVM_HoldsLock => |thread: &Thread, _: Unused, object: Handle| Ok(monitor::is_held(thread, object.object())),
     JVM_Interrupt => interrupt,
     JVM_IsThreadAlive => |_: &Thread, this: Handle| Ok(is_alive(this)),
     JVM_ResumeThread => resume,
@@ -51,8 +51,8 @@ fn is_alive(java_thread: Handle) -> bool {
 
 fn all_threads(thread: &Thread) -> JavaResult<Handle> {
     loop {
-        let (found, expected) = safepoint::stop_the_world(thread, || {
-            let threads = registry::all().into_iter().filter_map(|other| other.java_thread(thread));
+        let (found, expected) = safepoint::stop_the_world(thread, |world| {
+            let threads = world.threads().filter_map(|other| other.java_thread(thread));
             (threads.filter(|&other| is_alive(other)).collect::<Vec<_>>(), lifecycle::counts().live)
         });
         if found.len() >= expected {

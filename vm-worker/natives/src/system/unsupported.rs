@@ -18,12 +18,8 @@ unsupported! {
         JVM_DefineArchivedModules JVM_DumpClassListToFile JVM_DumpDynamicArchive JVM_LogLambdaFormInvoker
         JVM_LookupLambdaProxyClassFromArchive JVM_RegisterLambdaProxyClassForArchiving;
     "vm-worker binds the Java method itself, by its descriptor":
-        JVM_CallStackWalk JVM_InitStackTraceElementArray JVM_MoreStackWalk JVM_Sleep JVM_SleepNanos;
-    "vm-worker has no continuations":
-        JVM_CreateThreadSnapshot JVM_RegisterContinuationMethods JVM_SetCurrentThread JVM_SetStackWalkContinuation
-        JVM_TakeVirtualThreadListToUnblock JVM_VirtualThreadDisableSuspend JVM_VirtualThreadEnd
-        JVM_VirtualThreadHideFrames JVM_VirtualThreadMount JVM_VirtualThreadPinnedEvent JVM_VirtualThreadStart
-        JVM_VirtualThreadUnmount;
+        JVM_CallStackWalk JVM_InitStackTraceElementArray JVM_MoreStackWalk JVM_SetStackWalkContinuation JVM_Sleep
+        JVM_SleepNanos;
     "vm-worker has no agents":
         JVM_PrintWarningAtDynamicAgentLoad;
     "vm-worker verifies classes without libverify":
@@ -35,11 +31,6 @@ unsupported! {
         JVM_GetMethodIxExceptionTableEntry JVM_GetMethodIxExceptionTableLength JVM_GetMethodIxExceptionsCount
         JVM_GetMethodIxLocalsCount JVM_GetMethodIxMaxStack JVM_GetMethodIxModifiers JVM_GetMethodIxNameUTF
         JVM_GetMethodIxSignatureUTF JVM_IsConstructorIx JVM_IsSameClassPackage JVM_IsVMGeneratedMethodIx JVM_ReleaseUTF;
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn JVM_IsContinuationsSupported() -> bool {
-    false
 }
 
 #[unsafe(no_mangle)]

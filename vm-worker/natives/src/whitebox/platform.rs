@@ -18,7 +18,7 @@ super::whitebox_methods! {
     "isGCSupported" => |_: &Thread, _: usize, collector: i32| Ok(collector_flag(collector).is_some()),
     "isGCSelected" => |_: &Thread, _: usize, number: i32| Ok(collector_flag(number).is_some_and(|flag| flag.get())),
     "isGCSelectedErgonomically" => is_collector_left_to_vm,
-    "forceSafepoint" => |thread: &Thread| safepoint::stop_the_world(thread, || Ok(())),
+    "forceSafepoint" => |thread: &Thread| safepoint::stop_the_world(thread, |_| Ok(())),
     "isMonitorInflated0" => |_: &Thread, _: usize, object: Handle| Ok(monitor::is_inflated(object.object())),
 
     "countAliveClasses0" => count_classes,

@@ -15,7 +15,7 @@ use vm_classfile::Bci;
 
 use crate::interpreter::unwind;
 use crate::jit::dependencies;
-use crate::thread::{registry, safepoint};
+use crate::thread::{Peer, Shared, safepoint};
 use crate::{Handle, MethodRef, Thread, WeakRoot, stack};
 
 static IS_ENABLED: AtomicBool = AtomicBool::new(false);
@@ -44,7 +44,7 @@ pub fn is_enabled() -> bool {
     IS_ENABLED.load(Relaxed)
 }
 
-pub(crate) fn state(thread: &Thread) -> &Debuggee {
+pub(crate) fn state(thread: &Shared) -> &Debuggee {
     thread.attachment()
 }
 
@@ -59,16 +59,16 @@ pub fn is_linking(thread: &Thread) -> bool {
 }
 
 /// From its next instruction on, `target` reports each instruction, field access, and method entry and exit.
-pub fn set_watched(thread: &Thread, target: &Thread, is_watched: bool) {
+pub fn set_watched(thread: &Thread, target: &Peer, is_watched: bool) {
     if !state(target).is_watched.swap(is_watched, SeqCst) && is_watched {
-        safepoint::stop_the_world(thread, || leave_compiled_code(target));
+        safepoint::stop_the_world(thread, |world| leave_compiled_code(world.thread(target)));
     }
 }
 
 /// Like [`set_watched`], for every thread that there is or will be.
 pub fn set_all_watched(thread: &Thread, are_watched: bool) {
     if !ARE_ALL_WATCHED.swap(are_watched, SeqCst) && are_watched {
-        safepoint::stop_the_world(thread, || registry::all().iter().for_each(|target| leave_compiled_code(target)));
+        safepoint::stop_the_world(thread, |world| world.threads().for_each(leave_compiled_code));
     }
 }
 

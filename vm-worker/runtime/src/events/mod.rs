@@ -44,6 +44,8 @@ channels! {
     MONITOR_ENTERED: fn(&Thread, Start, &Contention);
     /// `Object.wait` has been woken, and has yet to enter the monitor again.
     MONITOR_WAITED: fn(&Thread, Start, &Wait);
+    /// A virtual thread could not unmount, and so has blocked its carrier.
+    PINNED: fn(&Thread, Start, crate::continuation::Pin, operation: &str);
 }
 
 // Classes.
@@ -156,7 +158,7 @@ pub fn wake_dormant_methods(thread: &Thread) {
     crate::jit::dependencies::begin_recording(thread);
 }
 
-impl Thread {
+impl crate::thread::Shared {
     /// A tool's own state for this thread, made at its first use.
     pub fn attachment<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
         self.attachments.get()

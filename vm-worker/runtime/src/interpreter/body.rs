@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::{self, Instruction};
 use vm_classfile::flow::{self, FrameKinds};
-use vm_classfile::{Bci, Kind};
+use vm_classfile::{Bci, Kind, locking};
 
 use super::decode::decode;
 use super::word::{Cell, Op, Word};
@@ -21,6 +21,7 @@ pub(crate) struct Body {
     pub(super) max_locals: u16,
     pub(super) max_stack: u16,
     pub(super) is_synchronized: bool,
+    pub(super) enters_monitors: bool,
     /// A call has only to push a frame: there is no lock to take, no debugger to tell, and no newer version to run.
     pub(crate) has_plain_entry: AtomicBool,
     /// Under a debugger `words` has only `Observe` and data, and the instructions' own words are here.
@@ -59,6 +60,7 @@ impl Body {
             max_locals: code.max_locals.max(method.argument_slots),
             max_stack: code.max_stack,
             is_synchronized: method.takes_lock(),
+            enters_monitors: locking::has_monitors(code),
             has_plain_entry: has_plain_entry.into(),
             observed,
             bcis: bcis.into(),

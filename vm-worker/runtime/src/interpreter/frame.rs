@@ -60,6 +60,58 @@ impl Frame {
         self.lock as usize
     }
 
+    pub fn set_earlier_exit_frame(&mut self, exit_frame: usize) {
+        debug_assert!(self.method.is_none(), "only a boundary has an exit frame");
+        self.lock = exit_frame as u64;
+    }
+
+    /// Where a callee's frame starts.
+    pub fn end_of_operands(&self) -> usize {
+        self.top as usize
+    }
+
+    /// The end of the room that the frame was given.
+    pub fn end_of_room(&self) -> usize {
+        let body = self.method.as_ref().and_then(|method| method.body.get());
+        Frame::operands(self).wrapping_add(body.map_or(0, |body| body.max_stack.into())) as usize
+    }
+
+    /// Mends copies of the frames from `newest` to the boundary `oldest`, which have moved by `distance` bytes.
+    ///
+    /// # Safety
+    /// The copies are whole, and no walk has seen them yet.
+    pub unsafe fn relink(newest: *mut Frame, oldest: *mut Frame, distance: isize, caller: *mut Frame) {
+        let mut next = newest;
+        // SAFETY: the caller's contract. Each frame's caller is an older one of the copies.
+        unsafe {
+            loop {
+                let frame = &mut *next;
+                frame.top = frame.top.wrapping_byte_offset(distance);
+                frame.locals = frame.locals.wrapping_byte_offset(distance);
+                if next == oldest {
+                    frame.caller = caller;
+                    return;
+                }
+                frame.caller = frame.caller.wrapping_byte_offset(distance);
+                next = frame.caller;
+            }
+        }
+    }
+
+    /// Runs `body` while a native method's frame passes for a boundary, which no walk shows.
+    ///
+    /// # Safety
+    /// The frame is the thread's newest, and its arguments are not read again: collections will not update them.
+    #[inline]
+    pub unsafe fn while_hidden(native: *mut Frame, body: impl FnOnce()) {
+        // SAFETY: the caller's contract. A native frame's `lock` is zero, so no compiled frames seem to lie below it.
+        unsafe {
+            let method = (*native).method.take();
+            body();
+            (*native).method = method;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn operands(frame: *const Frame) -> *mut u64 {
         frame.wrapping_add(1) as *mut u64
@@ -68,13 +120,13 @@ impl Frame {
     /// Whether a frame with these sizes can be pushed without [`Frame::check_room`].
     #[inline(always)]
     pub(super) fn fits(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> bool {
-        thread.interpreter_stack.is_ready_to(Frame::end(locals, max_locals, max_stack))
+        thread.stack.memory.is_ready_to(Frame::end(locals, max_locals, max_stack))
     }
 
     /// Throws `StackOverflowError` unless such a frame may be pushed.
     #[inline]
     pub(super) fn check_room(thread: &Thread, locals: *mut u64, max_locals: u16, max_stack: u16) -> JavaResult<()> {
-        let (stack, end) = (&thread.interpreter_stack, Frame::end(locals, max_locals, max_stack));
+        let (stack, end) = (&thread.stack.memory, Frame::end(locals, max_locals, max_stack));
         if stack.is_ready_to(end) {
             return Ok(());
         }
@@ -94,7 +146,7 @@ impl Frame {
     #[inline(always)]
     pub(super) unsafe fn push(thread: &Thread, method: MethodRef, locals: *mut u64, max_locals: u16) -> *mut Frame {
         let frame = locals.wrapping_add(max_locals.into()).cast::<Frame>();
-        let (top, caller) = (Frame::operands(frame), thread.frame.replace(frame));
+        let (top, caller) = (Frame::operands(frame), thread.stack.frame.replace(frame));
         // SAFETY: the caller's contract.
         unsafe { frame.write(Frame { lock: 0, method: Some(method), pc: ptr::null(), top, locals, caller }) };
         frame
@@ -106,12 +158,12 @@ impl Frame {
     pub(super) unsafe fn push_boundary(thread: &Thread) -> *mut Frame {
         // SAFETY: nothing live lies past a frame's top, and the stack's margin has room.
         unsafe {
-            let caller = thread.frame.get();
-            let locals = caller.as_ref().map_or(thread.interpreter_stack.start() as *mut u64, |caller| caller.top);
-            thread.interpreter_stack.demand(locals as usize);
-            let (frame, lock) = (locals.cast::<Frame>(), thread.exit_frame.replace(0) as u64);
+            let caller = thread.stack.frame.get();
+            let locals = caller.as_ref().map_or(thread.stack.memory.start() as *mut u64, |caller| caller.top);
+            thread.stack.memory.demand(locals as usize);
+            let (frame, lock) = (locals.cast::<Frame>(), thread.stack.exit_frame.replace(0) as u64);
             frame.write(Frame { lock, method: None, pc: LEAVE.as_ptr(), top: Frame::operands(frame), locals, caller });
-            thread.frame.set(frame);
+            thread.stack.frame.set(frame);
             frame
         }
     }
@@ -124,8 +176,8 @@ impl Frame {
     pub(super) unsafe fn pop_boundary(thread: &Thread, boundary: *mut Frame) -> u64 {
         // SAFETY: the caller's contract.
         unsafe {
-            thread.exit_frame.set((*boundary).earlier_exit_frame());
-            thread.frame.set((*boundary).caller);
+            thread.stack.exit_frame.set((*boundary).earlier_exit_frame());
+            thread.stack.frame.set((*boundary).caller);
             *Frame::operands(boundary)
         }
     }
@@ -138,8 +190,8 @@ impl Frame {
         let body = Body::of(thread, &state.method)?;
         // SAFETY: the caller's contract, and the stack is made to hold the frame.
         unsafe {
-            let locals = (*thread.frame.get()).top;
-            thread.interpreter_stack.demand(Frame::end(locals, body.max_locals, body.max_stack));
+            let locals = (*thread.stack.frame.get()).top;
+            thread.stack.memory.demand(Frame::end(locals, body.max_locals, body.max_stack));
             let frame = Frame::push(thread, state.method, locals, body.max_locals);
             locals.write_bytes(0, body.max_locals.into());
             locals.copy_from_nonoverlapping(state.locals.as_ptr(), state.locals.len());

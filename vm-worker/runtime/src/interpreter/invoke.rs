@@ -12,6 +12,7 @@ use super::frame::Frame;
 use super::observe;
 use crate::arch::{self, Arguments};
 use crate::class::{Behaviour, Intrinsic};
+use crate::continuation::Suspension;
 use crate::library::field;
 use crate::link::select;
 use crate::thread::monitor;
@@ -103,7 +104,7 @@ unsafe fn call_compiled(thread: &Thread, method: &Method, mut slot: *mut u64) ->
         }
         let bits = arguments.call(thread, method.entry.load(Acquire), method.result_kind());
         thread.check_exception()?;
-        (*thread.frame.get()).complete(0, method.result_kind(), bits);
+        (*thread.stack.frame.get()).complete(0, method.result_kind(), bits);
     }
     Ok(())
 }
@@ -117,8 +118,8 @@ unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: *mut u64) -
             false => native::call::call(thread, &method, arguments),
             true => observe::call_native(thread, method, arguments),
         });
-        thread.frame.set((*frame).caller);
-        (*thread.frame.get()).complete(0, method.result_kind(), result?);
+        thread.stack.frame.set((*frame).caller);
+        (*thread.stack.frame.get()).complete(0, method.result_kind(), result?);
     }
     Ok(())
 }
@@ -136,7 +137,7 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
             thread.check_stack()?;
             tier::invocation_event(thread, method);
             if is_compiled(&method) && !debug::is_watched(thread) {
-                thread.frame.set((*frame).caller);
+                thread.stack.frame.set((*frame).caller);
                 return call_compiled(thread, &method, arguments);
             }
         }
@@ -146,7 +147,7 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
             let object = object.expect("the receiver was checked");
             (*frame).lock = object.address() as u64;
             if !monitor::try_enter(thread, object) {
-                thread.scope(|| monitor::enter(thread, thread.handle(object)));
+                thread.scope(|| monitor::enter_or_unmount(thread, thread.handle(object), Suspension::MethodEntry))?;
             }
         }
         (*frame).pc = body.words.as_ptr();
@@ -166,7 +167,7 @@ pub(super) unsafe fn back_edge(thread: &Thread, is_counter_due: bool) -> JavaRes
     thread.check_stack()?;
     // SAFETY: the caller's contract. OSR code reads the locals before anything overwrites the popped frame.
     unsafe {
-        let frame = thread.frame.get();
+        let frame = thread.stack.frame.get();
         if !is_counter_due || (*frame).top != Frame::operands(frame) {
             return Ok(());
         }
@@ -178,16 +179,23 @@ pub(super) unsafe fn back_edge(thread: &Thread, is_counter_due: bool) -> JavaRes
         let mut arguments = Arguments::new();
         arguments.push_integer(method.address().into());
         arguments.push_integer((*frame).locals as u64);
-        let caller = (*frame).caller;
-        thread.frame.set(caller);
+        thread.stack.frame.set((*frame).caller);
         let bits = arguments.call(thread, entry, Some(Kind::Long));
-        let resumed = thread.resume_frame.replace(std::ptr::null_mut());
-        if !resumed.is_null() {
-            thread.frame.set(resumed);
-            return thread.check_exception();
-        }
-        thread.check_exception()?;
-        (*caller).complete(0, method.result_kind(), bits);
+        return_from_osr(thread, method.result_kind(), bits)
     }
+}
+
+/// # Safety
+/// OSR code has run a callee of the thread's newest frame. It has returned these bits, or left frames to resume.
+#[inline]
+pub(super) unsafe fn return_from_osr(thread: &Thread, result: Option<Kind>, bits: u64) -> JavaResult<()> {
+    let resumed = thread.stack.resume_frame.replace(std::ptr::null_mut());
+    if !resumed.is_null() {
+        thread.stack.frame.set(resumed);
+        return thread.check_exception();
+    }
+    thread.check_exception()?;
+    // SAFETY: the frame waits in its call, whose arguments are off its stack.
+    unsafe { (*thread.stack.frame.get()).complete(0, result, bits) };
     Ok(())
 }

@@ -19,7 +19,7 @@ pub(crate) struct Balance {
 
 /// Adds to the newest frame's balance for the object, unless it would fall below `least`.
 fn book(thread: &Thread, object: Handle, change: i32, least: i32) -> bool {
-    let (frame, mut balances) = (thread.frame.get(), thread.lock_balances.borrow_mut());
+    let (frame, mut balances) = (thread.stack.frame.get(), thread.stack.lock_balances.borrow_mut());
     let index = balances.iter().position(|it| it.frame == frame && it.object.object() == Some(object.object()));
     let count = index.map_or(0, |index| balances[index].count) + change;
     match index {
@@ -46,13 +46,14 @@ pub(super) fn exit(thread: &Thread, object: Handle, own: Option<Object>) -> Java
 
 /// Throws unless the newest frame holds the locks that it started with.
 pub(super) fn check(thread: &Thread) -> JavaResult<()> {
-    let is_balanced = thread.lock_balances.borrow().last().is_none_or(|last| last.frame != thread.frame.get());
+    let is_balanced =
+        thread.stack.lock_balances.borrow().last().is_none_or(|last| last.frame != thread.stack.frame.get());
     if is_balanced { Ok(()) } else { Err(thread.throw_without_message(&error::ILLEGAL_MONITOR_STATE)) }
 }
 
 /// Releases what the newest frame still holds, as an exception ends it.
 pub(super) fn abandon(thread: &Thread, frame: &mut Frame) {
-    while let Some(balance) = thread.lock_balances.borrow_mut().pop_if(|last| std::ptr::eq(last.frame, frame)) {
+    while let Some(balance) = thread.stack.lock_balances.borrow_mut().pop_if(|last| std::ptr::eq(last.frame, frame)) {
         let object = balance.object.object().expect("a root is strong");
         (0..balance.count).for_each(|_| _ = monitor::try_exit(thread, object));
         if balance.count < 0 {
@@ -62,6 +63,11 @@ pub(super) fn abandon(thread: &Thread, frame: &mut Frame) {
 }
 
 impl Frame {
+    /// A quick test that never misses one, unless the method is native.
+    pub(crate) fn may_hold_monitors(&self) -> bool {
+        self.lock != 0 || self.method().body.get().is_some_and(|body| body.enters_monitors)
+    }
+
     /// The monitors that this frame of a stopped thread holds, oldest first.
     pub(crate) fn monitors(&self, thread: &Thread) -> Vec<Object> {
         let method = self.method();
@@ -73,7 +79,7 @@ impl Frame {
         // SAFETY: the field is one of the frame's roots.
         let mut monitors = Vec::from_iter(unsafe { Object::from_bits(self.lock as usize) });
         if method.may_misuse_locks() {
-            for balance in thread.lock_balances.borrow().iter().filter(|it| std::ptr::eq(it.frame, self)) {
+            for balance in thread.stack.lock_balances.borrow().iter().filter(|it| std::ptr::eq(it.frame, self)) {
                 let object = balance.object.object().expect("a root is strong");
                 match usize::try_from(balance.count) {
                     Ok(count) => monitors.extend(std::iter::repeat_n(object, count)),
@@ -104,6 +110,6 @@ impl Frame {
             // SAFETY: the receiver stays in the frame's first local, which is a root.
             false => unsafe { Object::from_bits(*self.locals as usize) },
         };
-        object.filter(|&object| monitor::owner(object) == Some(thread.id))
+        object.filter(|&object| monitor::is_held(thread, object))
     }
 }

@@ -10,6 +10,7 @@ mod invoke;
 pub(crate) mod locking;
 mod observe;
 mod quicken;
+pub(crate) mod resume;
 mod run;
 mod slow;
 pub(crate) mod stack_memory;
@@ -30,7 +31,7 @@ pub(crate) fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> J
     let next = |_| arguments.next().expect("there is an argument for each kind").bits();
     // SAFETY: the arguments have the method's kinds, and so has its result.
     unsafe {
-        let bits = call_with(thread, method, next);
+        let bits = thread.stack.in_runtime_call(|| call_with(thread, method, next));
         thread.check_exception()?;
         Ok(Value::from_bits(thread, method.result_kind(), bits))
     }
@@ -75,13 +76,10 @@ unsafe fn call_with(thread: &Thread, method: MethodRef, mut next: impl FnMut(vm_
 /// `push` leaves the thread's newest frame ready to resume, or an exception pending.
 #[inline]
 pub(crate) unsafe fn activate(thread: &Thread, push: impl FnOnce(*mut u64)) -> u64 {
-    // SAFETY: the boundary is the newest frame again when `run` returns.
+    // SAFETY: the caller's contract, and the boundary is the newest one.
     unsafe {
         let boundary = Frame::push_boundary(thread);
         push((*boundary).top);
-        if thread.frame.get() != boundary {
-            run::run(thread);
-        }
-        Frame::pop_boundary(thread, boundary)
+        resume::finish_activation(thread, boundary)
     }
 }

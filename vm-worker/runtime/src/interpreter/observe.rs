@@ -26,7 +26,7 @@ use crate::{JavaResult, MethodRef, Thread, Value, WeakRoot, debug, narrow, nativ
 pub(super) unsafe fn before_instruction(thread: &Thread) -> JavaResult<Option<Word>> {
     // SAFETY: the caller's contract. Until a change ends it, the frame stays the newest.
     unsafe {
-        let frame = thread.frame.get();
+        let frame = thread.stack.frame.get();
         let method = (*frame).method();
         let state = debug::state(thread);
         let is_quiet = !debug::is_watched(thread) && !method.has_breakpoints.load(Relaxed);
@@ -131,7 +131,7 @@ unsafe fn carry_out_ending(thread: &Thread) -> bool {
     let Some((_, ending)) = due.filter(|(wanted, _)| *wanted == height) else { return false };
     // SAFETY: the frame is the newest and has started, and its caller waits for a result of the method's kind.
     unsafe {
-        let frame = thread.frame.get();
+        let frame = thread.stack.frame.get();
         let method = (*frame).method();
         let bits = match ending {
             Ending::Return(result) => {
@@ -154,8 +154,8 @@ unsafe fn carry_out_ending(thread: &Thread) -> bool {
         for object in (*frame).monitors(thread) {
             monitor::try_exit(thread, object);
         }
-        thread.frame.set((*frame).caller);
-        (*thread.frame.get()).complete(0, method.result_kind(), bits);
+        thread.stack.frame.set((*frame).caller);
+        (*thread.stack.frame.get()).complete(0, method.result_kind(), bits);
     }
     true
 }
@@ -208,6 +208,9 @@ pub(super) unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: 
             native::call::call(thread, &method, arguments)
                 .map(|bits| Value::from_bits(thread, method.result_kind(), bits))
         };
+        if thread.is_unmounting() {
+            return result.map(Value::bits);
+        }
         let exception = thread.take_exception();
         if thread.is_poll_requested() {
             thread.poll();

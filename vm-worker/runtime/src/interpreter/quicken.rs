@@ -30,7 +30,7 @@ impl From<Word> for Linked {
 /// The thread's newest frame is up to date, and at a `Link` word.
 #[cold]
 pub(super) unsafe fn link(thread: &Thread) -> JavaResult<Word> {
-    let frame: *const Frame = thread.frame.get();
+    let frame: *const Frame = thread.stack.frame.get();
     // SAFETY: the caller's contract.
     let (method, bci, pc, is_top_null) =
         unsafe { ((*frame).method(), (*frame).bci(), (*frame).pc, *(*frame).top.sub(1) == 0) };

@@ -66,7 +66,7 @@ pub(super) unsafe fn run(thread: &Thread) {
             unwind::unwind(thread);
         }
         'resume: loop {
-            let mut frame = thread.frame.get();
+            let mut frame = thread.stack.frame.get();
             let (mut pc, mut sp, mut locals) = ((*frame).pc, (*frame).top, (*frame).locals);
             let mut word = (*pc).get();
             'dispatch: loop {
@@ -253,7 +253,7 @@ pub(super) unsafe fn run(thread: &Thread) {
                     ($($type:ty, $result:expr)?) => {{
                         $(let result: $type = $result;)?
                         frame = (*frame).caller;
-                        thread.frame.set(frame);
+                        thread.stack.frame.set(frame);
                         (pc, sp, locals) = ((*frame).pc, (*frame).top, (*frame).locals);
                         $(push!($type, result);)?
                     }};

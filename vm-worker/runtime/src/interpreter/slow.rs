@@ -9,6 +9,7 @@ use vm_heap::Object;
 use super::body::instruction_at;
 use super::frame::Frame;
 use super::locking;
+use crate::continuation::Suspension;
 use crate::library::{class, error};
 use crate::link::constants;
 use crate::memory::{allocate, arrays};
@@ -19,7 +20,7 @@ use crate::{Class, ClassRef, Handle, JavaResult, Thread, Thrown, Value, narrow};
 /// The frame has an operand at this depth.
 unsafe fn operand(thread: &Thread, depth: usize) -> u64 {
     // SAFETY: the caller's contract.
-    unsafe { *(*thread.frame.get()).top.sub(depth) }
+    unsafe { *(*thread.stack.frame.get()).top.sub(depth) }
 }
 
 /// # Safety
@@ -32,9 +33,12 @@ unsafe fn top_object(thread: &Thread) -> JavaResult<Handle> {
 /// # Safety
 /// The frame's instruction pops that many slots, and pushes what `compute` gives.
 unsafe fn complete(thread: &Thread, popped: usize, compute: impl FnOnce() -> JavaResult<Value>) -> JavaResult<()> {
-    // SAFETY: the caller's contract.
-    thread
-        .scope(|| compute().map(|value| unsafe { (*thread.frame.get()).complete(popped, value.kind(), value.bits()) }))
+    thread.scope(|| {
+        let value = compute()?;
+        // SAFETY: the caller's contract.
+        unsafe { (*thread.stack.frame.get()).complete(popped, value.kind(), value.bits()) };
+        Ok(())
+    })
 }
 
 /// # Safety
@@ -56,7 +60,9 @@ pub(super) unsafe fn new_array(thread: &Thread, class: ClassRef) -> JavaResult<(
 pub(super) unsafe fn monitor_enter(thread: &Thread) -> JavaResult<()> {
     // SAFETY: the caller's contract.
     unsafe {
-        complete(thread, 1, || top_object(thread).map(|object| monitor::enter(thread, object)).map(|()| Value::Void))
+        complete(thread, 1, || {
+            monitor::enter_or_unmount(thread, top_object(thread)?, Suspension::MonitorEnter).map(|()| Value::Void)
+        })
     }
 }
 
@@ -65,7 +71,7 @@ pub(super) unsafe fn monitor_enter(thread: &Thread) -> JavaResult<()> {
 pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
     // SAFETY: the caller's contract, and each instruction has its operands.
     unsafe {
-        let frame = thread.frame.get();
+        let frame = thread.stack.frame.get();
         let method = (*frame).method();
         match instruction_at(&method, (*frame).bci()) {
             Instruction::Return(kind) => return_slowly(thread, frame, kind),
@@ -115,8 +121,8 @@ unsafe fn return_slowly(thread: &Thread, frame: *mut Frame, kind: Option<Kind>) 
         }
         let bits =
             method.info.signature.result.map_or(0, |result| narrow(result, operand(thread, result.kind().slots())));
-        thread.frame.set((*frame).caller);
-        (*thread.frame.get()).complete(0, kind, bits);
+        thread.stack.frame.set((*frame).caller);
+        (*thread.stack.frame.get()).complete(0, kind, bits);
     }
     Ok(())
 }

@@ -8,7 +8,8 @@ use super::{locking, observe};
 use crate::thread::monitor;
 use crate::{Class, MethodRef, Thread, debug};
 
-/// Pops frames until one is ready to resume at a handler, or a boundary is the newest.
+/// Pops frames until one is ready to resume at a handler, or a boundary is the newest. Frames that a continuation has
+/// frozen are only popped.
 ///
 /// # Safety
 /// The thread's newest frame has its `pc` up to date.
@@ -17,15 +18,19 @@ pub(super) unsafe fn unwind(thread: &Thread) {
     // SAFETY: the frames are this thread's, and a handler's frame has room for its exception.
     unsafe {
         loop {
-            let frame = thread.frame.get();
+            let frame = thread.stack.frame.get();
             let Some(method) = (*frame).method else { return };
+            if thread.is_unmounting() {
+                thread.stack.frame.set((*frame).caller);
+                continue;
+            }
             (*frame).top = Frame::operands(frame);
             let has_started = !(*frame).pc.is_null();
             if debug::is_enabled() && has_started && observe::exception_arrived(thread) {
                 return;
             }
             if has_started && let Some(handler) = find_handler(thread, method, (*frame).bci()) {
-                let exception = thread.pending_exception.take().expect("an exception is pending");
+                let exception = thread.stack.pending_exception.take().expect("an exception is pending");
                 *(*frame).top = exception.address() as u64;
                 (*frame).top = (*frame).top.add(1);
                 (*frame).pc = (*frame).body().pc_of(handler);
@@ -45,7 +50,7 @@ pub(super) unsafe fn unwind(thread: &Thread) {
             {
                 let _ = monitor::not_owner(thread);
             }
-            thread.frame.set((*frame).caller);
+            thread.stack.frame.set((*frame).caller);
         }
     }
 }

@@ -18,8 +18,8 @@ const _: () = {
 };
 
 macro_rules! offset {
-    ($type:ty, $field:ident) => {
-        offset_of!($type, $field) as i32
+    ($type:ty, $($field:ident).+) => {
+        offset_of!($type, $($field).+) as i32
     };
 }
 
@@ -33,16 +33,16 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         dirty: vm_heap::Cards::DIRTY,
     },
     thread: ThreadOffsets {
-        pending_exception: offset!(Thread, pending_exception),
-        stack_limit: offset!(Thread, stack_limit),
+        pending_exception: offset!(Thread, stack.pending_exception),
+        stack_limit: offset!(Thread, shared.stack_limit),
         allocation_cursor: offset!(Thread, mutator) + Mutator::CURSOR_OFFSET as i32,
         // The stress modes take their chances in the runtime.
         allocation_limit: match flags::GC_A_LOT.get() || flags::DEOPTIMIZE_A_LOT.get() {
             true => offset!(Thread, no_room),
             false => offset!(Thread, mutator) + Mutator::LIMIT_OFFSET as i32,
         },
-        lock_token: offset!(Thread, lock_token),
-        java_thread: offset!(Thread, java_thread),
+        lock_token: offset!(Thread, stack.lock_token),
+        java_thread: offset!(Thread, shared.current_thread),
         result: offset!(Thread, call_result),
         exit_buffer: offset!(Thread, exit_buffer),
         sample_countdowns: super::sampling::INTERVAL.map(|_| offset_of!(Thread, allocation_sampling.countdowns) as i32),

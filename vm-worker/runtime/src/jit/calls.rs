@@ -12,6 +12,7 @@ use super::kernels::{digests, magnitudes, text};
 use super::{code, deopt, sampling};
 use crate::arch::{self, SlowFunction};
 use crate::class::describe;
+use crate::continuation::Suspension;
 use crate::library::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
@@ -81,8 +82,7 @@ slow_calls! {
     InitializeClass(thread, class: ClassRef) { class.initialize(thread).map(|()| 0) }
     RegisterFinalizer(thread, object: Handle) { allocate::register_finalizer(thread, object).map(|()| 0) }
     MonitorEnter(thread, object: Handle) {
-        monitor::enter(thread, object);
-        Ok(0)
+        monitor::enter_or_unmount(thread, object, Suspension::CompiledEnter).map(|()| 0)
     }
     MonitorExit(thread, object: Handle) { monitor::exit(thread, object).map(|()| 0) }
     ThrowNullPointer(thread) { Err(thread.throw_without_message(&error::NULL_POINTER)) }
@@ -143,11 +143,9 @@ extern "C" fn is_subtype(class: ClassRef, supertype: ClassRef) -> i32 {
 }
 
 extern "C" fn array_copy(source: Option<Object>, from: i32, destination: Option<Object>, to: i32, length: i32) -> i32 {
-    let thread = Thread::current().expect("compiled code runs on an attached thread");
-    source
-        .zip(destination)
-        .is_some_and(|(source, target)| arrays::try_copy(thread, source, from, target, to, length))
-        .into()
+    let (Some(source), Some(target)) = (source, destination) else { return 0 };
+    let copy = |thread: &Thread| arrays::try_copy(thread, source, from, target, to, length);
+    Thread::with_current(copy).expect("compiled code runs on an attached thread").into()
 }
 
 extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {

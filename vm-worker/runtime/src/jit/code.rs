@@ -2,19 +2,21 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use vm_classfile::Bci;
 use vm_compiler::abi::INLINE_CACHE_EMPTY;
 use vm_compiler::output::{Compiled, Exit, Scope, Site};
+use vm_heap::Object;
 
 use super::cache::{self, Contents, GRANULE, Segment};
 use super::dependencies::Assumption;
 use super::word::Word;
 use crate::memory::mapping::{CODE, Mapping};
-use crate::{MethodRef, Root, Thread, stack};
+use crate::thread::safepoint::StoppedWorld;
+use crate::{MethodRef, Root, Thread, WeakRoot, stack};
 
 /// For each granule of the cache, the code that lies there. Stack walks read it without a lock.
 static OWNERS: LazyLock<Mapping> = LazyLock::new(|| {
@@ -39,7 +41,7 @@ pub struct Code {
     pub(crate) exits_taken: AtomicU32,
     is_retired: AtomicBool,
     /// It is invalid, and each of its frames has been asked to leave.
-    pub(super) is_abandoned: AtomicBool,
+    pub(crate) is_abandoned: AtomicBool,
     /// See [`Compiled::leave_word`].
     pub(crate) leave_word: Option<i32>,
     /// Its sites list their frames' locals and operands.
@@ -47,6 +49,8 @@ pub struct Code {
     /// Weak in a full collection, unless a frame runs the code. The code goes when one of them does.
     constants: Vec<Root>,
     inline_caches: Vec<Word>,
+    /// An object that every frozen frame of the code holds, so that the collector tells when there are none.
+    keeper: OnceLock<WeakRoot>,
 }
 
 pub(crate) struct Constants {
@@ -117,6 +121,7 @@ impl Product {
             records_locals: self.records_locals,
             constants: self.constants.slots,
             inline_caches: self.constants.inline_caches,
+            keeper: OnceLock::new(),
         });
         cache::fill(start, &bytes, Contents::Method(Some(code.clone())));
         code.set_owner(Arc::as_ptr(&code));
@@ -146,6 +151,21 @@ impl Code {
 
     pub(crate) fn constant_slots(&self) -> impl Iterator<Item = vm_heap::Slot> {
         self.constants.iter().map(|root| crate::memory::roots::slot_at(root.address()))
+    }
+
+    #[inline]
+    pub(crate) fn keeper(&self) -> Option<Object> {
+        self.keeper.get()?.object()
+    }
+
+    /// Returns the keeper, which is `candidate` unless another thread's came first.
+    pub(crate) fn offer_keeper(&self, candidate: Object) -> Object {
+        static OFFERING: Mutex<()> = Mutex::new(());
+        let _alone = OFFERING.lock();
+        self.keeper().unwrap_or_else(|| {
+            self.keeper.get_or_init(WeakRoot::empty).set(Some(candidate));
+            candidate
+        })
     }
 
     /// Whether new calls may still enter it.
@@ -182,25 +202,24 @@ pub(crate) fn clear_inline_caches() {
 }
 
 /// Frees the code that has lost a constant or a class in the full collection that is ending.
-pub(crate) fn free_orphaned() {
+pub(crate) fn free_orphaned(world: &StoppedWorld) {
     if cache::is_mapped() {
         all()
             .iter()
             .filter(|code| code.constants.iter().any(|root| root.object().is_none()))
             .for_each(crate::tier::retire);
-        free_unused(&crate::thread::registry::all());
+        free_unused(world);
     }
 }
 
-/// Frees the retired code that no thread runs. The world is stopped.
-pub(crate) fn free_unused(threads: &[Arc<Thread>]) {
+/// Frees the retired code that has no frame, on a stack or frozen.
+pub(crate) fn free_unused(world: &StoppedWorld) {
     let mut retired = RETIRED.lock();
     if retired.is_empty() {
         return;
     }
-    let running: FxHashSet<usize> =
-        threads.iter().flat_map(|thread| running_in(thread)).map(|code| code.start).collect();
-    for code in retired.extract_if(.., |code| !running.contains(&code.start)) {
+    let running: FxHashSet<usize> = world.threads().flat_map(running_in).map(|code| code.start).collect();
+    for code in retired.extract_if(.., |code| !running.contains(&code.start) && code.keeper().is_none()) {
         code.set_owner(std::ptr::null());
         code.is_abandoned.store(true, Relaxed);
         cache::free(code.start);

@@ -131,7 +131,7 @@ impl Values<'_> {
     fn holds_monitors(&self, exit: &Exit) -> bool {
         let mut monitors = exit.frames.iter().flat_map(|frame| frame.lock.iter().chain(&frame.monitors));
         self.thread.check_exception().is_err()
-            || monitors.all(|&lock| monitor::owner(self.locked_object(lock)) == Some(self.thread.id))
+            || monitors.all(|&lock| monitor::is_held(self.thread, self.locked_object(lock)))
     }
 
     fn locked_object(&self, lock: ExitValue) -> Object {
@@ -166,9 +166,9 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
                 thread.release_handles(mark);
             });
         }
-        let caller = thread.frame.get();
+        let caller = thread.stack.frame.get();
         values.rebuild_frames(exit);
-        thread.resume_frame.set(thread.frame.replace(caller));
+        thread.stack.resume_frame.set(thread.stack.frame.replace(caller));
     }
     0
 }

@@ -14,7 +14,7 @@ use super::code::{self, Code};
 use crate::class::hierarchy;
 use crate::library::field;
 use crate::memory::allocate;
-use crate::thread::{registry, safepoint};
+use crate::thread::safepoint;
 use crate::{Class, ClassRef, Handle, MethodRef, Root, Thread, stack, tier};
 
 /// A call site whose changes have invalidated code this often is no longer taken for a constant.
@@ -200,12 +200,13 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
     codes.iter().for_each(tier::retire_invalid);
     let invalid: FxHashSet<u32> = codes.iter().map(|code| code.id).collect();
     // No safepoint lies between fetching an entry point and making a frame, so no new frame follows these.
-    safepoint::stop_the_world(thread, || {
-        for frame in registry::all().iter().flat_map(|thread| stack::compiled_frames(thread)) {
+    safepoint::stop_the_world(thread, |world| {
+        for frame in world.threads().flat_map(stack::compiled_frames) {
             if invalid.contains(&frame.code.id) {
                 frame.ask_to_leave();
             }
         }
+        // A frozen frame is asked when it is thawed.
+        codes.iter().for_each(|code| code.is_abandoned.store(true, Relaxed));
     });
-    codes.iter().for_each(|code| code.is_abandoned.store(true, Relaxed));
 }

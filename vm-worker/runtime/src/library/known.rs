@@ -61,7 +61,7 @@ impl KnownClass {
 
     #[cold]
     fn demand(&self) -> &Option<ClassRef> {
-        let load = || Loader::boot().load(Thread::current()?, self.name).ok();
+        let load = || Thread::with_current(|thread| Loader::boot().load(thread, self.name).ok())?;
         let found = self.if_loaded().map(Some).or_else(load);
         // A class that exists and could not be loaded must not be remembered as absent.
         let found = found.unwrap_or_else(|| panic!("{} could not be loaded", self.name));

@@ -2,6 +2,7 @@
 //!
 //! `table` says how a name is declared, and `-XX:+VerifyLibrary` resolves them all.
 
+pub mod continuations;
 pub mod fork;
 pub mod jni;
 mod known;
@@ -217,7 +218,7 @@ pub(crate) fn injected_fields(class_name: &str) -> &'static [(&'static str, &'st
             &[("vm.protectionDomain", "Ljava/lang/Object;"), ("vm.signers", "Ljava/lang/Object;"), (OWNER_FIELD, "I")]
         }
         "java/lang/ClassLoader" => &[("vm.loader", "I"), (OWNER_FIELD, "I")],
-        "java/lang/Thread" => &[("vm.scopedValueCache", "Ljava/lang/Object;")],
+        "jdk/internal/vm/StackChunk" => continuations::CHUNK_FIELDS,
         "java/lang/invoke/ResolvedMethodName" => &[("vm.method", "I")],
         "java/lang/Module" => &[("vm.module", "I")],
         "java/lang/invoke/MemberName" => &[("vm.method", "I"), ("vm.field", "I")],

@@ -19,7 +19,6 @@ known_fields! {
     HOLDER = THREAD, "holder" in 21..;
     STILLBORN = THREAD, "stillborn" in ..=17;
     SCOPED_VALUE_BINDINGS = THREAD, "scopedValueBindings" in 21..;
-    SCOPED_VALUE_CACHE = THREAD, "vm.scopedValueCache";
     OWN_GROUP = THREAD, "group" in ..=17;
     OWN_STATUS = THREAD, "threadStatus" in ..=17;
     OWN_DAEMON = THREAD, "daemon" in ..=17;
@@ -131,9 +130,9 @@ pub fn construct(
 /// After an error that may have kept a `finally` from restoring them. The library then looks for them on the stack.
 pub(crate) fn forget_scoped_values(thread: &Thread) {
     thread.scope(|| {
-        if let Some(java_thread) = thread.java_thread(thread).filter(|_| SCOPED_VALUE_BINDINGS.is_present()) {
+        if let Some(java_thread) = thread.current_thread(thread).filter(|_| SCOPED_VALUE_BINDINGS.is_present()) {
             java_thread.set_reference(thread, &SCOPED_VALUE_BINDINGS, None);
-            java_thread.set_reference(thread, &SCOPED_VALUE_CACHE, None);
+            thread.set_scoped_value_cache(None);
         }
     });
 }

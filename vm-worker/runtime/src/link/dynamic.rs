@@ -30,7 +30,7 @@ pub(super) fn call_site(thread: &Thread, caller: MethodRef, bci: Bci, index: u16
             entry.insert(resolved);
             thrown.map_or(Ok(()), Err)?;
         }
-        thread.pending_exception.set(None);
+        thread.stack.pending_exception.set(None);
     }
     let outcome = match &sites.lock()[&key] {
         Resolved::Adapter(method, appendix) => Ok((*method, appendix.as_ref().map(Root::address))),

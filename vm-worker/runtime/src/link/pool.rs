@@ -39,7 +39,7 @@ pub(crate) enum Resolved {
 impl Resolved {
     /// Keeps the pending exception, if it is of the kind that must be thrown again.
     pub(super) fn from_failure(thread: &Thread, class: &Class) -> Option<Resolved> {
-        let error = thread.pending_exception.get()?;
+        let error = thread.stack.pending_exception.get()?;
         error::LINKAGE.is_supertype_of(&Class::of(error)).then(|| Resolved::Failed(class.owner.root(Some(error))))
     }
 }
@@ -80,7 +80,7 @@ impl Class {
                     if Resolved::from_failure(thread, self).is_none_or(|failure| entry.set(failure).is_ok()) {
                         return Err(thrown);
                     }
-                    thread.pending_exception.set(None);
+                    thread.stack.pending_exception.set(None);
                 }
             }
         }

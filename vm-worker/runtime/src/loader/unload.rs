@@ -10,6 +10,7 @@ use crate::class::hierarchy;
 use crate::link::handles;
 use crate::memory::owner::{self, OwnerRef};
 use crate::memory::{collection, metaspace};
+use crate::thread::safepoint::StoppedWorld;
 use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, events, exception, flags, jit, tier};
 
 const FIRST_THRESHOLD: usize = 48 << 20;
@@ -42,9 +43,9 @@ pub(crate) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
     if is_full() { Err(exception::out_of_memory(thread, "Metaspace")) } else { Ok(()) }
 }
 
-/// The world is stopped, and tracing has ended.
-pub(crate) fn unload_unreached() {
-    jit::code::free_orphaned();
+/// Tracing has ended.
+pub(crate) fn unload_unreached(world: &StoppedWorld) {
+    jit::code::free_orphaned(world);
     jit::dependencies::forget_freed_code();
     owner::free_unreached(forget);
     THRESHOLD.store(FIRST_THRESHOLD.max(2 * metaspace::used_bytes()), Relaxed);

@@ -1,12 +1,14 @@
 //! The whole heap with its roots, for tools that count or dump it.
 
+use std::panic::AssertUnwindSafe;
+
 use rustc_hash::FxHashSet;
 use vm_heap::{Object, ObjectSet, Slot};
 
 use crate::memory::oop::{Oop, Threadless};
 use crate::memory::{owner, roots};
 use crate::stack::{self, JavaFrame};
-use crate::thread::{registry, safepoint};
+use crate::thread::safepoint;
 use crate::{Class, ClassRef, Thread};
 
 pub struct StoppedHeap<'a> {
@@ -29,8 +31,10 @@ pub struct StoppedThread<'a> {
 
 /// Runs `body` while the world is stopped.
 pub fn stopped_heap<R>(thread: &Thread, body: impl for<'a> FnOnce(&'a StoppedHeap<'a>) -> R + Threadless) -> R {
-    safepoint::stop_the_world(thread, || {
-        thread.no_safepoint(|token| {
+    safepoint::stop_the_world(thread, |world| {
+        // The threads are only read, so they bring no safepoint into the region.
+        let world = AssertUnwindSafe(world);
+        thread.no_safepoint(move |token| {
             // SAFETY: each object is read from its slot within this region.
             let adopt = |object: Object| unsafe { token.adopt(object) };
             let read = |slot: Slot| slot.get().map(adopt);
@@ -38,7 +42,7 @@ pub fn stopped_heap<R>(thread: &Thread, body: impl for<'a> FnOnce(&'a StoppedHea
                 let in_frames = stack::roots::by_frame(stopped).into_iter();
                 StoppedThread {
                     java_thread: stopped.java_thread.get().map(adopt),
-                    frames: stack::frames(stopped).collect(),
+                    frames: stack::frames(stack::Span::whole(stopped)).collect(),
                     frame_roots: in_frames.filter_map(|(depth, slot)| Some((depth, read(slot)?))).collect(),
                     handles: stopped.own_roots().filter_map(read).collect(),
                 }
@@ -46,7 +50,7 @@ pub fn stopped_heap<R>(thread: &Thread, body: impl for<'a> FnOnce(&'a StoppedHea
             let held_by = |owner: owner::OwnerRef| (owner.id(), owner.slots().into_iter().filter_map(read).collect());
             body(&StoppedHeap {
                 global_roots: roots::strong_slots(false).into_iter().filter_map(read).collect(),
-                threads: registry::all().iter().map(|stopped| describe(stopped)).collect(),
+                threads: world.threads().map(describe).collect(),
                 owners: owner::unloadable().into_iter().map(held_by).collect(),
             })
         })

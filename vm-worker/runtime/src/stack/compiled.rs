@@ -14,11 +14,23 @@ use crate::jit::code::Code;
 #[derive(Clone, Copy)]
 pub(crate) struct CompiledFrame<'a> {
     pub code: &'a Code,
-    pub(super) site: &'a Site,
-    pub(super) pointer: FramePointer,
+    pub site: &'a Site,
+    pub pointer: FramePointer,
 }
 
 impl<'a> CompiledFrame<'a> {
+    /// `None` if the caller is not compiled code.
+    ///
+    /// # Safety
+    /// The frame is live, and its caller waits for it in a call that may collect.
+    #[inline]
+    pub unsafe fn caller_of(callee: FramePointer) -> Option<CompiledFrame<'a>> {
+        // SAFETY: the frame is live.
+        let (pointer, return_address) = unsafe { callee.caller() };
+        let code = Code::containing(return_address)?;
+        Some(CompiledFrame { code, site: code.site(return_address), pointer })
+    }
+
     fn word_at(self, offset: i32) -> *mut u64 {
         self.pointer.0.wrapping_add_signed(offset as isize) as *mut u64
     }
@@ -52,7 +64,7 @@ impl<'a> CompiledFrame<'a> {
         })
     }
 
-    pub(super) fn references(self) -> impl Iterator<Item = Slot> + use<'a> {
+    pub fn references(self) -> impl Iterator<Item = Slot> + use<'a> {
         // SAFETY: the compiler's map lists the frame's live references.
         self.site.references.iter().map(move |&offset| unsafe { Slot::root(self.word_at(offset) as _) })
     }

@@ -6,7 +6,7 @@
 use vm_classfile::Kind;
 use vm_compiler::output::Role;
 
-use super::{CompiledFrame, JavaFrame, PhysicalFrame, locks, physical_frames};
+use super::{CompiledFrame, JavaFrame, PhysicalFrame, Span, locks, physical_frames};
 use crate::{Handle, Thread};
 
 #[derive(Clone, Copy)]
@@ -24,10 +24,10 @@ pub struct LiveValues {
     pub monitors: Vec<Handle>,
 }
 
-/// One for each of the current thread's [`frames`](super::frames).
-pub fn values(thread: &Thread) -> Vec<LiveValues> {
+/// One for each of the span's [`frames`](super::frames), with handles of `thread`.
+pub fn values(thread: &Thread, span: Span) -> Vec<LiveValues> {
     let mut values = Vec::new();
-    for physical in physical_frames(thread) {
+    for physical in physical_frames(span) {
         match physical {
             PhysicalFrame::Interpreted(frame) => values.push(frame.live_values(thread).unwrap_or_default()),
             PhysicalFrame::Compiled(frame) => {
@@ -35,7 +35,7 @@ pub fn values(thread: &Thread) -> Vec<LiveValues> {
             }
         }
     }
-    for (values, monitors) in values.iter_mut().zip(locks::by_frame(thread)) {
+    for (values, monitors) in values.iter_mut().zip(locks::by_frame(span)) {
         values.monitors = monitors.into_iter().map(|object| thread.handle(object)).collect();
     }
     values

@@ -5,20 +5,20 @@
 
 use vm_heap::Object;
 
-use super::{PhysicalFrame, physical_frames};
-use crate::Thread;
+use super::{PhysicalFrame, Span, physical_frames};
 
-/// For each of a stopped thread's [`frames`](super::frames), its monitors, oldest first. One that is entered twice is
+/// For each of the span's [`frames`](super::frames), its monitors, oldest first. One that is entered twice is
 /// there twice, and one that the thread has given up to wait in it is still there.
-pub fn by_frame(thread: &Thread) -> impl Iterator<Item = Vec<Object>> {
-    physical_frames(thread).flat_map(move |physical| match physical {
-        PhysicalFrame::Interpreted(frame) => vec![frame.monitors(thread)],
+pub fn by_frame<'a>(span: impl Into<Span<'a>>) -> impl Iterator<Item = Vec<Object>> {
+    let span = span.into();
+    physical_frames(span).flat_map(move |physical| match physical {
+        PhysicalFrame::Interpreted(frame) => vec![frame.monitors(span.thread)],
         PhysicalFrame::Compiled(frame) => (0..frame.java_frames().count()).map(|depth| frame.monitors(depth)).collect(),
     })
 }
 
 /// Each with the index of its frame, newest first.
-pub fn held(thread: &Thread) -> Vec<(usize, Object)> {
+pub fn held<'a>(span: impl Into<Span<'a>>) -> Vec<(usize, Object)> {
     let with_depth = |(depth, monitors): (usize, Vec<Object>)| monitors.into_iter().rev().map(move |it| (depth, it));
-    by_frame(thread).enumerate().flat_map(with_depth).collect()
+    by_frame(span).enumerate().flat_map(with_depth).collect()
 }

@@ -1,16 +1,17 @@
 //! Walks a thread's Java frames, newest first.
 //!
 //! Interpreted and native frames are chained on the interpreter's stack, and compiled ones by their frame pointers.
-//! `Thread::exit_frame` is not zero exactly when the newest frame is compiled. Each entry into the interpreter or into
+//! `JavaStack::exit_frame` is not zero exactly when the newest frame is compiled. Each entry into the interpreter or into
 //! compiled code saves the value that it found, which puts the two chains in order.
 //!
-//! Walk only the current thread, or another while the world is stopped.
+//! A walk covers a [`Span`]. That of a `&Thread` has the frames of its current Java thread, which may be a virtual one.
 
 mod compiled;
 pub mod live;
 pub mod locks;
 pub(crate) mod reserve;
 pub(crate) mod roots;
+mod span;
 pub mod trace;
 
 use std::marker::PhantomData;
@@ -20,11 +21,10 @@ use vm_classfile::{Bci, Hints};
 
 use crate::arch::FramePointer;
 use crate::interpreter::frame::Frame;
-use crate::jit::code::Code;
 use crate::library::class;
-use crate::thread::safepoint;
 use crate::{Handle, MethodRef, Thread};
 pub(crate) use compiled::CompiledFrame;
+pub use span::Span;
 
 #[derive(Clone, Copy)]
 pub struct JavaFrame {
@@ -56,15 +56,13 @@ pub(crate) struct PhysicalFrames<'a> {
     /// The frame that the next compiled one has called, or zero if an interpreted one is next.
     callee: usize,
     interpreted: *const Frame,
+    end: *const Frame,
     thread: PhantomData<&'a Thread>,
 }
 
-pub(crate) fn physical_frames(thread: &Thread) -> PhysicalFrames<'_> {
-    debug_assert!(
-        Thread::current().is_some_and(|current| std::ptr::eq(current, thread)) || safepoint::is_under_way(),
-        "another thread's stack is walked only at a safepoint"
-    );
-    PhysicalFrames { callee: thread.exit_frame.get(), interpreted: thread.frame.get(), thread: PhantomData }
+pub(crate) fn physical_frames<'a>(span: impl Into<Span<'a>>) -> PhysicalFrames<'a> {
+    let Span { exit_frame, newest, end, .. } = span.into();
+    PhysicalFrames { callee: exit_frame, interpreted: newest, end, thread: PhantomData }
 }
 
 impl<'a> Iterator for PhysicalFrames<'a> {
@@ -75,16 +73,17 @@ impl<'a> Iterator for PhysicalFrames<'a> {
         unsafe {
             loop {
                 if self.callee != 0 {
-                    let (pointer, return_address) = FramePointer(self.callee).caller();
-                    if let Some(code) = Code::containing(return_address) {
-                        self.callee = pointer.0;
-                        let site = code.site(return_address);
-                        return Some(PhysicalFrame::Compiled(CompiledFrame { code, site, pointer }));
+                    if let Some(frame) = CompiledFrame::caller_of(FramePointer(self.callee)) {
+                        self.callee = frame.pointer.0;
+                        return Some(PhysicalFrame::Compiled(frame));
                     }
-                    self.callee = pointer.earlier_exit_frame();
+                    self.callee = FramePointer(self.callee).caller().0.earlier_exit_frame();
                     continue;
                 }
-                let frame = self.interpreted.as_ref()?;
+                if self.interpreted == self.end {
+                    return None;
+                }
+                let frame = &*self.interpreted;
                 self.interpreted = frame.caller;
                 match frame.method {
                     Some(_) => return Some(PhysicalFrame::Interpreted(frame)),
@@ -95,16 +94,17 @@ impl<'a> Iterator for PhysicalFrames<'a> {
     }
 }
 
+/// All that the carrier has.
 pub(crate) fn compiled_frames(thread: &Thread) -> impl Iterator<Item = CompiledFrame<'_>> {
-    physical_frames(thread).filter_map(|frame| match frame {
+    physical_frames(Span::whole(thread)).filter_map(|frame| match frame {
         PhysicalFrame::Compiled(frame) => Some(frame),
         PhysicalFrame::Interpreted(_) => None,
     })
 }
 
 /// Inlined frames are included, and so are hidden ones.
-pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
-    physical_frames(thread).flat_map(|physical| {
+pub fn frames<'a>(span: impl Into<Span<'a>>) -> impl Iterator<Item = JavaFrame> {
+    physical_frames(span).flat_map(|physical| {
         let (interpreted, compiled) = match physical {
             PhysicalFrame::Interpreted(frame) => {
                 (Some(JavaFrame { method: frame.method(), bci: frame.bci(), level: 0, is_inlined: false }), None)
@@ -116,7 +116,7 @@ pub fn frames(thread: &Thread) -> impl Iterator<Item = JavaFrame> {
 }
 
 /// The newest frames of a stopped thread. It may leave them once it runs, so `reader`'s handles keep their classes loaded.
-pub fn copy_frames(reader: &Thread, stopped: &Thread, max_depth: usize) -> Vec<JavaFrame> {
+pub fn copy_frames<'a>(reader: &Thread, stopped: impl Into<Span<'a>>, max_depth: usize) -> Vec<JavaFrame> {
     let copied: Vec<JavaFrame> = frames(stopped).take(max_depth).collect();
     let mut owners = FxHashSet::default();
     for class in copied.iter().map(|frame| frame.method.holder).filter(|class| owners.insert(class.owner)) {

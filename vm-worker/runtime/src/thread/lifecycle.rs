@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{CURRENT, Role, Status, Thread, monitor, registry};
+use super::{CURRENT, Peer, Role, Status, Thread, monitor, registry};
 use crate::library::{class, error, field, method, threads};
 use crate::memory::{allocate, strings};
 use crate::recorder::{buffer, probes};
@@ -79,20 +79,35 @@ pub fn os_stack_size() -> usize {
 /// Makes the calling OS thread a running VM thread, as yet with no `java.lang.Thread`.
 pub fn attach(role: Role) -> io::Result<Arc<Thread>> {
     let stack_size = java_stack_size(0);
-    let thread = registry::add(role, stack_size)?;
-    bind(&thread, stack_size);
-    Ok(thread)
+    Ok(bind(registry::add(role, stack_size)?, stack_size))
 }
 
-fn bind(thread: &Thread, stack_size: usize) {
-    occupy(thread, stack_size);
+/// The calling OS thread's, if it is attached. It is neither `Send` nor `Sync`.
+pub fn attached() -> Option<Arc<Thread>> {
+    let own = Thread::with_current(Thread::peer)?;
+    // SAFETY: the thread is the caller's own.
+    Some(unsafe { own.whole() }.clone())
+}
+
+/// `new` has just come from the registry.
+fn bind(new: Peer, stack_size: usize) -> Arc<Thread> {
+    // SAFETY: no other OS thread has run it or will.
+    let thread = unsafe { new.whole() }.clone();
+    occupy(&thread, stack_size);
     // SAFETY: the thread runs, so no collection does. The registry keeps it in place until `detach`.
-    unsafe { thread.mutator.attach(std::ptr::from_ref(thread) as usize) };
+    unsafe { thread.mutator.attach(Arc::as_ptr(&thread) as usize) };
+    thread
 }
 
-/// Makes the calling OS thread run a VM thread that has no frames, and whose own OS thread has ended.
-pub(crate) fn take_over(thread: &Thread) {
-    occupy(thread, java_stack_size(0));
+/// Makes the calling OS thread run a VM thread that has no frames.
+///
+/// # Safety
+/// That thread's own OS thread has ended, and no other takes it over.
+pub(crate) unsafe fn take_over(orphan: &Peer) -> Arc<Thread> {
+    // SAFETY: the caller's contract.
+    let thread = unsafe { orphan.whole() }.clone();
+    occupy(&thread, java_stack_size(0));
+    thread
 }
 
 fn occupy(thread: &Thread, stack_size: usize) {
@@ -139,7 +154,7 @@ pub fn detach(thread: &Thread) {
     }
     buffer::retire(thread);
     thread.asynchronous_exception.lock().take();
-    thread.java_thread.set(None);
+    thread.set_java_thread(None);
     // SAFETY: the thread runs, so no collection does, and it touches no object after this.
     unsafe { thread.mutator.detach() };
     CURRENT.set(std::ptr::null());
@@ -182,8 +197,8 @@ fn retire(thread: &Thread, java_thread: Handle, status: Status) {
 pub fn adopt<'a>(thread: &Thread, group: Handle, name: impl Into<Option<&'a str>>, daemon: bool) -> JavaResult<Handle> {
     let java_thread = allocate::instantiate(thread, &*class::THREAD.load(thread)?)?;
     let name = name.into().map(|name| strings::new(thread, name)).transpose()?;
-    thread.java_thread.set(Some(java_thread.object()));
-    threads::construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.java_thread.set(None))?;
+    thread.set_java_thread(Some(java_thread.object()));
+    threads::construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.set_java_thread(None))?;
     enlist(thread, thread.id, java_thread);
     Ok(java_thread)
 }
@@ -216,10 +231,10 @@ fn start_with(
     let (id, root, recorded_parent) = (thread.id, Root::new(java_thread), probes::remember_parent(parent));
     enlist(parent, id, java_thread);
     let run = move || {
-        bind(&thread, stack_size);
+        let thread = bind(thread, stack_size);
         let java_thread = root.get(&thread).expect("the root holds the thread");
         drop(root);
-        thread.java_thread.set(Some(java_thread.object()));
+        thread.set_java_thread(Some(java_thread.object()));
         thread.scope(|| probes::thread_started(&thread, java_thread, recorded_parent));
         // `detach` reports the exception, which is still pending.
         let _ = body(&thread, java_thread);
@@ -263,7 +278,7 @@ pub(crate) fn start_service(name: &str, body: impl FnOnce(&Thread) + Send + 'sta
     let thread = registry::add(Role::Service, MIN_STACK_SIZE)?;
     let id = thread.id;
     let run = move || {
-        bind(&thread, SERVICE_STACK_SIZE);
+        let thread = bind(thread, SERVICE_STACK_SIZE);
         body(&thread);
         detach(&thread);
     };

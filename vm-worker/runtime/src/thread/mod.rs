@@ -1,99 +1,90 @@
-//! Threads. A [`Thread`] is the VM's state for one OS thread that may touch the heap.
+//! Threads. A [`Thread`] is a *carrier*: the VM's state for one OS thread that may touch the heap. It runs a
+//! [`JavaStack`], and shows the others only its [`Shared`] part, through a [`Peer`].
 //!
-//! Its `Cell`s belong to that OS thread. Others read them only while the world is stopped.
+//! `Thread` is neither `Send` nor `Sync`. A `&Thread` is the caller's own, or comes from a
+//! [`StoppedWorld`](safepoint::StoppedWorld).
+//!
+//! Locks are taken in this order, and none is held across a safepoint: the safepoint coordinator, the pool of monitors,
+//! a monitor's queues, the registry. Parkers, root pools and the pool of lock tokens come last, and one at a time.
 
 mod fault;
+mod java_stack;
 pub mod lifecycle;
+pub(crate) mod lock_token;
 pub mod monitor;
 pub mod park;
 pub mod registry;
 pub mod safepoint;
+mod shared;
 
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
+use std::ops::Deref;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::Relaxed;
 
+pub use java_stack::JavaStack;
 use parking_lot::Mutex;
+use shared::RootCell;
+pub use shared::{Peer, Shared};
 use vm_classfile::Name;
 use vm_heap::{Mutator, Object, Slot};
 
-use crate::interpreter::frame::Frame;
-use crate::interpreter::locking::Balance;
-use crate::interpreter::stack_memory::StackMemory;
 use crate::library::threads;
 use crate::memory::handle_stack::HandleStack;
 use crate::memory::mapping::Mapping;
-use crate::{Handle, LoaderRef, Root};
+use crate::{Handle, LoaderRef};
 
 thread_local! {
     static CURRENT: Cell<*const Thread> = const { Cell::new(ptr::null()) };
 }
 
 /// A thread's address is its `JNIEnv*`, and compiled code keeps it in a register.
+///
+/// ```compile_fail
+/// fn lend(thread: &vm_runtime::Thread) {
+///     std::thread::scope(|scope| drop(scope.spawn(|| thread.poll())));
+/// }
+/// ```
 #[repr(C)]
 pub struct Thread {
     jni_functions: usize,
-    pub(crate) pending_exception: Cell<Option<Object>>,
-    /// `usize::MAX` while the thread is wanted at a safepoint.
-    pub(crate) stack_limit: AtomicUsize,
     pub mutator: Mutator,
-    /// The lock word of an object that this thread has locked once.
-    pub(crate) lock_token: u32,
-    pub(crate) java_thread: Cell<Option<Object>>,
     pub(crate) call_result: Cell<u64>,
     pub(crate) exit_buffer: *mut u64,
+    pub stack: JavaStack,
+    pub(crate) shared: Shared,
 
-    /// If the newest frame is compiled: the frame pointer of the stub that it has called. Otherwise zero.
-    pub(crate) exit_frame: Cell<usize>,
-    /// The newest frame on the interpreter's stack.
-    pub(crate) frame: Cell<*mut Frame>,
-    /// Where the interpreter goes on after OSR code has left to it.
-    pub(crate) resume_frame: Cell<*mut Frame>,
-    pub(crate) interpreter_stack: StackMemory,
     /// Always zero. As an allocation limit, it sends every allocation of compiled code to the runtime.
     pub(crate) no_room: usize,
     pub(crate) handles: HandleStack,
     /// The lowest stack pointer at which Java code may start a call.
     pub(crate) native_stack_limit: Cell<usize>,
-
-    pub(crate) is_running: AtomicBool,
     pub(crate) critical_regions: Cell<u32>,
     pub(crate) in_foreign_code: Cell<bool>,
-    /// Small, and used again after the thread ends.
-    pub id: u32,
-    pub role: Role,
-    pub(crate) os_id: AtomicU32,
-    pub(crate) parker: park::Parker,
-    /// Wakes `Thread.sleep` and `Object.wait`.
-    pub(crate) alarm: park::Parker,
-    pub(crate) notified: AtomicBool,
-    pub(crate) is_suspended: AtomicBool,
     pub(crate) contended_monitor: Cell<Option<monitor::MonitorRef>>,
-    pub blocked_count: AtomicU64,
-    pub waited_count: AtomicU64,
-    /// What `Thread.stop` wants thrown.
-    pub(crate) asynchronous_exception: Mutex<Option<Root>>,
-    /// An unsafe access has been skipped, and its `InternalError` is yet to be thrown.
-    pub(crate) has_faulted: AtomicBool,
-    /// Those of older frames come first.
-    pub(crate) lock_balances: RefCell<Vec<Balance>>,
-    /// What C code has locked with `MonitorEnter`, once for each entry.
-    pub jni_monitors: RefCell<Vec<Root>>,
+    /// The library's `Object[]` of the scoped values that the current thread has lately read.
+    pub(crate) scoped_value_cache: RootCell,
+    /// For the next virtual thread that is mounted without a token.
+    pub(crate) spare_lock_token: Cell<Option<lock_token::FreeToken>>,
+    pub(crate) freezing_survey: Cell<Option<Box<crate::continuation::Survey>>>,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     pub(crate) pins: Mutex<crate::memory::pins::Pins>,
     pub(crate) allocation_sampling: crate::jit::sampling::Sampling,
-    pub(crate) attachments: crate::events::Attachments,
     random: Cell<u64>,
     _exit_buffer_memory: Mapping,
 }
 
-// SAFETY: see the module's invariant.
-unsafe impl Send for Thread {}
-// SAFETY: see the module's invariant.
-unsafe impl Sync for Thread {}
+impl Deref for Thread {
+    type Target = Shared;
+
+    #[inline(always)]
+    fn deref(&self) -> &Shared {
+        &self.shared
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -110,68 +101,74 @@ fn random_seed() -> u64 {
 impl Thread {
     /// `stack_size` is what Java code may use: once for compiled frames, and once more for interpreted ones.
     fn new(id: u32, role: Role, stack_size: usize) -> io::Result<Thread> {
-        let interpreter_stack = StackMemory::new(stack_size)?;
+        let stack = JavaStack::new(lock_token::of_carrier(id), stack_size)?;
         let exit_buffer_memory = Mapping::anywhere(vm_compiler::abi::EXIT_BUFFER_SLOTS * size_of::<u64>())?;
         Ok(Thread {
             jni_functions: crate::native::natives().jni_functions,
-            pending_exception: Cell::new(None),
-            stack_limit: AtomicUsize::new(0),
             mutator: Mutator::default(),
-            lock_token: monitor::lock_token(id),
-            java_thread: Cell::new(None),
             call_result: Cell::new(0),
             exit_buffer: exit_buffer_memory.start() as *mut u64,
-            exit_frame: Cell::new(0),
-            frame: Cell::new(ptr::null_mut()),
-            resume_frame: Cell::new(ptr::null_mut()),
-            interpreter_stack,
+            stack,
+            shared: Shared::new(id, role),
             no_room: 0,
             handles: HandleStack::new(),
             native_stack_limit: Cell::new(0),
-            is_running: AtomicBool::new(false),
             critical_regions: Cell::new(0),
             in_foreign_code: Cell::new(false),
-            id,
-            role,
-            os_id: AtomicU32::new(0),
-            parker: park::Parker::default(),
-            alarm: park::Parker::default(),
-            notified: AtomicBool::new(false),
-            is_suspended: AtomicBool::new(false),
             contended_monitor: Cell::new(None),
-            blocked_count: AtomicU64::new(0),
-            waited_count: AtomicU64::new(0),
-            asynchronous_exception: Mutex::new(None),
-            has_faulted: AtomicBool::new(false),
-            lock_balances: RefCell::default(),
-            jni_monitors: RefCell::default(),
+            scoped_value_cache: RootCell::default(),
+            spare_lock_token: Cell::new(None),
+            freezing_survey: Cell::new(None),
             defining: RefCell::default(),
             pins: Mutex::default(),
             allocation_sampling: Default::default(),
-            attachments: Default::default(),
             random: Cell::new(1),
             _exit_buffer_memory: exit_buffer_memory,
         })
     }
 
-    /// The calling OS thread's, if it is attached. The reference is good until that thread detaches.
-    pub fn current<'a>() -> Option<&'a Thread> {
-        // SAFETY: the pointer is set only while the registry keeps the thread alive.
-        unsafe { CURRENT.get().as_ref() }
+    /// Calls `body` with the calling OS thread's, or returns `None` if that is not attached.
+    ///
+    /// ```compile_fail
+    /// let escaped = vm_runtime::Thread::with_current(|thread| thread);
+    /// ```
+    #[inline]
+    pub fn with_current<R>(body: impl FnOnce(&Thread) -> R) -> Option<R> {
+        // SAFETY: the pointer is set only while the registry keeps the thread alive, and whoever detaches it holds an
+        // `Arc` of it.
+        unsafe { CURRENT.get().as_ref() }.map(body)
     }
 
-    pub fn can_run_java(&self) -> bool {
-        self.role == Role::Java
+    pub fn peer(&self) -> Peer {
+        registry::by_id(self.id).expect("an attached thread is registered")
     }
 
-    /// The kernel's thread id; zero until the thread has started.
-    pub fn os_id(&self) -> u32 {
-        self.os_id.load(std::sync::atomic::Ordering::Relaxed)
+    /// Makes this the platform thread, and the current one.
+    fn set_java_thread(&self, java_thread: Option<Object>) {
+        self.java_thread.set(java_thread);
+        self.current_thread.set(java_thread);
     }
 
-    /// This thread's `java.lang.Thread`, as a handle of `reader`: the thread itself, or the one that stopped the world.
-    pub fn java_thread(&self, reader: &Thread) -> Option<Handle> {
-        self.java_thread.get().map(|object| reader.handle(object))
+    /// The library mounts a virtual thread, or takes up the platform thread again.
+    pub fn set_current_thread(&self, java_thread: Handle) {
+        self.current_thread.set(Some(java_thread.object()));
+    }
+
+    pub fn scoped_value_cache(&self) -> Option<Handle> {
+        self.scoped_value_cache.get().map(|cache| self.handle(cache))
+    }
+
+    pub fn set_scoped_value_cache(&self, cache: Option<Handle>) {
+        self.scoped_value_cache.set(cache.map(Handle::object));
+    }
+
+    #[inline(always)]
+    pub(crate) fn lock_token(&self) -> u32 {
+        self.stack.lock_token.load(Relaxed)
+    }
+
+    pub(crate) fn set_lock_token(&self, token: u32) {
+        self.stack.lock_token.store(token, Relaxed);
     }
 
     /// Runs `body` with `Thread.getState` reporting `status`.
@@ -198,9 +195,9 @@ impl Thread {
     /// The roots outside the thread's frames.
     pub(crate) fn own_roots(&self) -> impl Iterator<Item = Slot> {
         // SAFETY: an `Option<Object>` is a word that holds null or an object.
-        let fields =
-            [&self.pending_exception, &self.java_thread].map(|cell| unsafe { Slot::root(cell.as_ptr().cast()) });
-        fields.into_iter().chain(self.handles.slots())
+        let exception = unsafe { Slot::root(self.stack.pending_exception.as_ptr().cast()) };
+        let cells = [&self.java_thread, &self.current_thread, &self.scoped_value_cache].map(RootCell::slot);
+        cells.into_iter().chain([exception]).chain(self.handles.slots())
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Status, Thread};
+use super::{Shared, Status, Thread};
 use crate::library::{error, field};
 use crate::{Handle, JavaResult, Root, events};
 
@@ -63,10 +63,6 @@ impl Thread {
         }
     }
 
-    pub fn unpark(&self) {
-        self.parker.unpark();
-    }
-
     /// `Thread.sleep`.
     pub fn sleep(&self, duration: Duration) -> JavaResult<()> {
         let (start, deadline) = (events::SLEPT.start(), deadline_after(Some(duration)));
@@ -80,6 +76,25 @@ impl Thread {
             listener(self, start, duration);
         }
         if self.take_interrupt() { Err(self.throw(&error::INTERRUPTED, "sleep interrupted")) } else { Ok(()) }
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.scope(|| self.java_thread(self).is_some_and(|thread| thread.get::<u8>(&field::THREAD_INTERRUPTED) != 0))
+    }
+
+    pub(crate) fn take_interrupt(&self) -> bool {
+        let interrupted = self.is_interrupted();
+        if interrupted {
+            self.scope(|| self.java_thread(self).map(|thread| thread.set(&field::THREAD_INTERRUPTED, 0_u8)));
+            fence(SeqCst);
+        }
+        interrupted
+    }
+}
+
+impl Shared {
+    pub fn unpark(&self) {
+        self.parker.unpark();
     }
 
     /// Wakes the thread after its `interrupted` field was set.
@@ -101,7 +116,7 @@ impl Thread {
         self.is_suspended.store(true, SeqCst);
         self.request_poll();
         if self.id == caller.id {
-            return self.poll();
+            return caller.poll();
         }
         caller.blocking(|| {
             while self.is_running() && self.is_suspended.load(SeqCst) {
@@ -113,18 +128,5 @@ impl Thread {
     pub fn resume(&self) {
         self.is_suspended.store(false, SeqCst);
         self.alarm.unpark();
-    }
-
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.scope(|| self.java_thread(self).is_some_and(|thread| thread.get::<u8>(&field::THREAD_INTERRUPTED) != 0))
-    }
-
-    pub(crate) fn take_interrupt(&self) -> bool {
-        let interrupted = self.is_interrupted();
-        if interrupted {
-            self.scope(|| self.java_thread(self).map(|thread| thread.set(&field::THREAD_INTERRUPTED, 0_u8)));
-            fence(SeqCst);
-        }
-        interrupted
     }
 }

@@ -3,67 +3,103 @@
 //! A thread is either running, and may touch the heap, or safe: blocked or in native code. The world is stopped when
 //! no thread but the one that asked is running. A running thread is asked to stop by raising its stack limit.
 
-use std::sync::atomic::AtomicBool;
+use std::cell::Cell;
+use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Thread, registry};
+use super::{Peer, Shared, Thread, registry};
 use crate::stack::reserve;
 use crate::{JavaResult, events};
 
 /// A thread that goes into native code just as the request is made may not announce it, so the requester looks again.
 const RECHECK: Duration = Duration::from_micros(200);
 
-/// Mirrors `STOPPED`, for the fast paths.
-static REQUESTED: AtomicBool = AtomicBool::new(false);
-static STOPPED: Mutex<bool> = Mutex::new(false);
-static RESUMED: Condvar = Condvar::new();
-static ARRIVED: Condvar = Condvar::new();
+static COORDINATOR: Coordinator = Coordinator {
+    is_requested: AtomicBool::new(false),
+    count: AtomicU64::new(0),
+    is_stopped: Mutex::new(false),
+    resumed: Condvar::new(),
+    arrived: Condvar::new(),
+};
 
-/// Stops every thread. The caller is not a running thread.
-pub(crate) fn begin() {
-    let mut stopped = STOPPED.lock();
-    RESUMED.wait_while(&mut stopped, |stopped| *stopped);
-    *stopped = true;
-    REQUESTED.store(true, SeqCst);
-    let threads = registry::all();
-    threads.iter().for_each(|thread| thread.request_poll());
-    for thread in threads {
-        while thread.is_running.load(SeqCst) {
-            ARRIVED.wait_for(&mut stopped, RECHECK);
-        }
+struct Coordinator {
+    /// Mirrors `is_stopped`, for the fast paths.
+    is_requested: AtomicBool,
+    /// Of the safepoints that have been reached.
+    count: AtomicU64,
+    /// From the request until the threads are resumed.
+    is_stopped: Mutex<bool>,
+    resumed: Condvar,
+    arrived: Condvar,
+}
+
+/// Proof that no other thread runs. It is not `Sync`, so one OS thread at a time looks into the stopped ones.
+pub struct StoppedWorld {
+    threads: Vec<Peer>,
+    is_not_sync: PhantomData<Cell<()>>,
+}
+
+impl StoppedWorld {
+    /// The one that has stopped the others too.
+    pub fn threads(&self) -> impl Iterator<Item = &Thread> {
+        self.threads.iter().map(|peer| self.thread(peer))
+    }
+
+    pub fn thread<'a>(&'a self, peer: &'a Peer) -> &'a Thread {
+        // SAFETY: the thread cannot run while the world is borrowed, since resuming it takes the world by value.
+        unsafe { peer.whole() }
     }
 }
 
-pub(crate) fn end() {
-    let mut stopped = STOPPED.lock();
-    debug_assert!(*stopped, "only a stopped world is resumed");
-    *stopped = false;
-    REQUESTED.store(false, SeqCst);
-    RESUMED.notify_all();
+/// Stops every thread. The caller is not a running thread.
+pub(crate) fn begin() -> StoppedWorld {
+    let mut is_stopped = COORDINATOR.is_stopped.lock();
+    COORDINATOR.resumed.wait_while(&mut is_stopped, |is_stopped| *is_stopped);
+    *is_stopped = true;
+    COORDINATOR.is_requested.store(true, SeqCst);
+    let threads = registry::all();
+    for thread in &threads {
+        thread.request_poll();
+    }
+    for thread in &threads {
+        while thread.is_running.load(SeqCst) {
+            COORDINATOR.arrived.wait_for(&mut is_stopped, RECHECK);
+        }
+    }
+    COORDINATOR.count.fetch_add(1, Relaxed);
+    StoppedWorld { threads, is_not_sync: PhantomData }
 }
 
-/// From the request until the threads are resumed.
-pub(crate) fn is_under_way() -> bool {
-    REQUESTED.load(Relaxed)
+pub(crate) fn end(_: StoppedWorld) {
+    let mut is_stopped = COORDINATOR.is_stopped.lock();
+    *is_stopped = false;
+    COORDINATOR.is_requested.store(false, SeqCst);
+    COORDINATOR.resumed.notify_all();
+}
+
+/// How often the world has been stopped.
+pub fn count() -> u64 {
+    COORDINATOR.count.load(Relaxed)
 }
 
 /// Runs `operation` while every other thread is stopped. It may read their stacks and make handles, but must not
 /// allocate, block or run Java code.
-pub fn stop_the_world<R>(thread: &Thread, operation: impl FnOnce() -> R) -> R {
+pub fn stop_the_world<R>(thread: &Thread, operation: impl FnOnce(&StoppedWorld) -> R) -> R {
     thread.become_safe();
-    begin();
+    let world = begin();
     // No other request can begin before `end`, so none misses that this thread runs.
     thread.is_running.store(true, SeqCst);
-    let result = operation();
+    let result = operation(&world);
     debug_assert!(thread.is_running(), "an operation at a safepoint does not block");
-    end();
+    end(world);
     result
 }
 
-impl Thread {
+impl Shared {
     pub fn request_poll(&self) {
         self.stack_limit.store(usize::MAX, SeqCst);
     }
@@ -77,14 +113,16 @@ impl Thread {
     pub fn is_running(&self) -> bool {
         self.is_running.load(Relaxed)
     }
+}
 
+impl Thread {
     /// From now until [`Thread::become_running`], the thread must not touch an object, a handle or its frames.
     /// In a JNI critical region it stays running, which holds off every collection.
     #[inline]
     pub(crate) fn become_safe(&self) {
         if self.critical_regions.get() == 0 {
             self.is_running.store(false, Release);
-            if REQUESTED.load(Relaxed) {
+            if COORDINATOR.is_requested.load(Relaxed) {
                 announce_arrival();
             }
         }
@@ -92,17 +130,17 @@ impl Thread {
 
     #[inline]
     pub(crate) fn become_running(&self) {
-        if !self.is_running.swap(true, SeqCst) && REQUESTED.load(SeqCst) {
+        if !self.is_running.swap(true, SeqCst) && COORDINATOR.is_requested.load(SeqCst) {
             self.wait_for_resumption();
         }
     }
 
     #[cold]
     fn wait_for_resumption(&self) {
-        let mut stopped = STOPPED.lock();
+        let mut stopped = COORDINATOR.is_stopped.lock();
         self.is_running.store(false, SeqCst);
-        ARRIVED.notify_all();
-        RESUMED.wait_while(&mut stopped, |stopped| *stopped);
+        COORDINATOR.arrived.notify_all();
+        COORDINATOR.resumed.wait_while(&mut stopped, |stopped| *stopped);
         self.is_running.store(true, SeqCst);
     }
 
@@ -121,7 +159,7 @@ impl Thread {
         for listener in events::POLLED.listeners() {
             listener(self);
         }
-        if REQUESTED.load(SeqCst) && self.critical_regions.get() == 0 {
+        if COORDINATOR.is_requested.load(SeqCst) && self.critical_regions.get() == 0 {
             self.wait_for_resumption();
         }
         while self.is_suspended.load(SeqCst) && self.critical_regions.get() == 0 {
@@ -168,6 +206,6 @@ impl Thread {
 
 #[cold]
 fn announce_arrival() {
-    let _stopped = STOPPED.lock();
-    ARRIVED.notify_all();
+    let _stopped = COORDINATOR.is_stopped.lock();
+    COORDINATOR.arrived.notify_all();
 }

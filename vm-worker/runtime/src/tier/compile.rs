@@ -17,7 +17,7 @@ use crate::interpreter::body::Body;
 use crate::jit::code::{self, Product};
 use crate::jit::facts::{self, Facts};
 use crate::jit::{calls, dependencies};
-use crate::thread::{registry, safepoint};
+use crate::thread::safepoint;
 use crate::{Thread, flags};
 
 /// A method whose level 4 code has failed this often is compiled without speculation.
@@ -148,7 +148,7 @@ fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
 
 /// Frees the retired code that no frame runs.
 pub fn sweep(thread: &Thread) {
-    safepoint::stop_the_world(thread, || code::free_unused(&registry::all()));
+    safepoint::stop_the_world(thread, code::free_unused);
 }
 
 /// Code that still counts after so many later compilations has stopped getting hotter.

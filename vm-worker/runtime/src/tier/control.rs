@@ -13,7 +13,7 @@ use super::{log, policy, queue, switches};
 use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
 use crate::stack::{self, PhysicalFrame};
-use crate::thread::{registry, safepoint};
+use crate::thread::safepoint;
 use crate::{MethodRef, Thread, flags, library, process};
 
 const HUGE_METHOD_BYTES: usize = 8000;
@@ -124,8 +124,8 @@ pub fn deoptimize_all(thread: &Thread) {
 /// frames there were. A level 4 frame leaves when it is next resumed, and a lower one at its next back edge.
 pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
     let mut running = Vec::new();
-    safepoint::stop_the_world(thread, || {
-        for frame in registry::all().iter().flat_map(|thread| stack::compiled_frames(thread)) {
+    safepoint::stop_the_world(thread, |world| {
+        for frame in world.threads().flat_map(stack::compiled_frames) {
             frame.ask_to_leave();
             running.push(frame.code.id);
         }

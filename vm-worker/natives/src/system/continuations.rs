@@ -1,0 +1,52 @@
+//! The natives of `Continuation` and `VirtualThread`.
+
+use vm_runtime::memory::strings;
+use vm_runtime::thread::monitor::unblocking;
+use vm_runtime::{Handle, JavaResult, Thread, continuation, export};
+
+use super::Unused;
+use crate::declare::native_methods;
+
+export! {
+    JVM_SetCurrentThread => set_current_thread,
+    JVM_TakeVirtualThreadListToUnblock => |thread: &Thread| Ok(unblocking::take(thread)),
+    JVM_VirtualThreadPinnedEvent => report_pinned,
+    // The table below has the methods.
+    JVM_RegisterContinuationMethods => |_: &Thread| Ok(()),
+    // These tell an agent where a virtual thread is in its life.
+    JVM_VirtualThreadDisableSuspend => |_: &Thread| Ok(()),
+    JVM_VirtualThreadEnd => |_: &Thread| Ok(()),
+    JVM_VirtualThreadHideFrames => |_: &Thread| Ok(()),
+    JVM_VirtualThreadMount => |_: &Thread| Ok(()),
+    JVM_VirtualThreadStart => |_: &Thread| Ok(()),
+    JVM_VirtualThreadUnmount => |_: &Thread| Ok(()),
+}
+
+native_methods! {
+    "jdk/internal/vm/Continuation" {
+        "enterSpecial" => |thread: &Thread, _: Unused, this: Handle, is_started: bool, is_virtual_thread: bool| {
+            continuation::run(thread, this, is_started, is_virtual_thread)
+        },
+        "doYield" => |thread: &Thread| Ok(continuation::yield_innermost(thread)? as i32),
+        "isPinned0" => |thread: &Thread, _: Unused, scope: Option<Handle>| {
+            Ok(continuation::pin_in_scope(thread, scope).map_or(0, |pin| pin as i32))
+        },
+        "pin" => continuation::enter_critical_section,
+        "unpin" => continuation::leave_critical_section,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContinuationsSupported() -> bool {
+    vm_runtime::flags::VM_CONTINUATIONS.get()
+}
+
+fn set_current_thread(thread: &Thread, _: Unused, java_thread: Handle) -> JavaResult<()> {
+    thread.set_current_thread(java_thread);
+    Ok(())
+}
+
+fn report_pinned(thread: &Thread, _: Unused, operation: Handle) -> JavaResult<()> {
+    continuation::report_pinned(thread, &strings::to_text(thread, operation));
+    Ok(())
+}

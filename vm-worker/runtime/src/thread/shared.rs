@@ -1,0 +1,154 @@
+//! What other threads may touch of a [`Thread`] while it runs, and the handle by which they do.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+
+use parking_lot::Mutex;
+use vm_heap::{Object, Slot};
+
+use super::park::Parker;
+use super::{Role, Thread, lock_token};
+use crate::events::Attachments;
+use crate::{Handle, Root};
+
+/// The part of a [`Thread`] that is `Sync`. Both `Thread` and [`Peer`] dereference to it.
+#[repr(C)]
+pub struct Shared {
+    /// `usize::MAX` while the thread is wanted at a safepoint.
+    pub(crate) stack_limit: AtomicUsize,
+    /// The platform thread's `java.lang.Thread`.
+    pub(crate) java_thread: RootCell,
+    /// What `Thread.currentThread` returns: that one, or the mounted virtual thread.
+    pub(crate) current_thread: RootCell,
+    pub(crate) is_running: AtomicBool,
+    /// Small, and used again after the thread ends.
+    pub id: u32,
+    pub role: Role,
+    pub(crate) os_id: AtomicU32,
+    pub(crate) parker: Parker,
+    /// Wakes `Thread.sleep`, and a thread that waits for a monitor.
+    pub(crate) alarm: Parker,
+    pub(crate) is_suspended: AtomicBool,
+    pub blocked_count: AtomicU64,
+    pub waited_count: AtomicU64,
+    /// What `Thread.stop` wants thrown.
+    pub(crate) asynchronous_exception: Mutex<Option<Root>>,
+    /// An unsafe access has been skipped, and its `InternalError` is yet to be thrown.
+    pub(crate) has_faulted: AtomicBool,
+    pub(crate) attachments: Attachments,
+}
+
+impl Shared {
+    pub(super) fn new(id: u32, role: Role) -> Shared {
+        Shared {
+            stack_limit: AtomicUsize::new(0),
+            java_thread: RootCell::default(),
+            current_thread: RootCell::default(),
+            is_running: AtomicBool::new(false),
+            id,
+            role,
+            os_id: AtomicU32::new(0),
+            parker: Parker::default(),
+            alarm: Parker::default(),
+            is_suspended: AtomicBool::new(false),
+            blocked_count: AtomicU64::new(0),
+            waited_count: AtomicU64::new(0),
+            asynchronous_exception: Mutex::new(None),
+            has_faulted: AtomicBool::new(false),
+            attachments: Attachments::default(),
+        }
+    }
+
+    pub fn can_run_java(&self) -> bool {
+        self.role == Role::Java
+    }
+
+    /// The kernel's thread id; zero until the thread has started.
+    pub fn os_id(&self) -> u32 {
+        self.os_id.load(Relaxed)
+    }
+
+    /// The platform thread's `java.lang.Thread`, as a handle of `reader`, which is running.
+    pub fn java_thread(&self, reader: &Thread) -> Option<Handle> {
+        self.java_thread.get().map(|object| reader.handle(object))
+    }
+
+    /// Likewise the virtual thread that is mounted on it, or else the platform thread.
+    pub fn current_thread(&self, reader: &Thread) -> Option<Handle> {
+        self.current_thread.get().map(|object| reader.handle(object))
+    }
+
+    /// That of the platform thread.
+    #[inline]
+    pub(crate) fn own_lock_token(&self) -> u32 {
+        lock_token::of_carrier(self.id)
+    }
+}
+
+/// Keeps a thread's memory alive, for use on any thread. The rest of it is reached through
+/// [`StoppedWorld::thread`](super::safepoint::StoppedWorld::thread).
+///
+/// ```compile_fail
+/// fn allocated_by(peer: &vm_runtime::thread::Peer) -> u64 {
+///     peer.mutator.allocated_bytes()
+/// }
+/// ```
+#[derive(Clone)]
+pub struct Peer(Arc<Thread>);
+
+// SAFETY: a peer gives out only the part that is `Sync`, and nothing in a thread must be dropped by its own OS thread.
+unsafe impl Send for Peer {}
+// SAFETY: as above.
+unsafe impl Sync for Peer {}
+
+impl Deref for Peer {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        const fn is_sync<T: Sync>() {}
+        const { is_sync::<Shared>() };
+        &self.0.shared
+    }
+}
+
+impl Peer {
+    pub(super) fn new(thread: Thread) -> Peer {
+        #[expect(clippy::arc_with_non_send_sync, reason = "a peer shares only the part that is Sync")]
+        Peer(Arc::new(thread))
+    }
+
+    pub(super) fn lock_token(&self) -> u32 {
+        self.0.stack.lock_token.load(Relaxed)
+    }
+
+    /// # Safety
+    /// While the result is used, no other OS thread runs this one: it is the caller's own, stopped, or not started.
+    pub(crate) unsafe fn whole(&self) -> &Arc<Thread> {
+        &self.0
+    }
+}
+
+/// A root in a thread, which any running thread may read.
+#[derive(Default)]
+#[repr(transparent)]
+pub(crate) struct RootCell(AtomicUsize);
+
+impl RootCell {
+    #[inline]
+    pub fn get(&self) -> Option<Object> {
+        // SAFETY: the word holds null or an object, and collections update it.
+        unsafe { Object::from_bits(self.0.load(Acquire)) }
+    }
+
+    #[inline]
+    pub fn set(&self, object: Option<Object>) {
+        self.0.store(Object::bits(object), Release);
+    }
+
+    pub fn slot(&self) -> Slot {
+        // SAFETY: the word holds null or an object.
+        unsafe { Slot::root(self.0.as_ptr()) }
+    }
+}
