@@ -18,6 +18,10 @@ pub struct Origin {
     pub earlier: Vec<u64>,
     #[serde(default = "only_release_of_format_1")]
     pub release: u32,
+    #[serde(default)]
+    pub intrinsics: Vec<String>,
+    #[serde(default)]
+    pub modules: Vec<String>,
     pub configuration: Configuration,
     pub expected: Option<i64>,
     pub against: Option<String>,

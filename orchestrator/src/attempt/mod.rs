@@ -55,6 +55,7 @@ pub struct Context {
     pub settings: Settings,
     pub host: String,
     pub compiler: Arc<SharedCompiler>,
+    pub hunt: Arc<crate::hunt::Memory>,
     pub test_jdks: Arc<TestJdks>,
 }
 
@@ -69,7 +70,7 @@ pub struct Order {
 
 impl Context {
     pub fn new(folder: PathBuf, settings: Settings, host: String) -> Context {
-        Context { folder, settings, host, compiler: Arc::default(), test_jdks: Arc::default() }
+        Context { folder, settings, host, compiler: Arc::default(), hunt: Arc::default(), test_jdks: Arc::default() }
     }
 
     /// The attempt of a test that did not compile, or whose definition has a mistake.

@@ -29,10 +29,16 @@ struct Line {
 
 impl SharedCompiler {
     /// Returns the compiler's messages if it fails.
-    pub async fn compile(&self, jdk: &Jdk, sources: Vec<PathBuf>, output: &Path) -> Result<Option<String>> {
+    pub async fn compile(
+        &self,
+        jdk: &Jdk,
+        options: Vec<String>,
+        sources: Vec<PathBuf>,
+        output: &Path,
+    ) -> Result<Option<String>> {
         let line = self.line_to(jdk).await?;
         let number = self.requests_made.fetch_add(1, Ordering::Relaxed) as usize;
-        let unit = Unit { sources, ..Unit::default() };
+        let unit = Unit { options, sources, ..Unit::default() };
         // A server that has died is found out below.
         let _ = line.requests.lock().await.write_all(&encode(number, &unit, output)).await;
         loop {

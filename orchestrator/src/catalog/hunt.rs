@@ -1,11 +1,9 @@
-//! What a hunt's tests have beyond others. The journal stores these types: they are part of its format.
-
-use serde::{Deserialize, Serialize};
+//! What a hunt's tests have beyond others.
 
 use super::{Action, Step, Test};
 
 /// What the search looks through.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Search {
     /// Keeps the rounds of hunts with neighbouring seeds apart.
     pub salt: i64,
@@ -18,15 +16,18 @@ pub struct Search {
 }
 
 /// Where a generated test comes from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Origin {
     /// The seed.
     pub program: u64,
     /// The seeds of the programs that have to run before it.
     pub earlier: Vec<u64>,
     /// Of the compiler that the programs were generated for.
-    #[serde(default = "only_release_of_format_1")]
     pub release: u32,
+    /// Those of that JDK that the programs may call, as `hunt_program::Library` takes them.
+    pub intrinsics: Vec<String>,
+    /// Those that the programs need, beyond the default ones.
+    pub modules: Vec<String>,
     pub configuration: Configuration,
     /// None if the interpreter itself failed.
     pub expected: Option<i64>,
@@ -34,14 +35,10 @@ pub struct Origin {
     pub against: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Configuration {
     pub name: String,
     pub flags: Vec<String>,
-}
-
-fn only_release_of_format_1() -> u32 {
-    17
 }
 
 impl Search {

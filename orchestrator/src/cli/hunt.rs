@@ -4,9 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
+use hunt_program::Program;
 
 use super::conclusion::Gate;
+use crate::catalog::Test;
 use crate::error::{Error, Exit, Result};
+use crate::execute::build_alone;
 use crate::files::JOURNAL_FILE;
 use crate::hunt::{self, Search};
 use crate::plan::{Plan, Settings};
@@ -25,6 +28,9 @@ const DEFAULT_BATCH: u32 = 16;
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// Print the program of this seed, which is the number in its class's name, and hunt nothing
+    #[arg(long, value_name = "SEED", conflicts_with_all = ["budget", "rounds", "seed", "out", "resume"])]
+    print: Option<u64>,
     /// Stop after this long [default: 10m, unless --rounds is given]
     #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
     budget: Option<u64>,
@@ -89,10 +95,13 @@ struct Request {
 
 impl Options {
     pub fn execute(self) -> Result<Exit> {
+        if let Some(seed) = self.print {
+            return self.print_program(seed);
+        }
         let resumed = self.resume.then(|| self.reopen()).transpose()?;
         let (folder, earlier) = resumed.unzip();
         let Request { mut settings, cells, search } = self.request(earlier.as_ref())?;
-        hunt::check_configurations(&search.only, cells.iter().map(|cell| &cell.vm))?;
+        hunt::check_configurations(&search.only, cells.iter().map(|cell| &cell.vm)).map_err(Error::usage)?;
         let conduct = &mut settings.conduct;
         conduct.budget_ms = self.budget.or(settings.repeat.is_none().then_some(DEFAULT_BUDGET_MS));
         conduct.jobs = self.jobs.map(usize::from).or(conduct.jobs);
@@ -114,10 +123,21 @@ impl Options {
         gate.conclude(&folder, stop, |run| super::print(|out| show(run, out)))
     }
 
+    /// For the JDK that would compile it.
+    fn print_program(&self, seed: u64) -> Result<Exit> {
+        let vms = if self.vm.is_empty() { &[HOTSPOT.to_owned()][..] } else { &self.vm };
+        let vm = &self.jdks.cells(vms)?[0].vm;
+        let library = crate::process::runtime()?.block_on(async {
+            hunt::library_of(vm.compiler(), &build_alone(&Test::default(), vm).await?.support).await
+        })?;
+        super::print(|out| out.write_all(Program::generate(seed, &library).source().as_bytes()))?;
+        Ok(Exit::Success)
+    }
+
     fn reopen(&self) -> Result<(RunFolder, Run)> {
         let path = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join(LATEST));
         if !path.join(JOURNAL_FILE).exists() {
-            return Err(Error::Usage(format!("{} holds no hunt to resume", path.display())));
+            return Err(Error::usage(hunt::Error::NothingToResume(path)));
         }
         let (folder, mut run) = (RunFolder::lock(&path)?, Run::load(&path)?);
         run.restore_cells(&mut Asker::new(&self.vm_flag))?;
@@ -130,12 +150,11 @@ impl Options {
             let search = Search { salt: 0, batch: DEFAULT_BATCH, against: Some(HOTSPOT.to_owned()), only: Vec::new() };
             return self.laid_over(&Request { settings, cells: Vec::new(), search });
         };
-        let refusal = |why: &str| Error::Usage(format!("cannot resume {}: {why}", run.folder.display()));
-        let search = run.search().ok_or_else(|| refusal("it is not a hunt; use `stressctl run --resume`"))?;
+        let search = run.search().ok_or_else(|| Error::usage(hunt::Error::NotAHunt(run.folder.clone())))?;
         let cells = run.header.cells.iter().map(Cell::as_it_is_now).collect::<Result<_>>()?;
         let recorded = Request { settings: run.header.settings.clone(), cells, search: search.clone() };
         let request = Some(self.laid_over(&recorded)?).filter(|request| *request == recorded);
-        request.ok_or_else(|| refusal("it was started with other VMs, flags, seed, batches or configurations"))
+        request.ok_or_else(|| Error::usage(hunt::Error::OtherRequest(run.folder.clone())))
     }
 
     fn laid_over(&self, base: &Request) -> Result<Request> {

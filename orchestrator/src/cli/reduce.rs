@@ -17,7 +17,7 @@ use crate::files::temporary_folder;
 use crate::hunt::lab::{Halt, Lab};
 use crate::hunt::{self, Search};
 use crate::reduce::write::{Written, write};
-use crate::reduce::{Candidate, Reducer, Signature, Suspects, commits};
+use crate::reduce::{self, Candidate, Reducer, Signature, Suspects, commits};
 use crate::report::text::printable;
 use crate::schedule::{Demand, Machine, Placement, Topology};
 use crate::secrets::Asker;
@@ -52,21 +52,19 @@ impl Options {
         let mut run = hunt::with_sources_found(Run::load(&self.run)?);
         run.restore_case(&self.name, &mut Asker::new(&[]))?;
         let result = run.find(&self.name)?;
-        let (name, is_search) = (&result.case.name, Search::of_test(&result.case.test).is_some());
+        let (name, is_search) = (result.case.name.clone(), Search::of_test(&result.case.test).is_some());
         let failure = match result.telling_attempt().filter(|attempt| attempt.status.is_failure()) {
-            _ if is_search => Err(format!("{name} is the search itself; name one of its findings")),
-            _ if result.exceeds_bound => Err(format!("{name} only exceeds a bound, which cannot be reduced")),
-            None => Err(format!("{name} did not fail in {}: it is {}", run.folder.display(), result.status.name())),
-            Some(attempt) if attempt.steps.is_empty() => {
-                Err(format!("{name} never ran, so there is nothing to reduce"))
-            }
+            _ if is_search => Err(reduce::Error::IsTheSearch(name)),
+            _ if result.exceeds_bound => Err(reduce::Error::OnlyExceedsBound(name)),
+            None => Err(reduce::Error::DidNotFail { name, run: run.folder.clone(), status: result.status.name() }),
+            Some(attempt) if attempt.steps.is_empty() => Err(reduce::Error::NeverRan(name)),
             Some(attempt) => Ok(attempt),
         };
-        let failure = failure.map_err(Error::Usage)?;
+        let failure = failure.map_err(Error::usage)?;
         if let Some(out) =
             self.out.as_ref().filter(|out| out.is_file() || out.read_dir().is_ok_and(|mut it| it.next().is_some()))
         {
-            return Err(Error::Usage(format!("{} is not an empty folder; name a new one", out.display())));
+            return Err(Error::usage(reduce::Error::FolderInUse(out.clone())));
         }
         let mut cell = result.case.cell.as_it_is_now()?;
         cell.vm.check()?;
@@ -134,7 +132,11 @@ impl Options {
     ) -> Result<Exit> {
         let say = reducer.say;
         if reducer.trials.is_none() {
-            return if let Stop::Fault(cause) = stop { Err(Error::Fault(cause)) } else { Ok(unreproduced(&stop, say)) };
+            return if let Stop::Fault(cause) = stop {
+                Err(Error::fault(reduce::Error::Stopped(cause)))
+            } else {
+                Ok(unreproduced(&stop, say))
+            };
         }
         if stop != Stop::Done {
             reducer.remarks.push(format!("It may not be minimal, since {}", stop.describe()));
@@ -156,7 +158,7 @@ impl Options {
         ));
         let stop = if stop == Stop::Done { until_stopped(verify(reducer, &written), signals).await } else { stop };
         match stop {
-            Stop::Fault(cause) => Err(Error::Fault(cause)),
+            Stop::Fault(cause) => Err(Error::fault(reduce::Error::Stopped(cause))),
             Stop::Interrupted => Ok(Exit::Interrupted),
             _ => Ok(Exit::Success),
         }
@@ -183,7 +185,7 @@ fn build_named(text: &str, failing: &Vm) -> Result<Vm> {
 /// What the test needs stays reserved for as long as the admission is kept.
 async fn place(test: &Test, machine: Machine) -> Result<(Placement, Admission<()>)> {
     let domains = machine.domains(&test.resources);
-    let domains = domains.map_err(|lack| Error::Usage(format!("the test cannot run here: it {lack}")))?;
+    let domains = domains.map_err(|lack| Error::usage(reduce::Error::CannotBePlaced(lack.to_string())))?;
     let mut admission = Admission::new(machine)?;
     admission.scheduler.push((), Demand { resources: test.resources, domains });
     loop {
@@ -239,7 +241,7 @@ async fn verify(reducer: &mut Reducer<'_>, written: &Written) -> Result<(), Halt
 
 async fn load(file: &Path, reducer: &Reducer<'_>) -> Result<Candidate> {
     let tests = crate::plan::load(&[file.to_owned()], &Default::default(), reducer.cell.vm.compiler())?.tests;
-    let test = tests.into_iter().next().ok_or_else(|| Error::Usage("it holds no test".into()))?;
+    let test = tests.into_iter().next().ok_or_else(|| Error::usage(reduce::Error::NoTest))?;
     let test = Test { origin: reducer.best.test.origin.clone(), ..test };
     let cell = Cell::new(reducer.cell.vm.clone(), Vec::new());
     Ok(Candidate { built: build_alone(&test, &cell.vm).await?, test, cell, program: None })

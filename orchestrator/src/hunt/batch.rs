@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use fastrand::Rng;
-use hunt_program::Program;
+use hunt_program::{FAMILIES, Library, Program};
 
-use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
+use super::lab::{Halt, LAB_FOLDER, Lab, modules_of, test_of};
 use super::output::{self, PRINT_COMPILATION};
 use super::suspect::{Judgement, Suspect};
 use super::{Configuration, Harvest, Origin, Search};
@@ -37,7 +37,9 @@ const ROUNDS_FOR_EACH_COMPARISON: i64 = 2;
 struct Batch<'a> {
     lab: Lab<'a>,
     cell: &'a Cell,
+    library: Arc<Library>,
     programs: Vec<Program>,
+    modules: Vec<String>,
     built: Arc<Built>,
     /// The checksum of each program that is still to be compared, from the interpreter.
     expected: Vec<Option<i64>>,
@@ -98,13 +100,25 @@ async fn work<'a>(
     record: &'a mut Record,
 ) -> Result<(), Halt> {
     let mut random = Rng::with_seed(Key::default().add(search.salt.to_le_bytes()).add(seed.to_le_bytes()).number());
-    let release = order.case.cell.vm.compiler().release();
-    let mut programs: Vec<_> =
-        (0..search.batch).map(|_| Program::generate(random.u64(..1_000_000_000_000), release)).collect();
+    let library = order.context.hunt.library(order.case.cell.vm.compiler(), &order.built.support).await?;
+    if !library.unreached().is_empty() {
+        let _ = writeln!(record.log, "No rule reaches these intrinsics: {}", library.unreached().join(" "));
+    }
+    let mut programs: Vec<_> = (0..search.batch).map(|_| Program::generate(random.u64(..FAMILIES), &library)).collect();
     let built = compile(&mut lab, &mut programs, &order.case.cell, &order.built, &mut record.notes).await?;
     let (cell, timeout_ms) = (&*order.case.cell, TIMEOUT_MS + TIMEOUT_MS_FOR_EACH * u64::from(search.batch));
-    let mut batch =
-        Batch { lab, cell, expected: vec![None; programs.len()], programs, built, suspects: 0, timeout_ms, record };
+    let mut batch = Batch {
+        lab,
+        cell,
+        library,
+        modules: modules_of(&programs),
+        expected: vec![None; programs.len()],
+        programs,
+        built,
+        suspects: 0,
+        timeout_ms,
+        record,
+    };
 
     batch.interpret().await?;
     let interpreted = batch.record.attempts.iter().filter(|attempt| attempt.status == Status::Passed);
@@ -205,7 +219,7 @@ impl Batch<'_> {
         let (mut outcomes, mut failures) = (Vec::new(), 0);
         while !left.is_empty() && self.suspects + failures < MOST_SUSPECTS {
             let classes: Vec<_> = left.iter().map(|&index| self.programs[index].class()).collect();
-            let test = test_of("stressctl.Batch", &flags, classes.clone(), self.timeout_ms);
+            let test = test_of("stressctl.Batch", &self.modules, &flags, classes.clone(), self.timeout_ms);
             let attempt = self.lab.run(&test, cell, &self.built).await?;
             if attempt.status == Status::Error {
                 let cause = attempt.reason.unwrap_or_default();
@@ -239,7 +253,7 @@ impl Batch<'_> {
         let mut compiled: HashSet<_> = top().map(|compilation| compilation.method).collect();
         top().filter(|compilation| compilation.was_refused).for_each(|refused| _ = compiled.remove(refused.method));
         let has_reached = |program: &Program| {
-            program.entries().all(|entry| compiled.contains(format!("{}::{entry}", program.class()).as_str()))
+            program.entries().iter().all(|entry| compiled.contains(format!("{}::{entry}", program.class()).as_str()))
         };
         self.record.harvest.at_level4 += finished.iter().filter(|&&index| has_reached(&self.programs[index])).count();
     }
@@ -258,8 +272,9 @@ impl Batch<'_> {
             return Ok(());
         }
         let (program, against) = (self.programs[index].seed, against.map(str::to_owned));
-        let release = self.cell.vm.compiler().release();
-        let origin = Origin { program, earlier, release, configuration: configuration.clone(), expected, against };
+        let (release, intrinsics) = (self.library.release(), self.library.called().to_vec());
+        let (name, modules, configuration) = (&configuration.name, self.modules.clone(), configuration.clone());
+        let origin = Origin { program, earlier, release, intrinsics, modules, configuration, expected, against };
         let class = self.programs[index].class();
         let suspect = Suspect { origin, checksum, sighting: attempt };
         match suspect.judge(&mut self.lab, self.cell, &self.built).await? {
@@ -268,9 +283,7 @@ impl Batch<'_> {
                 self.record.harvest.unstable += 1;
                 self.record.notes.push(format!("{class} is unstable: its reference does not agree with itself"));
             }
-            Judgement::Slow => {
-                self.record.notes.push(format!("{class} timed out under {}, but does not hang", configuration.name))
-            }
+            Judgement::Slow => self.record.notes.push(format!("{class} timed out under {name}, but does not hang")),
         }
         Ok(())
     }

@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 
-use super::Configuration;
-use crate::error::{Error, Result};
+use super::{Configuration, Error};
 use crate::vm::jdk::MODULAR;
 use crate::vm::{HOTSPOT, VM_WORKER, Vm};
 
@@ -50,10 +49,10 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// One that none of the VMs has would be passed over in silence.
-pub fn check_chosen<'a>(only: &[String], vms: impl Iterator<Item = &'a Vm> + Clone) -> Result<()> {
+pub fn check_chosen<'a>(only: &[String], vms: impl Iterator<Item = &'a Vm> + Clone) -> Result<(), Error> {
     for (name, kind, _) in SAMPLED.iter().filter(|(name, ..)| only.iter().any(|chosen| chosen == name)) {
         if let Some(kind) = kind.filter(|kind| vms.clone().all(|vm| is_known(vm) && vm.kind != *kind)) {
-            return Err(Error::Usage(format!("--configuration {name} is for {kind}, which is not hunted")));
+            return Err(Error::ForeignConfiguration { name, kind });
         }
     }
     Ok(())

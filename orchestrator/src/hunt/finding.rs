@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use hunt_program::{CLASS_PREFIX, Program};
+use hunt_program::{CLASS_PREFIX, Library, Program};
 use regex::Regex;
 
 use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
@@ -28,8 +28,9 @@ impl Origin {
     }
 
     pub fn program(&self) -> Program {
-        let mut program = Program::generate(self.program, self.release);
-        program.earlier = self.earlier.iter().map(|&seed| Program::generate(seed, self.release)).collect();
+        let library = Library::new(self.release, &self.intrinsics);
+        let mut program = Program::generate(self.program, &library);
+        program.earlier = self.earlier.iter().map(|&seed| Program::generate(seed, &library)).collect();
         program
     }
 
@@ -43,7 +44,7 @@ impl Origin {
             summary: Some(format!("A generated program, under the configuration {name}")),
             tags: vec!["hunt".to_owned(), name.clone()],
             origin: Some(Box::new(self.clone())),
-            ..test_of(&class, flags, args, TIMEOUT_MS)
+            ..test_of(&class, &self.modules, flags, args, TIMEOUT_MS)
         }
     }
 
@@ -58,7 +59,7 @@ impl Origin {
             Some(other) => Cell::new(hunted.vm.sibling(other)?, Vec::new()),
             None => hunted.clone(),
         };
-        let test = test_of(&self.class(), &Configuration::interpreter().flags, Vec::new(), TIMEOUT_MS);
+        let test = test_of(&self.class(), &self.modules, &Configuration::interpreter().flags, Vec::new(), TIMEOUT_MS);
         let attempt = lab.run(&test, &cell, built).await?;
         let checksum = super::output::checksums(&lab.stdout(&attempt)).get(self.class().as_str()).copied();
         Ok((checksum.filter(|_| attempt.status == Status::Passed), attempt.duration_ms))

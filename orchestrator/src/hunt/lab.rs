@@ -8,7 +8,7 @@ use hunt_program::Program;
 use crate::attempt::slot_handle::SlotHandle;
 use crate::attempt::{Context, Order};
 use crate::build::Built;
-use crate::catalog::{Action, Step, Test};
+use crate::catalog::{Action, Classes, ModuleUse, Step, Test};
 use crate::error::{Error, IoContext};
 use crate::files;
 use crate::plan::{Case, Conduct};
@@ -46,15 +46,22 @@ impl From<Error> for Halt {
 }
 
 /// A test that runs one class.
-pub fn test_of(class: &str, flags: &[String], args: Vec<String>, timeout_ms: u64) -> Test {
+pub fn test_of(class: &str, modules: &[String], flags: &[String], args: Vec<String>, timeout_ms: u64) -> Test {
     let step = Step { flags: flags.to_vec(), args, ..Step::new(Action::Main(class.to_owned())) };
+    let whole = |module: &String| ModuleUse { module: module.clone(), package: None, export: false, open: false };
     Test {
+        classes: Classes { modules: modules.iter().map(whole).collect(), ..Classes::default() },
         name: class.to_owned(),
         id: class.to_owned(),
         timeout_ms: Some(timeout_ms),
         steps: vec![step],
         ..Test::default()
     }
+}
+
+/// Those that any of the programs needs.
+pub fn modules_of(programs: &[Program]) -> Vec<String> {
+    Vec::from_iter(programs.iter().any(Program::uses_vectors).then(|| hunt_program::VECTOR_MODULE.to_owned()))
 }
 
 impl<'a> Lab<'a> {
@@ -93,11 +100,15 @@ impl<'a> Lab<'a> {
         std::fs::create_dir_all(&folder).cannot("create", &folder)?;
         let mut sources = Vec::new();
         for program in programs {
-            let file = folder.join(program.class() + ".java");
-            std::fs::write(&file, program.source()).cannot("write", &file)?;
-            sources.push(file);
+            let class_file = program.class_file();
+            let file = folder.join(program.class() + if class_file.is_some() { ".class" } else { ".java" });
+            sources.extend(class_file.is_none().then(|| file.clone()));
+            std::fs::write(&file, class_file.unwrap_or_else(|| program.source().into())).cannot("write", &file)?;
         }
-        if let Some(messages) = self.context.compiler.compile(cell.vm.compiler(), sources, &folder).await? {
+        let options = modules_of(programs).iter().map(|module| format!("--add-modules={module}")).collect();
+        if !sources.is_empty()
+            && let Some(messages) = self.context.compiler.compile(cell.vm.compiler(), options, sources, &folder).await?
+        {
             files::check_space(&folder)?;
             return Err(Halt::Unfit(format!("a generated program does not compile:\n{messages}")));
         }

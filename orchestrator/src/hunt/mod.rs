@@ -6,14 +6,20 @@
 
 mod batch;
 mod configuration;
+mod error;
 mod finding;
 pub mod lab;
+mod library;
+mod memory;
 pub mod output;
 mod suspect;
 
 pub use self::batch::search;
 pub use self::configuration::{check_chosen as check_configurations, names as configuration_names};
+pub use self::error::Error;
 pub use self::finding::{journal_findings, signature, with_sources_found};
+pub use self::library::library_of;
+pub use self::memory::Memory;
 pub use crate::catalog::hunt::{Configuration, Origin, Search};
 use crate::store::{Finding, Harvest, Run};
 use crate::units::count;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::finding::TIMEOUT_MS;
-use super::lab::{Halt, Lab};
+use super::lab::{Halt, Lab, modules_of};
 use super::{Finding, Origin};
 use crate::build::Built;
 use crate::store::{Attempt, Status};
@@ -35,7 +35,8 @@ pub enum Judgement {
 
 impl Suspect {
     pub async fn judge(self, lab: &mut Lab<'_>, cell: &Cell, built: &Arc<Built>) -> Result<Judgement, Halt> {
-        let alone = Origin { earlier: Vec::new(), ..self.origin.clone() };
+        let mut alone = Origin { earlier: Vec::new(), ..self.origin.clone() };
+        alone.modules = modules_of(&[alone.program()]);
         let Some(reference_ms) = time_of_reference(&alone, lab, cell, built).await? else {
             return Ok(Judgement::Unstable);
         };

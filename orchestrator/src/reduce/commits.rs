@@ -63,21 +63,22 @@ impl Options {
     /// None unless commits are to be bisected.
     pub fn history(&self, failing: &Vm) -> Result<Option<History>> {
         let (Some(good), Some(build_command)) = (&self.good, self.build_command.clone()) else { return Ok(None) };
-        let refusal = |option: &str, error: Error| Error::Usage(format!("{option}: {error}"));
-        let top = git(&self.repo, &["rev-parse", "--show-toplevel"]).map_err(|error| refusal("--repo", error))?;
+        let top = git(&self.repo, &["rev-parse", "--show-toplevel"]);
+        let top = top.map_err(|error| Error::usage(super::Error::NoRepository(Box::new(error))))?;
         let repository = PathBuf::from(top);
-        let hash = |option: &str, name: &str| {
+        let hash = |option: &'static str, name: &str| {
             let commit =
                 git(&repository, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-            commit.map_err(|_| Error::Usage(format!("{option}: {} has no commit `{name}`", repository.display())))
+            let (repository, name) = (repository.clone(), name.to_owned());
+            commit.map_err(|_| Error::usage(super::Error::NoCommit { option, repository, name }))
         };
         let (good_hash, bad_hash) = (hash("--good", good)?, hash("--bad", &self.bad)?);
         if good_hash == bad_hash || git(&repository, &["merge-base", "--is-ancestor", &good_hash, &bad_hash]).is_err() {
-            return Err(Error::Usage(format!("--good {good} is not an ancestor of {}", self.bad)));
+            return Err(Error::usage(super::Error::NotAnAncestor { good: good.clone(), bad: self.bad.clone() }));
         }
         let built = self.built.as_deref().or(failing.launcher.strip_prefix(&repository).ok());
         let Some(built) = built.filter(|built| built.is_relative()).map(Path::to_owned) else {
-            return Err(Error::Usage("name what the build makes with --built, by its path in the repository".into()));
+            return Err(Error::usage(super::Error::BuiltIsUnknown));
         };
         Ok(Some(History { repository, good: good_hash, bad: bad_hash, build_command, built }))
     }
@@ -178,7 +179,11 @@ fn git(folder: &Path, args: &[&str]) -> Result<String> {
     let output = git.arg("-C").arg(folder).args(args).stdin(Stdio::null()).output().cannot_do("run git")?;
     let [printed, complaint] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned());
-    if output.status.success() { Ok(printed) } else { Err(Error::Fault(format!("git {}: {complaint}", args[0]))) }
+    if output.status.success() {
+        Ok(printed)
+    } else {
+        Err(Error::fault(super::Error::Git { command: args[0].to_owned(), complaint }))
+    }
 }
 
 impl Mark {

@@ -4,6 +4,7 @@
 
 mod bisect;
 pub mod commits;
+mod error;
 mod flags;
 mod minimize;
 mod source;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use hunt_program::Program;
 
 use self::commits::History;
+pub use self::error::Error;
 pub use self::trial::Signature;
 use crate::build::Built;
 use crate::catalog::Test;

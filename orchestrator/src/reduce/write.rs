@@ -179,7 +179,6 @@ impl Plain {
         }
         libraries.extend((!sources.is_empty()).then(|| SOURCES.to_owned()));
         let mut tags = vec![format!("@library {}", libraries.join(" "))];
-        tags.extend((!self.modules.is_empty()).then(|| format!("@modules {}", self.modules.join(" "))));
         tags.extend(test.classes.whitebox.then(|| "@build jdk.test.whitebox.WhiteBox".to_owned()));
         tags.extend((!sources.is_empty()).then(|| format!("@compile {}", sources.join(" "))));
         Ok(tags)
@@ -191,6 +190,7 @@ impl Plain {
             |text: &str| text.split_whitespace().map(|word| word.trim_start_matches('@')).collect::<Vec<_>>().join(" ");
         let mut tags = vec![format!("@summary {}", prose(summary))];
         tags.extend(notes.iter().map(|note| format!("@comment {}", prose(note))));
+        tags.extend((!self.modules.is_empty()).then(|| format!("@modules {}", self.modules.join(" "))));
         tags.extend(preparation);
         for (number, step) in self.steps.iter().enumerate() {
             let words = |list: &[String]| String::from_iter(list.iter().map(|word| format!(" {word}")));

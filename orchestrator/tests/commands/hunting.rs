@@ -1,8 +1,5 @@
 //! `hunt`, on real VMs and on ones that pretend and misbehave.
 
-use std::process::Command;
-
-use hunt_program::{Grain, Program};
 use nix::sys::signal::Signal;
 use serde_json::Value;
 
@@ -28,36 +25,6 @@ pub fn findings(results: &Results) -> Vec<&Value> {
 fn verdicts(results: &Results) -> Vec<String> {
     let show = |test: &&Value| format!("{} {}", test["status"], test["signature"]).replace('"', "");
     findings(results).iter().map(show).collect()
-}
-
-#[test]
-fn programs_and_all_that_they_shrink_to_compile_end_and_agree_with_themselves() {
-    let (sandbox, mut random, mut classes) = (Sandbox::new(), fastrand::Rng::with_seed(1), Vec::new());
-    for seed in 0..20 {
-        let release = if seed % 2 == 0 { 8 } else { 17 };
-        let mut program = Program::generate(seed, release);
-        assert_eq!(program.source(), Program::generate(seed, release).source());
-        for step in 0..3 {
-            program.seed = seed * 10 + step;
-            sandbox.write(&format!("{}.java", program.class()), program.source());
-            classes.push(program.class());
-            for _ in 0..2 {
-                let grain = random.choice(Grain::ALL).unwrap();
-                let place = if grain == Grain::Declarations { 0 } else { random.usize(..12) };
-                program = program.simpler(grain, place).and_then(|all| random.choice(all)).unwrap_or(program);
-            }
-        }
-    }
-    let run = |command: &mut Command| crate::sandbox::Ran::from(command.output().unwrap()).exits(0).stdout;
-    let jdk = stressctl::vm::JdkChoice::default().jdk().unwrap();
-    let tool = |name: &str| sandbox.program(jdk.tool(name).to_str().unwrap());
-    let batch = concat!(env!("CARGO_MANIFEST_DIR"), "/java/support/stressctl/Batch.java");
-    let sources = classes.iter().map(|class| format!("{class}.java"));
-    run(tool("javac").args(["-J-XX:TieredStopAtLevel=1", "-nowarn", "-d", ".", batch]).args(sources));
-    let [interpreted, mixed] =
-        ["-Xint", "-Xmixed"].map(|mode| run(tool("java").args([mode, "stressctl.Batch"]).args(&classes)));
-    assert_eq!(interpreted.lines().count(), classes.len());
-    assert_eq!(interpreted, mixed);
 }
 
 #[test]

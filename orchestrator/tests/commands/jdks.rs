@@ -17,7 +17,7 @@ fn default_jdk() -> Jdk {
     JdkChoice::default().jdk().unwrap()
 }
 
-fn every_jdk() -> Vec<Jdk> {
+pub fn every_jdk() -> Vec<Jdk> {
     match std::env::var_os(JDKS) {
         Some(homes) => std::env::split_paths(&homes).map(|home| Jdk::at(&home, JDKS).unwrap()).collect(),
         None => vec![default_jdk()],

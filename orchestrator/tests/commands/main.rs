@@ -27,6 +27,7 @@ mod options;
 #[cfg(feature = "browser-tests")]
 mod pages;
 mod placement;
+mod programs;
 mod projects;
 mod recording;
 mod reducing;

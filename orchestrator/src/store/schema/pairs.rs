@@ -115,7 +115,7 @@ stored!(struct bench::Overrides as record::bench::Overrides {
 // Hunts
 stored!(struct catalog::hunt::Search as record::hunt::Search { salt, batch, against, only });
 stored!(struct catalog::hunt::Origin as record::hunt::Origin {
-    program, earlier, release, configuration, expected, against,
+    program, earlier, release, intrinsics, modules, configuration, expected, against,
 });
 stored!(struct catalog::hunt::Configuration as record::hunt::Configuration { name, flags });
 stored!(struct store::Harvest as record::hunt::Harvest { programs, at_level4, unstable, configurations, findings });

@@ -5,25 +5,13 @@
 
 use std::collections::HashSet;
 
-use super::grammar::Hole;
-use super::{Form, Program, Role, THIS, Term};
+use super::{Form, Role, THIS, Term, Tree};
+use crate::Grain;
+use crate::grammar::Hole;
 
-/// The kinds of change, from those that remove most.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Grain {
-    Declarations,
-    Statements,
-    Expressions,
-}
-
-impl Grain {
-    pub const ALL: [Grain; 3] = [Grain::Declarations, Grain::Statements, Grain::Expressions];
-}
-
-impl Program {
-    /// The programs that differ from this one at the place with that number, the smallest first. None beyond the last
-    /// place. Each has a shorter source, so shrinking ends.
-    pub fn simpler(&self, grain: Grain, place: usize) -> Option<Vec<Program>> {
+impl Tree {
+    /// The trees that differ from this one at the place with that number. None beyond the last place.
+    pub fn simpler(&self, grain: Grain, place: usize) -> Option<Vec<Tree>> {
         let changed = match grain {
             Grain::Declarations => (place == 0).then(|| self.with_fewer_declarations())?,
             Grain::Statements | Grain::Expressions => {
@@ -32,7 +20,7 @@ impl Program {
                     Form::Rule(_) | Form::Call(_) | Form::Use(_) => {
                         grain == Grain::Expressions && term.sort.is_expression()
                     }
-                    Form::Simplest | Form::Bind(_) => false,
+                    Form::Simplest | Form::Number(_) | Form::Bind(_) => false,
                 };
                 let terms = self.roots().flat_map(Term::walk).enumerate();
                 let (number, term) = terms.filter(|(_, term)| is_wanted(term)).nth(place)?;
@@ -41,16 +29,7 @@ impl Program {
                 others.into_iter().map(|other| self.with_term(number, other)).collect()
             }
         };
-        let size = self.size();
-        let mended = changed.into_iter().map(Program::mended).map(|program| (program.size(), program));
-        let mut smaller: Vec<_> = mended.filter(|(other, _)| *other < size).collect();
-        smaller.sort_by_key(|(size, _)| *size);
-        Some(smaller.into_iter().map(|(_, program)| program).collect())
-    }
-
-    fn size(&self) -> (usize, usize) {
-        let source = self.source();
-        (source.lines().count(), source.len())
+        Some(changed.into_iter().map(Tree::mended).collect())
     }
 
     /// Callers come first, since a call that goes takes its callee with it.
@@ -64,7 +43,7 @@ impl Program {
         [&mut self.round].into_iter().chain(methods).chain(self.fields.iter_mut().map(|field| &mut field.value))
     }
 
-    fn with_term(&self, number: usize, other: Term) -> Program {
+    fn with_term(&self, number: usize, other: Term) -> Tree {
         let (mut program, mut other, mut seen) = (self.clone(), Some(other), 0);
         for root in program.roots_mut() {
             root.edit(&mut |term| {
@@ -77,16 +56,13 @@ impl Program {
         program
     }
 
-    fn with_fewer_declarations(&self) -> Vec<Program> {
-        let changed = |change: &dyn Fn(&mut Program)| {
+    fn with_fewer_declarations(&self) -> Vec<Tree> {
+        let changed = |change: &dyn Fn(&mut Tree)| {
             let mut program = self.clone();
             change(&mut program);
             program
         };
         let mut programs = Vec::new();
-        for range in chunks(self.earlier.len()) {
-            programs.push(changed(&|program| _ = program.earlier.drain(range.clone())));
-        }
         programs.extend((0..self.fields.len()).map(|index| changed(&|program| _ = program.fields.remove(index))));
         for (index, method) in self.methods.iter().enumerate() {
             if method.role != Role::Virtual("A") {
@@ -113,7 +89,7 @@ impl Program {
         }
     }
 
-    fn mended(mut self) -> Program {
+    fn mended(mut self) -> Tree {
         let fields = self.fields.iter().map(|field| field.variable.name.clone());
         let global: Vec<_> = fields.chain(self.methods.iter().map(|method| method.name.clone())).collect();
         for root in self.fields.iter_mut().map(|field| &mut field.value).chain([&mut self.round]) {
@@ -148,7 +124,7 @@ impl Program {
 }
 
 /// The whole, its halves, their halves, and so on down to each item.
-fn chunks(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub fn chunks(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
     let sizes =
         std::iter::successors(Some(length).filter(|&all| all > 0), |&size| (size > 1).then(|| size.div_ceil(2)));
     sizes.flat_map(move |size| (0..length).step_by(size).map(move |start| start..length.min(start + size)))
@@ -180,12 +156,12 @@ impl Term {
     fn inlined_in(&self, mut block: Term) -> Option<Term> {
         let [Term { form: Form::Bind(declared), .. }, value] = &self.parts[..] else { return None };
         let assigns = |term: &Term| {
-            let Form::Rule(rule) = term.form else { return false };
+            let Form::Rule(rule) = &term.form else { return false };
             rule.holes.iter().zip(&term.parts).any(|(hole, part)| {
                 matches!((hole, &part.form), (Hole::Variable { is_assigned: true, .. }, Form::Use(name)) if name == declared)
             })
         };
-        if value.sort.facts().java != self.parts[0].sort.facts().java || block.walk().any(assigns) {
+        if value.sort.type_name() != self.parts[0].sort.type_name() || block.walk().any(assigns) {
             return None;
         }
         let mut value = Some(value);
@@ -202,7 +178,7 @@ impl Term {
         let mut others = vec![Term::bare(self.sort, Form::Simplest)];
         let mut waiting: Vec<_> = self.parts.iter().collect();
         while let Some(term) = waiting.pop() {
-            if term.sort.facts().java == self.sort.facts().java && !matches!(term.form, Form::Bind(_)) {
+            if term.sort.type_name() == self.sort.type_name() && !matches!(term.form, Form::Bind(_)) {
                 others.push(term.clone());
             } else {
                 waiting.extend(&term.parts);
@@ -216,7 +192,7 @@ impl Term {
         let visible = scope.len();
         let mut declared = None;
         let is_whole = match &self.form {
-            Form::Simplest | Form::Bind(_) => true,
+            Form::Simplest | Form::Number(_) | Form::Bind(_) => true,
             Form::Use(name) => scope.contains(name),
             Form::Call(name) => scope.contains(name) && self.parts.iter_mut().all(|part| part.mend(scope, is_in_loop)),
             Form::Block => {
@@ -232,7 +208,7 @@ impl Term {
                         (Hole::Variable { is_assigned: true, .. }, _) => return false,
                         _ => {}
                     }
-                    part.mend(scope, is_in_loop || matches!(hole, Hole::Block { trips: 2.. }))
+                    part.mend(scope, is_in_loop || matches!(hole, Hole::Block { trips: 2.., .. }))
                 };
                 (is_in_loop || !rule.needs_loop) && rule.holes.iter().zip(&mut self.parts).all(mend_part)
             }

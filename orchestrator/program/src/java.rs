@@ -1,51 +1,51 @@
-//! Writes a program as one Java file, with only the helpers, classes and members that it mentions.
+//! Writes a tree as Java, with only the helpers, classes and members that it mentions.
 
 use std::collections::HashSet;
 
-use super::grammar::{Declaration, GRAMMAR, Piece};
-use super::{Field, Form, Method, Program, Role, Term};
+use crate::VECTOR_MODULE;
+use crate::grammar::{Declaration, Language, Piece};
+use crate::tree::{Field, Form, Method, Role, Term, Tree};
 
-const MAIN: &str = include_str!("main.txt");
+const MAIN: &str = include_str!("../grammar/java/main.txt");
 const INDENT: &str = "    ";
-const HANDLE_IMPORTS: &str = "import java.lang.invoke.*;\nimport static java.lang.invoke.MethodHandles.*;\n";
 
 /// Each class, and what it extends.
 const SUBCLASSES: [(&str, &str); 3] = [("B", "A"), ("C", "B"), ("D", "A")];
 
-impl Program {
-    /// Given the checksum that it should print as its argument, the program fails if it gets another.
-    pub fn source(&self) -> String {
-        let earlier: String = self.earlier.iter().map(Program::class_text).collect();
-        let classes = format!("public {}{earlier}", self.class_text());
-        let uses_handles = ["MethodHandle", "SwitchPoint"].iter().any(|name| classes.contains(name));
-        let throws = if classes.contains(".invoke") { " throws Throwable" } else { "" };
-        format!("{}{}", if uses_handles { HANDLE_IMPORTS } else { "" }, classes.replace("$throws", throws))
+/// The classes, after the imports that they need.
+pub fn file(classes: &str) -> String {
+    let mut imports: Vec<_> = mentioned(&Language::Java.grammar().imports, &words_of(classes)).collect();
+    imports.dedup();
+    if imports.iter().any(|line| line.contains(VECTOR_MODULE)) {
+        imports.insert(0, format!("// javac and java need --add-modules {VECTOR_MODULE}"));
     }
+    let throws = if classes.contains(".invoke") { " throws Throwable" } else { "" };
+    imports.iter().flat_map(|line| [line, "\n"]).collect::<String>() + &classes.replace("$throws", throws)
+}
 
-    fn class_text(&self) -> String {
-        let statics = self.methods.iter().filter(|method| !matches!(method.role, Role::Virtual(_)));
-        let fields = self.fields.iter().map(Field::text);
-        let own: Vec<_> = fields.chain(statics.map(Method::text)).chain([self.main_text()]).collect();
-        // What is added may mention more.
-        let (mut added, mut text) = (Vec::new(), String::new());
-        loop {
-            let all = added.iter().chain(&own).map(String::as_str);
-            let longer = block(["static long sum;"].into_iter().chain(all));
-            if longer == text {
-                return format!("class $class {text}\n").replace("$class", &self.class());
-            }
-            text = longer;
-            let words: HashSet<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-            added = mentioned(&GRAMMAR.helpers, &words).chain(self.classes(&words)).collect();
+pub fn class(tree: &Tree) -> String {
+    let statics = tree.methods.iter().filter(|method| !matches!(method.role, Role::Virtual(_)));
+    let main = MAIN.trim_end().replace("$block", &tree.round.text().replace('\n', &format!("\n{INDENT}")));
+    let own: Vec<_> = tree.fields.iter().map(Field::text).chain(statics.map(Method::text)).chain([main]).collect();
+    // What is added may mention more.
+    let (mut added, mut text) = (Vec::new(), String::new());
+    loop {
+        let all = added.iter().chain(&own).map(String::as_str);
+        let longer = block(["static long sum;"].into_iter().chain(all));
+        if longer == text {
+            return format!("class $class {text}\n");
         }
+        text = longer;
+        let words = words_of(&text);
+        added = mentioned(&Language::Java.grammar().helpers, &words).chain(tree.classes(&words)).collect();
     }
+}
 
-    fn main_text(&self) -> String {
-        let earlier = self.earlier.iter().map(|program| format!("{INDENT}{}.main(new String[0]);\n", program.class()));
-        let main = MAIN.trim_end().replace(&format!("{INDENT}$earlier\n"), &earlier.collect::<String>());
-        main.replace("$block", &self.round.text().replace('\n', &format!("\n{INDENT}")))
-    }
+fn words_of(text: &str) -> HashSet<&str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
+}
 
+impl Tree {
     fn classes(&self, words: &HashSet<&str>) -> Vec<String> {
         let apply = |class| {
             let own = self.methods.iter().filter(move |method| method.role == Role::Virtual(class));
@@ -54,7 +54,7 @@ impl Program {
         let body = |members: Vec<String>| block(members.iter().map(String::as_str));
         let mut classes = Vec::new();
         if words.contains("A") {
-            let members = body(mentioned(&GRAMMAR.members, words).chain(apply("A")).collect());
+            let members = body(mentioned(&Language::Java.grammar().members, words).chain(apply("A")).collect());
             let implements = if words.contains("Op") && apply("A").next().is_some() { "implements Op " } else { "" };
             classes.push(format!("static class A {implements}{members}"));
         }
@@ -66,7 +66,10 @@ impl Program {
 }
 
 fn mentioned(declarations: &[Declaration], words: &HashSet<&str>) -> impl Iterator<Item = String> {
-    declarations.iter().filter(|declaration| words.contains(declaration.name)).map(|it| it.text.clone())
+    let applies = |it: &&Declaration| words.contains(&*it.name) && it.beside.iter().all(|word| words.contains(&**word));
+    let applying: Vec<_> = declarations.iter().filter(applies).collect();
+    let is_replaced = |at: usize| applying[at + 1..].iter().any(|later| later.name == applying[at].name);
+    Vec::from_iter((0..applying.len()).filter(|&at| !is_replaced(at)).map(|at| applying[at].text.clone())).into_iter()
 }
 
 fn block<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
@@ -77,7 +80,7 @@ fn block<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
 impl Field {
     fn text(&self) -> String {
         let (variable, modifier) = (&self.variable, if self.variable.is_assignable { "" } else { "final " });
-        format!("static {modifier}{} {} = {};", variable.sort.facts().java, variable.name, self.value.text())
+        format!("static {modifier}{} {} = {};", variable.sort.type_name(), variable.name, self.value.text())
     }
 }
 
@@ -86,14 +89,14 @@ impl Method {
         let access = if let Role::Virtual(_) = self.role { "public" } else { "static" };
         let lock = if self.is_synchronized { " synchronized" } else { "" };
         let parameters: Vec<_> =
-            self.parameters.iter().map(|it| format!("{} {}", it.sort.facts().java, it.name)).collect();
+            self.parameters.iter().map(|it| format!("{} {}", it.sort.type_name(), it.name)).collect();
         let result = format!("return {};", self.result.text());
         let statements: Vec<_> = self.body.parts.iter().map(Term::text).collect();
         let body = match &statements[..] {
             [] => format!("{{ {result} }}"),
             _ => block(statements.iter().chain([&result]).map(String::as_str)),
         };
-        format!("{access}{lock} {} {}({})$throws {body}", self.returns.facts().java, self.name, parameters.join(", "))
+        format!("{access}{lock} {} {}({})$throws {body}", self.returns.type_name(), self.name, parameters.join(", "))
     }
 }
 
@@ -101,7 +104,8 @@ impl Term {
     fn text(&self) -> String {
         let parts: Vec<_> = self.parts.iter().map(Term::text).collect();
         match &self.form {
-            Form::Simplest => self.sort.facts().simplest.expect("only such a sort is simplified").to_owned(),
+            Form::Simplest => self.sort.facts().simplest.clone().expect("only such a sort is simplified"),
+            Form::Number(number) => number.to_string(),
             Form::Use(name) | Form::Bind(name) => name.clone(),
             Form::Call(name) => format!("{name}({})", parts.join(", ")),
             Form::Block => block(parts.iter().map(String::as_str)),
