@@ -13,8 +13,10 @@ tests:
         - Bytes
         - Calls
         - ContendedLocks
+        - ContendedMonitor
         - Exceptions
         - HashMaps
+        - InflatedLock
         - Loops
         - Matrices
         - OrderedCollections
