@@ -18,14 +18,19 @@ import stressctl.classfile.Code;
  * Calls one benchmark method. Each gets a generated subclass, whose timed loop is the bytecode of
  *
  * <pre>
+ * stopwatch.start = System.nanoTime();
  * do {
  *     blackhole.consume(owner.method(first, second));
  *     calls++;
  * } while (!signal.isRaised);
+ * stopwatch.stop = System.nanoTime();
  * </pre>
  *
  * <p>The volatile read keeps the operation's loads from being hoisted. A private method is called through a constant
  * method handle, which a compiler inlines like a direct call.
+ *
+ * <p>The method has the shape of JMH's, clock included. HotSpot then gives the loop the same instructions at the same
+ * offset, which matters: a loop of one cycle takes two if it crosses a cache line.
  *
  * <p>{@code objects} always are the blackhole, the method's owner, and then its arguments.
  */
@@ -36,8 +41,19 @@ public abstract class Operation {
     /** Passes a handle to the initializer of the class that is being generated. */
     private static MethodHandle pendingHandle;
 
-    public static class Signal {
+    /** Keeps the flag off the cache lines of the object before it. The int fills the gap that the flag would take. */
+    static class LeadingPadding {
+        int gap;
+        long a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p;
+    }
+
+    public static class Signal extends LeadingPadding {
         public volatile boolean isRaised;
+    }
+
+    public static final class Stopwatch {
+        public long start;
+        public long stop;
     }
 
     protected Operation() {}
@@ -48,7 +64,7 @@ public abstract class Operation {
     public abstract void once(Object[] objects) throws Throwable;
 
     /** Repeats the call, at least once, and returns {@code calls} plus how often it did. */
-    public abstract long until(Signal signal, long calls, Object[] objects) throws Throwable;
+    public abstract long until(Signal signal, Stopwatch stopwatch, long calls, Object[] objects) throws Throwable;
 
     protected static MethodHandle pendingHandle() {
         return pendingHandle;
@@ -60,6 +76,7 @@ public abstract class Operation {
 
     private static final class Generator {
         private static final String HANDLE = "HANDLE";
+        private static final String LOOP = "loop";
 
         private final Class<?> owner;
         private final Method method;
@@ -98,21 +115,26 @@ public abstract class Operation {
             once.end();
 
             // The loop gets the objects as arguments, so that it neither loads nor casts them.
-            MethodType loopType = methodType(long.class, Signal.class, long.class).appendParameterTypes(types);
+            MethodType timedType = methodType(long.class, Signal.class, Stopwatch.class, long.class);
+            MethodType loopType = timedType.appendParameterTypes(types);
             int signal = 0;
-            int calls = 1;
-            int firstObject = 3;
-            Code loop = file.method(Modifier.STATIC, "loop", loopType).beginLoop();
+            int stopwatch = 1;
+            int calls = 2;
+            int firstObject = 4;
+            Method clock = System.class.getMethod("nanoTime");
+            Code loop = file.method(Modifier.STATIC, LOOP, loopType);
+            loop.load(stopwatch).call(System.class, clock).putField(Stopwatch.class, "start", long.class).beginLoop();
             call(loop, index -> loop.load(firstObject + index));
             loop.incrementLong(calls).load(signal).getField(Signal.class, "isRaised", boolean.class).repeatIfFalse();
+            loop.load(stopwatch).call(System.class, clock).putField(Stopwatch.class, "stop", long.class);
             loop.loadLong(calls).end();
 
-            MethodType untilType = methodType(long.class, Signal.class, long.class, Object[].class);
-            Code until = file.method(Modifier.PUBLIC, "until", untilType).load(1).loadLong(2);
+            MethodType untilType = timedType.appendParameterTypes(Object[].class);
+            Code until = file.method(Modifier.PUBLIC, "until", untilType).load(1).load(2).loadLong(3);
             for (int index = 0; index < types.size(); index++) {
-                until.element(4, index).cast(types.get(index));
+                until.element(5, index).cast(types.get(index));
             }
-            until.callOwnStatic("loop", loopType).end();
+            until.callOwnStatic(LOOP, loopType).end();
             return (Operation) file.define().getConstructor().newInstance();
         }
 

@@ -109,9 +109,9 @@ final class Worker {
 
     private void repeat(Operation.Signal timeIsUp) throws Throwable {
         if (aroundCall.isEmpty()) {
-            long start = System.nanoTime();
-            timedCalls = operation.until(timeIsUp, 0, objects);
-            nanos = System.nanoTime() - start;
+            Operation.Stopwatch stopwatch = new Operation.Stopwatch();
+            timedCalls = operation.until(timeIsUp, stopwatch, 0, objects);
+            nanos = stopwatch.stop - stopwatch.start;
             return;
         }
         do {

@@ -33,6 +33,7 @@ public final class Code {
     private static final int GETSTATIC = 0xb2;
     private static final int PUTSTATIC = 0xb3;
     private static final int GETFIELD = 0xb4;
+    private static final int PUTFIELD = 0xb5;
     private static final int INVOKEVIRTUAL = 0xb6;
     private static final int INVOKESPECIAL = 0xb7;
     private static final int INVOKESTATIC = 0xb8;
@@ -112,6 +113,10 @@ public final class Code {
         return refer(GETFIELD, file.fieldReference(internalName(owner), field, fieldType));
     }
 
+    public Code putField(Class<?> owner, String field, Class<?> fieldType) {
+        return refer(PUTFIELD, file.fieldReference(internalName(owner), field, fieldType));
+    }
+
     public Code getOwnStatic(String field, Class<?> fieldType) {
         return refer(GETSTATIC, file.fieldReference(file.name, field, fieldType));
     }
@@ -139,7 +144,7 @@ public final class Code {
         return refer(INVOKESPECIAL, file.methodReference(internalName(owner), method, called));
     }
 
-    /** It must come first in the method. */
+    /** It must come in the first 63 bytes of the method, with nothing on the stack. */
     public Code beginLoop() {
         loopHead = code.u1(NOP).size();
         return this;
