@@ -3,41 +3,46 @@
 //! What goes wrong inside one test is never an [`Error`]: it is that test's verdict.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A module's own error, which has the wording.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The command cannot be carried out as it was given.
-    #[error("{0}")]
-    Usage(String),
+    #[error(transparent)]
+    Usage(Cause),
+    /// Of a path that the user named.
+    #[error("cannot read {path}: {cause}")]
+    Unreadable { path: PathBuf, cause: Cause },
     #[error("{action}: {source}")]
     Io { action: String, source: io::Error },
     /// Something that the run depends on has failed.
-    #[error("{0}")]
-    Fault(String),
+    #[error(transparent)]
+    Fault(Cause),
 }
 
 impl Error {
     /// A module's own error, for which the user's input is to blame.
     pub fn usage(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
-        Error::Usage(cause.to_string())
+        Error::Usage(Box::new(cause))
     }
 
     /// A module's own error, for which something that the run depends on is to blame.
     pub fn fault(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
-        Error::Fault(cause.to_string())
+        Error::Fault(Box::new(cause))
     }
 
-    /// Of a path that the user named.
-    pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-        Error::Usage(format!("cannot read {}: {cause}", path.display()))
+    pub fn unreadable(path: &Path, cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+        Error::Unreadable { path: path.to_owned(), cause: Box::new(cause) }
     }
 
     pub fn exit(&self) -> Exit {
         match self {
-            Error::Usage(_) => Exit::Usage,
+            Error::Usage(_) | Error::Unreadable { .. } => Exit::Usage,
             Error::Io { .. } | Error::Fault(_) => Exit::Fault,
         }
     }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::attempt::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::execute::work::{self, Work};
 use crate::execute::{Dispatcher, Fingerprints, StopSignals, build_tests};
 use crate::fleet::{Fleet, Submission};
+use crate::jtreg::prebuild::Prebuilder;
 use crate::plan::{Case, Disposition, Plan, Settings};
 use crate::report::progress::Progress;
 use crate::report::refresh::Refresher;
@@ -118,8 +119,16 @@ impl Execution<'_> {
         let runnable: Vec<_> = runnable.collect();
         let cases: Vec<_> = runnable.iter().map(|(case, _)| case).collect();
         let threads = machine.jobs.min(machine.topology.cpu_limit);
+        let (mut prebuilder, compiled) = (Prebuilder::default(), |done, total| progress.compiled(done, total));
+        let build = async {
+            let builds = build_tests(&cases, inputs, &mut prebuilder, threads, compiled).await?;
+            if fleet.is_some() {
+                std::mem::take(&mut prebuilder).build_all(&settings, threads, compiled).await?;
+            }
+            Ok::<_, Error>(builds)
+        };
         let builds = tokio::select! {
-            builds = build_tests(&cases, inputs, threads, |done, total| progress.compiled(done, total)) => builds?,
+            builds = build => builds?,
             stop = signals.next() => return Ok(stop),
         };
         let mut works: Vec<_> = runnable
@@ -141,7 +150,8 @@ impl Execution<'_> {
             }
         }
         work::order(&mut works, folder.path(), settings.selection.durations.as_deref());
-        let context = Arc::new(Context::new(folder.path().to_owned(), settings, host));
+        let context = Context::new(folder.path().to_owned(), settings, host);
+        let context = Arc::new(Context { prebuilder: Arc::new(prebuilder), ..context });
         let _refresher = Refresher::start(journal, folder.path());
         match fleet {
             Some(fleet) => Submission { fleet, context, works, journal, progress }.run(signals.next()).await,

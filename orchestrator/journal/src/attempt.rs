@@ -133,6 +133,8 @@ pub struct Span {
 pub enum LaunchMode {
     Cold,
     Forked,
+    /// Of a compile step that had no process of its own.
+    Warm,
 }
 
 /// All the invocations of one method in one attempt. A parameterized method may have many thousands.

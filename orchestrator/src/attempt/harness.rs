@@ -16,7 +16,7 @@ use crate::jtreg::{NAMES, for_driver, prebuild};
 use crate::process::{CommandLine, search_path, text};
 
 const WRAPPER: &str = "com.sun.javatest.regtest.agent.MainWrapper";
-const BUILDER: &str = "stressctl.jtreg.Builder";
+pub const BUILDER: &str = "stressctl.jtreg.Builder";
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 /// The compiler's options that ask for annotation processors.
@@ -72,7 +72,8 @@ impl<'a> Harness<'a> {
         Ok(are_built() || (self.install(step).cannot("write to", &self.classes)? && are_built()))
     }
 
-    pub fn command(&self, step: &Step, action: &Action) -> CommandLine {
+    /// With `reports`, the runner reads the status line, so a pass need not exit with 95.
+    pub fn command(&self, step: &Step, action: &Action, reports: bool) -> CommandLine {
         let values = self.values(action);
         let value_of = |name: &str| Some(values.get(name).map_or("", String::as_str));
         let finish = |words: &[String]| Vec::from_iter(words.iter().map(|word| variables::finish(word, value_of)));
@@ -88,6 +89,9 @@ impl<'a> Harness<'a> {
             Work::Run(program) => self.java(action, program, &values, finish(&step.flags)),
             Work::Shell(script) => shell(script, &values),
         };
+        if reports && matches!(action.work, Work::Run(_)) {
+            command.args.insert(0, "-Dstressctl.mayReturn=true".to_owned());
+        }
         command.args.extend(finish(&step.args));
         // Without a UTF-8 locale a JVM cannot open a path that is not ASCII.
         command.env.insert("LANG".to_owned(), "C.UTF-8".to_owned());

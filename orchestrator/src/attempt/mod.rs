@@ -21,6 +21,7 @@ mod scratch;
 pub mod slot_handle;
 mod status_line;
 mod verdict;
+mod warm;
 mod wrapper;
 
 use std::path::{Path, PathBuf};
@@ -38,6 +39,7 @@ use crate::build::{Built, SharedCompiler};
 use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
 use crate::files;
+use crate::jtreg::prebuild::Prebuilder;
 use crate::plan::{Case, DEFAULT_OUTPUT_LIMIT, Settings};
 use crate::schedule::{Placement, Topology};
 use crate::slot::protocol::{End, Launch, Outcome};
@@ -56,6 +58,7 @@ pub struct Context {
     pub host: String,
     pub compiler: Arc<SharedCompiler>,
     pub hunt: Arc<crate::hunt::Memory>,
+    pub prebuilder: Arc<Prebuilder>,
     pub test_jdks: Arc<TestJdks>,
 }
 
@@ -70,7 +73,15 @@ pub struct Order {
 
 impl Context {
     pub fn new(folder: PathBuf, settings: Settings, host: String) -> Context {
-        Context { folder, settings, host, compiler: Arc::default(), hunt: Arc::default(), test_jdks: Arc::default() }
+        Context {
+            folder,
+            settings,
+            host,
+            compiler: Arc::default(),
+            prebuilder: Arc::default(),
+            hunt: Arc::default(),
+            test_jdks: Arc::default(),
+        }
     }
 
     /// The attempt of a test that did not compile, or whose definition has a mistake.
@@ -137,6 +148,10 @@ impl Order {
     /// None if the run stopped first.
     pub async fn run_steps(&self, slot: &mut SlotHandle) -> Result<Option<Attempt>> {
         let (Context { settings, .. }, folder) = (&*self.context, &self.folder());
+        let Some(prebuilt) = slot.unless_stopped(self.context.prebuilder.build(&self.built, settings)).await else {
+            return Ok(None);
+        };
+        prebuilt?;
         let mut attempt = self.context.blank(self.turn.clone(), self.fingerprint.clone());
         (attempt.cpus, attempt.numa_node) = (self.placement.cpus.clone(), self.placement.node);
         let test_jdk = &self.context.test_jdks.of(&self.case.cell.vm)?;

@@ -24,6 +24,10 @@ impl Order {
         launch: &mut Launch,
         slot: &mut SlotHandle,
     ) -> Result<Option<Outcome>> {
+        let Some(warm) = slot.unless_stopped(self.compile_warm(step, launch)).await else { return Ok(None) };
+        if let Some(outcome) = warm? {
+            return Ok(Some(outcome));
+        }
         let (settings, case) = (&self.context.settings, &self.case.name);
         let mut observation = Observation {
             is_live: settings.conduct.live,

@@ -31,7 +31,7 @@ impl<'a> Ready<'a> {
     /// With `reports`, the wrapper of a YAML test writes how it ended to the status file.
     pub fn command(&self, step: &Step, reports: bool) -> CommandLine {
         let mut command = match self.harness.as_ref().zip(step.action.jtreg()) {
-            Some((harness, action)) => harness.command(step, action),
+            Some((harness, action)) => harness.command(step, action, reports),
             None => self.stage.command(step, reports),
         };
         // vm-worker takes its library from there, and so does any script or tool that the test starts.

@@ -43,6 +43,15 @@ impl SlotHandle {
         self.stopping = stopping;
     }
 
+    /// Does a part of an attempt that needs no process. None if the run is stopping.
+    pub async fn unless_stopped<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            _ = self.stopping.changed() => None,
+            done = work => Some(done),
+        }
+    }
+
     /// None if the run is stopping. Either way, none of the program's processes is left.
     pub async fn run(&mut self, launch: &Launch) -> Result<Option<Outcome>> {
         self.run_observed(launch, &Observation::default(), |_, _| ()).await

@@ -10,6 +10,9 @@ use crate::store::{Span, Status};
 
 const COMPILE_ERROR: i32 = 1;
 
+/// The cause of a pass after which the wrapper lets the VM end with status 0.
+const RETURNED: &str = "Returned.";
+
 /// What launchers say when they give up before `main`.
 const REFUSALS: [&str; 4] = [
     "Could not create the Java Virtual Machine",
@@ -25,6 +28,8 @@ pub fn judge(action: &Action, step: &Step, launch: &Launch, outcome: &Outcome, c
         |reason| Verdict::new(Status::Failed, reason).signed(format!("exit status {code} in {}", action.title()));
     match &action.work {
         Work::Run(_) => match (code, Line::last_in(&tail(&launch.stderr, &outcome.stderr.span))) {
+            (0, Some(Line { exit: EXIT_PASSED, cause: RETURNED, .. })) if must_fail => unexpected_pass(),
+            (0, Some(Line { exit: EXIT_PASSED, cause: RETURNED, .. })) => Verdict::PASSED,
             (_, Some(line)) if line.exit != code => {
                 Verdict::new(Status::Error, format!("exit status {code}, after a verdict that calls for {}", line.exit))
             }

@@ -37,7 +37,7 @@ use crate::vm::jdk::MODULAR;
 const TRIES: usize = 3;
 
 /// Their inputs are checked together, which costs a walk of each library.
-pub const PUBLISHED_TOGETHER: usize = 128;
+const PUBLISHED_TOGETHER: usize = 128;
 
 /// From this release on, javac runs annotation processors only when it is told to, or warns that it will.
 const ASKS_FOR_PROCESSING: u32 = 21;

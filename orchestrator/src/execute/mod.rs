@@ -27,14 +27,16 @@ use crate::build::{Build, BuildError, Built, Toolchain, build};
 use crate::catalog::Test;
 use crate::error::Result;
 use crate::hunt::{self, Search};
-use crate::plan::Case;
+use crate::jtreg::prebuild::Prebuilder;
+use crate::plan::{Case, Settings};
 use crate::store::Attempt;
 use crate::vm::{Jdk, Vm};
 
-/// Builds all that each test needs before it starts, with its cell's compiler. `inputs` are those of the cases.
+/// Builds each test with its cell's compiler, but for what `prebuilder` takes over. `inputs` are those of the cases.
 pub async fn build_tests(
     cases: &[&Case],
     inputs: &Fingerprints,
+    prebuilder: &mut Prebuilder,
     threads: usize,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<Build>> {
@@ -44,31 +46,37 @@ pub async fn build_tests(
     }
     let mut builds = BTreeMap::new();
     for (compiler, places) in by_compiler {
-        let tests: Vec<_> = places.iter().map(|&place| &*cases[place].test).collect();
+        let tests: Vec<_> = places.iter().map(|&place| &cases[place].test).collect();
         let toolchain = inputs.toolchain(compiler);
-        builds.extend(places.into_iter().zip(build_with(&tests, &toolchain, threads, &mut progress).await?));
+        builds
+            .extend(places.into_iter().zip(build_with(&tests, &toolchain, prebuilder, threads, &mut progress).await?));
     }
     Ok(builds.into_values().collect())
 }
 
 async fn build_with(
-    tests: &[&Test],
+    tests: &[&Arc<Test>],
     toolchain: &Toolchain<'_>,
+    prebuilder: &mut Prebuilder,
     threads: usize,
-    mut progress: impl FnMut(usize, usize),
+    progress: impl FnMut(usize, usize),
 ) -> Result<Vec<Build>> {
     let classes: Vec<_> = tests.iter().map(|test| &test.classes).collect();
-    let builds = build(&classes, toolchain, threads, &mut progress).await?;
-    let unless_faulty = |(test, build): (&&Test, Build)| test.fault.as_deref().map_or(build, |fault| Err(fault.into()));
+    let builds = build(&classes, toolchain, threads, progress).await?;
+    let unless_faulty =
+        |(test, build): (&&Arc<Test>, Build)| test.fault.as_deref().map_or(build, |fault| Err(fault.into()));
     let mut builds: Vec<_> = tests.iter().zip(builds).map(unless_faulty).collect();
-    crate::jtreg::prebuild::prebuild(tests, &mut builds, toolchain.jdk, threads, progress).await?;
+    prebuilder.plan(tests, &mut builds, toolchain.jdk)?;
     Ok(builds)
 }
 
 /// For a command that has no use for a test that does not build.
 pub async fn build_alone(test: &Test, vm: &Vm) -> Result<Arc<Built>> {
-    let build = build_with(&[test], &Toolchain::survey(vm.compiler())?, 1, |_, _| ()).await?.remove(0);
-    build.map_err(|messages| BuildError::OnlyTestFails(messages).into())
+    let (toolchain, mut prebuilder) = (Toolchain::survey(vm.compiler())?, Prebuilder::default());
+    let build = build_with(&[&Arc::new(test.clone())], &toolchain, &mut prebuilder, 1, |_, _| ()).await?.remove(0);
+    let built = build.map_err(BuildError::OnlyTestFails)?;
+    prebuilder.build(&built, &Settings::default()).await?;
+    Ok(built)
 }
 
 /// None if the run stopped first. An attempt that gets no record leaves no files, which also frees a full disk.

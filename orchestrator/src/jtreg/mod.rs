@@ -4,6 +4,7 @@
 
 mod actions;
 mod arguments;
+mod build_server;
 mod comments;
 mod conditions;
 mod describe;
@@ -28,6 +29,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub use self::arguments::for_driver;
+use self::build_server::BuildServers;
 pub use self::conditions::Conditions;
 use self::describe::Reader;
 use self::error::SuiteError;

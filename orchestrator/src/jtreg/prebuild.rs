@@ -1,37 +1,48 @@
-//! Does tests' compile steps ahead, in one warm compiler, and keeps the classes in the build cache.
+//! Does a test's compile steps ahead of its attempts, in a warm compiler, and keeps the classes in the build cache.
+//!
+//! On this host that happens as the test's first attempt starts, on the CPU that it has reserved, so the first tests run
+//! while the rest are not yet built. A fleet needs all classes before it starts.
 //!
 //! This only saves time: a step that is not in the cache, because it failed or might depend on what an earlier program
 //! wrote, runs in its turn like any other. A test's entry has a *layer* for the steps before its first program, and one
 //! for each later `@build`. A layer is a folder of the files that were written, named for the index of its last step.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use futures_util::{StreamExt, stream};
 use rayon::prelude::*;
-use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
 
+use super::BuildServers;
 use super::javac::Tree;
 use crate::build::inputs::{Inputs, Lister, Survey};
-use crate::build::{Build, Built, Cache, Key, PUBLISHED_TOGETHER, compiler_vm};
+use crate::build::{Build, Built, Cache, Key};
 use crate::catalog::jtreg::{Layout, Work};
-use crate::catalog::{Step, Test};
+use crate::catalog::{DEFAULT_TIMEOUT_MS, Step, Test};
 use crate::error::{IoContext, Result};
-use crate::files::{copy_tree, remove_tree};
+use crate::files::copy_tree;
+use crate::plan::Settings;
 use crate::process::text;
 use crate::vm::Jdk;
 
-const PREBUILDER: &str = "stressctl.jtreg.Prebuilder";
-
 /// How the compiler's options begin that read no file and write only classes.
-const PURE_OPTIONS: [&str; 18] = [
+const PURE_OPTIONS: [&str; 26] = [
     "-g",
     "-XD",
     "-Xlint",
     "-Xdiags",
+    "-Xdoclint",
+    "-Xmaxerrs",
+    "-Xmaxwarns",
+    "-Xpkginfo",
+    "-Xprefer",
+    "--diags",
+    "--should-stop",
+    "--disable-line-doc-comments",
     "-Werror",
     "-nowarn",
     "-deprecation",
@@ -55,104 +66,99 @@ struct Job<'a> {
     steps: Vec<usize>,
 }
 
-/// Points each jtreg test's build at its cache entry, and fills the entries that are missing.
-pub async fn prebuild(
-    tests: &[&Test],
-    builds: &mut [Build],
-    jdk: &Jdk,
-    threads: usize,
-    progress: impl FnMut(usize, usize),
-) -> Result<()> {
-    let jobs = tests.iter().zip(builds).filter_map(|(test, build)| Some((Job::of(test)?, build.as_mut().ok()?)));
-    let jobs: Vec<_> = jobs.collect();
-    let Some(support) = jobs.first().map(|(_, built)| built.support.clone()) else { return Ok(()) };
-    let (cache, release, mut lister) = (Cache::open()?, jdk.release(), Lister::default());
-    let lists: Vec<_> = jobs.iter().map(|(job, _)| lister.of_prebuild(job.test, job.layout)).collect();
-    let survey = Survey::take(&lists, &cache);
-    let mut entries = IndexMap::new();
-    for ((job, built), inputs) in jobs.into_iter().zip(lists) {
-        let mut key = Key::default();
-        key.add(text(&support)).add(job.encode(Path::new("/"), release)).add(survey.digest(&inputs).as_bytes());
-        let entry = cache.entry(&key);
-        *built = Arc::new(Built { classes: Some(entry.clone()), support: support.clone(), ..Built::default() });
-        entries.insert(entry.clone(), Missing { entry, job, inputs });
-    }
-    let entries = Vec::from_iter(entries.into_values());
-    let missing: Vec<_> = entries.into_par_iter().filter(|wanted| !cache.holds(&wanted.entry)).collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
-    let batch = Batch { folder: cache.draft()?, cache: &cache, survey, missing };
-    for (number, Missing { job, .. }) in batch.missing.iter().enumerate() {
-        let (file, encoded) = (batch.path(number, "job"), job.encode(&batch.path(number, "work"), release));
-        std::fs::write(&file, format!("{}\0{encoded}", text(batch.path(number, "draft")))).cannot("write", &file)?;
-    }
-    batch.compile(&support, jdk, threads, progress).await
+/// The cache entries that a sitting's jtreg tests lack, and the compilers that make them.
+#[derive(Default)]
+pub struct Prebuilder {
+    pub servers: BuildServers,
+    /// By entry. Tests in several cells may share one.
+    missing: HashMap<PathBuf, Arc<Missing>>,
 }
 
-struct Missing<'a> {
-    entry: PathBuf,
-    job: Job<'a>,
+struct Missing {
+    test: Arc<Test>,
+    jdk: Jdk,
+    support: PathBuf,
     inputs: Inputs,
+    /// The entry is named after this survey's digest of `inputs`.
+    survey: Arc<Survey>,
+    tried: OnceCell<()>,
 }
 
-/// The jobs of one `Prebuilder`, which describes the files.
-struct Batch<'a> {
-    folder: TempDir,
-    cache: &'a Cache,
-    survey: Survey,
-    missing: Vec<Missing<'a>>,
-}
-
-impl Batch<'_> {
-    fn path(&self, job: usize, extension: &str) -> PathBuf {
-        self.folder.path().join(format!("{job}.{extension}"))
+impl Prebuilder {
+    /// Points each jtreg test's build at its cache entry, and notes the entries that are missing.
+    pub fn plan(&mut self, tests: &[&Arc<Test>], builds: &mut [Build], jdk: &Jdk) -> Result<()> {
+        let (mut lister, mut wanted) = (Lister::default(), Vec::new());
+        for (&test, build) in tests.iter().zip(builds) {
+            if let (Some(job), Ok(built)) = (Job::of(test), build) {
+                wanted.push((test, lister.of_prebuild(test, job.layout), job, built));
+            }
+        }
+        let cache = Cache::open()?;
+        let survey = Arc::new(Survey::take(wanted.iter().map(|(_, inputs, ..)| inputs), &cache));
+        let mut entries = HashMap::new();
+        for (test, inputs, job, built) in wanted {
+            let (mut key, support) = (Key::default(), built.support.clone());
+            key.add(text(&support)).add(job.encode(Path::new("/"), jdk.release()).join("\0"));
+            let entry = cache.entry(key.add(survey.digest(&inputs).as_bytes()));
+            *built = Arc::new(Built { classes: Some(entry.clone()), support: support.clone(), ..Built::default() });
+            let (test, jdk, survey) = (test.clone(), jdk.clone(), survey.clone());
+            entries.insert(entry, Arc::new(Missing { test, jdk, support, inputs, survey, tried: OnceCell::new() }));
+        }
+        self.missing.par_extend(entries.into_par_iter().filter(|(entry, _)| !cache.holds(entry)));
+        Ok(())
     }
 
-    async fn compile(
+    /// Tries to make a build's entry, unless that has been tried.
+    pub async fn build(&self, built: &Built, settings: &Settings) -> Result<()> {
+        match &built.classes {
+            Some(entry) => self.build_entry(entry, settings).await,
+            None => Ok(()),
+        }
+    }
+
+    pub async fn build_all(
         &self,
-        support: &Path,
-        jdk: &Jdk,
+        settings: &Settings,
         threads: usize,
         mut progress: impl FnMut(usize, usize),
     ) -> Result<()> {
-        let (java, count) = (jdk.tool("java"), self.missing.len());
-        let mut command = compiler_vm(jdk);
-        command.arg("-cp").arg(support).args([PREBUILDER, &count.to_string(), &threads.to_string()]);
-        let mut process = command.current_dir(&self.folder).stderr(Stdio::null()).spawn().cannot("start", &java)?;
-        let mut lines = BufReader::new(process.stdout.take().expect("it is piped")).lines();
-        let (mut done, mut unpublished) = (0, Vec::new());
-        progress(done, count);
-        while let Ok(Some(line)) = lines.next_line().await {
-            // The VM may print lines of its own.
-            let Some(job) = line.parse().ok().filter(|&job| job < count) else { continue };
-            unpublished.push(job);
+        let builds = stream::iter(self.missing.keys()).map(|entry| self.build_entry(entry, settings));
+        let (mut builds, mut done) = (builds.buffer_unordered(threads), 0);
+        progress(done, self.missing.len());
+        while builds.next().await.transpose()?.is_some() {
             done += 1;
-            progress(done, count);
-            if unpublished.len() == PUBLISHED_TOGETHER {
-                self.publish(&std::mem::take(&mut unpublished))?;
-            }
-        }
-        process.kill().await.cannot("stop", &java)?;
-        self.publish(&unpublished)
-    }
-
-    /// A job whose inputs were written to meanwhile gets no entry, and its test compiles in its turn.
-    fn publish(&self, jobs: &[usize]) -> Result<()> {
-        let touched = self.survey.touched(jobs.iter().map(|&job| &self.missing[job].inputs));
-        for &job in jobs {
-            let (Missing { entry, inputs, .. }, draft) = (&self.missing[job], self.path(job, "draft"));
-            if draft.is_dir() && !inputs.iter().any(|input| touched.contains(input)) {
-                self.cache.publish(draft, entry)?;
-            }
-            let _ = remove_tree(&self.path(job, "work"));
+            progress(done, self.missing.len());
         }
         Ok(())
+    }
+
+    async fn build_entry(&self, entry: &Path, settings: &Settings) -> Result<()> {
+        let Some(missing) = self.missing.get(entry) else { return Ok(()) };
+        missing.tried.get_or_try_init(|| self.compile(missing.clone(), entry.to_owned(), settings)).await?;
+        Ok(())
+    }
+
+    /// If the compiler breaks down, or an input has been written to since the survey, there is no entry.
+    async fn compile(&self, missing: Arc<Missing>, entry: PathBuf, settings: &Settings) -> Result<()> {
+        let cache = Cache::open()?;
+        let (folder, job) = (cache.draft()?, Job::of(&missing.test).expect("it had one when it was planned"));
+        let mut words = vec!["prebuild".to_owned(), text(folder.path())];
+        words.extend(job.encode(&folder.path().join("work"), missing.jdk.release()));
+        let limits = job.steps.iter().map(|&step| job.test.steps[step].timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS));
+        let limit = settings.limit(limits.sum());
+        if self.servers.ask(&missing.jdk, &missing.support, &words, limit).await.is_none() {
+            return Ok(());
+        }
+        let publish = move || {
+            let is_untouched = missing.survey.touched([&missing.inputs]).is_empty();
+            if is_untouched { cache.publish(folder.path().join("entry"), &entry) } else { Ok(()) }
+        };
+        spawn_blocking(publish).await.cannot_do("store a test's classes")?
     }
 }
 
 impl<'a> Job<'a> {
-    /// It goes on past programs, up to the first step that must see what they did.
+    /// It goes on past programs, up to the first step that must see what they did. None if no step can be done ahead.
     fn of(test: &'a Test) -> Option<Job<'a>> {
         let leading = leading_steps(&test.steps);
         let mut steps: Vec<_> = (0..leading).collect();
@@ -165,10 +171,11 @@ impl<'a> Job<'a> {
                 Work::Compile(_) | Work::Clean(_) => break,
             }
         }
-        Some(Job { test, layout: test.jtreg.as_ref()?, steps })
+        let layout = test.jtreg.as_ref()?;
+        (!steps.is_empty()).then_some(Job { test, layout, steps })
     }
 
-    fn encode(&self, root: &Path, release: u32) -> String {
+    fn encode(&self, root: &Path, release: u32) -> Vec<String> {
         let (tree, leading) = (Tree { test: self.test, layout: self.layout, root }, leading_steps(&self.test.steps));
         let mut words = Vec::new();
         for &index in &self.steps {
@@ -181,27 +188,34 @@ impl<'a> Job<'a> {
             let layer = if index + 1 < leading { String::new() } else { index.to_string() };
             words.extend([layer, arguments.len().to_string()].into_iter().chain(arguments));
         }
-        words.join("\0")
+        words
     }
 }
 
 /// How many of the first steps do nothing but make and delete classes, from sources alone.
 pub fn leading_steps(steps: &[Step]) -> usize {
-    let is_pure = |flag: &String| match flag.starts_with(['-', '@']) {
-        true => {
-            ["-source", "--source"].contains(&&flag[..]) || PURE_OPTIONS.iter().any(|start| flag.starts_with(start))
-        }
-        false => true,
-    };
-    let only_builds = |step: &&Step| match step.action.jtreg().map(|action| &action.work) {
-        Some(Work::Compile(compilation)) => {
-            let is_plain = step.expect.exit.is_none() && compilation.reference.is_none();
-            let has_no_variable = compilation.sources.iter().all(|source| source.file.is_absolute());
-            is_plain && has_no_variable && step.flags.iter().all(|flag| is_pure(flag) && !flag.contains("${"))
-        }
-        work => matches!(work, Some(Work::Clean(_))),
+    let only_builds = |step: &&Step| {
+        let has_reference = |work: &Work| matches!(work, Work::Compile(compilation) if compilation.reference.is_some());
+        let judges_output = step.action.jtreg().is_some_and(|action| has_reference(&action.work));
+        needs_no_process(step) && step.expect.exit.is_none() && !judges_output
     };
     steps.iter().take_while(only_builds).count()
+}
+
+/// Whether a step only cleans or compiles, and depends on no property, working folder or annotation processor.
+pub fn needs_no_process(step: &Step) -> bool {
+    match step.action.jtreg().map(|action| &action.work) {
+        Some(Work::Compile(compilation)) => {
+            compilation.sources.iter().all(|source| source.file.is_absolute()) && are_pure(&step.flags)
+        }
+        work => matches!(work, Some(Work::Clean(_))),
+    }
+}
+
+pub fn are_pure(options: &[String]) -> bool {
+    let is_known =
+        |word: &str| ["-source", "--source"].contains(&word) || PURE_OPTIONS.iter().any(|it| word.starts_with(it));
+    options.iter().all(|word| !word.contains("${") && (!word.starts_with(['-', '@']) || is_known(word)))
 }
 
 /// Copies a step's layer into a class tree. False if the entry has no such layer.

@@ -27,6 +27,7 @@ use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
+pub use self::capture::Log;
 use self::protocol::{Message, SlotFault};
 pub use self::templates::LONGEST_DELAY;
 use self::templates::Templates;

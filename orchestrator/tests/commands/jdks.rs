@@ -11,7 +11,7 @@ use crate::sandbox::{Ran, STRESSCTL, Sandbox, fixture};
 /// `scripts/test` sets it to the folders of the JDKs to test on, between colons.
 const JDKS: &str = "STRESSCTL_TEST_JDKS";
 
-const VM_WORKER_LIBRARIES: [u32; 1] = [17];
+const VM_WORKER_LIBRARIES: [u32; 3] = [17, 21, 25];
 
 fn default_jdk() -> Jdk {
     JdkChoice::default().jdk().unwrap()

@@ -16,6 +16,10 @@ public final class Ending extends Thread {
         setDaemon(true);
     }
 
+    public static boolean isExitSlow() {
+        return IS_EXIT_SLOW;
+    }
+
     /** Makes the VM end with status 0. If this returns, the caller, which is the first thread, must return too. */
     public static void succeed() {
         if (IS_EXIT_SLOW) {

@@ -15,7 +15,7 @@ use self::outcome::{Kind, Totals};
 use super::conclusion::conclude;
 use super::print;
 use crate::cli::error::CommandError;
-use crate::error::{Error, Exit, IoContext, Result};
+use crate::error::{Exit, IoContext, Result};
 use crate::jtreg::{self, KnownProblems};
 use crate::plan::{Plan, Settings};
 use crate::report;
@@ -56,7 +56,7 @@ impl Options {
         };
         let ending = match CommandLine::parse(&self.words).map(|line| carry_out(&line)) {
             Err(cause) => fail(Ending::BadOption, &cause),
-            Ok(Err(error @ Error::Usage(_))) => fail(Ending::BadInput, &error),
+            Ok(Err(error)) if error.exit() == Exit::Usage => fail(Ending::BadInput, &error),
             Ok(Err(error)) => fail(Ending::Fault, &error),
             Ok(Ok(ending)) => ending,
         };

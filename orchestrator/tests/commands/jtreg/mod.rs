@@ -1,6 +1,7 @@
 //! jtreg suites. Each test in `tests/fixtures/jtreg` has the verdict that it must get as its summary.
 
 mod command;
+mod compiling;
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -178,6 +179,19 @@ fn a_malformed_tag_is_that_tests_error() {
     for (tags, cause) in table {
         one_test(&sandbox, tags, "");
         sandbox.stressctl("list . --vm hotspot --jtreg-lib .").exits(0).says("(error: /").says(cause);
+    }
+}
+
+#[test]
+fn status_0_is_a_pass_only_after_main_has_returned() {
+    let sandbox = Sandbox::new();
+    let body = r#"new Thread(() -> { while (true) java.util.concurrent.locks.LockSupport.park(); }).start();
+        if (args.length > 0) System.exit(0);"#;
+    one_test(&sandbox, "@run main T\n*/ /* @test\n@run main T exits\n*/ /* @test\n@run main/fail T\n", body);
+    for jdk in crate::jdks::every_jdk() {
+        let run = format!("run-{}", jdk.release());
+        sandbox.stressctl(&format!("run suite --vm hotspot --jdk '{}' --out {run}", jdk.home.display())).exits(1);
+        assert_eq!(sandbox.results(&run).statuses(), "T.java#id0:passed T.java#id1:failed T.java#id2:failed");
     }
 }
 

@@ -25,7 +25,7 @@ import javax.tools.ToolProvider;
  */
 public final class Builder {
     /** As javac's. An uncaught exception would give 1, which {@code @compile/fail} takes for a pass. */
-    private static final int ABNORMAL = 4;
+    static final int ABNORMAL = 4;
 
     private Builder() {}
 

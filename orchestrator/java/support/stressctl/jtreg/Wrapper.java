@@ -4,6 +4,7 @@ import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import stressctl.Ending;
 import stressctl.MainThread;
 
 /**
@@ -12,6 +13,9 @@ import stressctl.MainThread;
  * <p>The exit status is 95 for a pass, 97 for a failure and 98 for an error. Before it, a line on standard error says
  * the same: {@code STATUS:Passed.}, {@code STATUS:Failed.} or {@code STATUS:Error.}, the cause, and after a tab the
  * frame that threw. It needs no permission, since a test may run under any policy.
+ *
+ * <p>Under {@code -Dstressctl.mayReturn=true} a test whose main method has returned may instead end with the line
+ * {@code STATUS:Passed. Returned.} and status 0, which is quicker on some releases: see {@link Ending}.
  *
  * <p>Every test pays for this class's start-up, so it uses no lambda.
  */
@@ -53,6 +57,7 @@ public final class Wrapper extends ThreadGroup {
     public void runToExit(Runnable task) throws ClassNotFoundException {
         // Runtime.exit needs it, and may find the heap full.
         Class.forName("java.lang.Shutdown");
+        boolean mayReturn = mayReturn();
         Thread thread = MainThread.create(this, task, "MainThread");
         thread.start();
         while (thread.isAlive()) {
@@ -62,7 +67,33 @@ public final class Wrapper extends ThreadGroup {
                 continue;
             }
         }
-        exit(PASSED, null, null);
+        if (mayReturn && announceReturn()) {
+            Ending.succeed();
+        } else {
+            exit(PASSED, null, null);
+        }
+    }
+
+    private static boolean mayReturn() throws ClassNotFoundException {
+        try {
+            // It is loaded now, since the test may fill the heap.
+            Class.forName("stressctl.Ending");
+            return Boolean.getBoolean("stressctl.mayReturn") && Ending.isExitSlow();
+        } catch (SecurityException underAPolicy) {
+            return false;
+        }
+    }
+
+    /** False if the line may not have arrived, so that only the exit status can tell. */
+    private boolean announceReturn() {
+        reserve = null;
+        try {
+            System.out.flush();
+            log.println("\nSTATUS:Passed. Returned.");
+            return !log.checkError();
+        } catch (RuntimeException | Error byTheTest) {
+            return false;
+        }
     }
 
     public MainMethod findMain() throws ReflectiveOperationException {
