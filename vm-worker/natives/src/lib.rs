@@ -20,7 +20,7 @@ mod whitebox;
 
 pub use declare::NativeClass;
 pub use diagnostics::{run_commands, thread_dump};
-pub use recorder::start_recordings;
+pub use recorder::{start_recordings, update_recorder_log_levels};
 pub use system::properties::all as system_properties;
 pub use system::{BootedLibrary, catch_signals, dispatch_signals, prepare_process, string_array};
 pub use table::{find, find_in_library};

@@ -23,8 +23,6 @@ pub struct RecorderOptions {
     pub skips_execution_samples: bool,
     /// Level 4 code samples one allocation in so many. `None` unless `sampleobjectallocations` is on.
     pub allocation_interval: Option<u32>,
-    /// `-Xlog` has turned off the line that announces a recording at start-up.
-    pub starts_quietly: bool,
 }
 
 impl RecorderOptions {

@@ -118,7 +118,7 @@ impl Chunk {
             _ => file.set_len(self.published.size).and(Header { state: FINISHED, ..self.published }.publish(file)),
         };
         self.file = Err(cause);
-        log::tagged("error", "jfr", self.failure().unwrap_or_default());
+        log::write(log::TagSet::Jfr, log::Level::Error, self.failure().unwrap_or_default());
     }
 
     pub fn append(&mut self, records: &[u8]) {

@@ -37,11 +37,15 @@ public class Target {
     static final ReentrantLock LOCK = new ReentrantLock();
     static int answer = 42;
 
-    public static void main(String[] arguments) throws Exception {
+    static void fill() {
         for (int i = 0; i < LEAVES.length; i++) {
             LEAVES[i] = new Leaf(i);
         }
         LARGE[LARGE.length - 1] = -7;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        fill();
         LOCK.lock();
         Local local = new Local();
         System.out.println("ready");

@@ -1,5 +1,8 @@
 //! Turns the VM's events into the lines of `-Xlog`. Where HotSpot has the same line, this has its layout.
 
+use std::time::Duration;
+
+use parking_lot::Mutex;
 use vm_compiler::output::Exit;
 use vm_heap::Collection;
 use vm_runtime::events::{self, Compilation, Start};
@@ -7,6 +10,7 @@ use vm_runtime::jit::code::Code;
 use vm_runtime::log::{self, Level::Info, TagSet};
 use vm_runtime::memory::{metaspace, sizing};
 use vm_runtime::thread::lifecycle;
+use vm_runtime::thread::safepoint::{SAFEPOINT_ENDED, Safepoint};
 use vm_runtime::{Handle, Thread, flags};
 
 /// The arguments are evaluated only if some output wants the line.
@@ -20,6 +24,7 @@ macro_rules! info {
 
 pub fn subscribe() {
     events::COLLECTION_ENDED.subscribe(collection_ended);
+    SAFEPOINT_ENDED.subscribe(safepoint_ended);
     events::CLASS_DEFINED.subscribe(|_, class, origin| {
         info!(ClassLoad, "{class} source: {}", origin.unwrap_or("__JVM_DefineClass__"));
     });
@@ -64,6 +69,21 @@ fn collection_ended(number: u64, collection: &Collection) {
     );
 }
 
+fn safepoint_ended(safepoint: &Safepoint) {
+    static LAST_END: Mutex<Duration> = Mutex::new(Duration::ZERO);
+    let Safepoint { requester, requested, reached, ended } = *safepoint;
+    let last_end = std::mem::replace(&mut *LAST_END.lock(), ended);
+    info!(
+        Safepoint,
+        "Safepoint \"{}\", Time since last: {} ns, Reaching safepoint: {} ns, At safepoint: {} ns, Total: {} ns",
+        requester.map_or("Collection", |path| path.split(['<', '{']).next().unwrap_or(path).trim_end_matches(':')),
+        requested.saturating_sub(last_end).as_nanos(),
+        (reached - requested).as_nanos(),
+        (ended - reached).as_nanos(),
+        (ended - requested).as_nanos(),
+    );
+}
+
 fn compiled(_: &Thread, start: Start, compilation: &Compilation) {
     if !log::is_enabled(TagSet::JitCompilation, Info) {
         return;
@@ -77,11 +97,12 @@ fn compiled(_: &Thread, start: Start, compilation: &Compilation) {
     }
 }
 
+/// The place is in the innermost of the inlined methods.
 fn deoptimized(_: &Thread, code: &Code, exit: &Exit) {
-    let method = code.method;
+    let (method, bci) = code.place_of(exit);
     info!(
         Deoptimization,
-        "cid={:4} {}level={} {}.{}{} {:?}",
+        "cid={:4} {}level={} {}.{}{} @ {bci} {:?}",
         code.id,
         if code.osr_bci.is_some() { "osr " } else { "" },
         code.level,

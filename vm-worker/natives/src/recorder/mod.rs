@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
+pub use logging::update_recorder_log_levels;
 pub use startup::start_recordings;
 use vm_classfile::BasicType;
 use vm_recorder::schema::SCHEMA;
@@ -45,6 +46,7 @@ native_methods! {
 
         "subscribeLogLevel" => logging::subscribe,
         "log" => logging::log,
+        "logEvent" => logging::log_event,
         "uncaughtException" => logging::report_uncaught,
         "abort" => |thread: &Thread, _: usize, cause: Handle| fail::<()>(thread, Err(strings::to_text(thread, cause))),
 
@@ -180,7 +182,7 @@ fn read_types(thread: &Thread) -> JavaResult<Option<Handle>> {
 
 fn refuse_method_tracing(thread: &Thread, _: usize, classes: Handle) -> JavaResult<Handle> {
     if classes.length() > 0 {
-        log::tagged("error", "jfr,methodtrace", "vm-worker does not trace or time methods");
+        log::write(log::TagSet::JfrMethodTrace, log::Level::Error, "vm-worker does not trace or time methods");
     }
     allocate::primitive_array::<i64>(thread, BasicType::Long, &[])
 }

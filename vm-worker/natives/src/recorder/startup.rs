@@ -58,9 +58,8 @@ fn start(thread: &Thread, options: &str) -> JavaResult<()> {
         known::EXECUTE.call(thread, &[command.into(), source.into(), options.into(), i32::from(b',').into()])?;
     let lines = thread.non_null(lines.reference())?.references(thread);
     let lines = lines.into_iter().flatten().map(|line| strings::to_text(thread, line));
-    // There is no `jcmd` for this VM.
-    for line in lines.filter(|line| !recorder.starts_quietly && !line.is_empty() && !line.starts_with("Use jcmd")) {
-        log::tagged("info", "jfr,startup", line);
+    for line in lines {
+        log::write(log::TagSet::JfrStartup, log::Level::Info, line);
     }
     Ok(())
 }

@@ -33,6 +33,7 @@ tag_sets! {
     GcMetaspace = "gc,metaspace", "the metaspace's use after each collection";
     JitCompilation = "jit,compilation", "each compilation, with its size and time";
     OsThread = "os,thread", "each Java thread's start and end";
+    Safepoint = "safepoint", "each stop of the world, with its times";
     Jfr = "jfr", "the flight recorder's recordings";
     JfrDcmd = "jfr,dcmd", "its commands";
     JfrEvent = "jfr,event", "its events";

@@ -149,6 +149,14 @@ impl Code {
             [index.unwrap_or_else(|_| panic!("level {} code of {} has no call at {offset}", self.level, self.method))]
     }
 
+    /// The innermost method and the bytecode index at which one of this code's exits leaves.
+    pub fn place_of(&self, exit: &Exit) -> (MethodRef, u32) {
+        assert!(self.exits.as_ptr_range().contains(&std::ptr::from_ref(exit)), "it is another compilation's exit");
+        let frame = exit.frames.last().expect("an exit has a frame");
+        // SAFETY: the compiler got the id from a live method, and code is freed with any class that it has inlined.
+        (unsafe { crate::Meta::at(frame.method.0) }, frame.bci)
+    }
+
     pub(crate) fn constant_slots(&self) -> impl Iterator<Item = vm_heap::Slot> {
         self.constants.iter().map(|root| crate::memory::roots::slot_at(root.address()))
     }

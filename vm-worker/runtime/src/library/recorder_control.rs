@@ -3,9 +3,6 @@
 use super::recorder::METADATA_LOADER;
 use crate::{known_classes, known_fields, known_methods};
 
-/// `LogLevel.WARN`. Only errors are above it.
-pub const WARNING: i32 = 4;
-
 known_classes! {
     BYTE_STREAM = "java/io/ByteArrayInputStream";
     COMMAND = "jdk/jfr/internal/dcmd/AbstractDCmd";

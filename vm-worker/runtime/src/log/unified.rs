@@ -26,6 +26,15 @@ struct Logger {
     widths: Vec<[usize; Decorator::ALL.len()]>,
 }
 
+/// Takes the command line's configuration, or ends the process.
+pub(crate) fn start() {
+    let replace = |config: &mut _| {
+        *config = process::options().log.clone();
+        Ok(())
+    };
+    change(replace).unwrap_or_else(|cause| process::fail(&cause.to_string()));
+}
+
 pub fn config() -> LogConfig {
     LOGGER.lock().config.clone()
 }

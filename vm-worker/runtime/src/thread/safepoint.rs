@@ -12,11 +12,24 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::{Peer, Shared, Thread, registry};
+use crate::events::Channel;
 use crate::stack::reserve;
-use crate::{JavaResult, events};
+use crate::{JavaResult, events, process};
 
 /// A thread that goes into native code just as the request is made may not announce it, so the requester looks again.
 const RECHECK: Duration = Duration::from_micros(200);
+
+/// The threads have been resumed. The listener may run on a collector's thread, and must not touch the heap.
+pub static SAFEPOINT_ENDED: Channel<fn(&Safepoint)> = Channel::new();
+
+/// The times are the VM's uptime.
+pub struct Safepoint {
+    /// The path of the Rust function that stopped the world, or `None` for a collection.
+    pub requester: Option<&'static str>,
+    pub requested: Duration,
+    pub reached: Duration,
+    pub ended: Duration,
+}
 
 static COORDINATOR: Coordinator = Coordinator {
     is_requested: AtomicBool::new(false),
@@ -40,6 +53,7 @@ struct Coordinator {
 /// Proof that no other thread runs. It is not `Sync`, so one OS thread at a time looks into the stopped ones.
 pub struct StoppedWorld {
     threads: Vec<Peer>,
+    safepoint: Safepoint,
     is_not_sync: PhantomData<Cell<()>>,
 }
 
@@ -60,6 +74,7 @@ pub(crate) fn begin() -> StoppedWorld {
     let mut is_stopped = COORDINATOR.is_stopped.lock();
     COORDINATOR.resumed.wait_while(&mut is_stopped, |is_stopped| *is_stopped);
     *is_stopped = true;
+    let requested = process::uptime();
     COORDINATOR.is_requested.store(true, SeqCst);
     let threads = registry::all();
     for thread in &threads {
@@ -71,14 +86,20 @@ pub(crate) fn begin() -> StoppedWorld {
         }
     }
     COORDINATOR.count.fetch_add(1, Relaxed);
-    StoppedWorld { threads, is_not_sync: PhantomData }
+    let safepoint = Safepoint { requester: None, requested, reached: process::uptime(), ended: Duration::ZERO };
+    StoppedWorld { threads, safepoint, is_not_sync: PhantomData }
 }
 
-pub(crate) fn end(_: StoppedWorld) {
+pub(crate) fn end(StoppedWorld { mut safepoint, .. }: StoppedWorld) {
+    safepoint.ended = process::uptime();
     let mut is_stopped = COORDINATOR.is_stopped.lock();
     *is_stopped = false;
     COORDINATOR.is_requested.store(false, SeqCst);
     COORDINATOR.resumed.notify_all();
+    drop(is_stopped);
+    for listener in SAFEPOINT_ENDED.listeners() {
+        listener(&safepoint);
+    }
 }
 
 /// How often the world has been stopped.
@@ -90,7 +111,8 @@ pub fn count() -> u64 {
 /// allocate, block or run Java code.
 pub fn stop_the_world<R>(thread: &Thread, operation: impl FnOnce(&StoppedWorld) -> R) -> R {
     thread.become_safe();
-    let world = begin();
+    let mut world = begin();
+    world.safepoint.requester = Some(std::any::type_name_of_val(&operation));
     // No other request can begin before `end`, so none misses that this thread runs.
     thread.is_running.store(true, SeqCst);
     let result = operation(&world);

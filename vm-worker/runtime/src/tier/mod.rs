@@ -24,7 +24,7 @@ use vm_classfile::Bci;
 use vm_compiler::output::{Exit, Reason};
 
 use crate::jit::code::Code;
-use crate::{Meta, MethodRef, Thread, flags, process};
+use crate::{MethodRef, Thread, flags, process};
 
 /// The interpreter polls at its notifications, so they come at least this often.
 const MAX_INTERPRETER_MASK: u32 = 1023;
@@ -137,11 +137,9 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
         }
         _ => {}
     }
-    let frame = exit.frames.last().expect("an exit has a frame");
-    // SAFETY: the compiler got the id from a live method.
-    let culprit: MethodRef = unsafe { Meta::at(frame.method.0) };
+    let (culprit, bci) = code.place_of(exit);
     let mut counts = culprit.tier.lock();
-    let count = counts.exits.entry((frame.bci as Bci, exit.reason)).or_default();
+    let count = counts.exits.entry((bci as Bci, exit.reason)).or_default();
     *count = count.saturating_add(1);
     drop(counts);
     if code.level < 4 && code.exits_taken.fetch_add(1, Relaxed) < TOLERATED_EXITS {
@@ -150,7 +148,7 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
     let mut state = method.tier.lock();
     let installed = state.all_code().find(|installed| installed.id == code.id);
     if let Some(installed) = installed {
-        log::exit(code, culprit, frame.bci, exit.reason);
+        log::exit(code, culprit, bci, exit.reason);
         state.remove(&installed);
         if code.level == 4 {
             state.recompilations += 1;

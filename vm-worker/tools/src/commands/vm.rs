@@ -132,6 +132,7 @@ fn configure_log(call: &Call) -> JavaResult<String> {
         let warnings = call.thread.blocking(|| log::change(|config| config.apply(&request)));
         text.extend(warnings.map_err(|cause| call.refuse(cause))?.into_iter().map(|warning| warning + "\n"));
     }
+    vm_natives::update_recorder_log_levels(call.thread);
     if arguments.is_on("list") {
         text += &format!("{}\n{}", vm_options::log::choices(), log::config());
     }

@@ -51,8 +51,10 @@ fn id_of(object: Oop) -> u64 {
     object.address() as u64
 }
 
+/// With the references that the VM adds, such as those from a virtual thread to what its frames hold.
 fn own_instance_fields(class: &Class) -> impl Iterator<Item = FieldRef> {
-    class.fields.iter().copied().filter(|field| !field.is_static() && !field.is_injected())
+    let is_shown = |field: &FieldRef| !field.is_injected() || field.basic_type() == BasicType::Reference;
+    class.fields.iter().copied().filter(move |field| !field.is_static() && is_shown(field))
 }
 
 pub fn write(heap: &StoppedHeap, output: &mut dyn Write) -> io::Result<()> {
