@@ -36,6 +36,9 @@ pub fn listen_for_signals(thread: &Thread) {
 /// Returns the exit status once the program has ended. The thread is detached by then.
 pub fn run(thread: &Thread) -> i32 {
     let outcome = thread.scope(|| {
+        for listener in vm_runtime::events::PROGRAM_STARTING.listeners() {
+            listener(thread);
+        }
         vm_natives::start_recordings(thread);
         act(thread, &process::options())
     });

@@ -4,6 +4,7 @@
 //! applies those in order, and `ergonomics` settles the flags that depend on others.
 #![forbid(unsafe_code)]
 
+mod agents;
 mod assertions;
 mod class_path;
 mod compile_commands;
@@ -22,6 +23,7 @@ mod template;
 mod vm_arguments;
 mod words;
 
+pub use agents::Agent;
 pub use assertions::Assertions;
 pub use compile_commands::{CompileCommands, Directives, MethodPattern};
 pub use error::OptionError;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::log::LogConfig;
-use crate::{Assertions, CompileCommands, Jdk, OptionError, RecorderOptions, flags};
+use crate::{Agent, Assertions, CompileCommands, Jdk, OptionError, RecorderOptions, flags};
 
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -73,6 +73,8 @@ pub struct Options {
     /// What the boot loader searches after the module image.
     pub boot_class_path: Vec<PathBuf>,
     pub patched_modules: Vec<(String, Vec<PathBuf>)>,
+    /// In the order of their loading.
+    pub agents: Vec<Agent>,
     pub enable_preview: bool,
     pub disables_finalization: bool,
     /// The options that older libraries do not know, each with the first release that does.

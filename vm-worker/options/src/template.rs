@@ -43,6 +43,7 @@ static CHILD_FLAGS: &[&AnyFlag] = &[
     flags::CRASH_ON_OUT_OF_MEMORY_ERROR.erased(),
     flags::DISABLE_ATTACH_MECHANISM.erased(),
     flags::DISABLE_EXPLICIT_GC.erased(),
+    flags::ENABLE_DYNAMIC_AGENT_LOADING.erased(),
     flags::ERROR_FILE.erased(),
     flags::EXIT_ON_OUT_OF_MEMORY_ERROR.erased(),
     flags::FLIGHT_RECORDER.erased(),
@@ -90,6 +91,7 @@ impl Options {
     /// What a template for this program is booted with. `None` if the program has to start cold.
     pub fn for_template(&self) -> Option<Options> {
         let is_cold = !matches!(self.action, Action::Run { .. })
+            || !self.agents.is_empty()
             || [TagSet::ClassLoad, TagSet::ClassInit].into_iter().any(|tags| self.log.threshold(tags) <= Level::Info)
             || self.properties.iter().any(|(name, _)| is_listed(name, &COLD_PROPERTIES))
             || !matches!(self.property("java.security.manager"), None | Some("allow" | "disallow"));

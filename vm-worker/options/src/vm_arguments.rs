@@ -2,12 +2,11 @@
 
 use crate::error::{OptionError, Result};
 use crate::flags::{self, Flag, Mode, Origin, Setting, Value};
-use crate::{Action, Environment, Options, class_path, modules, words};
+use crate::{Action, Environment, Options, agents, class_path, modules, words};
 
 /// Options that change nothing here, by prefix.
 const WITHOUT_EFFECT: [&str; 6] =
     ["-Xshare:", "-Xcheck:jni", "-Xdebug", "-Xnoagent", "-verbose:jni", "-verbose:module"];
-const AGENTS: [&str; 4] = ["-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"];
 
 pub fn apply(command_line: Vec<String>, environment: Environment, options: &mut Options) -> Result<()> {
     let before = from_variable("JAVA_TOOL_OPTIONS", environment, options)?;
@@ -129,11 +128,7 @@ impl Applier<'_> {
             _ if option.starts_with("--illegal-access=") => {
                 self.options.warn(format_args!("Ignoring option {option}; support was removed in 17.0"));
             }
-            _ if starts_with_any(&AGENTS) => {
-                return Err(error(format!(
-                    "Unsupported option: {option}\nvm-worker has no agents, JVMTI or debugger."
-                )));
-            }
+            _ if agents::apply(option, self.options)? => {}
             _ if self.options.assertions.apply(option) || modules::apply(option, self.options)? => {}
             _ if starts_with_any(&WITHOUT_EFFECT) || self.ignores_unknown => {
                 self.options.without_effect.push(option.to_owned())

@@ -134,7 +134,9 @@ fn inherited_members<'a>(file: &ClassFile, superclass: &'a Class) -> (Vec<Member
         for method in class.methods.iter().filter(|method| is_inherited(method.flags())) {
             let is_overridden = file.methods.iter().any(|own| own.name == *method.name())
                 || settings.iter().any(|nearer| method.name() == nearer.name);
-            if !is_overridden && method.info.annotations.find(&class.file.pool, known::SETTING_ANNOTATION).is_some() {
+            if !is_overridden
+                && method.info.annotations.find(class.annotation_pool(), known::SETTING_ANNOTATION).is_some()
+            {
                 let declared = Member::new(AccessFlags::NATIVE, method.name(), method.descriptor());
                 settings.push(Member { annotation: Some(known::SETTING_ANNOTATION), ..declared });
             }
@@ -196,16 +198,17 @@ pub fn handler(thread: &Thread, class: &Class) -> Option<Handle> {
 /// Comes before a class's own initializer.
 pub(crate) fn register(thread: &Thread, class: &Class) -> JavaResult<()> {
     let is_event = is_concrete_event(class.flags(), class.superclass) && handler_field(class).is_some();
-    if is_event && class.ancestry().find_map(|class| asks_for_registration(&class.file)) == Some(true) {
+    if is_event && class.ancestry().find_map(|class| asks_for_registration(&class)) == Some(true) {
         known::REGISTER.call(thread, &[class.java_class(thread).into()])?;
     }
     Ok(())
 }
 
 /// What the class's own `@Registered` says.
-fn asks_for_registration(file: &ClassFile) -> Option<bool> {
-    Some(match *file.annotations.find(&file.pool, known::REGISTERED_ANNOTATION)? {
-        [.., b'Z', high, low] => file.pool.get(u16::from_be_bytes([high, low])) != Some(&Constant::Integer(0)),
+fn asks_for_registration(class: &Class) -> Option<bool> {
+    let pool = class.annotation_pool();
+    Some(match *class.file.annotations.find(pool, known::REGISTERED_ANNOTATION)? {
+        [.., b'Z', high, low] => pool.get(u16::from_be_bytes([high, low])) != Some(&Constant::Integer(0)),
         _ => true,
     })
 }

@@ -11,7 +11,7 @@ use crate::library::{self, class, field, method};
 use crate::memory::{mapping, sizing, strings};
 use crate::native::{self, Natives};
 use crate::thread::{Role, lifecycle};
-use crate::{JavaResult, Loader, Thread, exception, flags, jit, loader, log, process, tier};
+use crate::{JavaResult, Loader, Thread, events, exception, flags, jit, loader, log, process, tier};
 
 /// Makes the calling OS thread the running main thread of a VM that is ready for user code, or ends the process.
 ///
@@ -20,6 +20,9 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
     process::begin(jdk, options);
     log::start();
     native::install(natives);
+    for listener in events::BOOTING.listeners() {
+        listener();
+    }
     let thread = prepare_process().unwrap_or_else(|cause| process::fail(&cause));
     if thread.scope(|| start_library(&thread)).is_err() {
         process::fail(&exception::describe_pending(&thread));
@@ -32,11 +35,17 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
     }
     process::end_boot();
     tier::start();
+    for listener in events::BOOTED.listeners() {
+        listener(&thread);
+    }
     thread
 }
 
 /// Ends the process when its program has ended.
 pub fn exit(status: i32) -> ! {
+    for listener in events::EXITING.listeners() {
+        listener();
+    }
     if flags::PRINT_CODE_CACHE.get() && process::is_booted() {
         log::out(jit::cache::summary().trim_end());
     }
@@ -76,6 +85,9 @@ fn start_library(thread: &Thread) -> JavaResult<()> {
     // The library has printed the cause.
     if method::INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.int() != 0 {
         process::halt(1);
+    }
+    for listener in events::MODULES_STARTED.listeners() {
+        listener(thread);
     }
     method::INIT_PHASE_3.call(thread, &[]).map(drop)
 }

@@ -22,6 +22,9 @@ impl Host for Runtime {
     fn stop_the_world(&self) {
         lifecycle::make_postponed_starts();
         let world = safepoint::begin();
+        for listener in events::COLLECTION_STARTED.listeners() {
+            listener();
+        }
         monitor::deflate_idle(&world);
         jit::code::free_unused(&world);
         *PAUSE.lock() = Some(world);

@@ -70,6 +70,11 @@ pub fn unlocked_stdout() -> ManuallyDrop<File> {
     ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) })
 }
 
+/// For what an agent may change: properties, and the boot loader's path.
+pub fn change_options(change: impl FnOnce(&mut Options)) {
+    change(Arc::make_mut(OPTIONS.write().as_mut().expect("the options are set at start-up")));
+}
+
 pub fn page_size() -> usize {
     // SAFETY: `sysconf` has no preconditions.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }

@@ -36,7 +36,7 @@ impl SharedObject {
 
     /// # Safety
     /// `F` is the type of a pointer to that function.
-    pub(crate) unsafe fn function<F: Copy>(self, name: &CStr) -> Result<F, String> {
+    pub unsafe fn function<F: Copy>(self, name: &CStr) -> Result<F, String> {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         // SAFETY: the caller's contract.
         self.symbol(name).map(|address| unsafe { std::mem::transmute_copy(&address) }).ok_or_else(last_error)

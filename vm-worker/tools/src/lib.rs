@@ -58,5 +58,8 @@ fn on_quit(thread: &Thread) {
         attach::start_listener(thread);
     } else {
         commands::threads::print_dump(thread);
+        for listener in vm_runtime::events::DUMP_REQUESTED.listeners() {
+            listener(thread);
+        }
     }
 }

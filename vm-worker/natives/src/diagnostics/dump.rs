@@ -57,7 +57,7 @@ fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> Strin
         snapshot::java_id(*java_thread),
         if vm_runtime::library::threads::is_daemon(reader, *java_thread) { "daemon " } else { "" },
         vm_runtime::library::threads::priority(reader, *java_thread),
-        snapshot::cpu_time(thread, true).unwrap_or_default().as_secs_f64() * 1e3,
+        thread.cpu_time(true).unwrap_or_default().as_secs_f64() * 1e3,
         std::ptr::from_ref::<vm_runtime::thread::Shared>(thread) as usize,
         thread.os_id(),
     )

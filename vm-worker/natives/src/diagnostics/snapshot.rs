@@ -1,12 +1,11 @@
 //! The state of Java threads at one instant, and the deadlocks among them.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use vm_heap::Object;
 use vm_runtime::library::field;
 use vm_runtime::stack::{self, JavaFrame};
-use vm_runtime::thread::{Peer, Shared, Status, monitor, safepoint};
+use vm_runtime::thread::{Peer, Status, monitor, safepoint};
 use vm_runtime::{Class, Handle, Thread};
 
 use vm_runtime::library::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
@@ -154,16 +153,6 @@ fn cycles(successors: &[Option<usize>]) -> Vec<Vec<usize>> {
         Some(path.split_off(first))
     };
     (0..successors.len()).filter_map(from).collect()
-}
-
-/// `None` once the thread has ended.
-pub(crate) fn cpu_time(thread: &Shared, with_system_time: bool) -> Option<Duration> {
-    // Linux names a thread's clocks by the complement of its id, a bit for "thread" and two for the kind of time.
-    let clock = !(thread.os_id() as i32) << 3 | if with_system_time { 0b110 } else { 0b101 };
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call writes only to `time`.
-    let is_read = unsafe { libc::clock_gettime(clock, &mut time) } == 0;
-    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
 #[cfg(test)]

@@ -92,7 +92,7 @@ pub(super) fn find<const IS_STATIC: bool>(
         members::find_method(&class, &name, &descriptor)
     };
     let method = method.filter(|method| method.is_static() == IS_STATIC);
-    method.map(Id).ok_or_else(|| thread.throw(&error::NO_SUCH_METHOD, name))
+    method.map(|method| Id(method.first_version())).ok_or_else(|| thread.throw(&error::NO_SUCH_METHOD, name))
 }
 
 pub(super) fn call_virtual<T: JavaType, A: Arguments>(

@@ -69,7 +69,7 @@ pub(super) fn module(thread: &Thread, class: ClassRef) -> JavaResult<Option<Hand
 
 pub(super) fn from_reflected_method(thread: &Thread, reflected: Handle) -> JavaResult<Id<Method>> {
     let method = method_of(thread, reflected);
-    method.holder.initialize(thread).map(|()| Id(method))
+    method.holder.initialize(thread).map(|()| Id(method.first_version()))
 }
 
 pub(super) fn from_reflected_field(thread: &Thread, reflected: Handle) -> JavaResult<Id<Field>> {
@@ -78,7 +78,7 @@ pub(super) fn from_reflected_field(thread: &Thread, reflected: Handle) -> JavaRe
 }
 
 pub(super) fn to_reflected_method(thread: &Thread, _class: usize, Id(method): Id<Method>) -> JavaResult<Handle> {
-    method_object(thread, method)
+    method_object(thread, method.newest())
 }
 
 pub(super) fn to_reflected_field(thread: &Thread, _class: usize, Id(field): Id<Field>) -> JavaResult<Handle> {
@@ -107,9 +107,8 @@ pub(super) fn register_natives(
             |cause| thread.throw(&error::NO_SUCH_METHOD, format!("Method '{class}.{name}{descriptor}' {cause}"));
         let method = members::find_method(&class, &name, &descriptor);
         let method = method.ok_or_else(|| refuse("name or signature does not match"))?;
-        if !method.flags().is_native() {
-            return Err(refuse("is not declared as native"));
-        }
+        let native = if method.flags().is_native() { Some(method) } else { native::prefixed_native(method) };
+        let method = native.ok_or_else(|| refuse("is not declared as native"))?;
         native::register(&method, *function);
     }
     Ok(Status(OK))

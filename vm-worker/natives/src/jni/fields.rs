@@ -3,9 +3,10 @@
 use std::sync::atomic::{Ordering, fence};
 
 use vm_classfile::AccessFlags;
+use vm_runtime::events::{self, FieldAccess};
 use vm_runtime::library::error;
 use vm_runtime::link::members;
-use vm_runtime::{ClassRef, Field, Handle, JavaResult, Thread};
+use vm_runtime::{ClassRef, Field, FieldRef, Handle, JavaResult, Thread, Value, debug, stack};
 
 use super::types::{CText, Id, JavaType};
 
@@ -24,12 +25,25 @@ pub(super) fn find<const IS_STATIC: bool>(
     field.map(Id).ok_or_else(|| thread.throw(&error::NO_SUCH_FIELD, name))
 }
 
+/// A debugger's watchpoints cover native methods too.
+#[inline]
+fn report(thread: &Thread, object: Handle, field: FieldRef, new_value: Option<Value>) {
+    for listener in events::FIELD_ACCESSED.listeners().filter(|_| debug::is_enabled()) {
+        if stack::frames(thread).next().is_some_and(|frame| frame.method.flags().is_native()) {
+            listener(thread, &FieldAccess { field, object: (!field.is_static()).then_some(object), new_value });
+        }
+    }
+}
+
 pub(super) fn get<T: JavaType>(thread: &Thread, object: Handle, Id(field): Id<Field>) -> JavaResult<T> {
+    report(thread, object, field, None);
     Ok(T::from_value(object.get_value(thread, &field)))
 }
 
 pub(super) fn set<T: JavaType>(thread: &Thread, object: Handle, Id(field): Id<Field>, value: T) -> JavaResult<()> {
-    object.set_value(thread, &field, value.into_value());
+    let value = value.into_value();
+    report(thread, object, field, Some(value));
+    object.set_value(thread, &field, value);
     if field.flags().intersects(AccessFlags::VOLATILE) {
         fence(Ordering::SeqCst);
     }

@@ -27,7 +27,7 @@ static FUNCTIONS: [Function; 8] = [
 static JAVA_VM: &[Function; 8] = &FUNCTIONS;
 
 /// The `JavaVM*`.
-fn java_vm() -> usize {
+pub(super) fn java_vm() -> usize {
     &raw const JAVA_VM as usize
 }
 
@@ -61,6 +61,11 @@ extern "C" fn destroy() -> i32 {
 
 extern "C" fn get_env(_vm: usize, env: &mut *const Thread, version: i32) -> i32 {
     *env = ptr::null();
+    if vm_jvmti::is_jvmti_version(version) {
+        let Some(environment) = vm_jvmti::new_environment(version) else { return BAD_VERSION };
+        *env = environment as *const _;
+        return OK;
+    }
     let Some(thread) = current_env() else { return DETACHED };
     if !is_supported(version) {
         return BAD_VERSION;

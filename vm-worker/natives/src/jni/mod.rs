@@ -45,3 +45,13 @@ fn versions() -> impl Iterator<Item = i32> {
 pub(crate) fn is_supported(version: i32) -> bool {
     versions().any(|supported| supported == version)
 }
+
+/// Lends JVMTI the `JavaVM` and the function table.
+pub(crate) fn install_agents() {
+    let system_properties = || crate::system_properties().collect();
+    vm_jvmti::install(vm_jvmti::Host {
+        java_vm: invocation::java_vm(),
+        jni_functions: &*table::TABLE,
+        system_properties,
+    });
+}

@@ -1,6 +1,7 @@
 //! JNI's function table, in the order of `jni.h`.
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicUsize;
 
 use vm_runtime::native::{Function, thunk};
 use vm_runtime::{Handle, JavaResult, Thread};
@@ -42,7 +43,8 @@ macro_rules! call_family {
     };
 }
 
-static TABLE: LazyLock<[Function; LENGTH]> = LazyLock::new(|| {
+/// An agent may replace its entries.
+pub(super) static TABLE: LazyLock<[AtomicUsize; LENGTH]> = LazyLock::new(|| {
     let runs: &[&[Function]] = &[
         &RESERVED,
         functions![version, classes::define, classes::find, classes::from_reflected_method],
@@ -80,7 +82,8 @@ static TABLE: LazyLock<[Function; LENGTH]> = LazyLock::new(|| {
         functions![buffers::new, buffers::address, buffers::capacity, references::kind, classes::module],
         functions![is_virtual_thread, strings::long_utf8_length],
     ];
-    runs.concat().try_into().unwrap_or_else(|_| panic!("JNI has {LENGTH} functions"))
+    let functions: Vec<_> = runs.concat().iter().map(|function| AtomicUsize::new(function.0 as usize)).collect();
+    functions.try_into().unwrap_or_else(|_| panic!("JNI has {LENGTH} functions"))
 });
 
 pub(crate) fn function_table() -> usize {

@@ -104,7 +104,7 @@ fn measure(reader: &Thread, ids: &[i64], read: impl Fn(&Thread) -> Option<u64>) 
 }
 
 fn nanoseconds(with_system_time: bool) -> impl Fn(&Thread) -> Option<u64> {
-    move |thread| snapshot::cpu_time(thread, with_system_time).map(|time| time.as_nanos() as u64)
+    move |thread| thread.cpu_time(with_system_time).map(|time| time.as_nanos() as u64)
 }
 
 pub(super) fn cpu_time(thread: &Thread, id: i64, with_system_time: bool) -> JavaResult<i64> {

@@ -1,6 +1,6 @@
 //! `Method`, `Constructor` and `Field` objects. The `slot` of each is the member's index in its class.
 
-use vm_classfile::{AccessFlags, MethodParameter, descriptor};
+use vm_classfile::{AccessFlags, ConstantPool, MethodParameter, descriptor};
 use vm_runtime::library::class::{CLASS, REFLECT_METHOD};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Method, MethodRef, Thread, export};
@@ -28,7 +28,7 @@ pub(crate) fn method_object(thread: &Thread, method: MethodRef) -> JavaResult<Ha
     let parameters: Vec<&str> = descriptor::parameters(&info.descriptor).collect();
     let parameters = allocate::array_of(thread, &CLASS, parameters, |text| type_object(thread, &holder, text))?;
     let result = type_object(thread, &holder, descriptor::result(&info.descriptor))?;
-    let exception = |&index| Ok(Some(holder.resolve_class(thread, index)?.java_class(thread)));
+    let exception = |&index| Ok(Some(method.version.resolve_class(thread, index)?.java_class(thread)));
     let exceptions = allocate::array_of(thread, &CLASS, &*info.exceptions, exception)?;
 
     let object = allocate::instantiate(thread, &*fields.class.load(thread)?)?;
@@ -50,7 +50,7 @@ pub(crate) fn method_object(thread: &Thread, method: MethodRef) -> JavaResult<Ha
 
 /// A new `Field`.
 pub(crate) fn field_object(thread: &Thread, member: FieldRef) -> JavaResult<Handle> {
-    let (holder, info) = (member.holder, &member.info);
+    let (holder, info) = (member.holder, member.declaration());
     let object = allocate::instantiate(thread, &*class::FIELD.load(thread)?)?;
     object.set(&field::FIELD_SLOT, i32::from(member.index));
     object.set(&field::FIELD_MODIFIERS, i32::from(member.flags().bits()));
@@ -116,8 +116,8 @@ fn parameters(thread: &Thread, executable: Handle) -> JavaResult<Option<Handle>>
     let method = method_of(thread, executable);
     let Some(parameters) = &method.info.parameters else { return Ok(None) };
     let element = |(index, parameter): (usize, &MethodParameter)| {
-        let name =
-            (parameter.name_index != 0).then(|| pool::utf8(thread, 0, method.holder, parameter.name_index.into()));
+        let text = || pool::entry_in(thread, method.pool(), parameter.name_index.into(), ConstantPool::utf8);
+        let name = (parameter.name_index != 0).then(|| strings::new(thread, text()?));
         let (name, object) = (name.transpose()?, allocate::instantiate(thread, &class::PARAMETER)?);
         object.set_reference(thread, &field::PARAMETER_NAME, name);
         object.set_reference(thread, &field::PARAMETER_EXECUTABLE, executable);
@@ -133,5 +133,5 @@ fn method_type_annotations(thread: &Thread, executable: Handle) -> JavaResult<Op
 }
 
 fn field_type_annotations(thread: &Thread, field: Handle) -> JavaResult<Option<Handle>> {
-    attribute_bytes(thread, &field_of(thread, field).info.annotations.types)
+    attribute_bytes(thread, &field_of(thread, field).declaration().annotations.types)
 }

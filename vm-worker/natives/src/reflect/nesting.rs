@@ -1,10 +1,11 @@
 //! How classes relate in source: inner classes, nests and sealed hierarchies.
 
 use vm_classfile::InnerClass;
+use vm_runtime::class::Version;
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
 use vm_runtime::memory::allocate;
-use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export};
 
 use super::{class_array, optional_name};
 use vm_runtime::library::reflection::class::VIRTUAL_MACHINE_ERROR;
@@ -21,13 +22,13 @@ export! {
 }
 
 /// Whether a constant of `owner` stands for `class`. It is resolved only if it has the right name.
-fn refers_to(thread: &Thread, owner: &Class, index: u16, class: ClassRef) -> JavaResult<bool> {
+fn refers_to(thread: &Thread, owner: &Version, index: u16, class: ClassRef) -> JavaResult<bool> {
     let may_match = index == owner.file.this_index || owner.file.pool.class_name(index) == Some(&class.name);
     Ok(may_match && owner.resolve_class(thread, index)? == class)
 }
 
 /// The entry for `inner` in the InnerClasses attribute of `owner`.
-fn entry_for<'a>(thread: &Thread, owner: &'a Class, inner: ClassRef) -> JavaResult<Option<&'a InnerClass>> {
+fn entry_for<'a>(thread: &Thread, owner: &'a Version, inner: ClassRef) -> JavaResult<Option<&'a InnerClass>> {
     for entry in &owner.file.inner_classes {
         if refers_to(thread, owner, entry.inner, inner)? {
             return Ok(Some(entry));
@@ -38,8 +39,9 @@ fn entry_for<'a>(thread: &Thread, owner: &'a Class, inner: ClassRef) -> JavaResu
 
 /// An inner class's claim counts only if the outer class makes it too.
 fn check_agreement(thread: &Thread, outer: ClassRef, inner: ClassRef, is_member: bool) -> JavaResult<()> {
-    let agrees = match entry_for(thread, &outer, inner)?.map(|entry| entry.outer) {
-        Some(Some(index)) => is_member && refers_to(thread, &outer, index, outer)?,
+    let version = outer.version();
+    let agrees = match entry_for(thread, &version, inner)?.map(|entry| entry.outer) {
+        Some(Some(index)) => is_member && refers_to(thread, &version, index, outer)?,
         Some(None) => !is_member,
         None => false,
     };
@@ -51,20 +53,21 @@ fn check_agreement(thread: &Thread, outer: ClassRef, inner: ClassRef, is_member:
 }
 
 fn declared_classes(thread: &Thread, class: ClassRef) -> JavaResult<Handle> {
-    let mut members = Vec::new();
-    for entry in &class.file.inner_classes {
-        if entry.outer.map_or(Ok(false), |outer| refers_to(thread, &class, outer, class))? {
-            members.push(class.resolve_class(thread, entry.inner)?);
+    let (mut members, version) = (Vec::new(), class.version());
+    for entry in &version.file.inner_classes {
+        if entry.outer.map_or(Ok(false), |outer| refers_to(thread, &version, outer, class))? {
+            members.push(version.resolve_class(thread, entry.inner)?);
         }
     }
     class_array(thread, &members)
 }
 
 fn declaring_class(thread: &Thread, class: ClassRef) -> JavaResult<Option<ClassRef>> {
-    let Some(entry) = entry_for(thread, &class, class)? else { return Ok(None) };
-    let enclosing = class.file.enclosing_method.as_ref().map(|enclosing| enclosing.class);
+    let version = class.version();
+    let Some(entry) = entry_for(thread, &version, class)? else { return Ok(None) };
+    let enclosing = version.file.enclosing_method.as_ref().map(|enclosing| enclosing.class);
     let Some(index) = entry.outer.or(enclosing) else { return Ok(None) };
-    let (outer, is_member) = (class.resolve_class(thread, index)?, entry.outer.is_some());
+    let (outer, is_member) = (version.resolve_class(thread, index)?, entry.outer.is_some());
     check_agreement(thread, outer, class, is_member)?;
     Ok(is_member.then_some(outer))
 }
@@ -83,7 +86,7 @@ fn enclosing_method(thread: &Thread, class: ClassRef) -> JavaResult<Option<Handl
 }
 
 /// Those of the listed classes that can be resolved.
-fn resolvable(thread: &Thread, owner: &Class, indices: &[u16]) -> JavaResult<Vec<ClassRef>> {
+fn resolvable(thread: &Thread, owner: &Version, indices: &[u16]) -> JavaResult<Vec<ClassRef>> {
     let mut classes = Vec::new();
     for &index in indices {
         match owner.resolve_class(thread, index) {
@@ -102,7 +105,8 @@ fn resolvable(thread: &Thread, owner: &Class, indices: &[u16]) -> JavaResult<Vec
 fn nest_members(thread: &Thread, class: ClassRef) -> JavaResult<Handle> {
     let host = class.nest_host(thread)?;
     let mut members = vec![host];
-    for member in resolvable(thread, &host, &host.file.nest_members)? {
+    let version = host.version();
+    for member in resolvable(thread, &version, &version.file.nest_members)? {
         if member.nest_host(thread)? == host {
             members.push(member);
         }

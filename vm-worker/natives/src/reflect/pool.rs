@@ -12,7 +12,7 @@ use vm_runtime::library::reflection::{class, field};
 
 export! {
     JVM_GetClassConstantPool => pool_object,
-    JVM_ConstantPoolGetSize => |_: &Thread, _: usize, owner: ClassRef| Ok(owner.file.pool.len() as i32),
+    JVM_ConstantPoolGetSize => |_: &Thread, _: usize, owner: ClassRef| Ok(owner.annotation_pool().len() as i32),
     JVM_ConstantPoolGetTagAt => tag,
     JVM_ConstantPoolGetIntAt => int,
     JVM_ConstantPoolGetLongAt => long,
@@ -48,7 +48,15 @@ fn entry<'a, T>(
     index: i32,
     read: impl FnOnce(&'a ConstantPool, u16) -> Option<T>,
 ) -> JavaResult<T> {
-    let pool = &owner.file.pool;
+    entry_in(thread, owner.annotation_pool(), index, read)
+}
+
+pub(super) fn entry_in<'a, T>(
+    thread: &Thread,
+    pool: &'a ConstantPool,
+    index: i32,
+    read: impl FnOnce(&'a ConstantPool, u16) -> Option<T>,
+) -> JavaResult<T> {
     let index = u16::try_from(index).ok().filter(|&index| (1..pool.len()).contains(&index.into()));
     let index = index.ok_or_else(|| thread.throw(&error::ILLEGAL_ARGUMENT, "Constant pool index out of bounds"))?;
     read(pool, index).ok_or_else(|| thread.throw(&error::ILLEGAL_ARGUMENT, "Wrong type at constant pool index"))
@@ -101,13 +109,13 @@ fn string(thread: &Thread, _: usize, owner: ClassRef, index: i32) -> JavaResult<
     strings::new_interned(thread, entry(thread, &owner, index, ConstantPool::string)?)
 }
 
-pub(super) fn utf8(thread: &Thread, _: usize, owner: ClassRef, index: i32) -> JavaResult<Handle> {
+fn utf8(thread: &Thread, _: usize, owner: ClassRef, index: i32) -> JavaResult<Handle> {
     strings::new(thread, entry(thread, &owner, index, ConstantPool::utf8)?)
 }
 
 fn class_at<const LOADS: bool>(thread: &Thread, _: usize, owner: ClassRef, index: i32) -> JavaResult<Option<ClassRef>> {
     let name = entry(thread, &owner, index, ConstantPool::class_name)?;
-    if LOADS { owner.resolve_class(thread, index as u16).map(Some) } else { Ok(owner.loader.find_loaded(name)) }
+    if LOADS { owner.first().resolve_class(thread, index as u16).map(Some) } else { Ok(owner.loader.find_loaded(name)) }
 }
 
 /// A reference to a field or to a method, with the class that it names.

@@ -53,7 +53,7 @@ fn fill(thread: &Thread, element: Handle, method: &Method, bci: Bci) -> JavaResu
         (&field::ELEMENT_CLASS, Some(holder.java_class(thread))),
         (&field::ELEMENT_CLASS_NAME, Some(reflect::class::name(thread, &holder)?)),
         (&field::ELEMENT_METHOD_NAME, Some(strings::new_interned(thread, method.name())?)),
-        (&field::ELEMENT_FILE_NAME, optional_name(thread, holder.file.source_file.as_deref())?),
+        (&field::ELEMENT_FILE_NAME, optional_name(thread, method.version.file.source_file.as_deref())?),
         (&field::ELEMENT_LOADER_NAME, loader_name),
         (&field::ELEMENT_MODULE_NAME, optional_name(thread, module.name.as_deref())?),
         (&field::ELEMENT_MODULE_VERSION, optional_name(thread, module.version.get().map(String::as_str))?),
@@ -81,7 +81,7 @@ fn fill_from_frame(thread: &Thread, element: Handle, frame: Handle) -> JavaResul
 
 fn explain_null(thread: &Thread, exception: Handle) -> JavaResult<Option<Handle>> {
     let origin = trace::origin(thread, exception).filter(|_| flags::SHOW_CODE_DETAILS_IN_EXCEPTION_MESSAGES.get());
-    let message = origin.and_then(|(method, bci)| null_message::describe(&method.info, &method.holder.file.pool, bci));
+    let message = origin.and_then(|(method, bci)| null_message::describe(&method.info, method.pool(), bci));
     message.map(|message| strings::new(thread, &message)).transpose()
 }
 

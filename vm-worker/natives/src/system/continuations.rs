@@ -1,5 +1,6 @@
 //! The natives of `Continuation` and `VirtualThread`.
 
+use vm_runtime::events::{self, Channel};
 use vm_runtime::memory::strings;
 use vm_runtime::thread::monitor::unblocking;
 use vm_runtime::{Handle, JavaResult, Thread, continuation, export};
@@ -13,12 +14,12 @@ export! {
     JVM_VirtualThreadPinnedEvent => report_pinned,
     // The table below has the methods.
     JVM_RegisterContinuationMethods => |_: &Thread| Ok(()),
-    // These tell an agent where a virtual thread is in its life.
+    JVM_VirtualThreadStart => |thread: &Thread, this: Handle| report(thread, &events::VIRTUAL_THREAD_STARTED, this),
+    JVM_VirtualThreadEnd => |thread: &Thread, this: Handle| report(thread, &events::VIRTUAL_THREAD_ENDING, this),
+    // Agents learn of a mount when the current thread changes, and see the library's frames around it.
     JVM_VirtualThreadDisableSuspend => |_: &Thread| Ok(()),
-    JVM_VirtualThreadEnd => |_: &Thread| Ok(()),
     JVM_VirtualThreadHideFrames => |_: &Thread| Ok(()),
     JVM_VirtualThreadMount => |_: &Thread| Ok(()),
-    JVM_VirtualThreadStart => |_: &Thread| Ok(()),
     JVM_VirtualThreadUnmount => |_: &Thread| Ok(()),
 }
 
@@ -39,6 +40,13 @@ native_methods! {
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsContinuationsSupported() -> bool {
     vm_runtime::flags::VM_CONTINUATIONS.get()
+}
+
+fn report(thread: &Thread, channel: &Channel<fn(&Thread, Handle)>, virtual_thread: Handle) -> JavaResult<()> {
+    for listener in channel.listeners() {
+        listener(thread, virtual_thread);
+    }
+    Ok(())
 }
 
 fn set_current_thread(thread: &Thread, _: Unused, java_thread: Handle) -> JavaResult<()> {

@@ -85,3 +85,8 @@ unsafe extern "C" fn JVM_RawMonitorExit(monitor: &RawMutex) {
     // SAFETY: C code exits only a monitor that it has entered.
     unsafe { monitor.unlock() }
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_PrintWarningAtDynamicAgentLoad() -> bool {
+    vm_jvmti::warns_of_late_agents()
+}

@@ -17,6 +17,7 @@ const MALLOC_PADDING: i32 = 512 << 10;
 /// Sets what Java programs expect of their process. Call it before a second thread starts.
 pub fn prepare_process() {
     vm_recorder::install();
+    crate::jni::install_agents();
     crate::diagnostics::install_crash_handlers();
     signals::survive_failed_writes();
     // SAFETY: `mallopt` has no preconditions.

@@ -20,8 +20,6 @@ unsupported! {
     "vm-worker binds the Java method itself, by its descriptor":
         JVM_CallStackWalk JVM_InitStackTraceElementArray JVM_MoreStackWalk JVM_SetStackWalkContinuation JVM_Sleep
         JVM_SleepNanos;
-    "vm-worker has no agents":
-        JVM_PrintWarningAtDynamicAgentLoad;
     "vm-worker verifies classes without libverify":
         JVM_FindClassFromClass JVM_GetCPClassNameUTF JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers
         JVM_GetCPFieldSignatureUTF JVM_GetCPMethodClassNameUTF JVM_GetCPMethodModifiers JVM_GetCPMethodNameUTF

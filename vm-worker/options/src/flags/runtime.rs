@@ -47,6 +47,8 @@ implemented! {
     START_FLIGHT_RECORDING: ccstr StartFlightRecording = "";
     /// The flight recorder's buffers, repository and sampling of allocations.
     FLIGHT_RECORDER_OPTIONS: ccstr FlightRecorderOptions = "";
+    /// Let tools load [agents](agents.md) into the running VM. Unless set, the libraries of 21 and later warn of it.
+    ENABLE_DYNAMIC_AGENT_LOADING: bool EnableDynamicAgentLoading = true;
     /// Let classes on the boot class path use the WhiteBox API.
     WHITE_BOX_API: [Diagnostic] bool WhiteBoxAPI = false;
     /// At start-up, resolve every name that the VM uses in the class library, and fail if one is not as expected.

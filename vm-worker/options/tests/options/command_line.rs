@@ -109,8 +109,6 @@ fn refusals_are_worded_as_hotspots() {
 fn our_own_refusals_name_the_cause() {
     let _turn = own_flags();
     for (line, cause) in [
-        ("-agentlib:jdwp", "no agents"),
-        ("-XX:+IgnoreUnrecognizedVMOptions -javaagent:a.jar", "-javaagent:a.jar"),
         ("-XX:Collector=Mark", "GenImmix, StickyImmix, Immix, SemiSpace"),
         ("-XX:Collector=SemiSpace -XX:+UseG1GC", "Multiple garbage collectors"),
         ("-XX:+TieredCompilatoin", "Did you mean '(+/-)TieredCompilation'?"),

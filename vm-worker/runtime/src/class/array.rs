@@ -63,7 +63,14 @@ fn primitive(letter: &str) -> ClassRef {
     // SAFETY: `blank` only takes the address, and there is no table.
     unsafe {
         let this = Meta::reserve(0);
-        let blank = build::blank(this, identity, Category::Primitive, shape, None, Vec::new());
+        let blank = build::blank(
+            build::with_empty_version(this, identity.owner),
+            identity,
+            Category::Primitive,
+            shape,
+            None,
+            Vec::new(),
+        );
         let primitive_type = descriptor::basic_type(letter);
         build::finish(this, Class { modifiers, access_flags: modifiers, primitive_type, ..blank }, &[])
     }
@@ -102,7 +109,7 @@ impl Class {
         Ok(self.known_array_class().expect("one thread's class was stored"))
     }
 
-    pub(crate) fn known_array_class(&self) -> Option<ClassRef> {
+    pub fn known_array_class(&self) -> Option<ClassRef> {
         let address = self.array.load(Acquire);
         // SAFETY: it is a class's address, and an array class lives as long as its component.
         (address != 0).then(|| unsafe { ClassRef::at(address) })
@@ -136,7 +143,14 @@ impl Class {
         // SAFETY: `blank` only takes the address, and there is room for the table.
         unsafe {
             let this = self.owner.reserve(size_of_val(object.vtable()));
-            let blank = build::blank(this, identity, Category::Array, shape, depth, supertypes);
+            let blank = build::blank(
+                build::with_empty_version(this, identity.owner),
+                identity,
+                Category::Array,
+                shape,
+                depth,
+                supertypes,
+            );
             let class = Class { component: Some(self.to_ref()), modifiers, access_flags, ..blank };
             Ok(build::finish(this, class, object.vtable()))
         }

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use rustc_hash::FxHashSet;
-use vm_classfile::{AccessFlags, ClassFile, FieldInfo, Hints, Name, descriptor};
+use vm_classfile::{AccessFlags, ClassFile, FieldInfo, Hints, MethodInfo, Name, descriptor};
 use vm_heap::Shape;
 
 use super::vtable::{self, Entry};
-use super::{Category, PRIMARY_SLOTS, SECONDARY_SLOTS, layout};
+use super::{Category, PRIMARY_SLOTS, SECONDARY_SLOTS, Version, VersionRef, layout};
 use crate::library::{self, error};
 use crate::memory::owner::OwnerRef;
 use crate::native::math;
@@ -25,6 +25,29 @@ pub(crate) struct Identity {
     pub package: PackageRef,
     pub superclass: Option<ClassRef>,
     pub interfaces: Box<[ClassRef]>,
+}
+
+/// What the methods of one version share. Neither the class nor the version need be written yet.
+pub(super) struct MethodHome<'a> {
+    pub holder: ClassRef,
+    pub version: VersionRef,
+    pub file: &'a ClassFile,
+    pub loader: LoaderRef,
+    pub owner: OwnerRef,
+}
+
+impl MethodHome<'_> {
+    pub fn method(&self, info: MethodInfo, index: u16, dispatch_offset: u32) -> MethodRef {
+        let is_replaced = self.loader.is_boot() && math::function(&self.file.name, &info.name).is_some();
+        let method =
+            Method { dispatch_offset, ..Method::new(self.holder, self.version, index, self.file.version.major, info) };
+        if is_replaced { method.made_native() } else { method }.place(&self.owner)
+    }
+}
+
+/// For an array or a primitive type.
+pub(super) fn with_empty_version(this: ClassRef, owner: OwnerRef) -> (ClassRef, VersionRef) {
+    (this, owner.allocate(Version::new(this, ClassFile::default(), Box::default())))
 }
 
 pub(crate) fn instance_class(
@@ -49,14 +72,11 @@ pub(crate) fn instance_class(
     let this = unsafe { owner.reserve(plan.entries.len() * size_of::<MethodRef>()) };
     let fields = (std::mem::take(&mut file.fields).into_iter().zip(placement.offsets).zip(0..))
         .map(|((info, offset), index)| owner.allocate(Field { holder: this, offset, index, info }));
-    let major = file.version.major;
-    let methods: Box<[MethodRef]> = (std::mem::take(&mut file.methods).into_iter().zip(plan.dispatch_offsets).zip(0..))
-        .map(|((info, dispatch_offset), index)| {
-            let is_replaced = is_boot && math::function(&file.name, &info.name).is_some();
-            let method = Method { dispatch_offset, ..Method::new(this, index, major, info) };
-            if is_replaced { method.made_native() } else { method }.place(&owner)
-        })
-        .collect();
+    // SAFETY: likewise, and it is written below.
+    let version: VersionRef = unsafe { owner.reserve(0) };
+    let infos = std::mem::take(&mut file.methods).into_iter().zip(plan.dispatch_offsets).zip(0..);
+    let home = MethodHome { holder: this, version, file: &file, loader: identity.loader, owner };
+    let methods: Box<[MethodRef]> = infos.map(|((info, offset), index)| home.method(info, index, offset)).collect();
     let table: Vec<MethodRef> = (plan.entries.into_iter())
         .map(|entry| match entry {
             Entry::Inherited(method) => method,
@@ -75,15 +95,16 @@ pub(crate) fn instance_class(
         modifiers: modifiers(&file),
         access_flags: i32::from(file.flags.bits()),
         fields: fields.collect(),
-        methods,
         is_hidden,
         has_finalizer: table.iter().any(is_nonempty_finalizer) && !crate::process::options().disables_finalization,
         layout: placement.layout,
-        file,
-        ..blank(this, identity, Category::Instance, placement.shape, depth, supertypes)
+        ..blank((this, version), identity, Category::Instance, placement.shape, depth, supertypes)
     };
-    // SAFETY: `this` has room for the table.
-    Ok(unsafe { finish(this, class, &table) })
+    // SAFETY: both were reserved, and `this` with room for the table.
+    unsafe {
+        version.write(Version::new(this, file, methods));
+        Ok(finish(this, class, &table))
+    }
 }
 
 fn injected_field(&(name, field_descriptor): &(&str, &str)) -> FieldInfo {
@@ -114,7 +135,7 @@ impl Class {
 
 /// A class with no members. `supertypes` need list only those from which all the others follow.
 pub(super) fn blank(
-    this: ClassRef,
+    (this, version): (ClassRef, VersionRef),
     identity: Identity,
     category: Category,
     shape: Shape,
@@ -152,8 +173,7 @@ pub(super) fn blank(
         interfaces: identity.interfaces,
         supertypes,
         fields: Box::default(),
-        methods: Box::default(),
-        file: ClassFile::default(),
+        version: version.address().into(),
         mirror,
         is_hidden: false,
         has_finalizer: false,
@@ -163,7 +183,6 @@ pub(super) fn blank(
         state: Default::default(),
         array: Default::default(),
         nest_host: Default::default(),
-        pool_cache: Default::default(),
         selections: Default::default(),
         family: Default::default(),
     }

@@ -37,7 +37,12 @@ impl Class {
         self.initialized.load(Acquire)
     }
 
-    pub(crate) fn is_linked(&self) -> bool {
+    /// Whether its initializer has thrown.
+    pub fn has_failed(&self) -> bool {
+        *self.state.phase.lock() == Phase::Failed
+    }
+
+    pub fn is_linked(&self) -> bool {
         self.state.linked.load(Acquire) || self.is_initialized()
     }
 
@@ -53,7 +58,11 @@ impl Class {
         link::verify::verify(thread, self)?;
         link::agreement::check_overrides(thread, self)?;
         hierarchy::add(thread, self);
-        self.state.linked.store(true, Release);
+        if !self.state.linked.swap(true, Release) {
+            for listener in events::CLASS_LINKED.listeners() {
+                listener(thread, self.to_ref());
+            }
+        }
         Ok(())
     }
 
@@ -95,7 +104,7 @@ impl Class {
     fn run_initializers(&self, thread: &Thread) -> JavaResult<()> {
         for field in &self.fields {
             if let Some(index) = field.info.constant_value {
-                let value = link::constants::load(thread, self, index)?;
+                let value = link::constants::load(thread, self.first(), index)?;
                 self.java_class(thread).set_value(thread, field, value);
             }
         }

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use vm_classfile::{AccessFlags, Bci, Code, Hints, Kind, MethodInfo, Name, descriptor, locking, subroutines};
 
+use super::VersionRef;
 use crate::interpreter::body::Body;
 use crate::{ClassRef, JavaResult, Meta, Thread, Value, arch, interpreter, link, tier};
 
@@ -42,6 +43,8 @@ pub struct Method {
     /// In the receiver's class: a slot of the virtual table or of the interface cache. Zero if calls are direct.
     pub(crate) dispatch_offset: u32,
     pub holder: ClassRef,
+    /// That of its holder which declares it.
+    pub version: VersionRef,
     /// With the receiver.
     pub argument_slots: u16,
     /// In the holder's `methods`.
@@ -50,6 +53,8 @@ pub struct Method {
     pub(crate) has_breakpoints: AtomicBool,
     /// Its class is being redefined, or has been.
     pub(crate) is_superseded: AtomicBool,
+    /// A later version has other code.
+    pub(crate) has_been_changed: AtomicBool,
     pub(crate) body: OnceLock<Body>,
     pub(crate) has_structured_locks: OnceLock<bool>,
     /// Its code has no subroutines.
@@ -64,7 +69,13 @@ pub struct Method {
 }
 
 impl Method {
-    pub(crate) fn new(holder: ClassRef, index: u16, major_version: u16, mut info: MethodInfo) -> Method {
+    pub(crate) fn new(
+        holder: ClassRef,
+        version: VersionRef,
+        index: u16,
+        major_version: u16,
+        mut info: MethodInfo,
+    ) -> Method {
         let old_code = info.code.as_ref().filter(|_| major_version < NO_SUBROUTINES_MAJOR);
         // Code that cannot be inlined is not valid either, and is refused when it is verified or first run.
         let original = old_code.and_then(|code| subroutines::inline(code).ok()?).map(|inlined| {
@@ -82,11 +93,13 @@ impl Method {
             entry: AtomicUsize::new(arch::interpreter_adapter()),
             dispatch_offset: 0,
             holder,
+            version,
             argument_slots: info.argument_slots() as u16,
             index,
             behaviour,
             has_breakpoints: AtomicBool::new(false),
             is_superseded: AtomicBool::new(false),
+            has_been_changed: AtomicBool::new(false),
             body: OnceLock::new(),
             has_structured_locks: OnceLock::new(),
             argument_kinds: receiver.into_iter().chain(info.signature.parameters.iter().map(|p| p.kind())).collect(),
@@ -144,7 +157,7 @@ impl Method {
 
     /// Whether it has to be watched for locks that it keeps, or releases without having taken them.
     pub(crate) fn may_misuse_locks(&self) -> bool {
-        let prove = || self.code().is_none_or(|code| locking::is_structured(code, &self.holder.file.pool));
+        let prove = || self.code().is_none_or(|code| locking::is_structured(code, self.pool()));
         !self.holder.loader.is_boot() && !self.has_structured_locks.get_or_init(prove)
     }
 

@@ -1,4 +1,4 @@
-//! Loaded classes. A [`Class`] is immutable once defined, but for its state and its caches.
+//! Loaded classes. A [`Class`] is immutable once defined, but for its state, its caches and its [`Version`].
 
 mod array;
 pub(crate) mod build;
@@ -9,12 +9,14 @@ mod initialize;
 mod layout;
 mod method;
 pub(crate) mod mirror;
+pub mod redefine;
+mod version;
 mod vtable;
 
 use std::fmt;
 use std::mem::offset_of;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 pub(crate) use array::create_primitives;
 pub use field::{Field, FieldRef};
@@ -22,10 +24,10 @@ pub(crate) use method::signature_text;
 pub use method::{Behaviour, Intrinsic, Method, MethodRef};
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
-use vm_classfile::{AccessFlags, BasicType, ClassFile, Name};
+pub use version::{Version, VersionRef};
+use vm_classfile::{AccessFlags, BasicType, Name};
 use vm_heap::{Object, Shape};
 
-use crate::link::pool::PoolCache;
 use crate::{LoaderRef, Meta, ModuleRef, PackageRef, Root};
 
 pub type ClassRef = Meta<Class>;
@@ -43,7 +45,7 @@ pub enum Category {
     Primitive,
 }
 
-/// The table of virtual methods follows it in memory.
+/// The table of virtual methods follows it in memory. It dereferences to its newest [`Version`].
 #[repr(C)]
 pub struct Class {
     pub shape: Shape,
@@ -75,10 +77,7 @@ pub struct Class {
     pub supertypes: Box<[ClassRef]>,
     /// The declared ones in the file's order, then those that the VM has injected.
     pub fields: Box<[FieldRef]>,
-    /// The declared ones in the file's order.
-    pub methods: Box<[MethodRef]>,
-    /// Without its fields and methods. Empty for an array or a primitive type.
-    pub file: ClassFile,
+    version: AtomicU32,
     pub mirror: Root,
     pub is_hidden: bool,
     pub has_finalizer: bool,
@@ -88,9 +87,8 @@ pub struct Class {
     pub(crate) vtable_length: u32,
     pub(crate) state: initialize::Lifecycle,
     /// The address of the class of its arrays, or zero. Compiled code reads it.
-    pub(crate) array: std::sync::atomic::AtomicU32,
+    pub(crate) array: AtomicU32,
     pub(crate) nest_host: OnceLock<ClassRef>,
-    pub(crate) pool_cache: PoolCache,
     pub(crate) selections: RwLock<FxHashMap<MethodRef, MethodRef>>,
     pub(crate) family: hierarchy::Family,
 }

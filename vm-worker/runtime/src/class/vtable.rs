@@ -34,6 +34,20 @@ impl Class {
         unsafe { std::slice::from_raw_parts(first, self.vtable_length as usize) }
     }
 
+    /// After a supertype's redefinition. An old method would still run the new one, but more slowly.
+    ///
+    /// # Safety
+    /// The world is stopped.
+    pub(super) unsafe fn select_newest_methods(&self) {
+        let first = (self.address() as usize + size_of::<Class>()) as *mut MethodRef;
+        for index in 0..self.vtable_length as usize {
+            // SAFETY: the slot is in the table, which no thread reads across a safepoint.
+            unsafe { first.add(index).write(first.add(index).read().newest()) };
+        }
+        self.interface_cache.iter().for_each(|entry| entry.store(0, Relaxed));
+        self.selections.write().clear();
+    }
+
     /// # Safety
     /// `offset` is the dispatch offset of a method that this class or a superclass declares.
     #[inline]

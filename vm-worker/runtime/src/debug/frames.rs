@@ -11,7 +11,7 @@ use vm_compiler::output::Role;
 use vm_heap::Object;
 
 use crate::interpreter::frame::Frame;
-use crate::stack::{self, CompiledFrame, JavaFrame, PhysicalFrame};
+use crate::stack::{self, CompiledFrame, JavaFrame, PhysicalFrame, Span};
 use crate::{MethodRef, Root, Thread, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ enum Found<'a> {
     Compiled(CompiledFrame<'a>, usize),
 }
 
-fn find(target: &Thread, mut depth: usize) -> Result<Found<'_>, FrameError> {
+fn find(target: Span<'_>, mut depth: usize) -> Result<Found<'_>, FrameError> {
     for physical in stack::physical_frames(target) {
         match physical {
             PhysicalFrame::Interpreted(_) if depth > 0 => depth -= 1,
@@ -95,18 +95,18 @@ fn find(target: &Thread, mut depth: usize) -> Result<Found<'_>, FrameError> {
 }
 
 /// The number of the thread's frames, which is the height of the newest.
-pub fn height(target: &Thread) -> usize {
+pub fn height<'a>(target: impl Into<Span<'a>>) -> usize {
     stack::frames(target).count()
 }
 
 /// Its handle is `reader`'s. Of a native method, the arguments can be read.
-pub fn local(reader: &Thread, target: &Thread, depth: usize, slot: u16, kind: Kind) -> Result<Value, FrameError> {
+pub fn local(reader: &Thread, target: Span, depth: usize, slot: u16, kind: Kind) -> Result<Value, FrameError> {
     let (found_kind, bits) = match find(target, depth)? {
         Found::Interpreted(frame) => frame.local(slot).ok_or(FrameError::InvalidSlot)?,
         Found::Compiled(frame, inlined) => {
             let recorded = frame.values(inlined).find(|value| value.role == Role::Local(slot));
             let recorded = recorded.ok_or(FrameError::InvalidSlot)?;
-            let (height, changes) = (height(target) - depth, super::state(target).changes.lock());
+            let (height, changes) = (height(target) - depth, super::state(target.thread()).changes.lock());
             let changed = changes.locals.iter().rfind(|change| (change.height, change.slot) == (height, slot));
             (recorded.kind, changed.map_or_else(|| frame.bits(recorded), |change| change.value.bits()))
         }
@@ -120,8 +120,8 @@ pub fn local(reader: &Thread, target: &Thread, depth: usize, slot: u16, kind: Ki
 
 /// The caller has checked that an object is of the variable's type.
 pub fn set_local(writer: &Thread, target: &Thread, depth: usize, slot: u16, value: Value) -> Result<(), FrameError> {
-    local(writer, target, depth, slot, value.kind().ok_or(FrameError::TypeMismatch)?)?;
-    match find(target, depth)? {
+    local(writer, target.into(), depth, slot, value.kind().ok_or(FrameError::TypeMismatch)?)?;
+    match find(target.into(), depth)? {
         // SAFETY: the slot has just been read as a value of the same kind.
         Found::Interpreted(frame) => unsafe { frame.set_local(slot, value.bits()) },
         Found::Compiled(frame, _) => {
@@ -165,7 +165,7 @@ pub fn pop(target: &Thread) -> Result<(), FrameError> {
 fn is_call_of(caller: &JavaFrame, callee: MethodRef) -> bool {
     let instruction = caller.method.code().and_then(|code| bytecode::decode(&code.bytes, caller.bci).ok());
     let Some((Instruction::Invoke(kind, index), _)) = instruction else { return false };
-    let Some((name, _)) = caller.method.holder.file.pool.name_and_type_of(index) else { return false };
+    let Some((name, _)) = caller.method.pool().name_and_type_of(index) else { return false };
     let is_adapter = callee.has_hint(Hints::LAMBDA_FORM_COMPILED);
     let is_intrinsic = caller.method.has_hint(Hints::LAMBDA_FORM_COMPILED) && name.starts_with("linkTo");
     is_adapter || is_intrinsic || kind != InvokeKind::Dynamic && name == callee.name()
@@ -182,6 +182,11 @@ pub fn force_return(target: &Thread, value: Value) -> Result<(), FrameError> {
     }
     end_newest(target, Ending::Return(Kept::of(value)));
     Ok(())
+}
+
+/// Whether the newest frame is to be popped or made to return.
+pub fn is_ending(thread: &Thread) -> bool {
+    super::state(thread).changes.lock().ending.is_some()
 }
 
 fn end_newest(target: &Thread, ending: Ending) {

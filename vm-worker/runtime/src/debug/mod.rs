@@ -78,9 +78,10 @@ fn leave_compiled_code(stopped: &Thread) {
     }
 }
 
-/// A method with breakpoints is only ever interpreted, and reports each of its instructions in every thread.
-pub fn set_has_breakpoints(thread: &Thread, method: MethodRef, has_breakpoints: bool) {
-    dependencies::change_methods(thread, || method.has_breakpoints.store(has_breakpoints, Relaxed));
+/// A method with breakpoints is only ever interpreted, and reports each of its instructions in every thread. Of
+/// threads that race to change its breakpoints, the last to ask `has_breakpoints` has its way.
+pub fn set_has_breakpoints(thread: &Thread, method: MethodRef, has_breakpoints: impl FnOnce() -> bool) {
+    dependencies::change_methods(thread, || method.has_breakpoints.store(has_breakpoints(), Relaxed));
 }
 
 /// The handler that will catch an exception which the thread's newest frame throws now.

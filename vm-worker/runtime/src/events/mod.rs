@@ -8,6 +8,7 @@ mod chain;
 mod channel;
 pub mod clock;
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 pub(crate) use chain::Attachments;
@@ -18,12 +19,29 @@ use vm_heap::Collection;
 
 use crate::jit::cache::Segment;
 use crate::jit::code::Code;
+use crate::thread::Shared;
 use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, LoaderRef, Method, MethodRef, Thread, Value};
 
 macro_rules! channels {
     ($($(#[$doc:meta])* $name:ident: $listener:ty;)*) => {
         $($(#[$doc])* #[allow(clippy::type_complexity)] pub static $name: Channel<$listener> = Channel::new();)*
     };
+}
+
+// The VM's life.
+channels! {
+    /// The options are known, and may still change. There is no thread, heap or class yet.
+    BOOTING: fn();
+    /// The library has made the boot layer of modules.
+    MODULES_STARTED: fn(&Thread);
+    /// The library is ready for any code. A fork server's template reports these three, and its children do not.
+    BOOTED: fn(&Thread);
+    /// The main class is about to be loaded.
+    PROGRAM_STARTING: fn(&Thread);
+    /// The user has sent SIGQUIT.
+    DUMP_REQUESTED: fn(&Thread);
+    /// The shutdown hooks have run, or the program has halted. The OS thread need not be attached.
+    EXITING: fn();
 }
 
 // Threads.
@@ -34,7 +52,14 @@ channels! {
     THREAD_ENDING: fn(&Thread, java_thread: Handle);
     /// The thread reports nothing after this. There is no safepoint.
     THREAD_DETACHING: fn(&Thread);
-    /// The thread has come to a poll, as [`Thread::request_poll`] makes it. There is no safepoint.
+    /// On its carrier, while it is mounted, as is the next.
+    VIRTUAL_THREAD_STARTED: fn(&Thread, virtual_thread: Handle);
+    VIRTUAL_THREAD_ENDING: fn(&Thread, virtual_thread: Handle);
+    /// The library is mounting or unmounting a virtual thread. There is no safepoint.
+    CURRENT_THREAD_CHANGED: fn(&Thread);
+    /// On the thread that has interrupted this one. There is no safepoint.
+    THREAD_INTERRUPTED: fn(&Shared);
+    /// The thread has come to a poll, as [`Thread::request_poll`] makes it. It may wait, but runs no Java code.
     POLLED: fn(&Thread);
     PARKED: fn(&Thread, Start, timeout: Option<Duration>);
     SLEPT: fn(&Thread, Start, requested: Duration);
@@ -42,6 +67,8 @@ channels! {
     MONITOR_CONTENDED: fn(&Thread, &Contention);
     /// It has blocked, and now owns the monitor.
     MONITOR_ENTERED: fn(&Thread, Start, &Contention);
+    /// `Object.wait` is about to give up the monitor.
+    MONITOR_WAITING: fn(&Thread, object: Handle, timeout: Option<Duration>);
     /// `Object.wait` has been woken, and has yet to enter the monitor again.
     MONITOR_WAITED: fn(&Thread, Start, &Wait);
     /// A virtual thread could not unmount, and so has blocked its carrier.
@@ -50,6 +77,8 @@ channels! {
 
 // Classes.
 channels! {
+    /// Before the file of a class that is not hidden is parsed. The listener may change it.
+    CLASS_BYTES_READ: fn(&Thread, &ClassSource, &mut ClassBytes);
     /// A class of the boot loader has been parsed, and may be changed. There may be no heap yet.
     BOOT_CLASS_PARSED: fn(&mut ClassFile);
     /// A class's supertypes are loaded, and the listener may replace its file.
@@ -58,8 +87,12 @@ channels! {
     CLASS_DEFINED: fn(&Thread, ClassRef, origin: Option<&str>);
     /// A loader was asked for a class that it had not initiated yet, and has found it.
     CLASS_LOADED: fn(&Thread, Start, ClassRef, initiating: LoaderRef);
+    /// It has been verified, and none of its code has run.
+    CLASS_LINKED: fn(&Thread, ClassRef);
     /// Just before a class's own initializer. An exception fails the initialization.
     CLASS_INITIALIZING: fn(&Thread, &Class) -> JavaResult<()>;
+    /// What agents have put before the names of native methods that they have wrapped, in the order of the wrapping.
+    NATIVE_PREFIXES: fn() -> Vec<String>;
     /// On a collector's thread, with the world stopped. The classes are about to be freed.
     CLASSES_UNLOADED: fn(&[ClassRef]);
 }
@@ -72,6 +105,8 @@ channels! {
     ALLOCATION_SAMPLED: fn(&Thread, Handle);
     /// `System.gc()` is about to return.
     EXPLICIT_COLLECTION: fn(&Thread, Start);
+    /// On a collector's thread, once the world has stopped.
+    COLLECTION_STARTED: fn();
     /// On a collector's thread, with the world still stopped.
     COLLECTION_ENDED: fn(number: u64, &Collection);
 }
@@ -127,6 +162,27 @@ pub struct Wait {
     pub has_timed_out: bool,
     /// Of the monitor.
     pub address: u32,
+}
+
+/// Whose file an agent is shown.
+pub struct ClassSource<'a> {
+    pub loader: LoaderRef,
+    pub name: Option<&'a str>,
+    pub protection_domain: Option<Handle>,
+    pub redefined: Option<ClassRef>,
+}
+
+pub struct ClassBytes<'a> {
+    /// What a retransformation starts from.
+    pub base: Cow<'a, [u8]>,
+    /// What the agents that can retransform have made of that.
+    pub retransformed: Option<Vec<u8>>,
+}
+
+impl ClassBytes<'_> {
+    pub fn current(&self) -> &[u8] {
+        self.retransformed.as_deref().unwrap_or(&self.base)
+    }
 }
 
 /// A class that is about to be made from `file`.

@@ -87,7 +87,7 @@ impl Body {
 
     fn maps(&self, method: &Method) -> &Maps {
         self.maps.get_or_init(|| {
-            let kinds = FrameKinds::analyze(&method.info, &method.holder.file.pool);
+            let kinds = FrameKinds::analyze(&method.info, method.pool());
             let kinds = kinds.unwrap_or_else(|cause| panic!("{method} runs though it is not valid: {cause}"));
             Box::new(Maps { kinds, references: Mutex::default() })
         })

@@ -36,7 +36,7 @@ impl Decoder<'_> {
         let sized = |kind: Kind, narrow: Op, wide: Op| if kind.slots() == 1 { narrow } else { wide };
         Some(match instruction {
             Instruction::Push(literal) => self.literal(index, literal),
-            Instruction::LoadConstant(constant) => match self.method.holder.file.pool.get(constant) {
+            Instruction::LoadConstant(constant) => match self.method.pool().get(constant) {
                 Some(&Constant::Integer(value)) => self.literal(index, Literal::Int(value)),
                 Some(&Constant::Float(value)) => self.literal(index, Literal::Float(value)),
                 Some(&Constant::Long(value)) => self.literal(index, Literal::Long(value)),

@@ -26,6 +26,7 @@ pub(super) unsafe fn enter(thread: &Thread, mut method: MethodRef, arguments: *m
         while let Behaviour::Intrinsic(intrinsic) = method.behaviour {
             method = target_of(thread, intrinsic, &method, arguments)?;
         }
+        let method = method.newest();
         match method.behaviour {
             Behaviour::Bytecode if is_compiled(&method) && !debug::is_watched(thread) => {
                 call_compiled(thread, &method, arguments)

@@ -88,7 +88,7 @@ impl Frame {
             }
             return monitors;
         }
-        for slot in held_at(code, &method.holder.file.pool, self.bci()).unwrap_or_default() {
+        for slot in held_at(code, method.pool(), self.bci()).unwrap_or_default() {
             let address = match slot.checked_sub(code.max_locals) {
                 Some(operand) => Frame::operands(self).wrapping_add(operand.into()),
                 None => self.locals.wrapping_add(slot.into()),

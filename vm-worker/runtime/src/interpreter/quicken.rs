@@ -61,7 +61,7 @@ pub(super) unsafe fn link(thread: &Thread) -> JavaResult<Word> {
 }
 
 fn resolve(thread: &Thread, method: MethodRef, bci: Bci, instruction: Instruction) -> JavaResult<Linked> {
-    let holder = method.holder;
+    let version = method.version;
     let with_class = |op: Op, class: ClassRef| Ok(Word::new(op, 0, class.address()).into());
     let field = |index, is_static, is_put| {
         let field = pool::link_field(thread, &method, index, is_static, is_put)?;
@@ -69,7 +69,7 @@ fn resolve(thread: &Thread, method: MethodRef, bci: Bci, instruction: Instructio
         if is_static { initializing(thread, field.holder, word) } else { Ok(word.into()) }
     };
     match instruction {
-        Instruction::LoadConstant(index) => Ok(Linked::from(match constants::resolve(thread, &holder, index)? {
+        Instruction::LoadConstant(index) => Ok(Linked::from(match constants::resolve(thread, &version, index)? {
             Loaded::Slot(slot) => Word::new(Op::PushRoot, 0, slot),
             Loaded::Bits(bits, kind) if kind.slots() == 1 => Word::new(Op::Push, 0, bits as u32),
             Loaded::Bits(..) => Word::of(Op::Rare),
@@ -80,15 +80,15 @@ fn resolve(thread: &Thread, method: MethodRef, bci: Bci, instruction: Instructio
         Instruction::PutStatic(index) => field(index, true, true),
         Instruction::Invoke(kind, index) => invoke(thread, method, bci, kind, index),
         Instruction::New(index) => {
-            let class = holder.resolve_class(thread, index)?;
+            let class = version.resolve_class(thread, index)?;
             class.check_new(thread)?;
             initializing(thread, class, Word::new(Op::New, 0, class.address()))
         }
         Instruction::NewReferenceArray(index) => {
-            with_class(Op::NewArray, holder.resolve_class(thread, index)?.array_class(thread)?)
+            with_class(Op::NewArray, version.resolve_class(thread, index)?.array_class(thread)?)
         }
-        Instruction::CheckCast(index) => with_class(Op::CheckCast, holder.resolve_class(thread, index)?),
-        Instruction::InstanceOf(index) => with_class(Op::InstanceOf, holder.resolve_class(thread, index)?),
+        Instruction::CheckCast(index) => with_class(Op::CheckCast, version.resolve_class(thread, index)?),
+        Instruction::InstanceOf(index) => with_class(Op::InstanceOf, version.resolve_class(thread, index)?),
         other => unreachable!("{other:?} needs no linking"),
     }
 }

@@ -84,11 +84,11 @@ pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
                 locking::exit(thread, top_object(thread)?, Object::from_bits((*frame).lock as usize))?;
                 Ok(Value::Void)
             }),
-            Instruction::LoadConstant(index) => complete(thread, 0, || constants::load(thread, &method.holder, index)),
+            Instruction::LoadConstant(index) => complete(thread, 0, || constants::load(thread, &method.version, index)),
             Instruction::NewMultiArray { class, dimensions } => complete(thread, dimensions.into(), || {
                 let lengths: Vec<i32> =
                     (1..=dimensions).rev().map(|depth| operand(thread, depth.into()) as i32).collect();
-                allocate::multi_array(thread, method.holder.resolve_class(thread, class)?, &lengths).map(Value::from)
+                allocate::multi_array(thread, method.version.resolve_class(thread, class)?, &lengths).map(Value::from)
             }),
             _ => Err(malformed_subroutine(thread, method.code())),
         }

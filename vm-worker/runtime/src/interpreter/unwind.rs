@@ -60,7 +60,7 @@ pub(crate) fn find_handler(thread: &Thread, method: MethodRef, bci: Bci) -> Opti
     let catches = |catch_type: u16| {
         let exception = thread.take_exception().expect("an exception is pending");
         // An error from loading the class replaces the exception.
-        let Ok(class) = method.holder.resolve_class(thread, catch_type) else { return false };
+        let Ok(class) = method.version.resolve_class(thread, catch_type) else { return false };
         let _ = thread.throw_object(exception);
         Class::of(exception.object()).is_subtype_of(&class)
     };

@@ -24,7 +24,7 @@ use super::{abi, calls};
 use crate::class::{Behaviour, hierarchy};
 use crate::library::{self, class, field};
 use crate::link::constants::{self, Loaded};
-use crate::link::{call, pool, select};
+use crate::link::{call, handles, pool, select};
 use crate::memory::owner::OwnerRef;
 use crate::memory::value::load_bits;
 use crate::tier::directives::Settings;
@@ -290,11 +290,11 @@ impl Vm for Facts<'_> {
     }
 
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId> {
-        self.in_heap(|| self.method_at(method).holder.resolve_class(self.thread, index).ok().map(class_id))
+        self.in_heap(|| self.method_at(method).version.resolve_class(self.thread, index).ok().map(class_id))
     }
 
     fn linked_constant(&self, method: MethodId, index: u16) -> Option<Constant> {
-        self.in_heap(|| match constants::resolve(self.thread, &self.method_at(method).holder, index).ok()? {
+        self.in_heap(|| match constants::resolve(self.thread, &self.method_at(method).version, index).ok()? {
             // SAFETY: the bits are a primitive's.
             Loaded::Bits(bits, kind) => Some(unsafe { self.constant(kind, bits) }),
             Loaded::Slot(slot) => Some(self.constant_in_slot(slot)),
@@ -341,7 +341,9 @@ impl Vm for Facts<'_> {
 
     fn select(&self, receiver: ClassId, method: MethodId) -> Option<MethodId> {
         let selected = select::try_select(&self.class_at(receiver), self.method_at(method));
-        selected.filter(|selected| selected.behaviour != Behaviour::Abstract).map(method_id)
+        selected
+            .filter(|selected| selected.behaviour != Behaviour::Abstract)
+            .map(|selected| method_id(selected.newest()))
     }
 
     fn unique_target(&self, bound: ClassId, method: MethodId) -> Option<MethodId> {
@@ -384,6 +386,10 @@ impl Vm for Facts<'_> {
             let lacks_references = basic_type == BasicType::Reference && object.shape().scan == Scan::PrimitiveArray;
             if !is_inside || lacks_references || (is_target && dependencies::is_unstable_call_site(object)) {
                 return None;
+            }
+            if offset == field::MEMBER_METHOD.offset as usize && class::MEMBER_NAME.is(&Class::of(object)) {
+                let method = handles::member_method(self.thread.handle(object));
+                return Some(Constant::Int(method.map_or(0, |method| method.newest().address() as i32)));
             }
             // SAFETY: the location is inside the object, and the compiler asks with its type.
             Some(unsafe { self.constant(basic_type.kind(), load_bits(object, offset, basic_type)) })

@@ -2,6 +2,7 @@
 //!
 //! `table` says how a name is declared, and `-XX:+VerifyLibrary` resolves them all.
 
+pub mod agents;
 pub mod continuations;
 pub mod fork;
 pub mod jni;

@@ -86,6 +86,10 @@ pub fn is_daemon(reader: &Thread, java_thread: Handle) -> bool {
     read::<u8>(reader, java_thread, DAEMON) != Some(0)
 }
 
+pub fn make_daemon(writer: &Thread, java_thread: Handle) {
+    write(writer, java_thread, DAEMON, 1_u8);
+}
+
 pub fn priority(reader: &Thread, java_thread: Handle) -> i32 {
     read(reader, java_thread, PRIORITY).unwrap_or(NORMAL_PRIORITY)
 }

@@ -62,10 +62,10 @@ pub(crate) fn link(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKin
     if kind == InvokeKind::Dynamic {
         return dynamic::call_site(thread, caller, bci, index).map(|(method, appendix)| direct(method, appendix));
     }
-    let class = caller.holder;
-    let (reference, named_class) = class.member_at(thread, index)?;
-    let resolved = class.resolve_once(thread, index, || {
-        let method = class.resolve_method(thread, index)?;
+    let (class, version) = (caller.holder, caller.version);
+    let (reference, named_class) = version.member_at(thread, index)?;
+    let resolved = version.resolve_once(thread, index, || {
+        let method = version.resolve_method(thread, index)?;
         if method.behaviour == Behaviour::Native && handles::polymorphic_method(&method.holder, method.name()).is_some()
         {
             return dynamic::polymorphic_call(thread, &class, method, reference.descriptor);
@@ -74,7 +74,7 @@ pub(crate) fn link(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKin
     })?;
     let method = match resolved {
         Resolved::Adapter(method, appendix) => return Ok(direct(*method, appendix.as_ref().map(Root::address))),
-        Resolved::Method(method) => *method,
+        Resolved::Method(method) => method.newest(),
         _ => unreachable!("a method reference resolves to a method"),
     };
     members::check_staticness(thread, method, kind == InvokeKind::Static)?;

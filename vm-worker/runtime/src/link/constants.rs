@@ -4,6 +4,7 @@ use vm_classfile::{Constant, Kind, MemberTag, ReferenceKind, descriptor};
 
 use super::pool::Resolved;
 use super::{access, dynamic, members, select};
+use crate::class::Version;
 use crate::library::{class, error, method};
 use crate::memory::{allocate, strings};
 use crate::{Class, Handle, JavaResult, Thread, Value};
@@ -16,18 +17,18 @@ pub(crate) enum Loaded {
     Slot(u32),
 }
 
-pub fn load(thread: &Thread, class: &Class, index: u16) -> JavaResult<Value> {
+pub fn load(thread: &Thread, version: &Version, index: u16) -> JavaResult<Value> {
     // SAFETY: the bits of a primitive are no reference, and a slot lives as long as its class.
     Ok(unsafe {
-        match resolve(thread, class, index)? {
+        match resolve(thread, version, index)? {
             Loaded::Bits(bits, kind) => Value::from_bits(thread, Some(kind), bits),
             Loaded::Slot(slot) => thread.resolve_reference(slot as usize).into(),
         }
     })
 }
 
-pub(crate) fn resolve(thread: &Thread, class: &Class, index: u16) -> JavaResult<Loaded> {
-    let pool = &class.file.pool;
+pub(crate) fn resolve(thread: &Thread, version: &Version, index: u16) -> JavaResult<Loaded> {
+    let (class, pool) = (&*version.holder, &version.file.pool);
     let not_loadable = || thread.throw(&error::VERIFY, format!("Constant {index} of class {class} cannot be loaded"));
     let kind = pool.loadable_kind(index).ok_or_else(not_loadable)?;
     let primitive = |value: Value| Ok(Loaded::Bits(value.bits(), kind));
@@ -38,17 +39,17 @@ pub(crate) fn resolve(thread: &Thread, class: &Class, index: u16) -> JavaResult<
         Constant::Float(value) => return primitive(value.into()),
         Constant::Long(value) => return primitive(value.into()),
         Constant::Double(value) => return primitive(value.into()),
-        Constant::Class { .. } => return Ok(Loaded::Slot(class.resolve_class(thread, index)?.mirror_slot)),
+        Constant::Class { .. } => return Ok(Loaded::Slot(version.resolve_class(thread, index)?.mirror_slot)),
         Constant::String { utf8: text } => {
-            class.resolve_once(thread, index, || strings::new_interned(thread, utf8(text)).map(object))?
+            version.resolve_once(thread, index, || strings::new_interned(thread, utf8(text)).map(object))?
         }
         Constant::MethodType { descriptor } => {
-            class.resolve_once(thread, index, || method_type(thread, class, utf8(descriptor)).map(object))?
+            version.resolve_once(thread, index, || method_type(thread, class, utf8(descriptor)).map(object))?
         }
         Constant::MethodHandle { kind, member } => {
-            class.resolve_once(thread, index, || method_handle(thread, class, kind, member).map(object))?
+            version.resolve_once(thread, index, || method_handle(thread, version, kind, member).map(object))?
         }
-        _ => class.resolve_once(thread, index, || dynamic::compute_constant(thread, class, index))?,
+        _ => version.resolve_once(thread, index, || dynamic::compute_constant(thread, version, index))?,
     };
     match resolved {
         Resolved::Object(root) => Ok(Loaded::Slot(root.address())),
@@ -77,12 +78,13 @@ pub fn method_type(thread: &Thread, accessor: &Class, method_descriptor: &str) -
 
 /// The member is resolved before the types in its descriptor (JVMS 5.4.3.5). The library resolves it again, but would
 /// turn some of the errors into an `IllegalAccessError`.
-fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u16) -> JavaResult<Handle> {
+fn method_handle(thread: &Thread, version: &Version, kind: ReferenceKind, member: u16) -> JavaResult<Handle> {
     thread.require_java()?;
-    let (reference, named) = class.member_at(thread, member)?;
+    let class = &*version.holder;
+    let (reference, named) = version.member_at(thread, member)?;
     let member_type = match reference.tag {
         MemberTag::Field => {
-            class.resolve_field(thread, member)?;
+            version.resolve_field(thread, member)?;
             class.resolve_type(thread, reference.descriptor)?.java_class(thread)
         }
         tag if (tag == MemberTag::InterfaceMethod) != named.is_interface() => {
@@ -92,7 +94,7 @@ fn method_handle(thread: &Thread, class: &Class, kind: ReferenceKind, member: u1
             return Err(thread.throw(&error::INCOMPATIBLE_CLASS_CHANGE, message));
         }
         _ => {
-            let method = class.resolve_method(thread, member)?;
+            let method = version.resolve_method(thread, member)?;
             members::check_staticness(thread, method, kind == ReferenceKind::InvokeStatic)?;
             if kind == ReferenceKind::InvokeSpecial {
                 select::select_for_special_handle(thread, Some(class), &named, method)?;

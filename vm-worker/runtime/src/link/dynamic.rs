@@ -5,6 +5,7 @@ use vm_classfile::{BasicType, Bci, Constant, ReferenceKind, descriptor};
 use super::constants::{self, accessible_type, method_type};
 use super::handles;
 use super::pool::{self, Resolved};
+use crate::class::Version;
 use crate::library::{class, error, method};
 use crate::memory::{allocate, boxing, strings};
 use crate::{Class, Handle, JavaResult, MethodRef, Root, Thread, Thrown, Value};
@@ -14,10 +15,10 @@ pub(super) type Adapter = (MethodRef, Option<u32>);
 
 pub(super) fn call_site(thread: &Thread, caller: MethodRef, bci: Bci, index: u16) -> JavaResult<Adapter> {
     let (class, key) = (caller.holder, (caller, bci));
-    let sites = &class.pool_cache.call_sites;
+    let sites = &caller.version.pool_cache.call_sites;
     if !sites.lock().contains_key(&key) {
         thread.require_java()?;
-        let linked = thread.scope(|| link_call_site(thread, &class, index).map_err(|_| wrap_failure(thread)));
+        let linked = thread.scope(|| link_call_site(thread, &caller.version, index).map_err(|_| wrap_failure(thread)));
         let (resolved, thrown) = match linked {
             Ok(adapter) => (adapter, None),
             Err(thrown) => match Resolved::from_failure(thread, &class) {
@@ -40,8 +41,9 @@ pub(super) fn call_site(thread: &Thread, caller: MethodRef, bci: Bci, index: u16
     outcome.map_err(|error| pool::throw_again(thread, error))
 }
 
-fn link_call_site(thread: &Thread, class: &Class, index: u16) -> JavaResult<Resolved> {
-    let arguments = bootstrap_arguments(thread, class, index, |text| method_type(thread, class, text))?;
+fn link_call_site(thread: &Thread, version: &Version, index: u16) -> JavaResult<Resolved> {
+    let class = &*version.holder;
+    let arguments = bootstrap_arguments(thread, version, index, |text| method_type(thread, class, text))?;
     adapter(thread, class, |appendix| {
         method::LINK_CALL_SITE.call(thread, &[&arguments[..], &[appendix.into()]].concat())
     })
@@ -77,43 +79,44 @@ fn adapter(thread: &Thread, caller: &Class, link: impl FnOnce(Handle) -> JavaRes
     ))
 }
 
-pub(super) fn compute_constant(thread: &Thread, class: &Class, index: u16) -> JavaResult<Resolved> {
+pub(super) fn compute_constant(thread: &Thread, version: &Version, index: u16) -> JavaResult<Resolved> {
+    let class = &*version.holder;
     thread.require_java()?;
     thread.check_stack()?;
     let compute = || {
-        let arguments = bootstrap_arguments(thread, class, index, |text| accessible_type(thread, class, text))?;
+        let arguments = bootstrap_arguments(thread, version, index, |text| accessible_type(thread, class, text))?;
         method::LINK_DYNAMIC_CONSTANT.call(thread, &arguments)
     };
     let value = compute().map_err(|_| wrap_failure(thread))?.reference();
-    if constant_type(class, index) == Some(BasicType::Reference) {
+    if constant_type(version, index) == Some(BasicType::Reference) {
         return Ok(Resolved::Object(class.owner.root(value.map(Handle::object))));
     }
     let (_, value) = thread.non_null(value.and_then(|boxed| boxing::unwrap(thread, boxed)))?;
     Ok(Resolved::Bits(value.bits()))
 }
 
-fn constant_type(class: &Class, index: u16) -> Option<BasicType> {
-    descriptor::basic_type(class.file.pool.name_and_type_of(index)?.1)
+fn constant_type(version: &Version, index: u16) -> Option<BasicType> {
+    descriptor::basic_type(version.file.pool.name_and_type_of(index)?.1)
 }
 
 /// The caller, the index if the library takes it, the bootstrap method, the name, the type and the static arguments.
 fn bootstrap_arguments(
     thread: &Thread,
-    class: &Class,
+    version: &Version,
     index: u16,
     resolve_type: impl FnOnce(&str) -> JavaResult<Handle>,
 ) -> JavaResult<Vec<Value>> {
-    let pool = &class.file.pool;
+    let (class, pool) = (version.holder, &version.file.pool);
     let (Some(Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. }), Some((name, text))) =
         (pool.get(index), pool.name_and_type_of(index))
     else {
         return Err(thread.throw(&error::VERIFY, format!("Constant {index} of class {class} is not dynamic")));
     };
-    let bootstrap = &class.file.bootstrap_methods[usize::from(*bootstrap)];
-    let handle = constants::load(thread, class, bootstrap.handle)?;
+    let bootstrap = &version.file.bootstrap_methods[usize::from(*bootstrap)];
+    let handle = constants::load(thread, version, bootstrap.handle)?;
     let (name, resolved_type) = (strings::new_interned(thread, name)?, resolve_type(text)?);
     let statics =
-        allocate::array_of(thread, &class::OBJECT, &*bootstrap.arguments, |&index| boxed(thread, class, index))?;
+        allocate::array_of(thread, &class::OBJECT, &*bootstrap.arguments, |&index| boxed(thread, version, index))?;
     // The library takes one argument bare, unless it could be mistaken for a list.
     let statics = match statics.references(thread)[..] {
         [] => None,
@@ -128,8 +131,8 @@ fn bootstrap_arguments(
     Ok(arguments)
 }
 
-fn boxed(thread: &Thread, class: &Class, index: u16) -> JavaResult<Option<Handle>> {
-    let value = constants::load(thread, class, index)?;
+fn boxed(thread: &Thread, version: &Version, index: u16) -> JavaResult<Option<Handle>> {
+    let value = constants::load(thread, version, index)?;
     let plain_type = match value {
         Value::Int(_) => BasicType::Int,
         Value::Long(_) => BasicType::Long,
@@ -137,7 +140,7 @@ fn boxed(thread: &Thread, class: &Class, index: u16) -> JavaResult<Option<Handle
         Value::Double(_) => BasicType::Double,
         _ => BasicType::Reference,
     };
-    boxing::wrap(thread, constant_type(class, index).unwrap_or(plain_type), value)
+    boxing::wrap(thread, constant_type(version, index).unwrap_or(plain_type), value)
 }
 
 /// An `Error` passes as it is.

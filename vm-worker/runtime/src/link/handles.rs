@@ -63,7 +63,7 @@ fn synthetic(model: MethodRef, method_descriptor: String, intrinsic: Intrinsic) 
             generic_signature: None,
             annotations: Default::default(),
         };
-        let method = Method::new(model.holder, model.index, model.holder.file.version.major, info);
+        let method = Method::new(model.holder, model.version, model.index, model.holder.file.version.major, info);
         Method { behaviour: Behaviour::Intrinsic(intrinsic), ..method }.place(&model.holder.owner)
     })
 }

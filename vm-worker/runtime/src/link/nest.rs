@@ -20,16 +20,18 @@ impl Class {
 
     /// The inner error says what is wrong with the claim.
     fn claimed_host(&self, thread: &Thread) -> JavaResult<Result<ClassRef, String>> {
-        let Some(index) = self.file.nest_host else { return Ok(Ok(self.to_ref())) };
-        let host = match self.resolve_class(thread, index) {
+        let version = self.version();
+        let Some(index) = version.file.nest_host else { return Ok(Ok(self.to_ref())) };
+        let host = match version.resolve_class(thread, index) {
             Ok(host) => host,
             Err(thrown) => {
                 let cause = thread.scope(|| absorb_failure(thread)).ok_or(thrown)?;
-                let host = self.file.pool.class_name(index).cloned().unwrap_or_default();
+                let host = version.file.pool.class_name(index).cloned().unwrap_or_default();
                 return Ok(Err(format!("Nest host resolution of {self} with host {host} failed: {cause}")));
             }
         };
-        let mut members = host.file.nest_members.iter().filter_map(|&index| host.file.pool.class_name(index));
+        let file = &host.file;
+        let mut members = file.nest_members.iter().filter_map(|&index| file.pool.class_name(index));
         let flaw = if host.is_array() {
             "host is not an instance class"
         } else if host.package != self.package {

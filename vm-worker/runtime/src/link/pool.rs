@@ -8,6 +8,7 @@ use vm_classfile::{Bci, MemberRef, MemberTag};
 
 use super::members::{self, Member};
 use super::{access, agreement};
+use crate::class::Version;
 use crate::library::{error, field};
 use crate::memory::allocate;
 use crate::{Class, ClassRef, FieldRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
@@ -63,7 +64,7 @@ pub(super) fn throw_again(thread: &Thread, original: crate::Handle) -> Thrown {
     thread.throw_built(build())
 }
 
-impl Class {
+impl Version {
     /// Threads may race to resolve an entry: all get the first one's result.
     pub(super) fn resolve_once(
         &self,
@@ -77,7 +78,7 @@ impl Class {
             match thread.scope(resolve) {
                 Ok(resolved) => drop(entry.set(resolved)),
                 Err(thrown) => {
-                    if Resolved::from_failure(thread, self).is_none_or(|failure| entry.set(failure).is_ok()) {
+                    if Resolved::from_failure(thread, &self.holder).is_none_or(|failure| entry.set(failure).is_ok()) {
                         return Err(thrown);
                     }
                     thread.stack.pending_exception.set(None);
@@ -91,19 +92,19 @@ impl Class {
     }
 
     fn wrong_constant(&self, thread: &Thread, index: u16) -> Thrown {
-        thread.throw(&error::VERIFY, format!("Illegal type at constant pool entry {index} in class {self}"))
+        thread.throw(&error::VERIFY, format!("Illegal type at constant pool entry {index} in class {}", self.holder))
     }
 
     pub fn resolve_class(&self, thread: &Thread, index: u16) -> JavaResult<ClassRef> {
         let name = self.file.pool.class_name(index).ok_or_else(|| self.wrong_constant(thread, index))?;
         // A hidden class can name itself, though no loader can find it.
-        if index == self.file.this_index || *name == self.file.name && !self.is_hidden {
-            return Ok(self.to_ref());
+        if index == self.file.this_index || *name == self.file.name && !self.holder.is_hidden {
+            return Ok(self.holder);
         }
         let resolved = self.resolve_once(thread, index, || {
-            let class = self.loader.resolve(thread, name)?;
-            self.loader.check_package_access(thread, &class, || self.protection_domain(thread))?;
-            access::check_class(thread, self, &class).map(|()| Resolved::Class(class))
+            let class = self.holder.loader.resolve(thread, name)?;
+            self.holder.loader.check_package_access(thread, &class, || self.holder.protection_domain(thread))?;
+            access::check_class(thread, &self.holder, &class).map(|()| Resolved::Class(class))
         })?;
         let Resolved::Class(class) = resolved else { unreachable!("a Class constant resolves to a class") };
         Ok(*class)
@@ -119,8 +120,8 @@ impl Class {
         match self.resolve_once(thread, index, || {
             let (reference, class) = self.member_at(thread, index)?;
             let member = Member { class: &class, name: reference.name, descriptor: reference.descriptor };
-            let field = members::resolve_field(thread, Some(self), member)?;
-            agreement::check_field(thread, self, &field).map(|()| Resolved::Field(field))
+            let field = members::resolve_field(thread, Some(&self.holder), member)?;
+            agreement::check_field(thread, &self.holder, &field).map(|()| Resolved::Field(field))
         })? {
             Resolved::Field(field) => Ok(*field),
             _ => Err(self.wrong_constant(thread, index)),
@@ -131,8 +132,9 @@ impl Class {
     pub fn resolve_method(&self, thread: &Thread, index: u16) -> JavaResult<MethodRef> {
         let (reference, class) = self.member_at(thread, index)?;
         let member = Member { class: &class, name: reference.name, descriptor: reference.descriptor };
-        let method = members::resolve_method(thread, Some(self), member, reference.tag == MemberTag::InterfaceMethod)?;
-        agreement::check_method(thread, self, &method).map(|()| method)
+        let method =
+            members::resolve_method(thread, Some(&self.holder), member, reference.tag == MemberTag::InterfaceMethod)?;
+        agreement::check_method(thread, &self.holder, &method).map(|()| method)
     }
 }
 
@@ -144,7 +146,7 @@ pub(crate) fn link_field(
     is_static: bool,
     is_put: bool,
 ) -> JavaResult<FieldRef> {
-    let (class, field) = (method.holder, method.holder.resolve_field(thread, index)?);
+    let (class, field) = (method.holder, method.version.resolve_field(thread, index)?);
     members::check_field_staticness(thread, field, is_static)?;
     if !is_put || !field.flags().is_final() {
         return Ok(field);
@@ -152,7 +154,7 @@ pub(crate) fn link_field(
     let (kind, initializer) = if is_static { ("static", "<clinit>") } else { ("non-static", "<init>") };
     let culprit = if field.holder != class {
         format!("class ({class}) than the field's declaring class")
-    } else if class.file.version.major >= STRICT_FINALS_MAJOR && method.name() != initializer {
+    } else if method.version.file.version.major >= STRICT_FINALS_MAJOR && method.name() != initializer {
         format!("method ({}) than the initializer method {initializer} ", method.name())
     } else {
         return Ok(field);

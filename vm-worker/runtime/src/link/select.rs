@@ -189,7 +189,7 @@ fn pending_call(thread: &Thread) -> Option<(InvokeKind, MethodRef)> {
     let Instruction::Invoke(kind @ (InvokeKind::Virtual | InvokeKind::Interface), index) = instruction else {
         return None;
     };
-    let (reference, named) = method.holder.member_at(thread, index).ok()?;
+    let (reference, named) = method.version.member_at(thread, index).ok()?;
     Some((kind, find_method(&named, reference.name, reference.descriptor)?))
 }
 

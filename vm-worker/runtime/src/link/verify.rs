@@ -11,23 +11,36 @@ struct Surroundings<'a> {
     class: &'a Class,
 }
 
-pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
+fn is_verified(class: &Class) -> bool {
     let flag =
         if class.loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
     // Reflection's accessors break the rules on purpose, and start-up cannot load classes in the verifier's order.
-    if !flag.get() || class::MAGIC_ACCESSOR.is_supertype_of(class) || !crate::process::is_booted() {
+    flag.get() && !class::MAGIC_ACCESSOR.is_supertype_of(class) && crate::process::is_booted()
+}
+
+pub(crate) fn verify(thread: &Thread, class: &Class) -> JavaResult<()> {
+    if !is_verified(class) {
         return Ok(());
     }
-    thread.require_java()?;
+    let version = class.version();
     let renamed = class.is_hidden.then(|| pool_with_hidden_name(class));
     let view = ClassView {
         name: &class.name,
-        pool: renamed.as_ref().unwrap_or(&class.file.pool),
+        pool: renamed.as_ref().unwrap_or(&version.file.pool),
         fields: class.fields.iter().map(|field| &field.info).collect(),
-        methods: class.methods.iter().map(|method| method.original.as_deref().unwrap_or(&method.info)).collect(),
-        ..class.file.view()
+        methods: version.methods.iter().map(|method| method.original.as_deref().unwrap_or(&method.info)).collect(),
+        ..version.file.view()
     };
-    vm_classfile::verify(&view, &mut Surroundings { thread, class }).map_err(|failure| match failure {
+    verify_view(thread, class, &view)
+}
+
+/// The view is of the class's own file, or of one that is to replace it.
+pub(crate) fn verify_view(thread: &Thread, class: &Class, view: &ClassView) -> JavaResult<()> {
+    if !is_verified(class) {
+        return Ok(());
+    }
+    thread.require_java()?;
+    vm_classfile::verify(view, &mut Surroundings { thread, class }).map_err(|failure| match failure {
         VerifyFailure::Rejected(message) => thread.throw(&error::VERIFY, message),
         VerifyFailure::Malformed(message) => thread.throw(&error::CLASS_FORMAT, message),
         VerifyFailure::Hierarchy(thrown) => thrown,

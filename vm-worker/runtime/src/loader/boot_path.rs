@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::define::{self, Definition};
 use super::module::package_name;
 use crate::shared_object::SharedObject;
-use crate::{ClassRef, JavaResult, Loader, Module, Thread, process};
+use crate::{Class, ClassRef, JavaResult, Loader, Module, Thread, process};
 
 struct Image {
     handle: usize,
@@ -53,6 +53,15 @@ pub(super) fn load(thread: &Thread, name: &str) -> JavaResult<Option<ClassRef>> 
     define::define_for_boot(thread, &bytes, &definition, module).map(Some)
 }
 
+/// The file that the class was loaded from, if it still is where it was.
+pub(crate) fn read_boot_class(class: &Class) -> Option<Vec<u8>> {
+    find(&class.module(), &format!("{}.class", class.name)).map(|(bytes, _)| bytes)
+}
+
+pub fn is_jar(path: &Path) -> bool {
+    open_jar(path).is_some()
+}
+
 fn find(module: &Module, file: &str) -> Option<(Vec<u8>, String)> {
     let options = process::options();
     let search = |entries: &[PathBuf]| {
@@ -80,18 +89,27 @@ fn read_entry(entry: &Path, file: &str) -> Option<Vec<u8>> {
     if entry.is_dir() { std::fs::read(entry.join(file.trim_start_matches('/'))).ok() } else { read_jar(entry, file) }
 }
 
-fn read_jar(jar: &Path, file: &str) -> Option<Vec<u8>> {
+/// `libzip`, and its handle for the file.
+fn open_jar(jar: &Path) -> Option<(SharedObject, usize)> {
     type Open = unsafe extern "C" fn(*const c_char, *mut *const c_char) -> usize;
+    let library = SharedObject::of_jdk("zip").unwrap_or_else(|cause| process::fail(&cause));
+    let path = CString::new(jar.as_os_str().as_bytes()).ok()?;
+    // SAFETY: this is the signature in the JDK's zip_util.h.
+    let handle = unsafe {
+        let open = library.function::<Open>(c"ZIP_Open").ok()?;
+        *JARS.lock().entry(jar.into()).or_insert_with(|| open(path.as_ptr(), &mut std::ptr::null()))
+    };
+    (handle != 0).then_some((library, handle))
+}
+
+fn read_jar(jar: &Path, file: &str) -> Option<Vec<u8>> {
     type Find = unsafe extern "C" fn(usize, *const c_char, *mut c_int, *mut c_int) -> *mut c_void;
     type Read = unsafe extern "C" fn(usize, *mut c_void, *mut u8, *mut u8) -> u8;
-    let library = SharedObject::of_jdk("zip").unwrap_or_else(|cause| process::fail(&cause));
-    let (path, file) = (CString::new(jar.as_os_str().as_bytes()).ok()?, CString::new(file).ok()?);
+    let ((library, handle), file) = (open_jar(jar)?, CString::new(file).ok()?);
     let (mut size, mut name_length) = (0, 0);
     // SAFETY: these are the signatures in the JDK's zip_util.h, and the buffers have the sizes that it reported.
     unsafe {
-        let open = library.function::<Open>(c"ZIP_Open").ok()?;
-        let handle = *JARS.lock().entry(jar.into()).or_insert_with(|| open(path.as_ptr(), &mut std::ptr::null()));
-        let find = library.function::<Find>(c"ZIP_FindEntry").ok().filter(|_| handle != 0)?;
+        let find = library.function::<Find>(c"ZIP_FindEntry").ok()?;
         let entry = find(handle, file.as_ptr(), &mut size, &mut name_length);
         let read = library.function::<Read>(c"ZIP_ReadEntry").ok().filter(|_| !entry.is_null())?;
         let (mut bytes, mut name) = (vec![0; size as usize], vec![0; name_length as usize + 1]);

@@ -1,11 +1,13 @@
 //! Derives a class from its file (JVMS 5.3.5).
 
+use std::borrow::Cow;
+
 use vm_classfile::{AccessFlags, ClassFile, FormatError, Hints, Name, ParseOptions};
 
 use super::module::package_name;
 use crate::class::build::{self, Identity};
 use crate::class::{describe, mirror};
-use crate::events::{self, Derivation};
+use crate::events::{self, ClassBytes, ClassSource, Derivation};
 use crate::library::{error, field, method};
 use crate::link::access;
 use crate::memory::owner::Owner;
@@ -49,12 +51,16 @@ pub fn define(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Def
 
 fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &Definition) -> JavaResult<ClassRef> {
     thread.scope(|| {
-        let candidate = examine(thread, loader, bytes, definition)?;
+        let bytes = offer_to_agents(thread, loader, bytes, definition);
+        let candidate = examine(thread, loader, bytes.current(), definition)?;
         // Before the class is made, since its metadata would stay for as long as the loader does.
         if let Some(first) = loader.find_loaded(&candidate.name).filter(|_| definition.hidden.is_none()) {
             return Err(duplicate(thread, loader, candidate.file.flags, &first));
         }
         let class = create(thread, loader, candidate, definition, loader.unnamed_module)?;
+        if !class.is_hidden {
+            class.base_bytes.get_or_init(|| bytes.base.into());
+        }
         let first = if class.is_hidden { class } else { loader.record(thread, class)? };
         if first != class {
             return Err(duplicate(thread, loader, class.flags(), &first));
@@ -82,14 +88,27 @@ pub(super) fn define_for_boot(
     definition: &Definition,
     module: ModuleRef,
 ) -> JavaResult<ClassRef> {
-    let candidate = examine(thread, Loader::boot(), bytes, definition)?;
+    let bytes = offer_to_agents(thread, Loader::boot(), bytes, definition);
+    let candidate = examine(thread, Loader::boot(), bytes.current(), definition)?;
     let class = create(thread, Loader::boot(), candidate, definition, module)?;
+    if let Cow::Owned(changed) = bytes.base {
+        class.base_bytes.get_or_init(|| changed.into());
+    }
     let winner = Loader::boot().record(thread, class)?;
     if winner == class {
         class.package.origin.get_or_init(|| definition.origin.unwrap_or_default().into());
         announce(thread, class, definition);
     }
     Ok(winner)
+}
+
+fn offer_to_agents<'a>(thread: &Thread, loader: LoaderRef, bytes: &'a [u8], definition: &Definition) -> ClassBytes<'a> {
+    let mut bytes = ClassBytes { base: Cow::Borrowed(bytes), retransformed: None };
+    for listener in events::CLASS_BYTES_READ.listeners().filter(|_| definition.hidden.is_none()) {
+        let Definition { name, protection_domain, .. } = *definition;
+        listener(thread, &ClassSource { loader, name, protection_domain, redefined: None }, &mut bytes);
+    }
+    bytes
 }
 
 fn announce(thread: &Thread, class: ClassRef, definition: &Definition) {
@@ -167,7 +186,7 @@ fn create(
     Ok(class)
 }
 
-fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
+pub(crate) fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
     let checked =
         if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
     let options = ParseOptions {

@@ -11,8 +11,8 @@ use std::sync::LazyLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use boot_path::open as open_boot_path;
-pub use boot_path::read_image;
+pub use boot_path::{is_jar, read_image};
+pub(crate) use boot_path::{open as open_boot_path, read_boot_class};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use vm_classfile::{Name, descriptor};
@@ -132,6 +132,11 @@ impl Loader {
     /// Neither arrays nor primitive types.
     pub fn defined_classes(&self) -> Vec<ClassRef> {
         self.defined.lock().clone()
+    }
+
+    /// Those that it has defined or been asked for, but for arrays and hidden classes.
+    pub fn initiated_classes(&self) -> Vec<ClassRef> {
+        self.dictionary.read().values().copied().collect()
     }
 
     /// By internal name. It is never an array.

@@ -5,13 +5,14 @@ use std::panic::AssertUnwindSafe;
 use rustc_hash::FxHashSet;
 use vm_heap::{Object, ObjectSet, Slot};
 
-use crate::memory::oop::{Oop, Threadless};
+use crate::memory::oop::{NoSafepoint, Oop, Threadless};
 use crate::memory::{owner, roots};
 use crate::stack::{self, JavaFrame};
 use crate::thread::safepoint;
-use crate::{Class, ClassRef, Thread};
+use crate::{Class, ClassRef, Root, Thread};
 
 pub struct StoppedHeap<'a> {
+    token: NoSafepoint<'a>,
     /// JNI's global references and the VM's own, which include the mirrors of the classes that are never unloaded.
     pub global_roots: Vec<Oop<'a>>,
     pub threads: Vec<StoppedThread<'a>>,
@@ -49,6 +50,7 @@ pub fn stopped_heap<R>(thread: &Thread, body: impl for<'a> FnOnce(&'a StoppedHea
             };
             let held_by = |owner: owner::OwnerRef| (owner.id(), owner.slots().into_iter().filter_map(read).collect());
             body(&StoppedHeap {
+                token,
                 global_roots: roots::strong_slots(false).into_iter().filter_map(read).collect(),
                 threads: world.threads().map(describe).collect(),
                 owners: owner::unloadable().into_iter().map(held_by).collect(),
@@ -64,6 +66,11 @@ impl<'a> StoppedThread<'a> {
 }
 
 impl<'a> StoppedHeap<'a> {
+    pub fn read(&self, root: &Root) -> Option<Oop<'a>> {
+        // SAFETY: the object is read from its slot within the region.
+        root.object().map(|object| unsafe { self.token.adopt(object) })
+    }
+
     /// Those that no thread holds.
     fn shared_roots(&self) -> impl Iterator<Item = Oop<'a>> {
         self.global_roots.iter().chain(self.owners.iter().flat_map(|(_, objects)| objects)).copied()

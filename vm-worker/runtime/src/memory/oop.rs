@@ -175,6 +175,12 @@ impl<'a> Oop<'a> {
         unsafe { load_bits(self.0, offset, class.element_type().expect("it is an array")) }
     }
 
+    pub fn element(self, index: usize) -> Option<Oop<'a>> {
+        assert!(self.class().element_type() == Some(BasicType::Reference), "a {} holds no references", self.class());
+        // SAFETY: as for a field.
+        unsafe { Object::from_bits(self.element_bits(index) as usize) }.map(|object| Oop(object, PhantomData))
+    }
+
     /// A primitive array's elements.
     pub fn elements<T: Primitive>(self) -> &'a [T] {
         let shape = &self.class().shape;

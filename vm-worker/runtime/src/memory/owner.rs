@@ -103,11 +103,17 @@ impl Owner {
 
     /// `parsed_size` counts against the metaspace's limit.
     pub fn add_class(&self, class: ClassRef, parsed_size: usize) {
-        metaspace::charge(parsed_size);
+        self.charge(parsed_size);
         if !self.is_permanent {
-            let mut holdings = self.holdings.lock();
-            holdings.classes.push(class);
-            holdings.charged += parsed_size;
+            self.holdings.lock().classes.push(class);
+        }
+    }
+
+    /// For what its metadata holds outside the metaspace's own memory.
+    pub(crate) fn charge(&self, bytes: usize) {
+        metaspace::charge(bytes);
+        if !self.is_permanent {
+            self.holdings.lock().charged += bytes;
         }
     }
 

@@ -11,7 +11,7 @@ use super::{math, natives};
 use crate::library::{error, method};
 use crate::memory::strings;
 use crate::shared_object::SharedObject;
-use crate::{JavaResult, Method, Thread};
+use crate::{JavaResult, Method, MethodRef, Thread, events};
 
 static JAVA_LIBRARY: OnceLock<SharedObject> = OnceLock::new();
 
@@ -49,13 +49,41 @@ fn bind(thread: &Thread, method: &Method) -> JavaResult<usize> {
     Ok(function)
 }
 
+fn prefixes() -> impl DoubleEndedIterator<Item = String> {
+    Vec::from_iter(events::NATIVE_PREFIXES.listeners().flat_map(|prefixes| prefixes())).into_iter()
+}
+
+/// The native method that agents have renamed and wrapped in this one.
+pub fn prefixed_native(wrapper: MethodRef) -> Option<MethodRef> {
+    let wrapped = |method: MethodRef, prefix: String| {
+        method.holder.declared_method(&(prefix + method.name()), method.descriptor()).unwrap_or(method)
+    };
+    Some(prefixes().fold(wrapper, wrapped)).filter(|method| method.flags().is_native())
+}
+
+/// The name that a native method had before agents wrapped it, if they have.
+fn unprefixed_name(method: &Method) -> Option<&str> {
+    let name = prefixes().rfold(method.name().as_str(), |name, prefix| name.strip_prefix(&prefix).unwrap_or(name));
+    let wrapper = method.holder.declared_method(name, method.descriptor())?;
+    (!wrapper.flags().is_native()).then_some(name)
+}
+
 fn search_libraries(thread: &Thread, method: &Method) -> JavaResult<usize> {
-    let short = format!("Java_{}_{}", mangle(&method.holder.name), mangle(method.name()));
+    for name in std::iter::once(method.name().as_str()).chain(unprefixed_name(method)) {
+        if let Some(function) = search_by_name(thread, method, name)? {
+            return Ok(function);
+        }
+    }
+    Err(thread.throw(&error::UNSATISFIED_LINK, format!("'{method}'")))
+}
+
+fn search_by_name(thread: &Thread, method: &Method, name: &str) -> JavaResult<Option<usize>> {
+    let short = format!("Java_{}_{}", mangle(&method.holder.name), mangle(name));
     let long = format!("{short}__{}", mangle(&descriptor::parameters(method.descriptor()).collect::<String>()));
     let names = [short, long];
     let built_in = JAVA_LIBRARY.get().filter(|_| method.holder.loader.is_boot());
     if let Some(function) = names.iter().find_map(|name| built_in?.symbol(&CString::new(name.as_str()).ok()?)) {
-        return Ok(function);
+        return Ok(Some(function));
     }
     for name in names {
         let (loader, name) = (method.holder.loader.object(thread).into(), strings::new(thread, &name)?.into());
@@ -67,10 +95,10 @@ fn search_libraries(thread: &Thread, method: &Method) -> JavaResult<usize> {
         };
         match found.long() {
             0 => {}
-            function => return Ok(function as usize),
+            function => return Ok(Some(function as usize)),
         }
     }
-    Err(thread.throw(&error::UNSATISFIED_LINK, format!("'{method}'")))
+    Ok(None)
 }
 
 fn mangle(name: &str) -> String {

@@ -9,7 +9,7 @@ mod thunk;
 
 use std::sync::OnceLock;
 
-pub use bind::{register, unregister};
+pub use bind::{prefixed_native, register, unregister};
 pub use thunk::{Argument, Entry, Function, Outcome, thunk};
 
 use crate::{Method, Thread};
@@ -38,6 +38,18 @@ impl Thread {
     pub fn leave_vm(&self) {
         self.in_foreign_code.set(true);
         self.become_safe();
+    }
+
+    /// Runs C code that is not a native method's, such as an agent's callback.
+    pub fn in_foreign_call<R: Send>(&self, call: impl FnOnce() -> R) -> R {
+        self.scope(|| {
+            self.handles.in_call_frame(|| {
+                self.leave_vm();
+                let result = call();
+                self.enter_vm();
+                result
+            })
+        })
     }
 
     pub fn is_in_foreign_code(&self) -> bool {

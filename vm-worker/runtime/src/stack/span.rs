@@ -34,6 +34,10 @@ impl<'a> Span<'a> {
         Span { thread, exit_frame: thread.stack.exit_frame.get(), newest: thread.stack.frame.get(), end: ptr::null() }
     }
 
+    pub(crate) fn thread(self) -> &'a Thread {
+        self.thread
+    }
+
     /// Without those of a mounted virtual thread.
     pub fn of_platform_thread(thread: &'a Thread) -> Span<'a> {
         match thread.stack.virtual_thread_mount() {

@@ -200,6 +200,9 @@ pub fn adopt<'a>(thread: &Thread, group: Handle, name: impl Into<Option<&'a str>
     thread.set_java_thread(Some(java_thread.object()));
     threads::construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.set_java_thread(None))?;
     enlist(thread, thread.id, java_thread);
+    for listener in crate::events::THREAD_STARTED.listeners().filter(|_| process::is_booted()) {
+        listener(thread, java_thread, None);
+    }
     Ok(java_thread)
 }
 
@@ -220,7 +223,8 @@ pub fn start_daemon(thread: &Thread, name: &str, body: fn(&Thread) -> JavaResult
     start_with(thread, java_thread, move |thread, _| body(thread))
 }
 
-fn start_with(
+/// Starts a thread that runs `body` in place of its `run`.
+pub fn start_with(
     parent: &Thread,
     java_thread: Handle,
     body: impl FnOnce(&Thread, Handle) -> JavaResult<()> + Send + 'static,

@@ -152,6 +152,9 @@ impl Thread {
     /// The library mounts a virtual thread, or takes up the platform thread again.
     pub fn set_current_thread(&self, java_thread: Handle) {
         self.current_thread.set(Some(java_thread.object()));
+        for listener in crate::events::CURRENT_THREAD_CHANGED.listeners() {
+            listener(self);
+        }
     }
 
     pub fn scoped_value_cache(&self) -> Option<Handle> {

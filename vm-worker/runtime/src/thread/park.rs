@@ -82,7 +82,7 @@ impl Thread {
         self.scope(|| self.java_thread(self).is_some_and(|thread| thread.get::<u8>(&field::THREAD_INTERRUPTED) != 0))
     }
 
-    pub(crate) fn take_interrupt(&self) -> bool {
+    pub fn take_interrupt(&self) -> bool {
         let interrupted = self.is_interrupted();
         if interrupted {
             self.scope(|| self.java_thread(self).map(|thread| thread.set(&field::THREAD_INTERRUPTED, 0_u8)));
@@ -99,6 +99,9 @@ impl Shared {
 
     /// Wakes the thread after its `interrupted` field was set.
     pub fn wake_for_interrupt(&self) {
+        for listener in events::THREAD_INTERRUPTED.listeners() {
+            listener(self);
+        }
         self.parker.unpark();
         self.alarm.unpark();
     }

@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use vm_heap::{Object, Slot};
@@ -63,6 +64,16 @@ impl Shared {
 
     pub fn can_run_java(&self) -> bool {
         self.role == Role::Java
+    }
+
+    /// `None` once the thread has ended.
+    pub fn cpu_time(&self, with_system_time: bool) -> Option<Duration> {
+        // Linux names a thread's clocks by the complement of its id, a bit for "thread" and two for the kind of time.
+        let clock = !(self.os_id() as i32) << 3 | if with_system_time { 0b110 } else { 0b101 };
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the call writes only to `time`.
+        let is_read = unsafe { libc::clock_gettime(clock, &mut time) } == 0;
+        is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
 
     /// The kernel's thread id; zero until the thread has started.

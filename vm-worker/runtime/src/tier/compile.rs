@@ -80,7 +80,7 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
     let body = Body::of(thread, &method).map_err(|_| CompileError::Unsupported("the code is malformed".into()))?;
     let osr = task.osr_bci.map(|bci| {
         let frame = body.frame_at(&method, bci).filter(|frame| frame.stack.is_empty());
-        let monitors = method.code().and_then(|code| locking::held_at(code, &method.holder.file.pool, bci));
+        let monitors = method.code().and_then(|code| locking::held_at(code, method.pool(), bci));
         let entry =
             frame.zip(monitors).map(|(frame, monitors)| OsrEntry { bci: bci.into(), locals: frame.locals, monitors });
         entry.ok_or_else(|| CompileError::Unsupported(format!("no loop can be entered at {bci}")))

@@ -1,6 +1,5 @@
 //! The commands that start agents.
 
-use vm_runtime::library::error;
 use vm_runtime::library::tools::{LOAD_MODULE, MANAGEMENT_AGENT_MODULE, START_LOCAL_MANAGEMENT_AGENT};
 use vm_runtime::memory::strings;
 use vm_runtime::{JavaResult, Thread};
@@ -18,8 +17,12 @@ pub(super) const COMMANDS: &[Command] = &[
         .changing_state(),
 ];
 
-pub fn load(thread: &Thread, library: &str, _is_absolute_path: bool, _options: &str) -> JavaResult<String> {
-    Err(thread.throw(&error::UNSUPPORTED_OPERATION, format!("vm-worker cannot load the agent {library} by attach")))
+pub fn load(thread: &Thread, library: &str, is_absolute_path: bool, options: &str) -> JavaResult<String> {
+    // Tools show any other reply to the user, as the reason of the failure.
+    Ok(match vm_jvmti::load_by_attach(thread, library, is_absolute_path, options) {
+        Ok(status) => format!("return code: {status}\n"),
+        Err(cause) => format!("{library} was not loaded. {cause}\n"),
+    })
 }
 
 fn load_by_command(call: &Call) -> JavaResult<String> {

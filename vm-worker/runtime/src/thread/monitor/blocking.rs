@@ -171,6 +171,9 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
     if !is_held(thread, object.object()) {
         return Err(not_owner(thread));
     }
+    for listener in events::MONITOR_WAITING.listeners() {
+        listener(thread, object, timeout);
+    }
     if thread.take_interrupt() {
         return Err(thread.throw_without_message(&error::INTERRUPTED));
     }
