@@ -7,8 +7,11 @@ use std::sync::Arc;
 
 use crate::grammar::{Language, Needs, Rule, Treatment};
 
-/// Java type, sort, and the sort and cast in a loop that can be vectorized.
-const TYPES: [(&str, &str, Option<(&str, &str)>); 11] = [
+/// The sort and the cast of a value in a loop that can be vectorized.
+type Lane = (&'static str, &'static str);
+
+/// Each Java type with its sort.
+const TYPES: [(&str, &str, Option<Lane>); 11] = [
     ("int", "int", Some(("vint", ""))),
     ("long", "long", Some(("vlong", ""))),
     ("float", "float", Some(("vfloat", ""))),

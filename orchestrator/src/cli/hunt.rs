@@ -11,25 +11,29 @@ use crate::catalog::Test;
 use crate::error::{Error, Exit, Result};
 use crate::execute::build_alone;
 use crate::files::JOURNAL_FILE;
-use crate::hunt::{self, Search};
+use crate::hunt::{self, HuntedBuild, Search};
 use crate::plan::{Plan, Settings};
-use crate::process::shell_word;
+use crate::process::{shell_word, text};
 use crate::report::summary;
 use crate::report::text::printable;
 use crate::schedule::{Machine, Pin, Topology};
 use crate::secrets::Asker;
 use crate::sitting::Execution;
-use crate::store::{LATEST, REPORTS, Run, RunFolder};
+use crate::store::{CaseResult, LATEST, REPORTS, Run, RunFolder};
 use crate::units::{parse_factor, parse_millis};
 use crate::vm::{Cell, HOTSPOT, JdkChoice, JdkOptions, VM_WORKER, Vm};
 
 const DEFAULT_BUDGET_MS: u64 = 600_000;
 const DEFAULT_BATCH: u32 = 16;
 
+/// By default a reduction takes at most this long, and this part of the budget.
+const LONGEST_REDUCTION_MS: u64 = 300_000;
+const REDUCTIONS_IN_BUDGET: u64 = 4;
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Print the program of this seed, which is the number in its class's name, and hunt nothing
-    #[arg(long, value_name = "SEED", conflicts_with_all = ["budget", "rounds", "seed", "out", "resume"])]
+    #[arg(long, value_name = "SEED", conflicts_with_all = ["budget", "rounds", "seed", "out", "resume", "corpus", "known"])]
     print: Option<u64>,
     /// Stop after this long [default: 10m, unless --rounds is given]
     #[arg(long, value_name = "DURATION", value_parser = parse_millis)]
@@ -60,6 +64,18 @@ pub struct Options {
     /// Programs in a batch [default: 16]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     batch: Option<u32>,
+    /// Also mutate the Java programs and jtreg tests in this file or folder; repeatable
+    #[arg(long, value_name = "PATH")]
+    corpus: Vec<PathBuf>,
+    /// Pass over these findings: a culprit or a signature on each line, or an earlier hunt's results; repeatable
+    #[arg(long, value_name = "FILE")]
+    known: Vec<PathBuf>,
+    /// How long to reduce the first finding of each group [default: a quarter of the budget, up to 5m]
+    #[arg(long, value_name = "DURATION", value_parser = parse_millis, conflicts_with = "no_reduce")]
+    reduce_for: Option<u64>,
+    /// Reduce no finding
+    #[arg(long)]
+    no_reduce: bool,
     /// Multiply every timeout
     #[arg(long, value_name = "F", value_parser = parse_factor)]
     timeout_factor: Option<f64>,
@@ -110,6 +126,9 @@ impl Options {
 
         let machine = Machine::new(Topology::detect()?, conduct.jobs, conduct.pin);
         let fleet = self.fleet.fleet()?;
+        if fleet.is_some() && !search.corpus.is_empty() {
+            return Err(Error::usage(hunt::Error::CorpusOnCluster));
+        }
         if fleet.is_none() {
             for Cell { vm, .. } in &cells {
                 vm.check()?;
@@ -147,14 +166,21 @@ impl Options {
     fn request(&self, earlier: Option<&Run>) -> Result<Request> {
         let Some(run) = earlier else {
             let settings = Settings { until_fail: true, ..Settings::with_random_seed() };
-            let search = Search { salt: 0, batch: DEFAULT_BATCH, against: Some(HOTSPOT.to_owned()), only: Vec::new() };
+            let reduce_ms = LONGEST_REDUCTION_MS.min(self.budget.unwrap_or(DEFAULT_BUDGET_MS) / REDUCTIONS_IN_BUDGET);
+            let search =
+                Search { batch: DEFAULT_BATCH, against: Some(HOTSPOT.to_owned()), reduce_ms, ..Search::default() };
             return self.laid_over(&Request { settings, cells: Vec::new(), search });
         };
         let search = run.search().ok_or_else(|| Error::usage(hunt::Error::NotAHunt(run.folder.clone())))?;
         let cells = run.header.cells.iter().map(Cell::as_it_is_now).collect::<Result<_>>()?;
         let recorded = Request { settings: run.header.settings.clone(), cells, search: search.clone() };
-        let request = Some(self.laid_over(&recorded)?).filter(|request| *request == recorded);
-        request.ok_or_else(|| Error::usage(hunt::Error::OtherRequest(run.folder.clone())))
+        let request = self.laid_over(&recorded)?;
+        // These decide only what becomes of a finding.
+        let Search { known, reduce_ms, builds, .. } = request.search.clone();
+        if request != (Request { search: Search { known, reduce_ms, builds, ..recorded.search }, ..recorded }) {
+            return Err(Error::usage(hunt::Error::OtherRequest(run.folder.clone())));
+        }
+        Ok(request)
     }
 
     fn laid_over(&self, base: &Request) -> Result<Request> {
@@ -180,7 +206,28 @@ impl Options {
             Some(path) => Some(Vm::resolve(path, &JdkChoice::default())?.launcher.to_string_lossy().into_owned()),
         };
         let (batch, only) = (self.batch.unwrap_or(base.search.batch), given_or(&self.configuration, &base.search.only));
-        let search = Search { salt: settings.seed, batch, against, only };
+        let (mut corpus, mut known) = (Vec::new(), Vec::new());
+        for path in &self.corpus {
+            corpus.extend(hunt::corpus_files(path)?);
+        }
+        for path in &self.known {
+            known.extend(hunt::read_known(path)?);
+        }
+        let build = |Cell { name, vm, .. }: &Cell| HuntedBuild {
+            cell: name.clone(),
+            vm: vm.as_option(),
+            jdk: vm.jdk.home.clone(),
+        };
+        let search = Search {
+            salt: settings.seed,
+            batch,
+            against,
+            only,
+            corpus: if self.corpus.is_empty() { base.search.corpus.clone() } else { corpus },
+            known: if self.known.is_empty() { base.search.known.clone() } else { known },
+            reduce_ms: if self.no_reduce { 0 } else { self.reduce_for.unwrap_or(base.search.reduce_ms) },
+            builds: if cells.len() > 1 { cells.iter().map(build).collect() } else { Vec::new() },
+        };
         let cells = cells.into_iter().map(|cell| Cell { flags: flags.clone(), ..cell }).collect();
         Ok(Request { settings, cells, search })
     }
@@ -189,14 +236,27 @@ impl Options {
 fn show(run: &Run, out: &mut dyn Write) -> std::io::Result<()> {
     summary::print(run, out)?;
     writeln!(out, "Hunted:  {}", hunt::tally(run))?;
-    let mut groups = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    let mut groups = indexmap::IndexMap::<&str, Vec<&CaseResult>>::new();
     for result in hunt::findings(run) {
         let signature = result.telling_attempt().and_then(|attempt| attempt.signature.as_deref());
-        groups.entry(signature.unwrap_or_default()).or_default().push(&result.case.name);
+        groups.entry(signature.unwrap_or_default()).or_default().push(result);
     }
-    for (signature, names) in groups {
-        let words = [&run.folder.to_string_lossy(), names[0]].map(shell_word).join(" ");
-        writeln!(out, "{:>7}  {}\n         stressctl reduce {}", names.len(), printable(signature), printable(&words))?;
+    for (signature, results) in groups {
+        writeln!(out, "{:>7}  {}", results.len(), printable(signature))?;
+        let reduced = results.iter().find_map(|result| reduced_file(result));
+        let words = [&run.folder.to_string_lossy(), results[0].case.name.as_str()].map(shell_word).join(" ");
+        let lines =
+            reduced.map(|file| text(run.folder.join(file))).into_iter().chain([format!("stressctl reduce {words}")]);
+        for line in lines {
+            writeln!(out, "         {}", printable(&line))?;
+        }
     }
     Ok(())
+}
+
+/// Inside the run's folder.
+fn reduced_file(result: &CaseResult) -> Option<PathBuf> {
+    let origin = result.case.test.origin.as_ref().filter(|origin| origin.reduced.is_some())?;
+    let scratch = result.telling_attempt()?.scratch.as_ref()?;
+    Some(Path::new(scratch).join(hunt::REDUCED_FOLDER).join(origin.class() + ".java"))
 }

@@ -211,8 +211,8 @@ async fn until_stopped(work: impl Future<Output = Result<(), Halt>>, signals: &m
         stop = signals.next() => stop,
         done = work => match done {
             Ok(()) => Stop::Done,
-            Err(Halt::Stopped) => Stop::Interrupted,
-            Err(Halt::Unfit(cause)) => Stop::Fault(cause),
+            Err(Halt::Stopped | Halt::OutOfTime) => Stop::Interrupted,
+            Err(Halt::Unfit(cause) | Halt::Refused(cause)) => Stop::Fault(cause),
             Err(Halt::Error(error)) => Stop::Fault(error.to_string()),
         },
     }

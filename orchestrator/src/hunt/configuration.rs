@@ -2,9 +2,15 @@
 
 use fastrand::Rng;
 
+use super::flags::{DIAGNOSTIC, FlagList, LENIENT, name_in};
 use super::{Configuration, Error};
 use crate::vm::jdk::MODULAR;
 use crate::vm::{HOTSPOT, VM_WORKER, Vm};
+
+pub const LEVEL4: &str = "level4";
+
+/// Has flags of the VM's own list, others in each batch.
+const STRESS: &str = "stress";
 
 /// Compiles only the programs, in the foreground, and within their first few dozen rounds.
 const EAGER: &str = "-Xbatch -XX:CompileCommand=compileonly,Hunt*::* -XX:CompileThresholdScaling={0.003|0.005}";
@@ -45,7 +51,7 @@ const SAMPLED: [(&str, Option<&str>, &str); 21] = [
 
 /// Of those that are sampled.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    SAMPLED.iter().map(|(name, ..)| *name)
+    SAMPLED.iter().map(|(name, ..)| *name).chain([STRESS])
 }
 
 /// One that none of the VMs has would be passed over in silence.
@@ -69,11 +75,22 @@ impl Configuration {
     }
 
     pub fn level4(vm: &Vm, random: &mut Rng) -> Configuration {
-        Configuration::new("level4", "EAGER NO_OSR", vm, random)
+        Configuration::new(LEVEL4, "EAGER NO_OSR", vm, random)
+    }
+
+    /// None if it is not among the chosen, or the VM lists no flags.
+    pub fn stress(vm: &Vm, list: &FlagList, only: &[String], random: &mut Rng) -> Option<Configuration> {
+        if list.is_empty() || !only.is_empty() && !only.iter().any(|name| name == STRESS) {
+            return None;
+        }
+        let mut configuration =
+            Configuration::new(STRESS, "EAGER -XX:{+|-}UseOnStackReplacement DIAGNOSTIC", vm, random);
+        configuration.flags.extend(list.draw_stress(random));
+        Some(configuration)
     }
 
     /// The next in turn, so that a short hunt tries them all. An unknown VM is offered every VM's flags.
-    pub fn sampled(vm: &Vm, only: &[String], turn: u64, random: &mut Rng) -> Option<Configuration> {
+    pub fn sampled(vm: &Vm, list: &FlagList, only: &[String], turn: u64, random: &mut Rng) -> Option<Configuration> {
         let is_known = is_known(vm);
         let suits = |(name, kind, _): &&(&str, Option<&str>, &str)| {
             (!is_known || kind.is_none_or(|kind| kind == vm.kind))
@@ -81,8 +98,14 @@ impl Configuration {
         };
         let choices: Vec<_> = SAMPLED.iter().filter(suits).collect();
         let (name, kind, flags) = choices[turn.checked_rem(choices.len() as u64)? as usize];
-        let lenience = if !is_known && kind.is_some() { "-XX:+IgnoreUnrecognizedVMOptions " } else { "" };
-        Some(Configuration::new(name, &format!("{lenience}{flags}"), vm, random))
+        let mut configuration = Configuration::new(name, flags, vm, random);
+        if !is_known && kind.is_some() {
+            configuration.flags.insert(0, LENIENT.to_owned());
+        } else if !list.is_empty() {
+            // Older releases have fewer of these.
+            configuration.flags.retain(|flag| !name_in(flag).starts_with("Stress") || list.has(name_in(flag)));
+        }
+        Some(configuration)
     }
 
     fn new(name: &str, flags: &str, vm: &Vm, random: &mut Rng) -> Configuration {
@@ -90,7 +113,7 @@ impl Configuration {
             .replace("EAGER", EAGER)
             .replace("NO_OSR", NO_OSR)
             .replace("COLLECTING", "-XX:+GCALot -XX:GCALotInterval={300|1000}")
-            .replace("DIAGNOSTIC", "-XX:+UnlockDiagnosticVMOptions")
+            .replace("DIAGNOSTIC", DIAGNOSTIC)
             .replace("SEED", &random.u32(1..1_000_000).to_string());
         let mut draw = |flag: &str| {
             let (before, rest) = flag.split_once('{')?;

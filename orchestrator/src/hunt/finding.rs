@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 use hunt_program::{CLASS_PREFIX, Library, Program};
 use regex::Regex;
 
-use super::lab::{Halt, LAB_FOLDER, Lab, test_of};
-use super::{Configuration, Finding, Origin};
+use super::lab::{Halt, LAB_FOLDER, Lab, TIMEOUT_MS, test_of};
+use super::{Configuration, CorpusFile, Finding, Origin};
 use crate::build::Built;
 use crate::catalog::Test;
 use crate::error::{IoContext, Result};
@@ -17,7 +17,8 @@ use crate::report::progress::Progress;
 use crate::store::{self, Attempt, Entry, Journal, Run, Status, Turn, declarations};
 use crate::vm::Cell;
 
-pub const TIMEOUT_MS: u64 = 10_000;
+/// Beside a finding's source.
+pub const REDUCED_FOLDER: &str = "reduced";
 
 /// What a program throws when its checksum is not the one that it was given.
 pub const MISMATCH: &str = "java.lang.AssertionError";
@@ -28,6 +29,9 @@ impl Origin {
     }
 
     pub fn program(&self) -> Program {
+        if let Some(Ok(specimen)) = self.corpus_file.as_ref().map(CorpusFile::specimen) {
+            return Program::mutate(self.program, specimen);
+        }
         let library = Library::new(self.release, &self.intrinsics);
         let mut program = Program::generate(self.program, &library);
         program.earlier = self.earlier.iter().map(|&seed| Program::generate(seed, &library)).collect();
@@ -38,10 +42,14 @@ impl Origin {
     pub fn test(&self) -> Test {
         let (class, Configuration { name, flags }) = (self.class(), &self.configuration);
         let (id, args) = (format!("{class}-{name}"), self.expected.iter().map(i64::to_string).collect());
+        let what = match &self.corpus_file {
+            Some(file) => format!("A mutant of {}", file.path.display()),
+            None => "A generated program".to_owned(),
+        };
         Test {
             name: format!("hunt/{id}"),
             id,
-            summary: Some(format!("A generated program, under the configuration {name}")),
+            summary: Some(format!("{what}, under the configuration {name}")),
             tags: vec!["hunt".to_owned(), name.clone()],
             origin: Some(Box::new(self.clone())),
             ..test_of(&class, &self.modules, flags, args, TIMEOUT_MS)
@@ -54,12 +62,13 @@ impl Origin {
         lab: &mut Lab<'_>,
         hunted: &Cell,
         built: &Arc<Built>,
+        timeout_ms: u64,
     ) -> Result<(Option<i64>, f64), Halt> {
         let cell = match &self.against {
             Some(other) => Cell::new(hunted.vm.sibling(other)?, Vec::new()),
             None => hunted.clone(),
         };
-        let test = test_of(&self.class(), &self.modules, &Configuration::interpreter().flags, Vec::new(), TIMEOUT_MS);
+        let test = test_of(&self.class(), &self.modules, &Configuration::interpreter().flags, Vec::new(), timeout_ms);
         let attempt = lab.run(&test, &cell, built).await?;
         let checksum = super::output::checksums(&lab.stdout(&attempt)).get(self.class().as_str()).copied();
         Ok((checksum.filter(|_| attempt.status == Status::Passed), attempt.duration_ms))
@@ -71,11 +80,15 @@ pub fn signature(attempt: &Attempt, origin: &Origin) -> Option<String> {
     static PLACE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!(r"{CLASS_PREFIX}\d+\S*")).expect("a valid pattern"));
     let (signature, name) = (attempt.signature.as_ref()?, &origin.configuration.name);
-    Some(match &origin.against {
-        _ if attempt.status == Status::Timeout => format!("hang under {name}"),
-        _ if !is_mismatch(attempt) => PLACE.replace_all(signature, "a generated program").into_owned(),
-        Some(other) => format!("the interpreter disagrees with {other}"),
-        None => format!("wrong result under {name}"),
+    let (what, circumstance) = match &origin.against {
+        _ if attempt.status == Status::Timeout => ("hang".to_owned(), format!(" under {name}")),
+        _ if !is_mismatch(attempt) => (PLACE.replace_all(signature, "a generated program").into_owned(), String::new()),
+        Some(other) => (format!("the interpreter disagrees with {other}"), String::new()),
+        None => ("wrong result".to_owned(), format!(" under {name}")),
+    };
+    Some(match &origin.culprit {
+        Some(culprit) => format!("{what}, culprit {}", culprit.name),
+        None => what + &circumstance,
     })
 }
 
@@ -108,6 +121,13 @@ pub fn journal_findings(
             let written =
                 std::fs::create_dir_all(run.join(&scratch)).and_then(|()| std::fs::write(&test.file, &source));
             written.cannot("write", &test.file)?;
+            if let Some(reduced) = &origin.reduced {
+                let folder = run.join(&scratch).join(REDUCED_FOLDER);
+                let file = folder.join(origin.class() + ".java");
+                std::fs::create_dir_all(&folder)
+                    .and_then(|()| std::fs::write(&file, reduced))
+                    .cannot("write", &file)?;
+            }
             if is_mismatch(&attempt) {
                 let checksums = attempt.reason.as_ref().and_then(|reason| reason.strip_prefix(MISMATCH));
                 attempt.reason = signature(&attempt, origin).map(|what| what + checksums.unwrap_or_default());

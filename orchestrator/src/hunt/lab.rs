@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use hunt_program::Program;
 
@@ -19,6 +20,9 @@ use crate::vm::Cell;
 /// Inside the round's folder. It stays there until the findings have been taken out.
 pub const LAB_FOLDER: &str = "lab";
 
+/// What one program gets.
+pub const TIMEOUT_MS: u64 = 10_000;
+
 /// A list of compilations is long, and results lie among its lines.
 const OUTPUT_LIMIT: u64 = 32 << 20;
 
@@ -28,14 +32,19 @@ pub struct Lab<'a> {
     placement: Placement,
     /// Makes each folder's name a new one.
     uses: u32,
+    deadline: Option<Instant>,
 }
 
 /// Why a series of experiments ends early.
 pub enum Halt {
     /// The run is stopping.
     Stopped,
-    /// The VM or the generated code cannot be used, which is a verdict.
+    /// The time of a lab that was lent is over.
+    OutOfTime,
+    /// A program or a build cannot be used, which is a verdict.
     Unfit(String),
+    /// The VM does not take the flags.
+    Refused(String),
     Error(Error),
 }
 
@@ -77,7 +86,20 @@ impl<'a> Lab<'a> {
             no_native_stacks: true,
             ..context.settings.conduct
         };
-        Lab { context: Arc::new(context), slot, placement, uses: 0 }
+        Lab { context: Arc::new(context), slot, placement, uses: 0, deadline: None }
+    }
+
+    /// A lab in a new folder inside this one, which runs nothing after that time.
+    pub fn lend(&mut self, time: Duration) -> Lab<'_> {
+        self.uses += 1;
+        let context = Context { folder: self.folder().join(format!("lent/{}", self.uses)), ..(*self.context).clone() };
+        let (placement, deadline) = (self.placement.clone(), Instant::now().checked_add(time));
+        Lab { context: Arc::new(context), slot: self.slot, placement, uses: 0, deadline }
+    }
+
+    fn begin_use(&mut self) -> Result<(), Halt> {
+        self.uses += 1;
+        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) { Err(Halt::OutOfTime) } else { Ok(()) }
     }
 
     pub fn context(&self) -> &Context {
@@ -95,7 +117,7 @@ impl<'a> Lab<'a> {
 
     /// Into a new folder. `like` has the support library.
     pub async fn compile(&mut self, programs: &[Program], cell: &Cell, like: &Built) -> Result<Arc<Built>, Halt> {
-        self.uses += 1;
+        self.begin_use()?;
         let folder = self.folder().join(format!("classes/{}", self.uses));
         std::fs::create_dir_all(&folder).cannot("create", &folder)?;
         let mut sources = Vec::new();
@@ -110,13 +132,13 @@ impl<'a> Lab<'a> {
             && let Some(messages) = self.context.compiler.compile(cell.vm.compiler(), options, sources, &folder).await?
         {
             files::check_space(&folder)?;
-            return Err(Halt::Unfit(format!("a generated program does not compile:\n{messages}")));
+            return Err(Halt::Unfit(format!("a program does not compile:\n{messages}")));
         }
         Ok(Arc::new(Built { classes: Some(folder), support: like.support.clone(), ..Built::default() }))
     }
 
     pub async fn run(&mut self, test: &Test, cell: &Cell, built: &Arc<Built>) -> Result<Attempt, Halt> {
-        self.uses += 1;
+        self.begin_use()?;
         let mut test = test.clone();
         if test.file.is_relative() {
             test.file = self.folder().join(&test.id);

@@ -4,23 +4,33 @@
 //! batch of programs from the round's seed, wherever the scheduler has placed it. What a round finds becomes a test of
 //! its own when the round is journalled: a plain program that checks its own result.
 
+mod activity;
 mod batch;
 mod configuration;
+mod corpus;
+mod culprit;
+mod diagnosis;
 mod error;
 mod finding;
+mod flags;
+mod known;
 pub mod lab;
 mod library;
 mod memory;
 pub mod output;
+mod round;
+mod steering;
 mod suspect;
 
-pub use self::batch::search;
 pub use self::configuration::{check_chosen as check_configurations, names as configuration_names};
+pub use self::corpus::files_in as corpus_files;
 pub use self::error::Error;
-pub use self::finding::{journal_findings, signature, with_sources_found};
+pub use self::finding::{REDUCED_FOLDER, journal_findings, signature, with_sources_found};
+pub use self::known::read_known;
 pub use self::library::library_of;
 pub use self::memory::Memory;
-pub use crate::catalog::hunt::{Configuration, Origin, Search};
+pub use self::round::search;
+pub use crate::catalog::hunt::{Configuration, CorpusFile, Culprit, HuntedBuild, Origin, Search, Verdict};
 use crate::store::{Finding, Harvest, Run};
 use crate::units::count;
 
@@ -32,7 +42,17 @@ pub fn tally(run: &Run) -> String {
     let (programs, at_level4, unstable) = (sum(|it| it.programs), sum(|it| it.at_level4), sum(|it| it.unstable));
     let rate = programs as f64 * 1000.0 / run.duration_ms().max(1) as f64;
     let (programs, findings) = (count(programs, "program"), count(findings(run).count(), "finding"));
-    format!("{programs}, {rate:.1} a second; {at_level4} reached level 4, {unstable} unstable; {findings}")
+    let mut line =
+        format!("{programs}, {rate:.1} a second; {at_level4} reached level 4, {unstable} unstable; {findings}");
+    if let known @ 1.. = sum(|it| it.known) {
+        line += &format!(", and {known} known");
+    }
+    for (number, noun) in [(sum(|it| it.variants), "variant"), (sum(|it| it.mutants), "mutant")] {
+        if number > 0 {
+            line += &format!("; {}", count(number, noun));
+        }
+    }
+    line
 }
 
 pub fn findings(run: &Run) -> impl Iterator<Item = &crate::store::CaseResult> {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::finding::TIMEOUT_MS;
-use super::lab::{Halt, Lab, modules_of};
+use super::lab::{Halt, Lab, TIMEOUT_MS, modules_of};
 use super::{Finding, Origin};
 use crate::build::Built;
+use crate::catalog::Test;
 use crate::store::{Attempt, Status};
 use crate::units;
 use crate::vm::Cell;
@@ -14,8 +14,11 @@ use crate::vm::Cell;
 const RERUNS: usize = 3;
 const REFERENCE_RUNS: usize = 5;
 
-/// A host on which the reference takes more than this part of the time limit is too busy to tell a hang.
-const SLOWEST_REFERENCE: f64 = 0.1;
+/// A suspect gets this long, so that one which is only slow can show it by ending.
+const PATIENCE_MS: u64 = 6 * TIMEOUT_MS;
+
+/// A host on which the reference takes more than this part of that time is too busy to tell a hang.
+const SLOWEST_REFERENCE: f64 = 0.02;
 
 pub struct Suspect {
     /// With all the programs that ran before it.
@@ -27,8 +30,8 @@ pub struct Suspect {
 }
 
 pub enum Judgement {
-    /// Its last attempt passed if it was not seen again.
-    Found(Box<Finding>),
+    /// With its classes. Its last attempt passed if it was not seen again.
+    Found(Box<Finding>, Arc<Built>),
     Unstable,
     Slow,
 }
@@ -41,23 +44,23 @@ impl Suspect {
             return Ok(Judgement::Unstable);
         };
         let mut finding = Finding { origin: alone, attempts: vec![self.first_attempt()] };
-        if !finding.recurs(lab, cell, built).await? && !self.origin.earlier.is_empty() {
-            let built = lab.compile(&[self.origin.program()], cell, built).await?;
+        let mut built = built.clone();
+        if !finding.recurs(lab, cell, &built).await? && !finding.is_slow(lab) && !self.origin.earlier.is_empty() {
+            let all = lab.compile(&[self.origin.program()], cell, &built).await?;
             let mut accompanied = Finding { origin: self.origin.clone(), attempts: finding.attempts.clone() };
-            if accompanied.recurs(lab, cell, &built).await? {
-                if time_of_reference(&self.origin, lab, cell, &built).await?.is_none() {
+            if accompanied.recurs(lab, cell, &all).await? {
+                if time_of_reference(&self.origin, lab, cell, &all).await?.is_none() {
                     return Ok(Judgement::Unstable);
                 }
-                finding = accompanied;
+                (finding, built) = (accompanied, all);
             }
         }
-        let limit_ms = units::millis(lab.context().settings.limit(TIMEOUT_MS));
         let is_slow = match finding.attempts.last().map(|last| last.status) {
-            Some(Status::Timeout) => reference_ms > limit_ms * SLOWEST_REFERENCE,
+            Some(Status::Timeout) => reference_ms > limit_ms(lab, PATIENCE_MS) * SLOWEST_REFERENCE,
             Some(Status::Passed) => finding.attempts[0].status == Status::Timeout,
             _ => false,
         };
-        Ok(if is_slow { Judgement::Slow } else { Judgement::Found(Box::new(finding)) })
+        Ok(if is_slow { Judgement::Slow } else { Judgement::Found(Box::new(finding), built) })
     }
 
     /// The batch's attempt, with the verdict that this program would have had alone.
@@ -75,16 +78,27 @@ impl Suspect {
 
 impl Finding {
     async fn recurs(&mut self, lab: &mut Lab<'_>, cell: &Cell, built: &Arc<Built>) -> Result<bool, Halt> {
+        let test = Test { timeout_ms: Some(PATIENCE_MS), ..self.origin.test() };
         for _ in 0..RERUNS {
-            let attempt = lab.run(&self.origin.test(), cell, built).await?;
+            let attempt = lab.run(&test, cell, built).await?;
             let has_failed = attempt.status.is_failure();
             self.attempts.push(attempt);
-            if has_failed {
-                return Ok(true);
+            if has_failed || self.is_slow(lab) {
+                return Ok(has_failed);
             }
         }
         Ok(false)
     }
+
+    /// Whether its time explains the batch's timeout.
+    fn is_slow(&self, lab: &Lab) -> bool {
+        let took_long = |last: &Attempt| last.duration_ms > limit_ms(lab, TIMEOUT_MS) / 2.0;
+        self.attempts[0].status == Status::Timeout && self.attempts.last().is_some_and(took_long)
+    }
+}
+
+fn limit_ms(lab: &Lab, millis: u64) -> f64 {
+    units::millis(lab.context().settings.limit(millis))
 }
 
 /// Its quickest run in milliseconds, or None if it does not always give the expected checksum.
@@ -96,7 +110,7 @@ async fn time_of_reference(
 ) -> Result<Option<f64>, Halt> {
     let mut quickest = None;
     for _ in (0..REFERENCE_RUNS).filter(|_| origin.expected.is_some()) {
-        let (checksum, duration_ms) = origin.consult_reference(lab, cell, built).await?;
+        let (checksum, duration_ms) = origin.consult_reference(lab, cell, built, PATIENCE_MS).await?;
         if checksum != origin.expected {
             return Ok(None);
         }

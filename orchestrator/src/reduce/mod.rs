@@ -51,7 +51,7 @@ pub struct Reducer<'a> {
     pub runs: u32,
     /// What has been learnt beside `best`, a line each.
     pub remarks: Vec<String>,
-    pub say: &'a dyn Fn(&str),
+    pub say: &'a (dyn Fn(&str) + Sync),
 }
 
 impl Reducer<'_> {

@@ -4,7 +4,7 @@ use hunt_program::{Grain, Program};
 
 use super::{Candidate, Reducer};
 use crate::files;
-use crate::hunt::lab::Halt;
+use crate::hunt::lab::{Halt, TIMEOUT_MS};
 use crate::store::Status;
 use crate::units::count;
 
@@ -45,7 +45,8 @@ impl Reducer<'_> {
         let origin = candidate.test.origin.clone().filter(|origin| origin.expected.is_some());
         let mut expected = None;
         if let Some(origin) = &origin {
-            let (checksum, duration_ms) = origin.consult_reference(&mut self.lab, &self.cell, &built).await?;
+            let (checksum, duration_ms) =
+                origin.consult_reference(&mut self.lab, &self.cell, &built, TIMEOUT_MS).await?;
             expected = checksum;
             candidate.test.steps[0].args = checksum.iter().map(i64::to_string).collect();
             if self.signature.status == Status::Timeout {
@@ -55,7 +56,7 @@ impl Reducer<'_> {
         }
         let mut is_adopted = expected.is_some() == origin.is_some() && self.fails(&candidate).await?;
         if let Some(origin) = origin.filter(|_| is_adopted) {
-            is_adopted = origin.consult_reference(&mut self.lab, &self.cell, &built).await?.0 == expected;
+            is_adopted = origin.consult_reference(&mut self.lab, &self.cell, &built, TIMEOUT_MS).await?.0 == expected;
         }
         if !is_adopted {
             built.classes.iter().for_each(|folder| _ = files::remove_tree(folder));

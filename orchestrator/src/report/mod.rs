@@ -5,6 +5,7 @@ mod builds;
 pub mod compare;
 mod conditions;
 mod excerpt;
+mod finding;
 mod flakiness;
 pub mod history;
 pub mod html;

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::bench::Figures;
+use super::finding::Diagnosis;
 use super::flakiness::Flakiness;
 use crate::error::Result;
 use crate::files;
@@ -71,6 +72,8 @@ struct Row<'a> {
     outcomes: Option<Box<crate::store::Outcomes>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     methods: &'a [store::MethodResult],
+    #[serde(flatten)]
+    diagnosis: Option<Diagnosis<'a>>,
     attempts: &'a [Attempt],
 }
 
@@ -135,6 +138,7 @@ fn row<'a>(run: &'a Run, result: &'a CaseResult) -> Row<'a> {
         recording: attempt.and_then(|attempt| attempt.recording.as_deref()),
         outcomes: result.outcomes().map(Box::new),
         methods: attempt.map_or(&[], |attempt| &attempt.methods),
+        diagnosis: Diagnosis::of(result),
         attempts: &result.attempts,
     }
 }

@@ -11,6 +11,13 @@ pub struct Harvest {
     pub at_level4: usize,
     /// Those that gave different results in the reference itself.
     pub unstable: usize,
+    /// Beside `programs`: those that steering added, and those of the corpus.
+    pub variants: usize,
+    pub mutants: usize,
+    /// The findings that `--known` names, which are not kept.
+    pub known: usize,
+    /// The pairs of things that the compiler had not yet done in one compilation.
+    pub novelties: usize,
     /// The names of the configurations that ran.
     pub configurations: Vec<String>,
     /// On their way to the journal, where they are tests.

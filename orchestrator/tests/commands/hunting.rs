@@ -7,7 +7,7 @@ use crate::sandbox::{Results, Sandbox, fixture, wait_until};
 
 /// One batch of three programs, under the interpreter, level 4 and level 1.
 pub const HUNT: &str = "hunt --vm ./vm --against none --seed 1 --batch 3 --rounds 1 --configuration level1 \
-                        --timeout-factor 20 --out run";
+                        --no-reduce --timeout-factor 20 --out run";
 
 /// Among the flags of level 4 alone.
 pub const AT_LEVEL4: &str = "has -XX:-UseOnStackReplacement";
@@ -22,7 +22,7 @@ pub fn findings(results: &Results) -> Vec<&Value> {
     results.tests().iter().filter(|test| test["id"] != "search").collect()
 }
 
-fn verdicts(results: &Results) -> Vec<String> {
+pub fn verdicts(results: &Results) -> Vec<String> {
     let show = |test: &&Value| format!("{} {}", test["status"], test["signature"]).replace('"', "");
     findings(results).iter().map(show).collect()
 }
@@ -69,11 +69,19 @@ fn a_crash_or_a_hang_is_laid_on_its_program_and_the_rest_of_the_batch_still_runs
         if {AT_LEVEL4} && [[ $1 == "${{order[2]}}" ]]; then exec sleep 600; fi"##
     );
     pretend(&sandbox, "vm", &fault);
-    sandbox.stressctl(&HUNT.replace("factor 20", "factor 1")).exits(1);
+    sandbox.stressctl(&HUNT.replace("factor 20", "factor 0.3")).exits(1);
     let results = sandbox.results("run");
     assert_eq!(verdicts(&results), ["crashed SIGSEGV in a generated program", "timeout hang under level4"]);
     assert!(results.read(&findings(&results)[0]["crash_file"]).contains("Problematic frame"));
     assert!(results.read(&results.test("search")["stdout"]).contains("level1: 1 program"));
+}
+
+#[test]
+fn a_program_that_is_only_slow_is_no_hang() {
+    let sandbox = Sandbox::new();
+    pretend(&sandbox, "vm", &format!("if {AT_LEVEL4}; then sleep 3.3; fi"));
+    let line = HUNT.replace("--batch 3", "--batch 1").replace("factor 20", "factor 0.3");
+    sandbox.stressctl(&line).exits(0).says("0 findings");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod catalogs;
 mod chromium;
 #[cfg(feature = "cluster-tests")]
 mod cluster;
+mod diagnosing;
 mod exit_status;
 mod forking;
 mod formats;

@@ -1,11 +1,12 @@
 //! The programs that a hunt generates, on the JDKs that they are generated for.
 
 use std::process::Command;
+use std::sync::Arc;
 
-use hunt_program::{Grain, Library, Program, VECTOR_MODULE};
+use hunt_program::{Grain, Library, Program, Specimen, VECTOR_MODULE};
 
 use crate::jdks::every_jdk;
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{Ran, Sandbox, fixture};
 
 const SUPPORT: [&str; 2] = [
     concat!(env!("CARGO_MANIFEST_DIR"), "/java/support/stressctl/Batch.java"),
@@ -55,6 +56,26 @@ fn programs_and_all_that_they_shrink_to_compile_end_and_agree_with_themselves() 
         assert_eq!(interpreted.lines().count(), classes.len());
         assert_eq!(interpreted, compiled);
     }
+}
+
+#[test]
+fn every_mutant_prints_what_its_original_does() {
+    let (sandbox, jdk) = (Sandbox::new(), stressctl::vm::JdkChoice::default().jdk().unwrap());
+    let tool = |name: &str| sandbox.program(jdk.tool(name).to_str().unwrap());
+    let original = fixture("corpus/Ledger.java");
+    let specimen = Arc::new(Specimen::parse("Ledger", &std::fs::read_to_string(&original).unwrap()).unwrap());
+    let mutants: Vec<_> = (0..12).map(|seed| Program::mutate(seed, specimen.clone())).collect();
+    for mutant in &mutants {
+        sandbox.write(&format!("{}.java", mutant.class()), mutant.source());
+    }
+    let sources = mutants.iter().map(|mutant| mutant.class() + ".java");
+    output(tool("javac").args(["-J-XX:TieredStopAtLevel=1", "-d", ".", SUPPORT[0], &original]).args(sources));
+
+    // The status of its exit, and that it exited, follow the output.
+    let mixed = output(tool("java").args(["bank.Ledger", "40"])).into_bytes().into_iter().chain([0, 1]);
+    let checksum = mixed.fold(0_i64, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    let expected: String = mutants.iter().map(|mutant| format!("{} checksum {checksum}\n", mutant.class())).collect();
+    assert_eq!(output(tool("java").arg("stressctl.Batch").args(mutants.iter().map(Program::class))), expected);
 }
 
 #[test]

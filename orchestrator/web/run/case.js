@@ -49,12 +49,31 @@ function caseDetails(testCase, details, options) {
     details.rerun && [h("p.note", "On another machine, from a checkout:"), commandLine(details.rerun)],
   );
   return [
+    details.diagnosis && diagnosisSections(details.diagnosis),
     details.outcomes && outcomesSection(details.outcomes),
     h(".pair", section("Reproduce", null, commands), run.history.length > 0 && historySection(testCase)),
     attempts.length > 1 && attemptsSection(testCase, attempts, chosen, details.failure_rate),
     chosen && attemptSections(chosen, attempts.length > 1),
     section("Definition", null, h(".card.padded", definition(testCase, details))),
     otherCells(testCase),
+  ];
+}
+
+/** Of a hunt's finding. Only the first of a group is reduced and tried on the other builds. */
+function diagnosisSections({ culprit, remedy, reduced_source: source, builds }) {
+  const verdict = ({ cell, build, fails }) => {
+    const outcome = isPresent(fails) ? (fails ? "fails" : "passes") : "cannot run it";
+    return [cell, [outcome, build].filter(Boolean).join(" · ")];
+  };
+  const about = facts([
+    ["Culprit", culprit ?? "none was found"],
+    ["It goes away", remedy],
+  ]);
+  const properties = { tabindex: 0, role: "region", "aria-label": "Reduced source" };
+  return [
+    section("Finding", null, h(".card.padded", about)),
+    builds.length > 0 && section("On each build", null, h(".card.padded", facts(builds.map(verdict)))),
+    source && section("Reduced source", null, h("pre.card.log", properties, source)),
   ];
 }
 

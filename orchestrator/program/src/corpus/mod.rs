@@ -174,7 +174,7 @@ impl Mutant {
         let quoted = |word: &String| format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""));
         let driver = DRIVER.replace("$class", class).replace("$most", &MOST_MUTATIONS.to_string());
         let (head, rest) = driver.split_once("$call").expect("the driver calls the program");
-        let (middle, tail) = rest.split_once("$classes").expect("the driver holds the program");
+        let (middle, tail) = rest.split_once("$nested").expect("the driver holds the program");
         let arguments = Vec::from_iter(arguments.iter().map(quoted)).join(", ");
         format!("{imports}{head}{main_class}.main(new String[] {{{arguments}}}){middle}{}{tail}", self.classes())
     }

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use crate::catalog::Test;
 use crate::process::CommandLine;
 use crate::report::excerpt::Excerpt;
+use crate::report::finding::Diagnosis;
 use crate::report::rerun::rerun_command;
 use crate::store::{Attempt, CaseResult, Outcomes, Run, Span, StepResult, Turn, attempt_folder};
 
@@ -32,6 +33,7 @@ pub struct Details<'a> {
     failure_rate: Option<String>,
     rerun: Option<String>,
     outcomes: Option<Outcomes>,
+    diagnosis: Option<Diagnosis<'a>>,
     /// The attempt that explains the verdict.
     telling: Option<usize>,
     attempts: Vec<AttemptDetails<'a>>,
@@ -107,6 +109,7 @@ impl<'a> Details<'a> {
             failure_rate: result.failure_rate().map(|rate| rate.to_string()),
             rerun: rerun_command(result, file, &run.header.settings),
             outcomes: result.outcomes(),
+            diagnosis: Diagnosis::of(result),
             telling: telling.and_then(|it| result.attempts.iter().position(|attempt| attempt.turn == it.turn)),
             attempts: attempts.collect(),
             unfinished: unfinished.map(|(turn, &start)| Unfinished::of(&run.folder, turn, start)).collect(),

@@ -113,12 +113,21 @@ stored!(struct bench::Overrides as record::bench::Overrides {
 });
 
 // Hunts
-stored!(struct catalog::hunt::Search as record::hunt::Search { salt, batch, against, only });
-stored!(struct catalog::hunt::Origin as record::hunt::Origin {
-    program, earlier, release, intrinsics, modules, configuration, expected, against,
+stored!(struct catalog::hunt::Search as record::hunt::Search {
+    salt, batch, against, only, corpus, known, reduce_ms, builds,
 });
+stored!(struct catalog::hunt::HuntedBuild as record::hunt::HuntedBuild { cell, vm, jdk });
+stored!(struct catalog::hunt::Origin as record::hunt::Origin {
+    program, earlier, release, intrinsics, modules, corpus_file, configuration, expected, against, culprit, reduced,
+    verdicts,
+});
+stored!(struct catalog::hunt::CorpusFile as record::hunt::CorpusFile { path, text });
+stored!(struct catalog::hunt::Culprit as record::hunt::Culprit { name, remedy });
+stored!(struct catalog::hunt::Verdict as record::hunt::Verdict { cell, build, fails });
 stored!(struct catalog::hunt::Configuration as record::hunt::Configuration { name, flags });
-stored!(struct store::Harvest as record::hunt::Harvest { programs, at_level4, unstable, configurations, findings });
+stored!(struct store::Harvest as record::hunt::Harvest {
+    programs, at_level4, unstable, variants, mutants, known, novelties, configurations, findings,
+});
 stored!(struct store::Finding as record::hunt::Finding { origin, attempts });
 
 // An attempt
