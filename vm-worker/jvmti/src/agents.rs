@@ -3,13 +3,13 @@
 use std::ffi::{CStr, CString, c_char};
 use std::path::Path;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use parking_lot::Mutex;
 use vm_options::Agent;
 use vm_runtime::library::tools::LOAD_MODULE;
 use vm_runtime::memory::strings;
-use vm_runtime::shared_object::SharedObject;
+use vm_runtime::shared_object::{AGENTS, SharedObject};
 use vm_runtime::{Thread, exception, flags, log, process};
 
 use crate::environment::{self, Phase};
@@ -39,7 +39,6 @@ pub enum LoadError {
 }
 
 static HOST: OnceLock<Host> = OnceLock::new();
-static LOADED: Mutex<Vec<SharedObject>> = Mutex::new(Vec::new());
 
 pub(crate) fn host() -> &'static Host {
     HOST.get().expect("the host is installed before the VM boots")
@@ -108,7 +107,7 @@ fn start(agent: &Agent, function: &CStr, call: impl FnOnce(&dyn Fn() -> i32) -> 
     let options = options.map_or(std::ptr::null_mut(), CString::into_raw);
     let status = call(&|| entry(host().java_vm, options, 0));
     if status == 0 {
-        LOADED.lock().push(library);
+        AGENTS.lock().push(library);
     }
     Ok(status)
 }
@@ -127,11 +126,12 @@ fn open(agent: &Agent) -> Result<SharedObject, LoadError> {
 fn unload_all() {
     // Of threads that race to exit, the later ones wait here for the end of the process.
     static ENDING: parking_lot::ReentrantMutex<()> = parking_lot::ReentrantMutex::new(());
-    if environment::all().next().is_none() && LOADED.lock().is_empty() {
+    static HAS_UNLOADED: AtomicBool = AtomicBool::new(false);
+    if environment::all().next().is_none() && AGENTS.lock().is_empty() {
         return;
     }
     let unload = || {
-        let libraries = std::mem::take(&mut *LOADED.lock());
+        let libraries = if HAS_UNLOADED.swap(true, Relaxed) { Vec::new() } else { AGENTS.lock().clone() };
         for library in libraries {
             // SAFETY: the specification gives it this signature.
             if let Ok(entry) = unsafe { library.function::<extern "C" fn(usize)>(c"Agent_OnUnload") } {

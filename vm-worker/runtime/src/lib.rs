@@ -21,7 +21,6 @@ pub mod log;
 pub mod memory;
 pub mod native;
 pub mod process;
-pub mod recorder;
 pub mod shared_object;
 pub mod stack;
 pub mod thread;

@@ -4,7 +4,12 @@ use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use parking_lot::Mutex;
+
 use crate::process;
+
+/// The libraries of the agents that have started. They may hold the native methods of any class.
+pub static AGENTS: Mutex<Vec<SharedObject>> = Mutex::new(Vec::new());
 
 /// It stays loaded when this is dropped.
 #[derive(Clone, Copy)]

@@ -45,7 +45,7 @@ super::whitebox_methods! {
     "isShared" => absent,
     "isSharedClass" => absent,
     "canWriteJavaHeapArchive" => absent,
-    "isJVMTIIncluded" => absent,
+    "isJVMTIIncluded" => |_: &Thread| Ok(true),
     "isDTraceIncluded" => absent,
     "isJVMCISupportedByGC" => absent,
     "isGCSupportedByJVMCICompiler" => absent,

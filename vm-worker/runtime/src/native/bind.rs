@@ -10,7 +10,7 @@ use vm_classfile::{descriptor, text};
 use super::{math, natives};
 use crate::library::{error, method};
 use crate::memory::strings;
-use crate::shared_object::SharedObject;
+use crate::shared_object::{self, SharedObject};
 use crate::{JavaResult, Method, MethodRef, Thread, events};
 
 static JAVA_LIBRARY: OnceLock<SharedObject> = OnceLock::new();
@@ -85,8 +85,8 @@ fn search_by_name(thread: &Thread, method: &Method, name: &str) -> JavaResult<Op
     if let Some(function) = names.iter().find_map(|name| built_in?.symbol(&CString::new(name.as_str()).ok()?)) {
         return Ok(Some(function));
     }
-    for name in names {
-        let (loader, name) = (method.holder.loader.object(thread).into(), strings::new(thread, &name)?.into());
+    for name in &names {
+        let (loader, name) = (method.holder.loader.object(thread).into(), strings::new(thread, name)?.into());
         let found = if method::FIND_RESTRICTED_NATIVE.is_present() {
             let (class, java_name) = (method.holder.java_class(thread), strings::new(thread, method.name())?);
             method::FIND_RESTRICTED_NATIVE.call(thread, &[loader, class.into(), name, java_name.into()])?
@@ -98,7 +98,11 @@ fn search_by_name(thread: &Thread, method: &Method, name: &str) -> JavaResult<Op
             function => return Ok(Some(function as usize)),
         }
     }
-    Ok(None)
+    let in_agents = |name: &String| {
+        let name = CString::new(name.as_str()).ok()?;
+        shared_object::AGENTS.lock().iter().find_map(|agent| agent.symbol(&name))
+    };
+    Ok(names.iter().find_map(in_agents))
 }
 
 fn mangle(name: &str) -> String {

@@ -10,8 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use super::{CURRENT, Peer, Role, Status, Thread, monitor, registry};
 use crate::library::{class, error, field, method, threads};
 use crate::memory::{allocate, strings};
-use crate::recorder::{buffer, probes};
-use crate::{Handle, JavaResult, Root, flags, log, process};
+use crate::{Handle, JavaResult, Root, events, flags, log, process};
 
 /// What the runtime and native code may use beyond the limit that Java code sees.
 const STACK_RESERVE: usize = 256 << 10;
@@ -146,13 +145,17 @@ pub fn detach(thread: &Thread) {
             let (class, name) = (second.class(), name_of(thread, java_thread));
             log::err(format!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\""));
         }
-        probes::thread_ending(thread, java_thread);
+        for listener in events::THREAD_ENDING.listeners() {
+            listener(thread, java_thread);
+        }
         // As in HotSpot, a thread ends whether or not its clean-up throws.
         let _ = method::THREAD_EXIT.call(thread, &[java_thread.into()]);
         thread.take_exception();
         retire(thread, java_thread, Status::Terminated);
     }
-    buffer::retire(thread);
+    for listener in events::THREAD_DETACHING.listeners() {
+        listener(thread);
+    }
     thread.asynchronous_exception.lock().take();
     thread.set_java_thread(None);
     // SAFETY: the thread runs, so no collection does, and it touches no object after this.
@@ -200,7 +203,7 @@ pub fn adopt<'a>(thread: &Thread, group: Handle, name: impl Into<Option<&'a str>
     thread.set_java_thread(Some(java_thread.object()));
     threads::construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.set_java_thread(None))?;
     enlist(thread, thread.id, java_thread);
-    for listener in crate::events::THREAD_STARTED.listeners().filter(|_| process::is_booted()) {
+    for listener in events::THREAD_STARTED.listeners().filter(|_| process::is_booted()) {
         listener(thread, java_thread, None);
     }
     Ok(java_thread)
@@ -232,14 +235,18 @@ pub fn start_with(
     let stack_size = java_stack_size(threads::stack_size(parent, java_thread));
     let refused = |cause| parent.throw(&error::OUT_OF_MEMORY, format!("unable to create native thread: {cause}"));
     let thread = registry::add(Role::Java, stack_size).map_err(refused)?;
-    let (id, root, recorded_parent) = (thread.id, Root::new(java_thread), probes::remember_parent(parent));
+    let (id, root) = (thread.id, Root::new(java_thread));
+    let starter = if events::THREAD_STARTED.has_listeners() { parent.java_thread(parent).map(Root::new) } else { None };
     enlist(parent, id, java_thread);
     let run = move || {
         let thread = bind(thread, stack_size);
         let java_thread = root.get(&thread).expect("the root holds the thread");
         drop(root);
         thread.set_java_thread(Some(java_thread.object()));
-        thread.scope(|| probes::thread_started(&thread, java_thread, recorded_parent));
+        for listener in events::THREAD_STARTED.listeners() {
+            thread.scope(|| listener(&thread, java_thread, starter.as_ref().and_then(|root| root.get(&thread))));
+        }
+        drop(starter);
         // `detach` reports the exception, which is still pending.
         let _ = body(&thread, java_thread);
         detach(&thread);

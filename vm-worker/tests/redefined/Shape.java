@@ -1,0 +1,5 @@
+interface Shape {
+    default int corners() {
+        return 2;
+    }
+}
