@@ -46,6 +46,12 @@ fn a_load_leaves_its_loop_in_a_method_that_a_handle_selects() {
 }
 
 #[test]
+fn a_thread_dump_shows_the_lock_of_a_removed_object() {
+    let (frame, _) = run("-XX:CompileCommand=dontinline,*::dumpIf EliminatedLock");
+    assert_eq!(frame, "\t- eliminated <owner is scalar replaced> (a EliminatedLock)\n");
+}
+
+#[test]
 fn closing_a_shared_scope_reaches_every_frame_of_one_compilation() {
     assert_eq!(run("--add-modules=jdk.incubator.foreign SharedScope").0, "4 refused\n");
 }

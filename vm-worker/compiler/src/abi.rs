@@ -82,8 +82,12 @@ pub struct ThreadOffsets {
     pub allocation_limit: i32,
     /// 32 bits.
     pub lock_token: i32,
-    /// The `java.lang.Thread`.
+    /// What `Thread.currentThread` returns.
     pub java_thread: i32,
+    /// That of the platform thread, which differs while a virtual thread is mounted.
+    pub carrier_thread: i32,
+    /// An array, or null.
+    pub scoped_value_cache: i32,
     /// 64 bits, where a [`Convention::Slow`] call leaves its result.
     pub result: i32,
     /// The address of the exit buffer.
@@ -141,6 +145,8 @@ pub enum Convention {
     SlowLeaf,
     /// System V, with no safepoint.
     Leaf,
+    /// System V. It may collect and walk the stack, so it needs a [`Site`](crate::output::Site).
+    Foreign,
 }
 
 /// Runtime entry points. Classes, methods and indices are `i32` arguments, and objects `i64`. One marked "throws" may
@@ -189,6 +195,10 @@ pub enum RuntimeCall {
     /// `(exit index) -> result's bits`, with the exit's values in the exit buffer. The interpreter finishes the
     /// method, unlocking included; the compiled code then only returns. Its site has no references.
     Deoptimize,
+    /// Calls a C function, with the arguments that [`crate::foreign`] describes, while the thread is safe. Throws.
+    Downcall,
+    /// Likewise, while the thread stays running.
+    CriticalDowncall,
     /// `(object)`.
     WriteBarrier,
     /// `(class, supertype) -> i32`.
@@ -200,12 +210,22 @@ pub enum RuntimeCall {
     Mismatch,
     /// `(destination address, source address, byte count: i64)`: `memmove`.
     CopyBytes,
-    /// `(address, count) -> i32`: whether any of the bytes is negative.
-    HasNegatives,
+    /// `(address, value, byte count: i64)`: `memset`.
+    FillBytes,
+    /// `(byte count: i64) -> i64`: `malloc`.
+    AllocateNative,
+    /// `(address)`: `free`.
+    FreeNative,
+    /// `(address, count) -> i32`: how many bytes come before the first negative one.
+    CountPositives,
+    /// `(address, count, initial hash) -> i32`: the hash of `Arrays.hashCode`. So are the next four.
+    HashBytes,
+    HashUnsignedBytes,
+    HashChars,
+    HashShorts,
+    HashInts,
     /// `(address of bytes, address of chars, count)`.
     Inflate,
-    /// `(address of chars, address of bytes, count) -> i32`: the count, or zero if a char does not fit in a byte.
-    Compress,
     /// `(address of chars, address of bytes, count, highest) -> i32`: how many it copied before one above `highest`.
     Encode,
     /// `(address, count, wanted) -> i32`: its first index, or -1. So is the next.
@@ -225,6 +245,11 @@ pub enum RuntimeCall {
     Multiply,
     /// `(address, address, modulus's address, result's address, count, negated inverse: i64)`, likewise.
     MontgomeryMultiply,
+    /// `(bits: i64, mask: i64) -> i64`: `Long.compress`, and then `Long.expand`.
+    CompressBits,
+    ExpandBits,
+    /// `()`: tells the processor that the thread is spinning.
+    SpinWait,
     /// `() -> i64`.
     NanoTime,
     /// `(f32, f32) -> f32`.
@@ -239,13 +264,22 @@ impl RuntimeCall {
     pub fn convention(self) -> Convention {
         match self {
             Self::WriteBarrier => Convention::SlowLeaf,
-            Self::IsSubtype
+            Self::Downcall => Convention::Foreign,
+            Self::CriticalDowncall
+            | Self::IsSubtype
             | Self::ArrayCopy
             | Self::Mismatch
             | Self::CopyBytes
-            | Self::HasNegatives
+            | Self::FillBytes
+            | Self::AllocateNative
+            | Self::FreeNative
+            | Self::CountPositives
+            | Self::HashBytes
+            | Self::HashUnsignedBytes
+            | Self::HashChars
+            | Self::HashShorts
+            | Self::HashInts
             | Self::Inflate
-            | Self::Compress
             | Self::Encode
             | Self::FindByte
             | Self::FindChar
@@ -258,6 +292,9 @@ impl RuntimeCall {
             | Self::Sha256
             | Self::Multiply
             | Self::MontgomeryMultiply
+            | Self::CompressBits
+            | Self::ExpandBits
+            | Self::SpinWait
             | Self::NanoTime
             | Self::RecorderTicks
             | Self::FloatRemainder

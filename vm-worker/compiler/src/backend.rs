@@ -1,12 +1,12 @@
 //! Runs Cranelift, and reads the runtime's tables out of its result.
 
-use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, Function, StackSlot};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedRelocTarget};
 
+use crate::arch;
 use crate::graph::Graph;
 use crate::lower::{Lowered, Stored, lower};
 use crate::output::{CompileError, Compiled, FrameValue, Location, Relocation, Site};
@@ -33,8 +33,8 @@ fn host_isa(optimization: &str, allocator: &str, verify: bool) -> OwnedTargetIsa
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    let builder = cranelift_native::builder().expect("the host is x86-64");
-    builder.finish(settings::Flags::new(flags)).expect("the settings suit x86-64")
+    let builder = cranelift_native::builder().expect("Cranelift is built for the host");
+    builder.finish(settings::Flags::new(flags)).expect("the settings suit the host")
 }
 
 impl Backend {
@@ -89,7 +89,7 @@ impl Backend {
 
 fn relocations(function: &Function, code: &CompiledCode) -> Result<Vec<Relocation>, CompileError> {
     let relocations = code.buffer.relocs().iter().map(|relocation| match (relocation.kind, &relocation.target) {
-        (Reloc::X86CallPCRel4, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+        (arch::CALL_RELOCATION, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
             let address = function.params.user_named_funcs()[*name].index;
             Ok(Relocation { offset: relocation.offset, target: i64::from(address) + relocation.addend })
         }
@@ -118,8 +118,10 @@ fn sites(lowered: &Lowered, code: &CompiledCode) -> Result<Vec<Site>, CompileErr
     let locations = code.buffer.get_srclocs_sorted();
     let sites = code.buffer.call_sites().filter_map(|call| {
         let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr))?;
-        let safepoint =
-            lowered.safepoints.get(location.loc.bits() as usize).filter(|_| location.start < call.ret_addr)?;
+        if location.start >= call.ret_addr {
+            return None;
+        }
+        let safepoint = lowered.safepoints.get(location.loc.bits() as usize)?;
         let references = safepoint.slots.iter().map(|&slot| offset_in(lowered.frame, slot)).collect();
         let values = safepoint.observed.iter().map(|&(observed, kind, stored)| FrameValue {
             depth: observed.depth,

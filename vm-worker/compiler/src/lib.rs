@@ -4,10 +4,13 @@
 #![forbid(unsafe_code)]
 
 pub mod abi;
+pub mod arch;
 mod backend;
 mod fold;
+pub mod foreign;
 mod graph;
 mod ids;
+pub mod level;
 mod lower;
 pub mod output;
 mod passes;
@@ -21,7 +24,7 @@ pub mod vm;
 use backend::Backend;
 use output::{CompileError, Compiled};
 use translate::Translation;
-pub use translate::has_intrinsic;
+pub use translate::{INTRINSICS, has_intrinsic};
 use vm::{Level, Request, Vm};
 
 /// One for each compiler thread: it keeps its buffers between compilations.
@@ -48,6 +51,7 @@ impl Compiler {
     }
 
     pub fn compile(&mut self, vm: &dyn Vm, request: &Request) -> Result<Compiled, CompileError> {
+        assert_ne!(request.level, Level::Interpreted, "that level has no code");
         let Translation { mut graph, dependencies, inlined_bytes, inlining_log } = translate::translate(vm, request)?;
         if self.verifies_graphs {
             graph.verify(vm, &"translation")?;

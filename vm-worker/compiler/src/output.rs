@@ -58,7 +58,7 @@ pub struct Site {
     pub scope: Option<u32>,
     /// The frame's live references, as offsets from its frame pointer.
     pub references: Box<[i32]>,
-    /// Every monitor that its Java frames hold, oldest first, unless the object's allocation was removed. With
+    /// Every monitor that its Java frames hold, oldest first. With
     /// [`Request::records_locals`](crate::vm::Request::records_locals), their locals and operands too.
     pub values: Box<[FrameValue]>,
 }
@@ -87,6 +87,8 @@ pub enum Location {
     /// In the root slot at this address.
     Root(u32),
     Null,
+    /// The allocation of this object was removed, and so was its locking.
+    Removed(ClassId),
 }
 
 /// A way out of compiled code and into the interpreter.

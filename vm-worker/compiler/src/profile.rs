@@ -73,7 +73,9 @@ impl Profile {
     }
 
     pub fn reset(&self) {
-        self.cells.iter().for_each(|cell| cell.store(0, Relaxed));
+        for cell in &self.cells {
+            cell.store(0, Relaxed);
+        }
     }
 
     /// Every class that is recorded. One may repeat.
@@ -86,7 +88,9 @@ impl Profile {
         for row in self.rows() {
             let class = row[0].load(Relaxed);
             if class != 0 && !is_alive(ClassId(class)) {
-                row.iter().for_each(|cell| cell.store(0, Relaxed));
+                for cell in row.iter() {
+                    cell.store(0, Relaxed);
+                }
             }
         }
     }
@@ -128,7 +132,9 @@ impl Profile {
         self.cells[ENTRIES].store(entries, Relaxed);
         for site in &self.sites {
             let recorded = self.cells[site.first_cell as usize..].iter().zip(cells(site.bci));
-            recorded.for_each(|(cell, count)| cell.store(count, Relaxed));
+            for (cell, count) in recorded {
+                cell.store(count, Relaxed);
+            }
         }
     }
 

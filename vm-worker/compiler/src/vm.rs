@@ -5,7 +5,9 @@ use std::sync::Arc;
 use vm_classfile::{BasicType, Kind, MethodInfo, Name};
 
 use crate::abi::{Abi, RuntimeCall};
+use crate::foreign::Signature;
 pub use crate::ids::{ClassId, MethodId, ObjectId};
+pub use crate::level::Level;
 use crate::output::Reason;
 use crate::profile::Profile;
 use crate::switches::Switches;
@@ -126,7 +128,7 @@ pub struct CallFacts {
 /// A `None` from a question on an instruction means that it is not linked: the code leaves to the interpreter there.
 pub trait Vm {
     fn abi(&self) -> &Abi;
-    /// Below 2 GiB, unless the call is a [`Convention::Leaf`](crate::abi::Convention::Leaf).
+    /// Below 2 GiB, unless the call has the System V [convention](crate::abi::Convention).
     fn runtime_address(&self, call: RuntimeCall) -> u64;
 
     fn class(&self, class: ClassId) -> ClassInfo;
@@ -143,6 +145,9 @@ pub trait Vm {
 
     /// The JNI function of a native method, once it is bound.
     fn native_function(&self, method: MethodId) -> Option<u64>;
+
+    /// That of a `NativeEntryPoint`. `None` for any other object.
+    fn foreign_signature(&self, entry_point: ObjectId) -> Option<Signature>;
 
     /// The class at an index of the method's constant pool.
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId>;
@@ -177,15 +182,6 @@ pub trait Vm {
     fn profile_for_recording(&self, method: MethodId) -> Arc<Profile>;
     /// How often code has left to the interpreter at this instruction for this reason.
     fn exit_count(&self, method: MethodId, bci: u32, reason: Reason) -> u32;
-}
-
-/// HotSpot's tier numbers. Level 0 is the interpreter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    Plain = 1,
-    Counted = 2,
-    Profiled = 3,
-    Optimized = 4,
 }
 
 /// Where an OSR compilation starts: a loop header, with an empty operand stack.

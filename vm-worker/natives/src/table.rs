@@ -17,6 +17,8 @@ static TABLES: &[&[NativeClass]] = &[
     crate::system::threads::NATIVES,
     // Classes and reflection.
     crate::invoke::NATIVES,
+    // Foreign functions and memory.
+    crate::system::foreign::NATIVES,
     // Stacks.
     crate::stack::elements::NATIVES,
     crate::stack::walker::NATIVES,

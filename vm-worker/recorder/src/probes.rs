@@ -15,6 +15,7 @@ use vm_runtime::jit::cache::{self, Contents, Segment};
 use vm_runtime::jit::code::Code;
 use vm_runtime::library::field;
 use vm_runtime::stack::JavaFrame;
+use vm_runtime::tier::Level;
 use vm_runtime::{ClassRef, Handle, LoaderRef, Meta, Thread, flags};
 
 static TIMES_CACHE_WAS_FULL: AtomicU32 = AtomicU32::new(0);
@@ -90,8 +91,8 @@ fn collection_ended(number: u64, collection: &Collection) {
     }
 }
 
-fn compiler_name(level: u8) -> &'static str {
-    if level == 4 { "c2" } else { "c1" }
+fn compiler_name(level: Level) -> &'static str {
+    if level == Level::Optimized { "c2" } else { "c1" }
 }
 
 fn compiled(thread: &Thread, start: Start, compilation: &Compilation) {
@@ -101,7 +102,7 @@ fn compiled(thread: &Thread, start: Start, compilation: &Compilation) {
             id,
             ("compiler", compiler_name(compilation.level).into()),
             ("method", compilation.method.into()),
-            ("compileLevel", compilation.level.into()),
+            ("compileLevel", compilation.level.number().into()),
             // The JDK spells it so.
             ("succeded", compilation.failure.is_none().into()),
             ("isOsr", compilation.osr_bci.is_some().into()),

@@ -7,6 +7,7 @@ use vm_classfile::Bci;
 use super::settings::LIMITS;
 use vm_runtime::MethodRef;
 use vm_runtime::stack::JavaFrame;
+use vm_runtime::tier::Level;
 
 /// The newest frames of a stack.
 #[derive(PartialEq, Eq, Hash)]
@@ -30,7 +31,7 @@ impl Trace {
         let type_of = |frame: &JavaFrame| match frame.level {
             _ if frame.method.code().is_none() => FrameType::Native,
             _ if frame.is_inlined => FrameType::Inlined,
-            0 => FrameType::Interpreted,
+            Level::Interpreted => FrameType::Interpreted,
             _ => FrameType::Compiled,
         };
         let newest: Vec<_> = frames.by_ref().take(depth).map(|it| (it.method, it.bci, type_of(&it))).collect();

@@ -8,6 +8,9 @@
 
 pub(crate) mod runs;
 
+pub(crate) mod bits;
+pub(crate) mod foreign;
+
 use std::arch::{asm, naked_asm};
 use std::mem::{MaybeUninit, offset_of};
 
@@ -23,6 +26,15 @@ const SAVED_EXIT_FRAME: usize = 16;
 
 /// `int3`: what unused code memory is filled with.
 pub(crate) const TRAP: u8 = 0xcc;
+
+/// Makes a direct call reach its target. `displacement` will lie at `address`, and Cranelift has adjusted `target` for that.
+pub(crate) fn link_call(displacement: &mut [u8], address: usize, target: i64) {
+    let distance = i32::try_from(target - address as i64).expect("the code cache lies below 2 GiB");
+    displacement[..size_of::<i32>()].copy_from_slice(&distance.to_ne_bytes());
+}
+
+/// After these addresses have been written through another mapping. x86-64 keeps its instruction cache coherent itself.
+pub(crate) fn flush_instructions(_: std::ops::Range<usize>) {}
 
 #[inline(always)]
 pub(crate) fn stack_pointer() -> usize {

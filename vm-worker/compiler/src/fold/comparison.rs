@@ -81,7 +81,10 @@ impl Editor<'_> {
         if let (Some(left), Some(right)) = (widened(left), widened(right)) {
             return Some(self.test(relation, left, right));
         }
-        let constant = self.graph.as_integer(right).filter(|_| relation == Relation::Equal)?;
+        if relation != Relation::Equal {
+            return None;
+        }
+        let constant = self.graph.as_integer(right)?;
         match (self.graph.op(left), self.graph.args(left)) {
             (op, _) if op.is_condition() => Some(Claim { condition: left, holds: constant == 1 }),
             (Op::Binary(BinaryOp::Xor), &[inner, mask]) => {

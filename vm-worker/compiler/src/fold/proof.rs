@@ -13,7 +13,8 @@ impl Editor<'_> {
     pub fn guards_for(&mut self, value: Value) -> Option<Guards> {
         self.evidence.replace(Some(Guards::new()));
         let is_proven = self.prove_safe(value);
-        self.evidence.take().filter(|_| is_proven)
+        let evidence = self.evidence.take();
+        if is_proven { evidence } else { None }
     }
 
     pub(super) fn cite(&self, guard: Guard) {
@@ -28,7 +29,7 @@ impl Editor<'_> {
         let Node { op, shape, ref args, .. } = self.graph.nodes[value];
         let args = args.clone();
         match (op, shape) {
-            (Op::Binary(_), _) => {
+            (Op::Binary(_) | Op::Math(_), _) => {
                 let is_zero = self.is_zero(args[1]);
                 self.prove(!is_zero)
             }

@@ -81,6 +81,7 @@ impl Node {
     pub fn can_fault(&self) -> bool {
         match self.op {
             Op::Binary(BinaryOp::Div | BinaryOp::Rem) => matches!(self.kind, Some(Kind::Int | Kind::Long)),
+            Op::Math(Math::UnsignedDivide | Math::UnsignedRemainder) => true,
             Op::ClassOf | Op::ArrayLength | Op::Mirror | Op::MirroredClass | Op::IsSubtype | Op::Load(_) => true,
             _ => false,
         }
@@ -125,7 +126,7 @@ impl Type {
     }
 
     pub fn exact_class(self) -> Option<ClassId> {
-        self.class.filter(|_| self.exact)
+        if self.exact { self.class } else { None }
     }
 }
 
@@ -244,7 +245,9 @@ impl Graph {
 
     /// Visits a node's arguments, and then the values that its frames need.
     pub fn for_each_use(&self, value: Value, mut visit: impl FnMut(Value)) {
-        self.args(value).iter().copied().for_each(&mut visit);
+        for &arg in self.args(value) {
+            visit(arg);
+        }
         self.for_each_frame_value(value, visit);
     }
 
@@ -278,11 +281,10 @@ impl Graph {
         if substitutions.is_empty() {
             return;
         }
-        let resolve = |value: &mut Value| *value = substitutions.resolve(*value);
-        for node in self.nodes.values_mut() {
-            node.own_uses_mut().for_each(resolve);
+        let in_nodes = self.nodes.values_mut().flat_map(Node::own_uses_mut);
+        for value in in_nodes.chain(self.states.values_mut().flat_map(State::values_mut)) {
+            *value = substitutions.resolve(*value);
         }
-        self.states.values_mut().flat_map(State::values_mut).for_each(resolve);
     }
 }
 

@@ -141,6 +141,10 @@ pub enum Math {
     RotateLeft,
     RotateRight,
     MultiplyHigh,
+    UnsignedMultiplyHigh,
+    /// The divisor is not zero. Nor is that of the next.
+    UnsignedDivide,
+    UnsignedRemainder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -249,7 +253,7 @@ impl Op {
     /// It is a safepoint on every run, not only on a slow path.
     pub fn always_calls(self) -> bool {
         match self {
-            Op::Runtime(call) => call.convention() == Convention::Slow,
+            Op::Runtime(call) => matches!(call.convention(), Convention::Slow | Convention::Foreign),
             _ => self == Op::Call,
         }
     }
@@ -261,9 +265,10 @@ impl Op {
             Load(access) => access.order != Order::Plain,
             Store(access) => access.order != Order::Plain || access.place == Place::Unsafe,
             CompareExchange(_) | Exchange(_) | FetchAdd | Fence(_) | Lock | Call => true,
-            Runtime(call) => {
-                matches!(call, RuntimeCall::InitializeClass | RuntimeCall::RegisterFinalizer | RuntimeCall::NanoTime)
-            }
+            Runtime(RuntimeCall::InitializeClass | RuntimeCall::RegisterFinalizer) => true,
+            Runtime(RuntimeCall::Downcall | RuntimeCall::CriticalDowncall) => true,
+            // Programs that wait with these expect to see other threads' plain stores, as they do on HotSpot.
+            Runtime(RuntimeCall::NanoTime | RuntimeCall::SpinWait) => true,
             _ => false,
         }
     }
@@ -272,7 +277,7 @@ impl Op {
     pub fn clobbers_elements(self) -> bool {
         use RuntimeCall::*;
         matches!(self, Op::Store(Access { place: Place::Bytes, .. }) | Op::Vector(_))
-            || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | Inflate | Compress | Encode))
+            || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | FillBytes | Inflate | Encode))
             || matches!(self, Op::Runtime(Multiply | MontgomeryMultiply | Sha1 | Sha256))
             || self.clobbers_heap()
     }

@@ -85,7 +85,9 @@ impl Graph {
 
     pub fn for_each_exit_value(&self, exit: &Exit, mut visit: impl FnMut(Value)) {
         for state in self.frames(exit.state) {
-            state.slots.iter().flatten().chain(&state.lock).chain(&state.monitors).for_each(|&value| visit(value));
+            for &value in state.slots.iter().flatten().chain(&state.lock).chain(&state.monitors) {
+                visit(value);
+            }
         }
         exit.objects.iter().flat_map(|object| &object.fields).for_each(|&(_, _, value)| visit(value));
     }

@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use vm_classfile::Kind;
 
 use super::{Access, Block, Cfg, ENTRY, Exit, Graph, Guard, Math, Node, OnException, Op, Order, Place, Value};
-use crate::abi::Convention;
+use crate::abi::{Convention, RuntimeCall};
 use crate::output::{CompileError, Role};
 use crate::vm::Vm;
 
@@ -157,9 +157,10 @@ impl Verifier<'_> {
     fn check_guards(&self, node: &Node, at: Position) -> Verdict {
         for &guard in node.guards.iter().flatten() {
             let position = match guard {
-                Guard::Check(check) => {
-                    self.positions[check].filter(|_| matches!(self.graph.op(check), Op::Guard(_) | Op::Assume(_)))
-                }
+                Guard::Check(check) => match self.graph.op(check) {
+                    Op::Guard(_) | Op::Assume(_) => self.positions[check],
+                    _ => None,
+                },
                 Guard::Edge(block) => match self.cfg.predecessors[block][..] {
                     [from] if self.graph.op(self.graph.terminator(from)) == Op::Branch => Some((block, 0)),
                     _ => None,
@@ -182,11 +183,9 @@ impl Verifier<'_> {
             let is_object = self.graph.kind(observed.value) == Kind::Reference;
             require(is_object || observed.role != Role::Monitor, "holds the monitor of no object")?;
         }
-        match &node.exit {
-            // The exit of a call has its result.
-            Some(exit) => self.check_exit(exit, (at.0, at.1 + usize::from(node.op == Op::Call))),
-            None => Ok(()),
-        }
+        let Some(exit) = &node.exit else { return Ok(()) };
+        let has_result_at_exit = matches!(node.op, Op::Call | Op::Runtime(RuntimeCall::Downcall));
+        self.check_exit(exit, if has_result_at_exit { (at.0, at.1 + 1) } else { at })
     }
 
     fn check_exit(&self, exit: &Exit, at: Position) -> Verdict {

@@ -9,6 +9,7 @@ use super::{Lowering, TRUSTED};
 use crate::abi::{
     ARRAY_BASE_OFFSET, ARRAY_LENGTH_OFFSET, CLASS_OFFSET, MAX_INLINE_ALLOCATION, OBJECT_ALIGNMENT, RuntimeCall,
 };
+use crate::arch;
 use crate::graph::{Op, Value};
 
 impl Lowering<'_> {
@@ -35,7 +36,11 @@ impl Lowering<'_> {
             }
             op => unreachable!("{op:?} does not allocate"),
         }
-        self.reference(value).into_iter().for_each(|reference| reference.is_remembered = true);
+        // No thread may see the object before its header.
+        arch::release_fence(&mut self.cursor);
+        if let Some(reference) = self.reference(value) {
+            reference.is_remembered = true;
+        }
     }
 
     fn count_down(&mut self, allocation: Value, slow: ir::Block) {

@@ -107,6 +107,9 @@ impl Lowering<'_> {
             (Math::RotateLeft, _) => ins.rotl(first, args[1]),
             (Math::RotateRight, _) => ins.rotr(first, args[1]),
             (Math::MultiplyHigh, _) => ins.smulhi(first, args[1]),
+            (Math::UnsignedMultiplyHigh, _) => ins.umulhi(first, args[1]),
+            (Math::UnsignedDivide, _) => ins.udiv(first, args[1]),
+            (Math::UnsignedRemainder, _) => ins.urem(first, args[1]),
         }
     }
 

@@ -59,9 +59,13 @@ impl Liveness {
         for &block in cfg.order.iter().rev() {
             live.fill(0);
             for &successor in &graph.blocks[block].successors {
-                live.iter_mut().zip(&self.live_in[successor]).for_each(|(word, other)| *word |= other);
+                for (word, other) in live.iter_mut().zip(&self.live_in[successor]) {
+                    *word |= other;
+                }
             }
-            defined[block].iter().for_each(|&bit| live[bit as usize / 64] &= !(1 << (bit % 64)));
+            for &bit in &defined[block] {
+                live[bit as usize / 64] &= !(1 << (bit % 64));
+            }
             self.live_in[block].resize(words, 0);
             for (word, new) in self.live_in[block].iter_mut().zip(&live) {
                 changed |= new & !*word != 0;

@@ -1,7 +1,7 @@
 //! Loads, stores, atomic updates and the write barrier.
 //!
-//! x86-64 keeps loads in order and stores in order, and so does Cranelift, so only a volatile store needs an instruction
-//! of its own. An ordered load must just not be merged with an earlier one.
+//! An ordered load is Cranelift's atomic one, which acquires and is never merged with an earlier one. A volatile store
+//! is an exchange. Anything else that releases has [`arch::release_fence`] before it.
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -11,7 +11,8 @@ use vm_classfile::BasicType;
 
 use super::{Lowering, TRUSTED, type_of};
 use crate::abi::{ARRAY_LENGTH_OFFSET, CLASS_OFFSET, COMPRESSION_SHIFT, HASH_OFFSET, RuntimeCall};
-use crate::graph::{Access, Op, Order, Place, Value};
+use crate::arch;
+use crate::graph::{Access, Barrier, Op, Order, Place, Value};
 
 /// `Unsafe` may be given any offset.
 pub(super) const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -131,6 +132,9 @@ impl Lowering<'_> {
                 (self.cursor.ins().iadd_imm_s(address, i64::from(access.offset)), self.reinterpret(encoded, width));
             self.cursor.ins().atomic_rmw(width, UNALIGNED, AtomicRmwOp::Xchg, address, bits);
         } else {
+            if access.order == Order::Release {
+                arch::release_fence(&mut self.cursor);
+            }
             self.cursor.ins().store(UNALIGNED, encoded, address, access.offset);
         }
         self.write_barrier(args[0], address, stored, access);
@@ -154,14 +158,18 @@ impl Lowering<'_> {
         self.decode(old, access)
     }
 
-    pub(super) fn fence(&mut self, full: bool) {
+    pub(super) fn fence(&mut self, barrier: Barrier) {
         let thread = self.cursor.ins().get_pinned_reg(I64);
         let scratch = self.cursor.ins().iadd_imm_s(thread, i64::from(self.abi.thread.result));
-        if full {
+        if barrier == Barrier::Full {
             let zero = self.long(0);
             self.cursor.ins().atomic_rmw(I64, TRUSTED, AtomicRmwOp::Add, scratch, zero);
-        } else {
-            self.cursor.ins().atomic_load(I64, TRUSTED, scratch);
+            return;
+        }
+        // Cranelift moves no access across an atomic one.
+        self.cursor.ins().atomic_load(I64, TRUSTED, scratch);
+        if barrier == Barrier::Release {
+            arch::release_fence(&mut self.cursor);
         }
     }
 

@@ -24,7 +24,8 @@ use smallvec::SmallVec;
 use vm_classfile::{BasicType, Kind};
 
 use crate::abi::{Abi, RuntimeCall};
-use crate::graph::{Barrier, Block, Cfg, ENTRY, Graph, Loop, Observed, Op, Value};
+use crate::arch;
+use crate::graph::{Block, Cfg, ENTRY, Graph, Loop, Observed, Op, Value};
 use crate::output::{CompileError, Exit};
 use crate::vm::{Constant, Level, Request, Vm};
 use exits::Filler;
@@ -153,7 +154,9 @@ pub fn lower(
         runtime_functions: FxHashMap::default(),
         error: None,
     };
-    cfg.order.iter().for_each(|&block| lowering.lower_block(block));
+    for &block in &cfg.order {
+        lowering.lower_block(block);
+    }
     lowering.finish_shared_blocks();
     let Lowering { safepoints, exits, frame_slots, error, .. } = lowering;
     if request.level == Level::Optimized {
@@ -223,7 +226,9 @@ impl Lowering<'_> {
                 self.merge(block, start, departures);
             }
         }
-        data.parameters.iter().zip(incoming).for_each(|(&parameter, value)| self.define(parameter, value));
+        for (&parameter, value) in data.parameters.iter().zip(incoming) {
+            self.define(parameter, value);
+        }
     }
 
     fn merge(&mut self, block: Block, start: ir::Block, departures: Vec<Departure>) {
@@ -334,9 +339,8 @@ impl Lowering<'_> {
             Op::RecordType => self.record_type(value),
             Op::Store(access) => self.store(value, access),
             Op::Vector(index) => self.vector_loop(value, &self.graph.vector_loops[index as usize]),
-            Op::Fence(barrier) => self.fence(barrier == Barrier::Full),
-            // Neither Cranelift nor x86-64 reorders two stores.
-            Op::Publish => {}
+            Op::Fence(barrier) => self.fence(barrier),
+            Op::Publish => arch::release_fence(&mut self.cursor),
             Op::Blackhole => self.consume(value),
             Op::MustLeave => {
                 let word = self.load_leave_word();

@@ -27,7 +27,10 @@ impl Lowering<'_> {
         for (slot, &observed) in (0..).zip(&graph.nodes[value].observed) {
             let kind = graph.kind(observed.value);
             let stored = match graph.op(observed.value) {
-                Op::Virtual => continue,
+                Op::Virtual => {
+                    let class = graph.types[observed.value].exact_class().expect("an allocation has one class");
+                    Stored::Elsewhere(Location::Removed(class))
+                }
                 Op::Constant(Constant::Null) => Stored::Elsewhere(Location::Null),
                 Op::Constant(Constant::Object(object)) => Stored::Elsewhere(Location::Root(self.vm.root_slot(object))),
                 _ if kind == Kind::Reference => {

@@ -49,7 +49,9 @@ impl Lowering<'_> {
     pub(super) fn track(&mut self, value: Value, register: ir::Value) {
         let mut is_taken: SmallVec<[bool; 64]> = smallvec::smallvec![false; self.references.len()];
         for reference in &self.references {
-            is_taken.get_mut(reference.slot as usize).into_iter().for_each(|taken| *taken = true);
+            if let Some(taken) = is_taken.get_mut(reference.slot as usize) {
+                *taken = true;
+            }
         }
         let slot = is_taken.iter().position(|&taken| !taken).unwrap_or(is_taken.len()) as u32;
         self.references.push(Reference {
@@ -71,12 +73,18 @@ impl Lowering<'_> {
 
     pub(super) fn fetch(&mut self, value: Value) -> ir::Value {
         let register = self.peek(value);
-        self.reference(value).into_iter().for_each(|reference| reference.register = Some(register));
+        self.keep_in_register(value, register);
         register
     }
 
+    fn keep_in_register(&mut self, value: Value, register: ir::Value) {
+        self.reference(value).expect("a reference that is used is live").register = Some(register);
+    }
+
     fn store_reference(&mut self, reference: Reference) {
-        if let Some(register) = reference.register.filter(|_| !reference.is_stored) {
+        if let Some(register) = reference.register
+            && !reference.is_stored
+        {
             self.cursor.ins().stack_store(I64, register, self.frame, 8 * reference.slot as i32);
             self.frame_slots = self.frame_slots.max(reference.slot + 1);
         }
@@ -97,7 +105,9 @@ impl Lowering<'_> {
         for (index, &value) in graph.blocks[block].nodes.iter().enumerate() {
             let node = &graph.nodes[value];
             let mut note = |used, time| self.last_uses[used] = (block, time);
-            node.args.iter().for_each(|&used| note(used, 2 * index + 1));
+            for &used in &node.args {
+                note(used, 2 * index + 1);
+            }
             graph.for_each_frame_value(value, |used| note(used, 2 * index + 2));
         }
     }
@@ -132,7 +142,7 @@ impl Lowering<'_> {
                 arrival.parameters.push(first.value);
             }
             arrival.references.push(Reference {
-                register: first.register.filter(|_| is_in_register && agrees),
+                register: if is_in_register && agrees { first.register } else { None },
                 is_stored: is_stored || !is_in_register,
                 is_remembered: kept_in_loop.is_none() && departures.iter().all(|it| find(it).is_remembered),
                 ..*first
@@ -173,7 +183,7 @@ impl Lowering<'_> {
         self.references.clone_from(&arrival.references);
         for &value in &arrival.parameters {
             let register = self.cursor.func.dfg.append_block_param(arrival.start, I64);
-            self.reference(value).into_iter().for_each(|reference| reference.register = Some(register));
+            self.keep_in_register(value, register);
         }
     }
 }

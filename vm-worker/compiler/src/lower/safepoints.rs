@@ -90,19 +90,32 @@ impl Lowering<'_> {
             let entry = this.cursor.ins().load(I64, TRUSTED, args[0], this.abi.method_entry);
             this.call_pointer(entry, &args, result)
         });
-        if result.is_some() {
-            self.define(value, self.cursor.func.dfg.first_result(inst));
+        self.resume_after(value, inst);
+    }
+
+    /// After a call whose result the node's exit may use.
+    fn resume_after(&mut self, value: Value, call: ir::Inst) {
+        if let Some(&result) = self.cursor.func.dfg.inst_results(call).first() {
+            self.define(value, result);
         }
         self.check_after_safepoint(value);
     }
 
     pub(super) fn call_runtime_node(&mut self, value: Value, call: RuntimeCall) {
         let args = self.operands(value);
+        let result_type = self.graph.nodes[value].kind.map(type_of);
         let result = match call.convention() {
             Convention::Slow => self.call_slowly(value, call, &args),
-            _ => self.call_leaf(call, &args, self.graph.nodes[value].kind.map(type_of)),
+            Convention::Leaf | Convention::SlowLeaf => self.call_leaf(call, &args, result_type),
+            Convention::Foreign => {
+                let target = self.long(self.vm.runtime_address(call) as i64);
+                let inst = self.collecting_call(value, |this| this.call_pointer(target, &args, result_type));
+                return self.resume_after(value, inst);
+            }
         };
-        result.into_iter().for_each(|result| self.define(value, result));
+        if let Some(result) = result {
+            self.define(value, result);
+        }
     }
 
     /// The node's exit does not use its result.
@@ -133,7 +146,7 @@ impl Lowering<'_> {
         let exception = (node.on_exception != OnException::Continue)
             .then(|| self.thread_word(I64, self.abi.thread.pending_exception));
         let invalidated = may_be_invalid.then(|| self.load_leave_word());
-        let (trouble, target) = match (exception, invalidated, node.on_exception) {
+        let (must_divert, target) = match (exception, invalidated, node.on_exception) {
             (None, None, _) => return,
             (Some(exception), None, OnException::Unwind) => (exception, self.unwind_block()),
             (Some(word), None, _) | (None, Some(word), _) => (word, self.exit_block(value)),
@@ -150,7 +163,7 @@ impl Lowering<'_> {
                 (self.cursor.ins().icmp(IntCC::NotEqual, exception, invalidated), target)
             }
         };
-        self.divert_if(trouble, target);
+        self.divert_if(must_divert, target);
     }
 
     /// Gives the block in which the slow path starts. Below level 4, one way to store references serves both paths.
@@ -184,7 +197,9 @@ impl Lowering<'_> {
         let result = self.call_slowly(value, call, args);
         self.arrive(&arrival, passing(result));
         self.receive(&arrival);
-        merged.into_iter().for_each(|merged| self.define(value, merged));
+        if let Some(merged) = merged {
+            self.define(value, merged);
+        }
     }
 
     pub(super) fn poll(&mut self, value: Value) {

@@ -39,6 +39,8 @@ impl Mock {
             allocation_limit: 32,
             lock_token: 40,
             java_thread: 48,
+            carrier_thread: 200,
+            scoped_value_cache: 208,
             result: 56,
             exit_buffer: 64,
             sample_countdowns: None,
@@ -178,6 +180,10 @@ impl Vm for Mock {
 
     fn native_function(&self, _: MethodId) -> Option<u64> {
         Some(1 << 40)
+    }
+
+    fn foreign_signature(&self, _: ObjectId) -> Option<crate::foreign::Signature> {
+        None
     }
 
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId> {

@@ -6,7 +6,8 @@ use super::graphs::{graphs_of, sample_vm};
 use crate::has_intrinsic;
 use crate::switches::Optimization::*;
 use crate::switches::{StripLength, Switches};
-use crate::translate::{INTRINSICS, SIGNATURE_POLYMORPHIC};
+use crate::translate::INTRINSICS;
+use crate::vm::Level;
 
 #[test]
 fn each_optimization_changes_its_sample() {
@@ -43,15 +44,12 @@ fn only_an_unlimited_strip_leaves_a_long_loop_without_a_poll() {
 fn each_intrinsic_has_its_method_and_its_own_switch() {
     let vm = sample_vm();
     assert_eq!(INTRINSICS.iter().map(|row| row.id).collect::<BTreeSet<_>>().len(), INTRINSICS.len());
-    for row in INTRINSICS.iter().filter(|row| !row.class.starts_with("jdk/jfr/")) {
+    for row in INTRINSICS.iter().filter(|row| row.is_in_release(17) && !row.class.starts_with("jdk/jfr/")) {
         let mut methods = vm.classes.methods(vm.classes.load(row.class).unwrap()).map(|it| vm.classes.method(it));
-        let info = methods.find(|info| {
-            info.name == row.name && (info.descriptor == row.descriptor || row.descriptor == SIGNATURE_POLYMORPHIC)
-        });
-        let info = info.unwrap_or_else(|| panic!("{} has no method", row.id));
+        let info = methods.find(|info| row.matches(info)).unwrap_or_else(|| panic!("{} has no method", row.id));
         let without = Switches { disabled_intrinsics: vec![row.id.into()], ..Switches::default() };
-        assert!(has_intrinsic(row.class, &info, &Switches::default(), true), "{}", row.id);
-        assert!(!has_intrinsic(row.class, &info, &without, true), "{}", row.id);
+        assert!(has_intrinsic(row.class, &info, &Switches::default(), Level::Optimized), "{}", row.id);
+        assert!(!has_intrinsic(row.class, &info, &without, Level::Optimized), "{}", row.id);
     }
 }
 

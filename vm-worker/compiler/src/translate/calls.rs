@@ -98,9 +98,10 @@ impl Translator<'_> {
             return Ok(self.vm.select(class, call.method));
         }
         let bound = known.class.filter(|&class| self.vm.is_subtype(class, named)).unwrap_or(named);
-        let Some(target) = self.speculates().then(|| self.vm.unique_target(bound, call.method)).flatten() else {
+        if !self.speculates() {
             return Ok(None);
-        };
+        }
+        let Some(target) = self.vm.unique_target(bound, call.method) else { return Ok(None) };
         if self.vm.class(bound).is_interface {
             for class in [self.vm.method(target).holder, bound] {
                 let claim = self.editor.is_instance(receiver, class, false);
@@ -124,8 +125,9 @@ impl Translator<'_> {
             return self.call_dynamically(call, selection);
         };
         let share = count as f32 / total;
-        let Some(target) = self.vm.select(class, call.method).filter(|_| share >= WORTH_A_TEST) else {
-            return self.call_dynamically(call, selection);
+        let target = match self.vm.select(class, call.method) {
+            Some(target) if share >= WORTH_A_TEST => target,
+            _ => return self.call_dynamically(call, selection),
         };
         let has_class = self.editor.has_class(call.args[0], class);
         if is_complete && rest.is_empty() {

@@ -149,7 +149,9 @@ impl Translator<'_> {
         if let Some((value, declared)) = result.zip(self.top().facts.info.signature.result) {
             result = Some(self.editor.narrow(value, declared));
         }
-        if let Some(receiver) = self.top().receiver.filter(|_| self.is_object_constructor(&self.top().facts)) {
+        if let Some(receiver) = self.top().receiver
+            && self.is_object_constructor(&self.top().facts)
+        {
             self.register_finalizer(receiver)?;
         }
         if self.top().facts.info.name == "<init>" {

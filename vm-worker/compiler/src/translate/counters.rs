@@ -71,7 +71,10 @@ impl Translator<'_> {
     }
 
     fn profile_cell(&self, cell: usize) -> Option<i64> {
-        self.recording.as_ref().filter(|_| self.activations.len() == 1)?.cell_address(self.top().bci, cell)
+        if self.activations.len() > 1 {
+            return None;
+        }
+        self.recording.as_ref()?.cell_address(self.top().bci, cell)
     }
 
     pub(super) fn record_successor(&mut self, successor: usize) {
@@ -89,7 +92,7 @@ impl Translator<'_> {
 
     /// What the current instruction has seen, if that may be relied on.
     pub(super) fn seen_types(&self) -> SeenTypes {
-        let profile = self.top().profile.as_ref().filter(|_| self.speculates());
+        let profile = if self.speculates() { self.top().profile.as_ref() } else { None };
         profile.map(|profile| profile.types(self.top().bci)).unwrap_or_default()
     }
 }

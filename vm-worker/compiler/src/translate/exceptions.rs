@@ -77,8 +77,11 @@ impl Translator<'_> {
         if self.request.is_debugged {
             return self.leave(Reason::Rare);
         }
-        let class = class_thrown_by(call).filter(|_| self.optimizes()).and_then(|name| self.vm.boot_class(name));
-        if let Some(class) = class.filter(|&class| self.is_never_looked_at(class)) {
+        if self.optimizes()
+            && let Some(name) = class_thrown_by(call)
+            && let Some(class) = self.vm.boot_class(name)
+            && self.is_never_looked_at(class)
+        {
             let blank = self.new_instance(class)?;
             return self.throw(blank);
         }

@@ -76,7 +76,7 @@ pub struct Activation {
 impl Activation {
     /// The lock to release when the method ends.
     pub fn taken_lock(&self) -> Option<Value> {
-        self.lock.filter(|_| !self.is_lock_elided)
+        if self.is_lock_elided { None } else { self.lock }
     }
 
     pub fn code(&self) -> &Code {

@@ -42,7 +42,9 @@ impl Translator<'_> {
             let form = self.read_object(handle, fields.handle_form)?;
             self.member_method(self.read_object(form, fields.form_entry)?, call)
         });
-        if let Some(method) = constant_target.filter(|_| self.optimizes()) {
+        if let Some(method) = constant_target
+            && self.optimizes()
+        {
             for &arg in call.args {
                 self.note_narrowing(arg);
             }
@@ -106,9 +108,12 @@ impl Translator<'_> {
 
     /// `MethodHandleImpl.profileBoolean`: each `guardWithTest` counts its own outcomes, false first.
     pub(super) fn profile_boolean(&mut self, call: Call) -> Flow<Option<Value>> {
-        let counters = self.editor.graph.as_object(call.args[1]).filter(|_| self.optimizes());
+        let counters = match self.editor.graph.as_object(call.args[1]) {
+            Some(counters) if self.optimizes() => counters,
+            _ => return self.inline_or_call(call),
+        };
         let count =
-            |index: i64| match self.vm.read(counters?, i64::from(ARRAY_BASE_OFFSET) + 4 * index, BasicType::Int)? {
+            |index: i64| match self.vm.read(counters, i64::from(ARRAY_BASE_OFFSET) + 4 * index, BasicType::Int)? {
                 Constant::Int(count) => Some(count as u32),
                 _ => None,
             };

@@ -5,7 +5,7 @@ use vm_classfile::{BasicType, Kind};
 
 use super::{Flow, Translator};
 use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
-use crate::graph::{Access, Op, Order, Place, Shape, Type, Value};
+use crate::graph::{Access, Node, Op, Order, Place, Shape, Type, Value};
 use crate::output::{Dependency, Reason};
 use crate::vm::{ClassId, Constancy, Constant, FieldFacts, MethodFacts};
 
@@ -80,7 +80,9 @@ impl Translator<'_> {
     /// What a field that no longer changes holds.
     pub(super) fn known_field(&mut self, object: Value, field: &FieldFacts) -> Option<Value> {
         let Some(holder) = self.editor.graph.as_object(object) else {
-            if let Some(&content) = self.boxes.get(&object).filter(|_| field.name == "value") {
+            if field.name == "value"
+                && let Some(&content) = self.boxes.get(&object)
+            {
                 return Some(content);
             }
             let store = &self.editor.graph.nodes[*self.final_stores.get(&(object, field.offset))?];
@@ -92,8 +94,9 @@ impl Translator<'_> {
             _ if field.is_static && !self.vm.class(field.holder).is_initialized => None,
             Constancy::Final => read().map(|constant| self.editor.graph.constant(constant)),
             Constancy::Stable { dimensions } => self.stable(read()?, dimensions),
+            Constancy::CallSiteTarget if !self.speculates() => None,
             Constancy::CallSiteTarget => {
-                let Constant::Object(target) = read().filter(|_| self.speculates())? else { return None };
+                let Constant::Object(target) = read()? else { return None };
                 self.depend_on(Dependency::CallSiteTarget { site: holder, target });
                 Some(self.editor.graph.constant(Constant::Object(target)))
             }
@@ -147,7 +150,10 @@ impl Translator<'_> {
             return Ok(value);
         }
         let value = self.load(Place::Element, element, ARRAY_BASE_OFFSET, &[array, index]);
-        let component = self.element_of(array).filter(|_| element == BasicType::Reference).map(|it| it.1);
+        let component = match self.element_of(array) {
+            Some((_, component)) if element == BasicType::Reference => Some(component),
+            _ => None,
+        };
         // The element's type holds only where the array's does.
         let array_class = component.and(self.editor.type_of(array).class);
         self.editor.graph.nodes[value].shape = Some(array_class.map_or(Shape::ArrayOf(element), Shape::Instance));
@@ -224,7 +230,7 @@ impl Translator<'_> {
 
     /// All lengths but the last are positive constants. The rows come first, so that their array is young when it is filled.
     fn new_rows(&mut self, class: ClassId, lengths: &[Value]) -> Value {
-        let count = self.editor.graph.as_integer(lengths[0]).filter(|_| lengths.len() > 1).unwrap_or(0);
+        let count = if lengths.len() > 1 { self.editor.graph.as_integer(lengths[0]).unwrap_or(0) } else { 0 };
         let (_, row_class) = self.vm.class(class).element.expect("an array class has elements");
         let rows: Vec<Value> = (0..count).map(|_| self.new_rows(row_class, &lengths[1..])).collect();
         let array = self.new_array(class, lengths[0]);
@@ -251,10 +257,13 @@ impl Translator<'_> {
         };
         let has_finalizer = self.editor.claim(has_finalizer);
         let op = Op::Runtime(RuntimeCall::RegisterFinalizer);
-        let register = |this: &mut Self| match this.is_object_constructor(&this.top().facts) {
+        let register = |this: &mut Self| {
+            if !this.is_object_constructor(&this.top().facts) {
+                return this.throwing(op, None, &[object]);
+            }
             // The method returns at once, and its caller looks for an exception.
-            true => Ok(Some(this.safepoint(crate::graph::Node::new(op, None, &[object]))).and(None)),
-            false => this.throwing(op, None, &[object]),
+            this.safepoint(Node::new(op, None, &[object]));
+            Ok(None)
         };
         self.either(has_finalizer, 0.0, register, |_| Ok(None)).map(drop)
     }

@@ -136,7 +136,9 @@ impl Translator<'_> {
 
     fn set_local(&mut self, local: u16, value: Value) {
         let slots = self.slots_of(value);
-        self.top_mut().frame.locals[local.into()..].iter_mut().zip(slots).for_each(|(slot, value)| *slot = value);
+        for (slot, value) in self.top_mut().frame.locals[local.into()..].iter_mut().zip(slots) {
+            *slot = value;
+        }
     }
 
     fn arithmetic(&mut self, op: BinaryOp, kind: Kind) -> Flow<Value> {

@@ -49,7 +49,9 @@ impl Liveness {
             if instruction.falls_through() {
                 include(&mut live, position + 1);
             }
-            instruction.targets().for_each(|target| include(&mut live, self.position(target)));
+            for target in instruction.targets() {
+                include(&mut live, self.position(target));
+            }
             match *instruction {
                 Instruction::Store(_, local) => live[usize::from(local / 64)] &= !(1 << (local % 64)),
                 Instruction::Load(_, local) | Instruction::Increment { local, .. } => {

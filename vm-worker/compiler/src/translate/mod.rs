@@ -35,8 +35,7 @@ use crate::switches::Optimization;
 use crate::vm::{Level, MethodFacts, MethodId, OsrEntry, Request, Vm};
 use frame::{Activation, Frame};
 pub use intrinsics::has_intrinsic;
-#[cfg(test)]
-pub use intrinsics::table::{ROWS as INTRINSICS, SIGNATURE_POLYMORPHIC};
+pub use intrinsics::table::ROWS as INTRINSICS;
 use outline::Outline;
 
 /// Beyond this, a compilation would take seconds.
@@ -245,9 +244,14 @@ impl Translator<'_> {
             Rc::new(Outline::new(code, bci, self.optimizes(), self.shown_arguments(&facts)).map_err(Stop::Failed)?);
         let buffer = self.editor.graph.add_parameter(ENTRY, Kind::Long);
         let mut read = |slot: usize, kind| self.load(Place::Native, storage_of(kind), 8 * slot as i32, &[buffer]);
-        let kinds = (0..code.max_locals.into()).map(|slot| (slot, entry.locals.get(slot).copied().flatten()));
-        let locals = kinds.map(|(slot, kind)| Some(read(slot, kind.filter(|_| outline.liveness.is_live(bci, slot))?)));
-        let locals: Vec<_> = locals.collect();
+        let mut locals = vec![None; code.max_locals.into()];
+        for (slot, (local, &kind)) in locals.iter_mut().zip(&entry.locals).enumerate() {
+            if let Some(kind) = kind
+                && outline.liveness.is_live(bci, slot)
+            {
+                *local = Some(read(slot, kind));
+            }
+        }
         let monitors = entry.monitors.iter().map(|&local| usize::from(local));
         let monitors = monitors.map(|local| locals[local].unwrap_or_else(|| read(local, Kind::Reference))).collect();
         let lock = is_synchronized.then(|| read(code.max_locals.into(), Kind::Reference));
@@ -269,7 +273,7 @@ impl Translator<'_> {
         self.outlines.insert(method, outline.clone());
         let mut locals: Vec<_> = args.iter().flat_map(|&arg| self.slots_of(arg)).collect();
         locals.resize(code.max_locals.into(), None);
-        let receiver = args.first().copied().filter(|_| !facts.info.flags.is_static());
+        let receiver = if facts.info.flags.is_static() { None } else { Some(args[0]) };
         self.activate(method, facts, outline, locals);
         self.top_mut().receiver = receiver;
         Ok(())
@@ -277,7 +281,9 @@ impl Translator<'_> {
 
     fn activate(&mut self, method: MethodId, facts: MethodFacts, outline: Rc<Outline>, locals: Vec<Option<Value>>) {
         let is_inlined = !self.activations.is_empty();
-        self.inlined_bytes += facts.info.code.as_ref().filter(|_| is_inlined).map_or(0, |code| code.bytes.len());
+        if is_inlined {
+            self.inlined_bytes += facts.info.code.as_ref().map_or(0, |code| code.bytes.len());
+        }
         let (caller_state, caller_scope) = is_inlined.then(|| (self.state_after(None), self.scope())).unzip();
         // Many method handles share one lambda form, whose own profile says nothing about any of them.
         let is_shared = has_hint(&facts, Hints::INJECTED_PROFILE | Hints::LAMBDA_FORM_COMPILED);

@@ -74,7 +74,8 @@ impl Outline {
 
     fn successors(&self, code: &Code, listing: &Listing, start: Bci) -> SmallVec<[Bci; 4]> {
         let &(end, last) = self.body(listing, start).last().expect("a region has an instruction");
-        let next = listing.get(self.liveness.position(end) + 1).filter(|_| last.falls_through()).map(|it| it.0);
+        let following = listing.get(self.liveness.position(end) + 1).map(|&(bci, _)| bci);
+        let next = if last.falls_through() { following } else { None };
         let handlers = code.handlers.iter().filter(|handler| handler.start <= end && start < handler.end);
         next.into_iter().chain(last.targets()).chain(handlers.map(|handler| handler.handler)).collect()
     }
@@ -118,14 +119,18 @@ impl Outline {
             while let Some(member) = pending.pop() {
                 if !std::mem::replace(&mut is_member[member], true) {
                     mark_writes(body_of(member), &mut written);
-                    pending.extend(predecessors[member].iter().filter(|_| member != header));
+                    if member != header {
+                        pending.extend(&predecessors[member]);
+                    }
                 }
             }
             self.is_reducible &= !is_member[..header].contains(&true);
             self.regions[header] = Region { written: Some(written), latches, ..self.regions[header] };
         }
         if !self.is_reducible {
-            self.regions.iter_mut().for_each(|region| region.written = Some(vec![true; code.max_locals.into()]));
+            for region in &mut self.regions {
+                region.written = Some(vec![true; code.max_locals.into()]);
+            }
         }
     }
 }

@@ -113,7 +113,9 @@ impl Translator<'_> {
                 let range = values.iter().map(|&value| self.editor.range(value)).reduce(Range::union);
                 self.editor.graph.ranges.extend(range.map(|range| (parameter, range)));
             }
-            arguments.iter_mut().zip(values).for_each(|(arguments, value)| arguments.push(value));
+            for (arguments, value) in arguments.iter_mut().zip(values) {
+                arguments.push(value);
+            }
             Some(self.typed(parameter, known.unwrap_or_default()))
         };
         let result = (0..width).map(&mut merge_slot).collect();

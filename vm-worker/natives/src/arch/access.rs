@@ -1,6 +1,9 @@
-//! Steps over an instruction that accesses memory (Intel's manual, volume 2, chapter 2 and appendix A).
+//! Steps over an instruction that accesses memory.
 
 use libc::*;
+use yaxpeax_x86::long_mode::{InstDecoder, Instruction, Opcode, Operand, register_class};
+
+const LONGEST_INSTRUCTION: usize = 15;
 
 /// In the order of their encodings.
 const REGISTERS: [c_int; 16] = [
@@ -16,53 +19,25 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    /// `None` for a call or a jump.
-    ///
-    /// # Safety
-    /// An instruction with a memory operand starts there.
-    pub(crate) unsafe fn at(start: *const u8) -> Option<Access> {
-        // SAFETY: the caller's contract; no byte past the instruction is asked for.
-        let byte = |index: usize| unsafe { *start.add(index) };
-        let mut at =
-            (0..).find(|&at| !matches!(byte(at), 0x26 | 0x2e | 0x36 | 0x3e | 0x64..=0x67 | 0xf0 | 0xf2 | 0xf3))?;
-        let has_short_operands = (0..at).any(|at| byte(at) == 0x66);
-        let rex = if byte(at) >> 4 == 4 { byte(at) } else { 0 };
-        at += usize::from(rex != 0);
-        let (map, escape) = match byte(at) {
-            0xc5 => (1, 2),
-            0xc4 => (byte(at + 1) & 0x1f, 3),
-            0x62 => (byte(at + 1) & 7, 4),
-            0x0f if byte(at + 1) == 0x38 => (2, 2),
-            0x0f if byte(at + 1) == 0x3a => (3, 2),
-            0x0f => (1, 1),
-            _ => (0, 0),
-        };
-        let opcode = byte(at + escape);
-        at += escape + 1;
-        if let (0, 0xa4..=0xa7 | 0xaa..=0xaf) = (map, opcode) {
-            return Some(Access { length: at, loaded: None });
-        }
+    /// The instruction at which the thread has faulted. `None` for a call or a jump.
+    pub(crate) fn faulting(context: &ucontext_t) -> Option<Access> {
+        // SAFETY: the processor has just decoded an instruction there.
+        unsafe { Access::at(context.uc_mcontext.gregs[REG_RIP as usize] as *const u8) }
+    }
 
-        let (mode, register, base) = (byte(at) >> 6, byte(at) >> 3 & 7, byte(at) & 7);
-        let has_index = base == 4;
-        let base = if has_index { byte(at + 1) & 7 } else { base };
-        let displacement = match (mode, base) {
-            (0, 5) | (2, _) => 4,
-            _ => usize::from(mode),
-        };
-        let word = if has_short_operands && rex & 8 == 0 { 2 } else { 4 };
-        let immediate = match (map, opcode, register) {
-            (0, 0xff, 2..=5) => return None,
-            (0, 0x69 | 0x81 | 0xc7, _) | (0, 0xf7, 0 | 1) => word,
-            (0, 0x6b | 0x80 | 0x83 | 0xc0 | 0xc1 | 0xc6, _) | (0, 0xf6, 0 | 1) => 1,
-            (1, 0x70..=0x73 | 0xa4 | 0xac | 0xba | 0xc2 | 0xc4..=0xc6, _) | (3, _, _) => 1,
-            _ => 0,
-        };
-        let is_load = matches!((map, opcode), (0, 0x63 | 0x8b) | (1, 0xb6 | 0xb7 | 0xbe | 0xbf));
-        Some(Access {
-            length: at + 1 + usize::from(has_index) + displacement + immediate,
-            loaded: is_load.then_some(REGISTERS[usize::from(register | (rex & 4) << 1)]),
-        })
+    /// # Safety
+    /// An instruction starts there.
+    unsafe fn at(start: *const u8) -> Option<Access> {
+        // The instruction may end its mapping, so the decoder gets one more byte at a time.
+        let (length, instruction) = (1..=LONGEST_INSTRUCTION).find_map(|length| {
+            // SAFETY: no shorter run of bytes was an instruction, so all of these belong to it.
+            let bytes = unsafe { std::slice::from_raw_parts(start, length) };
+            Some((length, InstDecoder::default().decode_slice(bytes).ok()?))
+        })?;
+        match instruction.opcode() {
+            Opcode::CALL | Opcode::CALLF | Opcode::JMP | Opcode::JMPF => None,
+            _ => Some(Access { length, loaded: loaded_register(&instruction) }),
+        }
     }
 
     /// A load gives zero, since compiled code relies on the range of a narrow value.
@@ -73,6 +48,15 @@ impl Access {
             registers[loaded as usize] = 0;
         }
     }
+}
+
+fn loaded_register(instruction: &Instruction) -> Option<c_int> {
+    if !matches!(instruction.opcode(), Opcode::MOV | Opcode::MOVZX | Opcode::MOVSX | Opcode::MOVSXD) {
+        return None;
+    }
+    let Operand::Register { reg: register } = instruction.operand(0) else { return None };
+    let fills_register = [register_class::D, register_class::Q].contains(&register.class());
+    fills_register.then(|| REGISTERS[usize::from(register.num())])
 }
 
 #[cfg(test)]

@@ -7,6 +7,9 @@ pub(crate) mod access;
 use std::ffi::c_void;
 use std::fmt;
 
+/// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
+pub(crate) const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
+                            /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
 const INTEGER_AREA_END: u32 = 6 * 8;
 const FLOAT_AREA_END: u32 = INTEGER_AREA_END + 8 * 16;
 

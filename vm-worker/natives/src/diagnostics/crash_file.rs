@@ -8,6 +8,7 @@ use std::path::{self, PathBuf};
 
 use vm_runtime::jit::code::Code;
 use vm_runtime::thread::lifecycle;
+use vm_runtime::tier::Level;
 use vm_runtime::{Method, Thread, flags, process, stack};
 
 use super::dump;
@@ -106,7 +107,7 @@ fn write_java_frames(out: &mut File, thread: &Thread, crash: &Crash) -> io::Resu
         }
     }
     for frame in stack::frames(thread).take(MAX_FRAMES) {
-        let kind = if frame.level == 0 { "j ".into() } else { format!("J level {}", frame.level) };
+        let kind = if frame.level == Level::Interpreted { "j ".into() } else { format!("J level {}", frame.level) };
         let position = dump::source_position(&frame);
         let source = position.rfind('(').map_or("", |start| &position[start..]);
         writeln!(out, "{kind} {}+{} {source}", method_name(&frame.method), frame.bci)?;

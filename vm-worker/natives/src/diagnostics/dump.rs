@@ -78,6 +78,9 @@ fn stack(snapshot: &Snapshot) -> String {
         }
         let held = snapshot.monitors.iter().filter(|(holder, _)| *holder == depth);
         text.extend(held.map(|(_, object)| format!("\t- locked {}\n", lock(*object))));
+        for (_, class) in snapshot.eliminated_monitors.iter().filter(|(holder, _)| *holder == depth) {
+            text += &format!("\t- eliminated <owner is scalar replaced> (a {class})\n");
+        }
     }
     text
 }

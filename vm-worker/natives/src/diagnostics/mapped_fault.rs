@@ -18,10 +18,7 @@ pub(super) fn recover(info: &libc::siginfo_t, context: &mut libc::ucontext_t) ->
     if !is_past_the_file || Thread::with_current(Thread::runs_java_now) != Some(true) {
         return false;
     }
-    // SAFETY: the processor has just decoded that instruction.
-    let Some(access) = (unsafe { Access::at(context.uc_mcontext.gregs[libc::REG_RIP as usize] as *const u8) }) else {
-        return false;
-    };
+    let Some(access) = Access::faulting(context) else { return false };
     access.skip(context);
     Thread::with_current(Thread::note_fault);
     true

@@ -6,7 +6,7 @@ use vm_heap::Object;
 use vm_runtime::library::field;
 use vm_runtime::stack::{self, JavaFrame};
 use vm_runtime::thread::{Peer, Status, monitor, safepoint};
-use vm_runtime::{Class, Handle, Thread};
+use vm_runtime::{Class, ClassRef, Handle, Thread};
 
 use vm_runtime::library::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
 
@@ -19,6 +19,8 @@ pub(crate) struct Snapshot {
     pub frames: Vec<JavaFrame>,
     /// Each with the index of the frame that holds it.
     pub monitors: Vec<(usize, Handle)>,
+    /// Likewise, the class of each locked object whose allocation the compiler has removed.
+    pub eliminated_monitors: Vec<(usize, ClassRef)>,
     /// Those that C code has entered and no frame holds, each once.
     pub jni_monitors: Vec<Handle>,
     /// The `java.util.concurrent` locks that it owns, if they were asked for.
@@ -99,6 +101,7 @@ fn of_stopped(reader: &Thread, thread: &Thread, java_thread: Handle, max_depth: 
         is_in_native_code: thread.is_in_foreign_code(),
         frames: stack::copy_frames(reader, span, max_depth),
         monitors: monitors.filter(|&(depth, _)| depth < max_depth).collect(),
+        eliminated_monitors: if max_depth == 0 { Vec::new() } else { stack::locks::eliminated(span) },
         jni_monitors: jni_monitors.into_iter().map(|object| reader.handle(object)).collect(),
         synchronizers: Vec::new(),
         blocker,

@@ -101,6 +101,11 @@ extern "C" fn attach<const IS_DAEMON: bool>(_vm: usize, env: &mut *const Thread,
     OK
 }
 
+/// The thread stays detached if that fails.
+pub(crate) fn attach_as_daemon() {
+    attach::<true>(java_vm(), &mut std::ptr::null(), None);
+}
+
 fn give_identity(thread: &Thread, how: Option<&Attachment>, is_daemon: bool) -> JavaResult<()> {
     let name = how.and_then(|how| how.name.get());
     // SAFETY: C code passes null or a global reference.
@@ -109,7 +114,7 @@ fn give_identity(thread: &Thread, how: Option<&Attachment>, is_daemon: bool) -> 
         .map(drop)
 }
 
-extern "C" fn detach() -> i32 {
+pub(crate) extern "C" fn detach() -> i32 {
     let Some(thread) = lifecycle::attached() else { return OK };
     thread.enter_vm();
     if stack::frames(&*thread).next().is_some() {

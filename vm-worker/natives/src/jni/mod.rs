@@ -9,7 +9,7 @@ mod calls;
 mod classes;
 mod exceptions;
 mod fields;
-mod invocation;
+pub(crate) mod invocation;
 mod locks;
 mod references;
 mod strings;

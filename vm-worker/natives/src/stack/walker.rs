@@ -8,6 +8,7 @@ use vm_runtime::library::reflection::{class, field, frame_mode, method, walk_mod
 use vm_runtime::memory::allocate;
 use vm_runtime::stack::live::{self, LiveSlot, LiveValues};
 use vm_runtime::stack::{self, JavaFrame, Span, trace};
+use vm_runtime::tier::Level;
 use vm_runtime::{Handle, JavaResult, Thread, continuation};
 
 use super::frame_info;
@@ -130,7 +131,10 @@ fn fill(thread: &Thread, walk: &mut Walk, Batch { mode, buffer, first, count }: 
             frame_info::set_method(thread, info, method)?;
             info.set(&field::FRAME_BCI, i32::from(bci));
             if let Some(values) = values {
-                info.set(&field::FRAME_MODE, if level == 0 { frame_mode::INTERPRETED } else { frame_mode::COMPILED });
+                info.set(
+                    &field::FRAME_MODE,
+                    if level == Level::Interpreted { frame_mode::INTERPRETED } else { frame_mode::COMPILED },
+                );
                 thread.scope(|| show_values(thread, info, values))?;
             }
         }

@@ -2,6 +2,7 @@
 
 mod assertions;
 pub(crate) mod continuations;
+pub(crate) mod foreign;
 mod fork;
 mod formatting;
 mod libraries;

@@ -42,11 +42,6 @@ native_methods! {
     "java/lang/StrictMath" {
         "sqrt" => |_: &Thread, _: Unused, value: f64| Ok(value.sqrt()),
     }
-    // No compiler has vector operations, so the Vector API runs its Java fallbacks.
-    "jdk/internal/vm/vector/VectorSupport" {
-        "registerNatives" => |_: &Thread| Ok(0_i32),
-        "getMaxLaneCount" => |_: &Thread| Ok(-1_i32),
-    }
 }
 
 export! {

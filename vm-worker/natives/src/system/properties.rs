@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::arch::LIBRARY_PATH;
 use vm_runtime::flags::Mode;
 use vm_runtime::memory::strings;
 use vm_runtime::{Handle, JavaResult, Thread, export, log, process};
@@ -10,10 +11,6 @@ use vm_runtime::{Handle, JavaResult, Thread, export, log, process};
 use super::string_array;
 use crate::VM_NAME;
 use vm_runtime::library::system::PROPERTIES_PUT;
-
-/// Where Debian's and other distributions' builds of HotSpot look, after `LD_LIBRARY_PATH`.
-const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
-                            /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
 
 /// It is not under `TMPDIR`, which a program may empty while it runs.
 static JAVA_HOME: LazyLock<PathBuf> = LazyLock::new(|| {

@@ -1,19 +1,15 @@
-//! `Unsafe`'s native memory and bulk operations, and the closing of a scope that several threads share.
+//! `Unsafe`'s native memory and bulk operations.
 //!
 //! The library has checked the sizes. `raw_access` says why the accesses are sound.
 
 use std::ffi::c_void;
 
-use vm_runtime::thread::{registry, safepoint};
-use vm_runtime::{Handle, JavaResult, Thread, stack};
+use vm_runtime::{Handle, JavaResult, Thread};
 
 use super::Unused;
 use super::raw_access::{Base, address};
 use crate::declare::native_methods;
-use vm_runtime::library::system::SCOPED_MEMORY_ACCESS;
 
-/// No access through a scope calls deeper than this.
-const SCOPED_ACCESS_DEPTH: usize = 10;
 /// In a truncated file each access costs a signal, so a bulk operation looks for a fault this often.
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -28,10 +24,6 @@ native_methods! {
         "copyMemory0" => copy,
         "copySwapMemory0" => copy_swapped,
         "getLoadAverage0" => load_average,
-    }
-    "jdk/internal/misc/ScopedMemoryAccess" {
-        "registerNatives" => |_: &Thread| Ok(()),
-        "closeScope0" => close_scope,
     }
 }
 
@@ -107,21 +99,4 @@ fn load_average(_: &Thread, _: Unused, averages: Handle, count: i32) -> JavaResu
     let found = unsafe { libc::getloadavg(samples.as_mut_ptr(), count.min(3)) };
     averages.write_elements(0, &samples[..found.max(0) as usize]);
     Ok(found)
-}
-
-/// The scope already refuses new accesses. This waits until each thread has been seen outside any access.
-fn close_scope(thread: &Thread) -> JavaResult<bool> {
-    let is_accessing = |other: &Thread| {
-        stack::frames(other).take(SCOPED_ACCESS_DEPTH).any(|frame| SCOPED_MEMORY_ACCESS.is(&frame.method.holder))
-    };
-    // Optimized code may have moved the scope's check out of a loop. Such a frame must leave first, or it could be seen
-    // between two accesses and then make the next one unchecked.
-    vm_runtime::tier::control::deoptimize_frames(thread, false);
-    let mut others = registry::all();
-    others.retain(|other| other.id != thread.id);
-    while !others.is_empty() {
-        thread.blocking(std::thread::yield_now);
-        safepoint::stop_the_world(thread, |world| others.retain(|other| is_accessing(world.thread(other))));
-    }
-    Ok(true)
 }

@@ -31,11 +31,6 @@ unsupported! {
         JVM_GetMethodIxSignatureUTF JVM_IsConstructorIx JVM_IsSameClassPackage JVM_IsVMGeneratedMethodIx JVM_ReleaseUTF;
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn JVM_IsForeignLinkerSupported() -> bool {
-    false
-}
-
 /// Returns the zero that goes with the exception.
 fn refuse(symbol: &str, reason: &str) -> usize {
     let message = format!("{symbol} is not supported: {reason}");

@@ -48,7 +48,7 @@ fn compiled_method(
     let instructions = unsafe { std::slice::from_raw_parts(code.start as *const u8, code.size) }.to_vec();
     let values = [
         describe(thread, &blob)?.into(),
-        i32::from(code.level).into(),
+        i32::from(code.level.number()).into(),
         allocate::primitive_array(thread, BasicType::Byte, &instructions)?.into(),
         (code.id as i32).into(),
         (code.start as i64).into(),

@@ -2,7 +2,7 @@
 
 use vm_classfile::Bci;
 use vm_runtime::native::Argument;
-use vm_runtime::tier::control;
+use vm_runtime::tier::{Level, control};
 use vm_runtime::{ClassRef, Handle, JavaResult, MethodRef, Thread};
 
 use crate::reflect::members::method_of;
@@ -46,9 +46,14 @@ impl Argument for Reflected {
     }
 }
 
-/// A negative level stands for any.
-fn one_level(level: i32) -> Option<u8> {
-    (level >= 0).then(|| level.try_into().unwrap_or(u8::MAX))
+/// `None` unless it is a level of compiled code.
+fn one_level(number: i32) -> Option<Level> {
+    Level::from_number(number.into()).filter(|&level| level != Level::Interpreted)
+}
+
+/// A negative number stands for a level of each compiler.
+fn levels(number: i32) -> Vec<Level> {
+    if number < 0 { vec![Level::Plain, Level::Optimized] } else { one_level(number).into_iter().collect() }
 }
 
 fn is_compiled(_: &Thread, _: usize, Reflected(method): Reflected, is_osr: bool) -> JavaResult<bool> {
@@ -56,7 +61,7 @@ fn is_compiled(_: &Thread, _: usize, Reflected(method): Reflected, is_osr: bool)
 }
 
 fn level(_: &Thread, _: usize, Reflected(method): Reflected, is_osr: bool) -> JavaResult<i32> {
-    Ok(control::code(method, is_osr).map_or(0, |code| code.level.into()))
+    Ok(control::code(method, is_osr).map_or(0, |code| code.level.number().into()))
 }
 
 fn entry_bci(_: &Thread, _: usize, Reflected(method): Reflected) -> JavaResult<i32> {
@@ -73,11 +78,11 @@ fn is_queued(_: &Thread, _: usize, Reflected(method): Reflected) -> JavaResult<b
 }
 
 fn queue_size(_: &Thread, _: usize, level: i32) -> JavaResult<i32> {
-    Ok(control::queue_length(one_level(level)) as i32)
+    Ok(levels(level).into_iter().map(|level| control::queue_length(level.compiler()) as i32).sum())
 }
 
 fn is_compilable(_: &Thread, _: usize, Reflected(method): Reflected, level: i32, is_osr: bool) -> JavaResult<bool> {
-    Ok(control::is_compilable(method, one_level(level), is_osr))
+    Ok(levels(level).into_iter().any(|level| control::is_compilable(method, level, is_osr)))
 }
 
 fn has_intrinsic(
@@ -92,7 +97,9 @@ fn has_intrinsic(
 }
 
 fn make_not_compilable(_: &Thread, _: usize, Reflected(method): Reflected, level: i32, is_osr: bool) -> JavaResult<()> {
-    control::make_not_compilable(method, one_level(level), is_osr);
+    for level in levels(level) {
+        control::make_not_compilable(method, level.compiler(), is_osr);
+    }
     Ok(())
 }
 

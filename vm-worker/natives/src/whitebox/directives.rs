@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use vm_options::MethodPattern;
 use vm_runtime::memory::strings;
+use vm_runtime::tier::PerCompiler;
 use vm_runtime::tier::directives::{self, Directive, Settings};
 use vm_runtime::{Handle, JavaResult, Thread, log};
 
@@ -57,7 +58,10 @@ fn directive(keys: &Map<String, Value>) -> Result<Directive, String> {
         let shared = keys.iter().filter(|(key, _)| *key != "match" && !COMPILERS.contains(&key.as_str()));
         settings(shared.chain(keys.get(compiler).map(object).transpose()?.into_iter().flatten()))
     });
-    Ok(Directive { patterns: patterns.collect::<Result<_, _>>()?, settings: [baseline?, optimizing?] })
+    Ok(Directive {
+        patterns: patterns.collect::<Result<_, _>>()?,
+        settings: PerCompiler { baseline: baseline?, optimizing: optimizing? },
+    })
 }
 
 fn settings<'a>(options: impl Iterator<Item = (&'a String, &'a Value)>) -> Result<Option<Settings>, String> {
@@ -94,7 +98,9 @@ mod tests {
     fn a_compilers_block_adds_to_the_shared_options() {
         let parsed =
             parse(r#"[{match: ["a/B.*", "*.c"], Exclude: true, c2: {Exclude: false, inline: "-*.*"},}]"#).unwrap();
-        let [Some(baseline), Some(optimizing)] = &parsed[0].settings else { panic!("both compilers have settings") };
+        let super::PerCompiler { baseline: Some(baseline), optimizing: Some(optimizing) } = &parsed[0].settings else {
+            panic!("both compilers have settings")
+        };
         assert_eq!(
             (parsed[0].patterns.len(), baseline.is_excluded, optimizing.is_excluded),
             (2, Some(true), Some(false))

@@ -201,7 +201,7 @@ pub type OnCreation = Box<dyn FnOnce(&Class)>;
 pub struct Compilation<'a> {
     pub id: u32,
     pub method: MethodRef,
-    pub level: u8,
+    pub level: crate::tier::Level,
     pub osr_bci: Option<Bci>,
     pub code_size: usize,
     pub inlined_bytes: usize,

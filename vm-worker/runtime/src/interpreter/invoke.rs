@@ -173,7 +173,9 @@ pub(super) unsafe fn back_edge(thread: &Thread, is_counter_due: bool) -> JavaRes
             return Ok(());
         }
         let method = (*frame).method();
-        let Some(entry) = tier::back_edge_event(thread, method, (*frame).bci(), 0) else { return Ok(()) };
+        let Some(entry) = tier::back_edge_event(thread, method, (*frame).bci(), tier::Level::Interpreted) else {
+            return Ok(());
+        };
         if debug::is_watched(thread) {
             return Ok(());
         }

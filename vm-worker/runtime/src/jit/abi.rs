@@ -43,6 +43,8 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         },
         lock_token: offset!(Thread, stack.lock_token),
         java_thread: offset!(Thread, shared.current_thread),
+        carrier_thread: offset!(Thread, shared.java_thread),
+        scoped_value_cache: offset!(Thread, scoped_value_cache),
         result: offset!(Thread, call_result),
         exit_buffer: offset!(Thread, exit_buffer),
         sample_countdowns: super::sampling::INTERVAL.map(|_| offset_of!(Thread, allocation_sampling.countdowns) as i32),

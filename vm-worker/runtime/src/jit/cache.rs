@@ -1,96 +1,44 @@
 //! The code cache: executable memory in segments, written through a second mapping that is not executable.
+//!
+//! It is mapped at its first use, so that a template of the fork server shares none of it with its children. The lock of
+//! the retired code comes before that of the segments.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 use std::sync::{Arc, LazyLock};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::code::Code;
-use super::free_list::FreeList;
-use crate::memory::mapping::CODE;
+use super::segments::Segments;
+pub use super::segments::{Blob, Contents, Segment, Usage};
+use crate::memory::mapping::{CODE, Mapping};
 use crate::{arch, flags, process};
 
 /// Every blob starts at a multiple of this.
 pub(super) const GRANULE: usize = 32;
-const PAGE: usize = 4096;
 
-static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(|| {
-    Mutex::new(
-        Cache::new().unwrap_or_else(|cause| process::fail(&format!("Could not reserve the code cache: {cause}"))),
-    )
+static CACHE: LazyLock<CodeCache> = LazyLock::new(|| {
+    CodeCache::new().unwrap_or_else(|cause| process::fail(&format!("Could not reserve the code cache: {cause}")))
 });
 
-/// `as i32` gives HotSpot's blob type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Segment {
-    NonProfiled,
-    Profiled,
-    Stubs,
-    /// The only one, unless the cache is segmented.
-    All,
-}
-
-#[derive(Clone)]
-pub enum Contents {
-    Stubs,
-    /// It only takes up room.
-    Dummy,
-    /// `None` while it is being installed.
-    Method(Option<Arc<Code>>),
-}
-
-#[derive(Clone)]
-pub struct Blob {
-    pub start: usize,
-    pub size: usize,
-    pub segment: Segment,
-    pub contents: Contents,
-}
-
-#[derive(Clone)]
-pub struct Usage {
-    pub segment: Segment,
-    pub addresses: Range<usize>,
-    pub used: usize,
-    pub peak: usize,
-}
-
-struct Heap {
-    usage: Usage,
-    free: FreeList,
-}
-
-struct Cache {
-    heaps: Vec<Heap>,
-    blobs: BTreeMap<usize, Blob>,
-    /// The start of the writable view.
-    writable: usize,
-    size: usize,
-}
-
-impl Segment {
-    pub fn name(self) -> &'static str {
-        match self {
-            Segment::NonProfiled => "CodeHeap 'non-profiled nmethods'",
-            Segment::Profiled => "CodeHeap 'profiled nmethods'",
-            Segment::Stubs => "CodeHeap 'non-nmethods'",
-            Segment::All => "CodeCache",
-        }
-    }
-
-    /// Where a blob goes: a full segment spills into the next.
-    fn candidates(self) -> &'static [Segment] {
-        match self {
-            Segment::Profiled => &[Segment::Profiled, Segment::All, Segment::NonProfiled],
-            Segment::Stubs => &[Segment::Stubs, Segment::All, Segment::NonProfiled, Segment::Profiled],
-            _ => &[Segment::NonProfiled, Segment::All, Segment::Profiled],
-        }
-    }
+struct CodeCache {
+    segments: Mutex<Segments>,
+    /// The addresses of the writable view.
+    writable: Range<usize>,
+    /// For each granule, the code that lies there. Stack walks read it without a lock.
+    owners: Mapping,
+    /// No call enters this code, but frames may still run it.
+    retired: Mutex<Vec<Arc<Code>>>,
+    /// Nothing is compiled until something has been freed.
+    is_full: AtomicBool,
+    overflows: AtomicU32,
 }
 
 fn segment_sizes() -> Vec<(Segment, usize)> {
+    let page = process::page_size();
     let sizes = match flags::SEGMENTED_CODE_CACHE.get() {
         false => vec![(Segment::All, flags::RESERVED_CODE_CACHE_SIZE.get())],
         true => vec![
@@ -101,7 +49,7 @@ fn segment_sizes() -> Vec<(Segment, usize)> {
     };
     sizes
         .into_iter()
-        .map(|(segment, size)| (segment, size as usize / PAGE * PAGE))
+        .map(|(segment, size)| (segment, size as usize / page * page))
         .filter(|&(_, size)| size > 0)
         .collect()
 }
@@ -139,24 +87,34 @@ fn map_views(size: usize) -> io::Result<usize> {
     }
 }
 
-impl Cache {
-    fn new() -> io::Result<Cache> {
-        let mut end = CODE.start;
-        let heap = |(segment, size)| {
-            let addresses = end..end + size;
-            end += size;
-            Heap { free: FreeList::new(&addresses), usage: Usage { segment, addresses, used: 0, peak: 0 } }
-        };
-        let heaps = segment_sizes().into_iter().map(heap).collect();
-        let size = end - CODE.start;
+impl CodeCache {
+    fn new() -> io::Result<CodeCache> {
+        let sizes = segment_sizes();
+        let size = sizes.iter().map(|&(_, size)| size).sum();
         let writable = map_views(size)?;
-        Ok(Cache { heaps, blobs: BTreeMap::new(), writable, size })
+        Ok(CodeCache {
+            segments: Mutex::new(Segments::new(CODE.start, &sizes)),
+            writable: writable..writable + size,
+            owners: Mapping::anywhere(CODE.len() / GRANULE * size_of::<usize>())?,
+            retired: Mutex::default(),
+            is_full: AtomicBool::new(false),
+            overflows: AtomicU32::new(0),
+        })
     }
 
-    fn bytes(&mut self, start: usize, size: usize) -> &mut [u8] {
-        // SAFETY: the view stays mapped, and only the holder of the cache's lock uses it.
-        let view = unsafe { std::slice::from_raw_parts_mut(self.writable as *mut u8, self.size) };
-        &mut view[start - CODE.start..][..size]
+    /// The segments stand for their lock.
+    fn write(&self, _: &mut Segments, addresses: Range<usize>, write: impl FnOnce(&mut [u8])) {
+        let start = self.writable.start + (addresses.start - CODE.start);
+        assert!(start + addresses.len() <= self.writable.end, "a blob lies inside the cache");
+        // SAFETY: the view stays mapped, and only the holder of the segments' lock uses it.
+        write(unsafe { std::slice::from_raw_parts_mut(start as *mut u8, addresses.len()) });
+        arch::flush_instructions(addresses);
+    }
+
+    fn owner_slot(&self, address: usize) -> &AtomicPtr<Code> {
+        assert!(CODE.contains(&address));
+        // SAFETY: the table has an entry for each granule, and stays mapped.
+        unsafe { &*(self.owners.start() as *const AtomicPtr<Code>).add((address - CODE.start) / GRANULE) }
     }
 }
 
@@ -164,39 +122,64 @@ pub fn is_mapped() -> bool {
     LazyLock::get(&CACHE).is_some()
 }
 
+pub(crate) fn is_full() -> bool {
+    is_mapped() && CACHE.is_full.load(Relaxed)
+}
+
+pub(crate) fn mark_full() {
+    CACHE.is_full.store(true, Relaxed);
+}
+
+/// A compilation has found no room. Returns how many have, with this one.
+pub(crate) fn count_overflow() -> u32 {
+    CACHE.overflows.fetch_add(1, Relaxed) + 1
+}
+
 /// `None` if no segment has room.
 pub fn allocate(segment: Segment, size: usize, contents: Contents) -> Option<usize> {
     let unit = (flags::CODE_CACHE_SEGMENT_SIZE.get() as usize).next_multiple_of(GRANULE);
     let size = size.max(unit * flags::CODE_CACHE_MIN_BLOCK_LENGTH.get() as usize).checked_next_multiple_of(unit)?;
-    let cache = &mut *CACHE.lock();
-    segment.candidates().iter().find_map(|&segment| {
-        let heap = cache.heaps.iter_mut().find(|heap| heap.usage.segment == segment)?;
-        let start = heap.free.take(size)?;
-        heap.usage.used += size;
-        heap.usage.peak = heap.usage.peak.max(heap.usage.used);
-        cache.blobs.insert(start, Blob { start, size, segment, contents: contents.clone() });
-        Some(start)
-    })
+    CACHE.segments.lock().allocate(segment, size, contents)
 }
 
-pub(super) fn fill(start: usize, bytes: &[u8], contents: Contents) {
-    let mut cache = CACHE.lock();
-    cache.bytes(start, bytes.len()).copy_from_slice(bytes);
-    cache.blobs.get_mut(&start).expect("the blob is allocated").contents = contents;
+pub(super) fn fill(start: usize, code: &[u8], contents: Contents) {
+    let mut segments = CACHE.segments.lock();
+    CACHE.write(&mut segments, start..start + code.len(), |bytes| bytes.copy_from_slice(code));
+    segments.set_contents(start, contents);
+}
+
+/// The address of a copy of this code. `None` if the cache is full.
+pub(crate) fn add_stub(code: &[u8]) -> Option<usize> {
+    super::calls::make_stubs();
+    let start = allocate(Segment::Stubs, code.len(), Contents::Stubs)?;
+    fill(start, code, Contents::Stubs);
+    Some(start)
 }
 
 /// No frame runs the blob's code.
-pub(super) fn free(start: usize) {
-    let mut cache = CACHE.lock();
-    let blob = cache.blobs.remove(&start).expect("the blob is allocated");
+pub(crate) fn free(start: usize) {
+    let mut segments = CACHE.segments.lock();
+    let blob = segments.free(start);
     if !matches!(blob.contents, Contents::Dummy) {
-        cache.bytes(start, blob.size).fill(arch::TRAP);
+        CACHE.write(&mut segments, start..start + blob.size, |bytes| bytes.fill(arch::TRAP));
     }
-    let heap = cache.heaps.iter_mut().find(|heap| heap.usage.segment == blob.segment).expect("the segment exists");
-    heap.free.give_back(start, blob.size);
-    heap.usage.used = heap.usage.addresses.len() - heap.free.free_bytes();
-    drop(cache);
-    crate::tier::code_was_freed();
+    drop(segments);
+    CACHE.is_full.store(false, Relaxed);
+}
+
+/// Null if no code lies at this address.
+pub(super) fn owner(address: usize) -> *const Code {
+    if CODE.contains(&address) { CACHE.owner_slot(address).load(Acquire) } else { std::ptr::null() }
+}
+
+pub(super) fn set_owner(addresses: Range<usize>, owner: *const Code) {
+    for address in addresses.step_by(GRANULE) {
+        CACHE.owner_slot(address).store(owner.cast_mut(), Release);
+    }
+}
+
+pub(super) fn retired() -> MutexGuard<'static, Vec<Arc<Code>>> {
+    CACHE.retired.lock()
 }
 
 /// Does nothing unless a dummy blob starts there.
@@ -207,23 +190,16 @@ pub fn free_dummy(start: usize) {
 }
 
 pub fn blob_at(address: usize) -> Option<Blob> {
-    let cache = CACHE.lock();
-    cache
-        .blobs
-        .range(..=address)
-        .next_back()
-        .map(|(_, blob)| blob)
-        .filter(|blob| address < blob.start + blob.size)
-        .cloned()
+    CACHE.segments.lock().blob_at(address).cloned()
 }
 
 /// By address.
 pub fn blobs() -> Vec<Blob> {
-    CACHE.lock().blobs.values().cloned().collect()
+    if is_mapped() { CACHE.segments.lock().blobs().cloned().collect() } else { Vec::new() }
 }
 
 pub fn usage() -> Vec<Usage> {
-    CACHE.lock().heaps.iter().map(|heap| heap.usage.clone()).collect()
+    CACHE.segments.lock().usage()
 }
 
 /// What `-XX:+PrintCodeCache` prints.

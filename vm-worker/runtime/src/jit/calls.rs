@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use vm_classfile::Bci;
 use vm_compiler::abi::RuntimeCall;
+use vm_compiler::level::Level;
 use vm_heap::Object;
 
 use super::cache::{self, Contents, GRANULE, Segment};
-use super::kernels::{digests, magnitudes, text};
+use super::kernels::{digests, hashes, magnitudes, text};
 use super::{code, deopt, sampling};
 use crate::arch::{self, SlowFunction};
 use crate::class::describe;
@@ -132,7 +133,7 @@ fn allocation(thread: &Thread, is_array: bool, allocate: impl FnOnce() -> JavaRe
 
 /// One that compiled code never tries itself, and so has not counted toward the next sample.
 fn uncounted_allocation(thread: &Thread, is_array: bool, make: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
-    if sampling::INTERVAL.is_some() && running_code(thread).level == 4 {
+    if sampling::INTERVAL.is_some() && running_code(thread).level == Level::Optimized {
         sampling::count_down(thread, is_array);
     }
     allocation(thread, is_array, make)
@@ -146,6 +147,10 @@ extern "C" fn array_copy(source: Option<Object>, from: i32, destination: Option<
     let (Some(source), Some(target)) = (source, destination) else { return 0 };
     let copy = |thread: &Thread| arrays::try_copy(thread, source, from, target, to, length);
     Thread::with_current(copy).expect("compiled code runs on an attached thread").into()
+}
+
+extern "C" fn spin_wait() {
+    std::hint::spin_loop();
 }
 
 extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {
@@ -176,9 +181,21 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::ArrayCopy => array_copy as *const (),
         RuntimeCall::Mismatch => text::mismatch as *const (),
         RuntimeCall::CopyBytes => libc::memmove as *const (),
-        RuntimeCall::HasNegatives => text::has_negatives as *const (),
+        RuntimeCall::FillBytes => libc::memset as *const (),
+        RuntimeCall::AllocateNative => libc::malloc as *const (),
+        RuntimeCall::FreeNative => libc::free as *const (),
+        RuntimeCall::Downcall => arch::foreign::downcall_entry(false),
+        RuntimeCall::CriticalDowncall => arch::foreign::downcall_entry(true),
+        RuntimeCall::CountPositives => text::count_positives as *const (),
+        RuntimeCall::HashBytes => hashes::hash::<i8> as *const (),
+        RuntimeCall::HashUnsignedBytes => hashes::hash::<u8> as *const (),
+        RuntimeCall::HashChars => hashes::hash::<u16> as *const (),
+        RuntimeCall::HashShorts => hashes::hash::<i16> as *const (),
+        RuntimeCall::HashInts => hashes::hash::<i32> as *const (),
+        RuntimeCall::CompressBits => arch::bits::compress as *const (),
+        RuntimeCall::ExpandBits => arch::bits::expand as *const (),
+        RuntimeCall::SpinWait => spin_wait as *const (),
         RuntimeCall::Inflate => text::inflate as *const (),
-        RuntimeCall::Compress => text::compress as *const (),
         RuntimeCall::Encode => text::encode as *const (),
         RuntimeCall::FindByte => text::find_byte as *const (),
         RuntimeCall::FindChar => text::find_char as *const (),

@@ -1,34 +1,28 @@
 //! An installed compilation, and its life: in use, then retired, then freed once no frame runs it.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use vm_classfile::Bci;
 use vm_compiler::abi::INLINE_CACHE_EMPTY;
+use vm_compiler::level::Level;
 use vm_compiler::output::{Compiled, Exit, Scope, Site};
 use vm_heap::Object;
 
-use super::cache::{self, Contents, GRANULE, Segment};
+use super::cache::{self, Contents, Segment};
 use super::dependencies::Assumption;
 use super::word::Word;
-use crate::memory::mapping::{CODE, Mapping};
 use crate::thread::safepoint::StoppedWorld;
-use crate::{MethodRef, Root, Thread, WeakRoot, stack};
-
-/// For each granule of the cache, the code that lies there. Stack walks read it without a lock.
-static OWNERS: LazyLock<Mapping> = LazyLock::new(|| {
-    Mapping::anywhere(CODE.len() / GRANULE * size_of::<usize>()).expect("address space for the code cache's index")
-});
-static RETIRED: Mutex<Vec<Arc<Code>>> = Mutex::new(Vec::new());
+use crate::{MethodRef, Root, Thread, WeakRoot, arch, stack};
 
 pub struct Code {
     /// Compilations are numbered from 1.
     pub id: u32,
     pub method: MethodRef,
-    pub level: u8,
+    pub level: Level,
     /// The loop header at which OSR code is entered.
     pub osr_bci: Option<Bci>,
     /// Also its entry point.
@@ -64,7 +58,7 @@ pub(crate) struct Constants {
 pub(crate) struct Product {
     pub id: u32,
     pub method: MethodRef,
-    pub level: u8,
+    pub level: Level,
     pub osr_bci: Option<Bci>,
     pub compiled: Compiled,
     pub records_locals: bool,
@@ -72,15 +66,9 @@ pub(crate) struct Product {
     pub assumptions: Vec<Assumption>,
 }
 
-fn owner_slot(address: usize) -> &'static AtomicPtr<Code> {
-    assert!(CODE.contains(&address));
-    // SAFETY: the table has an entry for each granule, and stays mapped.
-    unsafe { &*(OWNERS.start() as *const AtomicPtr<Code>).add((address - CODE.start) / GRANULE) }
-}
-
 impl Product {
     pub fn segment(&self) -> Segment {
-        if matches!(self.level, 2 | 3) { Segment::Profiled } else { Segment::NonProfiled }
+        if self.level.has_counters() { Segment::Profiled } else { Segment::NonProfiled }
     }
 
     /// Finds room for it in the cache.
@@ -99,9 +87,7 @@ impl Product {
         );
         for relocation in relocations {
             let offset = relocation.offset as usize;
-            let distance =
-                i32::try_from(relocation.target - (start + offset) as i64).expect("the target is below 2 GiB");
-            bytes[offset..offset + size_of::<i32>()].copy_from_slice(&distance.to_ne_bytes());
+            arch::link_call(&mut bytes[offset..], start + offset, relocation.target);
         }
         let code = Arc::new(Code {
             id: self.id,
@@ -133,13 +119,12 @@ impl Code {
     /// The code at an address. The reference is good while a frame runs that code, or until the next safepoint.
     pub fn containing<'a>(address: usize) -> Option<&'a Code> {
         // SAFETY: the cache keeps the code alive until its entries are cleared, which is at a safepoint.
-        CODE.contains(&address).then(|| unsafe { owner_slot(address).load(Acquire).as_ref() })?
+        unsafe { cache::owner(address).as_ref() }
     }
 
     fn set_owner(&self, owner: *const Code) {
-        (self.start..=self.start + self.size)
-            .step_by(GRANULE)
-            .for_each(|at| owner_slot(at).store(owner.cast_mut(), Release));
+        // A call at the very end returns to the byte after it.
+        cache::set_owner(self.start..self.start + self.size + 1, owner);
     }
 
     pub(crate) fn site(&self, return_address: usize) -> &Site {
@@ -185,7 +170,7 @@ impl Code {
     pub(crate) fn mark_retired(self: &Arc<Code>) -> bool {
         let was_in_use = !self.is_retired.swap(true, SeqCst);
         if was_in_use {
-            RETIRED.lock().push(self.clone());
+            cache::retired().push(self.clone());
         }
         was_in_use
     }
@@ -204,25 +189,27 @@ pub fn all() -> Vec<Arc<Code>> {
 
 /// A cache must not outlive its class, whose address the next class may get.
 pub(crate) fn clear_inline_caches() {
-    if cache::is_mapped() {
-        all().iter().flat_map(|code| &code.inline_caches).for_each(|it| it.store(INLINE_CACHE_EMPTY as u64, Relaxed));
+    for inline_cache in all().iter().flat_map(|code| &code.inline_caches) {
+        inline_cache.store(INLINE_CACHE_EMPTY as u64, Relaxed);
     }
 }
 
 /// Frees the code that has lost a constant or a class in the full collection that is ending.
 pub(crate) fn free_orphaned(world: &StoppedWorld) {
-    if cache::is_mapped() {
-        all()
-            .iter()
-            .filter(|code| code.constants.iter().any(|root| root.object().is_none()))
-            .for_each(crate::tier::retire);
-        free_unused(world);
+    for code in all() {
+        if code.constants.iter().any(|root| root.object().is_none()) {
+            crate::tier::retire(&code);
+        }
     }
+    free_unused(world);
 }
 
 /// Frees the retired code that has no frame, on a stack or frozen.
 pub(crate) fn free_unused(world: &StoppedWorld) {
-    let mut retired = RETIRED.lock();
+    if !cache::is_mapped() {
+        return;
+    }
+    let mut retired = cache::retired();
     if retired.is_empty() {
         return;
     }

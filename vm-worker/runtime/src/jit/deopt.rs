@@ -5,13 +5,14 @@
 
 use vm_classfile::{Bci, Kind};
 use vm_compiler::abi::EXIT_BUFFER_SLOTS;
+use vm_compiler::level::Level;
 use vm_compiler::output::{Exit, ExitFrame, ExitValue, Resume, VirtualObject};
 use vm_heap::Object;
 
 use super::code::Code;
 use crate::interpreter::frame::{Frame, Rebuilt};
 use crate::memory::allocate;
-use crate::stack::{self, CompiledFrame};
+use crate::stack;
 use crate::thread::monitor;
 use crate::{ClassRef, Handle, JavaResult, Meta, Thread, events, flags, interpreter, tier};
 
@@ -67,7 +68,9 @@ impl Values<'_> {
                 // SAFETY: the compiler took the offsets and types from the object's class.
                 unsafe { self.thread.store_bits(handle.object(), offset as usize, basic_type, self.bits(value)) };
             }
-            (0..object.locks).for_each(|_| monitor::enter(self.thread, *handle));
+            for _ in 0..object.locks {
+                monitor::enter(self.thread, *handle);
+            }
         }
         Ok(())
     }
@@ -110,7 +113,7 @@ impl Values<'_> {
     /// of theirs runs, so what they have locked is released here.
     fn abandon_frames(&self, exit: &Exit) {
         for frame in &exit.frames {
-            let own = frame.lock.filter(|_| !frame.is_lock_elided);
+            let own = if frame.is_lock_elided { None } else { frame.lock };
             // A removed object has not been locked yet.
             let taken = own.iter().chain(&frame.monitors).filter(|lock| !matches!(lock, ExitValue::Virtual(_)));
             for &lock in taken {
@@ -143,7 +146,7 @@ impl Values<'_> {
 /// Finishes the newest frame, which has taken this exit of `code`. Returns the bits of its result.
 pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
     let exit = &code.exits[exit_index];
-    if code.level == 4 {
+    if code.level == Level::Optimized {
         for listener in events::DEOPTIMIZED.listeners() {
             listener(thread, code, exit);
         }
@@ -180,6 +183,8 @@ pub(crate) fn stress(thread: &Thread) {
     if flags::DEOPTIMIZE_A_LOT.get()
         && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64)
     {
-        stack::compiled_frames(thread).take(FRAMES).for_each(CompiledFrame::ask_to_leave);
+        for frame in stack::compiled_frames(thread).take(FRAMES) {
+            frame.ask_to_leave();
+        }
     }
 }

@@ -139,11 +139,9 @@ fn observe_locals(thread: &Thread) {
     let registry = REGISTRY.lock();
     ARE_LOCALS_OBSERVED.store(true, Relaxed);
     drop(registry);
-    if super::cache::is_mapped() {
-        let mut lacking = code::all();
-        lacking.retain(|code| !code.records_locals);
-        invalidate(thread, &lacking);
-    }
+    let mut lacking = code::all();
+    lacking.retain(|code| !code.records_locals);
+    invalidate(thread, &lacking);
 }
 
 /// `store` sets the site's target.
@@ -197,7 +195,9 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
     if codes.is_empty() {
         return;
     }
-    codes.iter().for_each(tier::retire_invalid);
+    for code in codes {
+        tier::retire_invalid(code);
+    }
     let invalid: FxHashSet<u32> = codes.iter().map(|code| code.id).collect();
     // No safepoint lies between fetching an entry point and making a frame, so no new frame follows these.
     safepoint::stop_the_world(thread, |world| {
@@ -207,6 +207,8 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
             }
         }
         // A frozen frame is asked when it is thawed.
-        codes.iter().for_each(|code| code.is_abandoned.store(true, Relaxed));
+        for code in codes {
+            code.is_abandoned.store(true, Relaxed);
+        }
     });
 }

@@ -10,10 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vm_classfile::bytecode::{self, Instruction};
 use vm_classfile::{BasicType, Bci, Hints, Kind, descriptor};
 use vm_compiler::abi::{Abi, RuntimeCall};
+use vm_compiler::foreign::Signature;
 use vm_compiler::output::{Dependency, Reason};
 use vm_compiler::profile::Profile;
 use vm_compiler::vm::{
-    CallFacts, ClassId, ClassInfo, Constancy, Constant, Dispatch, FieldFacts, MethodFacts, MethodId, ObjectId, Vm,
+    CallFacts, ClassId, ClassInfo, Constancy, Constant, Dispatch, FieldFacts, Level, MethodFacts, MethodId, ObjectId,
+    Vm,
 };
 use vm_heap::{Object, Scan};
 
@@ -27,6 +29,7 @@ use crate::link::constants::{self, Loaded};
 use crate::link::{call, handles, pool, select};
 use crate::memory::owner::OwnerRef;
 use crate::memory::value::load_bits;
+use crate::native::downcall;
 use crate::tier::directives::Settings;
 use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, events, size_of_type, tier};
 
@@ -248,7 +251,7 @@ impl Vm for Facts<'_> {
                 Some(false)
             },
             optimized_size: tier::control::code(method, false)
-                .filter(|code| code.level == 4)
+                .filter(|code| code.level == Level::Optimized)
                 .map(|code| code.size as u32),
             is_dormant: !dependencies::has_recorded()
                 && events::IS_DORMANT.listeners().any(|is_dormant| is_dormant(&method)),
@@ -287,6 +290,11 @@ impl Vm for Facts<'_> {
 
     fn native_function(&self, method: MethodId) -> Option<u64> {
         Some(self.method_at(method).native_function.load(Relaxed) as u64).filter(|&address| address != 0)
+    }
+
+    fn foreign_signature(&self, entry_point: ObjectId) -> Option<Signature> {
+        // SAFETY: this compilation's root keeps the entry point reachable.
+        self.in_heap(|| Some(unsafe { &*downcall::signature_of(self.object(entry_point))? }.clone()))
     }
 
     fn linked_class(&self, method: MethodId, index: u16) -> Option<ClassId> {

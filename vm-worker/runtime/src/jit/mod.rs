@@ -10,4 +10,6 @@ pub(crate) mod facts;
 mod free_list;
 mod kernels;
 pub(crate) mod sampling;
+pub mod scopes;
+mod segments;
 pub(crate) mod word;

@@ -4,6 +4,7 @@
 
 pub mod agents;
 pub mod continuations;
+pub mod foreign;
 pub mod fork;
 pub mod jni;
 mod known;
@@ -250,9 +251,16 @@ pub fn is_privilege_marker(method: &crate::Method) -> bool {
 
 /// Whether nothing changes the final instance fields of a boot class after construction.
 pub(crate) fn has_trusted_finals(class_name: &str) -> bool {
-    const PREFIXES: [&str; 4] =
-        ["java/lang/invoke/", "sun/invoke/", "java/util/concurrent/atomic/Atomic", "jdk/internal/foreign/"];
-    class_name == "java/lang/String"
-        || BOXES.iter().any(|(_, field)| field.class.name == class_name)
+    const PACKAGES: [&str; 3] = ["java/lang", "java/lang/reflect", "jdk/internal/reflect"];
+    const PREFIXES: [&str; 7] = [
+        "java/lang/foreign/",
+        "java/lang/invoke/",
+        "java/util/concurrent/atomic/Atomic",
+        "jdk/incubator/vector/",
+        "jdk/internal/foreign/",
+        "jdk/internal/vm/vector/",
+        "sun/invoke/",
+    ];
+    class_name.rsplit_once('/').is_some_and(|(package, _)| PACKAGES.contains(&package))
         || PREFIXES.iter().any(|prefix| class_name.starts_with(prefix))
 }

@@ -65,7 +65,7 @@ impl fmt::Display for Known {
     }
 }
 
-/// Resolves every entry. Returns a line for each one that this library has or lacks against its declaration.
+/// Resolves every entry and every intrinsic. Returns a line for each one that this library has or lacks against its declaration.
 pub(crate) fn mismatches() -> Vec<String> {
     let release = process::jdk().release();
     let mut lines = Vec::new();
@@ -75,6 +75,12 @@ pub(crate) fn mismatches() -> Vec<String> {
             (true, false) => lines.push(format!("The library lacks {}", entry.known)),
             (false, true) => lines.push(format!("The library has {}, which release {release} should not", entry.known)),
             _ => {}
+        }
+    }
+    for intrinsic in vm_compiler::INTRINSICS.iter().filter(|intrinsic| intrinsic.is_in_release(release)) {
+        let class = KnownClass::new(intrinsic.class);
+        if !class.is_present() || !class.methods.iter().any(|method| intrinsic.matches(&method.info)) {
+            lines.push(format!("The library lacks the method of the intrinsic {}", intrinsic.id));
         }
     }
     lines.sort();

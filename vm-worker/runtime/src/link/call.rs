@@ -66,8 +66,8 @@ pub(crate) fn link(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKin
     let (reference, named_class) = version.member_at(thread, index)?;
     let resolved = version.resolve_once(thread, index, || {
         let method = version.resolve_method(thread, index)?;
-        if method.behaviour == Behaviour::Native && handles::polymorphic_method(&method.holder, method.name()).is_some()
-        {
+        let is_native = method.behaviour == Behaviour::Native;
+        if is_native && handles::polymorphic_method(&method.holder, method.name()) == Some(method) {
             return dynamic::polymorphic_call(thread, &class, method, reference.descriptor);
         }
         Ok(Resolved::Method(method))

@@ -8,6 +8,7 @@ use vm_classfile::{AccessFlags, Hints, MethodInfo, Signature, descriptor};
 
 use crate::class::{Behaviour, Intrinsic};
 use crate::jit::dependencies;
+use crate::library::foreign::LINK_TO_NATIVE;
 use crate::library::{class, field};
 use crate::{Class, Handle, Meta, Method, MethodRef, Thread};
 
@@ -23,10 +24,11 @@ pub fn polymorphic_method(class: &Class, name: &str) -> Option<MethodRef> {
 
 /// The intrinsic for a call of `declared` with this descriptor; `None` if the library links such calls itself.
 pub(super) fn intrinsic(declared: MethodRef, call_descriptor: &str) -> Option<MethodRef> {
-    let intrinsic = match declared.name().as_str() {
-        "invokeBasic" => Intrinsic::InvokeBasic,
-        "linkToStatic" | "linkToSpecial" => Intrinsic::LinkToDirect,
-        "linkToVirtual" | "linkToInterface" => Intrinsic::LinkToSelected,
+    let behaviour = match declared.name().as_str() {
+        "invokeBasic" => Behaviour::Intrinsic(Intrinsic::InvokeBasic),
+        "linkToStatic" | "linkToSpecial" => Behaviour::Intrinsic(Intrinsic::LinkToDirect),
+        "linkToVirtual" | "linkToInterface" => Behaviour::Intrinsic(Intrinsic::LinkToSelected),
+        LINK_TO_NATIVE => Behaviour::Native,
         _ => return None,
     };
     let erase = |text: &str| match text.as_bytes()[0] {
@@ -38,7 +40,7 @@ pub(super) fn intrinsic(declared: MethodRef, call_descriptor: &str) -> Option<Me
         _ => "I",
     };
     let parameters: String = descriptor::parameters(call_descriptor).map(erase).collect();
-    Some(synthetic(declared, format!("({parameters}){}", erase(descriptor::result(call_descriptor))), intrinsic))
+    Some(synthetic(declared, format!("({parameters}){}", erase(descriptor::result(call_descriptor))), behaviour))
 }
 
 /// A method that is called directly, and runs what its receiver selects for `method`.
@@ -46,10 +48,10 @@ pub(super) fn intrinsic(declared: MethodRef, call_descriptor: &str) -> Option<Me
 /// `linkToVirtual` needs a slot in the virtual table, which an interface's method lacks even where a class inherits it.
 /// A `MemberName` for such a method holds this instead, as `REF_invokeSpecial`.
 pub fn forwarder(method: MethodRef) -> MethodRef {
-    synthetic(method, method.descriptor().to_string(), Intrinsic::Forward(method))
+    synthetic(method, method.descriptor().to_string(), Behaviour::Intrinsic(Intrinsic::Forward(method)))
 }
 
-fn synthetic(model: MethodRef, method_descriptor: String, intrinsic: Intrinsic) -> MethodRef {
+fn synthetic(model: MethodRef, method_descriptor: String, behaviour: Behaviour) -> MethodRef {
     *SYNTHETIC.lock().entry((model, method_descriptor)).or_insert_with_key(|(_, text)| {
         let info = MethodInfo {
             flags: (model.flags() | AccessFlags::NATIVE) - AccessFlags::VARARGS - AccessFlags::ABSTRACT,
@@ -64,7 +66,7 @@ fn synthetic(model: MethodRef, method_descriptor: String, intrinsic: Intrinsic) 
             annotations: Default::default(),
         };
         let method = Method::new(model.holder, model.version, model.index, model.holder.file.version.major, info);
-        Method { behaviour: Behaviour::Intrinsic(intrinsic), ..method }.place(&model.holder.owner)
+        Method { behaviour, ..method }.place(&model.holder.owner)
     })
 }
 

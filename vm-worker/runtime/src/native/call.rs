@@ -1,10 +1,11 @@
 //! Calls a native method's C function.
 
-use vm_classfile::{BasicType, Kind};
+use vm_classfile::{BasicType, Hints, Kind};
 use vm_heap::{Object, Slot};
 
-use super::bind;
+use super::{bind, downcall};
 use crate::arch::Arguments;
+use crate::library::foreign::LINK_TO_NATIVE;
 use crate::thread::monitor;
 use crate::{JavaResult, Method, Thread, narrow};
 
@@ -24,6 +25,10 @@ fn is_ours(function: usize) -> bool {
 /// `slots` are the arguments in the method's frame, which is the thread's newest.
 #[inline]
 pub(crate) unsafe fn call(thread: &Thread, method: &Method, slots: *const u64) -> JavaResult<u64> {
+    if method.has_hint(Hints::HIDDEN) && method.name() == LINK_TO_NATIVE {
+        // SAFETY: the slots are that method's arguments.
+        return unsafe { downcall::link_to_native(thread, method, slots) };
+    }
     let function = bind::function_of(thread, method)?;
     thread.scope(|| {
         // SAFETY: the frame holds a value of each argument's kind.

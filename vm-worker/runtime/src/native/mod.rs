@@ -1,14 +1,19 @@
-//! The boundary with C: native methods, and the VM's own functions that C calls.
+//! The boundary with C: native methods, foreign functions, and the VM's own functions that C calls.
 //!
 //! A thread in foreign code is safe, so the world can stop without it. The VM's own natives skip that transition.
 
 pub(crate) mod bind;
 pub(crate) mod call;
+pub mod downcall;
 pub(crate) mod math;
 mod thunk;
+pub mod upcall;
 
 use std::sync::OnceLock;
 
+pub use vm_compiler::foreign::{Signature, Storage};
+
+pub use crate::arch::foreign::{argument_storage, is_float_storage};
 pub use bind::{prefixed_native, register, unregister};
 pub use thunk::{Argument, Entry, Function, Outcome, thunk};
 

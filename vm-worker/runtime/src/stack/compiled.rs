@@ -6,9 +6,9 @@ use vm_compiler::output::{FrameValue, Location, Role, Site};
 use vm_heap::{Object, Slot};
 
 use super::JavaFrame;
-use crate::Meta;
 use crate::arch::FramePointer;
 use crate::jit::code::Code;
+use crate::{ClassRef, Meta};
 
 /// It is good until its thread goes on, which is what makes its words safe to read and write.
 #[derive(Clone, Copy)]
@@ -79,6 +79,16 @@ impl<'a> CompiledFrame<'a> {
         self.values(depth).filter(|value| value.role == Role::Monitor).filter_map(|value| self.object(value)).collect()
     }
 
+    /// The classes of the objects that it would have locked, had their allocation not been removed. Oldest first.
+    pub(super) fn eliminated_monitors(self, depth: usize) -> Vec<ClassRef> {
+        let class_of = |value: &FrameValue| match (value.role, value.location) {
+            // SAFETY: the compiler got the id from a class that the code keeps loaded.
+            (Role::Monitor, Location::Removed(class)) => Some(unsafe { Meta::at(class.0) }),
+            _ => None,
+        };
+        self.values(depth).filter_map(class_of).collect()
+    }
+
     /// The value is one of this frame's own.
     pub(crate) fn bits(self, value: &FrameValue) -> u64 {
         match value.location {
@@ -86,7 +96,7 @@ impl<'a> CompiledFrame<'a> {
             Location::Frame(offset) => unsafe { self.word_at(offset).read() },
             // SAFETY: the code keeps its root slots.
             Location::Root(slot) => unsafe { *(slot as usize as *const u64) },
-            Location::Null => 0,
+            Location::Null | Location::Removed(_) => 0,
         }
     }
 

@@ -18,6 +18,7 @@ use std::marker::PhantomData;
 
 use rustc_hash::FxHashSet;
 use vm_classfile::{Bci, Hints};
+use vm_compiler::level::Level;
 
 use crate::arch::FramePointer;
 use crate::interpreter::frame::Frame;
@@ -31,8 +32,8 @@ pub struct JavaFrame {
     pub method: MethodRef,
     /// Zero in a native method.
     pub bci: Bci,
-    /// The tier of the code that runs it: 0 for the interpreter and for natives.
-    pub level: u8,
+    /// That of the code that runs it. A native method counts as interpreted.
+    pub level: Level,
     pub is_inlined: bool,
 }
 
@@ -106,9 +107,15 @@ pub(crate) fn compiled_frames(thread: &Thread) -> impl Iterator<Item = CompiledF
 pub fn frames<'a>(span: impl Into<Span<'a>>) -> impl Iterator<Item = JavaFrame> {
     physical_frames(span).flat_map(|physical| {
         let (interpreted, compiled) = match physical {
-            PhysicalFrame::Interpreted(frame) => {
-                (Some(JavaFrame { method: frame.method(), bci: frame.bci(), level: 0, is_inlined: false }), None)
-            }
+            PhysicalFrame::Interpreted(frame) => (
+                Some(JavaFrame {
+                    method: frame.method(),
+                    bci: frame.bci(),
+                    level: Level::Interpreted,
+                    is_inlined: false,
+                }),
+                None,
+            ),
             PhysicalFrame::Compiled(frame) => (None, Some(frame.java_frames())),
         };
         interpreted.into_iter().chain(compiled.into_iter().flatten())

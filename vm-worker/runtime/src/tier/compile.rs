@@ -1,10 +1,6 @@
 //! Runs one compilation on a compiler thread, and installs its code.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::{Duration, Instant};
-
-use vm_classfile::locking;
+use vm_classfile::{Bci, locking};
 use vm_compiler::Compiler;
 use vm_compiler::output::CompileError;
 use vm_compiler::switches::Optimization;
@@ -16,32 +12,15 @@ use crate::events::{self, Compilation};
 use crate::interpreter::body::Body;
 use crate::jit::code::{self, Product};
 use crate::jit::facts::{self, Facts};
-use crate::jit::{calls, dependencies};
+use crate::jit::{cache, calls, dependencies};
 use crate::thread::safepoint;
-use crate::{Thread, flags};
+use crate::{Method, Thread, flags};
 
 /// A method whose level 4 code has failed this often is compiled without speculation.
 const MAX_SPECULATIVE_RECOMPILATIONS: u32 = 20;
 
-static IS_FULL: AtomicBool = AtomicBool::new(false);
-static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-static TOTAL_NANOS: AtomicU64 = AtomicU64::new(0);
-
-/// How long all compilations have taken.
-pub fn total_time() -> Duration {
-    Duration::from_nanos(TOTAL_NANOS.load(Relaxed))
-}
-
-pub(super) fn has_room() -> bool {
-    !IS_FULL.load(Relaxed)
-}
-
-pub(crate) fn code_was_freed() {
-    IS_FULL.store(false, Relaxed);
-}
-
 pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
-    let (started, start) = (Instant::now(), events::COMPILED.start());
+    let start = events::COMPILED.start();
     calls::make_stubs();
     log::started(task);
     let built = build(thread, compiler, task);
@@ -53,7 +32,7 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
         Err(CompileError::Bug(cause)) => panic!("compiler bug in {} at level {}: {cause}", task.method, task.level),
         Err(cause) => {
             log::refused(task, &cause);
-            task.method.tier.lock().refuse(task.level, task.osr_bci.is_some());
+            task.method.tier.lock().refuse(task.level.compiler(), task.osr_bci.is_some());
             Err(cause.to_string())
         }
     };
@@ -62,7 +41,6 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
         let failure = outcome.as_ref().err().map(String::as_str);
         listener(thread, start, &Compilation { id, method, level, osr_bci, code_size, inlined_bytes, failure });
     }
-    TOTAL_NANOS.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
 }
 
 fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Product, CompileError> {
@@ -79,14 +57,11 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
     let method = task.method;
     let body = Body::of(thread, &method).map_err(|_| CompileError::Unsupported("the code is malformed".into()))?;
     let osr = task.osr_bci.map(|bci| {
-        let frame = body.frame_at(&method, bci).filter(|frame| frame.stack.is_empty());
-        let monitors = method.code().and_then(|code| locking::held_at(code, method.pool(), bci));
-        let entry =
-            frame.zip(monitors).map(|(frame, monitors)| OsrEntry { bci: bci.into(), locals: frame.locals, monitors });
-        entry.ok_or_else(|| CompileError::Unsupported(format!("no loop can be entered at {bci}")))
+        osr_entry(body, &method, bci)
+            .ok_or_else(|| CompileError::Unsupported(format!("no loop can be entered at {bci}")))
     });
     let [invocation_interval, back_edge_interval] = match task.level {
-        2 => [&flags::TIER2_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER2_BACKEDGE_NOTIFY_FREQ_LOG],
+        Level::Counted => [&flags::TIER2_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER2_BACKEDGE_NOTIFY_FREQ_LOG],
         _ => [&flags::TIER3_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER3_BACKEDGE_NOTIFY_FREQ_LOG],
     }
     .map(|log| 1 << log.get());
@@ -98,11 +73,11 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
     }
     Ok(Request {
         method: facts::method_id(method),
-        level: [Level::Plain, Level::Counted, Level::Profiled, Level::Optimized][usize::from(task.level) - 1],
+        level: task.level,
         osr: osr.transpose()?,
         invocation_interval,
         back_edge_interval,
-        inline: flags::INLINE.get() && (task.level == 4 || !super::EXPECTS_REDEFINITION.load(Relaxed)),
+        inline: flags::INLINE.get() && (task.level == Level::Optimized || !super::is_redefinition_expected()),
         speculate: failures < MAX_SPECULATIVE_RECOMPILATIONS,
         switches,
         records_locals,
@@ -111,6 +86,15 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
         log_inlining: task.settings.prints_inlining.unwrap_or(flags::PRINT_INLINING.get()),
         list: task.settings.prints_code.unwrap_or_else(|| control::commands(method).print),
     })
+}
+
+fn osr_entry(body: &Body, method: &Method, bci: Bci) -> Option<OsrEntry> {
+    let frame = body.frame_at(method, bci)?;
+    if !frame.stack.is_empty() {
+        return None;
+    }
+    let monitors = locking::held_at(method.code()?, &method.holder.file.pool, bci)?;
+    Some(OsrEntry { bci: bci.into(), locals: frame.locals, monitors })
 }
 
 fn install(thread: &Thread, product: Product) -> Result<(), &'static str> {
@@ -133,17 +117,18 @@ fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
     for listener in events::CODE_CACHE_FULL.listeners() {
         listener(thread, product.segment());
     }
-    if !HAS_WARNED.swap(true, Relaxed) {
+    if cache::count_overflow() == 1 {
         log::cache_is_full();
     }
     if flags::USE_CODE_CACHE_FLUSHING.get() {
         flush_cold_code();
         sweep(thread);
     }
-    product.reserve().or_else(|| {
-        IS_FULL.store(true, Relaxed);
-        None
-    })
+    let start = product.reserve();
+    if start.is_none() {
+        cache::mark_full();
+    }
+    start
 }
 
 /// Frees the retired code that no frame runs.
@@ -153,7 +138,7 @@ pub fn sweep(thread: &Thread) {
 
 /// Code that still counts after so many later compilations has stopped getting hotter.
 fn flush_cold_code() {
-    let mut counting: Vec<_> = code::all().into_iter().filter(|code| matches!(code.level, 2 | 3)).collect();
+    let mut counting: Vec<_> = code::all().into_iter().filter(|code| code.level.has_counters()).collect();
     counting.sort_by_key(|code| code.id);
     for code in &counting[..counting.len() / 2] {
         super::retire(code);

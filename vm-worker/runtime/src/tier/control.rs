@@ -6,10 +6,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use vm_classfile::Bci;
 use vm_classfile::bytecode::op::RETURN;
+use vm_compiler::level::{CompilerKind, Level};
 use vm_options::Directives;
 
 use super::directives::{self, Settings};
-use super::{log, policy, queue, switches};
+use super::queue::BROKER;
+use super::thresholds::Trigger;
+use super::{log, policy, switches};
 use crate::jit::code::{self, Code};
 use crate::jit::dependencies;
 use crate::stack::{self, PhysicalFrame};
@@ -41,9 +44,8 @@ pub fn is_queued(method: MethodRef) -> bool {
     method.tier.peek(|state| Some(state.is_queued)).unwrap_or(false)
 }
 
-/// `None` asks about both queues.
-pub fn queue_length(level: Option<u8>) -> usize {
-    level.map_or_else(|| queue::length(1) + queue::length(4), queue::length)
+pub fn queue_length(compiler: CompilerKind) -> usize {
+    BROKER.length(compiler)
 }
 
 /// Whether the thread's frame at this depth, counting no inlined ones, must leave its code when it is resumed.
@@ -52,54 +54,54 @@ pub fn is_frame_invalidated(thread: &Thread, depth: usize) -> bool {
     matches!(frame, Some(PhysicalFrame::Compiled(frame)) if frame.must_leave())
 }
 
-/// `None` asks about any level.
-pub fn is_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) -> bool {
-    let Some(level) = level else { return [1, 4].into_iter().any(|level| is_compilable(method, Some(level), is_osr)) };
+pub fn is_compilable(method: MethodRef, level: Level, is_osr: bool) -> bool {
+    if level == Level::Interpreted {
+        return false;
+    }
     let fits =
         |code: &vm_classfile::Code| code.bytes.len() <= HUGE_METHOD_BYTES || !flags::DONT_COMPILE_HUGE_METHODS.get();
     let cutoff = u32::try_from(flags::PER_METHOD_RECOMPILATION_CUTOFF.get()).unwrap_or(u32::MAX);
-    let is_refused = method
-        .tier
-        .peek(|state| Some(state.is_refused(level, is_osr) || (level == 4 && state.recompilations > cutoff)));
-    (1..=4).contains(&level)
-        && method.code().is_some_and(fits)
+    let is_refused = method.tier.peek(|state| {
+        Some(state.is_refused(level.compiler(), is_osr) || (level == Level::Optimized && state.recompilations > cutoff))
+    });
+    method.code().is_some_and(fits)
         && is_refused != Some(true)
         && !library::has_inspected_locals(&method)
         && !method.may_misuse_locks()
-        && !directives::settings_for(&method, level).is_excluded.unwrap_or_else(|| is_excluded_by_command(method))
+        && !directives::settings_for(&method, level.compiler())
+            .is_excluded
+            .unwrap_or_else(|| is_excluded_by_command(method))
 }
 
-fn has_level(level: u8) -> bool {
-    let lowest = if flags::TIERED_COMPILATION.get() { 1 } else { 4 };
-    flags::USE_COMPILER.get() && (lowest..=flags::TIERED_STOP_AT_LEVEL.get()).contains(&level.into())
+fn has_level(level: Level) -> bool {
+    let lowest = if flags::TIERED_COMPILATION.get() { Level::Plain } else { Level::Optimized };
+    flags::USE_COMPILER.get() && (lowest..=policy::highest_level()).contains(&level)
 }
 
 /// In a compilation of `caller`, if there is one.
-pub fn has_intrinsic(method: MethodRef, caller: Option<MethodRef>, level: u8) -> bool {
+pub fn has_intrinsic(method: MethodRef, caller: Option<MethodRef>, level: Level) -> bool {
     has_level(level)
         && method.holder.loader.is_boot()
-        && vm_compiler::has_intrinsic(&method.holder.name, &method.info, &switches::switches_for(caller), level == 4)
+        && vm_compiler::has_intrinsic(&method.holder.name, &method.info, &switches::switches_for(caller), level)
 }
 
-/// `None` means every level.
-pub fn make_not_compilable(method: MethodRef, level: Option<u8>, is_osr: bool) {
-    let mut state = method.tier.lock();
-    level.map_or(vec![1, 4], |level| vec![level]).into_iter().for_each(|level| state.refuse(level, is_osr));
+pub fn make_not_compilable(method: MethodRef, compiler: CompilerKind, is_osr: bool) {
+    method.tier.lock().refuse(compiler, is_osr);
 }
 
 /// Says whether the method is queued now, or has code of that level.
-pub fn enqueue(thread: &Thread, method: MethodRef, level: u8, osr_bci: Option<Bci>) -> bool {
-    if !has_level(level) || !method.holder.is_linked() || !is_compilable(method, Some(level), osr_bci.is_some()) {
+pub fn enqueue(thread: &Thread, method: MethodRef, level: Level, osr_bci: Option<Bci>) -> bool {
+    if !has_level(level) || !method.holder.is_linked() || !is_compilable(method, level, osr_bci.is_some()) {
         return false;
     }
     // A complete profile needs no more recording.
-    let is_needless = level == 3
-        && flags::TIERED_STOP_AT_LEVEL.get() > 3
-        && policy::is_profiled(&method, &method.tier.lock(), policy::Trigger::Calls);
-    let level = if is_needless { 2 } else { level };
+    let is_needless = level == Level::Profiled
+        && policy::highest_level() == Level::Optimized
+        && policy::is_profiled(&method, &method.tier.lock(), Trigger::Calls);
+    let level = if is_needless { Level::Counted } else { level };
     let has_code = || method.tier.lock().all_code().any(|code| code.osr_bci == osr_bci && code.level == level);
     if !has_code() {
-        queue::submit(thread, method, level, osr_bci);
+        BROKER.submit(thread, method, level, osr_bci);
     }
     is_queued(method) || has_code()
 }
@@ -191,13 +193,15 @@ pub(crate) fn is_blackhole(method: MethodRef) -> bool {
 
 /// While locked, nothing new is compiled and queued methods stay queued.
 pub fn lock_compilation(is_locked: bool) {
-    queue::set_locked(is_locked);
+    BROKER.set_locked(is_locked);
 }
 
 /// Empties the caches of call sites, and every class's cache of interface methods.
 pub fn clear_inline_caches() {
     code::clear_inline_caches();
     for class in crate::Loader::all().iter().flat_map(|loader| loader.defined_classes()) {
-        class.interface_cache.iter().for_each(|entry| entry.store(0, std::sync::atomic::Ordering::Relaxed));
+        for entry in &class.interface_cache {
+            entry.store(0, std::sync::atomic::Ordering::Relaxed);
+        }
     }
 }

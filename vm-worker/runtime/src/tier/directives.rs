@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use vm_compiler::level::{CompilerKind, PerCompiler};
 use vm_options::MethodPattern;
 
 use crate::Method;
@@ -11,8 +12,8 @@ static STACK: RwLock<Vec<Arc<Directive>>> = RwLock::new(Vec::new());
 
 pub struct Directive {
     pub patterns: Vec<MethodPattern>,
-    /// For levels 1 to 3, and for level 4. `None` leaves that compiler to the next directive.
-    pub settings: [Option<Settings>; 2],
+    /// `None` leaves that compiler to the next directive.
+    pub settings: PerCompiler<Option<Settings>>,
 }
 
 /// What is `None` is left to the flags and the compile commands.
@@ -47,8 +48,8 @@ pub fn pop(count: usize) {
     stack.truncate(kept);
 }
 
-pub(super) fn settings_for(method: &Method, level: u8) -> Settings {
+pub(super) fn settings_for(method: &Method, compiler: CompilerKind) -> Settings {
     let stack = STACK.read();
     let mut matching = stack.iter().rev().filter(|it| it.patterns.iter().any(|pattern| matches(pattern, method)));
-    matching.find_map(|directive| directive.settings[usize::from(level == 4)].clone()).unwrap_or_default()
+    matching.find_map(|directive| directive.settings[compiler].clone()).unwrap_or_default()
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Write;
 
 use vm_classfile::Bci;
+use vm_compiler::level::Level;
 use vm_compiler::output::{CompileError, Reason};
 
 use super::queue::Task;
@@ -11,7 +12,7 @@ use crate::jit::cache;
 use crate::jit::code::Code;
 use crate::{Method, MethodRef, flags, log, process};
 
-fn line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>, is_blocking: bool, remark: &str) {
+fn line(id: u32, method: &Method, level: Level, osr_bci: Option<Bci>, is_blocking: bool, remark: &str) {
     if !flags::PRINT_COMPILATION.get() {
         return;
     }

@@ -1,5 +1,6 @@
 //! Tiered execution: when a method is compiled, at which level, and when its code is given up.
 
+mod backlog;
 mod compile;
 pub mod control;
 mod counters;
@@ -9,18 +10,20 @@ mod policy;
 mod queue;
 mod state;
 mod switches;
+mod thresholds;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
-pub(crate) use compile::code_was_freed;
-pub use compile::{sweep, total_time};
+pub use compile::sweep;
 pub(crate) use counters::Counters;
-pub use queue::{UnfinishedTask, unfinished_tasks};
+use queue::BROKER;
+pub use queue::{UnfinishedTask, total_time, unfinished_tasks};
 pub(crate) use state::{MethodState, forget_dead_classes};
 use vm_classfile::Bci;
+pub use vm_compiler::level::{CompilerKind, Level, PerCompiler};
 use vm_compiler::output::{Exit, Reason};
 
 use crate::jit::code::Code;
@@ -34,10 +37,22 @@ const TOLERATED_EXITS: u32 = 64;
 /// Many forked tests end sooner than this, and starting a compiler for their calls would add a tenth to their cost.
 pub(crate) const QUIET_START: Duration = Duration::from_millis(20);
 
-static IS_ON: AtomicBool = AtomicBool::new(false);
-static EXPECTS_REDEFINITION: AtomicBool = AtomicBool::new(false);
-static INVOCATION_MASK: AtomicU32 = AtomicU32::new(MAX_INTERPRETER_MASK);
-static BACK_EDGE_MASK: AtomicU32 = AtomicU32::new(MAX_INTERPRETER_MASK);
+static TIERS: Tiers = Tiers {
+    is_on: AtomicBool::new(false),
+    is_past_quiet_start: AtomicBool::new(false),
+    expects_redefinition: AtomicBool::new(false),
+    invocation_mask: AtomicU32::new(MAX_INTERPRETER_MASK),
+    back_edge_mask: AtomicU32::new(MAX_INTERPRETER_MASK),
+};
+
+/// What every counter's event reads, so none of it takes a lock.
+struct Tiers {
+    is_on: AtomicBool,
+    is_past_quiet_start: AtomicBool,
+    expects_redefinition: AtomicBool,
+    invocation_mask: AtomicU32,
+    back_edge_mask: AtomicU32,
+}
 
 /// The library's start-up is always interpreted: nothing in it gets hot.
 pub(crate) fn start() {
@@ -47,66 +62,69 @@ pub(crate) fn start() {
     let mask =
         |log: i64| ((1_u32 << log) - 1).min(if flags::STRESS_TIERS.get() { STRESS_MASK } else { MAX_INTERPRETER_MASK });
     let invocations = if flags::USE_INTERPRETER.get() { mask(flags::TIER0_INVOKE_NOTIFY_FREQ_LOG.get()) } else { 0 };
-    INVOCATION_MASK.store(invocations, Relaxed);
-    BACK_EDGE_MASK.store(mask(flags::TIER0_BACKEDGE_NOTIFY_FREQ_LOG.get()), Relaxed);
+    TIERS.invocation_mask.store(invocations, Relaxed);
+    TIERS.back_edge_mask.store(mask(flags::TIER0_BACKEDGE_NOTIFY_FREQ_LOG.get()), Relaxed);
     if flags::WHITE_BOX_API.get() {
         crate::jit::calls::make_stubs();
     }
-    IS_ON.store(true, Relaxed);
+    TIERS.is_on.store(true, Relaxed);
 }
 
 /// A frame below level 4 leaves invalid code only at a back edge, so from now on such code inlines nothing. The thread
 /// is `None` before the VM boots.
 pub fn expect_redefinition(thread: Option<&Thread>) {
-    if !EXPECTS_REDEFINITION.swap(true, Relaxed)
-        && let Some(thread) = thread.filter(|_| crate::jit::cache::is_mapped())
+    if !TIERS.expects_redefinition.swap(true, Relaxed)
+        && let Some(thread) = thread
     {
         let mut inlining = crate::jit::code::all();
-        inlining.retain(|code| code.level < 4);
+        inlining.retain(|code| code.level < Level::Optimized);
         crate::jit::dependencies::invalidate(thread, &inlining);
     }
+}
+
+fn is_redefinition_expected() -> bool {
+    TIERS.expects_redefinition.load(Relaxed)
 }
 
 /// The interpreter reports a counter when it has none of these bits.
 #[inline(always)]
 pub(crate) fn invocation_mask() -> u32 {
-    INVOCATION_MASK.load(Relaxed)
+    TIERS.invocation_mask.load(Relaxed)
 }
 
 #[inline(always)]
 pub(crate) fn back_edge_mask() -> u32 {
-    BACK_EDGE_MASK.load(Relaxed)
+    TIERS.back_edge_mask.load(Relaxed)
 }
 
 fn is_too_early() -> bool {
-    static HAS_PASSED: AtomicBool = AtomicBool::new(false);
-    if HAS_PASSED.load(Relaxed) || !flags::BACKGROUND_COMPILATION.get() {
+    if TIERS.is_past_quiet_start.load(Relaxed) || !flags::BACKGROUND_COMPILATION.get() {
         return false;
     }
     let is_early = process::uptime() < QUIET_START;
-    HAS_PASSED.store(!is_early, Relaxed);
+    TIERS.is_past_quiet_start.store(!is_early, Relaxed);
     is_early
 }
 
 /// The method's invocation counter is due. With `-Xbatch` this waits for the compilation that it starts.
 pub(crate) fn invocation_event(thread: &Thread, method: MethodRef) {
-    if IS_ON.load(Relaxed)
+    if TIERS.is_on.load(Relaxed)
         && !is_too_early()
         && !method.must_be_interpreted()
         && let Some(level) = policy::level_for_calls(method)
     {
-        queue::submit(thread, method, level, None);
+        BROKER.submit(thread, method, level, None);
     }
 }
 
 /// The back-edge counter is due in code of this level. Returns the entry of better code for the loop, if there is any,
 /// which stays valid until the next safepoint.
-pub(crate) fn back_edge_event(thread: &Thread, method: MethodRef, bci: Bci, level: u8) -> Option<usize> {
-    if !IS_ON.load(Relaxed) || method.must_be_interpreted() {
+pub(crate) fn back_edge_event(thread: &Thread, method: MethodRef, bci: Bci, level: Level) -> Option<usize> {
+    if !TIERS.is_on.load(Relaxed) || method.must_be_interpreted() {
         return None;
     }
     if let Some(next) = policy::level_for_loop(method, bci, level) {
-        queue::submit(thread, method, next, Some(bci));
+        BROKER.submit(thread, method, next, Some(bci));
     }
     invocation_event(thread, method);
     method.tier.peek(|state| state.osr_code(bci).filter(|code| code.level > level).map(|code| code.start))
@@ -120,7 +138,9 @@ pub(crate) fn retire(code: &Arc<Code>) {
 /// Retires code that has become wrong. That counts toward `PerMethodRecompilationCutoff`.
 pub(crate) fn retire_invalid(code: &Arc<Code>) {
     let mut state = code.method.tier.lock();
-    state.recompilations += u32::from(code.level == 4 && code.is_in_use());
+    if code.level == Level::Optimized && code.is_in_use() {
+        state.recompilations += 1;
+    }
     state.remove(code);
 }
 
@@ -142,7 +162,7 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
     let count = counts.exits.entry((bci as Bci, exit.reason)).or_default();
     *count = count.saturating_add(1);
     drop(counts);
-    if code.level < 4 && code.exits_taken.fetch_add(1, Relaxed) < TOLERATED_EXITS {
+    if code.level < Level::Optimized && code.exits_taken.fetch_add(1, Relaxed) < TOLERATED_EXITS {
         return;
     }
     let mut state = method.tier.lock();
@@ -150,7 +170,7 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
     if let Some(installed) = installed {
         log::exit(code, culprit, bci, exit.reason);
         state.remove(&installed);
-        if code.level == 4 {
+        if code.level == Level::Optimized {
             state.recompilations += 1;
             state.failed_speculations += 1;
             // The interpreter keeps no profile, so level 3 must see the new behaviour first.

@@ -11,9 +11,13 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxBuildHasher;
 use vm_classfile::Bci;
 use vm_classfile::bytecode::Instruction;
+use vm_compiler::level::CompilerKind::{self, Baseline, Optimizing};
+use vm_compiler::level::Level::{self, Counted, Interpreted, Optimized, Plain, Profiled};
 
+use super::control;
+use super::queue::BROKER;
 use super::state::{Counts, State};
-use super::{control, queue};
+use super::thresholds::{Thresholds, Trigger};
 use crate::{Method, MethodRef, flags};
 
 const COUNTER_HALF_LIFE: Duration = Duration::from_secs(30);
@@ -25,14 +29,8 @@ pub(super) static STRESS_SEED: LazyLock<u64> = LazyLock::new(|| {
     flags::STRESS_SEED.get() as u64
 });
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Trigger {
-    Calls,
-    Loop,
-}
-
 /// `None` if the method is to stay as it is.
-pub(super) fn level_for_calls(method: MethodRef) -> Option<u8> {
+pub(super) fn level_for_calls(method: MethodRef) -> Option<Level> {
     let mut state = method.tier.lock();
     let current = state.level();
     if state.is_queued {
@@ -41,100 +39,77 @@ pub(super) fn level_for_calls(method: MethodRef) -> Option<u8> {
     decay(&method, &mut state);
     let mut next = transition(&method, &state, current, Trigger::Calls);
     // Code for the whole method follows its loop's, or every call would start in slower code.
-    let osr_level =
-        state.best_osr_code().map_or(0, |code| code.level).min(transition(&method, &state, current, Trigger::Loop));
-    if osr_level < 4 || current != 3 || profiled_counts(&method, &state).invocations > 0 {
+    let best_osr_level = state.best_osr_code().map_or(Interpreted, |code| code.level);
+    let osr_level = best_osr_level.min(transition(&method, &state, current, Trigger::Loop));
+    let awaits_profiled_call = current == Profiled && profiled_counts(&method, &state).invocations == 0;
+    if osr_level < Optimized || !awaits_profiled_call {
         next = next.max(osr_level);
     }
     drop(state);
-    Some(next).filter(|&next| next != current).and_then(|next| possible_level(method, next, current, false))
+    if next == current { None } else { possible_level(method, next, current, false) }
 }
 
-pub(super) fn level_for_loop(method: MethodRef, bci: Bci, running: u8) -> Option<u8> {
+pub(super) fn level_for_loop(method: MethodRef, bci: Bci, running: Level) -> Option<Level> {
     let state = method.tier.lock();
     if state.is_queued || !flags::USE_ON_STACK_REPLACEMENT.get() {
         return None;
     }
-    let current = running.max(state.osr_code(bci).map_or(0, |code| code.level));
+    let current = running.max(state.osr_code(bci).map_or(Interpreted, |code| code.level));
     let next = transition(&method, &state, current, Trigger::Loop);
     drop(state);
-    Some(next).filter(|&next| next > current).and_then(|next| possible_level(method, next, current, true))
+    if next > current { possible_level(method, next, current, true) } else { None }
 }
 
-fn possible_level(method: MethodRef, wanted: u8, current: u8, is_osr: bool) -> Option<u8> {
-    let fallback = (wanted == 4 && flags::TIERED_COMPILATION.get()).then_some(1);
-    [wanted]
-        .into_iter()
-        .chain(fallback)
-        .find(|&level| level != current && control::is_compilable(method, Some(level), is_osr))
+fn possible_level(method: MethodRef, wanted: Level, current: Level, is_osr: bool) -> Option<Level> {
+    if control::is_compilable(method, wanted, is_osr) {
+        return Some(wanted);
+    }
+    let falls_back = wanted == Optimized && current != Plain && flags::TIERED_COMPILATION.get();
+    (falls_back && control::is_compilable(method, Plain, is_osr)).then_some(Plain)
 }
 
 fn decay(method: &Method, state: &mut State) {
-    if flags::USE_COUNTER_DECAY.get() && state.level() == 0 && state.profiling_since.is_none() {
+    if flags::USE_COUNTER_DECAY.get() && state.level() == Interpreted && state.profiling_since.is_none() {
         let idle = state.last_event.replace(Instant::now()).map_or(Duration::ZERO, |last| last.elapsed());
         let halvings = (idle.as_secs() / COUNTER_HALF_LIFE.as_secs()).min(31);
         method.counters().invocations.store(method.counters().invocations.load(Relaxed) >> halvings, Relaxed);
     }
 }
 
-fn transition(method: &Method, state: &State, current: u8, trigger: Trigger) -> u8 {
-    let ceiling = flags::TIERED_STOP_AT_LEVEL.get() as u8;
+pub(super) fn highest_level() -> Level {
+    Level::from_number(flags::TIERED_STOP_AT_LEVEL.get()).expect("the flag's range is that of the levels")
+}
+
+fn transition(method: &Method, state: &State, current: Level, trigger: Trigger) -> Level {
     // A class initializer runs once, so only its loops are worth compiling.
     let is_forced = !flags::USE_INTERPRETER.get() && trigger == Trigger::Calls && method.name() != "<clinit>";
-    let is_warm = || is_forced || is_hot(Counts::of(method), 3, trigger);
-    let is_congested = |limit: i64| queue::load(4) > limit as f64;
+    let is_due = |compiler| is_forced || is_hot(Counts::of(method), compiler, trigger);
+    let is_congested = |limit: i64| BROKER.load(Optimizing) > limit as f64;
     let next = match current {
-        1 | 4 => current,
-        _ if flags::STRESS_TIERS.get() => return random_level(method, current, ceiling),
-        _ if !flags::TIERED_COMPILATION.get() => {
-            return if is_forced || is_hot(Counts::of(method), 4, trigger) { 4 } else { current };
-        }
-        _ if is_trivial(method) => 1,
-        _ if is_profiled(method, state, trigger) => 4,
-        0 if is_warm() && is_congested(flags::TIER3_DELAY_ON.get()) => 2,
-        0 if is_warm() => 3,
-        2 if is_warm() && !is_congested(flags::TIER3_DELAY_OFF.get()) => 3,
+        Plain | Optimized => current,
+        _ if flags::STRESS_TIERS.get() => random_level(method).max(current),
+        _ if !flags::TIERED_COMPILATION.get() => return if is_due(Optimizing) { Optimized } else { current },
+        _ if is_trivial(method) => Plain,
+        _ if is_profiled(method, state, trigger) => Optimized,
+        Interpreted if is_due(Baseline) && is_congested(flags::TIER3_DELAY_ON.get()) => Counted,
+        Interpreted if is_due(Baseline) => Profiled,
+        Counted if is_due(Baseline) && !is_congested(flags::TIER3_DELAY_OFF.get()) => Profiled,
         _ => current,
     };
-    next.min(ceiling.max(current))
+    next.min(highest_level().max(current))
 }
 
 pub(super) fn is_profiled(method: &Method, state: &State, trigger: Trigger) -> bool {
-    state.is_profiled || (state.profiling_since.is_some() && is_hot(profiled_counts(method, state), 4, trigger))
+    state.is_profiled
+        || (state.profiling_since.is_some() && is_hot(profiled_counts(method, state), Optimizing, trigger))
 }
 
 fn profiled_counts(method: &Method, state: &State) -> Counts {
     state.profiling_since.map_or_else(Counts::default, |start| Counts::of(method).since(start))
 }
 
-/// The thresholds rise with the length of the level's queue.
-fn is_hot(counts: Counts, level: u8, trigger: Trigger) -> bool {
-    let [invocations, fewest_invocations, total, back_edges, feedback] = match level {
-        3 => [
-            &flags::TIER3_INVOCATION_THRESHOLD,
-            &flags::TIER3_MIN_INVOCATION_THRESHOLD,
-            &flags::TIER3_COMPILE_THRESHOLD,
-            &flags::TIER3_BACK_EDGE_THRESHOLD,
-            &flags::TIER3_LOAD_FEEDBACK,
-        ],
-        _ => [
-            &flags::TIER4_INVOCATION_THRESHOLD,
-            &flags::TIER4_MIN_INVOCATION_THRESHOLD,
-            &flags::TIER4_COMPILE_THRESHOLD,
-            &flags::TIER4_BACK_EDGE_THRESHOLD,
-            &flags::TIER4_LOAD_FEEDBACK,
-        ],
-    }
-    .map(|flag| flag.get() as f64);
-    let scale = 1.0 + queue::load(level) / feedback.max(1.0);
-    let reaches = |count: u64, threshold: f64| count as f64 >= threshold * scale;
-    match trigger {
-        Trigger::Loop => reaches(counts.back_edges.into(), back_edges),
-        Trigger::Calls => {
-            let calls = counts.invocations.into();
-            reaches(calls, invocations) || (reaches(calls, fewest_invocations) && reaches(counts.total(), total))
-        }
-    }
+fn is_hot(counts: Counts, compiler: CompilerKind, trigger: Trigger) -> bool {
+    Thresholds::of(compiler).are_reached(counts, trigger, BROKER.load(compiler))
 }
 
 /// A getter, a setter or a method that returns a constant: a profile has nothing to say about it.
@@ -156,7 +131,7 @@ pub(super) fn stress_draw(method: &Method) -> u64 {
     FxBuildHasher.hash_one(FxBuildHasher.hash_one(key)) >> 16
 }
 
-fn random_level(method: &Method, current: u8, ceiling: u8) -> u8 {
-    const CHOICES: [u8; 8] = [0, 0, 1, 2, 3, 3, 4, 4];
-    CHOICES[stress_draw(method) as usize % CHOICES.len()].min(ceiling).max(current)
+fn random_level(method: &Method) -> Level {
+    const CHOICES: [Level; 8] = [Interpreted, Interpreted, Plain, Counted, Profiled, Profiled, Optimized, Optimized];
+    CHOICES[stress_draw(method) as usize % CHOICES.len()]
 }

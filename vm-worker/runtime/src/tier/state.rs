@@ -7,6 +7,7 @@ use std::time::Instant;
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 use vm_classfile::Bci;
+use vm_compiler::level::{CompilerKind, Level, PerCompiler};
 use vm_compiler::output::Reason;
 use vm_compiler::profile::Profile;
 use vm_compiler::vm::ClassId;
@@ -21,8 +22,12 @@ static PROFILES: Mutex<Vec<Weak<Profile>>> = Mutex::new(Vec::new());
 pub(crate) fn forget_dead_classes() {
     // SAFETY: the classes are freed only after this.
     let is_alive = |class: ClassId| unsafe { Meta::<Class>::at(class.0) }.owner.is_alive();
-    PROFILES.lock().retain(|profile| profile.upgrade().inspect(|profile| profile.retain_classes(is_alive)).is_some());
-    super::queue::forget_dead_methods();
+    PROFILES.lock().retain(|profile| {
+        let Some(profile) = profile.upgrade() else { return false };
+        profile.retain_classes(is_alive);
+        true
+    });
+    super::queue::BROKER.forget_dead_methods();
 }
 
 /// Most methods never get warm, so the state is made on demand. Nothing reaches a safepoint under its lock.
@@ -35,14 +40,22 @@ pub(super) struct Counts {
     pub back_edges: u32,
 }
 
+/// What a compiler will not compile of a method.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Refusal {
+    #[default]
+    Nothing,
+    Loops,
+    Everything,
+}
+
 #[derive(Default)]
 pub(crate) struct State {
     pub(super) code: Option<Arc<Code>>,
     /// At most one for each loop.
     pub(super) osr_codes: Vec<Arc<Code>>,
     pub(super) is_queued: bool,
-    /// By OSR or not, then by level 4 or lower.
-    refused: [[bool; 2]; 2],
+    refusals: PerCompiler<Refusal>,
     /// Level 3 code holds its address, so it is reset but never replaced.
     pub profile: Option<Arc<Profile>>,
     /// The counters when level 3 code began to fill the profile.
@@ -93,8 +106,8 @@ impl MethodState {
 }
 
 impl State {
-    pub(super) fn level(&self) -> u8 {
-        self.code.as_ref().map_or(0, |code| code.level)
+    pub(super) fn level(&self) -> Level {
+        self.code.as_ref().map_or(Level::Interpreted, |code| code.level)
     }
 
     pub(super) fn osr_code(&self, bci: Bci) -> Option<&Arc<Code>> {
@@ -109,12 +122,13 @@ impl State {
         self.code.iter().chain(&self.osr_codes).cloned()
     }
 
-    pub(super) fn is_refused(&self, level: u8, is_osr: bool) -> bool {
-        self.refused[0][usize::from(level == 4)] || (is_osr && self.refused[1][usize::from(level == 4)])
+    pub(super) fn is_refused(&self, compiler: CompilerKind, is_osr: bool) -> bool {
+        self.refusals[compiler] >= if is_osr { Refusal::Loops } else { Refusal::Everything }
     }
 
-    pub(super) fn refuse(&mut self, level: u8, is_osr: bool) {
-        self.refused[usize::from(is_osr)][usize::from(level == 4)] = true;
+    pub(super) fn refuse(&mut self, compiler: CompilerKind, is_osr: bool) {
+        let refusal = if is_osr { Refusal::Loops } else { Refusal::Everything };
+        self.refusals[compiler] = self.refusals[compiler].max(refusal);
     }
 
     pub fn ensure_profile(&mut self, method: &Method) -> Arc<Profile> {
@@ -127,7 +141,7 @@ impl State {
     }
 
     pub(super) fn restart_profiling(&mut self, method: &Method) {
-        let runs_profiled_code = self.all_code().any(|code| code.level == 3);
+        let runs_profiled_code = self.all_code().any(|code| code.level == Level::Profiled);
         self.profiling_since = runs_profiled_code.then(|| Counts::of(method));
         self.is_profiled = false;
     }
@@ -135,9 +149,11 @@ impl State {
     /// Forgets all but the code, and the inlining that WhiteBox has demanded.
     pub(super) fn clear(&mut self, method: &Method) {
         method.counters().clear();
-        self.profile.iter().for_each(|profile| profile.reset());
+        if let Some(profile) = &self.profile {
+            profile.reset();
+        }
         self.restart_profiling(method);
-        self.refused = Default::default();
+        self.refusals = PerCompiler::default();
         self.exits.clear();
         (self.recompilations, self.failed_speculations) = (0, 0);
     }
@@ -145,8 +161,11 @@ impl State {
     /// Calls enter the code from now on, and the code that it replaces is retired.
     pub(super) fn install(&mut self, code: &Arc<Code>) {
         let replaced = self.all_code().find(|old| old.osr_bci == code.osr_bci);
-        replaced.iter().for_each(|old| self.remove(old));
-        if code.level == 3 {
+        debug_assert!(code.is_in_use(), "retired code is never installed again");
+        if let Some(old) = replaced {
+            self.remove(&old);
+        }
+        if code.level == Level::Profiled {
             self.profiling_since.get_or_insert_with(|| Counts::of(&code.method));
         }
         if code.osr_bci.is_some() {

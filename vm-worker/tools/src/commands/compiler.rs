@@ -2,12 +2,10 @@
 
 use vm_classfile::Bci;
 use vm_runtime::jit::{cache, code};
-use vm_runtime::tier::{self, UnfinishedTask, directives};
+use vm_runtime::tier::{self, CompilerKind, Level, UnfinishedTask, directives};
 use vm_runtime::{JavaResult, Method};
 
 use super::{Call, Command, Impact, Kind, Parameter};
-
-const OPTIMIZING_LEVEL: u8 = 4;
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("Compiler.codecache", "Print the code cache's use and bounds.", |_| Ok(cache::summary())),
@@ -24,7 +22,7 @@ pub(super) const COMMANDS: &[Command] = &[
 ];
 
 /// In the columns of `-XX:+PrintCompilation`.
-pub fn task_line(id: u32, method: &Method, level: u8, osr_bci: Option<Bci>) -> String {
+pub fn task_line(id: u32, method: &Method, level: Level, osr_bci: Option<Bci>) -> String {
     let (mark, position) = osr_bci.map_or((' ', String::new()), |bci| ('%', format!(" @ {bci}")));
     let size = method.code().map_or(0, |code| code.bytes.len());
     format!("{id:4} {mark}     {level}       {}::{}{position} ({size} bytes)", method.holder, method.name())
@@ -50,9 +48,10 @@ fn queues(_: &Call) -> JavaResult<String> {
         listed.map(|task| task_line(task.id, &task.method, task.level, task.osr_bci) + "\n").collect()
     };
     let mut text = format!("Current compiles: \n{}\n", lines(&|task| task.has_started));
-    for (compiler, is_optimizing) in [("C1", false), ("C2", true)] {
-        let waiting = lines(&|task| !task.has_started && (task.level == OPTIMIZING_LEVEL) == is_optimizing);
-        text += &format!("{compiler} compile queue:\n{}\n", if waiting.is_empty() { "Empty\n" } else { &waiting });
+    for compiler in CompilerKind::ALL {
+        let waiting = lines(&|task| !task.has_started && task.level.compiler() == compiler);
+        text +=
+            &format!("{} compile queue:\n{}\n", compiler.name(), if waiting.is_empty() { "Empty\n" } else { &waiting });
     }
     Ok(text)
 }

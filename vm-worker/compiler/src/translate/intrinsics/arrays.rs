@@ -48,6 +48,18 @@ impl Translator<'_> {
         self.either(is_long, 0.0, |this| this.call_directly(call), copy)
     }
 
+    /// `Unsafe.setMemory0`, whose caller has checked likewise.
+    pub(super) fn fill_memory(&mut self, call: Call) -> Flow<Option<Value>> {
+        let &[_, base, offset, bytes, value] = call.args else { return self.call_directly(call) };
+        let limit = self.editor.long(LONGEST_DIRECT_COPY);
+        let is_long = self.editor.test(Relation::Less, limit, bytes);
+        let fill = |this: &mut Self| {
+            let start = this.emit(Op::Address, Some(Kind::Long), &[base, offset]);
+            this.effect(Op::Runtime(RuntimeCall::FillBytes), &[start, value, bytes])
+        };
+        self.either(is_long, 0.0, |this| this.call_directly(call), fill)
+    }
+
     /// The `Arrays.copyOf` and `copyOfRange` that are given the new array's class.
     pub(super) fn copy_references(&mut self, call: Call) -> Flow<Option<Value>> {
         let (Some(objects), &[original, .., end, mirror]) = (self.vm.boot_class("[Ljava/lang/Object;"), call.args)
@@ -57,7 +69,8 @@ impl Translator<'_> {
         let zero = self.editor.int(0);
         let start = if call.args.len() == 4 { call.args[1] } else { zero };
         let length = self.editor.binary(BinaryOp::Sub, end, start);
-        [original, mirror].into_iter().try_for_each(|object| self.guard_not_null(object))?;
+        self.guard_not_null(original)?;
+        self.guard_not_null(mirror)?;
         self.guard_not_less(length, zero)?;
         let (class, supertype) =
             (self.editor.pure(Op::MirroredClass, Kind::Int, &[mirror]), self.editor.class(objects));
@@ -133,7 +146,9 @@ impl Translator<'_> {
 
     /// `StringLatin1.equals`, on the contents of two strings.
     pub(super) fn bytes_equal(&mut self, call: Call) -> Flow<Option<Value>> {
-        call.args.iter().try_for_each(|&array| self.check_not_null(array))?;
+        for &array in call.args {
+            self.check_not_null(array)?;
+        }
         let [length, other_length] = [0, 1].map(|index| self.editor.array_length(call.args[index]));
         let is_as_long = self.editor.test(Relation::Equal, length, other_length);
         let compare = |this: &mut Self| {

@@ -64,7 +64,9 @@ impl Translator<'_> {
         spans: &[Span],
         rest: &[Value],
     ) -> Flow<Value> {
-        spans.iter().try_for_each(|&span| self.guard_inside(span))?;
+        for &span in spans {
+            self.guard_inside(span)?;
+        }
         let address = |span: &Span| {
             let distance = self.size_in_bytes(span.start, span.read_as);
             let offset = self.editor.binary_with(BinaryOp::Add, distance, ARRAY_BASE_OFFSET.into());
@@ -74,18 +76,39 @@ impl Translator<'_> {
         Ok(self.emit(Op::Runtime(call), result, &args))
     }
 
-    pub(super) fn has_negatives(&mut self, call: Call) -> Flow<Option<Value>> {
+    pub(super) fn count_positives(&mut self, call: Call) -> Flow<Value> {
         let span = Span::of(BasicType::Byte, call.args[0], call.args[1], call.args[2]);
-        let answer = self.kernel(RuntimeCall::HasNegatives, Some(Kind::Int), &[span], &[span.count])?;
-        let claim = self.editor.claim(answer);
-        self.answer(claim)
+        self.kernel(RuntimeCall::CountPositives, Some(Kind::Int), &[span], &[span.count])
+    }
+
+    pub(super) fn has_negatives(&mut self, call: Call) -> Flow<Option<Value>> {
+        let positives = self.count_positives(call)?;
+        let has_none = self.editor.test(Relation::Equal, positives, call.args[2]);
+        self.answer(!has_none)
+    }
+
+    /// `vectorizedHashCode`, which takes an array, a start, a count, the hash so far, and how to read the elements.
+    pub(super) fn hash_elements(&mut self, call: Call) -> Flow<Option<Value>> {
+        use BasicType::{Byte, Char, Int, Short};
+        let &[array, start, count, initial, type_code] = call.args else { return self.inline_or_call(call) };
+        // The codes are those of `newarray` (JVMS 6.5). That of booleans stands for bytes without a sign.
+        let (holds, read_as, kernel) = match (self.element_of(array), self.editor.graph.as_integer(type_code)) {
+            (Some((Byte, _)), Some(4)) => (Byte, Byte, RuntimeCall::HashUnsignedBytes),
+            (Some((holds @ (Byte | Char), _)), Some(5)) => (holds, Char, RuntimeCall::HashChars),
+            (Some((Byte, _)), Some(8)) => (Byte, Byte, RuntimeCall::HashBytes),
+            (Some((Short, _)), Some(9)) => (Short, Short, RuntimeCall::HashShorts),
+            (Some((Int, _)), Some(10)) => (Int, Int, RuntimeCall::HashInts),
+            _ => return self.inline_or_call(call),
+        };
+        let span = Span { array, start, count, holds, read_as };
+        self.kernel(kernel, Some(Kind::Int), &[span], &[count, initial]).map(Some)
     }
 
     /// `inflate`, `compress` and their kin, which take a source, its start, a destination, its start and a count.
     pub(super) fn recode(&mut self, call: Call, kernel: RuntimeCall, rest: &[Value]) -> Flow<Option<Value>> {
         let holds = if call.facts.info.descriptor.contains("[C") { BasicType::Char } else { BasicType::Byte };
         let mut spans = [0, 2].map(|at| Span::of(BasicType::Byte, call.args[at], call.args[at + 1], call.args[4]));
-        let wide = &mut spans[usize::from(kernel == RuntimeCall::Inflate)];
+        let wide = &mut spans[if kernel == RuntimeCall::Inflate { 1 } else { 0 }];
         (wide.holds, wide.read_as) = (holds, BasicType::Char);
         let result = self.kernel(kernel, call.result_kind(), &spans, rest)?;
         Ok(call.result_kind().map(|_| result))

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod digests;
+mod foreign;
 mod kernels;
 mod numbers;
 mod objects;
@@ -17,11 +18,12 @@ use vm_classfile::{Kind, MethodInfo};
 use super::calls::Call;
 use super::{Flow, Translator};
 use crate::abi::RuntimeCall;
+use crate::arch::Extension;
 use crate::graph::{Op, Value};
 use crate::output::Reason;
 use crate::switches::Switches;
-use crate::vm::MethodFacts;
-use table::{Need, ROWS, Row, SIGNATURE_POLYMORPHIC};
+use crate::vm::{Level, MethodFacts};
+use table::{Need, ROWS, Row};
 use unsafe_access::UnsafeAccess;
 
 type Expansion = for<'a, 'b, 'c> fn(&'a mut Translator<'b>, Call<'c>) -> Flow<Option<Value>>;
@@ -36,24 +38,23 @@ static ROWS_BY_CLASS: LazyLock<FxHashMap<&str, &[Row]>> =
     LazyLock::new(|| ROWS.chunk_by(|a, b| a.class == b.class).map(|rows| (rows[0].class, rows)).collect());
 
 fn find(class: &str, info: &MethodInfo, switches: &Switches, may_speculate: impl Fn() -> bool) -> Option<Intrinsic> {
-    let matches = |row: &&Row| {
-        info.name == row.name && (info.descriptor == row.descriptor || row.descriptor == SIGNATURE_POLYMORPHIC)
-    };
-    let Some(row) = ROWS_BY_CLASS.get(class)?.iter().find(matches) else {
+    let Some(row) = ROWS_BY_CLASS.get(class)?.iter().find(|row| row.matches(info)) else {
         let access = UnsafeAccess::of(class, info)?;
         return switches.allows_intrinsic(&format!("_{}", info.name)).then_some(Intrinsic::Unsafe(access));
     };
     let is_met = |need: &Need| match need {
         Need::Speculation => may_speculate(),
-        Need::Sse41 => is_x86_feature_detected!("sse4.1"),
-        Need::Fma => is_x86_feature_detected!("fma"),
+        Need::Native => info.code.is_none(),
+        Need::Rounding => Extension::Rounding.is_present(),
+        Need::Fma => Extension::FusedMultiplyAdd.is_present(),
+        Need::BitGathering => Extension::BitGathering.is_present(),
     };
     (switches.allows_intrinsic(row.id) && row.needs.iter().all(is_met)).then_some(Intrinsic::Expand(row.expansion))
 }
 
-/// Whether optimized code, or else code of the lower levels, replaces calls of this method of a boot class.
-pub fn has_intrinsic(class: &str, info: &MethodInfo, switches: &Switches, is_optimized: bool) -> bool {
-    find(class, info, switches, || is_optimized).is_some()
+/// Whether code of this level replaces calls of this method of a boot class.
+pub fn has_intrinsic(class: &str, info: &MethodInfo, switches: &Switches, level: Level) -> bool {
+    find(class, info, switches, || level == Level::Optimized).is_some()
 }
 
 impl Translator<'_> {

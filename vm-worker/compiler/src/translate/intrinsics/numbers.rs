@@ -1,9 +1,11 @@
 //! Arithmetic that the processor has instructions for.
 
-use vm_classfile::BasicType;
 use vm_classfile::bytecode::BinaryOp;
+use vm_classfile::{BasicType, Kind};
 
+use crate::abi::RuntimeCall;
 use crate::graph::{Args, Math, Op, Type, Value};
+use crate::output::Reason;
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
 use crate::vm::Constant;
@@ -33,11 +35,30 @@ impl Translator<'_> {
     /// The box may come from a cache, which hides what it holds. Once that is known, a box that is only read is dead.
     pub(super) fn box_value(&mut self, call: Call) -> Flow<Option<Value>> {
         let boxed = self.inline_or_call(call)?;
-        if let Some(boxed) = boxed.filter(|_| self.optimizes()) {
+        if let Some(boxed) = boxed
+            && self.optimizes()
+        {
             self.editor.refine(boxed, Type::instance_of_exactly(call.facts.holder));
             self.boxes.insert(boxed, call.args[0]);
         }
         Ok(boxed)
+    }
+
+    pub(super) fn divide_unsigned(&mut self, op: Math, call: Call) -> Flow<Option<Value>> {
+        let is_zero = self.editor.is_zero(call.args[1]);
+        self.guard(!is_zero, Reason::Intrinsic)?;
+        self.compute(Op::Math(op), call)
+    }
+
+    /// `compress` and `expand`. An int's mask selects none of the upper bits.
+    pub(super) fn gather_bits(&mut self, kernel: RuntimeCall, call: Call) -> Flow<Option<Value>> {
+        let [bits, mask] = [call.args[0], call.args[1]].map(|arg| self.editor.convert(arg, BasicType::Long));
+        if call.result_kind() == Some(Kind::Long) {
+            return Ok(Some(self.emit(Op::Runtime(kernel), Some(Kind::Long), &[bits, mask])));
+        }
+        let mask = self.editor.binary_with(BinaryOp::And, mask, u32::MAX.into());
+        let gathered = self.emit(Op::Runtime(kernel), Some(Kind::Long), &[bits, mask]);
+        Ok(Some(self.editor.convert(gathered, BasicType::Int)))
     }
 
     /// These give an int for a long too.

@@ -78,10 +78,17 @@ impl Translator<'_> {
         Ok(copy)
     }
 
-    pub(super) fn current_thread(&mut self) -> Flow<Option<Value>> {
-        let thread = self.load(Place::ThreadIdentity, BasicType::Reference, self.vm.abi().thread.java_thread, &[]);
+    pub(super) fn thread_at(&mut self, offset: i32) -> Flow<Option<Value>> {
+        let thread = self.load(Place::ThreadIdentity, BasicType::Reference, offset, &[]);
         let class = self.vm.boot_class("java/lang/Thread");
         Ok(Some(self.typed(thread, Type { class, exact: false, non_null: true })))
+    }
+
+    pub(super) fn scoped_value_cache(&mut self) -> Flow<Option<Value>> {
+        let cache =
+            self.load(Place::ThreadIdentity, BasicType::Reference, self.vm.abi().thread.scoped_value_cache, &[]);
+        let class = self.vm.boot_class("[Ljava/lang/Object;");
+        Ok(Some(self.typed(cache, Type { class, exact: false, non_null: false })))
     }
 
     pub(super) fn refers_to(&mut self, call: Call) -> Flow<Option<Value>> {
@@ -121,8 +128,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn class_cast(&mut self, call: Call) -> Flow<Option<Value>> {
-        let Some(class) = self.known_class(call.args[0]).filter(|_| self.optimizes()) else {
-            return self.inline_or_call(call);
+        let class = match self.known_class(call.args[0]) {
+            Some(class) if self.optimizes() => class,
+            _ => return self.inline_or_call(call),
         };
         let (object, claim) = (call.args[1], self.editor.is_instance(call.args[1], class, true));
         // The site is usually a lambda form's, shared with casts that fail, so a failure must not end the speculation.

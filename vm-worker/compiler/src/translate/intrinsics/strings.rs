@@ -91,8 +91,11 @@ impl Translator<'_> {
         self.recode(call, RuntimeCall::Inflate, &call.args[4..])
     }
 
+    /// If a char does not fit, some updates of the library answer zero and others its index, so the library answers.
     pub(super) fn compress(&mut self, call: Call) -> Flow<Option<Value>> {
-        self.recode(call, RuntimeCall::Compress, &call.args[4..])
+        let copied = self.encode(call, u8::MAX)?.expect("the kernel gives a count");
+        let is_whole = self.editor.test(Relation::Equal, copied, call.args[4]);
+        self.either(is_whole, 0.9, |_| Ok(Some(copied)), |this| this.call_directly(call))
     }
 
     /// The encoders' loops, which copy chars to bytes until one is above `highest`.

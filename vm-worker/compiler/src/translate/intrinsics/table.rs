@@ -1,6 +1,7 @@
 //! Every intrinsic but `Unsafe`'s accesses: its id, which is HotSpot's where that has one, its method, and its expansion.
 
 use vm_classfile::BasicType::{Byte, Char};
+use vm_classfile::MethodInfo;
 
 use super::Expansion;
 use crate::abi::RuntimeCall;
@@ -8,14 +9,17 @@ use crate::graph::{Barrier, Math, Op};
 use crate::translate::handles::Linker;
 
 /// In place of a descriptor: the method takes the one of each call (JVMS 2.9.3).
-pub const SIGNATURE_POLYMORPHIC: &str = "";
+const SIGNATURE_POLYMORPHIC: &str = "";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     /// It has exits, so the library's own code stands in for it below level 4, and once one was taken.
     Speculation,
-    Sse41,
+    /// Later libraries have written it in Java.
+    Native,
+    Rounding,
     Fma,
+    BitGathering,
 }
 
 pub struct Row {
@@ -23,17 +27,37 @@ pub struct Row {
     pub class: &'static str,
     pub name: &'static str,
     pub descriptor: &'static str,
+    /// The first and the last release that are known to have the method. Only the check of the library reads them.
+    pub since: Option<u16>,
+    pub until: Option<u16>,
     pub needs: &'static [Need],
     pub(super) expansion: Expansion,
 }
 
+impl Row {
+    pub fn is_in_release(&self, release: u16) -> bool {
+        self.since.is_none_or(|first| first <= release) && self.until.is_none_or(|last| release <= last)
+    }
+
+    pub fn matches(&self, method: &MethodInfo) -> bool {
+        method.name == self.name && (method.descriptor == self.descriptor || self.descriptor == SIGNATURE_POLYMORPHIC)
+    }
+}
+
 macro_rules! intrinsics {
-    ($($class:literal { $($id:ident: $name:literal $descriptor:tt $(if $need:ident)? => $expansion:expr,)* })*) => {
+    (@option) => { None };
+    (@option $release:literal) => { Some($release) };
+    ($($class:literal {$(
+        $id:ident: $name:literal $descriptor:tt $(since $since:literal)? $(until $until:literal)? $(if $need:ident)? =>
+            $expansion:expr,
+    )*})*) => {
         pub static ROWS: &[Row] = &[$($(Row {
             id: stringify!($id),
             class: $class,
             name: $name,
             descriptor: $descriptor,
+            since: intrinsics!(@option $($since)?),
+            until: intrinsics!(@option $($until)?),
             needs: &[$(Need::$need)?],
             expansion: $expansion,
         },)*)*];
@@ -57,7 +81,19 @@ intrinsics! {
         _counterTime: "counterTime" "()J" => |this, _| this.read_clock(RuntimeCall::RecorderTicks),
     }
     "java/lang/Thread" {
-        _currentThread: "currentThread" "()Ljava/lang/Thread;" => |this, _| this.current_thread(),
+        _onSpinWait: "onSpinWait" "()V" => |this, _| this.effect(Op::Runtime(RuntimeCall::SpinWait), &[]),
+        _currentThread: "currentThread" "()Ljava/lang/Thread;" =>
+            |this, _| this.thread_at(this.vm.abi().thread.java_thread),
+        _currentCarrierThread: "currentCarrierThread" "()Ljava/lang/Thread;" since 21 =>
+            |this, _| this.thread_at(this.vm.abi().thread.carrier_thread),
+        _scopedValueCache: "scopedValueCache" "()[Ljava/lang/Object;" since 21 => |this, _| this.scoped_value_cache(),
+    }
+    // Their natives do nothing, and each switch of a virtual thread calls several.
+    "java/lang/VirtualThread" {
+        _notifyJvmtiVThreadMount: "notifyJvmtiMount" "(Z)V" since 21 => |_, _| Ok(None),
+        _notifyJvmtiVThreadUnmount: "notifyJvmtiUnmount" "(Z)V" since 21 => |_, _| Ok(None),
+        _notifyJvmtiVThreadHideFrames: "notifyJvmtiHideFrames" "(Z)V" since 21 until 21 => |_, _| Ok(None),
+        _notifyJvmtiVThreadDisableSuspend: "notifyJvmtiDisableSuspend" "(Z)V" since 25 => |_, _| Ok(None),
     }
     "java/lang/Class" {
         _isInstance: "isInstance" "(Ljava/lang/Object;)Z" => |this, call| this.class_is_instance(call),
@@ -109,6 +145,14 @@ intrinsics! {
             |this, call| this.count_bits(Math::TrailingZeros, call),
         _bitCount_i: "bitCount" "(I)I" => |this, call| this.count_bits(Math::BitCount, call),
         _reverseBytes_i: "reverseBytes" "(I)I" => |this, call| this.compute(Op::Math(Math::ReverseBytes), call),
+        _divideUnsigned_i: "divideUnsigned" "(II)I" if Speculation =>
+            |this, call| this.divide_unsigned(Math::UnsignedDivide, call),
+        _remainderUnsigned_i: "remainderUnsigned" "(II)I" if Speculation =>
+            |this, call| this.divide_unsigned(Math::UnsignedRemainder, call),
+        _compress_i: "compress" "(II)I" since 21 if BitGathering =>
+            |this, call| this.gather_bits(RuntimeCall::CompressBits, call),
+        _expand_i: "expand" "(II)I" since 21 if BitGathering =>
+            |this, call| this.gather_bits(RuntimeCall::ExpandBits, call),
         _rotateLeft_i: "rotateLeft" "(II)I" => |this, call| this.compute(Op::Math(Math::RotateLeft), call),
         _rotateRight_i: "rotateRight" "(II)I" => |this, call| this.compute(Op::Math(Math::RotateRight), call),
     }
@@ -120,14 +164,24 @@ intrinsics! {
             |this, call| this.count_bits(Math::TrailingZeros, call),
         _bitCount_l: "bitCount" "(J)I" => |this, call| this.count_bits(Math::BitCount, call),
         _reverseBytes_l: "reverseBytes" "(J)J" => |this, call| this.compute(Op::Math(Math::ReverseBytes), call),
+        _divideUnsigned_l: "divideUnsigned" "(JJ)J" if Speculation =>
+            |this, call| this.divide_unsigned(Math::UnsignedDivide, call),
+        _remainderUnsigned_l: "remainderUnsigned" "(JJ)J" if Speculation =>
+            |this, call| this.divide_unsigned(Math::UnsignedRemainder, call),
+        _compress_l: "compress" "(JJ)J" since 21 if BitGathering =>
+            |this, call| this.gather_bits(RuntimeCall::CompressBits, call),
+        _expand_l: "expand" "(JJ)J" since 21 if BitGathering =>
+            |this, call| this.gather_bits(RuntimeCall::ExpandBits, call),
         _rotateLeft_l: "rotateLeft" "(JI)J" => |this, call| this.compute(Op::Math(Math::RotateLeft), call),
         _rotateRight_l: "rotateRight" "(JI)J" => |this, call| this.compute(Op::Math(Math::RotateRight), call),
     }
     "java/lang/Float" {
+        _Float_valueOf: "valueOf" "(F)Ljava/lang/Float;" => |this, call| this.box_value(call),
         _floatToRawIntBits: "floatToRawIntBits" "(F)I" => |this, call| this.compute(Op::Reinterpret, call),
         _intBitsToFloat: "intBitsToFloat" "(I)F" => |this, call| this.compute(Op::Reinterpret, call),
     }
     "java/lang/Double" {
+        _Double_valueOf: "valueOf" "(D)Ljava/lang/Double;" => |this, call| this.box_value(call),
         _doubleToRawLongBits: "doubleToRawLongBits" "(D)J" => |this, call| this.compute(Op::Reinterpret, call),
         _longBitsToDouble: "longBitsToDouble" "(J)D" => |this, call| this.compute(Op::Reinterpret, call),
     }
@@ -148,9 +202,11 @@ intrinsics! {
         _fcopySign: "copySign" "(FF)F" => |this, call| this.compute(Op::Math(Math::CopySign), call),
         _dcopySign: "copySign" "(DD)D" => |this, call| this.compute(Op::Math(Math::CopySign), call),
         _multiplyHigh: "multiplyHigh" "(JJ)J" => |this, call| this.compute(Op::Math(Math::MultiplyHigh), call),
-        _floor: "floor" "(D)D" if Sse41 => |this, call| this.compute(Op::Math(Math::Floor), call),
-        _ceil: "ceil" "(D)D" if Sse41 => |this, call| this.compute(Op::Math(Math::Ceil), call),
-        _rint: "rint" "(D)D" if Sse41 => |this, call| this.compute(Op::Math(Math::Rint), call),
+        _unsignedMultiplyHigh: "unsignedMultiplyHigh" "(JJ)J" since 21 =>
+            |this, call| this.compute(Op::Math(Math::UnsignedMultiplyHigh), call),
+        _floor: "floor" "(D)D" if Rounding => |this, call| this.compute(Op::Math(Math::Floor), call),
+        _ceil: "ceil" "(D)D" if Rounding => |this, call| this.compute(Op::Math(Math::Ceil), call),
+        _rint: "rint" "(D)D" if Rounding => |this, call| this.compute(Op::Math(Math::Rint), call),
         _fmaF: "fma" "(FFF)F" if Fma => |this, call| this.compute(Op::Math(Math::Fma), call),
         _fmaD: "fma" "(DDD)D" if Fma => |this, call| this.compute(Op::Math(Math::Fma), call),
         _dsin: "sin" "(D)D" => |this, call| this.plain_function(call),
@@ -162,21 +218,21 @@ intrinsics! {
     }
     "java/lang/StrictMath" {
         _dsqrt_strict: "sqrt" "(D)D" => |this, call| this.compute(Op::Math(Math::Sqrt), call),
-        _dsin_strict: "sin" "(D)D" => |this, call| this.plain_function(call),
-        _dcos_strict: "cos" "(D)D" => |this, call| this.plain_function(call),
-        _dtan_strict: "tan" "(D)D" => |this, call| this.plain_function(call),
-        _dasin_strict: "asin" "(D)D" => |this, call| this.plain_function(call),
-        _dacos_strict: "acos" "(D)D" => |this, call| this.plain_function(call),
-        _datan_strict: "atan" "(D)D" => |this, call| this.plain_function(call),
-        _dlog_strict: "log" "(D)D" => |this, call| this.plain_function(call),
-        _dlog10_strict: "log10" "(D)D" => |this, call| this.plain_function(call),
-        _dsinh_strict: "sinh" "(D)D" => |this, call| this.plain_function(call),
-        _dcosh_strict: "cosh" "(D)D" => |this, call| this.plain_function(call),
-        _dtanh_strict: "tanh" "(D)D" => |this, call| this.plain_function(call),
-        _dexpm1_strict: "expm1" "(D)D" => |this, call| this.plain_function(call),
-        _dlog1p_strict: "log1p" "(D)D" => |this, call| this.plain_function(call),
-        _datan2_strict: "atan2" "(DD)D" => |this, call| this.plain_function(call),
-        _dIEEEremainder_strict: "IEEEremainder" "(DD)D" => |this, call| this.plain_function(call),
+        _dsin_strict: "sin" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dcos_strict: "cos" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dtan_strict: "tan" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dasin_strict: "asin" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dacos_strict: "acos" "(D)D" if Native => |this, call| this.plain_function(call),
+        _datan_strict: "atan" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dlog_strict: "log" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dlog10_strict: "log10" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dsinh_strict: "sinh" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dcosh_strict: "cosh" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dtanh_strict: "tanh" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dexpm1_strict: "expm1" "(D)D" if Native => |this, call| this.plain_function(call),
+        _dlog1p_strict: "log1p" "(D)D" if Native => |this, call| this.plain_function(call),
+        _datan2_strict: "atan2" "(DD)D" if Native => |this, call| this.plain_function(call),
+        _dIEEEremainder_strict: "IEEEremainder" "(DD)D" if Native => |this, call| this.plain_function(call),
     }
     "java/lang/StringLatin1" {
         _equalsL: "equals" "([B[B)Z" => |this, call| this.bytes_equal(call),
@@ -202,6 +258,8 @@ intrinsics! {
     }
     "java/lang/StringCoding" {
         _hasNegatives: "hasNegatives" "([BII)Z" if Speculation => |this, call| this.has_negatives(call),
+        _countPositives: "countPositives" "([BII)I" since 21 if Speculation =>
+            |this, call| this.count_positives(call).map(Some),
         _encodeAsciiArray: "implEncodeAsciiArray" "([CI[BII)I" if Speculation => |this, call| this.encode(call, 0x7f),
         _encodeByteISOArray: "implEncodeISOArray" "([BI[BII)I" if Speculation => |this, call| this.encode(call, 0xff),
     }
@@ -215,6 +273,8 @@ intrinsics! {
             |this, call| this.copy_references(call),
     }
     "jdk/internal/util/ArraysSupport" {
+        _vectorizedHashCode: "vectorizedHashCode" "(Ljava/lang/Object;IIII)I" since 21 if Speculation =>
+            |this, call| this.hash_elements(call),
         _vectorizedMismatch: "vectorizedMismatch" "(Ljava/lang/Object;JLjava/lang/Object;JII)I" =>
             |this, call| this.vectorized_mismatch(call),
     }
@@ -228,6 +288,10 @@ intrinsics! {
         _allocateInstance: "allocateInstance" "(Ljava/lang/Class;)Ljava/lang/Object;" =>
             |this, call| this.allocate_instance(call),
         _copyMemory: "copyMemory0" "(Ljava/lang/Object;JLjava/lang/Object;JJ)V" => |this, call| this.copy_memory(call),
+        _setMemory: "setMemory0" "(Ljava/lang/Object;JJB)V" => |this, call| this.fill_memory(call),
+        _allocateMemory: "allocateMemory0" "(J)J" =>
+            |this, call| this.call_allocator(call, RuntimeCall::AllocateNative),
+        _freeMemory: "freeMemory0" "(J)V" => |this, call| this.call_allocator(call, RuntimeCall::FreeNative),
         _fullFence: "fullFence" "()V" => |this, _| this.effect(Op::Fence(Barrier::Full), &[]),
         _loadFence: "loadFence" "()V" => |this, _| this.effect(Op::Fence(Barrier::Acquire), &[]),
         _storeFence: "storeFence" "()V" => |this, _| this.effect(Op::Fence(Barrier::Release), &[]),
@@ -238,6 +302,7 @@ intrinsics! {
         _linkToSpecial: "linkToSpecial" SIGNATURE_POLYMORPHIC => |this, call| this.link_to(Linker::Special, call),
         _linkToVirtual: "linkToVirtual" SIGNATURE_POLYMORPHIC => |this, call| this.link_to(Linker::Virtual, call),
         _linkToInterface: "linkToInterface" SIGNATURE_POLYMORPHIC => |this, call| this.link_to(Linker::Interface, call),
+        _linkToNative: "linkToNative" SIGNATURE_POLYMORPHIC => |this, call| this.link_to_native(call),
     }
     "java/lang/invoke/MethodHandleImpl" {
         _profileBoolean: "profileBoolean" "(Z[I)Z" => |this, call| this.profile_boolean(call),

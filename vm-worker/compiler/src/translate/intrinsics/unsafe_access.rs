@@ -4,7 +4,7 @@
 
 use vm_classfile::{BasicType, Kind, MethodInfo};
 
-use crate::graph::{Access, Args, Op, Order, Place, Relation, Value};
+use crate::graph::{Access, Args, Op, Order, Place, Relation, Type, Value};
 use crate::translate::Translator;
 use crate::translate::calls::Call;
 use crate::vm::FieldFacts;
@@ -129,12 +129,14 @@ impl Translator<'_> {
     }
 
     fn addressed_field(&self, object: Value, offset: Value) -> Option<FieldFacts> {
-        let offset = self.editor.graph.as_integer(offset).filter(|_| self.optimizes())?;
+        if !self.optimizes() {
+            return None;
+        }
+        let offset = self.editor.graph.as_integer(offset)?;
         if let Some(constant) = self.editor.graph.as_object(object) {
             return self.vm.field_at(constant, offset);
         }
-        let known = self.editor.type_of(object);
-        let fields = self.vm.instance_fields(known.class.filter(|_| known.non_null)?);
-        fields.into_iter().find(|field| i64::from(field.offset) == offset)
+        let Type { class: Some(class), non_null: true, .. } = self.editor.type_of(object) else { return None };
+        self.vm.instance_fields(class).into_iter().find(|field| i64::from(field.offset) == offset)
     }
 }

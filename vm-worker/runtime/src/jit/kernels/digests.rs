@@ -4,14 +4,14 @@ use std::slice::from_raw_parts;
 
 pub unsafe extern "C" fn crc32(bytes: *const u8, count: u32, sum: u32) -> u32 {
     let mut hasher = crc32fast::Hasher::new_with_initial(sum);
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     hasher.update(unsafe { from_raw_parts(bytes, count as usize) });
     hasher.finalize()
 }
 
 /// `CRC32C` keeps the complement of its checksum.
 pub unsafe extern "C" fn crc32c(bytes: *const u8, count: u32, complement: u32) -> u32 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     !crc32c::crc32c_append(!complement, unsafe { from_raw_parts(bytes, count as usize) })
 }
 

@@ -12,7 +12,9 @@ fn read_digits<'a>(words: &[u32], scratch: &mut &'a mut [u64]) -> &'a [u64] {
     let digits = scratch.split_off_mut(..words.len().div_ceil(2)).expect("there is room");
     let (odd, pairs) = words.as_rchunks::<2>();
     let whole = pairs.iter().rev().map(|&[high, low]| u64::from(high) << 32 | u64::from(low));
-    digits.iter_mut().zip(whole).for_each(|(digit, value)| *digit = value);
+    for (digit, value) in digits.iter_mut().zip(whole) {
+        *digit = value;
+    }
     if let [top] = *odd {
         digits[pairs.len()] = top.into();
     }
@@ -21,7 +23,9 @@ fn read_digits<'a>(words: &[u32], scratch: &mut &'a mut [u64]) -> &'a [u64] {
 
 fn write_words(digits: &[u64], words: &mut [u32]) {
     let (odd, pairs) = words.as_rchunks_mut::<2>();
-    pairs.iter_mut().rev().zip(digits).for_each(|(pair, &digit)| *pair = [(digit >> 32) as u32, digit as u32]);
+    for (pair, &digit) in pairs.iter_mut().rev().zip(digits) {
+        *pair = [(digit >> 32) as u32, digit as u32];
+    }
     if let [top] = odd {
         *top = digits[pairs.len()] as u32;
     }
@@ -56,7 +60,7 @@ pub unsafe extern "C" fn multiply(
     let mut scratch = Scratch::new();
     scratch.resize(2 * (left_count.div_ceil(2) + right_count.div_ceil(2)), 0);
     let mut rest = &mut scratch[..];
-    // SAFETY: the module's contract. The factors are copied before the result is borrowed.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel. The factors are copied before the result is borrowed.
     unsafe {
         let left = read_digits(from_raw_parts(left, left_count), &mut rest);
         let right = read_digits(from_raw_parts(right, right_count), &mut rest);
@@ -98,7 +102,7 @@ pub unsafe extern "C" fn montgomery_multiply(
     // Three operands, and a product as long as two.
     scratch.resize(5 * (count / 2), 0);
     let mut rest = &mut scratch[..];
-    // SAFETY: the module's contract. The operands are copied before the result is borrowed.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel. The operands are copied before the result is borrowed.
     unsafe {
         let [left, right, modulus] =
             [left, right, modulus].map(|start| read_digits(from_raw_parts(start, count), &mut rest));

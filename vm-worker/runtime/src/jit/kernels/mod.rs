@@ -5,5 +5,6 @@
 //! its function says so.
 
 pub mod digests;
+pub mod hashes;
 pub mod magnitudes;
 pub mod text;

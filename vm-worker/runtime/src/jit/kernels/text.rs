@@ -3,7 +3,7 @@
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 pub unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let [left, right] = [left, right].map(|start| unsafe { from_raw_parts(start, length) });
     let index = match length {
         0..4 => left.iter().zip(right).position(|(left, right)| left != right),
@@ -30,34 +30,31 @@ fn mismatch_in_chunks<const SIZE: usize>(left: &[u8], right: &[u8]) -> Option<us
     (bits != 0).then(|| start + bits.trailing_zeros() as usize / 8)
 }
 
-pub unsafe extern "C" fn has_negatives(bytes: *const u8, count: u32) -> i32 {
-    // SAFETY: the module's contract.
-    (!unsafe { from_raw_parts(bytes, count as usize) }.is_ascii()).into()
+pub unsafe extern "C" fn count_positives(bytes: *const u8, count: u32) -> u32 {
+    const CHUNK: usize = 64;
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
+    let bytes = unsafe { from_raw_parts(bytes, count as usize) };
+    let skipped = bytes.chunks(CHUNK).take_while(|chunk| chunk.is_ascii()).count() * CHUNK;
+    let Some(rest) = bytes.get(skipped..) else { return count };
+    (skipped + rest.iter().take_while(|byte| byte.is_ascii()).count()) as u32
 }
 
 pub unsafe extern "C" fn inflate(bytes: *const u8, chars: *mut u16, count: u32) {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let (bytes, chars) = unsafe { (from_raw_parts(bytes, count as usize), from_raw_parts_mut(chars, count as usize)) };
-    chars.iter_mut().zip(bytes).for_each(|(char, &byte)| *char = byte.into());
-}
-
-pub unsafe extern "C" fn compress(chars: *const u16, bytes: *mut u8, count: u32) -> u32 {
-    const CHUNK: usize = 256;
-    // SAFETY: the module's contract.
-    let (chars, bytes) = unsafe { (from_raw_parts(chars, count as usize), from_raw_parts_mut(bytes, count as usize)) };
-    let fits = |(chars, bytes): (&[u16], &mut [u8])| {
-        bytes.iter_mut().zip(chars).for_each(|(byte, &char)| *byte = char as u8);
-        chars.iter().fold(0, |bits, &char| bits | char) <= u8::MAX.into()
-    };
-    if chars.chunks(CHUNK).zip(bytes.chunks_mut(CHUNK)).all(fits) { count } else { 0 }
+    for (char, &byte) in chars.iter_mut().zip(bytes) {
+        *char = byte.into();
+    }
 }
 
 /// Copies the chars before the first that is above `highest`, and gives their number.
 pub unsafe extern "C" fn encode(chars: *const u16, bytes: *mut u8, count: u32, highest: u32) -> u32 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let (chars, bytes) = unsafe { (from_raw_parts(chars, count as usize), from_raw_parts_mut(bytes, count as usize)) };
     let length = first_char(chars, |char| char > highest as u16).unwrap_or(chars.len());
-    bytes.iter_mut().zip(&chars[..length]).for_each(|(byte, &char)| *byte = char as u8);
+    for (byte, &char) in bytes.iter_mut().zip(&chars[..length]) {
+        *byte = char as u8;
+    }
     length as u32
 }
 
@@ -75,18 +72,18 @@ fn position(found: Option<usize>) -> i32 {
 }
 
 pub unsafe extern "C" fn find_byte(bytes: *const u8, count: u32, wanted: u32) -> i32 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     position(memchr::memchr(wanted as u8, unsafe { from_raw_parts(bytes, count as usize) }))
 }
 
 pub unsafe extern "C" fn find_char(chars: *const u16, count: u32, wanted: u32) -> i32 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let chars = unsafe { from_raw_parts(chars, count as usize) };
     position(u16::try_from(wanted).ok().and_then(|wanted| first_char(chars, |char| char == wanted)))
 }
 
 pub unsafe extern "C" fn find_bytes(text: *const u8, pattern: *const u8, count: u32, length: u32) -> i32 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let [text, pattern] = [(text, count), (pattern, length)].map(|it| unsafe { from_raw_parts(it.0, it.1 as usize) });
     // Preparing a search costs more than a short one.
     if text.len() > 32 || pattern.is_empty() {
@@ -104,7 +101,7 @@ pub unsafe extern "C" fn find_in_chars<T: Copy + Into<u16>>(
     count: u32,
     length: u32,
 ) -> i32 {
-    // SAFETY: the module's contract.
+    // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let (text, pattern) = unsafe { (from_raw_parts(text, count as usize), from_raw_parts(pattern, length as usize)) };
     let Some(&first) = pattern.first() else { return 0 };
     let starts = &text[..(text.len() + 1).saturating_sub(pattern.len())];

@@ -1,0 +1,32 @@
+//! What the compiler knows about x86-64. Cranelift knows the rest.
+
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::cursor::FuncCursor;
+
+/// System V passes further integers on the stack.
+pub const INTEGER_ARGUMENT_REGISTERS: usize = 6;
+pub const FLOAT_ARGUMENT_REGISTERS: usize = 8;
+/// How Cranelift refers to the target of a direct call.
+pub(crate) const CALL_RELOCATION: Reloc = Reloc::X86CallPCRel4;
+
+/// Instructions that not every processor has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extension {
+    Rounding,
+    FusedMultiplyAdd,
+    /// Compressing and expanding the bits that a mask selects.
+    BitGathering,
+}
+
+impl Extension {
+    pub fn is_present(self) -> bool {
+        match self {
+            Extension::Rounding => is_x86_feature_detected!("sse4.1"),
+            Extension::FusedMultiplyAdd => is_x86_feature_detected!("fma"),
+            Extension::BitGathering => is_x86_feature_detected!("bmi2"),
+        }
+    }
+}
+
+/// Keeps all earlier accesses before later stores. Neither x86-64 nor Cranelift moves a store upward.
+pub(crate) fn release_fence(_: &mut FuncCursor) {}

@@ -1,0 +1,116 @@
+//! C functions that call a method handle, for the foreign function API.
+//!
+//! The library's handle takes and gives primitives only, and has caught whatever the program's own handle throws.
+
+use std::collections::BTreeMap;
+use std::mem::MaybeUninit;
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+use vm_compiler::foreign::{Signature, Storage};
+
+use crate::arch::foreign::{self, Registers, ReturnBuffer, Returned};
+use crate::jit::cache;
+use crate::library::field;
+use crate::link::handles::member_method;
+use crate::{Handle, JavaResult, MethodRef, Root, Thread, Value, exception, interpreter, process};
+
+/// By the address of the stub, which holds the upcall's own.
+static UPCALLS: Mutex<BTreeMap<usize, Box<Upcall>>> = Mutex::new(BTreeMap::new());
+
+pub(crate) struct Upcall {
+    handle: Root,
+    signature: Signature,
+    attach: fn(),
+}
+
+/// The address of a new C function, which calls `attach` on a thread that the VM does not know.
+/// `None` if the code cache is full.
+pub fn make(handle: Handle, signature: Signature, attach: fn()) -> Option<usize> {
+    let upcall = Box::new(Upcall { handle: Root::new(handle), signature, attach });
+    let stub = cache::add_stub(&foreign::upcall_stub(&*upcall))?;
+    UPCALLS.lock().insert(stub, upcall);
+    Some(stub)
+}
+
+/// Says whether [`make`] gave this address.
+pub fn free(stub: usize) -> bool {
+    let Some(upcall) = UPCALLS.lock().remove(&stub) else { return false };
+    cache::free(stub);
+    drop(upcall);
+    true
+}
+
+/// # Safety
+/// C code has called the upcall's stub with these arguments.
+pub(crate) unsafe extern "C" fn enter(
+    upcall: *const Upcall,
+    registers: &Registers,
+    stack: *const u64,
+    returned: &mut MaybeUninit<Returned>,
+) {
+    if Thread::with_current(|_| ()).is_none() {
+        // SAFETY: the stub has not been freed.
+        unsafe { ((*upcall).attach)() };
+    }
+    let results = Thread::with_current(|thread| {
+        assert!(thread.enter_vm(), "wrong thread state for upcall: a critical function must not call back");
+        let results = thread.scope(|| {
+            // As in HotSpot, what JNI has left pending is dropped.
+            thread.take_exception();
+            // SAFETY: the stub has not been freed, and the arguments are those of its signature.
+            unsafe { call(thread, upcall, registers, stack) }.unwrap_or_else(|_| end_uncaught(thread))
+        });
+        thread.leave_vm();
+        results
+    });
+    returned.write(results.unwrap_or_else(|| process::fail("Could not attach a thread for an upcall")));
+}
+
+/// The C caller has no way to hear of an exception, and must not go on without a result.
+#[cold]
+fn end_uncaught(thread: &Thread) -> ! {
+    process::fail(&format!("Uncaught exception in an upcall: {}", exception::describe_pending(thread)))
+}
+
+/// # Safety
+/// As for [`enter`].
+#[inline]
+unsafe fn call(
+    thread: &Thread,
+    upcall: *const Upcall,
+    registers: &Registers,
+    stack: *const u64,
+) -> JavaResult<Returned> {
+    // SAFETY: it is live now. The handle may free it, so it is not used after the call.
+    let Upcall { handle, signature, .. } = unsafe { &*upcall };
+    let handle = handle.get(thread).expect("the root holds the handle");
+    let (method, float_results) = (entry_of(thread, handle), signature.float_results);
+    let mut buffer = None;
+    let mut arguments = SmallVec::<[Value; 12]>::new();
+    arguments.push(handle.into());
+    for (&storage, &kind) in signature.arguments.iter().zip(&method.argument_kinds[1..]) {
+        let bits = match storage {
+            Storage::Integer(index) => registers.integers[usize::from(index)],
+            Storage::Float(index) => registers.floats[usize::from(index)].to_bits(),
+            // SAFETY: the C caller has passed that word.
+            Storage::Stack(index) => unsafe { stack.add(index.into()).read() },
+            Storage::ReturnBuffer => std::ptr::from_mut(buffer.insert(ReturnBuffer::new())) as u64,
+            other => unreachable!("an upcall has no argument in {other:?}"),
+        };
+        // SAFETY: the library has checked that no argument is a reference.
+        arguments.push(unsafe { Value::from_bits(thread, Some(kind), bits) });
+    }
+    Ok(match (interpreter::call(thread, method, &arguments)?, &buffer) {
+        (_, Some(buffer)) => buffer.load(float_results),
+        (Value::Void, None) => Returned::nothing(registers),
+        (result, None) => Returned::single(result.bits()),
+    })
+}
+
+/// What `invokeBasic` would call. The library may replace a handle's form by a faster one.
+fn entry_of(thread: &Thread, handle: Handle) -> MethodRef {
+    let form = handle.get_reference(thread, &field::HANDLE_FORM);
+    let member = form.and_then(|form| form.get_reference(thread, &field::FORM_ENTRY));
+    member.and_then(member_method).expect("a handle's form is prepared")
+}
