@@ -1,0 +1,22 @@
+# Bugs that `stressctl hunt` has found in HotSpot. docs/hunt.md lists the builds that have each.
+defaults:
+  library: [../../java]
+  tags: [findings]
+  flags: [-Xbatch]
+
+tests:
+  - id: hash-before-store
+    summary: A store to an array does not move above the hash of that array
+    main: findings.HashBeforeStore
+    known:
+      bug: JDK-8373591
+      when: vm.name == "hotspot" & jdk.version.major >= 21 & jdk.version.major <= 25
+      signature: the hash before the store
+
+  - id: narrowed-bit-operation
+    summary: A vectorized loop over bytes reverses all 32 bits before it narrows the result
+    main: findings.NarrowedBitOperation
+    known:
+      bug: JDK-8350177
+      when: vm.name == "hotspot" & jdk.version.major >= 20 & jdk.version.major <= 24
+      signature: the low byte of a reversed byte
