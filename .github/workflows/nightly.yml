@@ -38,6 +38,10 @@ jobs:
     uses: ./.github/workflows/stressctl-shards.yml
     with:
       budget: ${{ inputs.budget || '' }}
+      java-version: |
+        17
+        21
+        25
     permissions:
       contents: read
       pages: write
@@ -54,7 +58,7 @@ jobs:
       - uses: actions/setup-java@v5
         with:
           distribution: temurin
-          java-version: 17
+          java-version: 25
       - uses: actions/download-artifact@v8
         with:
           name: stressctl
