@@ -88,6 +88,8 @@ pub struct ThreadOffsets {
     pub carrier_thread: i32,
     /// An array, or null.
     pub scoped_value_cache: i32,
+    /// 32 bits, unsigned: how often `Continuation.pin` is in force.
+    pub critical_sections: i32,
     /// 64 bits, where a [`Convention::Slow`] call leaves its result.
     pub result: i32,
     /// The address of the exit buffer.
@@ -258,6 +260,8 @@ pub enum RuntimeCall {
     DoubleRemainder,
     /// `() -> i64`: the flight recorder's clock.
     RecorderTicks,
+    /// `(thread object)`: what `Thread.currentThread` returns from now on.
+    SetCurrentThread,
 }
 
 impl RuntimeCall {
@@ -297,6 +301,7 @@ impl RuntimeCall {
             | Self::SpinWait
             | Self::NanoTime
             | Self::RecorderTicks
+            | Self::SetCurrentThread
             | Self::FloatRemainder
             | Self::DoubleRemainder => Convention::Leaf,
             _ => Convention::Slow,

@@ -129,7 +129,7 @@ pub(super) fn begin_chunk(thread: &Thread) {
         });
     }
     for owner in registry::all().iter().filter(|owner| state(owner).buffers.lock().library.is_some()) {
-        thread.scope(|| owner.java_thread(thread).map(|java_thread| encoder::thread_key(thread, java_thread)));
+        thread.scope(|| owner.current_thread(thread).map(|java_thread| encoder::thread_key(thread, java_thread)));
     }
 }
 
@@ -144,7 +144,7 @@ pub(crate) fn retire(thread: &Thread) {
 pub fn writer(thread: &Thread) -> Option<Handle> {
     let mut buffers = state(thread).buffers.lock();
     let writer = buffers.library.as_ref()?.0.get(thread)?;
-    let java_thread = thread.java_thread(thread)?;
+    let java_thread = thread.current_thread(thread)?;
     let id = java_thread.get::<i64>(&field::THREAD_ID);
     if buffers.named_thread.replace(id) != Some(id) {
         drop(buffers);
@@ -155,6 +155,9 @@ pub fn writer(thread: &Thread) -> Option<Handle> {
         if configured::PINS.is_present() {
             writer.set(&configured::PINS, u8::from(threads::is_virtual(java_thread)));
         }
+    }
+    if STYLE.has_configurations {
+        writer.set(&configured::IS_EXCLUDED, u8::from(super::exclusion::excludes_virtual_thread(thread)));
     }
     Some(writer)
 }

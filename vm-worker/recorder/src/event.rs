@@ -52,6 +52,7 @@ impl Event {
     /// With frames that are not on the stack any more, or not yet.
     pub(super) fn commit_above(self, thread: &Thread, newest: &[JavaFrame], values: &Fields) {
         if !state(thread).is_excluded.load(Relaxed)
+            && !super::exclusion::excludes_virtual_thread(thread)
             && let Some(record) = self.encode(Some(thread), newest, values)
         {
             buffer::append(thread, &record);

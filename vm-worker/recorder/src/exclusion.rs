@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Mutex;
 
 use super::{buffer, state};
-use vm_runtime::Handle;
-use vm_runtime::library::field;
+use vm_runtime::library::{continuations, field};
 use vm_runtime::thread::registry;
+use vm_runtime::{Handle, Thread};
 
-/// The ids of the Java threads that were excluded before they started.
+/// The ids of the Java threads that were excluded before they started, and of the virtual ones.
 static EXCLUDED_EARLY: Mutex<Vec<i64>> = Mutex::new(Vec::new());
 
 pub fn set_excluded(java_thread: Handle, is_excluded: bool) {
@@ -28,6 +28,13 @@ pub fn set_excluded(java_thread: Handle, is_excluded: bool) {
 pub fn is_excluded(java_thread: Handle) -> bool {
     EXCLUDED_EARLY.lock().contains(&java_thread.get(&field::THREAD_ID))
         || registry::of(java_thread).is_some_and(|thread| state(&thread).is_excluded.load(Relaxed))
+}
+
+/// A virtual thread has no buffer of its own, so its id stays in the list, and its events are dropped as it makes them.
+pub(super) fn excludes_virtual_thread(thread: &Thread) -> bool {
+    thread.scope(|| {
+        thread.current_thread(thread).is_some_and(|it| continuations::is_virtual_thread(it) && is_excluded(it))
+    })
 }
 
 /// For a thread that has just started.

@@ -22,6 +22,7 @@ pub mod settings;
 pub mod stack_filters;
 mod store;
 mod trace;
+mod virtual_threads;
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 

@@ -30,6 +30,7 @@ pub(crate) fn subscribe() {
     events::MONITOR_CONTENDED.subscribe(monitor_contended);
     events::MONITOR_ENTERED.subscribe(monitor_entered);
     events::MONITOR_WAITED.subscribe(monitor_waited);
+    events::PINNED.subscribe(super::virtual_threads::pinned);
     events::CLASS_DEFINED.subscribe(class_defined);
     events::CLASS_LOADED.subscribe(class_loaded);
     events::BUFFER_OVERFLOWED.subscribe(allocation::overflowed);
@@ -205,7 +206,7 @@ fn parked(thread: &Thread, start: Start, timeout: Option<Duration>) {
     const ABSENT: i64 = i64::MIN;
     let Some(event) = Event::since(Kind::ThreadPark, start) else { return };
     thread.scope(|| {
-        let blocker = thread.java_thread(thread).and_then(|it| it.get_reference(thread, &field::THREAD_BLOCKER));
+        let blocker = thread.current_thread(thread).and_then(|it| it.get_reference(thread, &field::THREAD_BLOCKER));
         let values = [
             ("parkedClass", blocker.map(Handle::class).into()),
             ("timeout", timeout.and_then(|it| it.as_nanos().try_into().ok()).unwrap_or(ABSENT).into()),

@@ -63,7 +63,7 @@ pub(crate) fn take_due(thread: &Thread) {
     }
     let due = state(thread).samples_due.swap(0, Relaxed);
     thread.scope(|| {
-        if let Some(java_thread) = thread.java_thread(thread).filter(|_| stack::frames(thread).next().is_some()) {
+        if let Some(java_thread) = thread.current_thread(thread).filter(|_| stack::frames(thread).next().is_some()) {
             let values = [("sampledThread", Datum::Thread(java_thread)), ("state", "STATE_RUNNABLE".into())];
             (0..due).filter_map(|_| Event::begin(Kind::ExecutionSample)).for_each(|it| it.commit(thread, &values));
         }

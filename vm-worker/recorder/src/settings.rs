@@ -26,7 +26,7 @@ kinds! {
     GarbageCollection YoungGarbageCollection OldGarbageCollection GCPhasePause GCHeapSummary SystemGC
     Compilation CompilationFailure Deoptimization CodeCacheFull
     ExecutionSample DataLoss ClassDefine ClassLoad
-    ThreadStart ThreadEnd ThreadSleep ThreadPark JavaMonitorEnter JavaMonitorWait
+    ThreadStart ThreadEnd ThreadSleep ThreadPark JavaMonitorEnter JavaMonitorWait VirtualThreadPinned
     JVMInformation OSInformation InitialSystemProperty CPULoad CPUTimeStampCounter PhysicalMemory
     JavaThreadStatistics ThreadAllocationStatistics ClassLoadingStatistics CodeCacheStatistics
     CompilerConfiguration GCHeapConfiguration

@@ -41,6 +41,7 @@ impl Mock {
             java_thread: 48,
             carrier_thread: 200,
             scoped_value_cache: 208,
+            critical_sections: 216,
             result: 56,
             exit_buffer: 64,
             sample_countdowns: None,

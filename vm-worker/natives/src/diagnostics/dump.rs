@@ -39,7 +39,7 @@ fn name(reader: &Thread, snapshot: &Snapshot) -> String {
 
 fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> String {
     let Snapshot { thread, java_thread, .. } = snapshot;
-    let (activity, state) = match snapshot.status {
+    let (activity, state) = match snapshot.running().status {
         Status::New => ("allocated", "NEW"),
         Status::Runnable => ("runnable", "RUNNABLE"),
         Status::Sleeping => ("waiting on condition", "TIMED_WAITING (sleeping)"),
@@ -51,8 +51,12 @@ fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> Strin
         Status::Terminated => ("exiting", "TERMINATED"),
     };
     let allocated = if with_allocation { format!("allocated={}B ", snapshot.allocated_bytes) } else { String::new() };
+    let state = match &snapshot.mounted {
+        Some(mounted) => format!("Carrying virtual thread #{}", snapshot::java_id(mounted.java_thread)),
+        None => format!("java.lang.Thread.State: {state}"),
+    };
     format!(
-        "{} #{} {}prio={} cpu={:.2}ms {allocated}tid={:#018x} nid={:#x} {activity}\n   java.lang.Thread.State: {state}\n",
+        "{} #{} {}prio={} cpu={:.2}ms {allocated}tid={:#018x} nid={:#x} {activity}\n   {state}\n",
         name(reader, snapshot),
         snapshot::java_id(*java_thread),
         if vm_runtime::library::threads::is_daemon(reader, *java_thread) { "daemon " } else { "" },
@@ -67,7 +71,7 @@ fn stack(snapshot: &Snapshot) -> String {
     let mut text = String::new();
     for (depth, frame) in snapshot.frames.iter().enumerate() {
         text += &format!("\tat {}\n", source_position(frame));
-        if let Some(blocker) = snapshot.blocker.filter(|_| depth == 0) {
+        if let Some(blocker) = snapshot.blocker.filter(|_| depth == 0 && snapshot.mounted.is_none()) {
             let verb = match snapshot.status {
                 Status::Blocked if frame.method.name() == "wait" => "waiting to re-lock in wait()",
                 Status::Blocked => "waiting to lock",
@@ -81,6 +85,9 @@ fn stack(snapshot: &Snapshot) -> String {
         for (_, class) in snapshot.eliminated_monitors.iter().filter(|(holder, _)| *holder == depth) {
             text += &format!("\t- eliminated <owner is scalar replaced> (a {class})\n");
         }
+    }
+    if let Some(mounted) = &snapshot.mounted {
+        text += &format!("   Mounted virtual thread #{}\n{}", snapshot::java_id(mounted.java_thread), stack(mounted));
     }
     text
 }
@@ -113,8 +120,9 @@ fn lock(object: Handle) -> String {
 fn deadlock(reader: &Thread, cycle: &[&Snapshot]) -> String {
     let mut text = "Found one Java-level deadlock:\n=============================\n".to_owned();
     for (waiter, owner) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
-        let verb = if waiter.status == Status::Blocked { "to lock monitor" } else { "for ownable synchronizer" };
-        let (blocker, owner) = (waiter.blocker.map(lock).unwrap_or_default(), name(reader, owner));
+        let verb =
+            if waiter.running().status == Status::Blocked { "to lock monitor" } else { "for ownable synchronizer" };
+        let (blocker, owner) = (waiter.running().blocker.map(lock).unwrap_or_default(), name(reader, owner));
         text += &format!("{}:\n  waiting {verb} {blocker},\n  which is held by {owner}\n\n", name(reader, waiter));
     }
     text +=

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_heap::Object;
 use vm_runtime::library::field;
-use vm_runtime::stack::{self, JavaFrame};
+use vm_runtime::stack::{self, JavaFrame, Span};
 use vm_runtime::thread::{Peer, Status, monitor, safepoint};
 use vm_runtime::{Class, ClassRef, Handle, Thread};
 
@@ -31,6 +31,15 @@ pub(crate) struct Snapshot {
     pub blocked_count: u64,
     pub waited_count: u64,
     pub allocated_bytes: u64,
+    /// The virtual thread that it carries. As on HotSpot, a carrier then counts as waiting for that thread.
+    pub mounted: Option<Box<Snapshot>>,
+}
+
+impl Snapshot {
+    /// That of the mounted virtual thread, if there is one.
+    pub fn running(&self) -> &Snapshot {
+        self.mounted.as_deref().unwrap_or(self)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +66,7 @@ pub(crate) fn take(reader: &Thread, request: Request) -> Vec<Snapshot> {
         let is_wanted = |java_thread: &Handle| request.ids.is_none_or(|ids| ids.contains(&java_id(*java_thread)));
         let of_thread = |thread: &Thread| {
             let java_thread = thread.java_thread(reader).filter(is_wanted)?;
-            let mut snapshot = of_stopped(reader, thread, java_thread, request.max_depth)?;
+            let mut snapshot = of_platform_thread(reader, thread, java_thread, request.max_depth)?;
             snapshot.synchronizers.extend(owned.iter().filter(|(owner, _)| *owner == java_thread).map(|pair| pair.1));
             Some(snapshot)
         };
@@ -68,9 +77,22 @@ pub(crate) fn take(reader: &Thread, request: Request) -> Vec<Snapshot> {
 }
 
 /// `None` for a thread that has not started or has ended.
-fn of_stopped(reader: &Thread, thread: &Thread, java_thread: Handle, max_depth: usize) -> Option<Snapshot> {
+fn of_platform_thread(reader: &Thread, thread: &Thread, java_thread: Handle, max_depth: usize) -> Option<Snapshot> {
+    let own = of_stopped(reader, thread, java_thread, Span::of_platform_thread(thread), max_depth)?;
+    let Some(virtual_thread) = thread.current_thread(reader).filter(|&current| current != java_thread) else {
+        return Some(own);
+    };
+    // It is the current thread a little longer than it has frames there.
+    let depth = if thread.has_virtual_thread_frames() { max_depth } else { 0 };
+    let mounted = of_stopped(reader, thread, virtual_thread, thread.into(), depth).map(Box::new);
+    let blocker = Some(virtual_thread);
+    Some(Snapshot { status: Status::Waiting, blocker, blocker_owner: blocker, mounted, ..own })
+}
+
+/// `java_thread` is the platform thread or the mounted one. Either way the status is the carrier's.
+fn of_stopped(reader: &Thread, thread: &Thread, java_thread: Handle, span: Span, max_depth: usize) -> Option<Snapshot> {
     use Status::*;
-    let bits = vm_runtime::library::threads::status(reader, java_thread);
+    let bits = vm_runtime::library::threads::status(reader, thread.java_thread(reader)?);
     let statuses = [Runnable, Sleeping, Waiting, TimedWaiting, Parked, TimedParked, Blocked];
     let status = statuses.into_iter().find(|&status| status as i32 == bits)?;
     let (blocker, blocker_owner) = match status {
@@ -85,7 +107,6 @@ fn of_stopped(reader: &Thread, thread: &Thread, java_thread: Handle, max_depth: 
         }
         _ => (None, None),
     };
-    let span = stack::Span::of_platform_thread(thread);
     let mut jni_monitors = Vec::from_iter(thread.stack.jni_monitors.borrow().iter().filter_map(|root| root.object()));
     let held = if max_depth == 0 && jni_monitors.is_empty() { Vec::new() } else { stack::locks::held(span) };
     let mut listed: Vec<Object> = held.iter().map(|&(_, object)| object).collect();
@@ -109,6 +130,7 @@ fn of_stopped(reader: &Thread, thread: &Thread, java_thread: Handle, max_depth: 
         blocked_count: thread.blocked_count.load(Relaxed),
         waited_count: thread.waited_count.load(Relaxed),
         allocated_bytes: thread.mutator.allocated_bytes(),
+        mounted: None,
         thread: thread.peer(),
     })
 }
@@ -134,10 +156,11 @@ fn owned_synchronizers(reader: &Thread) -> Vec<(Handle, Handle)> {
 /// The cycles in which each thread waits for a lock of the next. `with_synchronizers` counts parked threads too.
 pub(crate) fn deadlocks(snapshots: &[Snapshot], with_synchronizers: bool) -> Vec<Vec<&Snapshot>> {
     let waits_for = |snapshot: &Snapshot| {
+        let snapshot = snapshot.running();
         let is_parked = matches!(snapshot.status, Status::Parked | Status::TimedParked);
         let owner =
             snapshot.blocker_owner.filter(|_| snapshot.status == Status::Blocked || with_synchronizers && is_parked)?;
-        snapshots.iter().position(|other| other.java_thread == owner)
+        snapshots.iter().position(|other| other.java_thread == owner || other.running().java_thread == owner)
     };
     let edges: Vec<Option<usize>> = snapshots.iter().map(waits_for).collect();
     cycles(&edges).into_iter().map(|cycle| cycle.into_iter().map(|index| &snapshots[index]).collect()).collect()

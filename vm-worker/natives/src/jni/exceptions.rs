@@ -44,7 +44,7 @@ pub(super) fn clear(thread: &Thread) -> JavaResult<()> {
 
 pub(super) fn describe(thread: &Thread) -> JavaResult<()> {
     let Some(exception) = thread.take_exception() else { return Ok(()) };
-    let name = thread.java_thread(thread).map(|java_thread| lifecycle::name_of(thread, java_thread));
+    let name = thread.current_thread(thread).map(|java_thread| lifecycle::name_of(thread, java_thread));
     // A closed stream must not stop the program.
     _ = write!(io::stderr(), "Exception in thread \"{}\" ", name.unwrap_or_default());
     if PRINT_STACK_TRACE.call_virtual(thread, &[exception.into()]).is_err() {

@@ -34,6 +34,8 @@ implemented! {
     MAX_JAVA_STACK_TRACE_DEPTH: intx MaxJavaStackTraceDepth = 1024, 0..=i32::MAX as i64 / 2;
     /// Run virtual threads on continuations. Otherwise each has an OS thread.
     VM_CONTINUATIONS: [Experimental] bool VMContinuations = true;
+    /// Keep a carrier's frames in the stack traces of a virtual thread's throwables.
+    SHOW_CARRIER_FRAMES: [Diagnostic] bool ShowCarrierFrames = false;
     /// Keep the frames of lambda forms and hidden classes in stack traces.
     SHOW_HIDDEN_FRAMES: [Diagnostic] bool ShowHiddenFrames = false;
     /// Where a crash report goes; `%p` is the process ID. Unless set, `hs_err_pid%p.log`.

@@ -9,10 +9,12 @@ use vm_runtime::thread::{lifecycle, registry};
 
 /// A Java thread's key is its id. A thread of the VM's own has its OS thread's id above this.
 const FIRST_OWN_THREAD_KEY: u64 = 1 << 40;
+/// The group that the library reports for every virtual thread.
+const VIRTUAL_THREADS: &str = "VirtualThreads";
 
 impl Encoder<'_> {
     pub fn current_thread(&mut self) -> u64 {
-        if let Some(java_thread) = self.reader.and_then(|thread| thread.java_thread(thread)) {
+        if let Some(java_thread) = self.reader.and_then(|thread| thread.current_thread(thread)) {
             return self.java_thread(java_thread);
         }
         // SAFETY: `gettid` has no preconditions.
@@ -45,7 +47,11 @@ impl Encoder<'_> {
             }
         };
         let name = lifecycle::name_of(self.reader(), java_thread);
-        let group = self.group(threads::group(self.reader(), java_thread));
+        let group = if is_virtual {
+            self.named_group(0, Some(VIRTUAL_THREADS))
+        } else {
+            self.group(threads::group(self.reader(), java_thread))
+        };
         let values = [
             ("osName", if is_virtual { Datum::Null } else { Datum::Text(&name) }),
             ("virtual", is_virtual.into()),
@@ -64,8 +70,12 @@ impl Encoder<'_> {
         let lineage: Vec<_> = std::iter::successors(group, parent_of).collect();
         lineage.into_iter().rev().fold(0, |parent, group| {
             let name = self.text_in(group, &field::GROUP_NAME);
-            let values = [("parent", parent.into()), ("name", name.as_ref().into())];
-            self.named(SCHEMA.get("jdk.types.ThreadGroup"), format!("{parent} {name:?}"), &values)
+            self.named_group(parent, name.as_deref())
         })
+    }
+
+    fn named_group(&mut self, parent: u64, name: Option<&str>) -> u64 {
+        let values = [("parent", parent.into()), ("name", name.into())];
+        self.named(SCHEMA.get("jdk.types.ThreadGroup"), format!("{parent} {name:?}"), &values)
     }
 }

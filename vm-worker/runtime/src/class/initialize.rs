@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use parking_lot::{Condvar, Mutex};
 
 use super::{Behaviour, hierarchy};
+use crate::continuation::{self, Pin, Pinning};
 use crate::library::{error, field};
 use crate::memory::strings;
 use crate::thread::lifecycle;
@@ -91,14 +92,19 @@ impl Class {
     /// Waits for another thread's attempt. `Fresh` means that the job is now this thread's.
     fn claim(&self, thread: &Thread) -> Phase {
         let is_another_threads = |phase: &mut Phase| matches!(*phase, Phase::Running(id) if id != thread.id);
-        thread.blocking(|| {
+        let is_pinned = thread.scope(|| continuation::preemptible_thread(thread).is_some())
+            && is_another_threads(&mut self.state.phase.lock());
+        let pinning =
+            is_pinned.then_some(Pinning { pin: Pin::Native, operation: "Object.wait", awaited_class: Some(self) });
+        let claim = || {
             let mut phase = self.state.phase.lock();
             self.state.changed.wait_while(&mut phase, is_another_threads);
             match *phase {
                 Phase::Fresh => std::mem::replace(&mut *phase, Phase::Running(thread.id)),
                 other => other,
             }
-        })
+        };
+        continuation::while_pinned(thread, pinning, || thread.blocking(claim))
     }
 
     fn run_initializers(&self, thread: &Thread) -> JavaResult<()> {
@@ -156,7 +162,7 @@ impl Class {
 /// Stands in for the exception, so that what it refers to is not kept alive.
 fn summarize(thread: &Thread, thrown: Handle) -> JavaResult<Handle> {
     let headline = exception::headline(thread, thrown);
-    let name = thread.java_thread(thread).map(|object| lifecycle::name_of(thread, object)).unwrap_or_default();
+    let name = thread.current_thread(thread).map(|object| lifecycle::name_of(thread, object)).unwrap_or_default();
     let text = strings::new(thread, &format!("Exception {headline} [in thread \"{name}\"]"))?;
     let summary =
         exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, "(Ljava/lang/String;)V", &[text.into()])?;

@@ -16,12 +16,13 @@ pub(crate) use freeze::Freezer;
 pub(crate) use freeze::Survey;
 pub use inspection::{Inspection, inspect, inspect_thread};
 
+use crate::events::Start;
 use crate::interpreter::frame::Frame;
 use crate::library::{continuations as library, error};
 use crate::stack::{Span, locks};
 use crate::thread::lock_token::FreeToken;
 use crate::thread::monitor;
-use crate::{Handle, JavaResult, Thread, events};
+use crate::{Class, Handle, JavaResult, Thread, events};
 
 /// Why a continuation cannot yield. The numbers are the library's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,7 +172,7 @@ pub fn pin_in_scope(thread: &Thread, scope: Option<Handle>) -> Option<Pin> {
     None
 }
 
-/// `Continuation.pin`. Outside a continuation it does nothing.
+/// `Continuation.pin`. Outside a continuation the count means nothing, and is never wrong.
 pub fn enter_critical_section(thread: &Thread) -> JavaResult<()> {
     count_critical_sections(thread, 1, "Pin overflow")
 }
@@ -182,9 +183,10 @@ pub fn leave_critical_section(thread: &Thread) -> JavaResult<()> {
 }
 
 fn count_critical_sections(thread: &Thread, change: i32, complaint: &str) -> JavaResult<()> {
-    if !thread.stack.mounts.borrow().is_empty() {
-        let count = thread.stack.critical_sections.get().checked_add_signed(change);
-        thread.stack.critical_sections.set(count.ok_or_else(|| thread.throw(&error::ILLEGAL_STATE, complaint))?);
+    match thread.stack.critical_sections.get().checked_add_signed(change) {
+        Some(count) => thread.stack.critical_sections.set(count),
+        None if thread.stack.mounts.borrow().is_empty() => {}
+        None => return Err(thread.throw(&error::ILLEGAL_STATE, complaint)),
     }
     Ok(())
 }
@@ -197,27 +199,48 @@ pub(crate) fn preemptible_thread(thread: &Thread) -> Option<Handle> {
     thread.current_thread(thread).filter(|&virtual_thread| library::is_running(virtual_thread))
 }
 
+/// Why a virtual thread has blocked its carrier.
+#[derive(Clone, Copy)]
+pub struct Pinning<'a> {
+    pub pin: Pin,
+    pub operation: &'a str,
+    /// The class whose initialization by another thread it has waited for.
+    pub awaited_class: Option<&'a Class>,
+}
+
+impl Pinning<'_> {
+    pub(crate) fn new(pin: Pin, operation: &str) -> Pinning<'_> {
+        Pinning { pin, operation, awaited_class: None }
+    }
+
+    fn report(self, thread: &Thread, start: Start) {
+        for listener in events::PINNED.listeners() {
+            listener(thread, start, self);
+        }
+    }
+}
+
 /// Runs something that blocks the carrier, and reports it if that was because of a pin.
-pub(crate) fn while_pinned<R>(thread: &Thread, pin: Option<Pin>, operation: &str, block: impl FnOnce() -> R) -> R {
-    let Some(pin) = pin else { return block() };
+pub(crate) fn while_pinned<R>(thread: &Thread, pinning: Option<Pinning>, block: impl FnOnce() -> R) -> R {
+    let Some(pinning) = pinning else { return block() };
     let start = events::PINNED.start();
     let result = block();
-    for listener in events::PINNED.listeners() {
-        listener(thread, start, pin, operation);
-    }
+    pinning.report(thread, start);
     result
 }
 
 /// The library has blocked the carrier since the last yield failed.
 pub fn report_pinned(thread: &Thread, operation: &str) {
     if let Some((pin, start)) = thread.stack.last_pin.take() {
-        for listener in events::PINNED.listeners() {
-            listener(thread, start, pin, operation);
-        }
+        Pinning::new(pin, operation).report(thread, start);
     }
 }
 
 impl Thread {
+    pub fn has_virtual_thread_frames(&self) -> bool {
+        self.stack.virtual_thread_mount().is_some()
+    }
+
     /// Whether what looks like a pending exception is a continuation's way out. No tool should report it.
     #[inline]
     pub fn is_unmounting(&self) -> bool {

@@ -72,7 +72,7 @@ channels! {
     /// `Object.wait` has been woken, and has yet to enter the monitor again.
     MONITOR_WAITED: fn(&Thread, Start, &Wait);
     /// A virtual thread could not unmount, and so has blocked its carrier.
-    PINNED: fn(&Thread, Start, crate::continuation::Pin, operation: &str);
+    PINNED: fn(&Thread, Start, crate::continuation::Pinning);
 }
 
 // Classes.

@@ -44,6 +44,7 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         lock_token: offset!(Thread, stack.lock_token),
         java_thread: offset!(Thread, shared.current_thread),
         carrier_thread: offset!(Thread, shared.java_thread),
+        critical_sections: offset!(Thread, stack.critical_sections),
         scoped_value_cache: offset!(Thread, scoped_value_cache),
         result: offset!(Thread, call_result),
         exit_buffer: offset!(Thread, exit_buffer),

@@ -153,6 +153,12 @@ extern "C" fn spin_wait() {
     std::hint::spin_loop();
 }
 
+extern "C" fn set_current_thread(java_thread: Option<Object>) {
+    let set =
+        |thread: &Thread| thread.scope(|| java_thread.map(|object| thread.set_current_thread(thread.handle(object))));
+    Thread::with_current(set).flatten().expect("the library mounts a thread that is not null");
+}
+
 extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {
     left % right
 }
@@ -208,6 +214,7 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Sha256 => digests::sha256 as *const (),
         RuntimeCall::Multiply => magnitudes::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => magnitudes::montgomery_multiply as *const (),
+        RuntimeCall::SetCurrentThread => set_current_thread as *const (),
         RuntimeCall::NanoTime => process::nano_time as *const (),
         RuntimeCall::RecorderTicks => events::clock::ticks as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),

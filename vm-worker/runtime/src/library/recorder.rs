@@ -75,6 +75,7 @@ pub mod configured {
         END = WRITER, "maxPosition";
         VALID = WRITER, "valid";
         THREAD_ID = WRITER, "threadID";
+        IS_EXCLUDED = WRITER, "excluded";
         PINS = WRITER, "pinVirtualThread" in 25..;
     }
 }

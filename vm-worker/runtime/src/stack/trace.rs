@@ -2,7 +2,7 @@
 
 use vm_classfile::{BasicType, Bci};
 
-use super::{JavaFrame, frames};
+use super::{JavaFrame, Span, frames};
 use crate::library::{class, field};
 use crate::memory::allocate;
 use crate::{Handle, JavaResult, Meta, MethodRef, Thread, flags};
@@ -23,7 +23,8 @@ pub fn fill_in(thread: &Thread, throwable: Handle) -> JavaResult<()> {
     let class = throwable.class();
     let is_own =
         |frame: &JavaFrame, name: &str| frame.method.name() == name && class.is_subtype_of(&frame.method.holder);
-    let mut callers = frames(thread)
+    let span = if flags::SHOW_CARRIER_FRAMES.get() { Span::whole(thread) } else { thread.into() };
+    let mut callers = frames(span)
         .skip_while(|frame| is_own(frame, "fillInStackTrace"))
         .skip_while(|frame| is_own(frame, "<init>"))
         .peekable();

@@ -8,6 +8,7 @@ mod numbers;
 mod objects;
 mod strings;
 pub(crate) mod table;
+mod threads;
 mod unsafe_access;
 
 use std::sync::LazyLock;

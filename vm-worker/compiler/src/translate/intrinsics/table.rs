@@ -87,6 +87,14 @@ intrinsics! {
         _currentCarrierThread: "currentCarrierThread" "()Ljava/lang/Thread;" since 21 =>
             |this, _| this.thread_at(this.vm.abi().thread.carrier_thread),
         _scopedValueCache: "scopedValueCache" "()[Ljava/lang/Object;" since 21 => |this, _| this.scoped_value_cache(),
+        _setCurrentThread: "setCurrentThread" "(Ljava/lang/Thread;)V" since 21 =>
+            |this, call| this.set_current_thread(call),
+        _setScopedValueCache: "setScopedValueCache" "([Ljava/lang/Object;)V" since 21 =>
+            |this, call| this.set_scoped_value_cache(call),
+    }
+    "jdk/internal/vm/Continuation" {
+        _Continuation_pin: "pin" "()V" since 21 => |this, call| this.count_critical_sections(call, 1),
+        _Continuation_unpin: "unpin" "()V" since 21 => |this, call| this.count_critical_sections(call, -1),
     }
     // Their natives do nothing, and each switch of a virtual thread calls several.
     "java/lang/VirtualThread" {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::inflated::{MonitorRef, Ticket, Waiter, inflate, pause};
 use super::{Owner, is_held, is_inflated, monitor_of, not_owner, try_enter};
-use crate::continuation::{self, Freezer, Pin, Suspension};
+use crate::continuation::{self, Freezer, Pin, Pinning, Suspension};
 use crate::events::{self, Contention, Start, Wait};
 use crate::library::{continuations, error, threads};
 use crate::thread::park::{deadline_after, has_passed};
@@ -124,7 +124,8 @@ fn acquire(thread: &Thread, mut blocked: Blocked, suspension: Option<Suspension>
             if !matches!(blocked.stage, Stage::Reentering { was_notified: true, .. }) {
                 thread.blocked_count.fetch_add(1, Relaxed);
             }
-            continuation::while_pinned(thread, pin, "Contended monitor enter", || block_carrier(thread, monitor));
+            let pinning = pin.map(|pin| Pinning::new(pin, "Contended monitor enter"));
+            continuation::while_pinned(thread, pinning, || block_carrier(thread, monitor));
         }
     }
     Ok(())
@@ -195,7 +196,7 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
     thread.waited_count.fetch_add(1, Relaxed);
     thread.contended_monitor.set(Some(monitor));
     let status = if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting };
-    let woken = continuation::while_pinned(thread, pin, "Object.wait", || {
+    let woken = continuation::while_pinned(thread, pin.map(|pin| Pinning::new(pin, "Object.wait")), || {
         thread.with_status(status, || {
             let blocked = give_up(Waiter::Carrier(thread.peer()));
             while monitor.is_queued(blocked.ticket) && !thread.is_interrupted() && !has_passed(deadline) {
