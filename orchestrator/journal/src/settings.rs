@@ -52,6 +52,8 @@ pub struct Conduct {
     pub retain: Vec<String>,
     pub on_timeout: Option<String>,
     pub no_native_stacks: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub debug_port: Option<u16>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +110,7 @@ impl Default for Conduct {
             retain: Vec::new(),
             on_timeout: None,
             no_native_stacks: false,
+            debug_port: None,
         }
     }
 }

@@ -41,6 +41,10 @@ pub struct Options {
     /// Show the test's output only when it has ended
     #[arg(long, conflicts_with_all = ["live", "print"])]
     no_live: bool,
+    /// Have the VM wait for a Java debugger on loopback, with no timeout; 0 takes any free port
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = "5005")]
+    #[arg(conflicts_with_all = ["print", "no_live"])]
+    debug: Option<u16>,
     #[command(flatten)]
     observe: super::observe::Options,
 }
@@ -57,6 +61,7 @@ impl Options {
         (settings.repeat, settings.until_fail) = (None, false);
         settings.seed = result.telling_attempt().map_or(settings.seed, |attempt| attempt.seed);
         settings.selection.paths = vec![result.case.test.file.clone()];
+        settings.conduct.debug_port = self.debug;
         self.observe.lay_over(&mut settings)?;
         settings.conduct.live |= !self.no_live;
         super::observe::check(&settings, false)?;

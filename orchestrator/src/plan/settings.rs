@@ -65,6 +65,8 @@ pub struct Conduct {
     pub retain: Vec<String>,
     pub on_timeout: Option<String>,
     pub no_native_stacks: bool,
+    /// Each VM under test waits for a Java debugger at this port of loopback. Zero is any that is free.
+    pub debug_port: Option<u16>,
 }
 
 /// Part `index` of `count`, from 1.
@@ -106,6 +108,7 @@ impl Default for Conduct {
             retain: Vec::new(),
             on_timeout: None,
             no_native_stacks: false,
+            debug_port: None,
         }
     }
 }
@@ -121,8 +124,15 @@ impl Settings {
     pub fn for_another_run(&self) -> Settings {
         Settings {
             selection: Selection { shard: None, durations: None, ..self.selection.clone() },
-            conduct: Conduct { jobs: None, fail_fast: false, budget_ms: None, live: false, ..self.conduct.clone() },
-            wrapper: self.wrapper.clone().filter(|_| !self.is_interactive()),
+            conduct: Conduct {
+                jobs: None,
+                fail_fast: false,
+                budget_ms: None,
+                live: false,
+                debug_port: None,
+                ..self.conduct.clone()
+            },
+            wrapper: self.wrapper.clone().filter(|wrapper| !wrapper.is_interactive),
             ..self.clone()
         }
     }
@@ -145,7 +155,7 @@ impl Settings {
 
     /// Whether a person drives the VMs, through a debugger.
     pub fn is_interactive(&self) -> bool {
-        self.wrapper.as_ref().is_some_and(|wrapper| wrapper.is_interactive)
+        self.conduct.debug_port.is_some() || self.wrapper.as_ref().is_some_and(|wrapper| wrapper.is_interactive)
     }
 
     pub fn rounds(&self) -> u32 {

@@ -93,6 +93,26 @@ fn repro_takes_more_flags_and_a_wrapper() {
 }
 
 #[test]
+fn repro_waits_for_a_java_debugger_on_either_vm() {
+    let sandbox = with_prints();
+    for vm in ["hotspot", "vm-worker"] {
+        sandbox.stressctl(&format!("run c.yaml --vm {vm} --vm-flag -Dword=resumed --out {vm}")).exits(0);
+        let mut runner = sandbox.start(&format!("repro {vm} prints --debug=0"), "log");
+        let greeting = runner.read_line();
+        let port = greeting.strip_prefix("Listening for transport dt_socket at address: ").unwrap();
+        let mut debugger = std::net::TcpStream::connect(format!("127.0.0.1:{port}")).unwrap();
+        let mut answer = *b"JDWP-Handshake";
+        std::io::Write::write_all(&mut debugger, &answer).unwrap();
+        std::io::Read::read_exact(&mut debugger, &mut answer).unwrap();
+        assert_eq!(&answer, b"JDWP-Handshake");
+        // The first event says that the VM has started and is suspended. It goes on when its debugger leaves.
+        std::io::Read::read_exact(&mut debugger, &mut [0; 4]).unwrap();
+        drop(debugger);
+        runner.finish().exits(0).says("word is resumed");
+    }
+}
+
+#[test]
 fn a_pass_keeps_only_the_files_that_are_asked_for() {
     let sandbox = Sandbox::new();
     let writes = "mkdir -p a/b traces/0 empty; touch gc.log a/b/gc.log a/other traces/0/data x.hprof junk";

@@ -96,7 +96,7 @@ macro_rules! stored_as_they_are {
 
 use {serialized_as_records, stored};
 
-stored_as_they_are!(bool, i32, i64, u32, u64, usize, f64, String, PathBuf, IndexMap<String, String>, (String, Vec<String>));
+stored_as_they_are!(bool, i32, i64, u16, u32, u64, usize, f64, String, PathBuf, IndexMap<String, String>, (String, Vec<String>));
 stored_as_they_are!(Ending, LaunchMode, MethodResult, Outcomes, Recording, Scores, Span, Status, Turn);
 
 impl<T: Stored> Stored for Option<T> {

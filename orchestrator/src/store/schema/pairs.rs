@@ -48,7 +48,7 @@ stored!(struct plan::Selection as record::settings::Selection {
     paths, tags, filters, only, shard, durations, jtreg, bench,
 });
 stored!(struct plan::Conduct as record::settings::Conduct {
-    jobs, pin, no_fork, fail_fast, budget_ms, output_limit, live, retain, on_timeout, no_native_stacks,
+    jobs, pin, no_fork, fail_fast, budget_ms, output_limit, live, retain, on_timeout, no_native_stacks, debug_port,
 });
 stored!(struct plan::Shard as record::settings::Shard { index, count });
 stored!(enum schedule::Pin as record::settings::Pin { Node, Core, None });
