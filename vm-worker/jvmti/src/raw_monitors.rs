@@ -137,7 +137,13 @@ pub fn notify<const ALL: bool>(_: &'static Environment, id: usize) -> Result {
 
 pub fn wait(_: &'static Environment, id: usize, milliseconds: i64) -> Result {
     let monitor = find(id)?;
-    drop(monitor.owned()?);
+    let me = this_thread();
+    let entries = monitor.owned().map(|mut state| {
+        state.waiters.push_back(me);
+        monitor.release(&mut state);
+        state.entries
+    })?;
+    // This enters the VM, and so may wait for a collection, whose events may need the monitor.
     let take_interrupt = || in_agent_code(|thread| abi::running(thread, || thread.take_interrupt())) == Some(true);
     let set_waiting = |monitor: Option<Arc<RawMonitor>>| {
         in_agent_code(|thread| {
@@ -148,18 +154,12 @@ pub fn wait(_: &'static Environment, id: usize, milliseconds: i64) -> Result {
     };
     let is_interrupted = || in_agent_code(|it| it.attachment::<Waiting>().is_interrupted.load(SeqCst)) == Some(true);
     set_waiting(Some(monitor.clone()));
-    if take_interrupt() {
-        set_waiting(None);
-        return Err(Error::Interrupt);
-    }
+    let was_interrupted = take_interrupt();
 
     let timeout = u64::try_from(milliseconds).ok().filter(|&milliseconds| milliseconds > 0);
     let deadline = timeout.and_then(|milliseconds| Instant::now().checked_add(Duration::from_millis(milliseconds)));
-    let (mut state, me) = (monitor.state.lock(), this_thread());
-    let entries = state.entries;
-    state.waiters.push_back(me);
-    monitor.release(&mut state);
-    let is_waiting = |state: &mut State| state.waiters.contains(&me) && !is_interrupted();
+    let mut state = monitor.state.lock();
+    let is_waiting = |state: &mut State| state.waiters.contains(&me) && !was_interrupted && !is_interrupted();
     match deadline {
         Some(deadline) => drop(monitor.notified.wait_while_until(&mut state, is_waiting, deadline)),
         None => monitor.notified.wait_while(&mut state, is_waiting),
@@ -168,6 +168,7 @@ pub fn wait(_: &'static Environment, id: usize, milliseconds: i64) -> Result {
     state.waiters.retain(|&waiter| waiter != me);
     drop(state);
     set_waiting(None);
+    let was_interrupted = was_interrupted || !was_notified && take_interrupt();
     monitor.acquire(entries);
-    require(was_notified || !take_interrupt(), Error::Interrupt)
+    require(!was_interrupted, Error::Interrupt)
 }

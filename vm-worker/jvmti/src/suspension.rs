@@ -8,13 +8,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
 use parking_lot::{Condvar, Mutex};
-use vm_runtime::thread::{registry, safepoint};
+use vm_runtime::thread::{Shared, safepoint};
 use vm_runtime::{Thread, events};
 
 use crate::abi::{self, Call, Items, Reference};
 use crate::capabilities::Capabilities;
 use crate::error::{self, Error, Result, require};
-use crate::target::{self, Target};
+use crate::target::Target;
 
 static SUSPENDED: Mutex<Suspended> =
     Mutex::new(Suspended { platform: BTreeSet::new(), are_virtual_suspended: false, exceptions: BTreeSet::new() });
@@ -56,27 +56,36 @@ impl Suspended {
     }
 }
 
+/// Which thread a carrier runs, for those who must not enter the VM to find out. It is kept from the first suspension on.
+#[derive(Default)]
+struct Running(Mutex<Option<Key>>);
+
 pub fn subscribe() {
     events::POLLED.subscribe(|thread| {
-        if let Some(key) = current_key(thread).filter(|&key| SUSPENDED.lock().contains(key)) {
+        if is_due(thread) {
+            let key = thread.attachment::<Running>().0.lock().expect("a thread that is suspended has a key");
             thread.blocking(|| RESUMED.wait_while(&mut SUSPENDED.lock(), |suspended| suspended.contains(key)));
         }
     });
-    events::CURRENT_THREAD_CHANGED.subscribe(|thread| {
-        if WAS_EVER_USED.load(SeqCst) {
-            thread.request_poll();
-        }
-    });
+    events::THREAD_STARTED.subscribe(|thread, _, _| identity_changed(thread));
+    events::CURRENT_THREAD_CHANGED.subscribe(identity_changed);
 }
 
-fn current_key(thread: &Thread) -> Option<Key> {
-    if WAS_EVER_USED.load(SeqCst) { thread.scope(|| target::current(thread).map(Target).map(key)) } else { None }
+fn identity_changed(thread: &Thread) {
+    if WAS_EVER_USED.load(SeqCst) {
+        look_again(thread, thread);
+    }
 }
 
-/// Whether the thread, which is in an agent's code, would wait at a poll.
+fn look_again(reader: &Thread, carrier: &Shared) {
+    *carrier.attachment::<Running>().0.lock() = reader.scope(|| carrier.current_thread(reader).map(Target).map(key));
+    carrier.request_poll();
+}
+
+/// Whether the thread would wait at a poll.
 pub fn is_due(thread: &Thread) -> bool {
-    WAS_EVER_USED.load(SeqCst)
-        && abi::running(thread, || current_key(thread)).is_some_and(|key| SUSPENDED.lock().contains(key))
+    let key = || *thread.attachment::<Running>().0.lock();
+    WAS_EVER_USED.load(SeqCst) && key().is_some_and(|key| SUSPENDED.lock().contains(key))
 }
 
 pub fn is_suspended(target: Target) -> bool {
@@ -86,9 +95,9 @@ pub fn is_suspended(target: Target) -> bool {
 /// Returns once no suspended thread runs, and the caller itself is not suspended.
 fn take_effect(thread: &Thread) {
     WAS_EVER_USED.store(true, SeqCst);
-    registry::all().iter().for_each(|peer| peer.request_poll());
-    // The second request is for a thread that was past its test, waiting for another safepoint to end.
-    safepoint::stop_the_world(thread, |world| world.threads().for_each(|other| other.request_poll()));
+    safepoint::stop_the_world(thread, |world| world.threads().for_each(|other| look_again(thread, other)));
+    // Those that were waiting at a poll go on to their next, and this pause waits for that.
+    safepoint::stop_the_world(thread, |_| ());
     thread.poll();
 }
 

@@ -66,7 +66,11 @@ fn thread_ending(thread: &Thread, java_thread: Handle, event: Event) {
     post(thread, event, &[]);
     let mut was_known = false;
     for environment in environment::all() {
-        was_known |= environment.threads.lock().remove(&target::id_of(java_thread)).is_some_and(|it| it.enabled != 0);
+        was_known |= environment
+            .threads
+            .lock()
+            .remove(&target::id_of(java_thread))
+            .is_some_and(|it| it.enabled != 0 || !it.frame_pops.is_empty());
     }
     if was_known {
         update_watches(thread);

@@ -103,7 +103,12 @@ fn relations(file: &ClassFile) -> [Option<Vec<&Name>>; 4] {
         file.nest_host.map(|host| sorted(&[host])),
         Some(sorted(&file.nest_members)),
         file.permitted_subclasses.as_deref().map(sorted),
-        components.map(|components| components.iter().flat_map(|it| [&it.name, &it.descriptor]).collect()),
+        components.map(|components| {
+            components
+                .iter()
+                .flat_map(|it| [&it.name, &it.descriptor, it.generic_signature.as_ref().unwrap_or(&it.descriptor)])
+                .collect()
+        }),
     ]
 }
 

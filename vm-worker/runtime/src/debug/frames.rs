@@ -45,7 +45,9 @@ pub(crate) struct PoppedCall {
 
 struct LocalChange {
     height: usize,
+    method: MethodRef,
     slot: u16,
+    kind: Kind,
     value: Kept,
 }
 
@@ -120,13 +122,17 @@ pub fn local(reader: &Thread, target: Span, depth: usize, slot: u16, kind: Kind)
 
 /// The caller has checked that an object is of the variable's type.
 pub fn set_local(writer: &Thread, target: &Thread, depth: usize, slot: u16, value: Value) -> Result<(), FrameError> {
-    local(writer, target.into(), depth, slot, value.kind().ok_or(FrameError::TypeMismatch)?)?;
+    let kind = value.kind().ok_or(FrameError::TypeMismatch)?;
+    local(writer, target.into(), depth, slot, kind)?;
     match find(target.into(), depth)? {
         // SAFETY: the slot has just been read as a value of the same kind.
         Found::Interpreted(frame) => unsafe { frame.set_local(slot, value.bits()) },
-        Found::Compiled(frame, _) => {
+        // The change would stay with the carrier if the frame were frozen.
+        Found::Compiled(..) if !target.stack.mounts.borrow().is_empty() => return Err(FrameError::Opaque),
+        Found::Compiled(frame, inlined) => {
+            let method = frame.java_frames().nth(inlined).expect("the frame was found").method;
             frame.ask_to_leave();
-            let change = LocalChange { height: height(target) - depth, slot, value: Kept::of(value) };
+            let change = LocalChange { height: height(target) - depth, method, slot, kind, value: Kept::of(value) };
             super::state(target).changes.lock().locals.push(change);
         }
     }
@@ -141,9 +147,8 @@ pub(crate) fn apply_local_changes(thread: &Thread, frame: &Frame) {
     }
     let height = height(thread);
     for change in changes.locals.extract_if(.., |change| change.height == height) {
-        let is_reference = matches!(change.value, Kept::Object(_));
-        if frame.local(change.slot).is_some_and(|(kind, _)| kind == Kind::Reference || !is_reference) {
-            // SAFETY: the slot held a value of this kind when the change was made, and the frame has not run since.
+        if frame.method() == change.method && frame.local(change.slot).is_some_and(|(kind, _)| kind == change.kind) {
+            // SAFETY: the slot holds a value of the change's kind.
             unsafe { frame.set_local(change.slot, change.value.bits()) };
         }
     }
