@@ -90,7 +90,7 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
     let (fields, settings) = inherited_members(file, &superclass);
     let needs_real_superclass = loader.is_boot() || hides_a_field(file, &superclass) || is_throttled(&superclass);
     let lent = extend::add_members(&bytes, &fields, &settings).filter(|_| !needs_real_superclass);
-    let shown_superclass = if lent.is_some() { known::BASE_EVENT.to_ref() } else { superclass };
+    let shown_superclass = if lent.is_some() { known::BASE_EVENT.load(thread)? } else { superclass };
     let (type_id, own_fields, own_methods) = (constants::new_key(), file.fields.len(), file.methods.len());
     let mut arguments = vec![
         (type_id as i64).into(),

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use vm_heap::{Collection, Host, Object, Slot};
 
 use crate::memory::owner::Owner;
-use crate::memory::{collection, roots};
+use crate::memory::{collection, interned, roots};
 use crate::thread::{lifecycle, monitor, safepoint};
 use crate::{Meta, Thread, events, jit, loader, stack};
 
@@ -71,6 +71,7 @@ impl Host for Runtime {
 
     fn sweep_weak_roots(&self, young: bool, survivor: &dyn Fn(Object) -> Option<Object>) {
         roots::sweep_weak(young, survivor);
+        interned::sweep(young, survivor);
     }
 
     fn swap_pending_references(&self, first: Object) -> Option<Object> {

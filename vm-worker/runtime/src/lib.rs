@@ -12,6 +12,7 @@ pub mod events;
 pub mod exception;
 pub mod fork;
 mod host;
+pub mod inspect;
 mod interpreter;
 pub mod jit;
 pub mod library;

@@ -8,22 +8,22 @@ use std::path::PathBuf;
 
 use crate::{BOTH, Target, Vm, assert_contains, java, jdks, oldest, printed, succeed};
 
-fn socket_of(target: &Target) -> PathBuf {
-    format!("/tmp/.java_pid{}", target.pid()).into()
+pub fn socket_of(pid: u32) -> PathBuf {
+    format!("/tmp/.java_pid{pid}").into()
 }
 
-fn counters_of(target: &Target) -> PathBuf {
+pub fn counters_of(pid: u32) -> PathBuf {
     let user = nix::unistd::User::from_uid(nix::unistd::geteuid()).unwrap().unwrap();
-    format!("/tmp/hsperfdata_{}/{}", user.name, target.pid()).into()
+    format!("/tmp/hsperfdata_{}/{pid}", user.name).into()
 }
 
 /// The line that `jps` has for it, without the process ID.
-fn listing(target: &Target, jps_output: &str) -> Option<String> {
-    jps_output.lines().find_map(|line| line.strip_prefix(&format!("{} ", target.pid()))).map(String::from)
+pub fn listing(pid: u32, jps_output: &str) -> Option<String> {
+    jps_output.lines().find_map(|line| line.strip_prefix(&format!("{pid} "))).map(String::from)
 }
 
 fn exchange(target: &Target, request: &[u8]) -> String {
-    let mut socket = UnixStream::connect(socket_of(target)).unwrap();
+    let mut socket = UnixStream::connect(socket_of(target.pid())).unwrap();
     socket.write_all(request).unwrap();
     socket.shutdown(std::net::Shutdown::Write).unwrap();
     let mut reply = String::new();
@@ -35,7 +35,7 @@ fn exchange(target: &Target, request: &[u8]) -> String {
 fn each_jdks_tools_work() {
     for jdk in &*jdks::ALL {
         let target = Target::start(Vm::Worker, jdk, "-Xmx64m -Dcolour=red");
-        assert_eq!(listing(&target, &target.run("jps -m -v")).unwrap(), "Target one two -Xmx64m -Dcolour=red");
+        assert_eq!(listing(target.pid(), &target.run("jps -m -v")).unwrap(), "Target one two -Xmx64m -Dcolour=red");
         let lock = "(a java.util.concurrent.locks.ReentrantLock$NonfairSync)";
         assert_contains(
             &target.run("jstack -l PID"),
@@ -120,12 +120,12 @@ fn the_beans_do_what_they_do_on_hotspot() {
 #[test]
 fn the_files_are_private_and_go_with_the_process() {
     let mut target = Target::start(Vm::Worker, oldest(), "");
-    assert!(!socket_of(&target).exists());
+    assert!(!socket_of(target.pid()).exists());
     target.run("jcmd PID VM.version");
     // A cleaner of `/tmp` may take the socket.
-    fs::remove_file(socket_of(&target)).unwrap();
+    fs::remove_file(socket_of(target.pid())).unwrap();
     assert_contains(&target.run("jcmd PID VM.version"), &["vm-worker"]);
-    let files = [socket_of(&target), counters_of(&target)];
+    let files = [socket_of(target.pid()), counters_of(target.pid())];
     assert_eq!(files.each_ref().map(|file| file.metadata().unwrap().mode() & 0o777), [0o600; 2]);
     target.end();
     assert_eq!(files.map(|file| file.exists()), [false; 2]);
@@ -134,21 +134,22 @@ fn the_files_are_private_and_go_with_the_process() {
 #[test]
 fn the_next_vm_removes_the_counters_of_a_killed_one() {
     let mut killed = Target::start(Vm::Worker, oldest(), "");
-    assert!(counters_of(&killed).exists());
+    assert!(counters_of(killed.pid()).exists());
     killed.process.kill().unwrap();
     killed.end();
     let _next = Target::start(Vm::Worker, oldest(), "");
-    assert!(!counters_of(&killed).exists());
+    assert!(!counters_of(killed.pid()).exists());
 }
 
 #[test]
 fn flags_hide_the_vm_or_refuse_tools() {
     for flag in ["-XX:-UsePerfData", "-XX:+PerfDisableSharedMem"] {
-        assert!(!counters_of(&Target::start(Vm::Worker, oldest(), flag)).exists(), "{flag}");
+        let hidden = Target::start(Vm::Worker, oldest(), flag);
+        assert!(!counters_of(hidden.pid()).exists(), "{flag}");
     }
     let closed = Target::start(Vm::Worker, oldest(), "-XX:+DisableAttachMechanism -XX:+StartAttachListener");
     assert_contains(&printed(&closed.command("jstack PID").output().unwrap()), &["does not support the attach"]);
-    assert!(!socket_of(&closed).exists());
+    assert!(!socket_of(closed.pid()).exists());
 }
 
 #[test]
@@ -164,5 +165,5 @@ fn a_wrong_request_is_refused_and_the_listener_goes_on() {
 fn jps_runs_on_vm_worker_too() {
     let target = Target::start(Vm::Worker, oldest(), "");
     let jps = succeed(&mut java(Vm::Worker, oldest(), target.folder.path(), "-m jdk.jcmd/sun.tools.jps.Jps -m"));
-    assert_eq!(listing(&target, &jps).unwrap(), "Target one two");
+    assert_eq!(listing(target.pid(), &jps).unwrap(), "Target one two");
 }

@@ -2,6 +2,7 @@
 
 mod attach;
 mod failures;
+mod forked;
 mod heap_dumps;
 #[path = "../jdks/mod.rs"]
 mod jdks;

@@ -2,8 +2,8 @@
 
 use vm_classfile::BasicType;
 use vm_heap::ObjectSet;
+use vm_runtime::inspect::StoppedHeap;
 use vm_runtime::library::field;
-use vm_runtime::memory::inspect::StoppedHeap;
 use vm_runtime::memory::oop::Oop;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::{Class, FieldRef};

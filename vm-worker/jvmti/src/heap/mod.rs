@@ -9,8 +9,8 @@ use std::ptr::{self, null_mut};
 use graph::{Kind, Next, Source, Visitor};
 use vm_classfile::BasicType;
 use vm_heap::{Object, layout};
+use vm_runtime::inspect::{self, StoppedHeap};
 use vm_runtime::library::{class, field};
-use vm_runtime::memory::inspect::{self, StoppedHeap};
 use vm_runtime::memory::oop::Oop;
 use vm_runtime::{ClassRef, Handle, Root};
 

@@ -1,11 +1,13 @@
 //! Arrays.
 
+use std::ops::Range;
+
 use vm_heap::layout;
 use vm_runtime::library::error;
 use vm_runtime::memory::{allocate, arrays};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 
-use super::types::{Element, IsCopy, region};
+use super::types::{self, Element, IsCopy, region};
 
 /// The modes of `Release…ArrayElements`: write back and keep the copy, or free it and write nothing.
 const COMMIT: i32 = 1;
@@ -56,8 +58,8 @@ pub(super) fn new<T: Element>(thread: &Thread, length: i32) -> JavaResult<Handle
 }
 
 pub(super) fn copy_elements<T: Element>(thread: &Thread, array: Handle, is_copy: IsCopy) -> JavaResult<*mut T::Stored> {
-    // SAFETY: there is no safepoint before the copy ends.
-    is_copy.lend(thread, unsafe { &*array.elements() })
+    let copy = thread.no_safepoint(|token| types::copy_for_c(array.oop(token).elements()));
+    is_copy.lend_copy(thread, copy)
 }
 
 pub(super) fn release_elements<T: Element>(
@@ -78,8 +80,7 @@ pub(super) fn release_elements<T: Element>(
     Ok(())
 }
 
-/// The region's first element, until the next safepoint.
-fn region_at<T: Element>(thread: &Thread, array: Handle, start: i32, length: i32) -> JavaResult<*mut T::Stored> {
+fn checked_region(thread: &Thread, array: Handle, start: i32, length: i32) -> JavaResult<Range<usize>> {
     let Some(region) = region(start, length, array.length()) else {
         let end = i64::from(start) + i64::from(length);
         let message = match length {
@@ -88,7 +89,7 @@ fn region_at<T: Element>(thread: &Thread, array: Handle, start: i32, length: i32
         };
         return Err(thread.throw(&error::ARRAY_INDEX_OUT_OF_BOUNDS, message));
     };
-    Ok(array.elements::<T::Stored>().cast::<T::Stored>().wrapping_add(region.start))
+    Ok(region)
 }
 
 pub(super) fn get_region<T: Element>(
@@ -98,9 +99,12 @@ pub(super) fn get_region<T: Element>(
     length: i32,
     to: *mut u8,
 ) -> JavaResult<()> {
-    let from = region_at::<T>(thread, array, start, length)?;
-    // SAFETY: the region is checked, and C code passes a buffer of its size.
-    unsafe { to.copy_from(from.cast(), length as usize * size_of::<T::Stored>()) };
+    let region = checked_region(thread, array, start, length)?;
+    thread.no_safepoint(|token| {
+        let elements: &[T::Stored] = &array.oop(token).elements()[region];
+        // SAFETY: C code passes a buffer of the region's size.
+        unsafe { to.copy_from(elements.as_ptr().cast(), size_of_val(elements)) };
+    });
     Ok(())
 }
 
@@ -109,11 +113,13 @@ pub(super) fn set_region<T: Element>(
     array: Handle,
     start: i32,
     length: i32,
-    from: *const u8,
+    from: *const T::Stored,
 ) -> JavaResult<()> {
-    let to = region_at::<T>(thread, array, start, length)?;
-    // SAFETY: the region is checked, and C code passes a buffer of its size.
-    unsafe { from.copy_to(to.cast(), length as usize * size_of::<T::Stored>()) };
+    let region = checked_region(thread, array, start, length)?;
+    if !region.is_empty() {
+        // SAFETY: C code passes that many elements.
+        array.write_elements(region.start, unsafe { std::slice::from_raw_parts(from, region.len()) });
+    }
     Ok(())
 }
 

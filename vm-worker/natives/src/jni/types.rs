@@ -156,19 +156,30 @@ impl IsCopy {
         }
     }
 
-    /// A copy from `malloc`, followed by a zero.
     pub(super) fn lend<T: Primitive>(self, thread: &Thread, values: &[T]) -> JavaResult<*mut T> {
-        // SAFETY: the block has room for the values and the zero.
-        unsafe {
-            let copy = libc::malloc(size_of_val(values) + size_of::<T>()).cast::<T>();
-            if copy.is_null() {
-                return Err(exception::out_of_memory(thread, "C heap space"));
-            }
+        self.lend_copy(thread, copy_for_c(values))
+    }
+
+    /// Takes what [`copy_for_c`] gave.
+    pub(super) fn lend_copy<T>(self, thread: &Thread, copy: *mut T) -> JavaResult<*mut T> {
+        if copy.is_null() {
+            return Err(exception::out_of_memory(thread, "C heap space"));
+        }
+        self.set(true);
+        Ok(copy)
+    }
+}
+
+/// A copy from `malloc`, followed by a zero. Null if there is no memory.
+pub(super) fn copy_for_c<T: Primitive>(values: &[T]) -> *mut T {
+    // SAFETY: the block has room for the values and the zero.
+    unsafe {
+        let copy = libc::malloc(size_of_val(values) + size_of::<T>()).cast::<T>();
+        if !copy.is_null() {
             copy.copy_from_nonoverlapping(values.as_ptr(), values.len());
             copy.add(values.len()).write(T::default());
-            self.set(true);
-            Ok(copy)
         }
+        copy
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use vm_runtime::library::error;
 use vm_runtime::loader::unload;
@@ -11,7 +10,7 @@ use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{Handle, JavaResult, Thread, flags, process, tier};
 
-use super::memory;
+use super::memory::{self, milliseconds};
 use super::pools::Pool;
 
 /// Low-memory detection, compilation time, CPU time of this and other threads, held monitors and synchronizers,
@@ -52,10 +51,6 @@ pub(super) fn optional_support(_: &Thread, support: *mut u32) -> JavaResult<i32>
     // SAFETY: the library passes the address of a word of bits.
     unsafe { support.write(SUPPORTED) };
     Ok(0)
-}
-
-pub(super) fn milliseconds(duration: Duration) -> i64 {
-    duration.as_millis() as i64
 }
 
 pub(super) fn number(thread: &Thread, bean: Option<Handle>, attribute: i32) -> JavaResult<i64> {

@@ -8,7 +8,6 @@ use vm_runtime::library::{KnownClass, error};
 use vm_runtime::memory::{allocate, collection, strings};
 use vm_runtime::{Handle, JavaResult, Loader, Root, Thread, Value, flags};
 
-use super::attributes::milliseconds;
 use super::pools::{Manager, Pool, Usage};
 use vm_runtime::library::management::{COLLECTOR_INIT, EXTENDED_COLLECTOR, EXTENDED_COLLECTOR_INIT, MANAGER_BEAN};
 use vm_runtime::library::management::{MANAGER_INIT, MEMORY_USAGE_INIT, POOL_BEAN, POOL_INIT};
@@ -66,6 +65,10 @@ pub(super) fn pool_of(thread: &Thread, bean: Handle) -> JavaResult<Pool> {
 
 fn manager_of(thread: &Thread, bean: Handle) -> JavaResult<Manager> {
     subject_of(thread, bean, |subject| if let Subject::Manager(manager) = subject { Some(manager) } else { None })
+}
+
+pub(super) fn milliseconds(duration: std::time::Duration) -> i64 {
+    duration.as_millis() as i64
 }
 
 /// Whether the collector's bean is that of full collections.

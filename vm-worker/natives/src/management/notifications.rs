@@ -10,8 +10,8 @@ use vm_runtime::memory::{collection, strings};
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{Handle, JavaResult, Root, Thread, Value, process};
 
-use super::attributes::milliseconds;
 use super::memory;
+use super::memory::milliseconds;
 use super::pools::{Manager, Pool, Usage};
 use vm_runtime::library::management::{LAST_COLLECTION, NOTIFY_OF_COLLECTION, SENSOR_CLEAR, SENSOR_TRIGGER};
 

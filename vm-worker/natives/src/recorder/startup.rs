@@ -18,8 +18,8 @@ pub fn start_recordings(thread: &Thread) {
         process::fail(&format!("The flight recorder needs the module {MODULE}"));
     }
     thread.scope(|| {
-        if let Some(folder) = repository
-            && set_repository(thread, &folder).is_err()
+        if let Some(folder) = &repository
+            && set_repository(thread, folder).is_err()
         {
             fail(thread, &format!("Flight recorder: could not use {folder} as the repository"));
         }

@@ -83,7 +83,7 @@ fn record_components(thread: &Thread, class: ClassRef) -> JavaResult<Option<Hand
 }
 
 fn record_component(thread: &Thread, record: &Class, component: &RecordComponent) -> JavaResult<Handle> {
-    let object = allocate::instantiate(thread, &class::RECORD_COMPONENT)?;
+    let object = allocate::instantiate(thread, &*class::RECORD_COMPONENT.load(thread)?)?;
     let component_type = record.resolve_type(thread, &component.descriptor)?;
     let accessor = find_method(record, &component.name, &format!("(){}", component.descriptor));
     let parts = [

@@ -2,10 +2,11 @@
 
 use vm_classfile::{AccessFlags, ConstantPool, MethodParameter, descriptor};
 use vm_runtime::library::class::{CLASS, REFLECT_METHOD};
+use vm_runtime::library::error;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Method, MethodRef, Thread, export};
 
-use super::{attribute_bytes, optional_name, pool};
+use super::{attribute_bytes, optional_name};
 use vm_runtime::library::reflection::{class, executable, field};
 
 export! {
@@ -116,9 +117,9 @@ fn parameters(thread: &Thread, executable: Handle) -> JavaResult<Option<Handle>>
     let method = method_of(thread, executable);
     let Some(parameters) = &method.info.parameters else { return Ok(None) };
     let element = |(index, parameter): (usize, &MethodParameter)| {
-        let text = || pool::entry_in(thread, method.pool(), parameter.name_index.into(), ConstantPool::utf8);
+        let text = || entry_in(thread, method.pool(), parameter.name_index.into(), ConstantPool::utf8);
         let name = (parameter.name_index != 0).then(|| strings::new(thread, text()?));
-        let (name, object) = (name.transpose()?, allocate::instantiate(thread, &class::PARAMETER)?);
+        let (name, object) = (name.transpose()?, allocate::instantiate(thread, &*class::PARAMETER.load(thread)?)?);
         object.set_reference(thread, &field::PARAMETER_NAME, name);
         object.set_reference(thread, &field::PARAMETER_EXECUTABLE, executable);
         object.set(&field::PARAMETER_MODIFIERS, i32::from(parameter.flags));
@@ -134,4 +135,16 @@ fn method_type_annotations(thread: &Thread, executable: Handle) -> JavaResult<Op
 
 fn field_type_annotations(thread: &Thread, field: Handle) -> JavaResult<Option<Handle>> {
     attribute_bytes(thread, &field_of(thread, field).declaration().annotations.types)
+}
+
+/// Reads an entry whose index comes from Java code or from an attribute that was not checked.
+pub(super) fn entry_in<'a, T>(
+    thread: &Thread,
+    pool: &'a ConstantPool,
+    index: i32,
+    read: impl FnOnce(&'a ConstantPool, u16) -> Option<T>,
+) -> JavaResult<T> {
+    let index = u16::try_from(index).ok().filter(|&index| (1..pool.len()).contains(&index.into()));
+    let index = index.ok_or_else(|| thread.throw(&error::ILLEGAL_ARGUMENT, "Constant pool index out of bounds"))?;
+    read(pool, index).ok_or_else(|| thread.throw(&error::ILLEGAL_ARGUMENT, "Wrong type at constant pool index"))
 }

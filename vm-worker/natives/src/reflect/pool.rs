@@ -2,12 +2,11 @@
 
 use vm_classfile::{Constant, ConstantPool, MemberRef, MemberTag, Name};
 use vm_runtime::library::class::STRING;
-use vm_runtime::library::error;
 use vm_runtime::link::members::{find_field, find_method};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
-use super::members;
+use super::members::{self, entry_in};
 use vm_runtime::library::reflection::{class, field};
 
 export! {
@@ -49,17 +48,6 @@ fn entry<'a, T>(
     read: impl FnOnce(&'a ConstantPool, u16) -> Option<T>,
 ) -> JavaResult<T> {
     entry_in(thread, owner.annotation_pool(), index, read)
-}
-
-pub(super) fn entry_in<'a, T>(
-    thread: &Thread,
-    pool: &'a ConstantPool,
-    index: i32,
-    read: impl FnOnce(&'a ConstantPool, u16) -> Option<T>,
-) -> JavaResult<T> {
-    let index = u16::try_from(index).ok().filter(|&index| (1..pool.len()).contains(&index.into()));
-    let index = index.ok_or_else(|| thread.throw(&error::ILLEGAL_ARGUMENT, "Constant pool index out of bounds"))?;
-    read(pool, index).ok_or_else(|| thread.throw(&error::ILLEGAL_ARGUMENT, "Wrong type at constant pool index"))
 }
 
 macro_rules! plain_readers {

@@ -33,7 +33,8 @@ fn stack_context(thread: &Thread) -> JavaResult<Option<Handle>> {
     }
     let context = allocate::instantiate(thread, &*class::ACCESS_CONTEXT.load(thread)?)?;
     if !domains.is_empty() {
-        let domains = allocate::array_of(thread, &class::PROTECTION_DOMAIN, domains, |domain| Ok(Some(domain)))?;
+        let domains =
+            allocate::array_of(thread, &*class::PROTECTION_DOMAIN.load(thread)?, domains, |domain| Ok(Some(domain)))?;
         context.set_reference(thread, &field::CONTEXT_DOMAINS, domains);
     }
     context.set_reference(thread, &field::CONTEXT_OF_PRIVILEGE, limit);

@@ -58,13 +58,13 @@ fn create(thread: &Thread, java_thread: Handle) -> JavaResult<Option<Handle>> {
         return Ok(None);
     }
     let positions: Vec<_> = state.frames.iter().map(|frame| (frame.method, frame.bci)).collect();
-    let locks = allocate::array_of(thread, &snapshot::LOCK, state.locks, |(depth, object)| {
+    let locks = allocate::array_of(thread, &*snapshot::LOCK.load(thread)?, state.locks, |(depth, object)| {
         let lock = allocate::instantiate(thread, &snapshot::LOCK)?;
         lock.set(&snapshot::LOCK_DEPTH, depth as i32);
         lock.set_reference(thread, &snapshot::LOCK_OBJECT, object);
         Ok(Some(lock))
     })?;
-    let result = allocate::instantiate(thread, &snapshot::SNAPSHOT)?;
+    let result = allocate::instantiate(thread, &*snapshot::SNAPSHOT.load(thread)?)?;
     result.set_reference(thread, &snapshot::NAME, java_thread.get_reference(thread, &field::THREAD_NAME));
     result.set(&snapshot::STATUS, state.status);
     result.set_reference(thread, &snapshot::CARRIER, state.carrier);

@@ -191,7 +191,7 @@ pub(super) fn blank(
 /// # Safety
 /// `this` was reserved with room for the table, and is not written yet.
 pub(super) unsafe fn finish(this: ClassRef, class: Class, table: &[MethodRef]) -> ClassRef {
-    // SAFETY: the caller's contract.
+    // SAFETY: the table fills the trailing bytes that were reserved, and `this` is written once, here.
     unsafe {
         let first = (this.address() as usize + size_of::<Class>()) as *mut MethodRef;
         first.copy_from_nonoverlapping(table.as_ptr(), table.len());

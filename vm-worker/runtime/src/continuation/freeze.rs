@@ -230,7 +230,7 @@ fn keeper_of(thread: &Thread, code: &Code) -> JavaResult<Handle> {
 fn make_room(thread: &Thread, continuation: Handle, words: usize, references: usize) -> JavaResult<Handle> {
     let chunk = match continuation.get_reference(thread, &TAIL) {
         Some(chunk) => chunk,
-        None => allocate::instance(thread, &STACK_CHUNK)?,
+        None => allocate::instance(thread, &*STACK_CHUNK.load(thread)?)?,
     };
     let lacks = |field: &KnownField, needed: usize| {
         chunk.get_reference(thread, field).is_none_or(|array| !(needed..=needed * MOST_WASTE).contains(&array.length()))

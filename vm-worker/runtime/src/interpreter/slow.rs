@@ -32,7 +32,7 @@ unsafe fn top_object(thread: &Thread) -> JavaResult<Handle> {
 
 /// # Safety
 /// The frame's instruction pops that many slots, and pushes what `compute` gives.
-unsafe fn complete(thread: &Thread, popped: usize, compute: impl FnOnce() -> JavaResult<Value>) -> JavaResult<()> {
+unsafe fn complete(thread: &Thread, popped: usize, compute: impl Fn() -> JavaResult<Value>) -> JavaResult<()> {
     thread.scope(|| {
         let value = compute()?;
         // SAFETY: the caller's contract.

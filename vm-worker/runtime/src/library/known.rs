@@ -1,12 +1,14 @@
 //! Classes and members of the library that the VM names. Each is looked up at its first use.
 //!
 //! Where libraries differ, the VM asks `is_present` and never for a version, since updates of one release differ too.
-//! Dereferencing an entry panics if the library lacks it. It reaches a safepoint only if the class is not loaded yet.
+//!
+//! Dereferencing an entry is invisible at the place of use, so it never loads a class and never reaches a safepoint. It
+//! panics unless the class is loaded: by start-up, by `load` or `is_present`, or because an instance is at hand.
 
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use crate::memory::allocate;
+use crate::memory::{allocate, oop};
 use crate::{Class, ClassRef, Field, FieldRef, Handle, JavaResult, Loader, Method, MethodRef, Thread, Value};
 
 /// A class of the boot loader.
@@ -35,9 +37,10 @@ impl KnownClass {
         }
     }
 
-    /// Loads the class, if the library has it.
+    /// Loads the class, if the library has it, and so may reach a safepoint.
+    #[inline]
     pub fn is_present(&self) -> bool {
-        self.find().is_some()
+        self.resolved.get().unwrap_or_else(|| self.demand()).is_some()
     }
 
     /// Loads nothing.
@@ -54,14 +57,24 @@ impl KnownClass {
         self.if_loaded().is_some_and(|known| class.is_subtype_of(&known))
     }
 
+    /// `None` if the library is known to lack it.
     #[inline]
-    fn find(&self) -> Option<&ClassRef> {
-        self.resolved.get().unwrap_or_else(|| self.demand()).as_ref()
+    fn loaded(&self) -> Option<&ClassRef> {
+        self.resolved.get().unwrap_or_else(|| self.look_up()).as_ref()
+    }
+
+    #[cold]
+    fn look_up(&self) -> &Option<ClassRef> {
+        let class = self.if_loaded().unwrap_or_else(|| panic!("{} is used before it is loaded", self.name));
+        self.resolved.get_or_init(|| Some(class))
     }
 
     #[cold]
     fn demand(&self) -> &Option<ClassRef> {
-        let load = || Thread::with_current(|thread| Loader::boot().load(thread, self.name).ok())?;
+        let load = || {
+            oop::assert_safepoint_allowed();
+            Thread::with_current(|thread| Loader::boot().load(thread, self.name).ok())?
+        };
         let found = self.if_loaded().map(Some).or_else(load);
         // A class that exists and could not be loaded must not be remembered as absent.
         let found = found.unwrap_or_else(|| panic!("{} could not be loaded", self.name));
@@ -74,7 +87,7 @@ impl Deref for KnownClass {
 
     #[inline]
     fn deref(&self) -> &Class {
-        self.find().unwrap_or_else(|| panic!("the class library has no {}", self.name))
+        self.loaded().unwrap_or_else(|| panic!("the class library has no {}", self.name))
     }
 }
 
@@ -90,9 +103,10 @@ impl KnownField {
         KnownField { class, names, resolved: OnceLock::new() }
     }
 
+    /// Loads its class.
     #[inline]
     pub fn is_present(&self) -> bool {
-        self.find().is_some()
+        self.class.is_present() && self.find().is_some()
     }
 
     #[inline]
@@ -102,7 +116,7 @@ impl KnownField {
 
     #[cold]
     fn demand(&self) -> &Option<FieldRef> {
-        let named = |name: &&str| self.class.find()?.fields.iter().find(|field| field.name() == name).copied();
+        let named = |name: &&str| self.class.loaded()?.fields.iter().find(|field| field.name() == name).copied();
         let found = self.names.iter().find_map(named);
         self.resolved.get_or_init(|| found)
     }
@@ -130,13 +144,14 @@ impl KnownMethod {
         KnownMethod { class, name, descriptors, resolved: OnceLock::new() }
     }
 
+    /// Loads its class.
     pub fn is_present(&self) -> bool {
-        self.find().is_some()
+        self.class.is_present() && self.find().is_some()
     }
 
     fn find(&self) -> Option<&MethodRef> {
         let demand = || {
-            let declared = |descriptor: &&str| self.class.find()?.declared_method(self.name, descriptor);
+            let declared = |descriptor: &&str| self.class.loaded()?.declared_method(self.name, descriptor);
             let found = self.descriptors.iter().find_map(declared);
             self.resolved.get_or_init(|| found)
         };

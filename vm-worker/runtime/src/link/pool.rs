@@ -70,7 +70,7 @@ impl Version {
         &self,
         thread: &Thread,
         index: u16,
-        resolve: impl FnOnce() -> JavaResult<Resolved>,
+        resolve: impl Fn() -> JavaResult<Resolved>,
     ) -> JavaResult<&Resolved> {
         let blank = || (0..self.file.pool.len()).map(|_| OnceLock::new()).collect();
         let entry = &self.pool_cache.entries.get_or_init(blank)[usize::from(index)];

@@ -26,10 +26,19 @@ use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, Packag
 
 pub type LoaderRef = Meta<Loader>;
 
-static BOOT: LazyLock<LoaderRef> = LazyLock::new(|| Loader::create(Owner::permanent(), None));
-/// All but the boot loader.
-static LOADERS: Mutex<Vec<LoaderRef>> = Mutex::new(Vec::new());
-static CREATED: AtomicU64 = AtomicU64::new(0);
+static LOADERS: Loaders = Loaders {
+    boot: LazyLock::new(|| Loader::create(Owner::permanent(), None)),
+    others: Mutex::new(Vec::new()),
+    created: AtomicU64::new(0),
+};
+
+/// Locks are taken in this order, and none is held across a safepoint: `others` or the loading constraints, a loader's
+/// tables, an owner's holdings. The metaspace and the root pools come last.
+struct Loaders {
+    boot: LazyLock<LoaderRef>,
+    others: Mutex<Vec<LoaderRef>>,
+    created: AtomicU64,
+}
 
 pub struct Loader {
     object: Option<Root>,
@@ -53,7 +62,7 @@ impl Loader {
             this.write(Loader {
                 object: object.map(|object| owner.root(Some(object.object()))),
                 owner,
-                serial: CREATED.fetch_add(1, Relaxed),
+                serial: LOADERS.created.fetch_add(1, Relaxed),
                 unnamed_module: Module::create_in(owner, this, None),
                 named_modules: Mutex::default(),
                 dictionary: RwLock::default(),
@@ -64,7 +73,7 @@ impl Loader {
     }
 
     pub fn boot() -> LoaderRef {
-        *BOOT
+        *LOADERS.boot
     }
 
     /// The VM's side of a `java.lang.ClassLoader`; null is the boot loader. There is no safepoint.
@@ -73,7 +82,7 @@ impl Loader {
         // SAFETY: only this function sets the field.
         let existing = || unsafe { Meta::from_address(object.get(&field::LOADER_ADDRESS)) };
         existing().unwrap_or_else(|| {
-            let mut loaders = LOADERS.lock();
+            let mut loaders = LOADERS.others.lock();
             existing().unwrap_or_else(|| {
                 let is_built_in =
                     [&class::PLATFORM_LOADER, &class::APPLICATION_LOADER].iter().any(|known| known.is(&object.class()));
@@ -91,7 +100,7 @@ impl Loader {
     }
 
     pub fn all() -> Vec<LoaderRef> {
-        std::iter::once(Loader::boot()).chain(LOADERS.lock().iter().copied()).collect()
+        std::iter::once(Loader::boot()).chain(LOADERS.others.lock().iter().copied()).collect()
     }
 
     pub fn to_ref(&self) -> LoaderRef {

@@ -28,7 +28,7 @@ impl Loader {
         &self,
         thread: &Thread,
         class: &Class,
-        domain: impl FnOnce() -> Option<Handle>,
+        domain: impl Fn() -> Option<Handle>,
     ) -> JavaResult<()> {
         thread.scope(|| {
             let Some(loader) = self.object(thread).filter(|_| field::SECURITY_MANAGER.is_present()) else {

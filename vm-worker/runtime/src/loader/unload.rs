@@ -15,12 +15,17 @@ use crate::{ClassRef, JavaResult, Loader, LoaderRef, Thread, events, exception, 
 
 const FIRST_THRESHOLD: usize = 48 << 20;
 
-/// Metadata beyond this starts a full collection, since a small heap may hold a great many dead classes.
-static THRESHOLD: AtomicUsize = AtomicUsize::new(FIRST_THRESHOLD);
-static UNLOADED: AtomicU64 = AtomicU64::new(0);
+static UNLOADING: Unloading = Unloading { threshold: AtomicUsize::new(FIRST_THRESHOLD), count: AtomicU64::new(0) };
+
+struct Unloading {
+    /// Metadata beyond this starts a full collection, since a small heap may hold a great many dead classes.
+    threshold: AtomicUsize,
+    /// Of the classes that have been unloaded.
+    count: AtomicU64,
+}
 
 pub fn unloaded_count() -> u64 {
-    UNLOADED.load(Relaxed)
+    UNLOADING.count.load(Relaxed)
 }
 
 /// Those that were unloaded since too.
@@ -32,7 +37,7 @@ pub fn loaded_count() -> u64 {
 pub(crate) fn make_room(thread: &Thread, bytes: usize) -> JavaResult<()> {
     let exceeds = |bound: usize| metaspace::used_bytes() + bytes > bound;
     let is_full = || exceeds(flags::MAX_METASPACE_SIZE.get() as usize) || !metaspace::has_room_for_class(bytes);
-    if exceeds(THRESHOLD.load(Relaxed)) || is_full() {
+    if exceeds(UNLOADING.threshold.load(Relaxed)) || is_full() {
         collection::collect(thread, true);
     }
     // The library holds its generated classes by soft references.
@@ -48,7 +53,7 @@ pub(crate) fn unload_unreached(world: &StoppedWorld) {
     jit::code::free_orphaned(world);
     jit::dependencies::forget_freed_code();
     owner::free_unreached(forget);
-    THRESHOLD.store(FIRST_THRESHOLD.max(2 * metaspace::used_bytes()), Relaxed);
+    UNLOADING.threshold.store(FIRST_THRESHOLD.max(2 * metaspace::used_bytes()), Relaxed);
 }
 
 fn forget(dead: &[OwnerRef]) {
@@ -56,7 +61,7 @@ fn forget(dead: &[OwnerRef]) {
         return;
     }
     let classes: Vec<ClassRef> = dead.iter().flat_map(|owner| owner.classes()).collect();
-    UNLOADED.fetch_add(classes.len() as u64, Relaxed);
+    UNLOADING.count.fetch_add(classes.len() as u64, Relaxed);
     for listener in events::CLASSES_UNLOADED.listeners() {
         listener(&classes);
     }
@@ -66,9 +71,13 @@ fn forget(dead: &[OwnerRef]) {
     jit::code::clear_inline_caches();
     let hosts: FxHashSet<LoaderRef> =
         classes.iter().map(|class| class.loader).filter(|loader| loader.owner.is_alive()).collect();
-    hosts.iter().for_each(|loader| loader.defined.lock().retain(|class| class.owner.is_alive()));
-    if LOADERS.lock().extract_if(.., |loader| !loader.owner.is_alive()).count() > 0 {
+    for loader in hosts {
+        loader.defined.lock().retain(|class| class.owner.is_alive());
+    }
+    if LOADERS.others.lock().extract_if(.., |loader| !loader.owner.is_alive()).count() > 0 {
         constraints::forget_dead();
-        Loader::all().iter().for_each(|loader| loader.forget_dead_modules());
+        for loader in Loader::all() {
+            loader.forget_dead_modules();
+        }
     }
 }

@@ -15,7 +15,7 @@ const SHORT_COPY: usize = 16;
 /// # Safety
 /// Both ranges are valid.
 pub(crate) unsafe fn copy_words(from: usize, to: usize, bytes: usize) {
-    // SAFETY: the caller's contract.
+    // SAFETY: each arm touches `bytes` bytes of both ranges, needs at most their alignment, and reads before it writes.
     unsafe {
         if bytes >= SHORT_COPY {
             return std::ptr::copy(from as *const u8, to as *mut u8, bytes);
@@ -36,12 +36,17 @@ pub(crate) unsafe fn copy_words(from: usize, to: usize, bytes: usize) {
 unsafe fn copy_instances(thread: &Thread, from: Range<usize>, destination: Object, to: usize) -> bool {
     let wanted = Class::of(destination).component.expect("it is an array");
     let (start, bytes) = (from.start, from.len());
-    let is_complete = from.step_by(vm_heap::reference_size()).all(|address| {
-        // SAFETY: the caller's contract.
+    let mut is_complete = true;
+    for address in from.step_by(vm_heap::reference_size()) {
+        // SAFETY: both addresses are as many elements into ranges of the same length.
         let [source, target] = [address, to + (address - start)].map(|address| unsafe { Slot::in_heap(address) });
         let element = source.get();
-        element.is_none_or(|element| Class::of(element).is_subtype_of(&wanted)).then(|| target.set(element)).is_some()
-    });
+        is_complete = element.is_none_or(|element| Class::of(element).is_subtype_of(&wanted));
+        if !is_complete {
+            break;
+        }
+        target.set(element);
+    }
     thread.mutator.write_barrier_for_elements(destination, to..to + bytes);
     is_complete
 }

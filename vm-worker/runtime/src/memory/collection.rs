@@ -1,7 +1,6 @@
 //! Asks for collections and waits for them, and keeps their history and the list of references that wait for the reference handler.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -9,13 +8,33 @@ use vm_heap::{Collection, Object};
 
 use crate::{Handle, Root, Thread, process};
 
-/// How many collections have ended.
-static EPOCH: Mutex<u64> = Mutex::new(0);
-static EPOCH_CHANGED: Condvar = Condvar::new();
-static PENDING_REFERENCES: LazyLock<Root> = LazyLock::new(Root::empty);
-/// The last young collection and the last full one.
-static LAST: Mutex<[Option<Record>; 2]> = Mutex::new([None; 2]);
-static PEAK_BYTES: AtomicUsize = AtomicUsize::new(0);
+static COLLECTIONS: Collections = Collections {
+    history: Mutex::new(History::EMPTY),
+    ended: Condvar::new(),
+    pending_references: LazyLock::new(Root::empty),
+};
+
+struct Collections {
+    history: Mutex<History>,
+    ended: Condvar,
+    pending_references: LazyLock<Root>,
+}
+
+struct History {
+    last_young: Option<Record>,
+    last_full: Option<Record>,
+    /// How many have ended.
+    count: u64,
+    peak_bytes: usize,
+}
+
+impl History {
+    const EMPTY: History = History { last_young: None, last_full: None, count: 0, peak_bytes: 0 };
+
+    fn last(&mut self, full: bool) -> &mut Option<Record> {
+        if full { &mut self.last_full } else { &mut self.last_young }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Record {
@@ -27,21 +46,21 @@ pub struct Record {
 }
 
 /// Numbers the collection that is ending, from zero, and wakes those who wait for it once `release` has run.
+/// That must not ask for the history, whose lock is held.
 pub(crate) fn finish(collection: &Collection, release: impl FnOnce(u64)) {
-    let kind = usize::from(collection.full);
-    let number = vm_heap::usage().collections[kind];
-    LAST.lock()[kind] = Some(Record { number, end: process::uptime(), details: *collection });
-    PEAK_BYTES.fetch_max(collection.used_before, Relaxed);
-    let mut epoch = EPOCH.lock();
-    release(*epoch);
-    *epoch += 1;
-    EPOCH_CHANGED.notify_all();
+    let number = vm_heap::usage().collections[usize::from(collection.full)];
+    let mut history = COLLECTIONS.history.lock();
+    *history.last(collection.full) = Some(Record { number, end: process::uptime(), details: *collection });
+    history.peak_bytes = history.peak_bytes.max(collection.used_before);
+    release(history.count);
+    history.count += 1;
+    COLLECTIONS.ended.notify_all();
 }
 
 /// The thread has asked for a collection, which cannot end before it waits.
 pub(crate) fn wait_for_end(thread: &Thread) {
-    let seen = *EPOCH.lock();
-    thread.blocking(|| EPOCH_CHANGED.wait_while(&mut EPOCH.lock(), |epoch| *epoch == seen));
+    let seen = COLLECTIONS.history.lock().count;
+    thread.blocking(|| COLLECTIONS.ended.wait_while(&mut COLLECTIONS.history.lock(), |history| history.count == seen));
 }
 
 /// Returns once a collection of at least this kind has run.
@@ -57,42 +76,40 @@ pub fn collect(thread: &Thread, full: bool) {
 
 /// A forked child has had no collection.
 pub(crate) fn forget_history() {
-    *EPOCH.lock() = 0;
-    *LAST.lock() = [None; 2];
-    take_peak();
+    *COLLECTIONS.history.lock() = History::EMPTY;
 }
 
 pub fn last(full: bool) -> Option<Record> {
-    LAST.lock()[usize::from(full)]
+    *COLLECTIONS.history.lock().last(full)
 }
 
 /// The most that a collection has found in use since the last call.
 pub fn take_peak() -> usize {
-    PEAK_BYTES.swap(0, Relaxed)
+    std::mem::take(&mut COLLECTIONS.history.lock().peak_bytes)
 }
 
 /// Returns when a collection ends, or after the timeout.
 pub fn wait_for_next(thread: &Thread, timeout: Duration) {
-    thread.blocking(|| EPOCH_CHANGED.wait_for(&mut EPOCH.lock(), timeout));
+    thread.blocking(|| COLLECTIONS.ended.wait_for(&mut COLLECTIONS.history.lock(), timeout));
 }
 
 pub(crate) fn swap_pending_references(first: Object) -> Option<Object> {
-    let previous = PENDING_REFERENCES.object();
-    PENDING_REFERENCES.set(Some(first));
+    let previous = COLLECTIONS.pending_references.object();
+    COLLECTIONS.pending_references.set(Some(first));
     previous
 }
 
 pub fn has_pending_references() -> bool {
-    PENDING_REFERENCES.object().is_some()
+    COLLECTIONS.pending_references.object().is_some()
 }
 
 /// The first of a list that is linked through `Reference.discovered`.
 pub fn take_pending_references(thread: &Thread) -> Option<Handle> {
-    let first = PENDING_REFERENCES.get(thread);
-    PENDING_REFERENCES.set(None);
+    let first = COLLECTIONS.pending_references.get(thread);
+    COLLECTIONS.pending_references.set(None);
     first
 }
 
 pub fn wait_for_pending_references(thread: &Thread) {
-    thread.blocking(|| EPOCH_CHANGED.wait_while(&mut EPOCH.lock(), |_| !has_pending_references()));
+    thread.blocking(|| COLLECTIONS.ended.wait_while(&mut COLLECTIONS.history.lock(), |_| !has_pending_references()));
 }

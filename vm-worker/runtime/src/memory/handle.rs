@@ -1,7 +1,14 @@
 //! Handles: how Rust and C code hold an object across a safepoint.
 //!
 //! A handle points at a slot that the collector updates, and lasts until the scope or the native call that made it ends.
-//! It is not `Send`, which keeps it out of shared structures and out of a scope's result.
+//! It cannot be returned from its scope, since it is not `Send`:
+//!
+//! ```compile_fail,E0277
+//! # use vm_runtime::{Class, Thread};
+//! fn stale(thread: &Thread, class: &Class) -> usize {
+//!     thread.scope(|| class.java_class(thread)).length()
+//! }
+//! ```
 
 use std::ptr::NonNull;
 
@@ -76,11 +83,7 @@ impl Handle {
     /// For a static field, the handle is the holder's mirror.
     #[inline]
     fn offset_of(self, field: &Field, size: usize, is_reference: bool) -> usize {
-        let has_field = if field.is_static() {
-            field.holder.mirror.object() == Some(self.object())
-        } else {
-            self.is_instance_of(&field.holder)
-        };
+        let has_field = field.is_in(self.object());
         let has_type = field.size() == size && is_reference == (field.basic_type() == BasicType::Reference);
         assert!(has_field && has_type, "{field} does not fit this access to a {}", self.class());
         field.offset as usize
@@ -151,21 +154,19 @@ impl Handle {
         (0..self.length()).map(|index| self.element(thread, index).reference()).collect()
     }
 
-    /// A primitive array's elements. The pointer is good until the next safepoint.
-    pub fn elements<T: Primitive>(self) -> *mut [T] {
-        let shape = &self.class().shape;
-        let fits = shape.scan == vm_heap::Scan::PrimitiveArray && 1 << shape.element_shift == size_of::<T>();
-        assert!(fits, "a {} does not hold elements of {} bytes", self.class(), size_of::<T>());
+    /// A primitive array's elements. Both users copy them at once. [`Oop`](super::oop::Oop) lends them for longer.
+    fn elements<T: Primitive>(self) -> *mut [T] {
+        super::oop::assert_holds::<T>(&self.class());
         std::ptr::slice_from_raw_parts_mut((self.object().address() + layout::ARRAY_BASE) as *mut T, self.length())
     }
 
     pub fn to_vec<T: Primitive>(self) -> Vec<T> {
-        // SAFETY: there is no safepoint before the copy ends.
+        // SAFETY: `elements` has checked the type, and without a `Thread` this function reaches no safepoint.
         unsafe { &*self.elements::<T>() }.to_vec()
     }
 
     pub fn write_elements<T: Primitive>(self, start: usize, values: &[T]) {
-        // SAFETY: there is no safepoint before the copy ends.
+        // SAFETY: `elements` has checked the type, and without a `Thread` this function reaches no safepoint.
         let elements = unsafe { &mut *self.elements::<T>() };
         elements[start..start + values.len()].copy_from_slice(values);
     }

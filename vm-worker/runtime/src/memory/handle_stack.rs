@@ -21,6 +21,8 @@ pub(crate) struct HandleStack {
     height: Cell<usize>,
     /// Where each local frame starts, the oldest first.
     frames: RefCell<Vec<LocalFrame>>,
+    /// For `-Xcheck:jni`: the running native method's last call of Java code, if it has yet to check for an exception.
+    unchecked_call: Cell<Option<&'static str>>,
 }
 
 /// A height of the handle stack.
@@ -37,7 +39,13 @@ struct LocalFrame {
 impl HandleStack {
     pub fn new() -> HandleStack {
         let first = Box::new([const { Cell::new(None) }; FIRST_SLOTS]);
-        HandleStack { first, more: OnceCell::new(), height: Cell::new(0), frames: RefCell::default() }
+        HandleStack {
+            first,
+            more: OnceCell::new(),
+            height: Cell::new(0),
+            frames: RefCell::default(),
+            unchecked_call: Cell::new(None),
+        }
     }
 
     #[inline]
@@ -80,7 +88,9 @@ impl HandleStack {
     pub fn in_call_frame<R>(&self, call: impl FnOnce() -> R) -> R {
         let depth = self.frames.borrow().len();
         self.frames.borrow_mut().push(LocalFrame { start: HandleMark(self.height.get()), is_call: true });
+        let callers = self.unchecked_call.take();
         let result = call();
+        self.unchecked_call.set(callers);
         self.frames.borrow_mut().truncate(depth);
         result
     }
@@ -98,6 +108,16 @@ impl Thread {
     pub(crate) unsafe fn release_handles(&self, mark: HandleMark) {
         // C code may have deleted references below the mark.
         self.handles.height.set(mark.0.min(self.handles.height.get()));
+    }
+
+    /// Whether the address is a slot of this thread's that has not been released. A deleted reference's is too.
+    pub fn has_handle_at(&self, address: usize) -> bool {
+        self.handles.index_of(address).is_some()
+    }
+
+    /// Notes the JNI function after which the running native method must check for an exception. Returns the one before.
+    pub fn replace_unchecked_call(&self, function: Option<&'static str>) -> Option<&'static str> {
+        self.handles.unchecked_call.replace(function)
     }
 
     /// JNI's `PushLocalFrame`.

@@ -83,6 +83,6 @@ pub(crate) fn populate(range: Range<usize>) {
 /// # Safety
 /// The range is whole pages of the low memory, whose users expect that.
 pub(crate) unsafe fn discard(range: Range<usize>) {
-    // SAFETY: the caller's contract.
+    // SAFETY: the low memory is private and anonymous, so the pages stay mapped and only turn to zeroes.
     unsafe { libc::madvise(range.start as _, range.len(), libc::MADV_DONTNEED) };
 }

@@ -23,33 +23,42 @@ const RESERVE: usize = 40 << 20;
 const MOST_GROWTH: usize = 64;
 const LARGEST_INHERITED_TABLE: usize = 256 << 10;
 
-static RANGES: Mutex<FreeRanges> = Mutex::new(FreeRanges::new(METASPACE));
-/// The bytes of the parsed class files, which lie elsewhere.
-static CHARGED: AtomicUsize = AtomicUsize::new(0);
+static SPACE: Metaspace = Metaspace { ranges: Mutex::new(FreeRanges::new(METASPACE)), charged: AtomicUsize::new(0) };
+
+struct Metaspace {
+    ranges: Mutex<FreeRanges>,
+    /// The bytes of the parsed class files, which lie elsewhere.
+    charged: AtomicUsize,
+}
+
+/// Whether metadata could lie at this address.
+pub fn contains(address: usize) -> bool {
+    (METASPACE.start..METASPACE.start + extent()).contains(&address) && address.is_multiple_of(ALIGNMENT)
+}
 
 /// With the parsed class files.
 pub fn used_bytes() -> usize {
-    RANGES.lock().taken_bytes() + CHARGED.load(Relaxed)
+    SPACE.ranges.lock().taken_bytes() + SPACE.charged.load(Relaxed)
 }
 
 /// How many bytes from its start lie below the last that is in use.
 pub(crate) fn extent() -> usize {
-    RANGES.lock().fresh().start - METASPACE.start
+    SPACE.ranges.lock().fresh().start - METASPACE.start
 }
 
 /// Whether a class with a file of this size can be made, however the free room is scattered.
 pub(crate) fn has_room_for_class(file_size: usize) -> bool {
-    let ranges = RANGES.lock();
+    let ranges = SPACE.ranges.lock();
     let fits_a_gap = ranges.largest_freed() >= file_size * MOST_GROWTH + LARGEST_INHERITED_TABLE;
     ranges.taken_bytes() <= CAPACITY && (ranges.fresh().len() >= RESERVE || fits_a_gap)
 }
 
 pub(super) fn charge(bytes: usize) {
-    CHARGED.fetch_add(bytes, Relaxed);
+    SPACE.charged.fetch_add(bytes, Relaxed);
 }
 
 pub(super) fn refund(bytes: usize) {
-    CHARGED.fetch_sub(bytes, Relaxed);
+    SPACE.charged.fetch_sub(bytes, Relaxed);
 }
 
 fn block_size<T>(trailing: usize) -> usize {
@@ -67,9 +76,9 @@ impl Block {
     /// # Safety
     /// The value is written, and is not used again.
     pub unsafe fn free(self) {
-        // SAFETY: the caller's contract.
+        // SAFETY: `drop` was made for the type that was written here, and a `Block` is freed only once, by value.
         unsafe { (self.drop)(self.address as usize) };
-        RANGES.lock().give_back(self.address as usize..(self.address + self.size) as usize);
+        SPACE.ranges.lock().give_back(self.address as usize..(self.address + self.size) as usize);
     }
 }
 
@@ -89,14 +98,15 @@ impl<T> Meta<T> {
     /// The pointer is not dereferenced before [`Meta::write`].
     pub(crate) unsafe fn reserve(trailing: usize) -> Meta<T> {
         const { assert!(align_of::<T>() <= ALIGNMENT) };
-        let address = RANGES.lock().take(block_size::<T>(trailing)).expect("the metaspace has used up its reserve");
+        let address =
+            SPACE.ranges.lock().take(block_size::<T>(trailing)).expect("the metaspace has used up its reserve");
         Meta(NonZeroU32::new(address as u32).expect("the metaspace does not start at zero"), PhantomData)
     }
 
     /// # Safety
     /// The pointer comes from [`Meta::reserve`], and this is the one write to it.
     pub(crate) unsafe fn write(self, value: T) -> Meta<T> {
-        // SAFETY: the caller's contract.
+        // SAFETY: `reserve` took an aligned block of at least this type's size, which nothing has read yet.
         unsafe { (self.address() as usize as *mut T).write(value) };
         self
     }

@@ -94,6 +94,11 @@ pub(crate) fn assert_safepoint_allowed() {
     debug_assert!(!IS_IN_REGION.get(), "a safepoint may come inside `no_safepoint`");
 }
 
+pub(super) fn assert_holds<T: Primitive>(array_class: &Class) {
+    let fits = array_class.shape.scan == Scan::PrimitiveArray && 1 << array_class.shape.element_shift == size_of::<T>();
+    assert!(fits, "a {array_class} does not hold elements of {} bytes", size_of::<T>());
+}
+
 impl<'a> NoSafepoint<'a> {
     /// # Safety
     /// `object` has been read since the thread's last safepoint.
@@ -124,6 +129,11 @@ impl Handle {
 pub struct Oop<'a>(Object, PhantomData<*const &'a ()>);
 
 impl<'a> Oop<'a> {
+    /// For the tables that the collector itself updates.
+    pub(super) fn object(self) -> Object {
+        self.0
+    }
+
     /// For printing, and as an identity within the region.
     pub fn address(self) -> usize {
         self.0.address()
@@ -183,9 +193,7 @@ impl<'a> Oop<'a> {
 
     /// A primitive array's elements.
     pub fn elements<T: Primitive>(self) -> &'a [T] {
-        let shape = &self.class().shape;
-        let fits = shape.scan == Scan::PrimitiveArray && 1 << shape.element_shift == size_of::<T>();
-        assert!(fits, "a {} does not hold elements of {} bytes", self.class(), size_of::<T>());
+        assert_holds::<T>(&self.class());
         // SAFETY: the array has this many elements of this size, any bits are a `T`, and it stays in place during `'a`.
         unsafe { std::slice::from_raw_parts((self.address() + layout::ARRAY_BASE) as *const T, self.length()) }
     }

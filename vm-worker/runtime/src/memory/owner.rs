@@ -12,14 +12,18 @@ use rustc_hash::FxHashSet;
 use vm_heap::{Object, Slot};
 
 use super::metaspace::{self, Block};
-use super::roots;
+use super::roots::RootAddress;
 use crate::{Class, ClassRef, Meta, Root, flags};
 
 pub type OwnerRef = Meta<Owner>;
 
-static PERMANENT: LazyLock<OwnerRef> = LazyLock::new(|| Meta::new(Owner::blank(true)));
-/// All but the permanent one.
-static OWNERS: Mutex<Vec<OwnerRef>> = Mutex::new(Vec::new());
+static OWNERS: Owners =
+    Owners { permanent: LazyLock::new(|| Meta::new(Owner::blank(true))), unloadable: Mutex::new(Vec::new()) };
+
+struct Owners {
+    permanent: LazyLock<OwnerRef>,
+    unloadable: Mutex<Vec<OwnerRef>>,
+}
 
 /// The heap reads the first byte.
 #[repr(C)]
@@ -32,7 +36,7 @@ pub struct Owner {
 
 #[derive(Default)]
 struct Holdings {
-    slots: Vec<u32>,
+    slots: Vec<RootAddress>,
     blocks: Vec<Block>,
     classes: Vec<ClassRef>,
     /// Bytes outside the metaspace's own memory.
@@ -47,7 +51,7 @@ impl Owner {
     }
 
     pub fn permanent() -> OwnerRef {
-        *PERMANENT
+        *OWNERS.permanent
     }
 
     /// The caller makes it reachable before its next safepoint.
@@ -56,7 +60,7 @@ impl Owner {
             return Owner::permanent();
         }
         let owner = Meta::new(Owner::blank(false));
-        OWNERS.lock().push(owner);
+        OWNERS.unloadable.lock().push(owner);
         owner
     }
 
@@ -80,7 +84,7 @@ impl Owner {
         let root = if self.is_permanent { Root::empty() } else { Root::conditional() };
         root.set(object);
         if !self.is_permanent {
-            self.holdings.lock().slots.push(root.address());
+            self.holdings.lock().slots.push(root.place());
         }
         root
     }
@@ -93,7 +97,7 @@ impl Owner {
     /// # Safety
     /// As for [`Meta::reserve`], and the write comes before the next safepoint.
     pub unsafe fn reserve<T>(&self, trailing: usize) -> Meta<T> {
-        // SAFETY: the caller's contract.
+        // SAFETY: the caller writes the value before anything reads it, and before a collection can free the block.
         let pointer = unsafe { Meta::<T>::reserve(trailing) };
         if !self.is_permanent {
             self.holdings.lock().blocks.push(pointer.block(trailing));
@@ -128,12 +132,12 @@ impl Owner {
     /// Visits the slots, if this is the first time that the collection gets here.
     pub fn reach(&self, visit: &mut dyn FnMut(Slot)) {
         if !self.is_alive() && !self.is_reached.swap(true, Relaxed) {
-            self.holdings.lock().slots.iter().copied().map(roots::slot_at).for_each(visit);
+            self.holdings.lock().slots.iter().copied().map(RootAddress::slot).for_each(visit);
         }
     }
 
     pub fn slots(&self) -> Vec<Slot> {
-        self.holdings.lock().slots.iter().copied().map(roots::slot_at).collect()
+        self.holdings.lock().slots.iter().copied().map(RootAddress::slot).collect()
     }
 
     pub fn classes(&self) -> Vec<ClassRef> {
@@ -143,18 +147,22 @@ impl Owner {
 
 /// All but the permanent one.
 pub(crate) fn unloadable() -> Vec<OwnerRef> {
-    OWNERS.lock().clone()
+    OWNERS.unloadable.lock().clone()
 }
 
 /// Ends a full collection. `forget` removes every pointer to the dead owners' metadata, which is then freed.
 pub(crate) fn free_unreached(forget: impl FnOnce(&[OwnerRef])) {
-    let dead: Vec<OwnerRef> = OWNERS.lock().extract_if(.., |owner| !owner.is_alive()).collect();
+    let dead: Vec<OwnerRef> = OWNERS.unloadable.lock().extract_if(.., |owner| !owner.is_alive()).collect();
     forget(&dead);
     for owner in dead {
         let holdings = std::mem::take(&mut *owner.holdings.lock());
         metaspace::refund(holdings.charged);
-        // SAFETY: nothing reaches the owner, and `forget` has removed the weak pointers.
-        holdings.blocks.into_iter().chain([owner.block(0)]).for_each(|block| unsafe { block.free() });
+        for block in holdings.blocks.into_iter().chain([owner.block(0)]) {
+            // SAFETY: nothing reaches the owner, and `forget` has removed the weak pointers.
+            unsafe { block.free() };
+        }
     }
-    OWNERS.lock().iter().for_each(|owner| owner.is_reached.store(false, Relaxed));
+    for owner in OWNERS.unloadable.lock().iter() {
+        owner.is_reached.store(false, Relaxed);
+    }
 }

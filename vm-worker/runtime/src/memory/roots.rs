@@ -8,39 +8,59 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use vm_heap::{Object, Slot};
 
-use super::interned;
 use super::mapping::{CONDITIONAL_ROOTS, STRONG_ROOTS, WEAK_ROOTS};
 use crate::{Handle, Thread};
 
 /// A pool notes this many fresh slots, and two for each that it has, before it drops the repeats.
 const SPARE_NOTES: usize = 1024;
 
+static POOLS: Pools = Pools {
+    strong: Pool::over(STRONG_ROOTS),
+    conditional: Pool::over(CONDITIONAL_ROOTS),
+    weak: Pool::over(WEAK_ROOTS),
+};
+
+/// No two of these locks are held at once.
+struct Pools {
+    strong: Mutex<Pool>,
+    conditional: Mutex<Pool>,
+    weak: Mutex<Pool>,
+}
+
+/// Of a slot that a pool has handed out. Only a pool makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RootAddress(u32);
+
+impl RootAddress {
+    #[inline]
+    pub fn slot(self) -> Slot {
+        // SAFETY: the address is a pool's. Pools stay mapped, and a free slot holds null.
+        unsafe { Slot::root(self.0 as usize as *const usize) }
+    }
+}
+
 struct Pool {
     range: Range<usize>,
     used_end: usize,
-    free: Vec<u32>,
-    fresh: Vec<u32>,
+    free: Vec<RootAddress>,
+    fresh: Vec<RootAddress>,
 }
-
-static STRONG: Mutex<Pool> = Pool::over(STRONG_ROOTS);
-static CONDITIONAL: Mutex<Pool> = Pool::over(CONDITIONAL_ROOTS);
-static WEAK: Mutex<Pool> = Pool::over(WEAK_ROOTS);
 
 impl Pool {
     const fn over(range: Range<usize>) -> Mutex<Pool> {
         Mutex::new(Pool { used_end: range.start, range, free: Vec::new(), fresh: Vec::new() })
     }
 
-    fn take(&mut self) -> u32 {
+    fn take(&mut self) -> RootAddress {
         self.free.pop().unwrap_or_else(|| {
             assert!(self.used_end < self.range.end, "too many global references");
             self.used_end += size_of::<usize>();
-            (self.used_end - size_of::<usize>()) as u32
+            RootAddress((self.used_end - size_of::<usize>()) as u32)
         })
     }
 
     /// A loop may set roots for ever and allocate nothing, so the list cannot count on a collection to empty it.
-    fn note_fresh(&mut self, address: u32) {
+    fn note_fresh(&mut self, address: RootAddress) {
         if self.fresh.len() > SPARE_NOTES + 2 * (self.used_end - self.range.start) / size_of::<usize>() {
             self.fresh.sort_unstable();
             self.fresh.dedup();
@@ -52,22 +72,21 @@ impl Pool {
         let mut addresses = if young {
             std::mem::take(&mut self.fresh)
         } else {
-            (self.range.start as u32..self.used_end as u32).step_by(size_of::<usize>()).collect()
+            (self.range.start as u32..self.used_end as u32).step_by(size_of::<usize>()).map(RootAddress).collect()
         };
         addresses.sort_unstable();
         addresses.dedup();
-        addresses.into_iter().map(slot_at).filter(|slot| slot.get().is_some()).collect()
+        addresses.into_iter().map(RootAddress::slot).filter(|slot| slot.get().is_some()).collect()
     }
 }
 
-#[inline]
+/// The address is a [`RootSlot`]'s.
 pub(crate) fn slot_at(address: u32) -> Slot {
-    // SAFETY: the address is a pool's. Pools stay mapped, and a free slot holds null.
-    unsafe { Slot::root(address as usize as *const usize) }
+    RootAddress(address).slot()
 }
 
 /// A slot that keeps its object alive, or with `IS_WEAK` is cleared when the object dies.
-pub struct RootSlot<const IS_WEAK: bool>(u32);
+pub struct RootSlot<const IS_WEAK: bool>(RootAddress);
 
 pub type Root = RootSlot<false>;
 pub type WeakRoot = RootSlot<true>;
@@ -75,14 +94,14 @@ pub type WeakRoot = RootSlot<true>;
 impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
     fn pool(&self) -> &'static Mutex<Pool> {
         match IS_WEAK {
-            true => &WEAK,
-            false if CONDITIONAL_ROOTS.contains(&(self.0 as usize)) => &CONDITIONAL,
-            false => &STRONG,
+            true => &POOLS.weak,
+            false if CONDITIONAL_ROOTS.contains(&(self.address() as usize)) => &POOLS.conditional,
+            false => &POOLS.strong,
         }
     }
 
     pub fn empty() -> Self {
-        RootSlot(if IS_WEAK { &WEAK } else { &STRONG }.lock().take())
+        RootSlot(if IS_WEAK { &POOLS.weak } else { &POOLS.strong }.lock().take())
     }
 
     pub fn new(handle: Handle) -> Self {
@@ -99,31 +118,37 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
         if object.is_some() {
             self.pool().lock().note_fresh(self.0);
         }
-        slot_at(self.0).set(object);
+        self.0.slot().set(object);
     }
 
     #[inline]
     pub fn object(&self) -> Option<Object> {
-        slot_at(self.0).get()
+        self.0.slot().get()
     }
 
     pub fn get(&self, thread: &Thread) -> Option<Handle> {
         self.object().map(|object| thread.handle(object))
     }
 
+    /// For compiled code, which loads from the slot.
     pub fn address(&self) -> u32 {
+        self.0.0
+    }
+
+    /// For a collection, which visits the slot without owning it.
+    pub(crate) fn place(&self) -> RootAddress {
         self.0
     }
 
     /// The slot's address, which is a JNI global reference.
     pub fn into_address(self) -> usize {
-        std::mem::ManuallyDrop::new(self).0 as usize
+        std::mem::ManuallyDrop::new(self).address() as usize
     }
 
     /// # Safety
     /// If `address` is in this kind's pool, it came from `into_address` and is taken back only once.
     pub unsafe fn from_address(address: usize) -> Option<Self> {
-        Self::is_at(address).then(|| RootSlot(address as u32))
+        Self::is_at(address).then(|| RootSlot(RootAddress(address as u32)))
     }
 
     pub fn is_at(address: usize) -> bool {
@@ -134,39 +159,39 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
 impl Root {
     /// Strong in a young collection. A full one takes it for weak, unless an owner or a frame vouches for it.
     pub(crate) fn conditional() -> Root {
-        RootSlot(CONDITIONAL.lock().take())
+        RootSlot(POOLS.conditional.lock().take())
     }
 }
 
 impl<const IS_WEAK: bool> Drop for RootSlot<IS_WEAK> {
     fn drop(&mut self) {
-        slot_at(self.0).set(None);
+        self.0.slot().set(None);
         self.pool().lock().free.push(self.0);
     }
 }
 
 pub(crate) fn strong_slots(young: bool) -> Vec<Slot> {
-    let mut slots = STRONG.lock().occupied(young);
+    let mut slots = POOLS.strong.lock().occupied(young);
     if young {
-        slots.extend(CONDITIONAL.lock().occupied(true));
+        slots.extend(POOLS.conditional.lock().occupied(true));
     }
     slots
 }
 
 pub(crate) fn conditional_slots() -> Vec<Slot> {
-    CONDITIONAL.lock().occupied(false)
+    POOLS.conditional.lock().occupied(false)
 }
 
 /// The last step of a collection, after which no slot is fresh.
 pub(crate) fn sweep_weak(young: bool, survivor: &dyn Fn(Object) -> Option<Object>) {
-    for mut pool in [WEAK.lock(), CONDITIONAL.lock()] {
+    for pool in [&POOLS.weak, &POOLS.conditional] {
+        let mut pool = pool.lock();
         for slot in pool.occupied(young) {
             slot.set(slot.get().and_then(survivor));
         }
         pool.fresh.clear();
     }
-    STRONG.lock().fresh.clear();
-    interned::sweep(young, survivor);
+    POOLS.strong.lock().fresh.clear();
 }
 
 #[cfg(test)]
@@ -178,7 +203,9 @@ mod tests {
         let mut pool = Pool::over(STRONG_ROOTS).into_inner();
         let [once, often] = [pool.take(), pool.take()];
         pool.note_fresh(once);
-        (0..1_000_000).for_each(|_| pool.note_fresh(often));
+        for _ in 0..1_000_000 {
+            pool.note_fresh(often);
+        }
         assert!(pool.fresh.len() <= 2 * SPARE_NOTES && pool.fresh.contains(&once) && pool.fresh.contains(&often));
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxBuildHasher;
 use vm_classfile::{BasicType, text};
 
+use super::oop::Oop;
 use super::{allocate, interned};
 use crate::library::{class, field};
 use crate::{Handle, JavaResult, Thread};
@@ -34,18 +35,24 @@ fn wrap(thread: &Thread, bytes: &[u8], coder: u8) -> JavaResult<Handle> {
     Ok(string)
 }
 
-/// `read` must not reach a safepoint.
-fn with_contents<R: Send>(thread: &Thread, string: Handle, read: impl FnOnce(&[u8], u8) -> R) -> R {
-    thread.scope(|| {
-        let value = string.get_reference(thread, &field::STRING_VALUE);
-        // SAFETY: there is no safepoint while the slice lives.
-        read(value.map_or(&[], |value| unsafe { &*value.elements::<u8>() }), string.get(&field::STRING_CODER))
-    })
+#[derive(PartialEq)]
+struct Contents<'a> {
+    bytes: &'a [u8],
+    coder: u8,
+}
+
+/// A string whose constructor has not run is empty.
+fn contents(string: Oop<'_>) -> Contents<'_> {
+    let bytes = string.reference(&field::STRING_VALUE).map_or(&[][..], Oop::elements);
+    Contents { bytes, coder: string.bits(&field::STRING_CODER) as u8 }
 }
 
 /// In UTF-16 code units.
 pub fn length(thread: &Thread, string: Handle) -> usize {
-    with_contents(thread, string, |bytes, coder| bytes.len() >> coder)
+    thread.no_safepoint(|token| {
+        let Contents { bytes, coder } = contents(string.oop(token));
+        bytes.len() >> coder
+    })
 }
 
 pub fn to_utf16(thread: &Thread, string: Handle) -> Vec<u16> {
@@ -54,9 +61,9 @@ pub fn to_utf16(thread: &Thread, string: Handle) -> Vec<u16> {
 
 /// The range lies within the string's [`length`].
 pub fn units_in(thread: &Thread, string: Handle, range: Range<usize>) -> Vec<u16> {
-    with_contents(thread, string, |bytes, coder| match coder {
-        LATIN1 => bytes[range].iter().map(|&byte| u16::from(byte)).collect(),
-        _ => bytes.as_chunks().0[range].iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
+    thread.no_safepoint(|token| match contents(string.oop(token)) {
+        Contents { bytes, coder: LATIN1 } => bytes[range].iter().map(|&byte| u16::from(byte)).collect(),
+        Contents { bytes, .. } => bytes.as_chunks().0[range].iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
     })
 }
 
@@ -66,13 +73,11 @@ pub fn to_text(thread: &Thread, string: Handle) -> String {
 
 /// `String.intern`. There is no safepoint.
 pub fn intern(thread: &Thread, string: Handle) -> Handle {
-    let hash = with_contents(thread, string, |bytes, _| FxBuildHasher.hash_one(bytes));
-    let is_equal = |other| {
-        with_contents(thread, thread.handle(other), |b, c| {
-            with_contents(thread, string, |bytes, coder| (bytes, coder) == (b, c))
-        })
-    };
-    thread.handle(interned::find_or_add(hash, string.object(), is_equal))
+    thread.no_safepoint(|token| {
+        let (string, wanted) = (string.oop(token), contents(string.oop(token)));
+        let hash = FxBuildHasher.hash_one(wanted.bytes);
+        token.handle(interned::find_or_add(token, hash, string, |other| contents(other) == wanted))
+    })
 }
 
 pub fn new_interned(thread: &Thread, text: &str) -> JavaResult<Handle> {

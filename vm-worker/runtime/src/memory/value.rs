@@ -86,7 +86,7 @@ impl Value {
             Some(Kind::Long) => Value::Long(bits as i64),
             Some(Kind::Float) => Value::Float(f32::from_bits(bits as u32)),
             Some(Kind::Double) => Value::Double(f64::from_bits(bits)),
-            // SAFETY: the caller's contract.
+            // SAFETY: bits of the kind `Reference` are null or an object's address, and the handle is made at once.
             Some(Kind::Reference) => unsafe { Object::from_bits(bits as usize) }.map(|o| thread.handle(o)).into(),
         }
     }
@@ -94,7 +94,7 @@ impl Value {
     /// # Safety
     /// The object has a field or element of this type at `offset`.
     pub unsafe fn load(thread: &Thread, object: Object, offset: usize, basic_type: BasicType) -> Value {
-        // SAFETY: the caller's contract.
+        // SAFETY: the object has such a field, so a reference that is read there is null or an object.
         unsafe { Value::from_bits(thread, Some(basic_type.kind()), load_bits(object, offset, basic_type)) }
     }
 
@@ -102,7 +102,7 @@ impl Value {
     /// The object has a field or element of this type at `offset`.
     pub unsafe fn store(self, thread: &Thread, object: Object, offset: usize, basic_type: BasicType) {
         assert!(self.kind() == Some(basic_type.kind()), "the value is not a {}", basic_type.java_name());
-        // SAFETY: the caller's contract, and the value has the location's kind.
+        // SAFETY: the object has such a field, and the assertion has checked the value's kind.
         unsafe { thread.store_bits(object, offset, basic_type, self.bits()) }
     }
 }
@@ -111,7 +111,7 @@ impl Value {
 /// The object has a field or element of this type at `offset`.
 #[inline]
 pub(crate) unsafe fn load_bits(object: Object, offset: usize, basic_type: BasicType) -> u64 {
-    // SAFETY: the caller's contract.
+    // SAFETY: each arm reads as many bytes as the field's type has.
     unsafe {
         match basic_type {
             BasicType::Boolean | BasicType::Byte => object.load::<i8>(offset) as u64,
@@ -152,7 +152,7 @@ impl Thread {
     /// The object has a reference field or element at `offset`.
     #[inline]
     pub unsafe fn store_reference(&self, object: Object, offset: usize, value: Option<Object>) {
-        // SAFETY: the caller's contract.
+        // SAFETY: the field is a reference's, so it is a slot of the heap's width.
         unsafe { object.slot(offset) }.set(value);
         self.mutator.write_barrier(object, offset);
     }
@@ -161,7 +161,7 @@ impl Thread {
     /// The object has a field or element of this type at `offset`, and the bits are a value of its kind.
     #[inline]
     pub(crate) unsafe fn store_bits(&self, object: Object, offset: usize, basic_type: BasicType, bits: u64) {
-        // SAFETY: the caller's contract.
+        // SAFETY: each arm writes as many bytes as the field's type has, and a reference through the barrier.
         unsafe {
             match basic_type {
                 BasicType::Boolean => object.store(offset, bits as u8 & 1),

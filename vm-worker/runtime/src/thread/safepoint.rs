@@ -202,7 +202,7 @@ impl Thread {
         self.check_fault()?;
         let stop = self.asynchronous_exception.lock().take();
         self.poll();
-        self.scope(|| stop.and_then(|root| root.get(self)).map_or(Ok(()), |stop| Err(self.throw_object(stop))))
+        self.scope(|| stop.as_ref().and_then(|root| root.get(self)).map_or(Ok(()), |stop| Err(self.throw_object(stop))))
     }
 
     /// Polls, and throws `StackOverflowError` if the OS stack has no room for another call.

@@ -4,7 +4,8 @@ use vm_runtime::library::tools::{LOAD_MODULE, MANAGEMENT_AGENT_MODULE, START_LOC
 use vm_runtime::memory::strings;
 use vm_runtime::{JavaResult, Thread};
 
-use super::{Call, Command, Kind, Parameter};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("JVMTI.agent_load", "Load a native agent, or a Java agent if the path ends in .jar.", load_by_command)

@@ -7,7 +7,8 @@ use vm_runtime::library::tools::{self as known, ARGUMENT_INFO_INIT, COMMAND_INFO
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Handle, JavaResult, Thread, Value};
 
-use super::{Command, Parameter, Role, Source};
+use super::arguments::{Parameter, Role};
+use super::command::{Command, Source};
 
 native_methods! {
     "com/sun/management/internal/DiagnosticCommandImpl" {

@@ -5,7 +5,8 @@ use vm_runtime::library::field::{LOADER_NAME, LOADER_PARENT};
 use vm_runtime::memory::strings;
 use vm_runtime::{Class, ClassRef, JavaResult, Loader, LoaderRef, Thread};
 
-use super::{Call, Command, Impact, Kind, Parameter};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command, Impact};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("VM.class_hierarchy", "Print the loaded classes as a tree.", class_hierarchy)

@@ -6,7 +6,8 @@ use vm_runtime::library::tools::{FINALIZER_ENTRY_COUNT, FINALIZER_ENTRY_NAME, FI
 use vm_runtime::memory::{collection, metaspace, strings};
 use vm_runtime::{JavaResult, flags, process};
 
-use super::{Call, Command, Impact, Kind, Parameter};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command, Impact};
 use crate::heap::{self, Contents, dump};
 
 const ALL: Parameter = Parameter::option("-all", Kind::Boolean, "Do not collect first, so weakly held objects stay");

@@ -9,7 +9,8 @@ use vm_runtime::library::tools::{
 use vm_runtime::memory::{boxing, strings};
 use vm_runtime::{Handle, JavaResult, Thread, Value, exception};
 
-use super::{Call, Command, Impact, Kind, Parameter, Source};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command, Impact, Source};
 
 const OPTIONS: &[Parameter] = &[Parameter::optional("options", Kind::Line, "The options, each as key=value")];
 const CONFIGURE: &str = "JFR.configure";

@@ -6,7 +6,8 @@ use vm_runtime::library::tools::{DUMP_THREADS, DUMP_THREADS_AS_JSON, THREAD_DUMP
 use vm_runtime::memory::strings;
 use vm_runtime::{JavaResult, Thread, flags, process};
 
-use super::{Call, Command, Impact, Kind, Parameter, text_from};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command, Impact, text_from};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("Thread.print", "Print every platform thread with its stack and locks, then any deadlock.", |call| {

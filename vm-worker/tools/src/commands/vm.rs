@@ -6,7 +6,8 @@ use vm_runtime::library::error;
 use vm_runtime::library::tools::SERIALIZE_PROPERTIES;
 use vm_runtime::{JavaResult, log, process};
 
-use super::{Call, Command, Kind, Parameter, text_from};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command, text_from};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("VM.command_line", "Print the command line that started the VM.", command_line),
@@ -115,7 +116,7 @@ fn configure_log(call: &Call) -> JavaResult<String> {
     let parts = ["what", "output", "decorators", "output_options"].map(|name| arguments.text(name));
     let is_configured = parts.iter().any(Option::is_some);
     if !is_configured && !["disable", "list", "rotate"].into_iter().any(|name| arguments.is_on(name)) {
-        return Ok(super::require(call.thread, "VM.log")?.manual());
+        return Ok(call.command.manual());
     }
     if arguments.is_on("disable") {
         let disable = || {

@@ -9,7 +9,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use nix::errno::Errno;
 use vm_runtime::Thread;
-use vm_runtime::memory::inspect;
+use vm_runtime::inspect;
 
 use super::{Contents, create_private, records};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use vm_runtime::memory::inspect;
+use vm_runtime::inspect;
 use vm_runtime::{Class, ClassRef, Thread};
 
 use super::Contents;

@@ -8,9 +8,9 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use vm_classfile::BasicType;
+use vm_runtime::inspect::{StoppedHeap, StoppedThread};
 use vm_runtime::library::class;
 use vm_runtime::library::field::CLASS_LOADER;
-use vm_runtime::memory::inspect::{StoppedHeap, StoppedThread};
 use vm_runtime::memory::oop::Oop;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::{Class, ClassRef, FieldRef};

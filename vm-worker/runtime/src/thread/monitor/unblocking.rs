@@ -20,12 +20,13 @@ pub fn take(thread: &Thread) -> Option<Handle> {
     let unblocked = std::mem::take(&mut *UNBLOCKED.lock());
     let mut first = None;
     for root in unblocked.iter().rev() {
-        thread.scope(|| {
+        let is_linked = thread.scope(|| {
             let virtual_thread = root.get(thread).expect("a root is strong");
-            if continuations::link_unblocked(thread, virtual_thread, first.map(|object| thread.handle(object))) {
-                first = root.object();
-            }
+            continuations::link_unblocked(thread, virtual_thread, first.map(|object| thread.handle(object)))
         });
+        if is_linked {
+            first = root.object();
+        }
     }
     first.map(|object| thread.handle(object))
 }
