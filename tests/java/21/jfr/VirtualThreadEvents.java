@@ -70,7 +70,7 @@ public final class VirtualThreadEvents {
         for (Thread stepper : threads.subList(0, 2)) {
             List<RecordedEvent> steps = of(stepper, "test.Step", events);
             Check.equal(20, steps.stream().filter(step -> step.getLong("threadId") == stepper.threadId()).count(), "steps");
-            Check.alike("java.lang.VirtualThread",
+            Check.alike("jdk.internal.vm.Continuation",
                     steps.getFirst().getStackTrace().getFrames().getLast().getMethod().getType().getName(), "the oldest frame");
         }
         Recordings.only("waits", Recordings.naming("monitorClass", int[].class,
