@@ -32,6 +32,6 @@ pub fn read_known(path: &Path) -> Result<Vec<String>> {
         let findings = results.tests.into_iter().filter(|row| row.id != "search" && row.status.is_failure());
         return Ok(findings.filter_map(|row| row.culprit.or(row.signature)).collect());
     }
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     Ok(lines.map(str::to_owned).collect())
 }
