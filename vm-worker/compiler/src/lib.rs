@@ -63,6 +63,6 @@ impl Compiler {
         if request.list {
             compiled.listing = format!("{}\n{}", graph.to_text(vm), compiled.listing);
         }
-        Ok(Compiled { dependencies, inlined_bytes, inlining_log, ..compiled })
+        Ok(Compiled { dependencies, inlined_bytes, inlining_log, optimizations: graph.history.events(), ..compiled })
     }
 }

@@ -31,6 +31,8 @@ pub struct Compiled {
     /// The bytecode of the methods that were inlined.
     pub inlined_bytes: usize,
     pub inlining_log: String,
+    /// The passes, folds and intrinsics that changed its graph.
+    pub optimizations: Vec<String>,
     /// The graph and the machine code, as text.
     pub listing: String,
 }

@@ -214,6 +214,8 @@ pub struct Request {
     pub stress_seed: Option<u64>,
     /// Fill [`Compiled::inlining_log`](crate::output::Compiled::inlining_log).
     pub log_inlining: bool,
+    /// Fill [`Compiled::optimizations`](crate::output::Compiled::optimizations).
+    pub log_optimizations: bool,
     /// Fill [`Compiled::listing`](crate::output::Compiled::listing).
     pub list: bool,
 }

@@ -75,6 +75,12 @@ impl<'a> Editor<'a> {
         if let Some(value) = self.find(op, args) {
             return Some(self.truth(value).map_or(value, |truth| self.boolean(truth)));
         }
+        let folded = self.fold(op, kind, args)?;
+        self.graph.history.note_fold(op);
+        Some(folded)
+    }
+
+    fn fold(&mut self, op: Op, kind: Kind, args: &[Value]) -> Option<Value> {
         match op {
             Op::Binary(op) => self.fold_binary(op, kind, args[0], args[1]),
             Op::Math(op) => self.fold_math(op, kind, args),

@@ -6,6 +6,7 @@
 mod cfg;
 mod dominators;
 mod guard;
+mod history;
 mod loops;
 mod op;
 mod print;
@@ -23,6 +24,7 @@ use vm_classfile::bytecode::BinaryOp;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use guard::{Guard, Guards, Shape};
+pub use history::History;
 pub use loops::Loop;
 pub use op::{Access, Barrier, Math, Op, Order, Place, Relation};
 pub use range::Range;
@@ -146,6 +148,7 @@ pub struct Graph {
     pub tables: Vec<Vec<u32>>,
     /// For each [`Op::Vector`].
     pub vector_loops: Vec<vector::VectorLoop>,
+    pub history: History,
     constants: FxHashMap<Constant, Value>,
 }
 

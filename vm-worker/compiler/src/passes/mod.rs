@@ -65,7 +65,10 @@ impl Pipeline<'_> {
 
     /// A pass that is off gives the default result, which says that it changed nothing.
     fn run_if_on<T: Default>(&mut self, switch: Optimization, pass: impl FnOnce(&mut Graph) -> T) -> Verified<T> {
-        if self.switches.allows(switch) { self.run(format_args!("{switch:?}"), pass) } else { Ok(T::default()) }
+        if !self.switches.allows(switch) {
+            return Ok(T::default());
+        }
+        self.run(format_args!("{switch:?}"), |graph| graph.noting(format_args!("{switch:?}"), pass))
     }
 
     fn optimize_values(&mut self) -> Verified {

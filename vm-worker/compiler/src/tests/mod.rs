@@ -26,6 +26,7 @@ fn request(method: MethodId, level: Level) -> Request {
         is_debugged: false,
         stress_seed: None,
         log_inlining: false,
+        log_optimizations: false,
         list: false,
     }
 }

@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 use vm_classfile::{BasicType, Bci, Hints, Kind, MethodInfo};
 
 use crate::fold::{Claim, Editor};
-use crate::graph::{Access, Args, Dominators, ENTRY, Exit, Graph, Node, OnException, Op, Place, Type, Value};
+use crate::graph::{Access, Args, Dominators, ENTRY, Exit, Graph, History, Node, OnException, Op, Place, Type, Value};
 use crate::output::{CompileError, Dependency, Reason, Resume};
 use crate::profile::Profile;
 use crate::switches::Optimization;
@@ -101,6 +101,7 @@ struct Translator<'a> {
 
 pub fn translate(vm: &dyn Vm, request: &Request) -> Result<Translation, CompileError> {
     let mut graph = Graph::default();
+    graph.history = History::new(request.log_optimizations);
     graph.add_block(1.0, false);
     let facts = vm.method(request.method);
     if facts.info.code.is_none() {

@@ -178,6 +178,8 @@ implemented! {
     PRINT_COMPILATION: bool PrintCompilation = false;
     /// Print each inlining decision.
     PRINT_INLINING: [Diagnostic] bool PrintInlining = false;
+    /// Print the passes, folds and intrinsics that changed each method of level 4.
+    PRINT_OPTIMIZATIONS: [Diagnostic] bool PrintOptimizations = false;
     /// Print the code cache's use at exit.
     PRINT_CODE_CACHE: bool PrintCodeCache = false;
     /// Name compiled code for `perf`, in `/tmp/perf-PID.map`.

@@ -48,6 +48,7 @@ fn build(thread: &Thread, compiler: &mut Compiler, task: &Task) -> Result<Produc
     let request = request(thread, task)?;
     let compiled = thread.blocking(|| compiler.compile(&facts, &request))?;
     crate::log::out_lines(format_args!("{}{}", compiled.inlining_log, compiled.listing));
+    super::log::optimized(task, &compiled.optimizations);
     let (constants, assumptions) = facts.finish(&compiled.dependencies);
     let Task { id, method, level, osr_bci, .. } = *task;
     Ok(Product { id, method, level, osr_bci, records_locals: request.records_locals, compiled, constants, assumptions })
@@ -83,6 +84,7 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
         records_locals,
         is_debugged: crate::debug::is_enabled(),
         stress_seed: flags::STRESS_INLINING.get().then(|| policy::stress_draw(&method)),
+        log_optimizations: task.level == Level::Optimized && flags::PRINT_OPTIMIZATIONS.get(),
         log_inlining: task.settings.prints_inlining.unwrap_or(flags::PRINT_INLINING.get()),
         list: task.settings.prints_code.unwrap_or_else(|| control::commands(method).print),
     })

@@ -38,6 +38,12 @@ pub(super) fn refused(task: &Task, cause: &CompileError) {
     line(task.id, &task.method, task.level, task.osr_bci, task.is_blocking, &format!("   COMPILE SKIPPED: {cause}"));
 }
 
+pub(super) fn optimized(task: &Task, events: &[String]) {
+    if !events.is_empty() {
+        log::out(format_args!("optimized {}::{} {}", task.method.holder, task.method.name(), events.join(" ")));
+    }
+}
+
 pub(super) fn retired(code: &Code) {
     line(code.id, &code.method, code.level, code.osr_bci, false, "   made not entrant");
 }

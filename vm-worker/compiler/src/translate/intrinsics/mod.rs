@@ -31,7 +31,8 @@ type Expansion = for<'a, 'b, 'c> fn(&'a mut Translator<'b>, Call<'c>) -> Flow<Op
 
 #[derive(Clone, Copy)]
 pub enum Intrinsic {
-    Expand(Expansion),
+    /// With its name in `-XX:DisableIntrinsic`.
+    Expand(&'static str, Expansion),
     Unsafe(UnsafeAccess),
 }
 
@@ -50,7 +51,8 @@ fn find(class: &str, info: &MethodInfo, switches: &Switches, may_speculate: impl
         Need::Fma => Extension::FusedMultiplyAdd.is_present(),
         Need::BitGathering => Extension::BitGathering.is_present(),
     };
-    (switches.allows_intrinsic(row.id) && row.needs.iter().all(is_met)).then_some(Intrinsic::Expand(row.expansion))
+    (switches.allows_intrinsic(row.id) && row.needs.iter().all(is_met))
+        .then_some(Intrinsic::Expand(row.id, row.expansion))
 }
 
 /// Whether code of this level replaces calls of this method of a boot class.
@@ -70,7 +72,10 @@ impl Translator<'_> {
     pub(super) fn expand(&mut self, intrinsic: Intrinsic, call: Call) -> Flow<Option<Value>> {
         self.log_inlining(call, "intrinsic");
         match intrinsic {
-            Intrinsic::Expand(expand) => expand(self, call),
+            Intrinsic::Expand(id, expand) => {
+                self.editor.graph.history.note(format_args!("intrinsic:{id}"));
+                expand(self, call)
+            }
             Intrinsic::Unsafe(access) => Ok(self.access_unsafely(access, call)),
         }
     }
