@@ -33,4 +33,4 @@ pub use references::{ReferenceOffsets, clear_soft_references_once, set_reference
 pub use shape::{Scan, Shape, Strength};
 pub use sizing::set_maximum;
 pub use slot::{Slot, compressed_references, reference_size};
-pub use verify::for_each_reachable;
+pub use verify::{fault, for_each_reachable};

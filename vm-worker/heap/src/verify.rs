@@ -60,7 +60,8 @@ fn walk(mut visit: impl FnMut(Object, Option<Object>)) {
     }
 }
 
-fn fault(object: Object) -> Option<&'static str> {
+/// What shows that this is no well-formed object, if anything does.
+pub fn fault(object: Object) -> Option<&'static str> {
     if !object.address().is_multiple_of(layout::ALIGNMENT) || !memory_manager::is_in_mmtk_spaces(to_mmtk(object)) {
         Some("is outside the heap")
     } else if object.lock_word().load(std::sync::atomic::Ordering::Relaxed) & FORWARDING_BITS != 0 {

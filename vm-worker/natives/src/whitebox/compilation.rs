@@ -32,6 +32,7 @@ super::whitebox_methods! {
     "deoptimizeAll" => deoptimize_all,
     "clearInlineCaches0" => clear_inline_caches,
     "isFrameDeoptimized" => is_frame_deoptimized,
+    "verifyFrames" => verify_frames,
 }
 
 /// A `java.lang.reflect.Executable`.
@@ -148,6 +149,11 @@ fn deoptimize_frames(thread: &Thread, _: usize, retire: bool) -> JavaResult<i32>
 
 fn deoptimize_all(thread: &Thread) -> JavaResult<()> {
     control::deoptimize_all(thread);
+    Ok(())
+}
+
+fn verify_frames(thread: &Thread, _: usize, is_logged: bool) -> JavaResult<()> {
+    vm_runtime::stack::verify::own_frames(thread, is_logged);
     Ok(())
 }
 

@@ -25,16 +25,28 @@ use crate::{JavaResult, Meta, MethodRef, Thread, Value, jit};
 
 /// Calls a method from Rust. The arguments have its kinds.
 pub(crate) fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
-    thread.require_java()?;
-    thread.check_stack()?;
     let mut arguments = arguments.iter();
     let next = |_| arguments.next().expect("there is an argument for each kind").bits();
+    thread.require_java()?;
+    thread.check_stack()?;
     // SAFETY: the arguments have the method's kinds, and so has its result.
-    unsafe {
-        let bits = thread.stack.in_runtime_call(|| call_with(thread, method, next));
-        thread.check_exception()?;
-        Ok(Value::from_bits(thread, method.result_kind(), bits))
-    }
+    unsafe { Ok(Value::from_bits(thread, method.result_kind(), call_with_bits(thread, method, next)?)) }
+}
+
+/// As [`call`], for a caller that has checked the stack and has no use for handles.
+///
+/// # Safety
+/// `next` gives a value of each kind that it is asked for, and reaches no safepoint.
+#[inline]
+pub(crate) unsafe fn call_with_bits(
+    thread: &Thread,
+    method: MethodRef,
+    next: impl FnMut(vm_classfile::Kind) -> u64,
+) -> JavaResult<u64> {
+    // SAFETY: `next` is as `call_with` needs it.
+    let bits = thread.stack.in_runtime_call(|| unsafe { call_with(thread, method, next) });
+    thread.check_exception()?;
+    Ok(bits)
 }
 
 /// # Safety

@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
 
 use parking_lot::Mutex;
-use smallvec::SmallVec;
+use vm_classfile::Kind;
 use vm_compiler::foreign::{Signature, Storage};
+use vm_heap::Object;
 
 use crate::arch::foreign::{self, Registers, ReturnBuffer, Returned};
 use crate::jit::cache;
 use crate::library::field;
-use crate::link::handles::member_method;
-use crate::{Handle, JavaResult, MethodRef, Root, Thread, Value, exception, interpreter, process};
+use crate::{Handle, JavaResult, Meta, MethodRef, Root, Thread, exception, interpreter, process};
 
 /// By the address of the stub, which holds the upcall's own.
 static UPCALLS: Mutex<BTreeMap<usize, Box<Upcall>>> = Mutex::new(BTreeMap::new());
@@ -82,35 +82,47 @@ unsafe fn call(
     registers: &Registers,
     stack: *const u64,
 ) -> JavaResult<Returned> {
-    // SAFETY: it is live now. The handle may free it, so it is not used after the call.
+    thread.check_stack()?;
+    // SAFETY: it is live now. The handle may free it, so it is not used once the arguments have been read.
     let Upcall { handle, signature, .. } = unsafe { &*upcall };
-    let handle = handle.get(thread).expect("the root holds the handle");
-    let (method, float_results) = (entry_of(thread, handle), signature.float_results);
+    let handle = handle.object().expect("the root holds the handle");
+    // SAFETY: the library gave `make` a method handle.
+    let (method, float_results) = (unsafe { entry_of(handle) }, signature.float_results);
     let mut buffer = None;
-    let mut arguments = SmallVec::<[Value; 12]>::new();
-    arguments.push(handle.into());
-    for (&storage, &kind) in signature.arguments.iter().zip(&method.argument_kinds[1..]) {
-        let bits = match storage {
-            Storage::Integer(index) => registers.integers[usize::from(index)],
-            Storage::Float(index) => registers.floats[usize::from(index)].to_bits(),
-            // SAFETY: the C caller has passed that word.
-            Storage::Stack(index) => unsafe { stack.add(index.into()).read() },
-            Storage::ReturnBuffer => std::ptr::from_mut(buffer.insert(ReturnBuffer::new())) as u64,
-            other => unreachable!("an upcall has no argument in {other:?}"),
-        };
-        // SAFETY: the library has checked that no argument is a reference.
-        arguments.push(unsafe { Value::from_bits(thread, Some(kind), bits) });
-    }
-    Ok(match (interpreter::call(thread, method, &arguments)?, &buffer) {
-        (_, Some(buffer)) => buffer.load(float_results),
-        (Value::Void, None) => Returned::nothing(registers),
-        (result, None) => Returned::single(result.bits()),
+    let primitives = signature.arguments.iter().map(|&storage| match storage {
+        Storage::Integer(index) => registers.integers[usize::from(index)],
+        Storage::Float(index) => registers.floats[usize::from(index)].to_bits(),
+        // SAFETY: the C caller has passed that word.
+        Storage::Stack(index) => unsafe { stack.add(index.into()).read() },
+        Storage::ReturnBuffer => std::ptr::from_mut(buffer.insert(ReturnBuffer::new())) as u64,
+        other => unreachable!("an upcall has no argument in {other:?}"),
+    });
+    let mut arguments = std::iter::once(handle.address() as u64).chain(primitives);
+    let next = |kind: Kind| {
+        let bits = arguments.next().expect("there is a storage for each parameter");
+        // C leaves the upper half undefined.
+        if kind.slots() == 2 || kind == Kind::Reference { bits } else { (bits as u32).into() }
+    };
+    // SAFETY: the form takes its handle, and then primitives only, as the library has checked. Nothing has moved.
+    let bits = unsafe { interpreter::call_with_bits(thread, method, next) }?;
+    Ok(match (&buffer, method.result_kind()) {
+        (Some(buffer), _) => buffer.load(float_results),
+        (None, None) => Returned::nothing(registers),
+        (None, Some(_)) => Returned::single(bits),
     })
 }
 
 /// What `invokeBasic` would call. The library may replace a handle's form by a faster one.
-fn entry_of(thread: &Thread, handle: Handle) -> MethodRef {
-    let form = handle.get_reference(thread, &field::HANDLE_FORM);
-    let member = form.and_then(|form| form.get_reference(thread, &field::FORM_ENTRY));
-    member.and_then(member_method).expect("a handle's form is prepared")
+///
+/// # Safety
+/// The object is a method handle.
+#[inline]
+unsafe fn entry_of(handle: Object) -> MethodRef {
+    // SAFETY: a handle has a form, which its constructor has prepared, and so has a resolved member.
+    let method = unsafe {
+        let form = handle.slot(field::HANDLE_FORM.offset as usize).get();
+        let member = form.and_then(|form| form.slot(field::FORM_ENTRY.offset as usize).get());
+        member.and_then(|member| Meta::from_address(member.load(field::MEMBER_METHOD.offset as usize)))
+    };
+    method.expect("a handle's form is prepared")
 }

@@ -13,6 +13,7 @@ pub(crate) mod reserve;
 pub(crate) mod roots;
 mod span;
 pub mod trace;
+pub mod verify;
 
 use std::marker::PhantomData;
 
