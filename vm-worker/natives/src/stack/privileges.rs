@@ -44,5 +44,5 @@ fn stack_context(thread: &Thread) -> JavaResult<Option<Handle>> {
 }
 
 fn inherited_context(thread: &Thread) -> JavaResult<Option<Handle>> {
-    Ok(thread.java_thread(thread).and_then(|object| object.get_reference(thread, &field::THREAD_INHERITED_CONTEXT)))
+    Ok(thread.current_thread(thread).and_then(|object| object.get_reference(thread, &field::THREAD_INHERITED_CONTEXT)))
 }

@@ -14,7 +14,7 @@ use crate::interpreter::frame::Frame;
 use crate::interpreter::resume;
 use crate::library::error;
 use crate::thread::{monitor, safepoint};
-use crate::{Handle, JavaResult, Thread, exception, stack};
+use crate::{Handle, JavaResult, Thread, debug, exception, stack};
 
 /// Frames that were near a stack's limit may pass it by this much on another carrier. Each stack has more beyond it.
 const TOLERATED_EXCESS: usize = 64 << 10;
@@ -87,9 +87,13 @@ unsafe fn run_activation(thread: &Thread, image: &Image, base: usize, boundary: 
 fn go_on(thread: &Thread, image: &Image) -> JavaResult<()> {
     let (header, blocked) = (image.header, image.blocked());
     image.clear();
-    if header.run_count > 0 && header.safepoints != safepoint::count() {
-        for frame in stack::compiled_frames(thread).filter(|frame| frame.code.is_abandoned.load(Relaxed)) {
-            frame.ask_to_leave();
+    // The frames have missed whatever asked those on the stacks to leave: an invalidation, or a debugger's steps.
+    let is_watched = debug::is_watched(thread);
+    if header.run_count > 0 && (is_watched || header.safepoints != safepoint::count()) {
+        for frame in stack::compiled_frames(thread) {
+            if is_watched || frame.code.is_abandoned.load(Relaxed) {
+                frame.ask_to_leave();
+            }
         }
     }
     blocked.map_or(Ok(()), |blocked| monitor::resume(thread, blocked, header.suspension))

@@ -4,8 +4,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use vm_classfile::bytecode::{self, Instruction};
 use vm_classfile::flow::{self, FrameKinds};
 use vm_classfile::{Bci, Kind, locking};
@@ -33,7 +31,8 @@ pub(crate) struct Body {
 
 struct Maps {
     kinds: FrameKinds,
-    references: Mutex<FxHashMap<Bci, References>>,
+    /// One for each instruction. Every yield of a virtual thread reads some, so there is no lock.
+    references: Box<[OnceLock<Box<References>>]>,
 }
 
 /// The indices of the slots that hold references.
@@ -89,7 +88,7 @@ impl Body {
         self.maps.get_or_init(|| {
             let kinds = FrameKinds::analyze(&method.info, method.pool());
             let kinds = kinds.unwrap_or_else(|cause| panic!("{method} runs though it is not valid: {cause}"));
-            Box::new(Maps { kinds, references: Mutex::default() })
+            Box::new(Maps { kinds, references: self.bcis.iter().map(|_| OnceLock::new()).collect() })
         })
     }
 
@@ -98,7 +97,7 @@ impl Body {
         self.maps(method).kinds.at(bci)
     }
 
-    pub(super) fn with_references(&self, method: &Method, bci: Bci, visit: impl FnOnce(&References)) {
+    pub(super) fn references_at(&self, method: &Method, pc: *const Cell) -> &References {
         let indices = |slots: Vec<Option<Kind>>| {
             (0_usize..)
                 .zip(slots)
@@ -106,10 +105,10 @@ impl Body {
                 .map(|(index, _)| index as u16)
                 .collect()
         };
-        visit(self.maps(method).references.lock().entry(bci).or_insert_with(|| {
-            let frame = self.frame_at(method, bci).expect("the frame has got there");
-            References { locals: indices(frame.locals), stack: indices(frame.stack) }
-        }));
+        self.maps(method).references[self.index_of(pc)].get_or_init(|| {
+            let frame = self.frame_at(method, self.bci_of(pc)).expect("the frame has got there");
+            Box::new(References { locals: indices(frame.locals), stack: indices(frame.stack) })
+        })
     }
 }
 

@@ -297,10 +297,9 @@ impl Frame {
             }
             return;
         }
-        self.body().with_references(&method, self.bci(), |references| {
-            let locals = references.locals.iter().map(|&index| self.locals.wrapping_add(index.into()));
-            let operands = references.stack.iter().map(|&index| Frame::operands(self).wrapping_add(index.into()));
-            locals.chain(operands.filter(|&slot| slot < self.top)).for_each(|slot| add(slot));
-        });
+        let references = self.body().references_at(&method, self.pc);
+        let locals = references.locals.iter().map(|&index| self.locals.wrapping_add(index.into()));
+        let operands = references.stack.iter().map(|&index| Frame::operands(self).wrapping_add(index.into()));
+        locals.chain(operands.filter(|&slot| slot < self.top)).for_each(|slot| add(slot));
     }
 }

@@ -3,6 +3,9 @@
 //! A platform thread's token follows from its id. A virtual thread borrows its carrier's spare token, and takes it
 //! along only if it unmounts while it may hold a monitor. So any number of virtual threads can be parked.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use parking_lot::Mutex;
 
 const SHIFT: u32 = 10;
@@ -12,6 +15,8 @@ pub(super) const MAX_CARRIERS: u32 = 1 << 19;
 const VIRTUAL_TOKENS: u32 = (1 << (u32::BITS - SHIFT)) - MAX_CARRIERS;
 
 static POOL: Mutex<Pool> = Mutex::new(Pool::new());
+/// Mirrors [`Pool::has_surplus`], so that a yield takes no lock.
+static HAS_SURPLUS: AtomicBool = AtomicBool::new(true);
 
 pub(super) fn of_carrier(id: u32) -> u32 {
     id << SHIFT
@@ -46,17 +51,26 @@ impl Pool {
     }
 }
 
+fn change_pool<R>(change: impl FnOnce(&mut Pool) -> R) -> R {
+    let mut pool = POOL.lock();
+    let result = change(&mut pool);
+    if pool.has_surplus() != HAS_SURPLUS.load(Relaxed) {
+        HAS_SURPLUS.store(pool.has_surplus(), Relaxed);
+    }
+    result
+}
+
 /// A token that no lock word holds. It goes back to the pool when it is dropped.
 pub(crate) struct FreeToken(u32);
 
 impl FreeToken {
     pub fn new() -> FreeToken {
-        FreeToken(POOL.lock().take())
+        FreeToken(change_pool(Pool::take))
     }
 
     /// Whether an unmounting thread may take its token along. An abandoned one never gives it back.
     pub fn can_be_kept() -> bool {
-        POOL.lock().has_surplus()
+        HAS_SURPLUS.load(Relaxed)
     }
 
     pub fn put_to_use(self) -> u32 {
@@ -71,7 +85,7 @@ impl FreeToken {
 
 impl Drop for FreeToken {
     fn drop(&mut self) {
-        POOL.lock().free.push(self.0);
+        change_pool(|pool| pool.free.push(self.0));
     }
 }
 
