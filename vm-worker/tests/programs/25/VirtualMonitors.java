@@ -158,9 +158,9 @@ public class VirtualMonitors {
         Path file = Path.of("threads.txt").toAbsolutePath();
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                 .dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
-        // HotSpot does not say what an unmounted thread waits in.
+        // HotSpot does not say what an unmounted thread waits in, and its line for a blocked one depends on the tier.
         Arrays.stream(Files.readString(file).replaceAll(".*- waiting on .*\n", "").split("\n\n")).filter(entry -> entry.contains("\"dumped-"))
-                .map(entry -> entry.replaceAll("#\\d+|@\\w+>|\\d{4}-\\S+", "")).sorted().forEach(System.out::println);
+                .map(entry -> entry.replaceAll("#\\d+|@\\w+>|:\\d+\\)|\\d{4}-\\S+", "")).sorted().forEach(System.out::println);
         Files.delete(file);
         nested(waitedIn, 1, waitedIn::notify);
         joinAll(threads);
