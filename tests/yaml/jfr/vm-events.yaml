@@ -12,6 +12,10 @@ tests:
     summary: A running thread is sampled, and one that waits says what for
     main: jfr.ThreadEvents
 
+  - id: used-before
+    summary: An event of the library is recorded though the program has used it before the recording began
+    main: jfr.EventsUsedBefore
+
   - id: compiler
     summary: A compilation is reported, and so is its failed speculation
     main: jfr.CompilerEvents

@@ -1,4 +1,5 @@
-//! Turns a subclass of the library's `Event` into one that records, as it is defined: nothing is redefined later.
+//! Turns a subclass of the library's `Event` into one that records, as it is defined. Only the library's own events wait
+//! for a recording, which redefines them.
 //!
 //! The VM adds the fields and the empty methods, and the library writes the methods' code.
 
@@ -11,7 +12,9 @@ use vm_classfile::extend::{self, Member};
 use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 
 use super::constants;
-use vm_runtime::events::{Derivation, OnCreation};
+use vm_runtime::class::redefine::{self, Refusal};
+use vm_runtime::events::{ClassBytes, Derivation, OnCreation};
+use vm_runtime::library::error;
 use vm_runtime::library::recorder::{self as known, STYLE};
 use vm_runtime::memory::allocate;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
@@ -68,7 +71,7 @@ fn is_concrete_event(flags: AccessFlags, superclass: Option<ClassRef>) -> bool {
 
 /// Replaces `file` if it is an event class. One that has a member of the VM's already stays as it is, and is silent.
 pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaResult<Option<OnCreation>> {
-    let Derivation { loader, superclass, bytes, parse, .. } = *derivation;
+    let Derivation { loader, superclass, redefined, bytes, parse, .. } = *derivation;
     let file = &mut *derivation.file;
     let Some(superclass) = superclass.filter(|_| is_concrete_event(file.flags, superclass)) else { return Ok(None) };
     let is_stub = |method: &vm_classfile::MethodInfo| {
@@ -91,7 +94,9 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
     let needs_real_superclass = loader.is_boot() || hides_a_field(file, &superclass) || is_throttled(&superclass);
     let lent = extend::add_members(&bytes, &fields, &settings).filter(|_| !needs_real_superclass);
     let shown_superclass = if lent.is_some() { known::BASE_EVENT.load(thread)? } else { superclass };
-    let (type_id, own_fields, own_methods) = (constants::new_key(), file.fields.len(), file.methods.len());
+    // The id is written into the code, and must stay the one under which the class was registered.
+    let type_id = redefined.map_or_else(constants::new_key, |class| constants::type_id(&class));
+    let (own_fields, own_methods) = (file.fields.len(), file.methods.len());
     let mut arguments = vec![
         (type_id as i64).into(),
         true.into(),
@@ -106,6 +111,27 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
     file.fields.truncate(own_fields + added_fields.len());
     file.methods.truncate(own_methods + METHODS.len());
     Ok(Some(Box::new(move |class| adopt(class, type_id))))
+}
+
+/// Redefines the library's events that were loaded before there was a recorder.
+pub fn instrument_early_ones(thread: &Thread) -> JavaResult<()> {
+    let is_waiting = |class: &ClassRef| {
+        handler_field(class).is_some() && !is_instrumented(class) && is_worth_instrumenting(class.loader, &class.file)
+    };
+    let mut replacements = Vec::new();
+    for class in Loader::boot().defined_classes().into_iter().filter(is_waiting) {
+        let Some(bytes) = redefine::base_bytes(&class) else { continue };
+        adopt(&class, constants::type_id(&class));
+        match redefine::check(thread, class, ClassBytes { base: bytes.into(), retransformed: None }) {
+            Ok(replacement) => replacements.push(replacement),
+            Err(Refusal::Thrown(thrown)) => return Err(thrown),
+            Err(_) => return Err(thread.throw(&error::INTERNAL, format!("{class} cannot be instrumented"))),
+        }
+    }
+    if !replacements.is_empty() {
+        redefine::replace(thread, replacements);
+    }
+    Ok(())
 }
 
 /// The library's own events cost nothing until there is a recorder, and some of them are never committed.

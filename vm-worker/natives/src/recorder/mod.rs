@@ -77,7 +77,10 @@ native_methods! {
         "setMethodTraceFilters" => refuse_method_tracing,
         "drainStaleMethodTracerIds" => |thread: &Thread| allocate::primitive_array::<i64>(thread, BasicType::Long, &[]),
 
-        "beginRecording" => |thread: &Thread| fail(thread, output::begin(thread)),
+        "beginRecording" => |thread: &Thread| {
+            event_classes::instrument_early_ones(thread)?;
+            fail(thread, output::begin(thread))
+        },
         "endRecording" => |thread: &Thread| fail(thread, output::end(thread)),
         "isRecording" => |_: &Thread| Ok(output::is_recording()),
         "setOutput" => set_output,
@@ -106,7 +109,7 @@ native_methods! {
         "setConfiguration" => set_handler,
         "isExcluded(Ljava/lang/Class;)Z" => |_: &Thread, _: usize, class: ClassRef| Ok(event_classes::is_excluded(&class)),
         "isInstrumented" => |_: &Thread, _: usize, class: ClassRef| Ok(event_classes::is_instrumented(&class)),
-        // Event classes are instrumented as they are defined, and no other class is.
+        // The VM chooses by itself which classes to instrument, and when.
         "getAllowedToDoEventRetransforms" => |_: &Thread| Ok(false),
         "retransformClasses" => nothing,
         "setForceInstrumentation" => nothing,

@@ -67,7 +67,10 @@ pub fn check(thread: &Thread, class: ClassRef, bytes: ClassBytes) -> Result<Repl
     require(file.name == class.name, Refusal::OtherName)?;
     for listener in events::CLASS_DERIVING.listeners() {
         let (loader, superclass, bytes) = (class.loader, class.superclass, bytes.current());
-        listener(thread, &mut Derivation { loader, superclass, bytes, file: &mut file, parse: &parse })?;
+        listener(
+            thread,
+            &mut Derivation { loader, superclass, redefined: Some(class), bytes, file: &mut file, parse: &parse },
+        )?;
     }
     compare_classes(&class, &file)?;
     file.methods = in_order_of(&class, std::mem::take(&mut file.methods))?;

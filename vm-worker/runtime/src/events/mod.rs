@@ -189,6 +189,8 @@ impl ClassBytes<'_> {
 pub struct Derivation<'a> {
     pub loader: LoaderRef,
     pub superclass: Option<ClassRef>,
+    /// The class, if the file is a new version of it.
+    pub redefined: Option<ClassRef>,
     pub bytes: &'a [u8],
     pub file: &'a mut ClassFile,
     /// Parses other bytes for the same class, with the same checks.

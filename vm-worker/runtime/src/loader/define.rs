@@ -156,8 +156,10 @@ fn create(
     let parse = |bytes: &[u8]| parse(thread, &loader, bytes, definition);
     let mut on_creation = Vec::new();
     for listener in events::CLASS_DERIVING.listeners() {
-        on_creation
-            .extend(listener(thread, &mut Derivation { loader, superclass, bytes, file: &mut file, parse: &parse })?);
+        on_creation.extend(listener(
+            thread,
+            &mut Derivation { loader, superclass, redefined: None, bytes, file: &mut file, parse: &parse },
+        )?);
     }
     let package = loader.add_package(package_name(&name), module);
     let owner = match definition.hidden {
