@@ -20,3 +20,21 @@ tests:
       bug: JDK-8350177
       when: vm.name == "hotspot" & jdk.version.major >= 20 & jdk.version.major <= 24
       signature: the low byte of a reversed byte
+
+  - id: atomic-byte-add
+    summary: getAndAdd returns the old byte with its sign
+    main: findings.AtomicByteSign
+    args: [add]
+    known:
+      bug: C2 does not extend the sign of the byte
+      when: vm.name == "hotspot" & jdk.version.major <= 24
+      signature: the byte before the update
+
+  - id: atomic-byte-set
+    summary: getAndSet returns the old byte with its sign
+    main: findings.AtomicByteSign
+    args: [set]
+    known:
+      bug: C2 does not extend the sign of the byte
+      when: vm.name == "hotspot" & jdk.version.major <= 24
+      signature: the byte before the update
