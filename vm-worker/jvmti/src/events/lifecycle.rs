@@ -1,6 +1,7 @@
 //! The events of the VM's life, of threads, of monitors and of collections.
 
-use vm_runtime::{Handle, Thread, events};
+use vm_runtime::library::error;
+use vm_runtime::{Handle, JavaResult, Thread, events};
 
 use super::{Event, audience, post, update_watches};
 use crate::environment::{self, Phase};
@@ -46,10 +47,28 @@ pub fn vm_started(thread: &Thread) {
     post_without_thread(thread, Event::VmStart);
 }
 
+/// A debugger sees only linked classes, and counts on finding these and their superclasses, as it does on HotSpot.
+fn link_common_exceptions(thread: &Thread) -> JavaResult<()> {
+    [
+        &error::ARITHMETIC,
+        &error::ARRAY_STORE,
+        &error::CLASS_CAST,
+        &error::ILLEGAL_ARGUMENT,
+        &error::ILLEGAL_MONITOR_STATE,
+        &error::NULL_POINTER,
+        &error::STACK_OVERFLOW,
+    ]
+    .into_iter()
+    .try_for_each(|class| class.load(thread)?.link(thread))
+}
+
 pub fn vm_initialized(thread: &Thread) {
     update_watches(thread);
     if Event::ObjectFree.may_be_wanted() && tags::start_reporter(thread).is_err() {
         vm_runtime::process::fail("Could not start the thread that reports freed objects");
+    }
+    if Event::VmInit.may_be_wanted() && link_common_exceptions(thread).is_err() {
+        vm_runtime::process::fail("Could not link the common exceptions");
     }
     post(thread, Event::VmInit, &[]);
     post(thread, Event::ThreadStart, &[]);
