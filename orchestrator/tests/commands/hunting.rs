@@ -35,6 +35,10 @@ fn sound_vms_reach_level_4_and_give_no_finding() {
     let results = sandbox.results("run");
     assert_eq!((results.statuses().as_str(), &results.json["complete"]), ("search:passed search:passed", &true.into()));
     assert!(results.read(&results.tests()[0]["stdout"]).contains("other-vm: 3 programs"));
+    for search in results.tests() {
+        assert!(results.read(&search["stdout"]).contains("stress: 3 programs"));
+        assert!(search["attempts"][0]["harvest"]["novelties"].as_u64().unwrap() > 20, "its compiler tells nothing");
+    }
 }
 
 #[test]
