@@ -109,7 +109,7 @@ impl Arguments {
     /// `function` is C or compiled code that takes these arguments.
     #[inline]
     pub unsafe fn call(&self, thread: &Thread, function: usize, result: Option<Kind>) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: the function takes what was pushed, and `stack` has that many words.
         let results =
             unsafe { call_with_registers(&self.registers, self.stack.len(), function, thread, self.stack.as_ptr()) };
         if matches!(result, Some(Kind::Float | Kind::Double)) { results.float.to_bits() } else { results.integer }
@@ -212,7 +212,7 @@ impl Incoming {
     /// The next argument is of this kind.
     #[inline]
     pub unsafe fn next(&mut self, kind: Kind) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: the adapter has saved every argument register, and further arguments lie on the stack in order.
         unsafe {
             let (places, used) = match kind {
                 Kind::Float | Kind::Double => (&(&*self.registers).floats[..], &mut self.floats),

@@ -35,14 +35,14 @@ impl Register for i32 {
 
 impl<T> Register for Meta<T> {
     unsafe fn read(_: &Thread, bits: u64) -> Meta<T> {
-        // SAFETY: the caller's contract.
+        // SAFETY: compiled code names only classes and methods that it keeps loaded.
         unsafe { Meta::at(bits as u32) }
     }
 }
 
 impl Register for Handle {
     unsafe fn read(thread: &Thread, bits: u64) -> Handle {
-        // SAFETY: the caller's contract.
+        // SAFETY: compiled code passes a live reference, and no safepoint has come since.
         thread.handle(unsafe { Object::from_bits(bits as usize) }.expect("compiled code has checked for null"))
     }
 }

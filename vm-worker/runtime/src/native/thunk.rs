@@ -101,7 +101,7 @@ impl Argument for Option<Handle> {
 
     #[inline]
     unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Self> {
-        // SAFETY: the caller's contract.
+        // SAFETY: JNI lets C code pass only null or a live reference for an object.
         Ok(unsafe { thread.resolve_reference(raw) })
     }
 }
@@ -111,7 +111,7 @@ impl Argument for Handle {
 
     #[inline]
     unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Self> {
-        // SAFETY: the caller's contract.
+        // SAFETY: JNI lets C code pass only null or a live reference for an object.
         thread.non_null(unsafe { thread.resolve_reference(raw) })
     }
 }
@@ -121,7 +121,7 @@ impl Argument for Option<ClassRef> {
 
     #[inline]
     unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Self> {
-        // SAFETY: the caller's contract.
+        // SAFETY: JNI lets C code pass only null or a live reference for an object.
         let Some(mirror) = (unsafe { thread.resolve_reference(raw) }) else { return Ok(None) };
         let not_a_class =
             || thread.throw(&library::error::ILLEGAL_ARGUMENT, format!("a {} is not a class", mirror.class()));
@@ -134,7 +134,7 @@ impl Argument for ClassRef {
 
     #[inline]
     unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Self> {
-        // SAFETY: the caller's contract.
+        // SAFETY: JNI lets C code pass only null or a live reference for an object.
         thread.non_null(unsafe { Option::<ClassRef>::from_raw(thread, raw) }?)
     }
 }
