@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use vm_options::log::{Level, TagSet};
-use vm_options::{Action, Main, Options, flags};
+use vm_options::{Action, Main, Options};
 
 use crate::oracle::{Variables, own_flags, parse, parse_with, run};
 
