@@ -215,7 +215,7 @@ pub fn running<R>(thread: &Thread, body: impl FnOnce() -> R) -> R {
 /// An exception that was pending in the agent's JNI code is pending again afterwards.
 fn in_vm(environment: &'static Environment, body: impl FnOnce(&Call) -> Result) -> Result {
     let run = |thread: &Thread| {
-        let (result, exports) = thread.scope(|| {
+        let perform = || {
             let (pending, call) = (thread.take_exception(), Call { environment, thread, exports: RefCell::default() });
             let result = body(&call);
             if let Some(exception) = pending {
@@ -223,7 +223,9 @@ fn in_vm(environment: &'static Environment, body: impl FnOnce(&Call) -> Result) 
             }
             let exports = call.exports.into_inner().into_iter();
             (result, exports.map(|(place, object)| (place as usize, object.object())).collect::<Vec<_>>())
-        });
+        };
+        // SAFETY: `body` hands out handles only through the exports, which have become objects by the end.
+        let (result, exports) = unsafe { thread.unchecked_scope(perform) };
         for (place, object) in exports {
             // SAFETY: the place was an `Out`, and no safepoint has passed since the object was read.
             unsafe { (place as *mut Reference).write(thread.handle(object).address()) };

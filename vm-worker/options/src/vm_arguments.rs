@@ -5,8 +5,7 @@ use crate::flags::{self, Flag, Mode, Origin, Setting, Value};
 use crate::{Action, Environment, Options, agents, class_path, modules, words};
 
 /// Options that change nothing here, by prefix.
-const WITHOUT_EFFECT: [&str; 6] =
-    ["-Xshare:", "-Xcheck:jni", "-Xdebug", "-Xnoagent", "-verbose:jni", "-verbose:module"];
+const WITHOUT_EFFECT: [&str; 5] = ["-Xshare:", "-Xdebug", "-Xnoagent", "-verbose:jni", "-verbose:module"];
 
 pub fn apply(command_line: Vec<String>, environment: Environment, options: &mut Options) -> Result<()> {
     let before = from_variable("JAVA_TOOL_OPTIONS", environment, options)?;
@@ -79,6 +78,7 @@ impl Applier<'_> {
             "-Xmixed" => Mode::Mixed.select(self.origin),
             "-Xcomp" => Mode::Compiled.select(self.origin),
             "-Xbatch" => self.set_flag("-BackgroundCompilation")?,
+            "-Xcheck:jni" => self.set_flag("+CheckJNICalls")?,
             "-Xrs" => self.set_flag("+ReduceSignalUsage")?,
             "-Xnoclassgc" => self.set_flag("-ClassUnloading")?,
             "-verbose:gc" => self.log("gc")?,

@@ -205,7 +205,7 @@ fn parked(thread: &Thread, start: Start, timeout: Option<Duration>) {
     /// What the JDK's tools print as N/A.
     const ABSENT: i64 = i64::MIN;
     let Some(event) = Event::since(Kind::ThreadPark, start) else { return };
-    thread.scope(|| {
+    thread.scope_with(event, |event| {
         let blocker = thread.current_thread(thread).and_then(|it| it.get_reference(thread, &field::THREAD_BLOCKER));
         let values = [
             ("parkedClass", blocker.map(Handle::class).into()),

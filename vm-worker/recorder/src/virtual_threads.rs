@@ -9,7 +9,7 @@ use super::{Datum, Event, Kind};
 pub(crate) fn pinned(thread: &Thread, start: Start, pinning: Pinning) {
     let Some(event) = Event::since(Kind::VirtualThreadPinned, start) else { return };
     let reason = reason(thread, pinning);
-    thread.scope(|| {
+    thread.scope_with(event, |event| {
         let values = [
             ("blockingOperation", pinning.operation.into()),
             ("pinnedReason", (&reason).into()),

@@ -6,6 +6,7 @@ mod forked;
 mod heap_dumps;
 #[path = "../jdks/mod.rs"]
 mod jdks;
+mod jni_checks;
 mod logging;
 
 use std::fs;

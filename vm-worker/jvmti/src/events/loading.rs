@@ -47,6 +47,7 @@ pub fn retransform(thread: &Thread, source: &ClassSource, bytes: &mut ClassBytes
 fn ask(environment: &Environment, thread: &Thread, source: &ClassSource, bytes: &[u8]) -> Option<Vec<u8>> {
     let name = source.name.map(abi::c_text);
     let (mut length, mut changed) = (0_i32, std::ptr::null_mut::<u8>());
+    let (length_place, changed_place) = (&raw mut length as usize, &raw mut changed as usize);
     thread.scope(|| {
         let arguments = [
             source.redefined.map(|class| class.java_class(thread)).into(),
@@ -55,8 +56,8 @@ fn ask(environment: &Environment, thread: &Thread, source: &ClassSource, bytes: 
             source.protection_domain.into(),
             bytes.len().into(),
             (bytes.as_ptr() as usize).into(),
-            (&raw mut length as usize).into(),
-            (&raw mut changed as usize).into(),
+            length_place.into(),
+            changed_place.into(),
         ];
         environment.call(thread, Event::ClassFileLoadHook, &arguments);
     });

@@ -3,6 +3,7 @@
 //! Rust cannot define a variadic function, so a naked one builds the `va_list` and calls the form that takes it.
 
 pub(crate) mod access;
+pub(crate) mod intercept;
 
 use std::ffi::c_void;
 use std::fmt;

@@ -7,6 +7,7 @@ use vm_runtime::library::error;
 use vm_runtime::memory::{allocate, arrays};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 
+use super::loans;
 use super::types::{self, Element, IsCopy, region};
 
 /// The modes of `Release…ArrayElements`: write back and keep the copy, or free it and write nothing.
@@ -74,7 +75,7 @@ pub(super) fn release_elements<T: Element>(
             array.write_elements(0, std::slice::from_raw_parts(copy, array.length()));
         }
         if mode != COMMIT {
-            libc::free(copy.cast());
+            loans::free(copy.cast());
         }
     }
     Ok(())

@@ -69,7 +69,12 @@ fn values(thread: &Thread, method: &Method, receiver: Option<Handle>, mut source
         unsafe {
             let bits = source.next(parameter.kind());
             match parameter {
-                BasicType::Reference => thread.resolve_reference(bits as usize).into(),
+                BasicType::Reference => {
+                    if vm_runtime::flags::CHECK_JNI_CALLS.get() {
+                        super::checks::check_reference(thread, bits as usize);
+                    }
+                    thread.resolve_reference(bits as usize).into()
+                }
                 BasicType::Boolean => (bits as u8 != 0).into(),
                 _ => Value::from_bits(thread, Some(parameter.kind()), narrow(parameter, bits)),
             }

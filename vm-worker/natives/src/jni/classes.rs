@@ -5,8 +5,7 @@ use vm_runtime::link::members;
 use vm_runtime::loader::define::{self, Definition};
 use vm_runtime::{ClassRef, Field, Handle, JavaResult, Loader, LoaderRef, Method, Thread, native, stack};
 
-use super::OK;
-use super::types::{CText, Id, Status};
+use super::types::{CText, Id, OK, Status};
 use crate::reflect::members::{field_object, field_of, method_object, method_of};
 use vm_runtime::library::jni::{LIBRARY_OWNER, SYSTEM_LOADER};
 use vm_runtime::library::system::NATIVE_LIBRARIES;

@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use vm_runtime::library::error;
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, log, stack};
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, log};
 
-use super::OK;
-use super::types::{CText, Status};
+use super::types::{CText, OK, Status};
 use crate::diagnostics;
 use vm_runtime::library::jni::PRINT_STACK_TRACE;
 
@@ -54,7 +53,5 @@ pub(super) fn describe(thread: &Thread) -> JavaResult<()> {
 }
 
 pub(super) fn fatal_error(thread: &Thread, message: CText) -> JavaResult<()> {
-    log::out(format_args!("FATAL ERROR in native method: {}", message.or_empty()));
-    stack::frames(thread).for_each(|frame| log::out(format_args!("\tat {}", diagnostics::source_position(&frame))));
-    diagnostics::abort()
+    diagnostics::fatal_native_error(thread, message.or_empty())
 }

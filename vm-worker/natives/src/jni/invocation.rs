@@ -6,8 +6,9 @@ use vm_runtime::native::Function;
 use vm_runtime::thread::{Role, lifecycle};
 use vm_runtime::{JavaResult, Thread, stack};
 
-use super::types::CText;
-use super::{FAILED, OK, is_supported, locks};
+use super::locks;
+use super::types::{CText, FAILED, OK};
+use super::versions::is_supported;
 
 const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;

@@ -3,8 +3,7 @@
 use vm_runtime::thread::monitor;
 use vm_runtime::{Handle, JavaResult, Root, Thread};
 
-use super::OK;
-use super::types::Status;
+use super::types::{OK, Status};
 
 pub(super) fn enter(thread: &Thread, object: Handle) -> JavaResult<Status> {
     monitor::enter(thread, object);

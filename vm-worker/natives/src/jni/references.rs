@@ -4,8 +4,7 @@ use vm_heap::Object;
 use vm_runtime::native::Outcome;
 use vm_runtime::{Handle, JavaResult, Root, RootSlot, Thread, WeakRoot};
 
-use super::types::Status;
-use super::{FAILED, OK};
+use super::types::{FAILED, OK, Status};
 
 /// HotSpot's limit on what one request may reserve.
 const MAX_CAPACITY: i32 = 1 << 16;

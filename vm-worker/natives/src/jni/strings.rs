@@ -6,6 +6,7 @@ use vm_classfile::text;
 use vm_runtime::memory::strings;
 use vm_runtime::{Handle, JavaResult, Thread};
 
+use super::loans;
 use super::types::{CText, IsCopy, region};
 use vm_runtime::library::jni::STRING_INDEX_OUT_OF_BOUNDS;
 
@@ -32,16 +33,16 @@ pub(super) fn long_utf8_length(thread: &Thread, string: Handle) -> JavaResult<us
 }
 
 pub(super) fn copy_utf16(thread: &Thread, string: Handle, is_copy: IsCopy) -> JavaResult<*mut u16> {
-    is_copy.lend(thread, &strings::to_utf16(thread, string))
+    is_copy.lend_text(thread, strings::to_utf16(thread, string))
 }
 
 pub(super) fn copy_utf8(thread: &Thread, string: Handle, is_copy: IsCopy) -> JavaResult<*mut u8> {
-    is_copy.lend(thread, &text::to_modified_utf8(&strings::to_text(thread, string)))
+    is_copy.lend_text(thread, text::to_modified_utf8(&strings::to_text(thread, string)).to_vec())
 }
 
 pub(super) fn release(_: &Thread, _string: usize, copy: *mut c_void) -> JavaResult<()> {
-    // SAFETY: C code gives back what `lend` made.
-    unsafe { libc::free(copy) };
+    // SAFETY: C code gives back what `lend_text` made.
+    unsafe { loans::free(copy.cast()) };
     Ok(())
 }
 

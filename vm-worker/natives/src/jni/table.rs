@@ -7,11 +7,12 @@ use vm_runtime::native::{Function, thunk};
 use vm_runtime::{Handle, JavaResult, Thread};
 
 use super::calls::{Listed, Packed};
+use super::types::LENGTH;
+use super::versions::versions;
 use super::{arrays, buffers, calls, classes, exceptions, fields, invocation, locks, references, strings};
 use crate::arch::variadic;
 
 const RESERVED: [Function; 4] = [Function(std::ptr::null()); 4];
-const LENGTH: usize = 236;
 
 macro_rules! functions {
     ($($function:expr),* $(,)?) => {
@@ -86,12 +87,12 @@ pub(super) static TABLE: LazyLock<[AtomicUsize; LENGTH]> = LazyLock::new(|| {
     functions.try_into().unwrap_or_else(|_| panic!("JNI has {LENGTH} functions"))
 });
 
-pub(crate) fn function_table() -> usize {
-    TABLE.as_ptr() as usize
+pub(super) fn function(index: usize) -> Function {
+    Function(TABLE[index].load(std::sync::atomic::Ordering::Relaxed) as *const ())
 }
 
 fn version(_: &Thread) -> JavaResult<i32> {
-    Ok(super::versions().last().expect("every release has a version"))
+    Ok(versions().last().expect("every release has a version"))
 }
 
 fn is_virtual_thread(_: &Thread, object: Option<Handle>) -> JavaResult<bool> {

@@ -9,6 +9,13 @@ use vm_runtime::memory::strings;
 use vm_runtime::native::{Argument, Outcome};
 use vm_runtime::{Handle, JavaResult, Meta, Thread, Value, exception};
 
+use super::loans;
+
+pub(super) const OK: i32 = 0;
+pub(super) const FAILED: i32 = -1;
+/// The entries of the function table, the reserved ones too.
+pub(super) const LENGTH: usize = 236;
+
 /// What a typed family has a function for.
 pub(super) trait JavaType: Argument + Outcome {
     /// C code often calls a method through the function for another type of result, so this takes any value.
@@ -96,7 +103,7 @@ pub(super) struct Status(pub i32);
 
 impl Outcome for Status {
     type Raw = i32;
-    const FAILURE: i32 = super::FAILED;
+    const FAILURE: i32 = FAILED;
 
     fn into_raw(self, thread: &Thread, release: impl FnOnce()) -> i32 {
         self.0.into_raw(thread, release)
@@ -156,8 +163,10 @@ impl IsCopy {
         }
     }
 
-    pub(super) fn lend<T: Primitive>(self, thread: &Thread, values: &[T]) -> JavaResult<*mut T> {
-        self.lend_copy(thread, copy_for_c(values))
+    /// A string's units, followed by a zero.
+    pub(super) fn lend_text<T: Primitive>(self, thread: &Thread, mut units: Vec<T>) -> JavaResult<*mut T> {
+        units.push(T::default());
+        self.lend_copy(thread, copy_for_c(&units))
     }
 
     /// Takes what [`copy_for_c`] gave.
@@ -170,17 +179,14 @@ impl IsCopy {
     }
 }
 
-/// A copy from `malloc`, followed by a zero. Null if there is no memory.
+/// Null if there is no memory.
 pub(super) fn copy_for_c<T: Primitive>(values: &[T]) -> *mut T {
-    // SAFETY: the block has room for the values and the zero.
-    unsafe {
-        let copy = libc::malloc(size_of_val(values) + size_of::<T>()).cast::<T>();
-        if !copy.is_null() {
-            copy.copy_from_nonoverlapping(values.as_ptr(), values.len());
-            copy.add(values.len()).write(T::default());
-        }
-        copy
+    let copy = loans::allocate(size_of_val(values)).cast::<T>();
+    if !copy.is_null() {
+        // SAFETY: the block is new, has room for the values, and is aligned for any type.
+        unsafe { copy.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
     }
+    copy
 }
 
 /// The `length` indices from `start` on, if they are all below `limit`.

@@ -135,7 +135,7 @@ fn fill(thread: &Thread, walk: &mut Walk, Batch { mode, buffer, first, count }: 
                     &field::FRAME_MODE,
                     if level == Level::Interpreted { frame_mode::INTERPRETED } else { frame_mode::COMPILED },
                 );
-                thread.scope(|| show_values(thread, info, values))?;
+                thread.scope(|| show_values(thread, info, &values))?;
             }
         }
         filled += 1;
@@ -143,11 +143,11 @@ fn fill(thread: &Thread, walk: &mut Walk, Batch { mode, buffer, first, count }: 
     Ok(filled)
 }
 
-fn show_values(thread: &Thread, info: Handle, values: LiveValues) -> JavaResult<()> {
-    let monitors = values.monitors.into_iter().map(|object| LiveSlot::Reference(Some(object))).collect();
+fn show_values(thread: &Thread, info: Handle, values: &LiveValues) -> JavaResult<()> {
+    let monitors = values.monitors.iter().map(|&object| LiveSlot::Reference(Some(object))).collect();
     for (field, slots) in [
-        (&field::FRAME_LOCALS, values.locals),
-        (&field::FRAME_OPERANDS, values.operands),
+        (&field::FRAME_LOCALS, values.locals.clone()),
+        (&field::FRAME_OPERANDS, values.operands.clone()),
         (&field::FRAME_MONITORS, monitors),
     ] {
         let array = allocate::array_of(thread, &OBJECT, slots, |slot| match slot {

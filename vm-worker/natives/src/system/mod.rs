@@ -29,7 +29,7 @@ use vm_runtime::{Handle, JavaResult, Thread};
 type Unused = usize;
 
 /// For a function that C calls without a `JNIEnv*`. An exception stays pending. `None` on a thread that is not attached.
-fn in_vm<R: Send>(body: impl FnOnce(&Thread) -> R) -> Option<R> {
+fn in_vm<R: Send>(body: impl Fn(&Thread) -> R) -> Option<R> {
     Thread::with_current(|thread| {
         let was_foreign = thread.enter_vm();
         let result = thread.scope(|| body(thread));

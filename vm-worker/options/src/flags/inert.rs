@@ -6,7 +6,7 @@ without_effect! {
     [Product] bool: AlignVector = false, AlwaysActAsServerClassMachine = false, AlwaysPreTouch = false,
         BlockLayoutByFrequency = true, C1ProfileBranches = true, C1ProfileCalls = true, C1ProfileCheckcasts = true,
         C1ProfileInlinedCalls = true, C1ProfileVirtualCalls = true, C1UpdateMethodData = true,
-        CICompilerCountPerCPU = true, CITime = false, CheckJNICalls = false, ClassUnloadingWithConcurrentMark = true,
+        CICompilerCountPerCPU = true, CITime = false, ClassUnloadingWithConcurrentMark = true,
         ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true,
         DisplayVMOutputToStdout = false, EliminateAutoBox = true, EnableContended = true,
         ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,

@@ -19,6 +19,8 @@ implemented! {
     PERF_DISABLE_SHARED_MEM: bool PerfDisableSharedMem = false;
     /// List the locks of `java.util.concurrent` in the thread dump of SIGQUIT.
     PRINT_CONCURRENT_LOCKS: [Manageable] bool PrintConcurrentLocks = false;
+    /// [Check the calls](tools.md#checking-jni-calls) that C code makes (`-Xcheck:jni`).
+    CHECK_JNI_CALLS: bool CheckJNICalls = false;
     /// Verify the boot loader's classes (`-Xverify:all`).
     BYTECODE_VERIFICATION_LOCAL: [Diagnostic] bool BytecodeVerificationLocal = false;
     /// Verify other loaders' classes. `-Xverify:none` turns this off.

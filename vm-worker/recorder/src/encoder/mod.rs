@@ -22,7 +22,8 @@ pub(super) struct Encoder<'a> {
 pub(super) fn encode<R: Send>(reader: Option<&Thread>, body: impl FnOnce(&mut Encoder) -> R) -> R {
     let run = || body(&mut Encoder { pools: &mut POOLS.lock(), reader });
     match reader {
-        Some(thread) => thread.scope(run),
+        // SAFETY: the handles that an encoder makes stay inside its methods, which return only numbers and bytes.
+        Some(thread) => unsafe { thread.unchecked_scope(run) },
         None => run(),
     }
 }

@@ -143,7 +143,7 @@ impl Code {
     }
 
     pub(crate) fn constant_slots(&self) -> impl Iterator<Item = vm_heap::Slot> {
-        self.constants.iter().map(|root| crate::memory::roots::slot_at(root.address()))
+        self.constants.iter().map(|root| root.place().slot())
     }
 
     #[inline]

@@ -141,7 +141,7 @@ impl<'a> Facts<'a> {
         slot.get_or_insert_with(|| weakly(held.object())).address()
     }
 
-    fn in_heap<R: Send>(&self, answer: impl FnOnce() -> R) -> R {
+    fn in_heap<R: Send>(&self, answer: impl Fn() -> R) -> R {
         self.thread.become_running();
         let result = self.thread.scope(answer);
         self.thread.become_safe();

@@ -66,12 +66,14 @@ pub fn array_of<T>(
     thread: &Thread,
     component: &Class,
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
-    mut element: impl FnMut(T) -> JavaResult<Option<Handle>>,
+    element: impl Fn(T) -> JavaResult<Option<Handle>>,
 ) -> JavaResult<Handle> {
     let items = items.into_iter();
     let array = array(thread, &*component.array_class(thread)?, items.len() as i32)?;
     for (index, item) in items.enumerate() {
-        thread.scope(|| element(item).map(|value| array.set_element(thread, index, value)))?;
+        let fill = || element(item).map(|value| array.set_element(thread, index, value));
+        // SAFETY: `element` only reads what it captures, and the item is used up.
+        unsafe { thread.unchecked_scope(fill) }?;
     }
     Ok(array)
 }

@@ -9,6 +9,35 @@
 //!     thread.scope(|| class.java_class(thread)).length()
 //! }
 //! ```
+//!
+//! Nor can it be stored in a variable outside, since a scope's closure only reads what it captures:
+//!
+//! ```compile_fail,E0596
+//! # use vm_runtime::{Class, Handle, Thread};
+//! fn stale(thread: &Thread, class: &Class) -> Vec<Handle> {
+//!     let mut kept = Vec::new();
+//!     thread.scope(|| kept.push(class.java_class(thread)));
+//!     kept
+//! }
+//! ```
+//!
+//! What a scope changes is passed to it, and has no room for a handle:
+//!
+//! ```
+//! # use vm_runtime::{Class, Root, Thread};
+//! fn keep(thread: &Thread, class: &Class, kept: &mut Vec<Root>) {
+//!     thread.scope_with(kept, |kept| kept.push(Root::new(class.java_class(thread))));
+//! }
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use vm_runtime::{Class, Handle, Thread};
+//! fn stale(thread: &Thread, class: &Class, kept: &mut Vec<Handle>) {
+//!     thread.scope_with(kept, |kept| kept.push(class.java_class(thread)));
+//! }
+//! ```
+//!
+//! That leaves a `Cell` or a `RefCell`, so no handle is ever put in one.
 
 use std::ptr::NonNull;
 
@@ -25,10 +54,26 @@ impl Thread {
 
     /// Runs `body`, then frees the handles that it made.
     #[inline]
-    pub fn scope<R: Send>(&self, body: impl FnOnce() -> R) -> R {
+    pub fn scope<R: Send>(&self, body: impl Fn() -> R) -> R {
+        self.scope_with((), |()| body())
+    }
+
+    /// A scope that takes or changes `state`.
+    #[inline]
+    pub fn scope_with<S: Send, R: Send>(&self, state: S, body: impl Fn(S) -> R) -> R {
+        // SAFETY: the state and the result are `Send`, so they hold no handle, and `body` writes to nothing else.
+        unsafe { self.unchecked_scope(|| body(state)) }
+    }
+
+    /// For a body that is itself a caller's closure, or works through raw pointers.
+    ///
+    /// # Safety
+    /// `body` stores none of the handles that it makes where they outlive it.
+    #[inline]
+    pub unsafe fn unchecked_scope<R: Send>(&self, body: impl FnOnce() -> R) -> R {
         let mark = self.handle_mark();
         let result = body();
-        // SAFETY: the result is `Send`, so it holds no handle.
+        // SAFETY: the result is `Send`, so it holds no handle, and the caller has kept none elsewhere.
         unsafe { self.release_handles(mark) };
         result
     }

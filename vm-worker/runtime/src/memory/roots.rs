@@ -80,11 +80,6 @@ impl Pool {
     }
 }
 
-/// The address is a [`RootSlot`]'s.
-pub(crate) fn slot_at(address: u32) -> Slot {
-    RootAddress(address).slot()
-}
-
 /// A slot that keeps its object alive, or with `IS_WEAK` is cleared when the object dies.
 pub struct RootSlot<const IS_WEAK: bool>(RootAddress);
 

@@ -46,7 +46,7 @@ impl Thread {
     }
 
     /// Runs C code that is not a native method's, such as an agent's callback.
-    pub fn in_foreign_call<R: Send>(&self, call: impl FnOnce() -> R) -> R {
+    pub fn in_foreign_call<R: Send>(&self, call: impl Fn() -> R) -> R {
         self.scope(|| {
             self.handles.in_call_frame(|| {
                 self.leave_vm();

@@ -169,7 +169,7 @@ impl Broker {
             let started = Instant::now();
             thread.with_pins(|| {
                 thread.pins.lock().owners.push(task.method.holder.owner);
-                thread.scope(|| compile::run(thread, &mut compiler, &task));
+                thread.scope_with(&mut compiler, |compiler| compile::run(thread, compiler, &task));
             });
             self.busy_nanos.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
             task.method.tier.lock().is_queued = false;

@@ -36,11 +36,13 @@ fn describe_all(thread: &Thread, _bean: Handle, names: Handle) -> JavaResult<Han
 }
 
 fn describe(thread: &Thread, command: &Command) -> JavaResult<Handle> {
-    let mut positions = 0..;
-    let parameters = allocate::array_of(thread, &class::OBJECT, command.parameters, |parameter| {
-        let position = if parameter.role == Role::Option { None } else { positions.next() };
-        describe_parameter(thread, parameter, position).map(Some)
-    })?;
+    let parameters =
+        allocate::array_of(thread, &class::OBJECT, command.parameters.iter().enumerate(), |(index, parameter)| {
+            let is_positional = |parameter: &Parameter| parameter.role != Role::Option;
+            let earlier = command.parameters[..index].iter().filter(|earlier| is_positional(earlier)).count();
+            let position = is_positional(parameter).then_some(earlier as i32);
+            describe_parameter(thread, parameter, position).map(Some)
+        })?;
     let info = CommandInfo {
         name: command.name,
         description: command.description,

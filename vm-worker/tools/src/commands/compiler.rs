@@ -5,7 +5,8 @@ use vm_runtime::jit::{cache, code};
 use vm_runtime::tier::{self, CompilerKind, Level, UnfinishedTask, directives};
 use vm_runtime::{JavaResult, Method};
 
-use super::{Call, Command, Impact, Kind, Parameter};
+use super::arguments::{Kind, Parameter};
+use super::command::{Call, Command, Impact};
 
 pub(super) const COMMANDS: &[Command] = &[
     Command::new("Compiler.codecache", "Print the code cache's use and bounds.", |_| Ok(cache::summary())),

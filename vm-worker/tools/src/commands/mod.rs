@@ -19,7 +19,7 @@ use vm_runtime::library::error;
 use vm_runtime::{JavaResult, Thread};
 
 use self::arguments::{Arguments, Kind, Parameter};
-use self::command::{Call, Command, Impact};
+use self::command::{Call, Command};
 
 static TABLES: [&[Command]; 8] = [
     agents::COMMANDS,

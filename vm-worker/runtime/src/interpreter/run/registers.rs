@@ -111,7 +111,7 @@ impl<'a> Registers<'a> {
     }
 
     #[inline(always)]
-    pub fn throw(&self, exception: impl FnOnce(&Thread) -> Thrown) -> Break {
+    pub fn throw(&self, exception: impl Fn(&Thread) -> Thrown) -> Break {
         cold_path();
         self.delegate(Frame::operands(self.frame), |thread| Err(thread.scope(|| exception(thread))))
     }
