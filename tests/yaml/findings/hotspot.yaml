@@ -38,3 +38,11 @@ tests:
       bug: C2 does not extend the sign of the byte
       when: vm.name == "hotspot" & jdk.version.major <= 24
       signature: the byte before the update
+
+  - id: carried-element
+    summary: A vectorized loop reads what it wrote two iterations before
+    main: findings.CarriedElement
+    known:
+      bug: C2 vectorizes across a dependence between iterations
+      when: vm.name == "hotspot" & jdk.version.major >= 17 & jdk.version.major <= 20
+      signature: the elements are those of the first call
