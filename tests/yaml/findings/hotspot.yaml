@@ -43,6 +43,6 @@ tests:
     summary: A vectorized loop reads what it wrote two iterations before
     main: findings.CarriedElement
     known:
-      bug: C2 vectorizes across a dependence between iterations
+      bug: JDK-8298935
       when: vm.name == "hotspot" & jdk.version.major >= 17 & jdk.version.major <= 20
       signature: the elements are those of the first call
