@@ -207,7 +207,8 @@ impl<'a> Harness<'a> {
         if program.runner == Runner::JUnit && self.layout.uses_temp_dir {
             options.push(format!("-Djava.io.tmpdir={}", text(self.stage.scratch())));
         }
-        if let Some(folder) = self.layout.native_path.as_ref().filter(|_| program.native) {
+        // As under jtreg, even without `/native`: some of OpenJDK's tests load a library and do not say so.
+        if let Some(folder) = &self.layout.native_path {
             options.push(format!("-Djava.library.path={}", text(folder)));
         }
         if program.policy.is_some() {

@@ -212,7 +212,7 @@ fn a_bare_launcher_is_the_java_of_test_jdk() {
 #[test]
 fn a_suites_test_is_rebuilt_repeated_and_reproduced() {
     let sandbox = Sandbox::new();
-    let tags = "@ignore for now\n@run main/native T";
+    let tags = "@ignore for now\n@run main T";
     one_test(&sandbox, tags, r#"throw new Error(System.getProperty("java.library.path"));"#);
     sandbox.write("natives/libnone.so", "");
     let options = "--vm hotspot --run-ignored --native-path natives --repeat 2";
