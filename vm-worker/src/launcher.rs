@@ -1,10 +1,13 @@
 //! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
 
-use vm_options::flags::{self, Flag, Origin};
+use vm_options::flags::{
+    Flag, Origin, {self},
+};
 use vm_options::{Action, Main, Options};
+use vm_runtime::library::launcher;
 use vm_runtime::library::launcher::{
-    self, CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION,
-    RUN_SHUTDOWN_HOOKS, SHOW_SETTINGS,
+    CHECK_AND_LOAD_MAIN, DESCRIBE_MODULE, IO_EXCEPTION, LIST_MODULES, OPEN_ZIP_FILE, PRINT_VERSION, RUN_SHUTDOWN_HOOKS,
+    SHOW_SETTINGS,
 };
 use vm_runtime::link::members;
 use vm_runtime::memory::{allocate, strings};

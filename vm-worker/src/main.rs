@@ -4,7 +4,9 @@ mod fork;
 mod launcher;
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::process::ExitCode;
 
 use vm_options::{Action, HELP, Jdk, Options};

@@ -75,9 +75,10 @@ const LOG_COMPILATIONS: &str = "-XX:+PrintCompilation -XX:+DisplayVMOutputToStde
 const EAGERLY: &str = "-Xcomp -XX:CompileCommand=quiet -XX:CompileCommand=exclude,java.*::* \
     -XX:CompileCommand=exclude,jdk.*::* -XX:CompileCommand=exclude,sun.*::*";
 
-/// The programs that need one release.
+/// The programs that need one release, as one JDK compiles them.
 struct Folder {
     release: u16,
+    compiler: &'static Jdk,
     sources: Vec<PathBuf>,
     class_path: OnceLock<OsString>,
 }
@@ -98,25 +99,31 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-impl Folder {
-    fn all() -> Vec<Folder> {
-        let folder = |release, sources| Folder { release, sources, class_path: OnceLock::new() };
-        let (newer, sources): (Vec<_>, _) = entries(Path::new(SOURCES)).into_iter().partition(|path| path.is_dir());
-        let release_of = |path: &Path| path.file_name().unwrap().to_str().unwrap().parse().unwrap();
-        let newer = newer.iter().map(|path| folder(release_of(path), entries(path)));
-        [folder(OLDEST_RELEASE, sources)].into_iter().chain(newer).collect()
-    }
+/// The value of a line such as `// flags: ...` at the source's start.
+fn header(source: &Path, key: &str) -> Option<String> {
+    let text = fs::read_to_string(source).unwrap();
+    text.lines().map_while(|line| line.strip_prefix("// ")).find_map(|line| Some(line.strip_prefix(key)?.trim().into()))
+}
 
-    /// Only that release's own javac knows its preview features.
-    fn compiler(&self) -> Option<&'static Jdk> {
-        jdks::ALL.iter().find(|jdk| jdk.release() == self.release)
+fn runs_on(source: &Path, jdk: &Jdk) -> bool {
+    header(source, "until:").is_none_or(|release| jdk.release() <= release.parse().unwrap())
+}
+
+impl Folder {
+    fn new(release: u16, compiler: &'static Jdk, sources: &[PathBuf]) -> Arc<Folder> {
+        let sources = sources.iter().filter(|source| runs_on(source, compiler)).cloned().collect();
+        Arc::new(Folder { release, compiler, sources, class_path: OnceLock::new() })
     }
 
     /// The tests may be several processes, so one of them compiles, under a lock and only if a source has changed.
     fn class_path(&self) -> &OsString {
         self.class_path.get_or_init(|| {
-            let jdk = self.compiler().expect("only a folder with a compiler has tests");
-            let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential/{}", self.release));
+            let jdk = self.compiler;
+            let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!(
+                "differential/{}-by-{}",
+                self.release,
+                jdk.release()
+            ));
             fs::create_dir_all(&built).unwrap();
             let lock = fs::File::create(built.join("lock")).unwrap();
             lock.lock().unwrap();
@@ -133,7 +140,7 @@ impl Folder {
     fn compile(&self, jdk: &Jdk, built: &Path) {
         let mut javac = Command::new(jdk.home.join("bin/javac"));
         javac.args(EXPORTS).args(["-g", "-encoding", "UTF-8", "-d"]).arg(built.join("classes")).args(&self.sources);
-        javac.args(["--enable-preview", "-source", &self.release.to_string()]);
+        javac.args(["--enable-preview", "-source", &jdk.release().to_string()]);
         let mut jimage = Command::new(jdk.home.join("bin/jimage"));
         jimage.args(["extract", "--include", ASSEMBLER, "--dir"]).arg(built).arg(jdk.home.join("lib/modules"));
         for mut command in [javac, jimage] {
@@ -158,20 +165,15 @@ fn has_compiled_program(output: &Output, level: u8) -> bool {
 }
 
 impl Program {
-    /// `None` if it cannot run on that library.
-    fn read(folder: &Arc<Folder>, source: &Path, jdk: &'static Jdk) -> Option<Program> {
-        let text = fs::read_to_string(source).unwrap();
-        let header =
-            |key| text.lines().take_while(|line| line.starts_with("//")).find_map(|line| line.strip_prefix(key));
-        let last_release = header("// until: ").map_or(u16::MAX, |release| release.parse().unwrap());
-        (folder.release..=last_release).contains(&jdk.release()).then(|| Program {
+    fn read(folder: &Arc<Folder>, source: &Path, jdk: &'static Jdk) -> Program {
+        Program {
             folder: folder.clone(),
             jdk,
             name: source.file_stem().unwrap().to_str().unwrap().into(),
-            flags: header("// flags:").unwrap_or_default().into(),
-            status: header("// status: ").map_or(0, |status| status.parse().unwrap()),
+            flags: header(source, "flags:").unwrap_or_default(),
+            status: header(source, "status:").map_or(0, |status| status.parse().unwrap()),
             on_hotspot: OnceLock::new(),
-        })
+        }
     }
 
     fn trials(self) -> impl Iterator<Item = Trial> {
@@ -237,15 +239,26 @@ impl Program {
 }
 
 fn main() -> ExitCode {
+    let (newer, oldest): (Vec<_>, _) = entries(Path::new(SOURCES)).into_iter().partition(|path| path.is_dir());
+    let oldest = Folder::new(
+        OLDEST_RELEASE,
+        jdks::ALL.iter().find(|jdk| jdk.release() == OLDEST_RELEASE).expect("these tests need JDK 17"),
+        &oldest,
+    );
     let mut trials = Vec::new();
-    for folder in Folder::all().into_iter().map(Arc::new) {
-        if folder.compiler().is_none() {
-            eprintln!("Not tested, for want of JDK {0}: the programs that need {0}", folder.release);
-            continue;
+    for jdk in jdks::ALL.iter() {
+        let mut folders = vec![oldest.clone()];
+        for path in &newer {
+            // A class that uses a preview feature runs only on the release that has compiled it.
+            let release = path.file_name().unwrap().to_str().unwrap().parse().unwrap();
+            if release <= jdk.release() {
+                folders.push(Folder::new(release, jdk, &entries(path)));
+            }
         }
-        for jdk in jdks::ALL.iter() {
-            let programs = folder.sources.iter().filter_map(|source| Program::read(&folder, source, jdk));
-            trials.extend(programs.flat_map(Program::trials));
+        for folder in folders {
+            for source in folder.sources.iter().filter(|source| runs_on(source, jdk)) {
+                trials.extend(Program::read(&folder, source, jdk).trials());
+            }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

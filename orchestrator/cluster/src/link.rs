@@ -190,7 +190,9 @@ impl Link {
 
     /// Sends news that may be lost.
     pub(crate) async fn tell(&self, subject: impl Into<String>, news: &impl Serialize) {
-        if let Some(payload) = serde_json::to_vec(news).ok().filter(|_| self.is_up()) {
+        if let Some(payload) = serde_json::to_vec(news).ok()
+            && self.is_up()
+        {
             let _ = self.client.publish(subject.into(), payload.into()).await;
         }
     }

@@ -139,7 +139,9 @@ impl Outliner {
         let json = self.ask(&cache, [sources.iter().map(text).collect(), class_path, packages.to_vec()])?;
         // Where an element's value does not compile, javac gives a text in its place.
         let outline = serde_json::from_str(&json).unwrap_or_else(|_| Outline::unsound());
-        if let Some(entry) = entry.filter(|_| outline.is_sound) {
+        if let Some(entry) = entry
+            && outline.is_sound
+        {
             let draft = cache.draft()?;
             std::fs::write(draft.path().join(OUTLINE_FILE), json).cannot("write to", draft.path())?;
             cache.publish(draft, &entry)?;

@@ -49,7 +49,7 @@ mod tests {
             ("-Xint -XX:Collector=Immix Main -XX:+UseNUMA", &[]),
             ("-XX:+UseZGC Main", &["-XX:+UseZGC ran vm-worker's Immix collector"]),
             ("-XX:+UseG1GC -XX:-UseG1GC Main", &[]),
-            ("-XX:+UseNUMA -Xcheck:jni -Xmx64m Main", &["no effect on vm-worker: -XX:+UseNUMA -Xcheck:jni"]),
+            ("-XX:+UseNUMA -Xcheck:jni -Xmx64m Main", &["no effect on vm-worker: -XX:+UseNUMA"]),
             ("-XX:+IgnoreUnrecognizedVMOptions -XX:+Novel Main", &["no effect on vm-worker: -XX:+Novel"]),
         ];
         for (line, expected) in table {

@@ -97,7 +97,9 @@ impl<'a> Harness<'a> {
         command.env.insert("LANG".to_owned(), "C.UTF-8".to_owned());
         command.env.extend(step.env.clone());
         let loads_native_code = matches!(action.work, Work::Shell(_) | Work::Run(Program { native: true, .. }));
-        if let Some(folder) = self.layout.native_path.as_ref().filter(|_| loads_native_code) {
+        if let Some(folder) = self.layout.native_path.as_ref()
+            && loads_native_code
+        {
             let given = step.env.get(LIBRARY_PATH).cloned().or_else(|| std::env::var(LIBRARY_PATH).ok());
             let entries = given.into_iter().filter(|path| !path.is_empty()).chain([text(folder)]);
             command.env.insert(LIBRARY_PATH.to_owned(), search_path(entries));

@@ -182,7 +182,9 @@ impl Order {
                 flag_notes::add(&launch.command, &mut attempt.notes);
             }
             let mut verdict = judge::judge(step, &launch, &outcome, limit);
-            if let Some(bench) = test.bench.as_ref().filter(|_| verdict.status == Status::Passed) {
+            if let Some(bench) = test.bench.as_ref()
+                && verdict.status == Status::Passed
+            {
                 verdict = fork::collect(folder, bench, index, &mut attempt);
             }
             if test.litmus.is_some() {

@@ -35,12 +35,16 @@ impl Order {
             native_stacks: !settings.conduct.no_native_stacks,
             on_timeout: settings.conduct.on_timeout.clone().map(|command| Hook { command, test: case.clone() }),
         };
-        if let Some(port) = settings.conduct.debug_port.filter(|_| step.action.is_under_test()) {
+        if let Some(port) = settings.conduct.debug_port
+            && step.action.is_under_test()
+        {
             let agent = format!("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:{port}");
             launch.command.args.insert(0, agent);
             launch.warm_up = None;
         }
-        if let Some(wrapper) = settings.wrapper.as_ref().filter(|_| step.action.is_under_test()) {
+        if let Some(wrapper) = settings.wrapper.as_ref()
+            && step.action.is_under_test()
+        {
             wrapper.wrap(&mut launch.command);
             (launch.is_vm, launch.warm_up, observation.has_terminal) = (false, None, wrapper.is_interactive);
         }

@@ -87,7 +87,7 @@ pub async fn collect(
     }
     let launch = digester(stage, &files, placement);
     let Some(outcome) = slot.run(&launch).await? else { return Ok(false) };
-    let digest = read_digest(&launch.stdout).filter(|_| outcome.end == End::Exited(0));
+    let digest = if outcome.end == End::Exited(0) { read_digest(&launch.stdout) } else { None };
     attempt.notes.extend(match &digest {
         None => Some(format!("the recording could not be summed up{}", last_words(&launch, &outcome))),
         Some(Digest { lost_bytes: lost @ 1.., .. }) => {

@@ -90,9 +90,11 @@ fn table(members: &[Member], out: &mut dyn Write) -> io::Result<()> {
     let rows: Vec<_> = [head].into_iter().chain(members.iter().map(row)).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-    for row in rows.iter().filter(|_| !members.is_empty()) {
-        let cells: Vec<_> = row.iter().zip(&widths).map(|(text, width)| format!("{text:width$}")).collect();
-        writeln!(out, "{}", printable(cells.join("  ").trim_end()))?;
+    if !members.is_empty() {
+        for row in rows.iter() {
+            let cells: Vec<_> = row.iter().zip(&widths).map(|(text, width)| format!("{text:width$}")).collect();
+            writeln!(out, "{}", printable(cells.join("  ").trim_end()))?;
+        }
     }
     writeln!(out, "{}", count(members.len(), "agent"))
 }

@@ -125,7 +125,9 @@ fn print_command(result: &CaseResult, cell: Cell, settings: &Settings) -> Result
         }
         let must_be_tested = number < case.test.steps.len() || step.action.jtreg().is_some();
         let mut command = ready.command(step, false);
-        if let Some(wrapper) = settings.wrapper.as_ref().filter(|_| step.action.is_under_test()) {
+        if let Some(wrapper) = settings.wrapper.as_ref()
+            && step.action.is_under_test()
+        {
             wrapper.wrap(&mut command);
         }
         let command = format!("{prefix}{}", command.to_shell());

@@ -109,12 +109,14 @@ async fn time_of_reference(
     built: &Arc<Built>,
 ) -> Result<Option<f64>, Halt> {
     let mut quickest = None;
-    for _ in (0..REFERENCE_RUNS).filter(|_| origin.expected.is_some()) {
-        let (checksum, duration_ms) = origin.consult_reference(lab, cell, built, PATIENCE_MS).await?;
-        if checksum != origin.expected {
-            return Ok(None);
+    if origin.expected.is_some() {
+        for _ in 0..REFERENCE_RUNS {
+            let (checksum, duration_ms) = origin.consult_reference(lab, cell, built, PATIENCE_MS).await?;
+            if checksum != origin.expected {
+                return Ok(None);
+            }
+            quickest = Some(duration_ms.min(quickest.unwrap_or(f64::MAX)));
         }
-        quickest = Some(duration_ms.min(quickest.unwrap_or(f64::MAX)));
     }
     Ok(Some(quickest.unwrap_or(0.0)))
 }

@@ -107,7 +107,7 @@ impl<'a> Script<'a> {
         found.sort_by_key(|one| !self.layout.libraries.contains(&one.location));
         let mut compilations: Vec<(Compilation, Vec<String>)> = Vec::new();
         for Found { location, module, source } in found {
-            let patch = module.clone().filter(|_| location.holds == Contents::Patches);
+            let patch = if location.holds == Contents::Patches { module.clone() } else { None };
             let at = compilations.iter().position(|(other, _)| other.location == location && other.patch == patch);
             let at = at.unwrap_or_else(|| {
                 compilations.push((Compilation { location, patch, ..Compilation::default() }, Vec::new()));

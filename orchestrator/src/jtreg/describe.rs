@@ -277,7 +277,7 @@ impl Draft<'_> {
             conditions.iter_mut().for_each(|condition| *condition = format!("({condition})"));
         }
         test.requires = Some(conditions.join(" & ")).filter(|all| !all.is_empty());
-        let ignore = script.ignore.filter(|_| !reader.options.run_ignored && fault.is_none());
+        let ignore = if !reader.options.run_ignored && fault.is_none() { script.ignore } else { None };
         test.ignore = script.unsupported.map(str::to_owned).or(ignore);
         test.fault = fault.map(|(line, cause)| format!("{}:{line}: {cause}", test.file.display()));
         Test { steps: script.steps, jtreg: Some(Box::new(script.layout)), ..test }

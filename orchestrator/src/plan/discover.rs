@@ -30,7 +30,9 @@ pub struct Found {
 pub fn find(paths: &[PathBuf]) -> Result<Found> {
     let (mut found, mut targets, mut sources) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
     for path in paths {
-        if let Some(target) = Target::parse(path)?.filter(|_| !is_yaml(path)) {
+        if let Some(target) = Target::parse(path)?
+            && !is_yaml(path)
+        {
             targets.push(target);
             continue;
         }

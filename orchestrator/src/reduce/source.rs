@@ -55,7 +55,9 @@ impl Reducer<'_> {
             }
         }
         let mut is_adopted = expected.is_some() == origin.is_some() && self.fails(&candidate).await?;
-        if let Some(origin) = origin.filter(|_| is_adopted) {
+        if let Some(origin) = origin
+            && is_adopted
+        {
             is_adopted = origin.consult_reference(&mut self.lab, &self.cell, &built, TIMEOUT_MS).await?.0 == expected;
         }
         if !is_adopted {

@@ -28,7 +28,7 @@ pub fn write(report: &Report) -> Result<()> {
     let mut by_cell = HashMap::<&str, Vec<&CaseResult>>::new();
     run.cases.values().for_each(|result| by_cell.entry(&result.case.cell.name).or_default().push(result));
     // No test stands for a shard that is missing, so without this the reader would show green.
-    let loss = run.gap().filter(|_| !run.header.parts.is_empty() && run.has_lost_results());
+    let loss = if !run.header.parts.is_empty() && run.has_lost_results() { run.gap() } else { None };
     let watched = Vec::from_iter(watchlist::of_run(run).into_iter().chain([watchlist::flaky(report)]));
     let mut tally = Tally::of(run.cases.values());
     tally.tests += usize::from(loss.is_some());

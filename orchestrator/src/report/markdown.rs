@@ -118,7 +118,9 @@ fn group(report: &Report, change: Change, group: &Group, out: &mut dyn Write) ->
     for result in group.cases.iter().take(CASES_SHOWN).map(|&place| report.case(place)) {
         let reason = result.reason.as_deref().map(|reason| format!(": {}", code(reason)));
         writeln!(out, "- {} {}{}", code(&result.case.name), result.status.name(), reason.unwrap_or_default())?;
-        if let Some(known) = result.known().filter(|_| result.fails_run()) {
+        if let Some(known) = result.known()
+            && result.fails_run()
+        {
             writeln!(out, "  - {}", code(&known.to_string()))?;
         }
     }
@@ -126,7 +128,10 @@ fn group(report: &Report, change: Change, group: &Group, out: &mut dyn Write) ->
         writeln!(out, "- and {} more", group.cases.len() - CASES_SHOWN)?;
     }
     let (folder, first) = (&report.run.folder, report.case(group.cases[0]));
-    let Some(attempt) = first.telling_attempt().filter(|_| change != Change::Fixed) else { return Ok(()) };
+    let Some(attempt) = first.telling_attempt() else { return Ok(()) };
+    if change == Change::Fixed {
+        return Ok(());
+    }
     writeln!(out, "\n{}", fenced("sh", &text::line(&repro_command(folder, &first.case.name))))?;
     for (stream, log) in [("stdout", &attempt.stdout), ("stderr", &attempt.stderr)] {
         let Excerpt { text, .. } = Excerpt::read(folder, log, OUTPUT_BYTES).unwrap_or_default();

@@ -71,7 +71,10 @@ pub fn print_case(run: &Run, result: &CaseResult, with_output: bool, out: &mut d
     if let Some(known) = result.known() {
         writeln!(out, "  {}", style(printable(&known.to_string())).yellow())?;
     }
-    let Some(attempt) = result.telling_attempt().filter(|_| with_output) else { return Ok(()) };
+    let Some(attempt) = result.telling_attempt() else { return Ok(()) };
+    if !with_output {
+        return Ok(());
+    }
     for log in [&attempt.stdout, &attempt.stderr] {
         // A test can delete its own log.
         let lines = excerpt(&run.folder, log).unwrap_or_default();

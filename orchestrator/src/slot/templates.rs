@@ -106,7 +106,9 @@ impl Template {
 
     fn ask(&mut self, order: &Order, patience: Duration) -> io::Result<Reply> {
         let placement = &order.launch.placement;
-        if let Some(pid) = self.pid.filter(|_| self.placement.cpus != placement.cpus) {
+        if let Some(pid) = self.pid
+            && self.placement.cpus != placement.cpus
+        {
             CpuMask::of(&placement.cpus)?.bind(pid)?;
             self.placement = placement.clone();
         }

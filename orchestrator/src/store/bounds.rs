@@ -51,7 +51,10 @@ pub fn judge<'a>(run: &Run, own: &Measured<'a>) -> Vec<Judgement<'a>> {
 pub fn enforce(run: &mut Run) {
     for place in 0..run.cases.len() {
         let result = &run.cases[place];
-        let Some(own) = Measured::of(result).filter(|_| !result.status.is_failure()) else { continue };
+        let Some(own) = Measured::of(result) else { continue };
+        if result.status.is_failure() {
+            continue;
+        }
         if let Some(reason) =
             judge(run, &own).iter().find(|it| it.verdict == Verdict::Exceeded).map(|it| it.to_string())
         {

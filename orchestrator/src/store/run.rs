@@ -59,10 +59,12 @@ impl Run {
     pub fn missing_shards(&self) -> Vec<Shard> {
         let mut selections = IndexMap::<_, Vec<Shard>>::new();
         // `--resume` may have run what was missing.
-        for part in self.header.parts.iter().filter(|_| self.cases.len() < self.header.whole.count) {
-            let Some(own @ Shard { count, .. }) = part.shard else { continue };
-            let all = || (1..=count.min(part.whole.count)).map(|index| Shard { index, count }).collect();
-            selections.entry(part.selection()).or_insert_with(all).retain(|&shard| shard != own);
+        if self.cases.len() < self.header.whole.count {
+            for part in self.header.parts.iter() {
+                let Some(own @ Shard { count, .. }) = part.shard else { continue };
+                let all = || (1..=count.min(part.whole.count)).map(|index| Shard { index, count }).collect();
+                selections.entry(part.selection()).or_insert_with(all).retain(|&shard| shard != own);
+            }
         }
         selections.into_values().flatten().collect()
     }

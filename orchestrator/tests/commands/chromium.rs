@@ -94,9 +94,16 @@ impl Chromium {
 
     /// Loads a page, which must not be the present one with another fragment.
     pub fn open(&mut self, url: &str) {
+        self.navigate_by(|browser| {
+            let outcome = browser.call("Page.navigate", json!({"url": url}));
+            assert!(outcome["errorText"].is_null(), "{url}: {outcome}");
+        });
+    }
+
+    /// Returns once the page that `action` leads to has loaded. Until then, an evaluation could lose its page.
+    pub fn navigate_by(&mut self, action: impl FnOnce(&mut Chromium)) {
         let loads = self.loads;
-        let outcome = self.call("Page.navigate", json!({"url": url}));
-        assert!(outcome["errorText"].is_null(), "{url}: {outcome}");
+        action(self);
         while self.loads == loads {
             self.receive();
         }

@@ -128,7 +128,8 @@ fn trace_operands(code: &Code, listing: &Listing, pool: &ConstantPool, goal: Bci
                 _ => {}
             }
             let goes_on = instruction.falls_through() || matches!(instruction, Instruction::Switch(_));
-            for target in listing.successor(position).into_iter().filter(|_| goes_on).chain(instruction.targets()) {
+            let next = if goes_on { listing.successor(position).ok() } else { None };
+            for target in next.into_iter().chain(instruction.targets()) {
                 let known = &mut states[listing.position(target)];
                 match known {
                     Some(known) => state.absorb(known),
@@ -163,7 +164,10 @@ impl AccessPaths<'_> {
     /// That operand as a Java expression.
     fn describe(&mut self, bci: Bci, depth: usize, detail: u8) -> Option<String> {
         self.terms += 1;
-        let less_detail = detail.checked_sub(1).filter(|_| self.terms <= MAX_TERMS)?;
+        if self.terms > MAX_TERMS {
+            return None;
+        }
+        let less_detail = detail.checked_sub(1)?;
         let source = self.source(bci, depth)?;
         Some(match *self.listing.at(source)? {
             Instruction::Load(Kind::Int | Kind::Reference, local) => {
@@ -196,7 +200,8 @@ impl AccessPaths<'_> {
         let receiver = (!self.method.flags.is_static()).then_some(0);
         let parameters = self.method.signature.parameters.iter().zip(1..);
         let numbers = parameters.flat_map(|(parameter, number)| std::iter::repeat_n(number, parameter.kind().slots()));
-        match receiver.into_iter().chain(numbers).nth(local.into()).filter(|_| is_argument) {
+        let argument = if is_argument { receiver.into_iter().chain(numbers).nth(local.into()) } else { None };
+        match argument {
             Some(0) => "this".into(),
             Some(number) => format!("<parameter{number}>"),
             None => format!("<local{local}>"),

@@ -266,7 +266,7 @@ pub(crate) fn bump_pointer_offset(mmtk: &mmtk::MMTK<Binding>) -> usize {
 /// `start` is fresh, zeroed heap memory.
 #[inline]
 unsafe fn stamp(start: usize, class_address: u32) -> Option<Object> {
-    // SAFETY: the caller's contract.
+    // SAFETY: the memory is fresh, so nothing else reads the header yet.
     unsafe {
         let object = Object::from_bits(start)?;
         object.store(layout::CLASS, class_address);

@@ -46,13 +46,13 @@ macro_rules! primitives {
         impl Primitive for $number {
             #[inline]
             unsafe fn load(address: usize) -> Self {
-                // SAFETY: the caller's contract.
+                // SAFETY: the address is aligned and live, and every access to it is atomic.
                 Self::from_ne_bytes(unsafe { <$atomic>::from_ptr(address as _) }.load(Acquire).to_ne_bytes())
             }
 
             #[inline]
             unsafe fn store(self, address: usize) {
-                // SAFETY: the caller's contract.
+                // SAFETY: the address is aligned and live, and every access to it is atomic.
                 unsafe { <$atomic>::from_ptr(address as _) }.store(<$bits>::from_ne_bytes(self.to_ne_bytes()), Release)
             }
         }
@@ -98,7 +98,7 @@ impl Object {
     /// The object has a field or element of this size at `offset`.
     #[inline]
     pub unsafe fn load<T: Primitive>(self, offset: usize) -> T {
-        // SAFETY: the caller's contract.
+        // SAFETY: a field is aligned to its size, and lies inside its object.
         unsafe { T::load(self.address() + offset) }
     }
 
@@ -106,7 +106,7 @@ impl Object {
     /// The object has a primitive field or element of this size at `offset`.
     #[inline]
     pub unsafe fn store<T: Primitive>(self, offset: usize, value: T) {
-        // SAFETY: the caller's contract.
+        // SAFETY: a field is aligned to its size, and a primitive needs no barrier.
         unsafe { value.store(self.address() + offset) }
     }
 
@@ -114,7 +114,7 @@ impl Object {
     /// The object has a reference field or element at `offset`.
     #[inline]
     pub unsafe fn slot(self, offset: usize) -> Slot {
-        // SAFETY: the caller's contract.
+        // SAFETY: a reference field has the heap's width.
         unsafe { Slot::in_heap(self.address() + offset) }
     }
 

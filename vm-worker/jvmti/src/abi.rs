@@ -6,15 +6,21 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
-use std::ptr::{self, NonNull};
+use std::ptr::{
+    NonNull, {self},
+};
 
 use vm_classfile::text;
 use vm_runtime::native::Function;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, Meta, MethodRef, Thread};
 
 use crate::capabilities::Capabilities;
-use crate::environment::{self, Environment};
-use crate::error::{self, Error, Result, require};
+use crate::environment::{
+    Environment, {self},
+};
+use crate::error::{
+    Error, Result, require, {self},
+};
 
 /// A JNI reference as C has it.
 pub type Reference = usize;
@@ -157,7 +163,7 @@ macro_rules! parameters {
             type Raw = $raw;
 
             unsafe fn from_raw($thread: Option<&Thread>, $value: $raw) -> Result<Self> {
-                // SAFETY: the caller's contract.
+                // SAFETY: the agent has passed what JVMTI's specification asks for this type.
                 #[allow(unused_unsafe)]
                 unsafe { $converted }
             }

@@ -5,7 +5,9 @@ use vm_classfile::Bci;
 use vm_runtime::{ClassRef, FieldRef, MethodRef, Thread, debug};
 
 use crate::abi::Call;
-use crate::environment::{self, Environment};
+use crate::environment::{
+    Environment, {self},
+};
 use crate::error::{Error, Result, require};
 use crate::events;
 
@@ -43,7 +45,7 @@ pub fn subscribe() {
 
 fn key(method: MethodRef, location: i64) -> Result<(MethodRef, Bci)> {
     let mut starts = method.code().into_iter().flat_map(|code| code.instructions()).map_while(|it| Some(it.ok()?.0));
-    let bci = starts.find(|&bci| i64::from(bci) == location).filter(|_| !method.is_obsolete());
+    let bci = if !method.is_obsolete() { starts.find(|&bci| i64::from(bci) == location) } else { None };
     Ok((method.first_version(), bci.ok_or(Error::InvalidLocation)?))
 }
 

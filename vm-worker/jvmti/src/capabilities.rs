@@ -2,10 +2,13 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use vm_runtime::{Thread, debug, process, tier};
+use vm_runtime::jit::dependencies;
+use vm_runtime::{Thread, debug, process};
 
 use crate::abi::{Items, Out};
-use crate::environment::{self, Environment, Phase};
+use crate::environment::{
+    Environment, Phase, {self},
+};
 use crate::error::{Error, Result, require};
 
 bitflags::bitflags! {
@@ -106,9 +109,10 @@ pub fn add(environment: &'static Environment, wanted: Items<Raw>) -> Result {
         debug::enable();
     }
     if wanted.intersects(Capabilities::REDEFINE | Capabilities::RETRANSFORM) {
-        let on_thread =
-            Thread::with_current(|thread| crate::abi::running(thread, || tier::expect_redefinition(Some(thread))));
-        on_thread.unwrap_or_else(|| tier::expect_redefinition(None));
+        let on_thread = Thread::with_current(|thread| {
+            crate::abi::running(thread, || dependencies::expect_redefinition(Some(thread)))
+        });
+        on_thread.unwrap_or_else(|| dependencies::expect_redefinition(None));
     }
     environment.capabilities.fetch_or(wanted.bits(), Relaxed);
     Ok(())

@@ -4,7 +4,9 @@ use vm_classfile::AccessFlags;
 use vm_runtime::library::class::CLASS_LOADER;
 use vm_runtime::{ClassRef, Handle, Loader, LoaderRef};
 
-use crate::abi::{self, Call, Out, Reference, set_optional_text};
+use crate::abi::{
+    Call, Out, Reference, set_optional_text, {self},
+};
 use crate::error::{Error, Result, require};
 
 const VERIFIED_AND_PREPARED: i32 = 1 | 2;
@@ -45,7 +47,9 @@ pub fn initiated(call: &Call, loader: Option<Handle>, count: Out<i32>, classes: 
 
 pub fn signature(_: &Call, class: ClassRef, signature: Option<Text>, generic: Option<Text>) -> Result {
     let mut descriptor = class.descriptor();
-    if let Some(plus) = descriptor.rfind('+').filter(|_| class.innermost_element().is_hidden) {
+    if let Some(plus) = descriptor.rfind('+')
+        && class.innermost_element().is_hidden
+    {
         descriptor.replace_range(plus..=plus, ".");
     }
     set_optional_text(signature, Some(&descriptor))?;

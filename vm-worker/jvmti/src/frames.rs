@@ -2,13 +2,17 @@
 
 use vm_classfile::{Kind, descriptor};
 use vm_runtime::debug::frames;
-use vm_runtime::stack::{self, JavaFrame};
+use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::safepoint;
-use vm_runtime::{Class, Thread, Value, continuation};
+use vm_runtime::{Class, Thread, Value, continuation, stack};
 
-use crate::abi::{self, Call, Items, Out, Reference};
+use crate::abi::{
+    Call, Items, Out, Reference, {self},
+};
 use crate::error::{Error, Result, require};
-use crate::target::{self, Target};
+use crate::target::{
+    Target, {self},
+};
 use crate::{environment, events};
 
 #[repr(C)]

@@ -1,12 +1,14 @@
 //! Thread groups. They are read without their locks, which a suspended thread may hold.
 
 use vm_runtime::Handle;
-use vm_runtime::library::agents::{self, GROUP_IS_DAEMON, GROUP_MAX_PRIORITY};
-use vm_runtime::library::{class, field, threads};
+use vm_runtime::library::agents::{GROUP_IS_DAEMON, GROUP_MAX_PRIORITY};
+use vm_runtime::library::{agents, class, field, threads};
 use vm_runtime::memory::strings;
 use vm_runtime::thread::lifecycle;
 
-use crate::abi::{self, Call, Out, Reference};
+use crate::abi::{
+    Call, Out, Reference, {self},
+};
 use crate::error::{Error, Result};
 use crate::target;
 

@@ -2,8 +2,8 @@
 
 use vm_runtime::Handle;
 use vm_runtime::stack::locks;
-use vm_runtime::thread::monitor::{self, Owner};
-use vm_runtime::thread::safepoint;
+use vm_runtime::thread::monitor::Owner;
+use vm_runtime::thread::{monitor, safepoint};
 
 use crate::abi::{Call, Out, Reference};
 use crate::error::Result;

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
-use vm_runtime::class::redefine::{self, Refusal};
+use vm_runtime::class::redefine;
+use vm_runtime::class::redefine::Refusal;
 use vm_runtime::events::{ClassBytes, ClassSource};
 use vm_runtime::library::error as exception;
 use vm_runtime::{ClassRef, Thread};
 
-use crate::abi::{self, Call, Items, Out, Reference};
+use crate::abi::{
+    Call, Items, Out, Reference, {self},
+};
 use crate::breakpoints;
 use crate::error::{Error, Result, require};
 use crate::events::loading;

@@ -11,9 +11,13 @@ use parking_lot::{Condvar, Mutex};
 use vm_runtime::thread::{Shared, safepoint};
 use vm_runtime::{Thread, events};
 
-use crate::abi::{self, Call, Items, Reference};
+use crate::abi::{
+    Call, Items, Reference, {self},
+};
 use crate::capabilities::Capabilities;
-use crate::error::{self, Error, Result, require};
+use crate::error::{
+    Error, Result, require, {self},
+};
 use crate::target::Target;
 
 static SUSPENDED: Mutex<Suspended> =

@@ -6,12 +6,18 @@ use vm_runtime::native::Function;
 use vm_runtime::{ClassRef, Handle, MethodRef, Value, process};
 
 use crate::abi::{Call, Out, thunk};
-use crate::capabilities::{self, Capabilities};
-use crate::environment::{self, Environment, Phase};
+use crate::capabilities::{
+    Capabilities, {self},
+};
+use crate::environment::{
+    Environment, Phase, {self},
+};
 use crate::error::Error;
 use crate::target::Target;
-use crate::{breakpoints, classes, events, frames, groups, heap, locks, members, modules, raw_monitors};
-use crate::{redefinition, suspension, system, tags, threads};
+use crate::{
+    breakpoints, classes, events, frames, groups, heap, locks, members, modules, raw_monitors, redefinition,
+    suspension, system, tags, threads,
+};
 
 pub const LENGTH: usize = 156;
 

@@ -1,10 +1,10 @@
 //! The thread that a function is about: a platform thread or a virtual one, named by its `java.lang.Thread`.
 
-use vm_runtime::continuation::{self, Inspection};
+use vm_runtime::continuation::Inspection;
 use vm_runtime::library::{class, continuations, field, threads};
-use vm_runtime::thread::safepoint::{self, StoppedWorld};
-use vm_runtime::thread::{Peer, Status, registry};
-use vm_runtime::{Handle, Thread};
+use vm_runtime::thread::safepoint::StoppedWorld;
+use vm_runtime::thread::{Peer, Status, registry, safepoint};
+use vm_runtime::{Handle, Thread, continuation};
 
 use crate::abi::{Parameter, Reference};
 use crate::error::{Error, Result, require};
@@ -22,7 +22,7 @@ impl Parameter for Target {
     type Raw = Reference;
 
     unsafe fn from_raw(thread: Option<&Thread>, raw: Reference) -> Result<Target> {
-        // SAFETY: the caller's contract.
+        // SAFETY: a `jthread` is null or a JNI reference.
         let named = unsafe { Option::<Handle>::from_raw(thread, raw) }?;
         let object = if raw == 0 { thread.and_then(current) } else { named };
         object.filter(|object| object.is_instance_of(&class::THREAD)).map(Target).ok_or(Error::InvalidThread)

@@ -5,9 +5,13 @@ use vm_runtime::library::{class, field, threads};
 use vm_runtime::thread::{lifecycle, registry};
 use vm_runtime::{Handle, Thread};
 
-use crate::abi::{self, Call, Out, Reference};
+use crate::abi::{
+    Call, Out, Reference, {self},
+};
 use crate::error::{Error, Result, from_java, require};
-use crate::target::{self, Target};
+use crate::target::{
+    Target, {self},
+};
 
 #[repr(C)]
 pub struct ThreadInfo {
@@ -40,7 +44,7 @@ pub fn info(call: &Call, target @ Target(java_thread): Target, out: Out<ThreadIn
         _ => threads::group(thread, java_thread),
     };
     let info = out.write(ThreadInfo {
-        name: abi::allocate_text(&lifecycle::name_of(thread, java_thread))?,
+        name: abi::allocate_text(&threads::name(thread, java_thread))?,
         priority: threads::priority(thread, java_thread),
         is_daemon: threads::is_daemon(thread, java_thread),
         group: 0,
@@ -82,7 +86,7 @@ pub fn run_agent_thread(call: &Call, target: Target, function: usize, argument: 
     // SAFETY: the agent passes a `jvmtiStartFunction`.
     let function = unsafe { std::mem::transmute::<usize, extern "C" fn(usize, &Thread, usize)>(function) };
     threads::set_priority(thread, target.0, priority);
-    threads::make_daemon(thread, target.0);
+    threads::set_daemon(thread, target.0, true);
     let started = lifecycle::start_with(thread, target.0, move |thread, _| {
         thread.in_foreign_call(|| function(environment, thread, argument));
         thread.check_exception()

@@ -27,9 +27,6 @@ pub use table::{find, find_in_library};
 use vm_runtime::native::Natives;
 pub use whitebox::directives::parse as parse_directives;
 
-/// OpenJDK's test library expects it to end in ` Server VM`.
-pub const VM_NAME: &str = "vm-worker 64-Bit Server VM";
-
 pub fn natives() -> Natives {
     Natives { jni_functions: jni::function_table(), find: table::find }
 }

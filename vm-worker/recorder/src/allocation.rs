@@ -3,9 +3,10 @@
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Event, Kind, encoder, state, ticks};
 use vm_runtime::thread::safepoint::StoppedWorld;
 use vm_runtime::{Class, Handle, Thread};
+
+use super::{Event, Kind, encoder, state, ticks};
 
 /// The tick before which no `ObjectAllocationSample` is taken.
 static NEXT_SAMPLE: AtomicI64 = AtomicI64::new(0);
@@ -46,7 +47,8 @@ pub(crate) fn overflowed(thread: &Thread, class: &Class, address: usize, size: u
 fn passes_throttle() -> bool {
     let (gap, now) = (Kind::ObjectAllocationSample.setting().gap.load(Relaxed), ticks());
     // A gap that overflows lets nothing through.
-    gap == 0 || NEXT_SAMPLE.try_update(Relaxed, Relaxed, |next| now.checked_add(gap).filter(|_| now >= next)).is_ok()
+    let advance = |next| if now >= next { now.checked_add(gap) } else { None };
+    gap == 0 || NEXT_SAMPLE.try_update(Relaxed, Relaxed, advance).is_ok()
 }
 
 /// What was allocated before a recording weighs nothing in it.

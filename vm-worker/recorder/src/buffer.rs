@@ -5,14 +5,15 @@ use std::io;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::settings::LIMITS;
-use super::{encoder, output, state, store};
 use vm_runtime::library::recorder::{STRING_GENERATION, STRING_POOL, STYLE, configured, handled};
 use vm_runtime::library::{error, field, threads};
 use vm_runtime::memory::allocate;
 use vm_runtime::memory::mapping::Mapping;
 use vm_runtime::thread::{Shared, registry};
 use vm_runtime::{Handle, JavaResult, Root, Thread};
+
+use super::settings::LIMITS;
+use super::{encoder, output, state, store};
 
 /// The library asks for three bytes for each character, and drops an event of over 256 MiB.
 const LARGEST_REQUEST: usize = 1 << 30;
@@ -122,7 +123,9 @@ pub(super) fn end_chunk(thread: &Thread) {
 /// The world is stopped. A writer names its thread without asking.
 pub(super) fn begin_chunk(thread: &Thread) {
     // From this the library learns that the keys in its pool of strings are of an earlier chunk.
-    if let Some(pool) = STRING_POOL.if_loaded().filter(|_| STYLE.has_configurations) {
+    if let Some(pool) = STRING_POOL.if_loaded()
+        && STYLE.has_configurations
+    {
         thread.scope(|| {
             let statics = pool.java_class(thread);
             statics.set(&STRING_GENERATION, statics.get::<i16>(&STRING_GENERATION).wrapping_add(1));

@@ -8,11 +8,12 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
+use vm_runtime::log;
+
 use super::TICKS_PER_SECOND;
 use super::constants::Pool;
 use super::encoding::{put_number, put_record};
 use super::schema::SCHEMA;
-use vm_runtime::log;
 
 const MAGIC_AND_VERSION: [u8; 8] = *b"FLR\0\0\x02\0\x01";
 const HEADER_SIZE: usize = 68;
@@ -174,7 +175,9 @@ impl Chunk {
 /// The numbers are the event's type, start and duration, and its first field.
 fn record(numbers: [u64; 4], rest: &[u8]) -> Vec<u8> {
     let (mut body, mut record) = (Vec::new(), Vec::new());
-    numbers.into_iter().for_each(|number| put_number(&mut body, number));
+    for number in numbers {
+        put_number(&mut body, number);
+    }
     body.extend(rest);
     put_record(&mut record, &body);
     record

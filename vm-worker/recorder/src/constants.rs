@@ -10,12 +10,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use vm_runtime::Class;
+use vm_runtime::metadata::owner::OwnerRef;
 
 use super::encoding::{put_number, put_string};
 use super::schema::{SCHEMA, Type};
 use super::trace::Trace;
-use vm_runtime::Class;
-use vm_runtime::memory::owner::OwnerRef;
 
 /// The library takes the keys of classes for type ids, and those below 500 for the VM's types.
 static NEXT_KEY: AtomicU64 = AtomicU64::new(1_000);

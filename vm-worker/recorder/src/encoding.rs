@@ -46,7 +46,9 @@ pub(super) fn put_string(out: &mut Vec<u8>, string: Option<&str>) {
             let units = text::to_utf16(string);
             out.push(UTF16_STRING);
             put_number(out, units.len() as u64);
-            units.into_iter().for_each(|unit| put_number(out, unit.into()));
+            for unit in units {
+                put_number(out, unit.into());
+            }
         }
     }
 }

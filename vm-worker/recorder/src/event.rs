@@ -4,14 +4,15 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use vm_runtime::events::Start;
+use vm_runtime::stack::JavaFrame;
+use vm_runtime::{Thread, stack};
+
 use super::datum::{Datum, Fields};
 use super::encoding::{put_number, put_record};
 use super::settings::Kind;
 use super::trace::Trace;
 use super::{buffer, encoder, stack_filters, state, store, ticks};
-use vm_runtime::Thread;
-use vm_runtime::events::Start;
-use vm_runtime::stack::{self, JavaFrame};
 
 #[must_use]
 pub struct Event {
@@ -61,7 +62,9 @@ impl Event {
 
     /// On a collector's thread, while the world is stopped.
     pub(super) fn commit_in_pause(self, values: &Fields) {
-        self.encode(None, &[], values).into_iter().for_each(|record| store::add(&record));
+        if let Some(record) = self.encode(None, &[], values) {
+            store::add(&record);
+        }
     }
 
     pub(super) fn encode(self, thread: Option<&Thread>, newest: &[JavaFrame], values: &Fields) -> Option<Vec<u8>> {
@@ -71,7 +74,7 @@ impl Event {
         if duration.is_some_and(|duration| duration < setting.threshold.load(Relaxed)) {
             return None;
         }
-        let traced = thread.filter(|_| has("stackTrace") && setting.has_stack_trace.load(Relaxed));
+        let traced = if has("stackTrace") && setting.has_stack_trace.load(Relaxed) { thread } else { None };
         let trace = traced.and_then(|thread| Trace::of(newest.iter().copied().chain(stack::frames(thread))));
         let mut body = Vec::with_capacity(64);
         put_number(&mut body, layout.id);

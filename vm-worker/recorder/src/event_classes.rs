@@ -8,16 +8,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashSet;
 use vm_classfile::bytecode::op;
-use vm_classfile::extend::{self, Member};
+use vm_classfile::extend::{
+    Member, {self},
+};
 use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
-
-use super::constants;
-use vm_runtime::class::redefine::{self, Refusal};
+use vm_runtime::class::redefine;
+use vm_runtime::class::redefine::Refusal;
 use vm_runtime::events::{ClassBytes, Derivation, OnCreation};
 use vm_runtime::library::error;
-use vm_runtime::library::recorder::{self as known, STYLE};
+use vm_runtime::library::recorder::{
+    STYLE, {self as known},
+};
 use vm_runtime::memory::allocate;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
+
+use super::constants;
 
 const ADDED: AccessFlags = AccessFlags::SYNTHETIC;
 const STAMP: AccessFlags = ADDED.union(AccessFlags::PRIVATE).union(AccessFlags::TRANSIENT);
@@ -73,7 +78,10 @@ fn is_concrete_event(flags: AccessFlags, superclass: Option<ClassRef>) -> bool {
 pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaResult<Option<OnCreation>> {
     let Derivation { loader, superclass, redefined, bytes, parse, .. } = *derivation;
     let file = &mut *derivation.file;
-    let Some(superclass) = superclass.filter(|_| is_concrete_event(file.flags, superclass)) else { return Ok(None) };
+    let Some(superclass) = superclass else { return Ok(None) };
+    if !is_concrete_event(file.flags, Some(superclass)) {
+        return Ok(None);
+    }
     let is_stub = |method: &vm_classfile::MethodInfo| {
         METHODS.iter().any(|stub| method.name == stub.name && method.descriptor == stub.descriptor)
     };
@@ -82,7 +90,10 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
         added_fields.iter().any(|added| field.name == added.name && field.descriptor == added.descriptor)
     };
     let is_free = !file.methods.iter().any(is_stub) && !file.fields.iter().any(is_added);
-    let Some(bytes) = extend::add_members(bytes, &added_fields, &METHODS).filter(|_| is_free) else { return Ok(None) };
+    let Some(bytes) = extend::add_members(bytes, &added_fields, &METHODS) else { return Ok(None) };
+    if !is_free {
+        return Ok(None);
+    }
     if !is_worth_instrumenting(loader, file) {
         *file = parse(&bytes)?;
         return Ok(None);
@@ -92,7 +103,7 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
     // shown their members as the class's own, unless only the real class can say what they mean.
     let (fields, settings) = inherited_members(file, &superclass);
     let needs_real_superclass = loader.is_boot() || hides_a_field(file, &superclass) || is_throttled(&superclass);
-    let lent = extend::add_members(&bytes, &fields, &settings).filter(|_| !needs_real_superclass);
+    let lent = if !needs_real_superclass { extend::add_members(&bytes, &fields, &settings) } else { None };
     let shown_superclass = if lent.is_some() { known::BASE_EVENT.load(thread)? } else { superclass };
     // The id is written into the code, and must stay the one under which the class was registered.
     let type_id = redefined.map_or_else(constants::new_key, |class| constants::type_id(&class));

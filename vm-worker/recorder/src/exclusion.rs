@@ -3,11 +3,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-
-use super::{buffer, state};
 use vm_runtime::library::{continuations, field};
 use vm_runtime::thread::registry;
 use vm_runtime::{Handle, Thread};
+
+use super::{buffer, state};
 
 /// The ids of the Java threads that were excluded before they started, and of the virtual ones.
 static EXCLUDED_EARLY: Mutex<Vec<i64>> = Mutex::new(Vec::new());

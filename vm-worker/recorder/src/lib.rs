@@ -29,11 +29,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 pub use datum::{Datum, Fields};
 pub use event::{Event, stack_trace_key};
 pub use settings::Kind;
-
+use vm_runtime::events::clock;
 pub use vm_runtime::events::clock::{is_running as is_created, ticks};
-use vm_runtime::events::{self, clock};
 use vm_runtime::thread::Shared;
-use vm_runtime::{ClassRef, process};
+use vm_runtime::{ClassRef, events, process};
 
 pub const TICKS_PER_SECOND: i64 = 1_000_000_000;
 

@@ -10,14 +10,18 @@ use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::SystemTime;
 
 use parking_lot::{Mutex, MutexGuard};
-
-use super::chunk::{Chunk, Descriptor, Ending, Moment};
-use super::constants::{self, Pool};
-use super::settings::LIMITS;
-use super::store::{self, Loss};
-use super::{Event, Kind, allocation, buffer, ticks};
 use vm_runtime::Thread;
 use vm_runtime::thread::safepoint;
+
+use super::chunk::{Chunk, Descriptor, Ending, Moment};
+use super::constants::{
+    Pool, {self},
+};
+use super::settings::LIMITS;
+use super::store::{
+    Loss, {self},
+};
+use super::{Event, Kind, allocation, buffer, ticks};
 
 static OUTPUT: Mutex<Output> = Mutex::new(Output {
     first_path: None,
@@ -85,7 +89,7 @@ pub fn count_lost_bytes(bytes: u64) {
 }
 
 pub fn begin(thread: &Thread) -> Result<(), String> {
-    vm_runtime::events::wake_dormant_methods(thread);
+    vm_runtime::jit::dependencies::wake_dormant_methods(thread);
     let mut output = lock(thread);
     if !is_recording() {
         if !output.has_writer {
@@ -193,7 +197,7 @@ impl Output {
         let Some(chunk) = &mut self.chunk else { return };
         self.lost_bytes += loss.bytes;
         let values = [("amount", loss.bytes.into()), ("total", self.lost_bytes.into()), ("events", loss.events.into())];
-        let report = Event::past(Kind::DataLoss, time.ticks, Default::default()).filter(|_| loss.bytes > 0);
+        let report = if loss.bytes > 0 { Event::past(Kind::DataLoss, time.ticks, Default::default()) } else { None };
         let report = report.and_then(|event| event.encode(None, &[], &values));
         events.iter().chain(&report).for_each(|records| chunk.append(records));
         chunk.publish(&pools, &self.descriptor, time, ending);

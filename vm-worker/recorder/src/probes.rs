@@ -8,15 +8,15 @@ use vm_classfile::Bci;
 use vm_classfile::bytecode::op;
 use vm_compiler::output::{Exit, Reason};
 use vm_heap::Collection;
-
-use super::{Datum, Event, Kind, allocation, buffer, encoder, exclusion, sampler, ticks};
-use vm_runtime::events::{self, Compilation, Contention, Start, Wait};
-use vm_runtime::jit::cache::{self, Contents, Segment};
-use vm_runtime::jit::code::Code;
+use vm_runtime::code::cache::{Contents, Segment};
+use vm_runtime::code::{Code, cache};
+use vm_runtime::events::{Compilation, Contention, Start, Wait};
 use vm_runtime::library::field;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::tier::Level;
-use vm_runtime::{ClassRef, Handle, LoaderRef, Meta, Thread, flags};
+use vm_runtime::{ClassRef, Handle, LoaderRef, Meta, Thread, events, flags};
+
+use super::{Datum, Event, Kind, allocation, buffer, encoder, exclusion, sampler, ticks};
 
 static TIMES_CACHE_WAS_FULL: AtomicU32 = AtomicU32::new(0);
 
@@ -69,7 +69,9 @@ fn explicit_collection(thread: &Thread, start: Start) {
 fn collection_ended(number: u64, collection: &Collection) {
     let (end, id, pause) = (ticks(), ("gcId", number.into()), Datum::Integer(collection.pause.as_nanos() as i64));
     let emit = |kind, values: &super::Fields| {
-        Event::past(kind, end, collection.pause).into_iter().for_each(|event| event.commit_in_pause(values));
+        if let Some(event) = Event::past(kind, end, collection.pause) {
+            event.commit_in_pause(values);
+        }
     };
     let name = format!("{} {}", flags::COLLECTOR.get(), if collection.full { "Full" } else { "Young" });
     let cause = ("cause", if collection.requested { "System.gc()" } else { "Allocation Failure" }.into());
@@ -183,7 +185,9 @@ pub fn describe_code_cache(thread: &Thread, kind: Kind, is_chosen: impl Fn(Segme
             ("fullCount", TIMES_CACHE_WAS_FULL.load(Relaxed).into()),
             ("codeCacheMaxCapacity", flags::RESERVED_CODE_CACHE_SIZE.get().into()),
         ];
-        Event::begin(kind).into_iter().for_each(|event| event.commit(thread, &values));
+        if let Some(event) = Event::begin(kind) {
+            event.commit(thread, &values);
+        }
     }
 }
 

@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
-
-use super::{Datum, Event, Kind, state};
 use vm_runtime::thread::registry;
 use vm_runtime::{Thread, stack};
+
+use super::{Datum, Event, Kind, state};
 
 /// As on HotSpot. More threads than this take turns.
 const THREADS_IN_A_ROUND: usize = 5;
@@ -63,7 +63,9 @@ pub(crate) fn take_due(thread: &Thread) {
     }
     let due = state(thread).samples_due.swap(0, Relaxed);
     thread.scope(|| {
-        if let Some(java_thread) = thread.current_thread(thread).filter(|_| stack::frames(thread).next().is_some()) {
+        if let Some(java_thread) = thread.current_thread(thread)
+            && stack::frames(thread).next().is_some()
+        {
             let values = [("sampledThread", Datum::Thread(java_thread)), ("state", "STATE_RUNNABLE".into())];
             (0..due).filter_map(|_| Event::begin(Kind::ExecutionSample)).for_each(|it| it.commit(thread, &values));
         }

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use vm_classfile::{Reader, Truncated};
-
 use vm_runtime::library::recorder::{METADATA_FILE, MODULE};
 use vm_runtime::{loader, process};
 

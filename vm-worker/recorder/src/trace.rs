@@ -3,11 +3,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use vm_classfile::Bci;
-
-use super::settings::LIMITS;
 use vm_runtime::MethodRef;
 use vm_runtime::stack::JavaFrame;
 use vm_runtime::tier::Level;
+
+use super::settings::LIMITS;
 
 /// The newest frames of a stack.
 #[derive(PartialEq, Eq, Hash)]

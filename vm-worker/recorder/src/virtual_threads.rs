@@ -1,7 +1,7 @@
 //! The event of a virtual thread that has blocked its carrier. The library writes the others itself, and on 21 this one.
 
-use vm_runtime::continuation::{Pin, Pinning};
-use vm_runtime::events::Start;
+use vm_runtime::continuation::Pin;
+use vm_runtime::events::{Pinning, Start};
 use vm_runtime::{Thread, stack};
 
 use super::{Datum, Event, Kind};

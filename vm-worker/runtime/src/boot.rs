@@ -7,11 +7,11 @@ use vm_heap::ReferenceOffsets;
 use vm_options::{Jdk, Options};
 
 use crate::class::mirror;
-use crate::library::{self, class, field, method};
+use crate::library::{check, class, field, method};
 use crate::memory::{mapping, sizing, strings};
-use crate::native::{self, Natives};
+use crate::native::Natives;
 use crate::thread::{Role, lifecycle};
-use crate::{JavaResult, Loader, Thread, events, exception, flags, jit, loader, log, process, tier};
+use crate::{JavaResult, Loader, Thread, code, events, exception, flags, loader, log, native, process, tier, tiering};
 
 /// Makes the calling OS thread the running main thread of a VM that is ready for user code, or ends the process.
 ///
@@ -20,6 +20,7 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
     process::begin(jdk, options);
     log::start();
     native::install(natives);
+    tiering::install(&tier::TIERS);
     for listener in events::BOOTING.listeners() {
         listener();
     }
@@ -28,7 +29,7 @@ pub fn start(jdk: Jdk, options: Options, natives: Natives) -> Arc<Thread> {
         process::fail(&exception::describe_pending(&thread));
     }
     if flags::VERIFY_LIBRARY.get() {
-        let mismatches = thread.scope(library::table::mismatches);
+        let mismatches = thread.scope(check::mismatches);
         if !mismatches.is_empty() {
             process::fail(&mismatches.join("\n"));
         }
@@ -47,14 +48,14 @@ pub fn exit(status: i32) -> ! {
         listener();
     }
     if flags::PRINT_CODE_CACHE.get() && process::is_booted() {
-        log::out(jit::cache::summary().trim_end());
+        log::out(code::cache::summary().trim_end());
     }
     process::halt(status)
 }
 
 fn prepare_process() -> Result<Arc<Thread>, String> {
     mapping::reserve_low_memory().map_err(|cause| format!("Could not reserve memory for metadata: {cause}"))?;
-    jit::cache::check_size()?;
+    code::cache::check_size()?;
     vm_heap::initialize(&sizing::heap_config(sizing::processors())?, &crate::host::Runtime);
     native::bind::open_java_library()?;
     loader::open_boot_path()?;

@@ -1,21 +1,19 @@
 //! Throwing. An exception in flight is the thread's pending exception, and Rust code carries a [`Thrown`].
 
+mod pending;
+
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+pub use pending::{JavaResult, Thrown};
+
+use crate::class::describe;
 use crate::events::Channel;
 use crate::library::{KnownClass, class, error, field};
 use crate::memory::{allocate, strings};
 use crate::stack::trace;
-use crate::{Handle, Root, Thread, Value, process};
-
-/// Says that an exception is pending, or on a service thread that the operation needs a Java thread.
-#[derive(Debug)]
-#[must_use]
-pub struct Thrown(());
-
-pub type JavaResult<T> = Result<T, Thrown>;
+use crate::{Class, Handle, Root, Thread, Value, process};
 
 /// The VM has run out of room, and is about to throw. The thread may be a compiler's.
 pub static OUT_OF_MEMORY: Channel<fn(&Thread, message: &str)> = Channel::new();
@@ -26,7 +24,7 @@ static CAN_THROW: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// Set while an error is made without running Java code, which must not recurse.
-    static IS_IMPROVISING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    static IS_FILLING_ERROR: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 impl Thread {
@@ -59,46 +57,10 @@ impl Thread {
         self.scope(|| self.throw_built(construct(self, class, "()V", &[])))
     }
 
-    pub fn throw_object(&self, exception: Handle) -> Thrown {
-        self.stack.pending_exception.set(Some(exception.object()));
-        Thrown(())
-    }
-
-    /// Throws the exception, or what was thrown while it was made.
-    pub fn throw_built(&self, exception: JavaResult<Handle>) -> Thrown {
-        exception.map_or_else(|thrown| thrown, |exception| self.throw_object(exception))
-    }
-
     /// Throws `NullPointerException` for `None`.
     #[inline]
     pub fn non_null<T>(&self, value: Option<T>) -> JavaResult<T> {
         value.ok_or_else(|| self.throw_without_message(&error::NULL_POINTER))
-    }
-
-    /// Leaves the exception pending.
-    pub fn exception(&self) -> Option<Handle> {
-        self.stack.pending_exception.get().map(|exception| self.handle(exception))
-    }
-
-    pub fn take_exception(&self) -> Option<Handle> {
-        self.stack.pending_exception.take().map(|exception| self.handle(exception))
-    }
-
-    /// Takes the pending exception if it is an instance of the class.
-    pub fn catch(&self, class: &KnownClass) -> Option<Handle> {
-        self.exception().filter(|exception| class.is_supertype_of(&exception.class()))?;
-        self.take_exception()
-    }
-
-    /// For use after compiled or C code, which gives no other sign.
-    #[inline]
-    pub fn check_exception(&self) -> JavaResult<()> {
-        if self.stack.pending_exception.get().is_none() { Ok(()) } else { Err(Thrown(())) }
-    }
-
-    /// Fails quietly on a service thread.
-    pub(crate) fn require_java(&self) -> JavaResult<()> {
-        if self.can_run_java() { Ok(()) } else { Err(Thrown(())) }
     }
 }
 
@@ -159,22 +121,22 @@ pub fn out_of_memory(thread: &Thread, message: &str) -> Thrown {
     for listener in OUT_OF_MEMORY.listeners() {
         listener(thread, message);
     }
-    thread.mutator.with_reserve(|| improvise(thread, &error::OUT_OF_MEMORY, Some(message)))
+    thread.mutator.with_reserve(|| throw_unconstructed(thread, &error::OUT_OF_MEMORY, Some(message)))
 }
 
 pub(crate) fn stack_overflow(thread: &Thread) -> Thrown {
-    improvise(thread, &error::STACK_OVERFLOW, None)
+    throw_unconstructed(thread, &error::STACK_OVERFLOW, None)
 }
 
 /// Throws an error without running its constructor.
-fn improvise(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thrown {
+fn throw_unconstructed(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thrown {
     let Ok(()) = thread.require_java() else { return Thrown(()) };
     crate::library::threads::forget_scoped_values(thread);
     let last_resort = || match LAST_RESORT.get().and_then(|root| root.get(thread)) {
         Some(error) => thread.throw_object(error),
         None => process::fail(&format!("{} at start-up: the heap or the stack is too small", class.name)),
     };
-    if LAST_RESORT.get().is_none() || IS_IMPROVISING.replace(true) {
+    if LAST_RESORT.get().is_none() || IS_FILLING_ERROR.replace(true) {
         return last_resort();
     }
     let build = || {
@@ -186,11 +148,16 @@ fn improvise(thread: &Thread, class: &KnownClass, message: Option<&str>) -> Thro
         trace::fill_in(thread, error).map(|()| error)
     };
     let thrown = thread.scope(|| thread.throw_built(build()));
-    IS_IMPROVISING.set(false);
+    IS_FILLING_ERROR.set(false);
     thrown
 }
 
 #[cold]
 pub(crate) fn division_by_zero(thread: &Thread) -> Thrown {
     thread.throw(&error::ARITHMETIC, "/ by zero")
+}
+
+pub(crate) fn failed_cast(thread: &Thread, actual: &Class, wanted: &Class) -> Thrown {
+    let homes = describe::homes(thread, actual, wanted);
+    thread.throw(&error::CLASS_CAST, format!("class {actual} cannot be cast to class {wanted} ({homes})"))
 }

@@ -10,9 +10,10 @@ use vm_heap::Config;
 use vm_options::{Jdk, Options};
 
 use crate::memory::{collection, sizing};
+use crate::metadata::counters::Counters;
 use crate::native::Natives;
 use crate::thread::{Peer, lifecycle};
-use crate::{Thread, boot, flags, jit, log, process, tier};
+use crate::{Thread, boot, code, flags, log, process, tier};
 
 /// The heap and the CPUs that the current flags ask for.
 pub struct Resources {
@@ -29,7 +30,7 @@ pub struct Template {
 impl Resources {
     /// `None` if a VM would refuse to start. Sets the flags that were left to the VM.
     pub fn wanted() -> Option<Resources> {
-        jit::cache::check_size().ok()?;
+        code::cache::check_size().ok()?;
         let processors = sizing::processors();
         Some(Resources { heap: sizing::heap_config(processors).ok()?, processors })
     }
@@ -71,9 +72,9 @@ impl Template {
         flags::MAX_HEAP_SIZE.set(resources.fixed_maximum().unwrap_or(vm_heap::MAX_COMPRESSED_HEAP) as i64);
         lifecycle::hold_starts();
         let main = boot::start(jdk, options, natives);
-        let is_fit = warm_up(&main) && !jit::cache::is_mapped();
+        let is_fit = warm_up(&main) && !code::cache::is_mapped();
         // Or each child would begin by compiling what the warm-up ran.
-        tier::Counters::clear_all();
+        Counters::clear_all();
         main.become_safe();
         let has_collected = vm_heap::usage().collections != [0, 0];
         if has_collected {
@@ -94,7 +95,7 @@ impl Template {
             vm_heap::restart_after_fork();
             collection::forget_history();
         }
-        tier::Counters::populate();
+        Counters::populate();
         // SAFETY: the OS thread that booted has ended, and a child resumes its own copy of the template once.
         let main = unsafe { lifecycle::take_over(&self.main) };
         reset_library(&main);

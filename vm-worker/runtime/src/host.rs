@@ -3,10 +3,11 @@
 use parking_lot::Mutex;
 use vm_heap::{Collection, Host, Object, Slot};
 
-use crate::memory::owner::Owner;
+use crate::jit::sweep;
 use crate::memory::{collection, interned, roots};
+use crate::metadata::owner::Owner;
 use crate::thread::{lifecycle, monitor, safepoint};
-use crate::{Meta, Thread, events, jit, loader, stack};
+use crate::{Meta, Thread, events, loader, stack};
 
 /// One of the collector's threads stops the world, and another may resume it.
 static PAUSE: Mutex<Option<safepoint::StoppedWorld>> = Mutex::new(None);
@@ -26,7 +27,7 @@ impl Host for Runtime {
             listener();
         }
         monitor::deflate_idle(&world);
-        jit::code::free_unused(&world);
+        sweep::free_unused(&world);
         *PAUSE.lock() = Some(world);
     }
 

@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 use vm_heap::{Object, ObjectSet, Slot};
 
 use crate::memory::oop::{NoSafepoint, Oop, Threadless};
-use crate::memory::{owner, roots};
-use crate::stack::{self, JavaFrame};
+use crate::memory::roots;
+use crate::metadata::owner;
+use crate::stack::JavaFrame;
 use crate::thread::safepoint;
-use crate::{Class, ClassRef, Root, Thread};
+use crate::{Class, ClassRef, Root, Thread, stack};
 
 pub struct StoppedHeap<'a> {
     token: NoSafepoint<'a>,

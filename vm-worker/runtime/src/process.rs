@@ -1,7 +1,8 @@
 //! What holds for the whole process: its JDK, options and clocks, and its end. It knows nothing else of the VM.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::os::fd::FromRawFd;
 use std::sync::atomic::AtomicBool;
@@ -11,6 +12,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::{Mutex, RwLock};
 use vm_options::{Jdk, Options};
+
+/// OpenJDK's test library expects it to end in ` Server VM`.
+pub const VM_NAME: &str = "vm-worker 64-Bit Server VM";
 
 static JDK: OnceLock<Jdk> = OnceLock::new();
 static OPTIONS: RwLock<Option<Arc<Options>>> = RwLock::new(None);

@@ -43,7 +43,7 @@ impl SharedObject {
     /// `F` is the type of a pointer to that function.
     pub unsafe fn function<F: Copy>(self, name: &CStr) -> Result<F, String> {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
-        // SAFETY: the caller's contract.
+        // SAFETY: a function pointer has the size and the value of its address.
         self.symbol(name).map(|address| unsafe { std::mem::transmute_copy(&address) }).ok_or_else(last_error)
     }
 }

@@ -14,8 +14,8 @@ use std::os::unix::net::UnixStream;
 use fork_protocol::{Reply, Request};
 use vm_natives::BootedLibrary;
 use vm_options::{Jdk, Main};
-use vm_runtime::boot;
-use vm_runtime::fork::{self, Template};
+use vm_runtime::fork::Template;
+use vm_runtime::{boot, fork};
 
 use self::process::Forked;
 use self::program::Program;
@@ -68,7 +68,7 @@ fn boot(request: &Request, jdk: Jdk, first: Program) -> io::Result<Option<(Templ
     launcher::on_main_thread(arena::prepare);
     // What start-up prints belongs in the output of every program.
     let is_silent = printed.metadata()?.len() == 0;
-    Ok(vm.filter(|_| is_silent && process::has_one_thread()))
+    Ok(if is_silent && process::has_one_thread() { vm } else { None })
 }
 
 impl Server {

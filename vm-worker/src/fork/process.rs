@@ -85,7 +85,7 @@ pub unsafe fn become_program(
         check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong))?;
     }
     Reply::Forked(std::process::id() as i32).send(socket)?;
-    // SAFETY: the caller's contract.
+    // SAFETY: nothing in the child uses the socket again, and it is never dropped there.
     unsafe { libc::close(socket.as_raw_fd()) };
     redirect(libc::STDOUT_FILENO, stdout)?;
     redirect(libc::STDERR_FILENO, stderr)?;

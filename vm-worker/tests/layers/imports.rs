@@ -1,6 +1,4 @@
 //! Which files of a crate name which others' items. A re-export leads to the file that has the item.
-//!
-//! A method call names no file, so an `impl` block in another file than its type's is not seen from its callers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -9,7 +7,7 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// A module's path below the crate's root, or a path as the source spells it.
-type Segments = Vec<String>;
+pub type Segments = Vec<String>;
 
 /// For each file, those that it depends on. `memory/roots` is `memory/roots.rs`, and `memory` is `memory/mod.rs`.
 pub type Graph = BTreeMap<String, BTreeSet<String>>;
@@ -21,6 +19,7 @@ struct Source {
     reexports: Vec<Segments>,
     /// The other paths of two segments or more, those in macros too.
     mentions: Vec<Segments>,
+    macros: Vec<String>,
 }
 
 enum Target {
@@ -29,21 +28,35 @@ enum Target {
     Item(Segments),
 }
 
-pub fn of_crate(sources: &Path) -> Graph {
+/// The tokens of each file, by its module.
+pub fn read_crate(sources: &Path) -> BTreeMap<Segments, TokenStream> {
     let mut files = BTreeMap::new();
     for entry in walkdir::WalkDir::new(sources) {
         let path = entry.unwrap().into_path();
         let Some(name) = path.strip_prefix(sources).unwrap().to_str().unwrap().strip_suffix(".rs") else { continue };
         let module: Segments =
             name.split('/').filter(|part| !["mod", "lib"].contains(part)).map(String::from).collect();
+        files.insert(module, fs::read_to_string(&path).unwrap().parse().unwrap());
+    }
+    files
+}
+
+pub fn of_crate(sources: &Path) -> Graph {
+    let mut files = BTreeMap::new();
+    for (module, tokens) in read_crate(sources) {
         let mut source = Source::default();
-        source.scan(fs::read_to_string(&path).unwrap().parse().unwrap(), 0);
+        source.scan(tokens, 0);
         files.insert(module, source);
     }
+    let macros: BTreeSet<&String> = files.values().flat_map(|source| &source.macros).collect();
+    let is_macro = |path: &Segments| path.last().is_some_and(|name| macros.contains(name));
     let dependencies = |module: &Segments, source: &Source| {
         let holders =
             source.imports.iter().chain(&source.mentions).filter_map(|path| match resolve(&files, module, path)? {
-                Target::Item(holder) if holder != *module => Some(holder.join("/")),
+                // An exported macro is named at the crate's root, wherever it is declared.
+                Target::Item(holder) if holder != *module && !(holder.is_empty() && is_macro(path)) => {
+                    Some(holder.join("/"))
+                }
                 _ => None,
             });
         holders.collect()
@@ -79,7 +92,7 @@ fn resolve(files: &BTreeMap<Segments, Source>, from: &Segments, path: &[String])
     Some(Target::Module(module))
 }
 
-fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
+pub fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
     token.is_some_and(|token| !matches!(token, TokenTree::Group(_)) && token.to_string() == word)
 }
 
@@ -130,6 +143,10 @@ impl Source {
                     tokens = rest;
                     let list = if is_public { &mut self.reexports } else { &mut self.imports };
                     list.extend(take_paths(&mut tokens).into_iter().map(from_file));
+                }
+                [keyword, _, name, rest @ ..] if is_word(Some(keyword), "macro_rules") => {
+                    self.macros.push(name.to_string());
+                    tokens = rest;
                 }
                 [TokenTree::Group(group), rest @ ..] => {
                     self.scan(group.stream(), depth);

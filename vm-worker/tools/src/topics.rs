@@ -5,13 +5,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use vm_compiler::output::Exit;
 use vm_heap::Collection;
-use vm_runtime::events::{self, Compilation, Start};
-use vm_runtime::jit::code::Code;
-use vm_runtime::log::{self, Level::Info, TagSet};
+use vm_runtime::code::Code;
+use vm_runtime::events::{Compilation, Start};
+use vm_runtime::library::threads;
+use vm_runtime::log::Level::Info;
+use vm_runtime::log::TagSet;
 use vm_runtime::memory::{metaspace, sizing};
-use vm_runtime::thread::lifecycle;
 use vm_runtime::thread::safepoint::{SAFEPOINT_ENDED, Safepoint};
-use vm_runtime::{Handle, Thread, flags};
+use vm_runtime::{Handle, Thread, events, flags, log};
 
 /// The arguments are evaluated only if some output wants the line.
 macro_rules! info {
@@ -114,5 +115,5 @@ fn deoptimized(_: &Thread, code: &Code, exit: &Exit) {
 }
 
 fn thread_changed(thread: &Thread, java_thread: Handle, change: &str) {
-    info!(OsThread, "Thread \"{}\" {change} (tid: {})", lifecycle::name_of(thread, java_thread), thread.os_id());
+    info!(OsThread, "Thread \"{}\" {change} (tid: {})", threads::name(thread, java_thread), thread.os_id());
 }

@@ -98,7 +98,9 @@ impl Entry<'_> {
             {
                 return Err(misplaced.fault(format!("a jcstress test takes no `{key}`")));
             }
-            if let Some(shared) = resources.one("exclusive").filter(|_| !template.resources.exclusive) {
+            if let Some(shared) = resources.one("exclusive")
+                && !template.resources.exclusive
+            {
                 return Err(shared.fault("a jcstress test is always exclusive"));
             }
             if resources.one("numa").is_some() {

@@ -70,7 +70,9 @@ pub fn read(
     overrides.apply(&mut read);
 
     let resources = Fields::new(entry.each("resources"), keys::RESOURCES)?;
-    if let Some(shared) = resources.one("exclusive").filter(|_| !test.resources.exclusive) {
+    if let Some(shared) = resources.one("exclusive")
+        && !test.resources.exclusive
+    {
         return Err(shared.fault("a benchmark is always exclusive"));
     }
     if resources.one("cpus").is_none() {

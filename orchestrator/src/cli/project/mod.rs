@@ -110,7 +110,7 @@ fn typed_values(command: &Command, matches: &ArgMatches) -> Values {
     for arg in command.get_arguments() {
         let id = arg.get_id().as_str();
         if matches.value_source(id) == Some(ValueSource::CommandLine) {
-            let values = matches.get_raw(id).filter(|_| arg.get_action().takes_values());
+            let values = if arg.get_action().takes_values() { matches.get_raw(id) } else { None };
             typed.insert(key_of(arg).to_owned(), values.into_iter().flatten().map(OsString::from).collect());
         }
     }

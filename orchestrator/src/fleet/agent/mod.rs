@@ -164,7 +164,9 @@ impl Agent {
         match event {
             Event::Surveyed(found) => {
                 self.is_surveying = false;
-                found.into_iter().for_each(|(names, new)| self.update_runs(names, new));
+                if let Some((names, new)) = found {
+                    self.update_runs(names, new);
+                }
             }
             Event::Prepared(run, prepared) => self.note_prepared(&run, prepared),
             Event::Answered(answer) => self.note_answer(*answer)?,

@@ -59,7 +59,9 @@ impl Agent {
                 }
             }
         }
-        requests.into_iter().for_each(|(run, queue, request)| self.ask(run, queue, request));
+        for (run, queue, request) in requests {
+            self.ask(run, queue, request);
+        }
         Ok(())
     }
 

@@ -58,22 +58,26 @@ impl Agent {
 
     pub(super) fn prepare(&mut self) {
         let (now, is_leaving) = (Instant::now(), self.is_leaving());
-        for (name, run) in self.runs.iter_mut().filter(|_| !is_leaving) {
-            let (Ok(manifest), Some(_)) = (&run.manifest, run.prepare_at.take_if(|at| *at <= now)) else { continue };
-            let preparation = Preparation {
-                channel: run.channel.clone(),
-                manifest: manifest.clone(),
-                offer: self.offer.clone(),
-                depot: self.depot.clone(),
-            };
-            let (name, mut runs) = (name.clone(), self.run_names.subscribe());
-            self.tasks.spawn(async move {
-                let prepared = tokio::select! {
-                    _ = runs.wait_for(|runs| !runs.contains(&name)) => None,
-                    prepared = preparation.run() => Some(prepared),
+        if !is_leaving {
+            for (name, run) in self.runs.iter_mut() {
+                let (Ok(manifest), Some(_)) = (&run.manifest, run.prepare_at.take_if(|at| *at <= now)) else {
+                    continue;
                 };
-                Event::Prepared(name, prepared)
-            });
+                let preparation = Preparation {
+                    channel: run.channel.clone(),
+                    manifest: manifest.clone(),
+                    offer: self.offer.clone(),
+                    depot: self.depot.clone(),
+                };
+                let (name, mut runs) = (name.clone(), self.run_names.subscribe());
+                self.tasks.spawn(async move {
+                    let prepared = tokio::select! {
+                        _ = runs.wait_for(|runs| !runs.contains(&name)) => None,
+                        prepared = preparation.run() => Some(prepared),
+                    };
+                    Event::Prepared(name, prepared)
+                });
+            }
         }
     }
 

@@ -88,7 +88,9 @@ impl Needs {
                 suite: None,
             };
             cell_entry.or_insert_with(|| builds::as_submitted(cell));
-            if let Some(layout) = test.jtreg.as_deref().filter(|_| need.requires.is_some()) {
+            if let Some(layout) = test.jtreg.as_deref()
+                && need.requires.is_some()
+            {
                 let suite_entry = suites.entry(&layout.root);
                 need.suite = Some(suite_entry.index());
                 suite_entry.or_insert_with(|| sample_of(layout));

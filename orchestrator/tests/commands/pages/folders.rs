@@ -24,7 +24,7 @@ pub fn a_page_keeps_to_its_run(browser: &mut Chromium) {
         run(next, "");
         open_the_test(browser);
         browser.sees(".log", night);
-        browser.click("section:has(.log) a");
+        browser.navigate_by(|browser| browser.click("section:has(.log) a"));
         browser.sees("body > pre", night);
     }
 
@@ -39,9 +39,9 @@ pub fn a_page_keeps_to_its_run(browser: &mut Chromium) {
 
     sandbox.stressctl("index").exits(0);
     browser.open(&format!("{here}reports/index.html"));
-    browser.click("td a");
+    browser.navigate_by(|browser| browser.click("td a"));
     browser.sees(".up", "All runs");
-    browser.click(".up");
+    browser.navigate_by(|browser| browser.click(".up"));
     browser.sees("h1", "3 runs");
     run("saturday", "--out reports/after");
     browser.open(&format!("{here}reports/after/index.html"));

@@ -52,7 +52,7 @@ pub fn scores_are_plotted_over_time(browser: &mut Chromium) {
     browser.sees(".heading", "4 benchmarks, 1 with a lasting change");
     assert_eq!(browser.texts(".step"), [step]);
     browser.fits_a_phone();
-    browser.click(".step a");
+    browser.navigate_by(|browser| browser.click(".step a"));
     browser.sees("h1", "scripted/base[cost=1000]@one");
     assert!(browser.evaluate("document.title").as_str().unwrap().contains("night-8"));
 }

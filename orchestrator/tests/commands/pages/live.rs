@@ -17,7 +17,7 @@ pub fn a_live_run_is_followed(browser: &mut Chromium) {
 
     let (server, address) = serve(&sandbox, "");
     browser.open(&format!("http://{address}/"));
-    browser.click("td a");
+    browser.navigate_by(|browser| browser.click("td a"));
     browser.sees("section:has(table)", "first-gate");
     new_failures_leave_the_reader_in_place(browser, &sandbox);
     a_filtered_list_goes_on(browser, &sandbox);

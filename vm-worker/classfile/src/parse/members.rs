@@ -13,9 +13,10 @@ pub(super) fn read_field(context: Context, reader: &mut Reader) -> Result<FieldI
     let mut flags = AccessFlags::from_bits_retain(reader.u16()? & FIELD_FLAGS);
     let name = context.utf8(reader.u16()?, "field name")?;
     let descriptor = context.utf8(reader.u16()?, "field signature")?;
-    let basic_type = descriptor::basic_type(descriptor)
-        .filter(|_| descriptor::is_field(descriptor))
-        .ok_or_else(|| context.illegal_signature("Field", name, descriptor))?;
+    let basic_type = match descriptor::basic_type(descriptor) {
+        Some(basic_type) if descriptor::is_field(descriptor) => basic_type,
+        _ => return Err(context.illegal_signature("Field", name, descriptor)),
+    };
 
     let mut constant_value = None;
     let declaration = attribute::read_declaration(context, reader, attribute::FIELD, |_constant_value, body| {

@@ -117,7 +117,9 @@ impl Addresses {
             Some(Effect::Store(kind, first)) => {
                 let overwritten = first..=first.saturating_add(kind.slots() as u16 - 1);
                 self.locals.retain(|(local, _)| !overwritten.contains(local));
-                if let Some(slot) = self.stack.last_mut().filter(|_| kind == Kind::Reference) {
+                if let Some(slot) = self.stack.last_mut()
+                    && kind == Kind::Reference
+                {
                     self.locals.extend(slot.take().map(|address| (first, address)));
                     self.locals.sort_by_key(|&(local, _)| local);
                 }
@@ -164,7 +166,7 @@ impl Liveness {
         for (position, &(bci, instruction)) in listing.instructions.iter().enumerate().rev() {
             let add = |live, bci| live | self.before[listing.position(bci)];
             let goes_on = instruction.falls_through() || matches!(instruction, Instruction::Jsr(_));
-            let next = listing.successor(position).ok().filter(|_| goes_on);
+            let next = if goes_on { listing.successor(position).ok() } else { None };
             let after = instruction.targets().chain(next).fold(0, add);
             let live = match instruction {
                 Instruction::Ret(local) => self.bit(local).unwrap_or(0),

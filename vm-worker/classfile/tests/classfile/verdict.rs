@@ -10,6 +10,9 @@ use vm_classfile::{subroutines, verify};
 
 use crate::jdk;
 
+/// The newest version of class files that HotSpot 17, the oracle, reads.
+const ORACLE_MAJOR: u16 = 61;
+
 pub static LIBRARY: LazyLock<HashMap<&str, ClassFile>> =
     LazyLock::new(|| jdk::JAVA_BASE.iter().map(|(name, bytes)| (name.as_str(), jdk::parse(bytes))).collect());
 
@@ -65,7 +68,7 @@ impl Hierarchy for Loader<'_> {
 
 /// Also checks what the VM relies on: that the frames of whatever passes can be analysed.
 pub fn ours(bytes: &[u8]) -> String {
-    let class = match ClassFile::parse(bytes, ParseOptions::default()) {
+    let class = match ClassFile::parse(bytes, ParseOptions { latest_major: ORACLE_MAJOR, ..ParseOptions::default() }) {
         Ok(class) => class,
         Err(FormatError::Malformed(message)) => return format!("ClassFormatError {message}"),
         Err(FormatError::UnsupportedVersion(message)) => return format!("UnsupportedClassVersionError {message}"),

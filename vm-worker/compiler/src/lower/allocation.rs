@@ -44,7 +44,10 @@ impl Lowering<'_> {
     }
 
     fn count_down(&mut self, allocation: Value, slow: ir::Block) {
-        let Some(countdowns) = self.abi.thread.sample_countdowns.filter(|_| self.optimizes()) else { return };
+        let Some(countdowns) = self.abi.thread.sample_countdowns else { return };
+        if !self.optimizes() {
+            return;
+        }
         let is_array = matches!(self.graph.op(allocation), Op::NewArray(_));
         let offset = countdowns + i32::from(is_array) * size_of::<i32>() as i32;
         let (thread, before) = (self.cursor.ins().get_pinned_reg(I64), self.thread_word(I32, offset));

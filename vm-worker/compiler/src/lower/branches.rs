@@ -23,7 +23,8 @@ impl Lowering<'_> {
     /// Cranelift lays a branch's second target out first, and takes the first for the colder.
     fn branch_to(&mut self, condition: ir::Value, targets: Targets) {
         let dfg = &self.cursor.func.dfg;
-        let comparison = dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]).filter(|_| targets.is_likely);
+        let comparison =
+            if targets.is_likely { dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) } else { None };
         let inverse = match comparison {
             Some(InstructionData::IntCompare { cond, args, .. }) => {
                 self.cursor.ins().icmp(cond.complement(), args[0], args[1])

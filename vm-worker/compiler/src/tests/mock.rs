@@ -217,7 +217,7 @@ impl Vm for Mock {
             method,
             dispatch: if is_dispatched { self.dispatch(method) } else { Dispatch::Direct },
             named_class,
-            receiver_check: Some(named_class).filter(|_| kind == Some(InvokeKind::Interface)),
+            receiver_check: (kind == Some(InvokeKind::Interface)).then_some(named_class),
             appendix: None,
             null_checks_first_argument: false,
         })
@@ -240,7 +240,7 @@ impl Vm for Mock {
 
     /// No class that a test declares overrides a method that has code.
     fn unique_target(&self, bound: ClassId, method: MethodId) -> Option<MethodId> {
-        self.select(bound, method).filter(|_| self.classes.get(bound).name != "java/lang/Object")
+        if self.classes.get(bound).name == "java/lang/Object" { None } else { self.select(bound, method) }
     }
 
     fn mirror(&self, class: ClassId) -> ObjectId {

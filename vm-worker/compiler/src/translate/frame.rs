@@ -145,7 +145,7 @@ impl Translator<'_> {
             }
             if self.request.records_locals {
                 for (slot, &value) in (0..).zip(&frame.locals) {
-                    observe(Role::Local(slot), value.filter(|_| outline.liveness.is_live(*bci, slot.into())));
+                    observe(Role::Local(slot), if outline.liveness.is_live(*bci, slot.into()) { value } else { None });
                 }
                 for (slot, &value) in (0..).zip(&frame.stack) {
                     observe(Role::Operand(slot), value);
@@ -158,8 +158,9 @@ impl Translator<'_> {
     /// The state at `bci` with the current locals and this operand stack.
     pub(super) fn state_with(&mut self, bci: Bci, stack: &[Option<Value>]) -> StateId {
         let top = self.top();
-        let live =
-            |(local, &value): (usize, &Option<Value>)| value.filter(|_| top.outline.liveness.is_live(bci, local));
+        let live = |(local, &value): (usize, &Option<Value>)| {
+            if top.outline.liveness.is_live(bci, local) { value } else { None }
+        };
         let slots = top.frame.locals.iter().enumerate().map(live).chain(stack.iter().copied()).collect();
         let (method, locals, lock, caller) = (top.method, top.frame.locals.len(), top.lock, top.caller_state);
         let (bci, is_lock_elided, monitors) = (bci.into(), top.is_lock_elided, top.frame.monitors.clone());

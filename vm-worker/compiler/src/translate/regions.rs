@@ -170,7 +170,8 @@ impl Translator<'_> {
         let mut merged = self.merge(&blocks, locals + depth + held, |edge, slot| match slot.checked_sub(locals) {
             Some(operand) if operand >= depth => Some(edges[edge].frame.monitors[operand - depth]),
             Some(operand) => edges[edge].frame.stack.get(operand).copied().flatten(),
-            None => edges[edge].frame.locals[slot].filter(|_| outline.liveness.is_live(start, slot)),
+            None if outline.liveness.is_live(start, slot) => edges[edge].frame.locals[slot],
+            None => None,
         });
         let top = self.top_mut();
         top.region = region;

@@ -1,8 +1,8 @@
 //! The events of running code: steps, breakpoints, calls, fields and exceptions.
 
 use vm_classfile::Bci;
-use vm_runtime::events::{self, FieldAccess};
-use vm_runtime::{Handle, MethodRef, Thread, Value, debug, stack};
+use vm_runtime::events::FieldAccess;
+use vm_runtime::{Handle, MethodRef, Thread, Value, debug, events, stack};
 
 use super::{Argument, Event, audience, post, tell, update_watches};
 use crate::{environment, target};

@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 
-use vm_runtime::events::{self, ClassBytes, ClassSource};
+use vm_runtime::events::{ClassBytes, ClassSource};
 use vm_runtime::library::agents::TRANSFORMED_BY_AGENT;
-use vm_runtime::{ClassRef, Thread};
+use vm_runtime::{ClassRef, Thread, events};
 
 use super::{Event, audience, post};
 use crate::abi;
 use crate::capabilities::Capabilities;
-use crate::environment::{self, Environment};
+use crate::environment::{
+    Environment, {self},
+};
 
 pub(super) fn subscribe() {
     events::CLASS_BYTES_READ.subscribe(|thread, source, bytes| {

@@ -11,11 +11,17 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use parking_lot::Mutex;
 use vm_runtime::{Handle, MethodRef, Thread, debug};
 
-use crate::abi::{self, Items, Reference};
+use crate::abi::{
+    Items, Reference, {self},
+};
 use crate::capabilities::Capabilities;
-use crate::environment::{self, Environment, Phase};
+use crate::environment::{
+    Environment, Phase, {self},
+};
 use crate::error::{Error, Result, require};
-use crate::target::{self, Target};
+use crate::target::{
+    Target, {self},
+};
 
 const FIRST_EVENT: i32 = 50;
 pub const EVENT_COUNT: usize = 39;
@@ -260,7 +266,7 @@ impl Environment {
 unsafe fn call_with_words(callback: usize, words: &[usize]) {
     type W = usize;
     let [a, b, c, d, e, f, g, h, i, j] = std::array::from_fn(|index| words.get(index).copied().unwrap_or(0));
-    // SAFETY: the caller's contract.
+    // SAFETY: the C ABI passes each of these in a word, and lets a callee ignore the rest.
     let callback = unsafe { std::mem::transmute::<usize, extern "C" fn(W, W, W, W, W, W, W, W, W, W)>(callback) };
     callback(a, b, c, d, e, f, g, h, i, j);
 }

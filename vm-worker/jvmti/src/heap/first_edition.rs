@@ -3,9 +3,13 @@
 use vm_runtime::memory::oop::Oop;
 use vm_runtime::{ClassRef, Handle};
 
-use super::graph::{self, Kind, Next, Source, Visitor};
+use super::graph::{
+    Kind, Next, Source, Visitor, {self},
+};
 use super::{Tagged, with_heap};
-use crate::abi::{self, Call, Parameter};
+use crate::abi::{
+    Call, Parameter, {self},
+};
 use crate::error::{Error, Result, require};
 
 const TAGGED: i32 = 1;

@@ -4,17 +4,21 @@ pub mod first_edition;
 mod graph;
 
 use std::panic::AssertUnwindSafe;
-use std::ptr::{self, null_mut};
+use std::ptr::{
+    null_mut, {self},
+};
 
 use graph::{Kind, Next, Source, Visitor};
 use vm_classfile::BasicType;
 use vm_heap::{Object, layout};
-use vm_runtime::inspect::{self, StoppedHeap};
+use vm_runtime::inspect::StoppedHeap;
 use vm_runtime::library::{class, field};
 use vm_runtime::memory::oop::Oop;
-use vm_runtime::{ClassRef, Handle, Root};
+use vm_runtime::{ClassRef, Handle, Root, inspect};
 
-use crate::abi::{self, Call, Items};
+use crate::abi::{
+    Call, Items, {self},
+};
 use crate::environment::Environment;
 use crate::error::Result;
 
@@ -163,7 +167,10 @@ impl<'a> Iteration<'a> {
 
 impl<'a> Visitor<'a> for Iteration<'a> {
     fn reference(&mut self, kind: Kind, source: Source<'a>, target: Oop<'a>) -> Next {
-        let Some(callback) = self.callbacks.reference.filter(|_| self.is_shown(target)) else { return Next::Visit };
+        let Some(callback) = self.callbacks.reference else { return Next::Visit };
+        if !self.is_shown(target) {
+            return Next::Visit;
+        }
         let (tagged, info) = (self.tagged, self.info(source));
         let info = info.as_ref().map_or(ptr::null(), ptr::from_ref);
         let answer = tagged.show(target, |class_tag, size, tag| {

@@ -30,7 +30,7 @@ impl VaList {
     /// # Safety
     /// The caller passed one more argument, of such a type.
     pub(crate) unsafe fn next_integer(&mut self) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: an integer is next in the integer registers, or else on the stack.
         unsafe { take(&mut self.integer_offset, 8, INTEGER_AREA_END, self.registers, &mut self.stack) }
     }
 
@@ -39,7 +39,7 @@ impl VaList {
     /// # Safety
     /// The caller passed one more argument, of such a type.
     pub(crate) unsafe fn next_double(&mut self) -> f64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: a double is next in the float registers, or else on the stack.
         f64::from_bits(unsafe { take(&mut self.float_offset, 16, FLOAT_AREA_END, self.registers, &mut self.stack) })
     }
 }
@@ -47,7 +47,7 @@ impl VaList {
 /// # Safety
 /// There is one more argument: in the saved registers if `offset` is below `end`, and otherwise on the stack.
 unsafe fn take(offset: &mut u32, step: u32, end: u32, registers: *const u8, stack: &mut *const u64) -> u64 {
-    // SAFETY: the caller's contract.
+    // SAFETY: the argument is at the offset or at the stack pointer, and each is read once.
     unsafe {
         if *offset < end {
             registers.add(std::mem::replace(offset, *offset + step) as usize).cast::<u64>().read()
@@ -133,7 +133,7 @@ impl Interrupted<'_> {
     pub(crate) unsafe fn callers(&self) -> impl Iterator<Item = usize> {
         let mut frame = self.register(libc::REG_RBP) as *const [usize; 2];
         std::iter::once(self.pc()).chain(std::iter::repeat_with(move || {
-            // SAFETY: the caller's contract.
+            // SAFETY: such a frame starts with the saved pointer and the return address.
             let [caller, return_address] = unsafe { frame.read() };
             frame = caller as _;
             return_address

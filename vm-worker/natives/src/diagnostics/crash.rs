@@ -5,11 +5,14 @@
 
 use std::ffi::{c_int, c_void};
 use std::panic::PanicHookInfo;
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::atomic::AtomicI32;
+use std::sync::atomic::Ordering::SeqCst;
 
 use vm_runtime::{flags, process};
 
-use super::crash_file::{self, Crash};
+use super::crash_file::{
+    Crash, {self},
+};
 use crate::arch;
 
 const FAULTS: [(c_int, &str); 5] = [

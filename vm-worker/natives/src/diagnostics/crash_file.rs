@@ -3,11 +3,15 @@
 use std::backtrace::Backtrace;
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::io::{self, Write};
-use std::path::{self, PathBuf};
+use std::io::{
+    Write, {self},
+};
+use std::path::{
+    PathBuf, {self},
+};
 
-use vm_runtime::jit::code::Code;
-use vm_runtime::thread::lifecycle;
+use vm_runtime::code::Code;
+use vm_runtime::library::threads;
 use vm_runtime::tier::Level;
 use vm_runtime::{Method, Thread, flags, process, stack};
 
@@ -95,7 +99,7 @@ fn write_details(out: &mut File, heading: &str, crash: &Crash, native_frames: &[
 fn write_java_frames(out: &mut File, thread: &Thread, crash: &Crash) -> io::Result<()> {
     // A collection that another thread runs may be moving the name.
     let java_thread = thread.is_running().then(|| thread.java_thread(thread)).flatten();
-    let name = java_thread.map(|java_thread| lifecycle::name_of(thread, java_thread));
+    let name = java_thread.map(|java_thread| threads::name(thread, java_thread));
     let name = name.or_else(|| std::thread::current().name().map(String::from)).unwrap_or_default();
     writeln!(out, "Current thread: JavaThread \"{name}\" [id={}]\n", thread.os_id())?;
     writeln!(out, "Java frames: (J=compiled Java code, j=interpreted)")?;

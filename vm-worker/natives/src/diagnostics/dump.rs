@@ -1,11 +1,14 @@
 //! The thread dump.
 
+use vm_runtime::library::threads;
+use vm_runtime::process::VM_NAME;
 use vm_runtime::stack::JavaFrame;
-use vm_runtime::thread::{Status, lifecycle};
+use vm_runtime::thread::Status;
 use vm_runtime::{Class, Handle, Thread, flags, log, process};
 
-use super::snapshot::{self, Request, Snapshot};
-use crate::VM_NAME;
+use super::snapshot::{
+    Request, Snapshot, {self},
+};
 
 /// The VM's name, version and mode.
 pub(super) fn vm_description() -> String {
@@ -34,7 +37,7 @@ pub fn thread_dump(reader: &Thread, with_synchronizers: bool, with_allocation: b
 }
 
 fn name(reader: &Thread, snapshot: &Snapshot) -> String {
-    format!("\"{}\"", lifecycle::name_of(reader, snapshot.java_thread))
+    format!("\"{}\"", threads::name(reader, snapshot.java_thread))
 }
 
 fn heading(reader: &Thread, snapshot: &Snapshot, with_allocation: bool) -> String {
@@ -71,7 +74,10 @@ fn stack(snapshot: &Snapshot) -> String {
     let mut text = String::new();
     for (depth, frame) in snapshot.frames.iter().enumerate() {
         text += &format!("\tat {}\n", source_position(frame));
-        if let Some(blocker) = snapshot.blocker.filter(|_| depth == 0 && snapshot.mounted.is_none()) {
+        if let Some(blocker) = snapshot.blocker
+            && depth == 0
+            && snapshot.mounted.is_none()
+        {
             let verb = match snapshot.status {
                 Status::Blocked if frame.method.name() == "wait" => "waiting to re-lock in wait()",
                 Status::Blocked => "waiting to lock",

@@ -4,11 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_heap::Object;
 use vm_runtime::library::field;
-use vm_runtime::stack::{self, JavaFrame, Span};
-use vm_runtime::thread::{Peer, Status, monitor, safepoint};
-use vm_runtime::{Class, ClassRef, Handle, Thread};
-
 use vm_runtime::library::management::{SYNCHRONIZER, SYNCHRONIZER_OWNER};
+use vm_runtime::stack::{JavaFrame, Span};
+use vm_runtime::thread::{Peer, Status, monitor, safepoint};
+use vm_runtime::{Class, ClassRef, Handle, Thread, stack};
 
 pub(crate) struct Snapshot {
     pub thread: Peer,
@@ -158,8 +157,8 @@ pub(crate) fn deadlocks(snapshots: &[Snapshot], with_synchronizers: bool) -> Vec
     let waits_for = |snapshot: &Snapshot| {
         let snapshot = snapshot.running();
         let is_parked = matches!(snapshot.status, Status::Parked | Status::TimedParked);
-        let owner =
-            snapshot.blocker_owner.filter(|_| snapshot.status == Status::Blocked || with_synchronizers && is_parked)?;
+        let waits_for_owner = snapshot.status == Status::Blocked || with_synchronizers && is_parked;
+        let owner = if waits_for_owner { snapshot.blocker_owner? } else { return None };
         snapshots.iter().position(|other| other.java_thread == owner || other.running().java_thread == owner)
     };
     let edges: Vec<Option<usize>> = snapshots.iter().map(waits_for).collect();

@@ -1,16 +1,18 @@
 //! Points a `MemberName` at a method or a field, and reads that back.
 
-use vm_classfile::ReferenceKind::{self, *};
+use vm_classfile::ReferenceKind::{
+    *, {self},
+};
 use vm_classfile::{BasicType, Hints};
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
 use vm_runtime::library::field::MEMBER_FIELD;
+use vm_runtime::library::reflection::{class, field, member_flags};
 use vm_runtime::link::handles;
 use vm_runtime::memory::{allocate, boxing, strings};
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Meta, MethodRef, Thread};
 
 use crate::reflect::members;
-use vm_runtime::library::reflection::{class, field, member_flags};
 
 pub(super) fn kind_of(member: Handle) -> Option<ReferenceKind> {
     let flags: i32 = member.get(&field::MEMBER_FLAGS);
@@ -29,7 +31,8 @@ fn describe(thread: &Thread, member: Handle, holder: &Class, kind: ReferenceKind
 
 /// `through` is the class that a dispatching call names; with `None` the member calls this very method.
 pub(crate) fn set_method(thread: &Thread, member: Handle, method: MethodRef, through: Option<ClassRef>) {
-    let (holder, kind, target) = match through.filter(|_| !method.is_statically_bound()) {
+    let dispatching = if method.is_statically_bound() { None } else { through };
+    let (holder, kind, target) = match dispatching {
         None if method.is_static() => (method.holder, InvokeStatic, method),
         None => (method.holder, InvokeSpecial, method),
         Some(_) if !method.holder.is_interface() => (method.holder, InvokeVirtual, method),
@@ -107,7 +110,8 @@ pub(super) fn dispatch_info(thread: &Thread, _: usize, member: Handle) -> JavaRe
     let dispatches = matches!(kind_of(member), Some(InvokeVirtual | InvokeInterface));
     let (index, target) = match target_field(member) {
         Some(field) => (i64::from(field.offset), field.holder.java_class(thread)),
-        None => (handles::member_method(member).filter(|_| dispatches).map_or(-1, |m| m.index.into()), member),
+        None if dispatches => (handles::member_method(member).map_or(-1, |method| method.index.into()), member),
+        None => (-1, member),
     };
     allocate::array_of(thread, &OBJECT, [boxing::wrap(thread, BasicType::Long, index.into())?, Some(target)], Ok)
 }

@@ -5,8 +5,8 @@ mod resolve;
 
 use std::sync::atomic::{Ordering, fence};
 
+use vm_runtime::jit::dependencies;
 use vm_runtime::library::error;
-use vm_runtime::link::handles;
 use vm_runtime::{Handle, JavaResult, Thread};
 
 use crate::declare::native_methods;
@@ -42,7 +42,7 @@ native_methods! {
 }
 
 fn set_target(thread: &Thread, _: usize, site: Handle, target: Handle) -> JavaResult<()> {
-    handles::set_call_site_target(thread, site, target);
+    dependencies::set_call_site_target(thread, site, target);
     fence(Ordering::SeqCst);
     Ok(())
 }

@@ -1,15 +1,17 @@
 //! Resolves a `MemberName` as the instruction of its kind would resolve a reference (JVMS 5.4.3.5).
 
-use vm_classfile::ReferenceKind::{self, *};
+use vm_classfile::ReferenceKind::{
+    *, {self},
+};
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
-use vm_runtime::link::members::{self, Member};
-use vm_runtime::link::{agreement, handles, select};
+use vm_runtime::library::reflection::{PUBLIC_LOOKUP_MODE, class, field};
+use vm_runtime::link::members::Member;
+use vm_runtime::link::{agreement, handles, members, select};
 use vm_runtime::memory::strings;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 
 use super::member;
-use vm_runtime::library::reflection::{PUBLIC_LOOKUP_MODE, class, field};
 
 /// A speculative request gets null instead of the error.
 pub(super) fn resolve(
@@ -37,7 +39,7 @@ pub(super) fn resolve(
     if is_speculative && is_absent(reference, kind) {
         return Ok(None);
     }
-    let constrained = caller.filter(|_| lookup_mode & PUBLIC_LOOKUP_MODE == 0);
+    let constrained = if lookup_mode & PUBLIC_LOOKUP_MODE == 0 { caller } else { None };
     match bind(thread, member, reference, kind, caller.as_deref(), constrained.as_deref()) {
         Err(_) if is_speculative && thread.catch(&error::LINKAGE).is_some() => Ok(None),
         outcome => outcome.map(|()| Some(member)),

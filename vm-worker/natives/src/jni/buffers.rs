@@ -1,10 +1,9 @@
 //! Direct buffers.
 
 use vm_runtime::library::error;
-use vm_runtime::{Handle, JavaResult, Thread};
-
 use vm_runtime::library::jni::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
 use vm_runtime::library::system::direct_buffer;
+use vm_runtime::{Handle, JavaResult, Thread};
 
 pub(super) fn new(thread: &Thread, address: i64, capacity: i64) -> JavaResult<Handle> {
     let too_large = |_| thread.throw(&error::ILLEGAL_ARGUMENT, format!("a buffer cannot hold {capacity} bytes"));

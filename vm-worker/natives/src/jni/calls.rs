@@ -26,14 +26,14 @@ impl Argument for Listed {
     type Raw = *const VaList;
 
     unsafe fn from_raw(_: &Thread, raw: *const VaList) -> JavaResult<Listed> {
-        // SAFETY: the caller's contract.
+        // SAFETY: C passes a `va_list` as a pointer to its state, which is copied here.
         Ok(Listed(unsafe { *raw }))
     }
 }
 
 impl Arguments for Listed {
     unsafe fn next(&mut self, kind: Kind) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: the list has one argument for each of the method's parameters.
         unsafe {
             match kind {
                 Kind::Float => (self.0.next_double() as f32).to_bits().into(),
@@ -58,7 +58,7 @@ impl Argument for Packed {
 impl Arguments for Packed {
     unsafe fn next(&mut self, _: Kind) -> u64 {
         let next = self.0.wrapping_add(1);
-        // SAFETY: the caller's contract.
+        // SAFETY: the array has one `jvalue` for each of the method's parameters.
         unsafe { std::mem::replace(&mut self.0, next).read() }
     }
 }

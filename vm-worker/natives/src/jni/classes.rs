@@ -1,14 +1,15 @@
 //! Classes, reflected members, and the registration of native methods.
 
+use vm_runtime::library::jni::{LIBRARY_OWNER, SYSTEM_LOADER};
+use vm_runtime::library::system::NATIVE_LIBRARIES;
 use vm_runtime::library::{error, field};
 use vm_runtime::link::members;
-use vm_runtime::loader::define::{self, Definition};
+use vm_runtime::loader::define;
+use vm_runtime::loader::define::Definition;
 use vm_runtime::{ClassRef, Field, Handle, JavaResult, Loader, LoaderRef, Method, Thread, native, stack};
 
 use super::types::{CText, Id, OK, Status};
 use crate::reflect::members::{field_object, field_of, method_object, method_of};
-use vm_runtime::library::jni::{LIBRARY_OWNER, SYSTEM_LOADER};
-use vm_runtime::library::system::NATIVE_LIBRARIES;
 
 pub(super) fn define(
     thread: &Thread,
@@ -51,7 +52,7 @@ pub(super) fn of_object(_: &Thread, object: Handle) -> JavaResult<ClassRef> {
 }
 
 pub(super) fn superclass(_: &Thread, class: ClassRef) -> JavaResult<Option<ClassRef>> {
-    Ok(class.superclass.filter(|_| !class.is_interface()))
+    Ok(if class.is_interface() { None } else { class.superclass })
 }
 
 pub(super) fn is_assignable(_: &Thread, from: ClassRef, to: ClassRef) -> JavaResult<bool> {

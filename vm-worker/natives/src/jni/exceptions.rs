@@ -1,14 +1,15 @@
 //! Throwing and catching.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use vm_runtime::library::error;
-use vm_runtime::thread::lifecycle;
+use vm_runtime::library::jni::PRINT_STACK_TRACE;
+use vm_runtime::library::{error, threads};
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, log};
 
 use super::types::{CText, OK, Status};
 use crate::diagnostics;
-use vm_runtime::library::jni::PRINT_STACK_TRACE;
 
 pub(super) fn throw(thread: &Thread, exception: Handle) -> JavaResult<Status> {
     // The call succeeds, and C code finds the exception pending.
@@ -43,7 +44,7 @@ pub(super) fn clear(thread: &Thread) -> JavaResult<()> {
 
 pub(super) fn describe(thread: &Thread) -> JavaResult<()> {
     let Some(exception) = thread.take_exception() else { return Ok(()) };
-    let name = thread.current_thread(thread).map(|java_thread| lifecycle::name_of(thread, java_thread));
+    let name = thread.current_thread(thread).map(|java_thread| threads::name(thread, java_thread));
     // A closed stream must not stop the program.
     _ = write!(io::stderr(), "Exception in thread \"{}\" ", name.unwrap_or_default());
     if PRINT_STACK_TRACE.call_virtual(thread, &[exception.into()]).is_err() {

@@ -3,10 +3,10 @@
 use std::sync::atomic::{Ordering, fence};
 
 use vm_classfile::AccessFlags;
-use vm_runtime::events::{self, FieldAccess};
+use vm_runtime::events::FieldAccess;
 use vm_runtime::library::error;
 use vm_runtime::link::members;
-use vm_runtime::{ClassRef, Field, FieldRef, Handle, JavaResult, Thread, Value, debug, stack};
+use vm_runtime::{ClassRef, Field, FieldRef, Handle, JavaResult, Thread, Value, debug, events, stack};
 
 use super::types::{CText, Id, JavaType};
 
@@ -28,9 +28,11 @@ pub(super) fn find<const IS_STATIC: bool>(
 /// A debugger's watchpoints cover native methods too.
 #[inline]
 fn report(thread: &Thread, object: Handle, field: FieldRef, new_value: Option<Value>) {
-    for listener in events::FIELD_ACCESSED.listeners().filter(|_| debug::is_enabled()) {
-        if stack::frames(thread).next().is_some_and(|frame| frame.method.flags().is_native()) {
-            listener(thread, &FieldAccess { field, object: (!field.is_static()).then_some(object), new_value });
+    if debug::is_enabled() {
+        for listener in events::FIELD_ACCESSED.listeners() {
+            if stack::frames(thread).next().is_some_and(|frame| frame.method.flags().is_native()) {
+                listener(thread, &FieldAccess { field, object: (!field.is_static()).then_some(object), new_value });
+            }
         }
     }
 }

@@ -40,7 +40,9 @@ pub(super) fn get_java_vm(_: &Thread, result: *mut usize) -> JavaResult<i32> {
 
 #[unsafe(no_mangle)]
 extern "C" fn JNI_GetCreatedJavaVMs(first: Option<&mut usize>, capacity: i32, count: Option<&mut i32>) -> i32 {
-    if let Some(first) = first.filter(|_| capacity > 0) {
+    if let Some(first) = first
+        && capacity > 0
+    {
         *first = java_vm();
     }
     if let Some(count) = count {

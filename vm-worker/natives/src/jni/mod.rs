@@ -29,7 +29,7 @@ pub(crate) fn function_table() -> usize {
 
 /// Lends JVMTI the `JavaVM` and the function table.
 pub(crate) fn install_agents() {
-    let system_properties = || crate::system_properties().collect();
+    let system_properties = || crate::system::properties::all().collect();
     vm_jvmti::install(vm_jvmti::Host {
         java_vm: invocation::java_vm(),
         jni_functions: &*table::TABLE,

@@ -16,7 +16,7 @@ pub(super) fn ensure_capacity(_: &Thread, capacity: i32) -> JavaResult<Status> {
 pub(super) fn push_frame(thread: &Thread, capacity: i32) -> JavaResult<Status> {
     let status = ensure_capacity(thread, capacity)?;
     if status.0 == OK {
-        thread.push_local_frame();
+        thread.handles.push_local_frame();
     }
     Ok(status)
 }
@@ -37,7 +37,7 @@ impl Outcome for Survivor {
 pub(super) fn pop_frame(thread: &Thread, result: Option<Handle>) -> JavaResult<Survivor> {
     let survivor = Survivor(result.map(Handle::object));
     // SAFETY: C code gives up the frame's references.
-    unsafe { thread.pop_local_frame() };
+    unsafe { thread.handles.pop_local_frame() };
     Ok(survivor)
 }
 
@@ -47,7 +47,7 @@ pub(super) fn new_local(_: &Thread, object: Option<Handle>) -> JavaResult<Option
 
 pub(super) fn delete_local(thread: &Thread, reference: usize) -> JavaResult<()> {
     // SAFETY: C code gives up the reference.
-    unsafe { thread.delete_handle(reference) };
+    unsafe { thread.handles.delete(reference) };
     Ok(())
 }
 

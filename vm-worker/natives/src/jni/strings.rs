@@ -3,12 +3,12 @@
 use std::ffi::c_void;
 
 use vm_classfile::text;
+use vm_runtime::library::jni::STRING_INDEX_OUT_OF_BOUNDS;
 use vm_runtime::memory::strings;
 use vm_runtime::{Handle, JavaResult, Thread};
 
 use super::loans;
 use super::types::{CText, IsCopy, region};
-use vm_runtime::library::jni::STRING_INDEX_OUT_OF_BOUNDS;
 
 pub(super) fn from_utf16(thread: &Thread, units: *const u16, length: i32) -> JavaResult<Handle> {
     // SAFETY: C code passes that many units.

@@ -1,12 +1,13 @@
 //! Finds and defines classes. Names that come from C are in internal form and modified UTF-8.
 
 use vm_runtime::library::error;
-use vm_runtime::loader::define::{self, Definition, Hidden};
+use vm_runtime::library::reflection::definition_flags::{HIDDEN, NESTMATE, STRONG, VM_ANNOTATIONS};
+use vm_runtime::loader::define;
+use vm_runtime::loader::define::{Definition, Hidden};
 use vm_runtime::memory::strings;
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Loader, Thread, export};
 
 use crate::jni::CText;
-use vm_runtime::library::reflection::definition_flags::{HIDDEN, NESTMATE, STRONG, VM_ANNOTATIONS};
 
 export! {
     JVM_FindPrimitiveClass => find_primitive,
@@ -51,7 +52,7 @@ fn find_loaded(thread: &Thread, loader: Option<Handle>, binary_name: Option<Hand
 /// # Safety
 /// `start` points at `length` bytes that outlive the result, unless `length` is zero.
 unsafe fn class_file<'a>(start: *const u8, length: i32) -> &'a [u8] {
-    // SAFETY: the caller's contract.
+    // SAFETY: the length is not zero, so the pointer is to that many bytes.
     if length > 0 { unsafe { std::slice::from_raw_parts(start, length as usize) } } else { &[] }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use vm_runtime::library::{class, error, field};
-use vm_runtime::loader::module::Audience;
 use vm_runtime::memory::{allocate, strings};
+use vm_runtime::metadata::module::Audience;
 use vm_runtime::{Handle, JavaResult, Loader, LoaderRef, Module, ModuleRef, Thread, Thrown, export};
 
 const JAVA_BASE: &str = "java.base";
@@ -163,7 +163,10 @@ fn widen_exports(
 ) -> JavaResult<()> {
     let package = package.ok_or_else(|| thread.throw(&error::NULL_POINTER, "package is null"))?;
     let module = known_module(thread, exporter, "from_module")?;
-    let Some(module_name) = module.name.as_ref().filter(|_| !module.is_open.load(Relaxed)) else { return Ok(()) };
+    let Some(module_name) = module.name.as_ref() else { return Ok(()) };
+    if module.is_open.load(Relaxed) {
+        return Ok(());
+    }
     let name = strings::to_text(thread, package).replace('.', "/");
     let package = module.loader.find_package(&name).filter(|package| package.module == module);
     let missing = || refuse(thread, format!("Package {name} not found in from_module {module_name}"));

@@ -5,12 +5,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_runtime::library::error;
 use vm_runtime::loader::unload;
-use vm_runtime::log::{self, Level, TagSet};
+use vm_runtime::log::{Level, TagSet};
 use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;
-use vm_runtime::{Handle, JavaResult, Thread, flags, process, tier};
+use vm_runtime::{Handle, JavaResult, Thread, flags, log, process, tier};
 
-use super::memory::{self, milliseconds};
+use super::memory::{
+    milliseconds, {self},
+};
 use super::pools::Pool;
 
 /// Low-memory detection, compilation time, CPU time of this and other threads, held monitors and synchronizers,

@@ -4,13 +4,15 @@ use std::ffi::c_char;
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
+use vm_runtime::library::management::{
+    COLLECTOR_INIT, EXTENDED_COLLECTOR, EXTENDED_COLLECTOR_INIT, MANAGER_BEAN, MANAGER_INIT, MEMORY_USAGE_INIT,
+    POOL_BEAN, POOL_INIT,
+};
 use vm_runtime::library::{KnownClass, error};
 use vm_runtime::memory::{allocate, collection, strings};
 use vm_runtime::{Handle, JavaResult, Loader, Root, Thread, Value, flags};
 
 use super::pools::{Manager, Pool, Usage};
-use vm_runtime::library::management::{COLLECTOR_INIT, EXTENDED_COLLECTOR, EXTENDED_COLLECTOR_INIT, MANAGER_BEAN};
-use vm_runtime::library::management::{MANAGER_INIT, MEMORY_USAGE_INIT, POOL_BEAN, POOL_INIT};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {

@@ -2,10 +2,12 @@
 //!
 //! It looks after each collection and at short intervals, so collections in quick succession may share a notification.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use vm_runtime::library::management::{LAST_COLLECTION, NOTIFY_OF_COLLECTION, SENSOR_CLEAR, SENSOR_TRIGGER};
 use vm_runtime::memory::{collection, strings};
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{Handle, JavaResult, Root, Thread, Value, process};
@@ -13,7 +15,6 @@ use vm_runtime::{Handle, JavaResult, Root, Thread, Value, process};
 use super::memory;
 use super::memory::milliseconds;
 use super::pools::{Manager, Pool, Usage};
-use vm_runtime::library::management::{LAST_COLLECTION, NOTIFY_OF_COLLECTION, SENSOR_CLEAR, SENSOR_TRIGGER};
 
 const INTERVAL: Duration = Duration::from_millis(20);
 /// The kinds of threshold. Each has a low one too, which the library keeps equal to it.

@@ -1,10 +1,10 @@
 //! The VM's flags, for `HotSpotDiagnosticMXBean`.
 
-use vm_runtime::flags::{self, AnyFlag, Category, Origin, Value};
+use vm_runtime::flags::{AnyFlag, Category, Origin, Value};
 use vm_runtime::library::{class, error};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::native::Outcome;
-use vm_runtime::{Handle, JavaResult, Root, Thread};
+use vm_runtime::{Handle, JavaResult, Root, Thread, flags};
 
 /// `jmmVMGlobal`.
 #[repr(C)]

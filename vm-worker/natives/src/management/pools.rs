@@ -1,8 +1,9 @@
 //! The VM's memory as pools: the heap, which is one whatever the collector, the metaspace and the code cache.
 
 use parking_lot::Mutex;
+use vm_runtime::code::cache;
+use vm_runtime::code::cache::Segment;
 use vm_runtime::flags;
-use vm_runtime::jit::cache::{self, Segment};
 use vm_runtime::memory::{collection, metaspace};
 
 #[derive(Clone, Copy, PartialEq)]

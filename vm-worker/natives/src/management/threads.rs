@@ -1,14 +1,16 @@
 //! Threads: their states, times and deadlocks. They are named by `Thread.getId`, and zero is the current one.
 
 use vm_classfile::BasicType;
+use vm_runtime::library::management::{THREAD_INFO, THREAD_INFO_INIT};
 use vm_runtime::library::{class, error};
 use vm_runtime::memory::allocate;
 use vm_runtime::thread::safepoint;
 use vm_runtime::{Handle, JavaResult, Thread, Value};
 
-use crate::diagnostics::snapshot::{self, Request, Snapshot};
+use crate::diagnostics::snapshot::{
+    Request, Snapshot, {self},
+};
 use crate::stack::elements;
-use vm_runtime::library::management::{THREAD_INFO, THREAD_INFO_INIT};
 
 const IN_NATIVE_CODE: i32 = 0x0040_0000;
 /// For a time that is not measured, and for a thread that is not alive.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 use vm_runtime::library::recorder_control::{ENUM_NAME, LOG_LEVEL};
-use vm_runtime::log::{self, Level, TagSet};
+use vm_runtime::log::{Level, TagSet};
 use vm_runtime::memory::strings;
-use vm_runtime::{Handle, JavaResult, Root, Thread, exception};
+use vm_runtime::{Handle, JavaResult, Root, Thread, exception, log};
 
 /// The library numbers the same levels from this.
 const TRACE: i32 = 1;

@@ -15,15 +15,14 @@ use vm_classfile::BasicType;
 use vm_recorder::schema::SCHEMA;
 use vm_recorder::settings::{LIMITS, Setting};
 use vm_recorder::{
-    self as recorder, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler, stack_filters,
+    Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler, stack_filters, {self as recorder},
 };
 use vm_runtime::library::recorder::METADATA_READER;
-use vm_runtime::library::{class, error};
+use vm_runtime::library::{class, error, recorder_control as known};
 use vm_runtime::memory::{allocate, sizing, strings};
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, flags, log, process};
 
 use crate::declare::native_methods;
-use vm_runtime::library::recorder_control as known;
 
 native_methods! {
     "jdk/jfr/internal/MetadataLoader" {

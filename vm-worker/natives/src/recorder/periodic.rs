@@ -3,13 +3,15 @@
 use std::fs;
 
 use parking_lot::Mutex;
-use vm_recorder::{self as recorder, Datum, Event, Fields, Kind, probes};
+use vm_recorder::{
+    Datum, Event, Fields, Kind, probes, {self as recorder},
+};
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
+use vm_runtime::process::VM_NAME;
 use vm_runtime::thread::{lifecycle, safepoint};
 use vm_runtime::{Thread, flags, process};
 
-use crate::VM_NAME;
 use crate::system::properties;
 
 /// Says whether the kind is periodic.

@@ -2,10 +2,9 @@
 
 use vm_recorder::schema::ALLOCATION_EVENTS;
 use vm_runtime::library::recorder::MODULE;
+use vm_runtime::library::recorder_control as known;
 use vm_runtime::memory::strings;
 use vm_runtime::{JavaResult, Loader, Thread, exception, flags, log, process};
-
-use vm_runtime::library::recorder_control as known;
 
 /// Call before the program's first class is loaded. A failure ends the process.
 pub fn start_recordings(thread: &Thread) {
@@ -47,9 +46,11 @@ fn set_repository(thread: &Thread, folder: &str) -> JavaResult<()> {
 fn start(thread: &Thread, options: &str) -> JavaResult<()> {
     let (mut options, recorder) = (options.to_owned(), &process::options().recorder);
     // No configuration of the JDK knows these.
-    for (event, _) in ALLOCATION_EVENTS.iter().filter(|_| recorder.allocation_interval.is_some()) {
-        if !options.contains(&format!("{event}#enabled")) {
-            options += &format!(",+{event}#enabled=true");
+    if recorder.allocation_interval.is_some() {
+        for (event, _) in ALLOCATION_EVENTS.iter() {
+            if !options.contains(&format!("{event}#enabled")) {
+                options += &format!(",+{event}#enabled=true");
+            }
         }
     }
     let command = known::START_COMMAND_INIT.construct(thread, &[])?;

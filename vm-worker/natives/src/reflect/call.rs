@@ -1,11 +1,11 @@
 //! `Method.invoke` and `Constructor.newInstance`, until the library generates an accessor.
 
 use vm_runtime::library::error;
+use vm_runtime::library::reflection::class::INVOCATION_TARGET;
 use vm_runtime::memory::{allocate, boxing};
 use vm_runtime::{Handle, JavaResult, Thread, Thrown, Value, exception, export};
 
 use super::{members, widening};
-use vm_runtime::library::reflection::class::INVOCATION_TARGET;
 
 export! {
     JVM_InvokeMethod => invoke,

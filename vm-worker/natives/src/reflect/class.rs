@@ -2,12 +2,12 @@
 
 use vm_classfile::RecordComponent;
 use vm_runtime::library::field::CLASS_SIGNERS;
+use vm_runtime::library::reflection::{class, field};
 use vm_runtime::link::members::find_method;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
 use super::{attribute_bytes, class_array, members, optional_name};
-use vm_runtime::library::reflection::{class, field};
 
 export! {
     JVM_InitClassName => |thread: &Thread, class: ClassRef| name(thread, &class),
@@ -95,6 +95,8 @@ fn record_component(thread: &Thread, record: &Class, component: &RecordComponent
         (&field::COMPONENT_ANNOTATIONS, attribute_bytes(thread, &component.annotations.declared)?),
         (&field::COMPONENT_TYPE_ANNOTATIONS, attribute_bytes(thread, &component.annotations.types)?),
     ];
-    parts.into_iter().for_each(|(field, value)| object.set_reference(thread, field, value));
+    for (field, value) in parts {
+        object.set_reference(thread, field, value);
+    }
     Ok(object)
 }

@@ -3,11 +3,11 @@
 use vm_classfile::{AccessFlags, ConstantPool, MethodParameter, descriptor};
 use vm_runtime::library::class::{CLASS, REFLECT_METHOD};
 use vm_runtime::library::error;
+use vm_runtime::library::reflection::{class, executable, field};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Method, MethodRef, Thread, export};
 
 use super::{attribute_bytes, optional_name};
-use vm_runtime::library::reflection::{class, executable, field};
 
 export! {
     JVM_GetClassDeclaredFields => declared_fields,

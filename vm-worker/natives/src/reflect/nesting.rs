@@ -1,14 +1,14 @@
 //! How classes relate in source: inner classes, nests and sealed hierarchies.
 
 use vm_classfile::InnerClass;
-use vm_runtime::class::Version;
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
+use vm_runtime::library::reflection::class::VIRTUAL_MACHINE_ERROR;
 use vm_runtime::memory::allocate;
+use vm_runtime::metadata::Version;
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export};
 
 use super::{class_array, optional_name};
-use vm_runtime::library::reflection::class::VIRTUAL_MACHINE_ERROR;
 
 export! {
     JVM_GetDeclaredClasses => declared_classes,

@@ -2,12 +2,14 @@
 
 use vm_classfile::{Constant, ConstantPool, MemberRef, MemberTag, Name};
 use vm_runtime::library::class::STRING;
+use vm_runtime::library::reflection::{class, field};
 use vm_runtime::link::members::{find_field, find_method};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
-use super::members::{self, entry_in};
-use vm_runtime::library::reflection::{class, field};
+use super::members::{
+    entry_in, {self},
+};
 
 export! {
     JVM_GetClassConstantPool => pool_object,

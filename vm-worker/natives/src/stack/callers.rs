@@ -2,11 +2,11 @@
 
 use vm_classfile::Hints;
 use vm_runtime::library::error;
-use vm_runtime::stack::{self, JavaFrame};
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export};
+use vm_runtime::library::reflection::class::CONSTRUCTOR_ACCESSOR;
+use vm_runtime::stack::JavaFrame;
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export, stack};
 
 use crate::reflect::class_array;
-use vm_runtime::library::reflection::class::CONSTRUCTOR_ACCESSOR;
 
 export! {
     JVM_GetCallerClass => caller_class,

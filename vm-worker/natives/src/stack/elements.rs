@@ -3,15 +3,18 @@
 use vm_classfile::{Bci, null_message};
 use vm_runtime::library::error;
 use vm_runtime::library::field::LOADER_NAME;
+use vm_runtime::library::reflection::{class, field};
 use vm_runtime::memory::{allocate, strings};
-use vm_runtime::stack::{self, JavaFrame, trace};
-use vm_runtime::thread::safepoint::{self, StoppedWorld};
-use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, continuation, export, flags};
+use vm_runtime::stack::{JavaFrame, trace};
+use vm_runtime::thread::safepoint;
+use vm_runtime::thread::safepoint::StoppedWorld;
+use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, continuation, export, flags, stack};
 
 use super::frame_info;
 use crate::declare::native_methods;
-use crate::reflect::{self, optional_name};
-use vm_runtime::library::reflection::{class, field};
+use crate::reflect::{
+    optional_name, {self},
+};
 
 const UNKNOWN_LINE: i32 = -1;
 const NATIVE_LINE: i32 = -2;
@@ -58,7 +61,9 @@ fn fill(thread: &Thread, element: Handle, method: &Method, bci: Bci) -> JavaResu
         (&field::ELEMENT_MODULE_NAME, optional_name(thread, module.name.as_deref())?),
         (&field::ELEMENT_MODULE_VERSION, optional_name(thread, module.version.get().map(String::as_str))?),
     ];
-    parts.into_iter().for_each(|(field, value)| element.set_reference(thread, field, value));
+    for (field, value) in parts {
+        element.set_reference(thread, field, value);
+    }
     let line =
         if method.flags().is_native() { NATIVE_LINE } else { method.line_at(bci).map_or(UNKNOWN_LINE, i32::from) };
     element.set(&field::ELEMENT_LINE, line);
@@ -80,7 +85,8 @@ fn fill_from_frame(thread: &Thread, element: Handle, frame: Handle) -> JavaResul
 }
 
 fn explain_null(thread: &Thread, exception: Handle) -> JavaResult<Option<Handle>> {
-    let origin = trace::origin(thread, exception).filter(|_| flags::SHOW_CODE_DETAILS_IN_EXCEPTION_MESSAGES.get());
+    let origin =
+        if flags::SHOW_CODE_DETAILS_IN_EXCEPTION_MESSAGES.get() { trace::origin(thread, exception) } else { None };
     let message = origin.and_then(|(method, bci)| null_message::describe(&method.info, method.pool(), bci));
     message.map(|message| strings::new(thread, &message)).transpose()
 }

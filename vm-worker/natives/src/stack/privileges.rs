@@ -1,9 +1,8 @@
 //! `AccessController`: the protection domains on the stack, down to the nearest `doPrivileged`.
 
+use vm_runtime::library::reflection::{class, field, privileged_frame};
 use vm_runtime::memory::allocate;
 use vm_runtime::{Handle, JavaResult, Thread, export, library, stack};
-
-use vm_runtime::library::reflection::{class, field, privileged_frame};
 
 export! {
     JVM_GetStackAccessControlContext => stack_context,

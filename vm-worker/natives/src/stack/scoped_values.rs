@@ -1,6 +1,7 @@
 //! Scoped values: each carrier's cache of them, and the search for bindings that an error has made the thread forget.
 
-use vm_runtime::library::threads::{self, BINDINGS_SLOT};
+use vm_runtime::library::threads;
+use vm_runtime::library::threads::BINDINGS_SLOT;
 use vm_runtime::{Handle, JavaResult, Thread, export, stack};
 
 export! {

@@ -1,12 +1,13 @@
 //! One thread at one instant, platform or virtual, for the thread dumps that the library writes.
 
-use vm_runtime::library::continuations::snapshot::{self, Blocker};
+use vm_runtime::library::continuations::snapshot;
+use vm_runtime::library::continuations::snapshot::Blocker;
 use vm_runtime::library::{continuations, field, threads};
 use vm_runtime::memory::allocate;
-use vm_runtime::stack::{self, JavaFrame, locks, trace};
-use vm_runtime::thread::Status;
-use vm_runtime::thread::safepoint::{self, StoppedWorld};
-use vm_runtime::{Handle, JavaResult, Thread, continuation, export};
+use vm_runtime::stack::{JavaFrame, locks, trace};
+use vm_runtime::thread::safepoint::StoppedWorld;
+use vm_runtime::thread::{Status, safepoint};
+use vm_runtime::{Handle, JavaResult, Thread, continuation, export, stack};
 
 use super::elements;
 

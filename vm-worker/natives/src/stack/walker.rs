@@ -6,10 +6,10 @@ use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
 use vm_runtime::library::reflection::{class, field, frame_mode, method, walk_mode};
 use vm_runtime::memory::allocate;
-use vm_runtime::stack::live::{self, LiveSlot, LiveValues};
-use vm_runtime::stack::{self, JavaFrame, Span, trace};
+use vm_runtime::stack::live::{LiveSlot, LiveValues};
+use vm_runtime::stack::{JavaFrame, Span, live, trace};
 use vm_runtime::tier::Level;
-use vm_runtime::{Handle, JavaResult, Thread, continuation};
+use vm_runtime::{Handle, JavaResult, Thread, continuation, stack};
 
 use super::frame_info;
 use crate::declare::native_methods;

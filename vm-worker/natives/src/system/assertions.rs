@@ -1,14 +1,14 @@
 //! Tells the library which classes run their `assert` statements.
 
 use vm_classfile::BasicType;
-use vm_runtime::memory::allocate;
-use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export, process};
-
-use super::{Unused, string_array};
 use vm_runtime::library::system::{
     ASSERTION_DIRECTIVES, DIRECTIVES_CLASS_ENABLED, DIRECTIVES_CLASSES, DIRECTIVES_DEFAULT, DIRECTIVES_PACKAGE_ENABLED,
     DIRECTIVES_PACKAGES,
 };
+use vm_runtime::memory::allocate;
+use vm_runtime::{ClassRef, Handle, JavaResult, Thread, export, process};
+
+use super::{Unused, string_array};
 
 export! {
     JVM_AssertionStatusDirectives => directives,

@@ -1,9 +1,9 @@
 //! The natives of `Continuation` and `VirtualThread`.
 
-use vm_runtime::events::{self, Channel};
+use vm_runtime::events::Channel;
 use vm_runtime::memory::strings;
 use vm_runtime::thread::monitor::unblocking;
-use vm_runtime::{Handle, JavaResult, Thread, continuation, export};
+use vm_runtime::{Handle, JavaResult, Thread, continuation, events, export};
 
 use super::Unused;
 use crate::declare::native_methods;

@@ -3,8 +3,8 @@
 use vm_runtime::library::error;
 use vm_runtime::library::foreign::{STORAGE_INDEX, STORAGE_TYPE, UPCALL_ARGUMENTS, UPCALL_RESULTS};
 use vm_runtime::memory::strings;
-use vm_runtime::native::{self, Signature, Storage, downcall, upcall};
-use vm_runtime::{Handle, JavaResult, Thread, jit};
+use vm_runtime::native::{Signature, Storage, downcall, upcall};
+use vm_runtime::{Handle, JavaResult, Thread, jit, native};
 
 use super::Unused;
 use crate::declare::native_methods;

@@ -7,10 +7,10 @@ use std::path::Path;
 use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
 use vm_runtime::library::error;
+use vm_runtime::library::system::library_loading_may_be_quiet;
 use vm_runtime::shared_object::SharedObject;
 
 use super::in_vm;
-use vm_runtime::library::system::library_loading_may_be_quiet;
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {

@@ -3,9 +3,8 @@
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
-use vm_runtime::events;
 use vm_runtime::memory::{collection, sizing};
-use vm_runtime::{boot, flags, process};
+use vm_runtime::{boot, events, flags, process};
 
 use super::{Unused, in_vm, signals};
 

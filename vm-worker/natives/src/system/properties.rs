@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::arch::LIBRARY_PATH;
 use vm_runtime::flags::Mode;
+use vm_runtime::library::system::PROPERTIES_PUT;
 use vm_runtime::memory::strings;
+use vm_runtime::process::VM_NAME;
 use vm_runtime::{Handle, JavaResult, Thread, export, log, process};
 
 use super::string_array;
-use crate::VM_NAME;
-use vm_runtime::library::system::PROPERTIES_PUT;
+use crate::arch::LIBRARY_PATH;
 
 /// It is not under `TMPDIR`, which a program may empty while it runs.
 static JAVA_HOME: LazyLock<PathBuf> = LazyLock::new(|| {

@@ -98,7 +98,7 @@ macro_rules! exchanged_through {
     ($($number:ty: $atomic:ty),*) => {$(
         impl Exchange for $number {
             unsafe fn exchange(address: usize, expected: Self, value: Self) -> Self {
-                // SAFETY: the caller's contract.
+                // SAFETY: `Unsafe` demands an aligned, valid address for an atomic access.
                 let cell = unsafe { <$atomic>::from_ptr(address as _) };
                 cell.compare_exchange(expected, value, SeqCst, SeqCst).unwrap_or_else(|found| found)
             }

@@ -2,6 +2,7 @@
 
 use vm_heap::layout;
 use vm_runtime::library::error;
+use vm_runtime::library::system::INVALID_CLASS;
 use vm_runtime::loader::define::{Definition, define};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread};
@@ -9,7 +10,6 @@ use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread};
 use super::Unused;
 use crate::declare::native_methods;
 use crate::reflect::members::field_of;
-use vm_runtime::library::system::INVALID_CLASS;
 
 native_methods! {
     "jdk/internal/misc/Unsafe" {

@@ -10,9 +10,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, sighandler_t};
-use vm_runtime::{Thread, flags, log};
-
 use vm_runtime::library::system::SIGNAL_DISPATCH;
+use vm_runtime::{Thread, flags, log};
 
 /// What the library passes and gets for a handler written in Java.
 const JAVA_HANDLER: sighandler_t = 2;

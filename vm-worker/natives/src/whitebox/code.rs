@@ -1,7 +1,8 @@
 //! The code cache. A blob or a compiled method is described by an `Object[]`, in the order that the bindings read.
 
 use vm_classfile::BasicType;
-use vm_runtime::jit::cache::{self, Blob, Contents, Segment};
+use vm_runtime::code::cache;
+use vm_runtime::code::cache::{Blob, Contents, Segment};
 use vm_runtime::library::{class, error};
 use vm_runtime::memory::{allocate, boxing, strings};
 use vm_runtime::tier::control;
@@ -9,7 +10,7 @@ use vm_runtime::{Handle, JavaResult, Thread, Value};
 
 use super::compilation::Reflected;
 
-super::whitebox_methods! {
+super::declare::whitebox_methods! {
     "getNMethod0" => compiled_method,
     "getCodeBlob" => blob_at,
     "getCodeHeapEntries" => blobs_in,
@@ -88,6 +89,6 @@ fn free_blob(_: &Thread, _: usize, address: usize) -> JavaResult<()> {
 }
 
 fn sweep(thread: &Thread) -> JavaResult<()> {
-    vm_runtime::tier::sweep(thread);
+    vm_runtime::jit::sweep::sweep(thread);
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::reflect::members::method_of;
 /// The entry bci of code that is not for OSR.
 const METHOD_ENTRY: i32 = -1;
 
-super::whitebox_methods! {
+super::declare::whitebox_methods! {
     "isMethodCompiled0" => is_compiled,
     "getMethodCompilationLevel0" => level,
     "getMethodEntryBci0" => entry_bci,
@@ -42,7 +42,7 @@ impl Argument for Reflected {
     type Raw = usize;
 
     unsafe fn from_raw(thread: &Thread, raw: usize) -> JavaResult<Reflected> {
-        // SAFETY: the caller's contract.
+        // SAFETY: the argument is a JNI reference.
         Ok(Reflected(method_of(thread, unsafe { Handle::from_raw(thread, raw) }?)))
     }
 }

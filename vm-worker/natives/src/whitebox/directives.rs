@@ -3,13 +3,13 @@
 use serde_json::{Map, Value};
 use vm_options::MethodPattern;
 use vm_runtime::memory::strings;
-use vm_runtime::tier::PerCompiler;
-use vm_runtime::tier::directives::{self, Directive, Settings};
+use vm_runtime::tier::directives::{Directive, Settings};
+use vm_runtime::tier::{PerCompiler, directives};
 use vm_runtime::{Handle, JavaResult, Thread, log};
 
 const COMPILERS: [&str; 2] = ["c1", "c2"];
 
-super::whitebox_methods! {
+super::declare::whitebox_methods! {
     "addCompilerDirective" => add,
     "removeCompilerDirective" => remove,
 }

@@ -4,6 +4,7 @@
 
 mod code;
 mod compilation;
+mod declare;
 pub(crate) mod directives;
 mod options;
 mod platform;
@@ -30,13 +31,3 @@ fn not_implemented(thread: &Thread) -> JavaResult<usize> {
     let method = stack::frames(thread).next().expect("a native method has a frame").method;
     Err(thread.throw(&error::UNSUPPORTED_OPERATION, format!("vm-worker does not implement WhiteBox.{}", method.name())))
 }
-
-/// Declares a module's `NATIVES`, for both classes. A function's second parameter is the receiver.
-macro_rules! whitebox_methods {
-    ($($name:literal => $function:expr,)*) => {
-        pub(super) static NATIVES: &[(&str, vm_runtime::native::Function)] =
-            &[$(($name, vm_runtime::native::thunk($function))),*];
-    };
-}
-
-use whitebox_methods;

@@ -1,11 +1,11 @@
 //! The VM's flags. An accessor sees only those of its own type: it answers null for any other, and sets nothing.
 
 use vm_classfile::BasicType;
-use vm_runtime::flags::{self, AnyFlag, Origin, Type, Value};
+use vm_runtime::flags::{AnyFlag, Origin, Type, Value};
 use vm_runtime::memory::{boxing, strings};
-use vm_runtime::{Handle, JavaResult, Thread};
+use vm_runtime::{Handle, JavaResult, Thread, flags};
 
-super::whitebox_methods! {
+super::declare::whitebox_methods! {
     "isConstantVMFlag" => is_constant,
     "isLockedVMFlag" => is_locked,
     "getBooleanVMFlag" => get::<{ Type::Bool as u8 }>,

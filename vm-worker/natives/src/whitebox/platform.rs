@@ -1,13 +1,13 @@
 //! The heap, classes and modules, and what the VM was built with.
 
-use vm_runtime::flags::{self, Flag};
+use vm_runtime::flags::Flag;
 use vm_runtime::memory::{collection, sizing, strings};
 use vm_runtime::thread::{monitor, safepoint};
-use vm_runtime::{ClassRef, Handle, JavaResult, Loader, Thread, process};
+use vm_runtime::{ClassRef, Handle, JavaResult, Loader, Thread, flags, process};
 
 use crate::loading::modules;
 
-super::whitebox_methods! {
+super::declare::whitebox_methods! {
     "registerNatives" => |_: &Thread| Ok(()),
     "youngGC" => collect::<false>,
     "fullGC" => collect::<true>,
@@ -40,6 +40,10 @@ super::whitebox_methods! {
     "getLibcName" => |thread: &Thread| strings::new(thread, "glibc"),
     "isC2OrJVMCIIncluded" => |_: &Thread| Ok(true),
     "isJFRIncluded" => |_: &Thread| Ok(true),
+    "hasLibgraal" => absent,
+    "isAsanEnabled" => absent,
+    "isUbsanEnabled" => absent,
+    "isStatic" => absent,
     "isCDSIncluded" => absent,
     "isSharingEnabled" => absent,
     "isShared" => absent,

@@ -57,7 +57,8 @@ without_effect! {
     [Product] bool: NeverActAsServerClassMachine = false, UseFastJNIAccessors = true, UseStoreImmI16 = true;
     [Product] intx: TieredCompileTaskTimeout = 50;
     [Diagnostic] bool: InlineUnsafeOps = true, IntelJccErratumMitigation = true, StressLdcRewrite = false;
-    [Diagnostic] intx: AVX3Threshold = 4096, InitArrayShortSize = 64, RepeatCompilation = 0;
+    [Diagnostic] int: AVX3Threshold = 4096;
+    [Diagnostic] intx: InitArrayShortSize = 64, RepeatCompilation = 0;
     [Experimental] bool: AlwaysAtomicAccesses = false, TrustFinalNonStaticFields = false;
     [Experimental] intx: PerMethodSpecTrapLimit = 5000;
 }

@@ -82,6 +82,9 @@ pub fn parse_size(text: &str) -> Option<i64> {
         ['k', 'm', 'g', 't'].into_iter().zip(1..).find_map(|(unit, power)| Some((text.strip_suffix(unit)?, power)));
     let (number, power) = scaled.unwrap_or((&text, 0));
     let (digits, radix) = number.strip_prefix("0x").map_or((number, 10), |digits| (digits, 16));
-    let size = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    if digits.starts_with('+') {
+        return None;
+    }
+    let size = u64::from_str_radix(digits, radix).ok()?;
     Some(size.checked_mul(1024u64.pow(power))?.try_into().unwrap_or(i64::MAX))
 }

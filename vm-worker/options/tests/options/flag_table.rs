@@ -51,7 +51,7 @@ fn values_after_parsing_are_hotspots() {
     let is_sized_by_the_vm = |name: &str| {
         let parts =
             ["HeapSize", "NewSize", "CodeCache", "GC", "CICompilerCount", "MaxMetaspaceSize", "PrintFlagsFinal"];
-        parts.iter().any(|part| name.contains(part))
+        name == "MaxRAM" || parts.iter().any(|part| name.contains(part))
     };
     let _turn = own_flags();
     for line in [

@@ -20,7 +20,9 @@ pub fn parse(line: &str) -> Result<Options, OptionError> {
 pub fn parse_with(line: &str, variables: Variables) -> Result<Options, OptionError> {
     flags::reset();
     let environment = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
-    Options::parse_in(line.split_whitespace().map(String::from), &environment)
+    let mut options = Options::parse_in(line.split_whitespace().map(String::from), &environment)?;
+    options.fit(&Jdk::find().unwrap())?;
+    Ok(options)
 }
 
 /// Whether the JDK's tool succeeded, and its stdout followed by its stderr.

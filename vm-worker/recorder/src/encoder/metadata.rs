@@ -1,15 +1,15 @@
 //! The constants for classes, methods, loaders, packages and modules, and for the stack traces that name them.
 
 use vm_classfile::Bci;
+use vm_runtime::library::field;
+use vm_runtime::metadata::owner::OwnerRef;
+use vm_runtime::{Class, ClassRef, Handle, LoaderRef, MethodRef, ModuleRef, PackageRef};
 
 use super::Encoder;
 use crate::constants::new_key;
 use crate::datum::Datum;
 use crate::schema::SCHEMA;
 use crate::trace::{FrameType, Trace};
-use vm_runtime::library::field;
-use vm_runtime::memory::owner::OwnerRef;
-use vm_runtime::{Class, ClassRef, Handle, LoaderRef, MethodRef, ModuleRef, PackageRef};
 
 /// What stands for the instance size of an array class.
 const ARRAY_SIZE_MARKER: i32 = 0x1111_baba;

@@ -4,13 +4,13 @@ mod metadata;
 mod threads;
 
 pub(super) use metadata::instance_size;
+use vm_runtime::memory::strings;
+use vm_runtime::{ClassRef, Handle, Thread};
 
 use super::constants::{POOLS, Pools, new_key};
 use super::datum::{Datum, Fields};
 use super::encoding::{put_number, put_string};
 use super::schema::{Field, SCHEMA, Type};
-use vm_runtime::memory::strings;
-use vm_runtime::{ClassRef, Handle, Thread};
 
 /// Holds the pools' lock. It reads objects, but has no safepoint.
 pub(super) struct Encoder<'a> {

@@ -1,11 +1,12 @@
 //! The constants for threads and their groups.
 
+use vm_runtime::Handle;
+use vm_runtime::library::{field, threads};
+use vm_runtime::thread::registry;
+
 use super::Encoder;
 use crate::datum::Datum;
 use crate::schema::SCHEMA;
-use vm_runtime::Handle;
-use vm_runtime::library::{field, threads};
-use vm_runtime::thread::{lifecycle, registry};
 
 /// A Java thread's key is its id. A thread of the VM's own has its OS thread's id above this.
 const FIRST_OWN_THREAD_KEY: u64 = 1 << 40;
@@ -46,7 +47,7 @@ impl Encoder<'_> {
                 Some(os_id) => break os_id,
             }
         };
-        let name = lifecycle::name_of(self.reader(), java_thread);
+        let name = threads::name(self.reader(), java_thread);
         let group = if is_virtual {
             self.named_group(0, Some(VIRTUAL_THREADS))
         } else {

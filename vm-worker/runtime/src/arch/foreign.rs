@@ -1,12 +1,10 @@
 //! Calls between Java and C functions of any signature (System V ABI, 3.2.3), for the foreign function API.
 
 use std::arch::{asm, naked_asm};
-use std::mem::offset_of;
+use std::mem::MaybeUninit;
 
 use vm_compiler::arch::{FLOAT_ARGUMENT_REGISTERS, INTEGER_ARGUMENT_REGISTERS};
 use vm_compiler::foreign::Storage;
-
-use crate::Thread;
 
 /// The argument registers. A `float` is in the low half of its own.
 #[derive(Default)]
@@ -163,61 +161,18 @@ pub(crate) struct DowncallHeader {
     pub stack_words: usize,
 }
 
-/// What compiled code calls. It cannot call the function itself, since the stack must end in a frame that is known.
-pub(crate) fn downcall_entry(is_critical: bool) -> *const () {
-    if is_critical { downcall_stub::<true> as *const () } else { downcall_stub::<false> as *const () }
-}
+/// Gets its context, the argument registers and the stack words, and fills in the result registers.
+pub(crate) type UpcallEntry<T> = unsafe extern "C" fn(*const T, &Registers, *const u64, &mut MaybeUninit<Returned>);
 
-#[unsafe(naked)]
-unsafe extern "C" fn downcall_stub<const IS_CRITICAL: bool>() {
-    naked_asm!(
-        ".cfi_startproc",
-        "push rbp",
-        ".cfi_def_cfa_offset 16",
-        ".cfi_offset rbp, -16",
-        "mov rbp, rsp",
-        ".cfi_def_cfa_register rbp",
-        ".if {is_critical} == 0",
-        "mov [r15 + {exit_frame}], rbp",
-        ".endif",
-        "lea rax, [rbp + 16]",
-        "push rax",
-        "push r15",
-        "call {enter}",
-        "leave",
-        ".cfi_def_cfa rsp, 8",
-        "ret",
-        ".cfi_endproc",
-        is_critical = const IS_CRITICAL as u8,
-        exit_frame = const offset_of!(Thread, stack.exit_frame),
-        enter = sym enter_downcall::<IS_CRITICAL>,
-    )
-}
-
-/// Its parameters name the registers, so that they stay where they are for the function.
-#[rustfmt::skip]
-unsafe extern "C" fn enter_downcall<const IS_CRITICAL: bool>(
-    rdi: u64, rsi: u64, rdx: u64, rcx: u64, r8: u64, r9: u64,
-    xmm0: f64, xmm1: f64, xmm2: f64, xmm3: f64, xmm4: f64, xmm5: f64, xmm6: f64, xmm7: f64,
-    thread: &Thread, header: *const DowncallHeader,
-) -> super::Results {
-    let floats = [xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7];
-    let registers = Registers { integers: [rdi, rsi, rdx, rcx, r8, r9], floats };
-    // SAFETY: compiled code has placed the function's arguments, and the header with the stack words after it.
-    let returned = unsafe {
-        let stack = std::slice::from_raw_parts(header.add(1).cast(), (*header).stack_words);
-        crate::native::downcall::perform(thread, &*header, &registers, stack, IS_CRITICAL)
-    };
-    super::Results { integer: returned.integers[0], float: returned.floats[0] }
-}
-
-/// The code of a C function that passes its arguments on to this upcall. It can be placed anywhere, and freed while the
-/// call is under way.
-pub(crate) fn upcall_stub(upcall: *const crate::native::upcall::Upcall) -> Vec<u8> {
+/// The code of a C function that passes its arguments on to `enter`. It can be placed anywhere, and freed while the call
+/// is under way.
+pub(crate) fn upcall_stub<T>(enter: UpcallEntry<T>, context: *const T) -> Vec<u8> {
     const LOAD_R10: &[u8] = &[0x49, 0xba];
+    const LOAD_R11: &[u8] = &[0x49, 0xbb];
     const JUMP_THROUGH_NEXT_WORD: &[u8] = &[0xff, 0x25, 0, 0, 0, 0];
-    let (upcall, tail) = (upcall.addr().to_ne_bytes(), (upcall_tail as *const ()).addr().to_ne_bytes());
-    [LOAD_R10, &upcall, JUMP_THROUGH_NEXT_WORD, &tail].concat()
+    let [context, enter, tail] =
+        [context.addr(), enter as usize, (upcall_tail as *const ()).addr()].map(usize::to_ne_bytes);
+    [LOAD_R10, &context, LOAD_R11, &enter, JUMP_THROUGH_NEXT_WORD, &tail].concat()
 }
 
 #[unsafe(naked)]
@@ -240,7 +195,7 @@ unsafe extern "C" fn upcall_tail() {
         "mov rsi, rsp",
         "lea rdx, [rbp + 16]",
         "lea rcx, [rbp - {returned}]",
-        "call {enter}",
+        "call r11",
         "mov rax, [rbp - {returned}]",
         "mov rdx, [rbp - {returned} + 8]",
         "movq xmm0, qword ptr [rbp - {returned} + 16]",
@@ -250,7 +205,6 @@ unsafe extern "C" fn upcall_tail() {
         "ret",
         ".cfi_endproc",
         returned = const size_of::<Returned>(),
-        enter = sym crate::native::upcall::enter,
     )
 }
 

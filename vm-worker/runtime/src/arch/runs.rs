@@ -6,8 +6,10 @@ use std::arch::naked_asm;
 use std::mem::offset_of;
 use std::ops::Range;
 
-use super::{FramePointer, SAVED_EXIT_FRAME, leave_slow_stub};
+use super::calls::leave_slow_stub;
+use super::{FramePointer, SAVED_EXIT_FRAME};
 use crate::Thread;
+use crate::arch::calls::Results;
 
 /// Below the frame pointer of `call_with_registers`: the registers that it saves, and the earlier exit frame.
 pub(crate) const ENTRY_SAVES: usize = 48;
@@ -91,7 +93,7 @@ pub(crate) unsafe fn resume<F: FnMut(usize) -> u64>(
         // SAFETY: this is the closure that `resume` holds.
         unsafe { (*fill.cast::<F>())(address) }
     }
-    // SAFETY: the caller's contract.
+    // SAFETY: `call::<F>` gets the closure, which outlives the call, and the stack has room for the run.
     let results = unsafe { resume_run((&raw mut fill).cast(), call::<F>, size, thread, saves) };
     if has_float_result { results.float.to_bits() } else { results.integer }
 }
@@ -104,7 +106,7 @@ unsafe extern "C" fn resume_run(
     size: usize,
     thread: &Thread,
     saves: Saves,
-) -> super::Results {
+) -> Results {
     naked_asm!(
         "push rbp",
         "mov rbp, rsp",

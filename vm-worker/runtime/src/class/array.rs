@@ -1,30 +1,20 @@
 //! The classes that have no file: arrays and primitive types.
 
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
-use vm_classfile::{AccessFlags, BasicType, descriptor};
+use vm_classfile::{AccessFlags, descriptor};
 use vm_heap::{Scan, Shape};
 
-use super::build::{self, Identity};
-use super::{Category, mirror};
+use super::build::Identity;
+use super::{build, mirror};
 use crate::library::{class, error};
-use crate::loader::unload;
+use crate::loader::room;
+use crate::metadata::Category;
+use crate::metadata::class::PRIMITIVE_LETTERS;
+use crate::metadata::primitives::PRIMITIVES;
 use crate::{Class, ClassRef, JavaResult, Loader, Meta, Thread, size_of_type};
 
 const MAX_DIMENSIONS: usize = 255;
-/// In the order of `BasicType`, with `void` in the place of `Reference`.
-const LETTERS: &str = "ZBCSIJFDV";
-
-static PRIMITIVES: OnceLock<Vec<ClassRef>> = OnceLock::new();
-
-fn position(basic_type: Option<BasicType>) -> usize {
-    basic_type.unwrap_or(BasicType::Reference) as usize
-}
-
-pub(super) fn descriptor_letter(primitive: Option<BasicType>) -> &'static str {
-    &LETTERS[position(primitive)..][..1]
-}
 
 fn unextendable(visibility: i32) -> i32 {
     let kept = AccessFlags::PUBLIC | AccessFlags::PRIVATE | AccessFlags::PROTECTED;
@@ -32,7 +22,8 @@ fn unextendable(visibility: i32) -> i32 {
 }
 
 pub(crate) fn create_primitives(thread: &Thread) -> JavaResult<()> {
-    let primitives = PRIMITIVES.get_or_init(|| (0..LETTERS.len()).map(|at| primitive(&LETTERS[at..][..1])).collect());
+    let primitives = PRIMITIVES
+        .get_or_init(|| (0..PRIMITIVE_LETTERS.len()).map(|at| primitive(&PRIMITIVE_LETTERS[at..][..1])).collect());
     for class in primitives {
         mirror::create(thread, class, None)?;
         if class.primitive_type.is_some() {
@@ -77,20 +68,6 @@ fn primitive(letter: &str) -> ClassRef {
 }
 
 impl Class {
-    /// `None` stands for `void`.
-    pub fn primitive(basic_type: Option<BasicType>) -> ClassRef {
-        Class::primitives()[position(basic_type)]
-    }
-
-    /// `void` is among them.
-    pub fn primitives() -> &'static [ClassRef] {
-        PRIMITIVES.get().expect("primitive types are made at start-up")
-    }
-
-    pub fn primitive_array(element: BasicType) -> ClassRef {
-        Class::primitive(Some(element)).known_array_class().expect("primitive arrays are made at start-up")
-    }
-
     /// The class of arrays of this class.
     pub fn array_class(&self, thread: &Thread) -> JavaResult<ClassRef> {
         if let Some(array) = self.known_array_class() {
@@ -101,18 +78,12 @@ impl Class {
         }
         // A first dimension is never refused, since errors need arrays. But a class can have 254 more.
         if self.is_array() {
-            unload::make_room(thread, size_of::<Class>())?;
+            room::make_room(thread, size_of::<Class>())?;
         }
         let array = self.new_array_class(thread)?;
         mirror::create(thread, &array, None)?;
         _ = self.array.compare_exchange(0, array.address(), Release, Relaxed);
         Ok(self.known_array_class().expect("one thread's class was stored"))
-    }
-
-    pub fn known_array_class(&self) -> Option<ClassRef> {
-        let address = self.array.load(Acquire);
-        // SAFETY: it is a class's address, and an array class lives as long as its component.
-        (address != 0).then(|| unsafe { ClassRef::at(address) })
     }
 
     fn new_array_class(&self, thread: &Thread) -> JavaResult<ClassRef> {

@@ -8,12 +8,15 @@ use rustc_hash::FxHashSet;
 use vm_classfile::{AccessFlags, ClassFile, FieldInfo, Hints, MethodInfo, Name, descriptor};
 use vm_heap::Shape;
 
-use super::vtable::{self, Entry};
-use super::{Category, PRIMARY_SLOTS, SECONDARY_SLOTS, Version, VersionRef, layout};
-use crate::library::{self, error};
-use crate::memory::owner::OwnerRef;
-use crate::native::math;
-use crate::{Class, ClassRef, Field, JavaResult, LoaderRef, Method, MethodRef, PackageRef, Thread};
+use super::vtable::Entry;
+use super::{layout, vtable};
+use crate::arch::adapter;
+use crate::kernels::math;
+use crate::library::error;
+use crate::metadata::class::{PRIMARY_SLOTS, SECONDARY_SLOTS};
+use crate::metadata::owner::{Owner, OwnerRef};
+use crate::metadata::{Category, Version, VersionRef};
+use crate::{Class, ClassRef, Field, JavaResult, LoaderRef, Method, MethodRef, PackageRef, Thread, library};
 
 static NEXT_SECONDARY_SLOT: AtomicUsize = AtomicUsize::new(0);
 
@@ -41,7 +44,7 @@ impl MethodHome<'_> {
         let is_replaced = self.loader.is_boot() && math::function(&self.file.name, &info.name).is_some();
         let method =
             Method { dispatch_offset, ..Method::new(self.holder, self.version, index, self.file.version.major, info) };
-        if is_replaced { method.made_native() } else { method }.place(&self.owner)
+        if is_replaced { method.made_native() } else { method }.move_into(&self.owner)
     }
 }
 
@@ -86,7 +89,7 @@ pub(crate) fn instance_class(
     if is_hidden {
         identity.name = format!("{}+0x{:016x}", identity.name, this.address()).into();
     }
-    let depth = superclass.map_or(Some(0), |class| class.depth_below()).filter(|_| !file.flags.is_interface());
+    let depth = if !file.flags.is_interface() { superclass.map_or(Some(0), |class| class.depth_below()) } else { None };
     let is_nonempty_finalizer = |method: &MethodRef| {
         method.is_named("finalize", "()V") && method.code().is_none_or(|code| code.bytes.len() > 1)
     };
@@ -196,5 +199,14 @@ pub(super) unsafe fn finish(this: ClassRef, class: Class, table: &[MethodRef]) -
         let first = (this.address() as usize + size_of::<Class>()) as *mut MethodRef;
         first.copy_from_nonoverlapping(table.as_ptr(), table.len());
         this.write(Class { vtable_length: table.len() as u32, ..class })
+    }
+}
+
+impl Method {
+    /// Moves it into the metaspace, where an unloaded method may have counted before.
+    pub(crate) fn move_into(self, owner: &Owner) -> MethodRef {
+        let method = owner.allocate(Method { entry: adapter::interpreter_adapter().into(), ..self });
+        method.counters().clear();
+        method
     }
 }

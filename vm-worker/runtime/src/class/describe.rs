@@ -3,8 +3,8 @@
 use vm_classfile::AccessFlags;
 
 use crate::library::class::BUILTIN_LOADER;
-use crate::library::{error, field};
-use crate::{Class, Loader, Thread, Thrown};
+use crate::library::field;
+use crate::{Class, Loader, Thread};
 
 pub(crate) fn home(thread: &Thread, class: &Class) -> String {
     let module = class.module().name.as_ref().map_or("unnamed module".into(), |name| format!("module {name}"));
@@ -38,9 +38,4 @@ pub fn kind_with(flags: AccessFlags) -> &'static str {
         false if flags.is_abstract() => "abstract class",
         false => "class",
     }
-}
-
-pub(crate) fn failed_cast(thread: &Thread, actual: &Class, wanted: &Class) -> Thrown {
-    let homes = homes(thread, actual, wanted);
-    thread.throw(&error::CLASS_CAST, format!("class {actual} cannot be cast to class {wanted} ({homes})"))
 }

@@ -1,52 +1,16 @@
 //! Linking and initialization (JVMS 5.4, 5.5).
 
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::Release;
 
-use parking_lot::{Condvar, Mutex};
-
-use super::{Behaviour, hierarchy};
-use crate::continuation::{self, Pin, Pinning};
-use crate::library::{error, field};
+use crate::continuation::Pin;
+use crate::events::Pinning;
+use crate::library::{error, field, threads};
 use crate::memory::strings;
-use crate::thread::lifecycle;
-use crate::{Class, Handle, JavaResult, Root, Thread, Thrown, events, exception, link};
-
-#[derive(Default)]
-pub(crate) struct Lifecycle {
-    linked: AtomicBool,
-    phase: Mutex<Phase>,
-    changed: Condvar,
-    /// The cause of every later `NoClassDefFoundError`.
-    failure: OnceLock<Root>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Phase {
-    #[default]
-    Fresh,
-    /// By the thread with this id.
-    Running(u32),
-    Done,
-    Failed,
-}
+use crate::metadata::Behaviour;
+use crate::metadata::class::Phase;
+use crate::{Class, Handle, JavaResult, Thread, Thrown, continuation, events, exception, link, tiering};
 
 impl Class {
-    #[inline]
-    pub fn is_initialized(&self) -> bool {
-        self.initialized.load(Acquire)
-    }
-
-    /// Whether its initializer has thrown.
-    pub fn has_failed(&self) -> bool {
-        *self.state.phase.lock() == Phase::Failed
-    }
-
-    pub fn is_linked(&self) -> bool {
-        self.state.linked.load(Acquire) || self.is_initialized()
-    }
-
     /// Verifies the class and its supertypes, and lets compiled code know of them. Threads may race to do it.
     pub fn link(&self, thread: &Thread) -> JavaResult<()> {
         if self.is_linked() {
@@ -58,7 +22,7 @@ impl Class {
         }
         link::verify::verify(thread, self)?;
         link::agreement::check_overrides(thread, self)?;
-        hierarchy::add(thread, self);
+        tiering::tiers().add_class(thread, self);
         if !self.state.linked.swap(true, Release) {
             for listener in events::CLASS_LINKED.listeners() {
                 listener(thread, self.to_ref());
@@ -162,7 +126,7 @@ impl Class {
 /// Stands in for the exception, so that what it refers to is not kept alive.
 fn summarize(thread: &Thread, thrown: Handle) -> JavaResult<Handle> {
     let headline = exception::headline(thread, thrown);
-    let name = thread.current_thread(thread).map(|object| lifecycle::name_of(thread, object)).unwrap_or_default();
+    let name = thread.current_thread(thread).map(|object| threads::name(thread, object)).unwrap_or_default();
     let text = strings::new(thread, &format!("Exception {headline} [in thread \"{name}\"]"))?;
     let summary =
         exception::construct(thread, &error::EXCEPTION_IN_INITIALIZER, "(Ljava/lang/String;)V", &[text.into()])?;

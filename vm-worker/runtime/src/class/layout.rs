@@ -3,19 +3,12 @@
 use vm_classfile::{BasicType, ClassFile, FieldInfo, Hints};
 use vm_heap::{Scan, Shape, layout};
 
-use crate::library::{self, class};
-use crate::{Class, size_of_type};
+use crate::library::class;
+use crate::metadata::class::Layout;
+use crate::{Class, library, size_of_type};
 
 /// Keeps the fields of a `@Contended` class off its neighbours' cache lines.
 const CONTENDED_PADDING: usize = 64;
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Layout {
-    /// Where a subclass's fields may start.
-    pub fields_end: usize,
-    pub statics_size: usize,
-    pub static_references: usize,
-}
 
 pub(super) struct Placement {
     pub shape: Shape,
@@ -44,10 +37,10 @@ pub(super) fn place(file: &ClassFile, superclass: Option<&Class>, is_boot: bool)
         .filter(|(field, _)| !field.flags.is_static() && is_reference(field) && !is_referent(field))
         .map(|(_, &offset)| offset);
     let inherited_references = superclass.iter().flat_map(|class| class.shape.reference_offsets.iter().copied());
-    let scan = match library::reference_strength(&file.name).filter(|_| is_boot) {
-        Some(strength) => Scan::Reference(strength),
-        None if is_mirror => Scan::Mirror,
-        None => superclass.map_or(Scan::Instance, |class| class.shape.scan),
+    let scan = match library::reference_strength(&file.name) {
+        Some(strength) if is_boot => Scan::Reference(strength),
+        _ if is_mirror => Scan::Mirror,
+        _ => superclass.map_or(Scan::Instance, |class| class.shape.scan),
     };
     let reference_offsets = inherited_references.chain(own_references).collect();
     let own_owner_field = file.fields.iter().position(|field| is_boot && field.name == library::OWNER_FIELD);

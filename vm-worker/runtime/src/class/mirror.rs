@@ -1,10 +1,10 @@
 //! `java.lang.Class` objects, which also hold the static fields.
 
-use vm_heap::{Object, Scan, layout};
+use vm_heap::layout;
 
 use crate::library::{class, field};
 use crate::memory::allocate;
-use crate::{Class, ClassRef, Handle, JavaResult, Meta, Thread};
+use crate::{Class, Handle, JavaResult, Thread};
 
 /// Does nothing until `Class` itself is loaded: start-up calls it again for the classes that came first.
 pub(crate) fn create(thread: &Thread, class: &Class, protection_domain: Option<Handle>) -> JavaResult<()> {
@@ -26,31 +26,10 @@ pub(crate) fn create(thread: &Thread, class: &Class, protection_domain: Option<H
         mirror.set_reference(thread, &field::CLASS_MODULE, class.module().object(thread));
         mirror.set_reference(thread, &field::CLASS_COMPONENT, class.component.map(|class| class.java_class(thread)));
         mirror.set_reference(thread, &field::CLASS_PROTECTION_DOMAIN, protection_domain);
-        if field::CLASS_MODIFIERS.is_present() {
+        if field::CLASS_MODIFIERS.is_declared() {
             mirror.set(&field::CLASS_MODIFIERS, class.modifiers as u16);
             mirror.set(&field::CLASS_IS_PRIMITIVE, u8::from(class.is_primitive()));
         }
     });
     Ok(())
-}
-
-impl Class {
-    /// The `java.lang.Class`.
-    pub fn java_class(&self, thread: &Thread) -> Handle {
-        self.mirror.get(thread).expect("a class has a mirror")
-    }
-
-    /// The class that a `java.lang.Class` stands for; `None` for any other object.
-    #[inline]
-    pub fn mirrored_by(object: Object) -> Option<ClassRef> {
-        // SAFETY: a mirror holds its class's address in this word.
-        (object.shape().scan == Scan::Mirror).then(|| unsafe { Meta::at(object.load(layout::MIRROR_CLASS)) })
-    }
-}
-
-impl Handle {
-    /// The class that this `java.lang.Class` stands for.
-    pub fn mirrored_class(self) -> ClassRef {
-        Class::mirrored_by(self.object()).unwrap_or_else(|| panic!("a {} is not a Class", self.class()))
-    }
 }

@@ -9,15 +9,15 @@ use parking_lot::Mutex;
 use vm_classfile::{AccessFlags, ClassFile, MethodInfo, Name, equivalence};
 
 use super::build::MethodHome;
-use super::version::{Succession, Version, VersionRef};
-use crate::events::{self, ClassBytes, Derivation};
+use crate::events::{ClassBytes, Derivation};
 use crate::jit::dependencies;
 use crate::library::{agents, continuations};
 use crate::link::verify;
-use crate::loader::define::{self, Definition};
-use crate::loader::{self, unload};
+use crate::loader::define::Definition;
+use crate::loader::{define, room};
+use crate::metadata::version::{Succession, Version, VersionRef};
 use crate::thread::safepoint;
-use crate::{Class, ClassRef, Loader, Thread, Thrown};
+use crate::{Class, ClassRef, Loader, Thread, Thrown, events, loader};
 
 /// Held from the first change to the last, so that each version that is replaced has had its code invalidated.
 static REPLACING: Mutex<()> = Mutex::new(());
@@ -61,7 +61,7 @@ pub fn base_bytes(class: &Class) -> Option<Vec<u8>> {
 
 /// Parses, compares and verifies. The caller keeps the class loaded.
 pub fn check(thread: &Thread, class: ClassRef, bytes: ClassBytes) -> Result<Replacement, Refusal> {
-    unload::make_room(thread, bytes.current().len())?;
+    room::make_room(thread, bytes.current().len())?;
     let parse = |bytes: &[u8]| define::parse(thread, &class.loader, bytes, &Definition::default());
     let mut file = parse(bytes.current())?;
     require(file.name == class.name, Refusal::OtherName)?;

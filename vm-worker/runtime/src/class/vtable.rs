@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_classfile::{AccessFlags, MethodInfo};
 
-use super::INTERFACE_CACHE_SLOTS;
+use crate::metadata::class::INTERFACE_CACHE_SLOTS;
 use crate::{Class, Meta, MethodRef, PackageRef};
 
 /// Consecutive slots go to the methods of one interface, so that they never collide with each other.
@@ -103,10 +103,10 @@ pub(super) fn plan(
             }
         }
         // Another package may override what a package-private method overrides, without overriding that method.
-        plan.dispatch_offsets[index] = match own_slot.filter(|_| !is_package_private(method.flags)) {
+        plan.dispatch_offsets[index] = match own_slot {
             _ if is_interface => interface_offset(),
-            Some(slot) => slot_offset(slot),
-            None => {
+            Some(slot) if !is_package_private(method.flags) => slot_offset(slot),
+            _ => {
                 plan.entries.push(Entry::Own(index));
                 slot_offset(plan.entries.len() - 1)
             }

@@ -3,6 +3,7 @@
 //! All that can fail or collect comes first: one walk of the frames, then the allocation. So a thread can join a
 //! monitor's queue in between, and be sure that it will unmount.
 
+use std::cell::Cell;
 use std::num::NonZeroU32;
 
 use vm_classfile::BasicType;
@@ -10,15 +11,17 @@ use vm_compiler::output::Role;
 use vm_heap::Slot;
 
 use super::image::{Header, Image, Run, Segment};
-use super::{Mount, Pin, Suspension, Unmounting};
-use crate::arch::FramePointer;
-use crate::arch::runs::{self, Saves};
-use crate::interpreter::frame::Frame;
-use crate::jit::code::Code;
-use crate::library::continuations::{self as library, CHUNK_REFERENCES, CHUNK_WORDS, STACK_CHUNK, TAIL};
+use super::{Pin, Suspension};
+use crate::arch::runs::Saves;
+use crate::arch::{FramePointer, runs};
+use crate::code::Code;
+use crate::continuation::pinning;
+use crate::library::continuations::{CHUNK_REFERENCES, CHUNK_WORDS, STACK_CHUNK, TAIL};
 use crate::library::{KnownField, class};
 use crate::memory::allocate;
 use crate::stack::CompiledFrame;
+use crate::stack::frame::Frame;
+use crate::thread::java_stack::{Mount, Unmounting};
 use crate::thread::lock_token::FreeToken;
 use crate::thread::monitor::Blocked;
 use crate::thread::safepoint;
@@ -27,9 +30,14 @@ use crate::{Class, Handle, JavaResult, Thread, Thrown};
 /// An array is used again unless it is this many times longer than needed.
 const MOST_WASTE: usize = 4;
 
-/// What the walk has found. A carrier keeps the vectors from one yield to the next.
+thread_local! {
+    /// A carrier keeps the vectors from one yield to the next.
+    static SPARE_SURVEY: Cell<Option<Box<Survey>>> = const { Cell::new(None) };
+}
+
+/// What the walk has found.
 #[derive(Default)]
-pub(crate) struct Survey {
+struct Survey {
     /// Newest first, each with its stub and its oldest frame.
     runs: Vec<(Run, FramePointer, FramePointer)>,
     compiled_slots: Vec<Slot>,
@@ -63,13 +71,13 @@ impl<'a> Freezer<'a> {
             // SAFETY: the newest frame is that of `doYield`, which is not needed again.
             newest = unsafe { (*newest).caller };
         }
-        let mut survey = thread.freezing_survey.take().unwrap_or_default();
+        let mut survey = SPARE_SURVEY.take().unwrap_or_default();
         // SAFETY: the frames are this thread's, and nothing pins them.
         let interpreted = unsafe { survey.walk(thread, &mount, newest)? };
 
         let mut lock_token = None;
         if survey.may_hold_monitors {
-            if mount.is_virtual_thread && library::unmounts_with_monitors() {
+            if mount.is_virtual_thread && pinning::unmounts_with_monitors() {
                 if !FreeToken::can_be_kept() {
                     return Ok(Err(Pin::Monitor));
                 }
@@ -124,7 +132,7 @@ impl<'a> Freezer<'a> {
             }
             image.note_stores(thread, header.reference_count as usize + survey.keepers.len());
         }
-        thread.freezing_survey.set(Some(survey));
+        SPARE_SURVEY.set(Some(survey));
         thread.stack.unmounting.set(Some(Unmounting { keeps_token: header.lock_token.is_some() }));
         // Any object will do, since no handler sees it.
         thread.stack.pending_exception.set(Some(continuation.object()));
@@ -143,7 +151,7 @@ impl Survey {
         self.interpreted_slots.clear();
         self.keepers.clear();
         (self.compiled_size, self.interpreter_end, self.may_hold_monitors) = (0, 0, false);
-        // SAFETY: the caller's contract. Each boundary but the oldest was called by compiled code.
+        // SAFETY: the frames down to the mount are live, and each boundary but the oldest was called by compiled code.
         unsafe {
             let base = (*mount.entry).end_of_operands();
             if thread.stack.exit_frame.get() != 0 {
@@ -181,7 +189,7 @@ impl Survey {
     unsafe fn add_run(&mut self, thread: &Thread, stub: FramePointer, saves: Saves, callee: u32) -> JavaResult<()> {
         assert!(stub.0 != 0, "a boundary that no compiled code has called is a runtime call, and pins");
         let first_reference = self.compiled_slots.len();
-        // SAFETY: the caller's contract. The frames keep their code alive.
+        // SAFETY: the stub and its callers are live frames, which keep their code alive.
         let (oldest, entry) = unsafe {
             let mut frame = CompiledFrame::caller_of(stub).expect("compiled code has called the stub");
             loop {

@@ -12,11 +12,10 @@ use std::num::NonZeroU32;
 use vm_classfile::Kind;
 use vm_heap::{Object, Slot, layout, reference_size};
 
-use super::Suspension;
-use crate::arch::FramePointer;
-use crate::arch::runs::{self, Saves};
-use crate::interpreter::frame::Frame;
+use crate::arch::runs::Saves;
+use crate::arch::{FramePointer, runs};
 use crate::library::continuations::{CHUNK_IS_FULL, CHUNK_REFERENCES, CHUNK_WORDS, TAIL};
+use crate::stack::frame::Frame;
 use crate::thread::monitor::Blocked;
 use crate::{Handle, Thread};
 
@@ -99,7 +98,7 @@ impl Image {
     pub unsafe fn begin(thread: &Thread, chunk: Handle, header: Header, blocked: Option<Blocked>) -> Image {
         assert_eq!(blocked.is_none(), header.suspension == Suspension::Yield, "all but a yield wait for a monitor");
         let (words, references) = arrays(thread, chunk);
-        // SAFETY: the caller's contract.
+        // SAFETY: the words start with room for the header, and for a `Blocked` unless it is a yield.
         unsafe {
             *(words as *mut Header) = header;
             if let Some(blocked) = blocked {
@@ -144,7 +143,7 @@ impl Image {
     /// # Safety
     /// The segment is live on this thread's stack, and the slots are its references.
     pub unsafe fn store(&self, segment: &Segment, slots: &[Slot]) {
-        // SAFETY: the caller's contract, and that of `begin`.
+        // SAFETY: `begin` was given arrays with room for this segment and its references.
         unsafe {
             self.bytes_of(segment).copy_from_nonoverlapping(segment.address as *const u8, segment.size as usize);
             for (index, slot) in (segment.first_reference..).zip(slots) {
@@ -159,7 +158,7 @@ impl Image {
     /// # Safety
     /// The segment is this image's, and its size fits at `address`.
     unsafe fn load(&self, segment: &Segment, address: usize) -> isize {
-        // SAFETY: the caller's contract. Each offset lies inside the segment.
+        // SAFETY: the segment fits at the address, and each offset lies inside it.
         unsafe {
             (address as *mut u8).copy_from_nonoverlapping(self.bytes_of(segment), segment.size as usize);
             for index in segment.first_reference..segment.first_reference + segment.reference_count {
@@ -176,7 +175,7 @@ impl Image {
     /// They fit there.
     pub unsafe fn load_interpreted(&self, base: usize, caller: *mut Frame) -> *mut Frame {
         let newest = (base + self.header.newest_frame as usize) as *mut Frame;
-        // SAFETY: the caller's contract. The oldest frame is the boundary at the segment's start.
+        // SAFETY: the copy is whole, and its oldest frame is the boundary at the segment's start.
         unsafe { Frame::relink(newest, base as *mut Frame, self.load(&self.header.interpreted, base), caller) };
         newest
     }
@@ -186,7 +185,7 @@ impl Image {
     /// # Safety
     /// It fits there, and the interpreter's frames have been loaded at `base`.
     pub unsafe fn load_run(&self, run: &Run, address: usize, base: usize) -> FramePointer {
-        // SAFETY: the caller's contract.
+        // SAFETY: the run fits at the address, and `callee` is the offset of a boundary from `base`.
         unsafe {
             let distance = self.load(&run.frames, address);
             let stub = runs::relink(address..address + run.frames.size as usize, run.saves, distance);
@@ -210,4 +209,19 @@ impl Image {
 fn arrays(thread: &Thread, chunk: Handle) -> (usize, Object) {
     let array = |field| chunk.get_reference(thread, field).expect("a chunk in use has its arrays").object();
     thread.scope(|| (array(&CHUNK_WORDS).address() + layout::ARRAY_BASE, array(&CHUNK_REFERENCES)))
+}
+
+/// Where frozen frames go on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Suspension {
+    /// In the caller of `Continuation.doYield`.
+    Yield,
+    /// In the native frame of `Object.wait`.
+    Wait,
+    /// At an interpreted `monitorenter`.
+    MonitorEnter,
+    /// At the start of an interpreted synchronized method.
+    MethodEntry,
+    /// In the slow call by which compiled code enters a monitor.
+    CompiledEnter,
 }

@@ -2,7 +2,9 @@
 
 use super::image::Image;
 use crate::arch::runs;
-use crate::library::continuations::{self as library, CARRIER, CONTINUATION_OF};
+use crate::library::continuations::{
+    CARRIER, CONTINUATION_OF, {self as library},
+};
 use crate::stack::Span;
 use crate::thread::registry;
 use crate::thread::safepoint::StoppedWorld;
@@ -50,7 +52,7 @@ pub fn inspect_thread<R>(
 ) -> Option<R> {
     let contended = |carrier: &Thread| {
         let is_current = carrier.current_thread(reader) == Some(java_thread);
-        carrier.contended_object().filter(|_| is_current).map(|object| reader.handle(object))
+        if is_current { carrier.contended_object().map(|object| reader.handle(object)) } else { None }
     };
     if !library::is_virtual_thread(java_thread) {
         let peer = registry::of(java_thread)?;

@@ -9,12 +9,12 @@ use vm_classfile::Kind;
 
 use super::Suspension;
 use super::image::Image;
-use crate::arch::{self, runs};
-use crate::interpreter::frame::Frame;
+use crate::arch::runs;
 use crate::interpreter::resume;
 use crate::library::error;
+use crate::stack::frame::Frame;
 use crate::thread::{monitor, safepoint};
-use crate::{Handle, JavaResult, Thread, debug, exception, stack};
+use crate::{Handle, JavaResult, Thread, arch, debug, exception, stack};
 
 /// Frames that were near a stack's limit may pass it by this much on another carrier. Each stack has more beyond it.
 const TOLERATED_EXCESS: usize = 64 << 10;
@@ -59,7 +59,7 @@ pub(super) unsafe fn run(thread: &Thread, image: Image) {
 /// # Safety
 /// The interpreter's frames are at `base`, and the runs before `next_run` are in place.
 unsafe fn run_activation(thread: &Thread, image: &Image, base: usize, boundary: *mut Frame, next_run: u32) -> u64 {
-    // SAFETY: the caller's contract. The image is not read after `go_on` has begun, which every path ends in.
+    // SAFETY: `admit` has made room for each run. The image is not read after `go_on` has begun, which every path ends in.
     unsafe {
         if next_run == image.header.run_count {
             resume::complete(thread, image.header.suspension, go_on(thread, image));

@@ -5,14 +5,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use vm_classfile::bytecode::{self, Instruction, InvokeKind};
-use vm_classfile::{Hints, Kind};
+use vm_classfile::bytecode::{Instruction, InvokeKind};
+use vm_classfile::{Hints, Kind, bytecode};
 use vm_compiler::output::Role;
-use vm_heap::Object;
 
-use crate::interpreter::frame::Frame;
-use crate::stack::{self, CompiledFrame, JavaFrame, PhysicalFrame, Span};
-use crate::{MethodRef, Root, Thread, Value};
+use crate::debug::state::{Ending, Kept, LocalChange};
+use crate::stack::frame::Frame;
+use crate::stack::{CompiledFrame, JavaFrame, PhysicalFrame, Span};
+use crate::{MethodRef, Thread, Value, stack};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FrameError {
@@ -22,58 +22,6 @@ pub enum FrameError {
     /// The slot holds no value at this instruction.
     InvalidSlot,
     TypeMismatch,
-}
-
-/// A value that outlives its handle.
-pub(crate) enum Kept {
-    Bits(u64),
-    Object(Root),
-}
-
-pub(crate) enum Ending {
-    /// The caller makes its call again.
-    Pop,
-    Return(Kept),
-}
-
-/// A frame has been popped. It has returned zero to its caller, which must now go back to the call.
-pub(crate) struct PoppedCall {
-    pub callee: MethodRef,
-    /// One for each slot.
-    pub arguments: Vec<Kept>,
-}
-
-struct LocalChange {
-    height: usize,
-    method: MethodRef,
-    slot: u16,
-    kind: Kind,
-    value: Kept,
-}
-
-#[derive(Default)]
-pub(crate) struct Changes {
-    locals: Vec<LocalChange>,
-    /// For the frame at this height.
-    pub ending: Option<(usize, Ending)>,
-    pub popped: Option<PoppedCall>,
-}
-
-impl Kept {
-    pub fn of(value: Value) -> Kept {
-        match value {
-            Value::Reference(Some(object)) => Kept::Object(Root::new(object)),
-            other => Kept::Bits(other.bits()),
-        }
-    }
-
-    /// Good until the next safepoint.
-    pub fn bits(&self) -> u64 {
-        match self {
-            Kept::Bits(bits) => *bits,
-            Kept::Object(root) => Object::bits(root.object()) as u64,
-        }
-    }
 }
 
 enum Found<'a> {
@@ -195,8 +143,14 @@ pub fn is_ending(thread: &Thread) -> bool {
 }
 
 fn end_newest(target: &Thread, ending: Ending) {
-    super::leave_compiled_code(target);
+    leave_compiled_code(target);
     let state = super::state(target);
     state.changes.lock().ending = Some((height(target), ending));
     state.has_changes.store(true, Relaxed);
+}
+
+pub(super) fn leave_compiled_code(stopped: &Thread) {
+    for frame in stack::compiled_frames(stopped) {
+        frame.ask_to_leave();
+    }
 }

@@ -6,57 +6,20 @@
 //! is *watched* runs no compiled code.
 
 pub mod frames;
+pub(crate) mod state;
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use parking_lot::Mutex;
+pub use state::{enable, is_enabled, is_linking};
+pub(crate) use state::{is_watched, state};
 use vm_classfile::Bci;
 
+use crate::debug::frames::leave_compiled_code;
+use crate::debug::state::ARE_ALL_WATCHED;
 use crate::interpreter::unwind;
 use crate::jit::dependencies;
-use crate::thread::{Peer, Shared, safepoint};
-use crate::{Handle, MethodRef, Thread, WeakRoot, stack};
-
-static IS_ENABLED: AtomicBool = AtomicBool::new(false);
-static ARE_ALL_WATCHED: AtomicBool = AtomicBool::new(false);
-
-/// The debugger's part of a thread.
-#[derive(Default)]
-pub(crate) struct Debuggee {
-    is_watched: AtomicBool,
-    /// How many instructions of the thread are being linked.
-    pub linking: AtomicU32,
-    /// `changes` has an ending or a popped call.
-    pub has_changes: AtomicBool,
-    pub changes: Mutex<frames::Changes>,
-    /// The exception that has been reported as thrown, and not yet as caught.
-    pub unwinding: Mutex<Option<WeakRoot>>,
-}
-
-/// Call before the VM boots.
-pub fn enable() {
-    IS_ENABLED.store(true, Relaxed);
-}
-
-#[inline(always)]
-pub fn is_enabled() -> bool {
-    IS_ENABLED.load(Relaxed)
-}
-
-pub(crate) fn state(thread: &Shared) -> &Debuggee {
-    thread.attachment()
-}
-
-#[inline(always)]
-pub(crate) fn is_watched(thread: &Thread) -> bool {
-    is_enabled() && (ARE_ALL_WATCHED.load(Relaxed) || state(thread).is_watched.load(Relaxed))
-}
-
-/// Whether the thread runs Java code only because the VM is linking one of its instructions. A step passes over that.
-pub fn is_linking(thread: &Thread) -> bool {
-    state(thread).linking.load(Relaxed) > 0
-}
+use crate::thread::{Peer, safepoint};
+use crate::{Handle, MethodRef, Thread, stack};
 
 /// From its next instruction on, `target` reports each instruction, field access, and method entry and exit.
 pub fn set_watched(thread: &Thread, target: &Peer, is_watched: bool) {
@@ -69,12 +32,6 @@ pub fn set_watched(thread: &Thread, target: &Peer, is_watched: bool) {
 pub fn set_all_watched(thread: &Thread, are_watched: bool) {
     if !ARE_ALL_WATCHED.swap(are_watched, SeqCst) && are_watched {
         safepoint::stop_the_world(thread, |world| world.threads().for_each(leave_compiled_code));
-    }
-}
-
-fn leave_compiled_code(stopped: &Thread) {
-    for frame in stack::compiled_frames(stopped) {
-        frame.ask_to_leave();
     }
 }
 

@@ -17,9 +17,10 @@ use vm_classfile::{Bci, ClassFile};
 use vm_compiler::output::Exit;
 use vm_heap::Collection;
 
-use crate::jit::cache::Segment;
-use crate::jit::code::Code;
+use crate::code::Code;
+use crate::code::cache::Segment;
 use crate::thread::Shared;
+use crate::thread::java_stack::Pin;
 use crate::{Class, ClassRef, FieldRef, Handle, JavaResult, LoaderRef, Method, MethodRef, Thread, Value};
 
 macro_rules! channels {
@@ -72,7 +73,7 @@ channels! {
     /// `Object.wait` has been woken, and has yet to enter the monitor again.
     MONITOR_WAITED: fn(&Thread, Start, &Wait);
     /// A virtual thread could not unmount, and so has blocked its carrier.
-    PINNED: fn(&Thread, Start, crate::continuation::Pinning);
+    PINNED: fn(&Thread, Start, Pinning);
 }
 
 // Classes.
@@ -119,7 +120,7 @@ channels! {
     CODE_CACHE_FULL: fn(&Thread, Segment);
     /// Level 4 code has taken an exit. Its frames are not rebuilt yet, and there is no safepoint.
     DEOPTIMIZED: fn(&Thread, &Code, &Exit);
-    /// Whether the method does nothing until [`wake_dormant_methods`], so that compiled code may leave it out. The
+    /// Whether the method does nothing until `wake_dormant_methods`, so that compiled code may leave it out. The
     /// compiler thread that asks is not running.
     IS_DORMANT: fn(&Method) -> bool;
 }
@@ -211,14 +212,11 @@ pub struct Compilation<'a> {
     pub failure: Option<&'a str>,
 }
 
-/// Invalidates the code that has left out a method which [`IS_DORMANT`].
-pub fn wake_dormant_methods(thread: &Thread) {
-    crate::jit::dependencies::begin_recording(thread);
-}
-
-impl crate::thread::Shared {
-    /// A tool's own state for this thread, made at its first use.
-    pub fn attachment<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
-        self.attachments.get()
-    }
+/// Why a virtual thread has blocked its carrier.
+#[derive(Clone, Copy)]
+pub struct Pinning<'a> {
+    pub pin: Pin,
+    pub operation: &'a str,
+    /// The class whose initialization by another thread it has waited for.
+    pub awaited_class: Option<&'a Class>,
 }

@@ -3,9 +3,10 @@
 use vm_classfile::bytecode::{Comparands, DecodeError, Instruction, Literal, Switch};
 use vm_classfile::{BasicType, Bci, Code, Constant, Kind};
 
-use super::word::{Op, Word};
-use crate::library::class;
-use crate::{Class, Method};
+use crate::library::{class, error};
+use crate::metadata::body::Body;
+use crate::metadata::word::{Op, Word};
+use crate::{Class, JavaResult, Method, Thread, debug};
 
 struct Decoder<'a> {
     method: &'a Method,
@@ -15,7 +16,7 @@ struct Decoder<'a> {
 }
 
 /// The words with their data, and the bytecode index of each.
-pub(super) fn decode(method: &Method, code: &Code) -> Result<(Vec<Word>, Vec<Bci>), DecodeError> {
+pub(crate) fn decode(method: &Method, code: &Code) -> Result<(Vec<Word>, Vec<Bci>), DecodeError> {
     let instructions: Vec<(Bci, Instruction)> = code.instructions().collect::<Result<_, _>>()?;
     let bcis: Vec<Bci> = instructions.iter().map(|&(bci, _)| bci).collect();
     let mut decoder = Decoder { method, bcis: &bcis, data: Vec::new() };
@@ -163,5 +164,18 @@ fn fuse(words: &mut [Word], instructions: &[(Bci, Instruction)]) {
         } else if first.is(Op::Increment) && second.is(Op::Goto) {
             words[index - 1] = Word::new(Op::IncrementGoto, first.a() as u16, first.b());
         }
+    }
+}
+
+impl Body {
+    /// The method has code. There is no safepoint, unless it throws.
+    pub(crate) fn of<'a>(thread: &Thread, method: &'a Method) -> JavaResult<&'a Body> {
+        if let Some(body) = method.body.get() {
+            return Ok(body);
+        }
+        let code = method.code().expect("the method has code");
+        let (words, bcis) =
+            decode(method, code).map_err(|cause| thread.throw(&error::VERIFY, format!("{cause} in '{method}'")))?;
+        Ok(method.body.get_or_init(|| Body::new(method, words, bcis, debug::is_enabled())))
     }
 }

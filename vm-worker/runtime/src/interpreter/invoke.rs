@@ -5,23 +5,25 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use vm_classfile::Kind;
+use vm_compiler::level::Level;
 use vm_heap::Object;
 
-use super::body::Body;
-use super::frame::Frame;
 use super::observe;
-use crate::arch::{self, Arguments};
-use crate::class::{Behaviour, Intrinsic};
+use crate::arch::adapter;
+use crate::arch::calls::Arguments;
 use crate::continuation::Suspension;
 use crate::library::field;
 use crate::link::select;
+use crate::metadata::body::Body;
+use crate::metadata::{Behaviour, Intrinsic};
+use crate::stack::frame::Frame;
 use crate::thread::monitor;
-use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, debug, native, tier};
+use crate::{Class, JavaResult, Meta, Method, MethodRef, Thread, debug, native, tiering};
 
 /// # Safety
 /// The method's arguments lie at `arguments`, which is the top of the thread's newest frame. A receiver is not null.
 pub(super) unsafe fn enter(thread: &Thread, mut method: MethodRef, arguments: *mut u64) -> JavaResult<()> {
-    // SAFETY: the caller's contract. An intrinsic's target takes the same arguments, less a trailing `MemberName`.
+    // SAFETY: the arguments stay in place, and an intrinsic's target takes the same ones, less a trailing `MemberName`.
     unsafe {
         while let Behaviour::Intrinsic(intrinsic) = method.behaviour {
             method = target_of(thread, intrinsic, &method, arguments)?;
@@ -59,7 +61,7 @@ pub(super) unsafe fn select_and_enter(
 
 #[inline(always)]
 pub(super) fn is_compiled(method: &Method) -> bool {
-    method.entry.load(Relaxed) != arch::interpreter_adapter()
+    method.entry.load(Relaxed) != adapter::interpreter_adapter()
 }
 
 /// Reaches a safepoint only to throw.
@@ -133,10 +135,10 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
         let frame = Frame::push(thread, method, arguments, body.max_locals);
         let count = method.counters().invocations.load(Relaxed).wrapping_add(1);
         method.counters().invocations.store(count, Relaxed);
-        if count & tier::invocation_mask() == 0 {
+        if count & tiering::invocation_mask() == 0 {
             // Calls poll only this often, which is enough for a recursion that has no loop.
             thread.check_stack()?;
-            tier::invocation_event(thread, method);
+            tiering::tiers().invocation_event(thread, method);
             if is_compiled(&method) && !debug::is_watched(thread) {
                 thread.stack.frame.set((*frame).caller);
                 return call_compiled(thread, &method, arguments);
@@ -166,14 +168,14 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
 #[cold]
 pub(super) unsafe fn back_edge(thread: &Thread, is_counter_due: bool) -> JavaResult<()> {
     thread.check_stack()?;
-    // SAFETY: the caller's contract. OSR code reads the locals before anything overwrites the popped frame.
+    // SAFETY: the frame is up to date, and OSR code reads its locals before anything overwrites the popped frame.
     unsafe {
         let frame = thread.stack.frame.get();
         if !is_counter_due || (*frame).top != Frame::operands(frame) {
             return Ok(());
         }
         let method = (*frame).method();
-        let Some(entry) = tier::back_edge_event(thread, method, (*frame).bci(), tier::Level::Interpreted) else {
+        let Some(entry) = tiering::tiers().back_edge_event(thread, method, (*frame).bci(), Level::Interpreted) else {
             return Ok(());
         };
         if debug::is_watched(thread) {

@@ -3,25 +3,21 @@
 //! A method's bytecode is decoded once into fixed-size words, which are rewritten in place as they are linked. Frames lie
 //! on a stack of the interpreter's own, so a call between interpreted methods is no Rust call.
 
-pub(crate) mod body;
-mod decode;
-pub(crate) mod frame;
+pub(crate) mod decode;
 mod invoke;
-pub(crate) mod locking;
+mod locking;
 mod observe;
+pub(crate) mod push;
 mod quicken;
 pub(crate) mod resume;
 mod run;
 mod slow;
-pub(crate) mod stack_memory;
 pub(crate) mod unwind;
-mod word;
 
-use frame::Frame;
-
-use crate::arch::Incoming;
-use crate::stack::reserve;
-use crate::{JavaResult, Meta, MethodRef, Thread, Value, jit};
+use crate::arch::adapter::Incoming;
+use crate::stack::frame::Frame;
+use crate::stack::overflow;
+use crate::{JavaResult, Meta, Method, MethodRef, Thread, Value, link, stack};
 
 /// Calls a method from Rust. The arguments have its kinds.
 pub(crate) fn call(thread: &Thread, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
@@ -53,11 +49,11 @@ pub(crate) unsafe fn call_with_bits(
 /// Compiled code has just called the adapter with these arguments.
 pub(crate) unsafe fn call_from_compiled(thread: &Thread, mut incoming: Incoming) -> u64 {
     // The arguments are in no frame yet, so this must not poll.
-    if reserve::check_native_stack(thread).is_err() {
+    if overflow::check_native_stack(thread).is_err() {
         return 0;
     }
-    jit::deopt::stress(thread);
-    // SAFETY: the caller's contract.
+    stack::deoptimize_at_random(thread);
+    // SAFETY: compiled code passes a live method, and then arguments of that method's kinds.
     unsafe {
         let method = Meta::at(incoming.next(vm_classfile::Kind::Int) as u32);
         call_with(thread, method, |kind| incoming.next(kind))
@@ -88,10 +84,25 @@ unsafe fn call_with(thread: &Thread, method: MethodRef, mut next: impl FnMut(vm_
 /// `push` leaves the thread's newest frame ready to resume, or an exception pending.
 #[inline]
 pub(crate) unsafe fn activate(thread: &Thread, push: impl FnOnce(*mut u64)) -> u64 {
-    // SAFETY: the caller's contract, and the boundary is the newest one.
+    // SAFETY: the newest frame waits in a call, and the boundary that is popped is the one pushed here.
     unsafe {
         let boundary = Frame::push_boundary(thread);
         push((*boundary).top);
         resume::finish_activation(thread, boundary)
+    }
+}
+
+impl Method {
+    /// Runs this very method. A receiver comes first among the arguments, and the caller has initialized the holder.
+    pub fn invoke(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Value> {
+        let kinds = arguments.iter().map(|argument| argument.kind());
+        assert!(kinds.eq(self.argument_kinds.iter().copied().map(Some)), "these are not the arguments of {self}");
+        call(thread, self.to_ref(), arguments)
+    }
+
+    /// Runs the method that the receiver selects.
+    pub fn invoke_virtual(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Value> {
+        let receiver = thread.non_null(arguments[0].reference())?;
+        link::select::select(thread, &receiver.class(), self.to_ref())?.invoke(thread, arguments)
     }
 }

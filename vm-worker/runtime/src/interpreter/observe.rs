@@ -8,15 +8,16 @@ use vm_classfile::Kind;
 use vm_classfile::bytecode::Instruction;
 use vm_heap::Object;
 
-use super::body::instruction_at;
-use super::frame::Frame;
-use super::word::{Op, Word};
 use super::{invoke, locking, quicken};
-use crate::debug::frames::{self, Ending, Kept, PoppedCall};
-use crate::events::{self, FieldAccess};
+use crate::debug::frames;
+use crate::debug::state::{Ending, Kept, PoppedCall};
+use crate::events::FieldAccess;
 use crate::link::pool;
+use crate::metadata::body::instruction_at;
+use crate::metadata::word::{Op, Word};
+use crate::stack::frame::Frame;
 use crate::thread::monitor;
-use crate::{JavaResult, MethodRef, Thread, Value, WeakRoot, debug, narrow, native};
+use crate::{JavaResult, MethodRef, Thread, Value, WeakRoot, debug, events, narrow, native};
 
 /// Returns the word for the frame's `pc`, which may have moved, or `None` if the newest frame is another.
 ///
@@ -24,7 +25,7 @@ use crate::{JavaResult, MethodRef, Thread, Value, WeakRoot, debug, narrow, nativ
 /// The thread's newest frame is at an `Observe` word.
 #[inline(never)]
 pub(super) unsafe fn before_instruction(thread: &Thread) -> JavaResult<Option<Word>> {
-    // SAFETY: the caller's contract. Until a change ends it, the frame stays the newest.
+    // SAFETY: the frame is up to date, and stays the newest until a change ends it.
     unsafe {
         let frame = thread.stack.frame.get();
         let method = (*frame).method();
@@ -178,7 +179,7 @@ fn arguments_of(thread: &Thread, frame: &Frame) -> Vec<Kept> {
 /// # Safety
 /// The frame has just completed its call of the popped method.
 unsafe fn go_back_to_call(frame: &mut Frame, call: &PoppedCall) -> Option<MethodRef> {
-    // SAFETY: the caller's contract, and the operands that are written back had room before.
+    // SAFETY: the word before is the call, and the operands that are written back had room before it.
     unsafe {
         frame.pc = frame.pc.sub(1);
         let first = frame.top.sub(call.callee.result_kind().map_or(0, Kind::slots));
@@ -203,7 +204,7 @@ pub(super) unsafe fn call_native(thread: &Thread, method: MethodRef, arguments: 
         report_entry(thread, method);
     }
     thread.scope(|| {
-        // SAFETY: the caller's contract, and the result has the method's kind.
+        // SAFETY: the arguments are in the newest frame, and the result has the method's kind.
         let result = unsafe {
             native::call::call(thread, &method, arguments)
                 .map(|bits| Value::from_bits(thread, method.result_kind(), bits))
@@ -243,7 +244,7 @@ pub(super) unsafe fn exception_arrived(thread: &Thread) -> bool {
             // A listener's own calls may have thrown and caught others.
             *state.unwinding.lock() = Some(WeakRoot::new(exception));
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: the newest frame has started, and has no operands to keep.
         let has_ended = unsafe { carry_out_ending(thread) };
         if has_ended {
             state.unwinding.lock().take();

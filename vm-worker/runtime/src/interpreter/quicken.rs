@@ -4,12 +4,12 @@ use vm_classfile::bytecode::{Instruction, InvokeKind};
 use vm_classfile::{BasicType, Bci};
 use vm_compiler::vm::Dispatch;
 
-use super::body::instruction_at;
-use super::frame::Frame;
-use super::word::{Op, Word};
 use crate::library::class;
-use crate::link::constants::{self, Loaded};
-use crate::link::{call, pool};
+use crate::link::constants::Loaded;
+use crate::link::{call, constants, pool};
+use crate::metadata::body::instruction_at;
+use crate::metadata::word::{Op, Word};
+use crate::stack::frame::Frame;
 use crate::{ClassRef, FieldRef, JavaResult, MethodRef, Thread};
 
 struct Linked {
@@ -31,7 +31,7 @@ impl From<Word> for Linked {
 #[cold]
 pub(super) unsafe fn link(thread: &Thread) -> JavaResult<Word> {
     let frame: *const Frame = thread.stack.frame.get();
-    // SAFETY: the caller's contract.
+    // SAFETY: the frame is up to date. With no operand, the word below its top is the frame's own last field.
     let (method, bci, pc, is_top_null) =
         unsafe { ((*frame).method(), (*frame).bci(), (*frame).pc, *(*frame).top.sub(1) == 0) };
     let instruction = instruction_at(&method, bci);

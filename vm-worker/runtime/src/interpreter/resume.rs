@@ -2,9 +2,9 @@
 
 use vm_classfile::Kind;
 
-use super::frame::Frame;
 use super::{invoke, run};
 use crate::continuation::Suspension;
+use crate::stack::frame::Frame;
 use crate::{JavaResult, Thread};
 
 /// Ends the operation in which the newest frame was suspended. A failure leaves its exception pending.
@@ -12,7 +12,7 @@ use crate::{JavaResult, Thread};
 /// # Safety
 /// The newest frame is as it was at that suspension.
 pub(crate) unsafe fn complete(thread: &Thread, suspension: Suspension, outcome: JavaResult<()>) {
-    // SAFETY: the caller's contract. Each case does what follows the suspended call in the interpreter.
+    // SAFETY: each case does what follows the suspended call in the interpreter, on the same operands.
     unsafe {
         if suspension == Suspension::Wait {
             thread.stack.frame.set((*thread.stack.frame.get()).caller);
@@ -36,7 +36,7 @@ pub(crate) unsafe fn complete(thread: &Thread, suspension: Suspension, outcome: 
 /// # Safety
 /// Compiled code that the newest frame had called, or OSR code of its callee, has returned these bits.
 pub(crate) unsafe fn return_from_compiled(thread: &Thread, result: Option<Kind>, bits: u64) {
-    // SAFETY: the caller's contract. After a plain call no frame waits to be resumed.
+    // SAFETY: the newest frame waits in its call. After a plain one no frame waits to be resumed.
     let _ = unsafe { invoke::return_from_osr(thread, result, bits) };
 }
 

@@ -10,8 +10,8 @@ mod registers;
 use registers::{Bits, Break, Registers, Step};
 
 use super::unwind;
-use super::word::Op;
 use crate::Thread;
+use crate::metadata::word::Op;
 
 /// Runs until a boundary is the newest frame.
 ///
@@ -159,19 +159,19 @@ impl Registers<'_> {
             Op::SetIntAt => self.store_element(|x: i32| x)?,
             Op::SetLongAt => self.store_element(|x: i64| x)?,
             Op::SetReferenceAt => self.store_reference_element()?,
-            Op::ArrayLength => self.array_length()?,
+            Op::ArrayLength => self.length_of_array()?,
 
-            Op::GetByte => self.get::<i8, i32>()?,
-            Op::GetChar => self.get::<u16, i32>()?,
-            Op::GetShort => self.get::<i16, i32>()?,
-            Op::GetInt => self.get::<i32, i32>()?,
-            Op::GetLong => self.get::<i64, i64>()?,
+            Op::GetByte => self.get_field::<i8, i32>()?,
+            Op::GetChar => self.get_field::<u16, i32>()?,
+            Op::GetShort => self.get_field::<i16, i32>()?,
+            Op::GetInt => self.get_field::<i32, i32>()?,
+            Op::GetLong => self.get_field::<i64, i64>()?,
             Op::GetReference => self.get_reference()?,
-            Op::PutBoolean => self.put(|x: i32| x as u8 & 1)?,
-            Op::PutByte => self.put(|x: i32| x as u8)?,
-            Op::PutShort => self.put(|x: i32| x as u16)?,
-            Op::PutInt => self.put(|x: i32| x)?,
-            Op::PutLong => self.put(|x: i64| x)?,
+            Op::PutBoolean => self.put_field(|x: i32| x as u8 & 1)?,
+            Op::PutByte => self.put_field(|x: i32| x as u8)?,
+            Op::PutShort => self.put_field(|x: i32| x as u16)?,
+            Op::PutInt => self.put_field(|x: i32| x)?,
+            Op::PutLong => self.put_field(|x: i64| x)?,
             Op::PutReference => self.put_reference()?,
             Op::GetStaticInt => self.push_from::<i32, i32>(self.static_field()),
             Op::GetStaticLong => self.push_from::<i64, i64>(self.static_field()),

@@ -6,27 +6,27 @@ use vm_classfile::bytecode::Instruction;
 use vm_classfile::{Code, Kind};
 use vm_heap::Object;
 
-use super::body::instruction_at;
-use super::frame::Frame;
 use super::locking;
 use crate::continuation::Suspension;
 use crate::library::{class, error};
 use crate::link::constants;
 use crate::memory::{allocate, arrays};
+use crate::metadata::body::instruction_at;
+use crate::stack::frame::Frame;
 use crate::thread::monitor;
 use crate::{Class, ClassRef, Handle, JavaResult, Thread, Thrown, Value, narrow};
 
 /// # Safety
 /// The frame has an operand at this depth.
 unsafe fn operand(thread: &Thread, depth: usize) -> u64 {
-    // SAFETY: the caller's contract.
+    // SAFETY: the slot lies among the newest frame's operands.
     unsafe { *(*thread.stack.frame.get()).top.sub(depth) }
 }
 
 /// # Safety
 /// The frame's top operand is a reference.
 unsafe fn top_object(thread: &Thread) -> JavaResult<Handle> {
-    // SAFETY: the caller's contract.
+    // SAFETY: collections update an operand that is a reference.
     Ok(thread.handle(thread.non_null(unsafe { Object::from_bits(operand(thread, 1) as usize) })?))
 }
 
@@ -35,7 +35,7 @@ unsafe fn top_object(thread: &Thread) -> JavaResult<Handle> {
 unsafe fn complete(thread: &Thread, popped: usize, compute: impl Fn() -> JavaResult<Value>) -> JavaResult<()> {
     thread.scope(|| {
         let value = compute()?;
-        // SAFETY: the caller's contract.
+        // SAFETY: the operands are still on the stack, and no safepoint has followed `compute`.
         unsafe { (*thread.stack.frame.get()).complete(popped, value.kind(), value.bits()) };
         Ok(())
     })
@@ -44,21 +44,21 @@ unsafe fn complete(thread: &Thread, popped: usize, compute: impl Fn() -> JavaRes
 /// # Safety
 /// The frame is at a `new` of this class.
 pub(super) unsafe fn new_instance(thread: &Thread, class: ClassRef) -> JavaResult<()> {
-    // SAFETY: the caller's contract.
+    // SAFETY: `new` pops nothing, and pushes a reference.
     unsafe { complete(thread, 0, || allocate::instance(thread, &class).map(Value::from)) }
 }
 
 /// # Safety
 /// The frame is at a `newarray` or `anewarray`.
 pub(super) unsafe fn new_array(thread: &Thread, class: ClassRef) -> JavaResult<()> {
-    // SAFETY: the caller's contract.
+    // SAFETY: both pop a length, and push a reference.
     unsafe { complete(thread, 1, || allocate::array(thread, &class, operand(thread, 1) as i32).map(Value::from)) }
 }
 
 /// # Safety
 /// The frame is at a `monitorenter`.
 pub(super) unsafe fn monitor_enter(thread: &Thread) -> JavaResult<()> {
-    // SAFETY: the caller's contract.
+    // SAFETY: `monitorenter` pops a reference, and pushes nothing.
     unsafe {
         complete(thread, 1, || {
             monitor::enter_or_unmount(thread, top_object(thread)?, Suspension::MonitorEnter).map(|()| Value::Void)
@@ -69,7 +69,7 @@ pub(super) unsafe fn monitor_enter(thread: &Thread) -> JavaResult<()> {
 /// # Safety
 /// The frame is at a `Rare` word.
 pub(super) unsafe fn rare(thread: &Thread) -> JavaResult<()> {
-    // SAFETY: the caller's contract, and each instruction has its operands.
+    // SAFETY: the code is verified or trusted, so each instruction has its operands.
     unsafe {
         let frame = thread.stack.frame.get();
         let method = (*frame).method();

@@ -3,8 +3,8 @@
 use vm_classfile::Bci;
 use vm_heap::Object;
 
-use super::frame::Frame;
 use super::{locking, observe};
+use crate::stack::frame::Frame;
 use crate::thread::monitor;
 use crate::{Class, MethodRef, Thread, debug};
 

@@ -3,10 +3,12 @@
 use std::mem::offset_of;
 use std::sync::LazyLock;
 
-use vm_compiler::abi::{self, Abi, ClassOffsets, LibraryOffsets, ThreadOffsets};
+use vm_compiler::abi;
+use vm_compiler::abi::{Abi, ClassOffsets, LibraryOffsets, ThreadOffsets};
 use vm_heap::{Mutator, layout};
 
 use crate::library::field;
+use crate::thread::sampling;
 use crate::{Class, Method, Thread, flags};
 
 const _: () = {
@@ -48,7 +50,7 @@ pub(super) static ABI: LazyLock<Abi> = LazyLock::new(|| Abi {
         scoped_value_cache: offset!(Thread, scoped_value_cache),
         result: offset!(Thread, call_result),
         exit_buffer: offset!(Thread, exit_buffer),
-        sample_countdowns: super::sampling::INTERVAL.map(|_| offset_of!(Thread, allocation_sampling.countdowns) as i32),
+        sample_countdowns: sampling::INTERVAL.map(|_| offset_of!(Thread, allocation_sampling.countdowns) as i32),
     },
     class: ClassOffsets {
         mirror_slot: offset!(Class, mirror_slot),

@@ -8,17 +8,21 @@ use vm_compiler::abi::RuntimeCall;
 use vm_compiler::level::Level;
 use vm_heap::Object;
 
-use super::cache::{self, Contents, GRANULE, Segment};
-use super::kernels::{digests, hashes, magnitudes, text};
-use super::{code, deopt, sampling};
-use crate::arch::{self, SlowFunction};
-use crate::class::describe;
+use super::deopt;
+use crate::arch::calls::SlowFunction;
+use crate::arch::{calls, downcall};
+use crate::code::cache;
+use crate::code::cache::{Contents, GRANULE, Segment};
 use crate::continuation::Suspension;
+use crate::jit::sweep;
+use crate::kernels::{digests, hashes, magnitudes, text};
 use crate::library::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
-use crate::thread::monitor;
-use crate::{ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, events, exception, process, stack, tier};
+use crate::thread::{monitor, sampling};
+use crate::{
+    ClassRef, Handle, JavaResult, Meta, MethodRef, Thread, arch, code, events, exception, process, stack, tiering,
+};
 
 /// An argument of a slow call.
 trait Register: Sized {
@@ -91,7 +95,7 @@ slow_calls! {
     ThrowIndexOutOfBounds(thread, index: i32, length: i32) {
         Err(arrays::index_out_of_bounds(thread, index, length as usize))
     }
-    ThrowClassCast(thread, actual: ClassRef, wanted: ClassRef) { Err(describe::failed_cast(thread, &actual, &wanted)) }
+    ThrowClassCast(thread, actual: ClassRef, wanted: ClassRef) { Err(exception::failed_cast(thread, &actual, &wanted)) }
     ThrowArrayStore(thread, class: ClassRef) { Err(thread.throw(&error::ARRAY_STORE, class.external_name())) }
     SelectInterfaceMethod(thread, class: ClassRef, method: MethodRef) {
         select::select(thread, &class, method).map(|selected| selected.address().into())
@@ -101,12 +105,12 @@ slow_calls! {
         uncounted_allocation(thread, object.class().is_array(), || allocate::clone(thread, object))
     }
     InvocationEvent(thread) {
-        tier::invocation_event(thread, running_code(thread).method);
+        tiering::tiers().invocation_event(thread, running_code(thread).method);
         Ok(0)
     }
     BackEdgeEvent(thread, bci: i32) {
         let code = running_code(thread);
-        Ok(tier::back_edge_event(thread, code.method, bci as Bci, code.level).is_some().into())
+        Ok(tiering::tiers().back_edge_event(thread, code.method, bci as Bci, code.level).is_some().into())
     }
     Deoptimize(thread, exit: i32) { Ok(deopt::leave(thread, running_code(thread), exit as usize)) }
     WriteBarrier(thread, object: Handle) {
@@ -116,12 +120,12 @@ slow_calls! {
 }
 
 fn running_code(thread: &Thread) -> &code::Code {
-    code::running_in(thread).next().expect("compiled code has called the runtime")
+    sweep::running_in(thread).next().expect("compiled code has called the runtime")
 }
 
 fn allocation(thread: &Thread, is_array: bool, allocate: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
-    let is_sampled = sampling::take_turn(thread, is_array);
-    deopt::stress(thread);
+    let is_sampled = thread.allocation_sampling.take_sample(is_array, || thread.next_random());
+    stack::deoptimize_at_random(thread);
     let object = allocate()?;
     if is_sampled {
         for listener in events::ALLOCATION_SAMPLED.listeners() {
@@ -134,7 +138,7 @@ fn allocation(thread: &Thread, is_array: bool, allocate: impl FnOnce() -> JavaRe
 /// One that compiled code never tries itself, and so has not counted toward the next sample.
 fn uncounted_allocation(thread: &Thread, is_array: bool, make: impl FnOnce() -> JavaResult<Handle>) -> JavaResult<u64> {
     if sampling::INTERVAL.is_some() && running_code(thread).level == Level::Optimized {
-        sampling::count_down(thread, is_array);
+        thread.allocation_sampling.count_down(is_array);
     }
     allocation(thread, is_array, make)
 }
@@ -165,7 +169,7 @@ extern "C" fn remainder<T: std::ops::Rem<Output = T>>(left: T, right: T) -> T {
 
 static STUBS: LazyLock<FxHashMap<RuntimeCall, usize>> = LazyLock::new(|| {
     let padded = |&(_, function): &(RuntimeCall, SlowFunction)| {
-        let mut stub = arch::slow_stub(function);
+        let mut stub = calls::slow_stub(function);
         stub.resize(stub.len().next_multiple_of(GRANULE), arch::TRAP);
         stub
     };
@@ -190,8 +194,8 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::FillBytes => libc::memset as *const (),
         RuntimeCall::AllocateNative => libc::malloc as *const (),
         RuntimeCall::FreeNative => libc::free as *const (),
-        RuntimeCall::Downcall => arch::foreign::downcall_entry(false),
-        RuntimeCall::CriticalDowncall => arch::foreign::downcall_entry(true),
+        RuntimeCall::Downcall => downcall::downcall_entry(false),
+        RuntimeCall::CriticalDowncall => downcall::downcall_entry(true),
         RuntimeCall::CountPositives => text::count_positives as *const (),
         RuntimeCall::HashBytes => hashes::hash::<i8> as *const (),
         RuntimeCall::HashUnsignedBytes => hashes::hash::<u8> as *const (),

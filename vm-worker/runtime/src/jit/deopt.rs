@@ -9,12 +9,13 @@ use vm_compiler::level::Level;
 use vm_compiler::output::{Exit, ExitFrame, ExitValue, Resume, VirtualObject};
 use vm_heap::Object;
 
-use super::code::Code;
-use crate::interpreter::frame::{Frame, Rebuilt};
+use crate::code::Code;
+use crate::interpreter::push::Rebuilt;
 use crate::memory::allocate;
-use crate::stack;
+use crate::stack::frame::Frame;
 use crate::thread::monitor;
-use crate::{ClassRef, Handle, JavaResult, Meta, Thread, events, flags, interpreter, tier};
+use crate::tier::retirement;
+use crate::{ClassRef, Handle, JavaResult, Meta, Thread, events, interpreter};
 
 pub(super) fn buffered(thread: &Thread, index: u16) -> u64 {
     assert!(usize::from(index) < EXIT_BUFFER_SLOTS);
@@ -104,7 +105,7 @@ impl Values<'_> {
                 stack: &bits(live_stack(self.thread, exit, frame)),
                 lock: frame.lock.map_or(0, |lock| self.bits(lock)),
             };
-            // SAFETY: the caller's contract, and the exit describes the frame.
+            // SAFETY: the exit describes the frame, and its caller is the one rebuilt just before.
             unsafe { Frame::rebuild(self.thread, &state) }.expect("code that was compiled can be decoded");
         }
     }
@@ -151,8 +152,8 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
             listener(thread, code, exit);
         }
     }
-    tier::exit_taken(code, exit, thread.check_exception().is_err());
-    let mark = thread.handle_mark();
+    retirement::exit_taken(code, exit, thread.check_exception().is_err());
+    let mark = thread.handles.mark();
     let mut values = Values::secure(thread, exit);
     if values.materialize(&exit.objects).is_err() {
         values.abandon_frames(exit);
@@ -166,7 +167,7 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
         if code.osr_bci.is_none() {
             return interpreter::activate(thread, |_| {
                 values.rebuild_frames(exit);
-                thread.release_handles(mark);
+                thread.handles.release(mark);
             });
         }
         let caller = thread.stack.frame.get();
@@ -174,17 +175,4 @@ pub(super) fn leave(thread: &Thread, code: &Code, exit_index: usize) -> u64 {
         thread.stack.resume_frame.set(thread.stack.frame.replace(caller));
     }
     0
-}
-
-/// `-XX:+DeoptimizeALot`: now and then, makes the thread's newest compiled frames leave. There is no safepoint.
-#[inline]
-pub(crate) fn stress(thread: &Thread) {
-    const FRAMES: usize = 8;
-    if flags::DEOPTIMIZE_A_LOT.get()
-        && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64)
-    {
-        for frame in stack::compiled_frames(thread).take(FRAMES) {
-            frame.ask_to_leave();
-        }
-    }
 }

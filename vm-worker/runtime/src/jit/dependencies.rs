@@ -3,39 +3,27 @@
 //! One lock orders installations with changes. A change returns only after every frame of the invalid code has been
 //! asked to leave, which a level 4 frame does as soon as it is resumed.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock, Weak};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use vm_compiler::level::Level;
 use vm_heap::Object;
 
-use super::code::{self, Code};
-use crate::class::hierarchy;
+use super::hierarchy;
+use crate::code::{Assumption, Code, cache};
 use crate::library::field;
 use crate::memory::allocate;
 use crate::thread::safepoint;
-use crate::{Class, ClassRef, Handle, MethodRef, Root, Thread, stack, tier};
+use crate::tier::retirement;
+use crate::{Class, ClassRef, Handle, Thread, stack};
 
 /// A call site whose changes have invalidated code this often is no longer taken for a constant.
 const MAX_SITE_INVALIDATIONS: u32 = 24;
 /// The only way to a `StackWalker` that shows locals.
 const LIVE_STACK_FRAME: &str = "java/lang/LiveStackFrame";
-
-pub(crate) enum Assumption {
-    UniqueTarget {
-        bound: ClassRef,
-        method: MethodRef,
-        target: MethodRef,
-    },
-    CallSiteTarget {
-        site: Root,
-        target: Root,
-    },
-    NothingWasRecorded,
-    /// None of them has a breakpoint or a newer version.
-    MayBeCompiled(Box<[MethodRef]>),
-}
 
 /// What an assumption is about. Two call sites may share an identity hash, which costs only a check.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,8 +41,18 @@ struct Registry {
 }
 
 static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
-static HAS_RECORDED: AtomicBool = AtomicBool::new(false);
-static ARE_LOCALS_OBSERVED: AtomicBool = AtomicBool::new(false);
+/// Each is set once, and invalidates the code that was compiled without it.
+static DEMANDS: Demands = Demands {
+    has_recorded: AtomicBool::new(false),
+    are_locals_observed: AtomicBool::new(false),
+    expects_redefinition: AtomicBool::new(false),
+};
+
+struct Demands {
+    has_recorded: AtomicBool,
+    are_locals_observed: AtomicBool,
+    expects_redefinition: AtomicBool,
+}
 
 impl Assumption {
     fn subject(&self, thread: &Thread) -> Subject {
@@ -117,10 +115,10 @@ pub(crate) fn install(thread: &Thread, code: &Arc<Code>, publish: impl FnOnce())
     true
 }
 
-/// `add` makes the class known to class hierarchy analysis.
-pub(crate) fn change_hierarchy(thread: &Thread, class: &Class, add: impl FnOnce()) {
+/// Makes the class known to class hierarchy analysis.
+pub(crate) fn add_class(thread: &Thread, class: &Class) {
     let mut registry = REGISTRY.lock();
-    add();
+    hierarchy::add(class);
     let subjects = class.supertypes.iter().map(|&supertype| Subject::Class(supertype));
     let broken: Vec<Arc<Code>> = subjects.flat_map(|subject| registry.broken_by(thread, subject)).collect();
     drop(registry);
@@ -131,23 +129,23 @@ pub(crate) fn change_hierarchy(thread: &Thread, class: &Class, add: impl FnOnce(
 }
 
 pub(crate) fn are_locals_observed() -> bool {
-    ARE_LOCALS_OBSERVED.load(Relaxed) || crate::debug::is_enabled()
+    DEMANDS.are_locals_observed.load(Relaxed) || crate::debug::is_enabled()
 }
 
 /// Recording the locals slows every call down, so code does it only once a program may ask for them.
 fn observe_locals(thread: &Thread) {
     let registry = REGISTRY.lock();
-    ARE_LOCALS_OBSERVED.store(true, Relaxed);
+    DEMANDS.are_locals_observed.store(true, Relaxed);
     drop(registry);
-    let mut lacking = code::all();
+    let mut lacking = cache::all();
     lacking.retain(|code| !code.records_locals);
     invalidate(thread, &lacking);
 }
 
-/// `store` sets the site's target.
-pub(crate) fn change_call_site(thread: &Thread, site: Handle, store: impl FnOnce()) {
+/// When this returns, no thread runs code that assumed the old target.
+pub fn set_call_site_target(thread: &Thread, site: Handle, target: Handle) {
     let mut registry = REGISTRY.lock();
-    store();
+    site.set_reference(thread, &field::CALL_SITE_TARGET, target);
     let hash = site.object().identity_hash();
     let broken = registry.broken_by(thread, Subject::CallSite(hash));
     if !broken.is_empty() {
@@ -167,13 +165,13 @@ pub(crate) fn change_methods(thread: &Thread, change: impl FnOnce()) {
 }
 
 pub(super) fn has_recorded() -> bool {
-    HAS_RECORDED.load(Relaxed)
+    DEMANDS.has_recorded.load(Relaxed)
 }
 
-/// Call before the library enables any event.
-pub(crate) fn begin_recording(thread: &Thread) {
+/// Invalidates the code that has left out a method which [`IS_DORMANT`](crate::events::IS_DORMANT).
+pub fn wake_dormant_methods(thread: &Thread) {
     let mut registry = REGISTRY.lock();
-    HAS_RECORDED.store(true, Relaxed);
+    DEMANDS.has_recorded.store(true, Relaxed);
     let broken = registry.broken_by(thread, Subject::Recorder);
     drop(registry);
     invalidate(thread, &broken);
@@ -196,7 +194,7 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
         return;
     }
     for code in codes {
-        tier::retire_invalid(code);
+        retirement::retire_invalid(code);
     }
     let invalid: FxHashSet<u32> = codes.iter().map(|code| code.id).collect();
     // No safepoint lies between fetching an entry point and making a frame, so no new frame follows these.
@@ -211,4 +209,20 @@ pub(crate) fn invalidate(thread: &Thread, codes: &[Arc<Code>]) {
             code.is_abandoned.store(true, Relaxed);
         }
     });
+}
+
+/// A frame below level 4 leaves invalid code only at a back edge, so from now on such code inlines nothing. The thread
+/// is `None` before the VM boots.
+pub fn expect_redefinition(thread: Option<&Thread>) {
+    if !DEMANDS.expects_redefinition.swap(true, Relaxed)
+        && let Some(thread) = thread
+    {
+        let mut inlining = cache::all();
+        inlining.retain(|code| code.level < Level::Optimized);
+        invalidate(thread, &inlining);
+    }
+}
+
+pub(crate) fn is_redefinition_expected() -> bool {
+    DEMANDS.expects_redefinition.load(Relaxed)
 }

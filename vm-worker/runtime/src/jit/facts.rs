@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vm_classfile::bytecode::{self, Instruction};
-use vm_classfile::{BasicType, Bci, Hints, Kind, descriptor};
+use vm_classfile::bytecode::Instruction;
+use vm_classfile::{BasicType, Bci, Hints, Kind, bytecode, descriptor};
 use vm_compiler::abi::{Abi, RuntimeCall};
 use vm_compiler::foreign::Signature;
 use vm_compiler::output::{Dependency, Reason};
@@ -19,19 +19,20 @@ use vm_compiler::vm::{
 };
 use vm_heap::{Object, Scan};
 
-use super::code::Constants;
-use super::dependencies::{self, Assumption};
-use super::word::Word;
-use super::{abi, calls};
-use crate::class::{Behaviour, hierarchy};
-use crate::library::{self, class, field};
-use crate::link::constants::{self, Loaded};
-use crate::link::{call, handles, pool, select};
-use crate::memory::owner::OwnerRef;
-use crate::memory::value::load_bits;
+use super::product::Constants;
+use super::{abi, calls, dependencies, hierarchy};
+use crate::code::Assumption;
+use crate::code::word::Word;
+use crate::library::{class, field};
+use crate::link::constants::Loaded;
+use crate::link::{call, constants, handles, pool, select};
+use crate::memory::bits::load_bits;
+use crate::metadata::Behaviour;
+use crate::metadata::owner::OwnerRef;
 use crate::native::downcall;
 use crate::tier::directives::Settings;
-use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, events, size_of_type, tier};
+use crate::tier::eligibility;
+use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, events, library, size_of_type, tier};
 
 pub(crate) struct Facts<'a> {
     thread: &'a Thread,
@@ -169,7 +170,7 @@ impl<'a> Facts<'a> {
             Kind::Long => Constant::Long(bits as i64),
             Kind::Float => Constant::Float(bits as u32),
             Kind::Double => Constant::Double(bits),
-            // SAFETY: the caller's contract.
+            // SAFETY: bits of the kind `Reference` are null or an object, which gets a root at once.
             Kind::Reference => match unsafe { Object::from_bits(bits as usize) } {
                 Some(object) => Constant::Object(self.id_of(object)),
                 None => Constant::Null,
@@ -245,17 +246,13 @@ impl Vm for Facts<'_> {
             trusted: method.holder.loader.is_boot(),
             invocations: method.counters().invocations.load(Relaxed),
             counters: std::ptr::from_ref(method.counters()) as i64,
-            forced_inlining: if may_inline {
-                tier::control::forced_inlining(method, self.settings)
-            } else {
-                Some(false)
-            },
+            forced_inlining: if may_inline { eligibility::forced_inlining(method, self.settings) } else { Some(false) },
             optimized_size: tier::control::code(method, false)
                 .filter(|code| code.level == Level::Optimized)
                 .map(|code| code.size as u32),
             is_dormant: !dependencies::has_recorded()
                 && events::IS_DORMANT.listeners().any(|is_dormant| is_dormant(&method)),
-            is_blackhole: tier::control::is_blackhole(method),
+            is_blackhole: eligibility::is_blackhole(method),
         }
     }
 
@@ -413,17 +410,17 @@ impl Vm for Facts<'_> {
     }
 
     fn profile(&self, method: MethodId) -> Option<Arc<Profile>> {
-        let profile = self.method_at(method).tier.peek(|state| state.profile.clone())?;
+        let profile = self.method_at(method).read_tier_state(|state| state.profile.clone())?;
         self.in_heap(|| self.thread.pins.lock().profiles.push(profile.clone()));
         Some(profile)
     }
 
     fn profile_for_recording(&self, method: MethodId) -> Arc<Profile> {
         let method = self.method_at(method);
-        method.tier.lock().ensure_profile(&method)
+        method.tier_state().ensure_profile(&method)
     }
 
     fn exit_count(&self, method: MethodId, bci: u32, reason: Reason) -> u32 {
-        self.method_at(method).tier.peek(|state| state.exits.get(&(bci as Bci, reason)).copied()).unwrap_or(0)
+        self.method_at(method).read_tier_state(|state| state.exits.get(&(bci as Bci, reason)).copied()).unwrap_or(0)
     }
 }

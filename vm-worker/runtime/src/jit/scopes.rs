@@ -4,7 +4,7 @@
 //! and one of level 4 that has moved the check out of a loop. A frozen frame is neither: it waits in a call or for a
 //! monitor, after which compiled code checks again.
 
-use super::code::Code;
+use crate::code::Code;
 use crate::library::foreign::is_scoped_access;
 use crate::thread::safepoint;
 use crate::{Meta, Method, Thread, stack};

@@ -71,9 +71,6 @@ pub mod snapshot {
     }
 }
 
-/// The fields that the VM adds to `StackChunk`.
-pub(super) const CHUNK_FIELDS: &[(&str, &str)] = &[("vm.words", "[J"), ("vm.references", "[Ljava/lang/Object;")];
-
 /// The values of `VirtualThread.state` that the VM sets or tests.
 mod state {
     pub const NEW: i32 = 0;
@@ -91,11 +88,6 @@ mod state {
     pub const TERMINATED: i32 = 99;
     /// A flag beside the state, while the library reads the thread's stack.
     pub const SUSPENDED: i32 = 1 << 8;
-}
-
-/// Whether a virtual thread owns its monitors, and unmounts to block on one (JEP 491). Otherwise its carrier does.
-pub fn unmounts_with_monitors() -> bool {
-    IS_LISTED.is_present()
 }
 
 /// Whether it runs on a continuation, and not on an OS thread of its own.

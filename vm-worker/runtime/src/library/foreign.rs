@@ -4,6 +4,7 @@ use crate::{Method, known_classes, known_fields};
 
 known_classes! {
     NATIVE_ENTRY_POINT = "jdk/internal/foreign/abi/NativeEntryPoint" in 21..;
+    SCOPED_MEMORY_ACCESS = "jdk/internal/misc/ScopedMemoryAccess";
     STORAGE = "jdk/internal/foreign/abi/VMStorage" in 21..;
     UPCALL_REGISTERS = "jdk/internal/foreign/abi/UpcallLinker$CallRegs" in 21..;
 }
@@ -21,5 +22,5 @@ pub const LINK_TO_NATIVE: &str = "linkToNative";
 
 /// Whether the method's frame may be between the check of a memory scope and its access.
 pub fn is_scoped_access(method: &Method) -> bool {
-    super::system::SCOPED_MEMORY_ACCESS.is(&method.holder) && !method.name().starts_with("closeScope")
+    SCOPED_MEMORY_ACCESS.is(&method.holder) && !method.name().starts_with("closeScope")
 }

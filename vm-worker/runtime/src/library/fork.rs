@@ -1,9 +1,9 @@
 //! What the library remembers about its process, and a child of the fork server therefore has to replace.
 
-use crate::library::class::SYSTEM;
-use crate::{known_classes, known_fields, known_methods};
-
 use Content::{BootClassPath, ClassPath, DirectMemoryLimit, DirectoryBytes, DirectoryPath, Property};
+
+use super::class::SYSTEM;
+use crate::{known_classes, known_fields, known_methods};
 
 #[derive(Clone, Copy)]
 pub enum Content {

@@ -1,7 +1,6 @@
 //! The parts of the library that JNI's functions use.
 
-use crate::library::class::{CLASS_LOADER, THROWABLE};
-
+use super::class::{CLASS_LOADER, THROWABLE};
 use super::system::NATIVE_LIBRARIES;
 
 crate::known_classes! {

@@ -8,25 +8,17 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use crate::memory::{allocate, oop};
-use crate::{Class, ClassRef, Field, FieldRef, Handle, JavaResult, Loader, Method, MethodRef, Thread, Value};
+use crate::{Class, ClassRef, Field, FieldRef, Loader, Method, MethodRef};
 
 /// A class of the boot loader.
 pub struct KnownClass {
     pub name: &'static str,
-    resolved: OnceLock<Option<ClassRef>>,
+    pub(super) resolved: OnceLock<Option<ClassRef>>,
 }
 
 impl KnownClass {
     pub const fn new(name: &'static str) -> KnownClass {
         KnownClass { name, resolved: OnceLock::new() }
-    }
-
-    pub fn load(&self, thread: &Thread) -> JavaResult<ClassRef> {
-        match self.if_loaded() {
-            Some(class) => Ok(class),
-            None => Loader::boot().resolve(thread, self.name),
-        }
     }
 
     #[inline]
@@ -35,12 +27,6 @@ impl KnownClass {
             Some(class) => *class,
             None => Loader::boot().find_loaded(self.name).inspect(|&class| _ = self.resolved.set(Some(class))),
         }
-    }
-
-    /// Loads the class, if the library has it, and so may reach a safepoint.
-    #[inline]
-    pub fn is_present(&self) -> bool {
-        self.resolved.get().unwrap_or_else(|| self.demand()).is_some()
     }
 
     /// Loads nothing.
@@ -68,18 +54,6 @@ impl KnownClass {
         let class = self.if_loaded().unwrap_or_else(|| panic!("{} is used before it is loaded", self.name));
         self.resolved.get_or_init(|| Some(class))
     }
-
-    #[cold]
-    fn demand(&self) -> &Option<ClassRef> {
-        let load = || {
-            oop::assert_safepoint_allowed();
-            Thread::with_current(|thread| Loader::boot().load(thread, self.name).ok())?
-        };
-        let found = self.if_loaded().map(Some).or_else(load);
-        // A class that exists and could not be loaded must not be remembered as absent.
-        let found = found.unwrap_or_else(|| panic!("{} could not be loaded", self.name));
-        self.resolved.get_or_init(|| found)
-    }
 }
 
 impl Deref for KnownClass {
@@ -103,10 +77,10 @@ impl KnownField {
         KnownField { class, names, resolved: OnceLock::new() }
     }
 
-    /// Loads its class.
+    /// Like `is_present`, for a class that is loaded.
     #[inline]
-    pub fn is_present(&self) -> bool {
-        self.class.is_present() && self.find().is_some()
+    pub fn is_declared(&self) -> bool {
+        self.find().is_some()
     }
 
     #[inline]
@@ -144,39 +118,13 @@ impl KnownMethod {
         KnownMethod { class, name, descriptors, resolved: OnceLock::new() }
     }
 
-    /// Loads its class.
-    pub fn is_present(&self) -> bool {
-        self.class.is_present() && self.find().is_some()
-    }
-
-    fn find(&self) -> Option<&MethodRef> {
+    pub(super) fn find(&self) -> Option<&MethodRef> {
         let demand = || {
             let declared = |descriptor: &&str| self.class.loaded()?.declared_method(self.name, descriptor);
             let found = self.descriptors.iter().find_map(declared);
             self.resolved.get_or_init(|| found)
         };
         self.resolved.get().unwrap_or_else(demand).as_ref()
-    }
-
-    fn initialized(&self, thread: &Thread) -> JavaResult<&Method> {
-        self.class.load(thread)?.initialize(thread)?;
-        Ok(self)
-    }
-
-    /// A receiver comes first among the arguments.
-    pub fn call(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Value> {
-        self.initialized(thread)?.invoke(thread, arguments)
-    }
-
-    pub fn call_virtual(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Value> {
-        self.initialized(thread)?.invoke_virtual(thread, arguments)
-    }
-
-    /// For a constructor: makes the object too.
-    pub fn construct(&self, thread: &Thread, arguments: &[Value]) -> JavaResult<Handle> {
-        let object = allocate::instantiate(thread, &*self.class.load(thread)?)?;
-        self.invoke(thread, &[&[object.into()], arguments].concat())?;
-        Ok(object)
     }
 }
 

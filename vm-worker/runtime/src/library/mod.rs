@@ -3,12 +3,14 @@
 //! `table` says how a name is declared, and `-XX:+VerifyLibrary` resolves them all.
 
 pub mod agents;
+pub(crate) mod check;
 pub mod continuations;
 pub mod foreign;
 pub mod fork;
 pub mod jni;
 mod known;
 pub mod launcher;
+mod loading;
 pub mod management;
 pub mod recorder;
 pub mod recorder_control;
@@ -220,7 +222,7 @@ pub(crate) fn injected_fields(class_name: &str) -> &'static [(&'static str, &'st
             &[("vm.protectionDomain", "Ljava/lang/Object;"), ("vm.signers", "Ljava/lang/Object;"), (OWNER_FIELD, "I")]
         }
         "java/lang/ClassLoader" => &[("vm.loader", "I"), (OWNER_FIELD, "I")],
-        "jdk/internal/vm/StackChunk" => continuations::CHUNK_FIELDS,
+        "jdk/internal/vm/StackChunk" => &[("vm.words", "[J"), ("vm.references", "[Ljava/lang/Object;")],
         "java/lang/invoke/ResolvedMethodName" => &[("vm.method", "I")],
         "java/lang/Module" => &[("vm.module", "I")],
         "java/lang/invoke/MemberName" => &[("vm.method", "I"), ("vm.field", "I")],
@@ -237,11 +239,6 @@ pub(crate) fn reference_strength(class_name: &str) -> Option<Strength> {
         "PhantomReference" => Some(Strength::Phantom),
         _ => None,
     }
-}
-
-/// Whether stack walks read the method's locals, so that it is never compiled or inlined.
-pub fn has_inspected_locals(method: &crate::Method) -> bool {
-    is_privilege_marker(method) || threads::binds_scoped_values(method)
 }
 
 /// Whether the method marks a `doPrivileged`.

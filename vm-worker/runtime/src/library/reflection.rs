@@ -25,9 +25,8 @@ pub mod class {
 }
 
 pub mod field {
-    use crate::library::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, RESOLVED_METHOD, THREAD};
-
     use super::class::*;
+    use crate::library::class::{CLASS, MEMBER_NAME, REFLECT_METHOD, RESOLVED_METHOD, THREAD};
 
     crate::known_fields! {
         CLASS_NAME = CLASS, "name";

@@ -8,7 +8,6 @@ known_classes! {
     INVALID_CLASS = "java/io/InvalidClassException";
     NATIVE_LIBRARIES = "jdk/internal/loader/NativeLibraries";
     PROPERTIES = "java/util/Properties";
-    SCOPED_MEMORY_ACCESS = "jdk/internal/misc/ScopedMemoryAccess";
     SIGNAL = "jdk/internal/misc/Signal";
 }
 

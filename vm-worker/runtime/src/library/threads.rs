@@ -3,11 +3,13 @@
 //! On 17 they are the thread's own fields. Later libraries keep them in a holder, which a virtual thread lacks, as does
 //! a thread whose constructor has not run. Such a thread reads as a daemon of normal priority that has not started.
 
-use super::KnownField;
 use super::class::{THREAD, THREAD_GROUP};
-use crate::{Handle, JavaResult, Thread, known_classes, known_fields, known_methods};
+use super::{KnownField, field};
+use crate::library::is_privilege_marker;
+use crate::memory::strings;
+use crate::{Handle, Thread, known_classes, known_fields, known_methods};
 
-const NORMAL_PRIORITY: i32 = 5;
+pub(crate) const NORMAL_PRIORITY: i32 = 5;
 
 known_classes! {
     FIELD_HOLDER = "java/lang/Thread$FieldHolder" in 21..;
@@ -50,7 +52,7 @@ static PRIORITY: Attribute = (&OWN_PRIORITY, &HELD_PRIORITY);
 static STACK_SIZE: Attribute = (&OWN_STACK_SIZE, &HELD_STACK_SIZE);
 
 fn locate(reader: &Thread, java_thread: Handle, (own, held): Attribute) -> Option<(Handle, &'static KnownField)> {
-    if HOLDER.is_present() {
+    if HOLDER.is_declared() {
         Some((java_thread.get_reference(reader, &HOLDER)?, held))
     } else {
         Some((java_thread, own))
@@ -86,8 +88,8 @@ pub fn is_daemon(reader: &Thread, java_thread: Handle) -> bool {
     read::<u8>(reader, java_thread, DAEMON) != Some(0)
 }
 
-pub fn make_daemon(writer: &Thread, java_thread: Handle) {
-    write(writer, java_thread, DAEMON, 1_u8);
+pub fn set_daemon(writer: &Thread, java_thread: Handle, is_daemon: bool) {
+    write(writer, java_thread, DAEMON, u8::from(is_daemon));
 }
 
 pub fn priority(reader: &Thread, java_thread: Handle) -> i32 {
@@ -109,32 +111,15 @@ pub fn is_virtual(object: Handle) -> bool {
 
 /// Whether `Thread.stop` came before the start.
 pub fn is_stillborn(java_thread: Handle) -> bool {
-    STILLBORN.is_present() && java_thread.get::<u8>(&STILLBORN) != 0
-}
-
-/// Runs the constructor of a thread that the VM makes, and enters it in its group. Without a name it gets a number.
-pub fn construct(
-    thread: &Thread,
-    java_thread: Handle,
-    group: Handle,
-    name: Option<Handle>,
-    is_daemon: bool,
-) -> JavaResult<()> {
-    // On 17 the constructor takes this from the current thread, which may be the one being made.
-    set_priority(thread, java_thread, NORMAL_PRIORITY);
-    let constructor = if name.is_some() { &NAMED_INIT } else { &NUMBERED_INIT };
-    constructor.call(thread, &[java_thread.into(), group.into(), name.into()])?;
-    write(thread, java_thread, DAEMON, u8::from(is_daemon));
-    if GROUP_ADD.is_present() {
-        GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
-    }
-    Ok(())
+    STILLBORN.is_declared() && java_thread.get::<u8>(&STILLBORN) != 0
 }
 
 /// After an error that may have kept a `finally` from restoring them. The library then looks for them on the stack.
 pub(crate) fn forget_scoped_values(thread: &Thread) {
     thread.scope(|| {
-        if let Some(java_thread) = thread.current_thread(thread).filter(|_| SCOPED_VALUE_BINDINGS.is_present()) {
+        if let Some(java_thread) = thread.current_thread(thread)
+            && SCOPED_VALUE_BINDINGS.is_declared()
+        {
             java_thread.set_reference(thread, &SCOPED_VALUE_BINDINGS, None);
             thread.set_scoped_value_cache(None);
         }
@@ -144,4 +129,16 @@ pub(crate) fn forget_scoped_values(thread: &Thread) {
 /// Whether the method's frame holds the bindings of scoped values.
 pub fn binds_scoped_values(method: &crate::Method) -> bool {
     method.name() == "runWith" && (THREAD.is(&method.holder) || SCOPED_VALUE_CARRIER.is(&method.holder))
+}
+
+/// Whether stack walks read the method's locals, so that it is never compiled or inlined.
+pub fn has_inspected_locals(method: &crate::Method) -> bool {
+    is_privilege_marker(method) || binds_scoped_values(method)
+}
+
+pub fn name(thread: &Thread, java_thread: Handle) -> String {
+    java_thread
+        .get_reference(thread, &field::THREAD_NAME)
+        .map(|text| strings::to_text(thread, text))
+        .unwrap_or_default()
 }

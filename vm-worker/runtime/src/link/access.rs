@@ -31,7 +31,7 @@ fn barrier(accessor: &Class, class: &Class) -> Option<Barrier> {
     } else {
         (!class.package.is_exported_to(from)).then_some(Barrier::Unexported)
     };
-    barrier.filter(|_| !is_exempt(accessor))
+    if barrier.is_some() && is_exempt(accessor) { None } else { barrier }
 }
 
 fn module_text(thread: &Thread, module: &Module) -> String {

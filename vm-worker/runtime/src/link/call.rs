@@ -4,10 +4,10 @@ use vm_classfile::Bci;
 use vm_classfile::bytecode::InvokeKind;
 use vm_compiler::vm::Dispatch;
 
-use super::pool::Resolved;
 use super::{dynamic, handles, members, select};
-use crate::class::Behaviour;
 use crate::library::error;
+use crate::metadata::Behaviour;
+use crate::metadata::pool_cache::Resolved;
 use crate::{Class, ClassRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
 
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ pub(crate) fn link(thread: &Thread, caller: MethodRef, bci: Bci, kind: InvokeKin
         InvokeKind::Virtual => Call { dispatch: method.dispatch(), ..call },
         InvokeKind::Interface => {
             let is_implied = named_class == method.holder && !method.is_statically_bound();
-            Call { dispatch: method.dispatch(), receiver_check: Some(named_class).filter(|_| !is_implied), ..call }
+            Call { dispatch: method.dispatch(), receiver_check: (!is_implied).then_some(named_class), ..call }
         }
         _ => call,
     })

@@ -2,11 +2,11 @@
 
 use vm_classfile::{Constant, Kind, MemberTag, ReferenceKind, descriptor};
 
-use super::pool::Resolved;
 use super::{access, dynamic, members, select};
-use crate::class::Version;
 use crate::library::{class, error, method};
 use crate::memory::{allocate, strings};
+use crate::metadata::Version;
+use crate::metadata::pool_cache::Resolved;
 use crate::{Class, Handle, JavaResult, Thread, Value};
 
 /// A constant that is resolved.

@@ -2,12 +2,12 @@
 
 use vm_classfile::{BasicType, Bci, Constant, ReferenceKind, descriptor};
 
-use super::constants::{self, accessible_type, method_type};
-use super::handles;
-use super::pool::{self, Resolved};
-use crate::class::Version;
+use super::constants::{accessible_type, method_type};
+use super::{constants, handles, pool};
 use crate::library::{class, error, method};
 use crate::memory::{allocate, boxing, strings};
+use crate::metadata::Version;
+use crate::metadata::pool_cache::Resolved;
 use crate::{Class, Handle, JavaResult, MethodRef, Root, Thread, Thrown, Value};
 
 /// The method to call, and the root slot of the argument to add.

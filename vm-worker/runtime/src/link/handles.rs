@@ -6,11 +6,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use vm_classfile::{AccessFlags, Hints, MethodInfo, Signature, descriptor};
 
-use crate::class::{Behaviour, Intrinsic};
-use crate::jit::dependencies;
 use crate::library::foreign::LINK_TO_NATIVE;
 use crate::library::{class, field};
-use crate::{Class, Handle, Meta, Method, MethodRef, Thread};
+use crate::metadata::{Behaviour, Intrinsic};
+use crate::{Class, Handle, Meta, Method, MethodRef};
 
 /// By the declared method and the erased descriptor.
 static SYNTHETIC: LazyLock<Mutex<FxHashMap<(MethodRef, String), MethodRef>>> = LazyLock::new(Mutex::default);
@@ -66,7 +65,7 @@ fn synthetic(model: MethodRef, method_descriptor: String, behaviour: Behaviour) 
             annotations: Default::default(),
         };
         let method = Method::new(model.holder, model.version, model.index, model.holder.file.version.major, info);
-        Method { behaviour, ..method }.place(&model.holder.owner)
+        Method { behaviour, ..method }.move_into(&model.holder.owner)
     })
 }
 
@@ -84,9 +83,4 @@ pub fn member_method(member: Handle) -> Option<MethodRef> {
 /// interface, and in both cases the method must not be statically bound.
 pub fn set_member_method(member: Handle, method: MethodRef) {
     member.set(&field::MEMBER_METHOD, method.address());
-}
-
-/// When this returns, no thread runs code that assumed the old target.
-pub fn set_call_site_target(thread: &Thread, site: Handle, target: Handle) {
-    dependencies::change_call_site(thread, site, || site.set_reference(thread, &field::CALL_SITE_TARGET, target));
 }

@@ -3,8 +3,10 @@
 use vm_classfile::{AccessFlags, descriptor};
 
 use super::{access, handles};
-use crate::class::{Behaviour, describe, signature_text};
+use crate::class::describe;
 use crate::library::{class, error};
+use crate::metadata::Behaviour;
+use crate::metadata::method::signature_text;
 use crate::{Class, FieldRef, JavaResult, MethodRef, Thread, Thrown, process};
 
 /// A symbolic reference whose class is resolved.
@@ -110,10 +112,12 @@ fn denied(thread: &Thread, accessor: &Class, holder: &Class, flags: AccessFlags,
     let modifiers: String = words.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect();
     let homes = describe::homes(thread, accessor, holder);
     let mut message = format!("class {accessor} tried to access {modifiers}{member} ({homes})");
-    for class in [accessor, holder].into_iter().filter(|_| flags.is_private()) {
-        match class.nest_complaint(thread) {
-            Ok(complaint) => message.extend(complaint.map(|complaint| format!(", ({complaint})"))),
-            Err(thrown) => return thrown,
+    if flags.is_private() {
+        for class in [accessor, holder].into_iter() {
+            match class.nest_complaint(thread) {
+                Ok(complaint) => message.extend(complaint.map(|complaint| format!(", ({complaint})"))),
+                Err(thrown) => return thrown,
+            }
         }
     }
     thread.throw(&error::ILLEGAL_ACCESS, message)

@@ -2,40 +2,18 @@
 
 use std::sync::OnceLock;
 
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
-use vm_classfile::{Bci, MemberRef, MemberTag};
+use vm_classfile::{MemberRef, MemberTag};
 
-use super::members::{self, Member};
-use super::{access, agreement};
-use crate::class::Version;
+use super::members::Member;
+use super::{access, agreement, members};
 use crate::library::{error, field};
 use crate::memory::allocate;
-use crate::{Class, ClassRef, FieldRef, JavaResult, Method, MethodRef, Root, Thread, Thrown};
+use crate::metadata::Version;
+use crate::metadata::pool_cache::Resolved;
+use crate::{Class, ClassRef, FieldRef, JavaResult, Method, MethodRef, Thread, Thrown};
 
 /// From this version on, only an initializer may assign a final field.
 const STRICT_FINALS_MAJOR: u16 = 53;
-
-#[derive(Default)]
-pub(crate) struct PoolCache {
-    /// Made at the first resolution, since many classes run no code.
-    entries: OnceLock<Box<[OnceLock<Resolved>]>>,
-    /// Each `invokedynamic` instruction is linked on its own.
-    pub(super) call_sites: Mutex<FxHashMap<(MethodRef, Bci), Resolved>>,
-}
-
-pub(crate) enum Resolved {
-    Class(ClassRef),
-    Field(FieldRef),
-    Method(MethodRef),
-    /// The slot may hold null.
-    Object(Root),
-    Bits(u64),
-    /// The library's code for a signature-polymorphic or dynamic call, and its last argument.
-    Adapter(MethodRef, Option<Root>),
-    /// A `LinkageError`, which is copied for each later attempt.
-    Failed(Root),
-}
 
 impl Resolved {
     /// Keeps the pending exception, if it is of the kind that must be thrown again.

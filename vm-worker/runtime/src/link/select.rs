@@ -3,14 +3,16 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use vm_classfile::AccessFlags;
-use vm_classfile::bytecode::{self, Instruction, InvokeKind};
+use vm_classfile::bytecode::{Instruction, InvokeKind};
+use vm_classfile::{AccessFlags, bytecode};
 
 use super::members::{find_method, maximally_specific};
-use crate::class::{Behaviour, describe, signature_text};
+use crate::class::describe;
 use crate::library::error;
-use crate::stack::{self, JavaFrame};
-use crate::{Class, JavaResult, Meta, MethodRef, Thread, Thrown};
+use crate::metadata::Behaviour;
+use crate::metadata::method::signature_text;
+use crate::stack::JavaFrame;
+use crate::{Class, JavaResult, Meta, MethodRef, Thread, Thrown, stack};
 
 enum Failure {
     NotImplemented,
@@ -106,7 +108,10 @@ pub(super) fn select_special(
     method: MethodRef,
 ) -> JavaResult<MethodRef> {
     let is_super_call = !named.is_interface() && caller.address() != named.address() && caller.is_subtype_of(named);
-    let start = caller.superclass.filter(|_| is_super_call).unwrap_or(named.to_ref());
+    let start = match caller.superclass {
+        Some(superclass) if is_super_call => superclass,
+        _ => named.to_ref(),
+    };
     if method.is_constructor() || method.holder == start || matches!(method.behaviour, Behaviour::Intrinsic(_)) {
         return Ok(method);
     }

@@ -10,8 +10,9 @@ use std::sync::{LazyLock, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::define::{self, Definition};
-use super::module::package_name;
+use super::define;
+use super::define::Definition;
+use crate::metadata::module::package_name;
 use crate::shared_object::SharedObject;
 use crate::{Class, ClassRef, JavaResult, Loader, Module, Thread, process};
 
@@ -111,7 +112,10 @@ fn read_jar(jar: &Path, file: &str) -> Option<Vec<u8>> {
     unsafe {
         let find = library.function::<Find>(c"ZIP_FindEntry").ok()?;
         let entry = find(handle, file.as_ptr(), &mut size, &mut name_length);
-        let read = library.function::<Read>(c"ZIP_ReadEntry").ok().filter(|_| !entry.is_null())?;
+        if entry.is_null() {
+            return None;
+        }
+        let read = library.function::<Read>(c"ZIP_ReadEntry").ok()?;
         let (mut bytes, mut name) = (vec![0; size as usize], vec![0; name_length as usize + 1]);
         (read(handle, entry, bytes.as_mut_ptr(), name.as_mut_ptr()) != 0).then_some(bytes)
     }

@@ -4,15 +4,17 @@ use std::borrow::Cow;
 
 use vm_classfile::{AccessFlags, ClassFile, FormatError, Hints, Name, ParseOptions};
 
-use super::module::package_name;
-use crate::class::build::{self, Identity};
-use crate::class::{describe, mirror};
-use crate::events::{self, ClassBytes, ClassSource, Derivation};
+use crate::class::build::Identity;
+use crate::class::{build, describe, mirror};
+use crate::events::{ClassBytes, ClassSource, Derivation};
 use crate::library::{error, field, method};
 use crate::link::access;
-use crate::memory::owner::Owner;
-use crate::{Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, Thread, Thrown};
-use crate::{flags, process};
+use crate::loader::room;
+use crate::metadata::module::package_name;
+use crate::metadata::owner::Owner;
+use crate::{
+    Class, ClassRef, Handle, JavaResult, Loader, LoaderRef, ModuleRef, Thread, Thrown, events, flags, process,
+};
 
 #[derive(Default)]
 pub struct Definition<'a> {
@@ -54,7 +56,9 @@ fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &
         let bytes = offer_to_agents(thread, loader, bytes, definition);
         let candidate = examine(thread, loader, bytes.current(), definition)?;
         // Before the class is made, since its metadata would stay for as long as the loader does.
-        if let Some(first) = loader.find_loaded(&candidate.name).filter(|_| definition.hidden.is_none()) {
+        if let Some(first) = loader.find_loaded(&candidate.name)
+            && definition.hidden.is_none()
+        {
             return Err(duplicate(thread, loader, candidate.file.flags, &first));
         }
         let class = create(thread, loader, candidate, definition, loader.unnamed_module)?;
@@ -66,7 +70,9 @@ fn define_pinned(thread: &Thread, loader: LoaderRef, bytes: &[u8], definition: &
             return Err(duplicate(thread, loader, class.flags(), &first));
         }
         announce(thread, class, definition);
-        if let Some(object) = loader.object(thread).filter(|_| !class.is_hidden) {
+        if let Some(object) = loader.object(thread)
+            && !class.is_hidden
+        {
             method::ADD_CLASS.call(thread, &[object.into(), class.java_class(thread).into()])?;
         }
         Ok(class)
@@ -104,9 +110,11 @@ pub(super) fn define_for_boot(
 
 fn offer_to_agents<'a>(thread: &Thread, loader: LoaderRef, bytes: &'a [u8], definition: &Definition) -> ClassBytes<'a> {
     let mut bytes = ClassBytes { base: Cow::Borrowed(bytes), retransformed: None };
-    for listener in events::CLASS_BYTES_READ.listeners().filter(|_| definition.hidden.is_none()) {
-        let Definition { name, protection_domain, .. } = *definition;
-        listener(thread, &ClassSource { loader, name, protection_domain, redefined: None }, &mut bytes);
+    if definition.hidden.is_none() {
+        for listener in events::CLASS_BYTES_READ.listeners() {
+            let Definition { name, protection_domain, .. } = *definition;
+            listener(thread, &ClassSource { loader, name, protection_domain, redefined: None }, &mut bytes);
+        }
     }
     bytes
 }
@@ -127,7 +135,7 @@ fn examine<'a>(
 ) -> JavaResult<Candidate<'a>> {
     // Errors need boot classes, so those are never refused.
     if !loader.is_boot() || definition.hidden.is_some() {
-        super::unload::make_room(thread, bytes.len())?;
+        room::make_room(thread, bytes.len())?;
     }
     let file = parse(thread, &loader, bytes, definition)?;
     let name = definition.name.map_or_else(|| file.name.clone(), Name::from);

@@ -1,158 +1,24 @@
-//! Class loaders (JVMS 5.3): what each has loaded, and how it is asked for more.
+//! Class loading (JVMS 5.3): how a loader is asked for a class.
 
 mod boot_path;
 pub(crate) mod constraints;
 pub mod define;
-pub mod module;
+mod objects;
 mod package_access;
+pub(crate) mod room;
 pub mod unload;
-
-use std::sync::LazyLock;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 pub use boot_path::{is_jar, read_image};
 pub(crate) use boot_path::{open as open_boot_path, read_boot_class};
-use parking_lot::{Mutex, RwLock};
-use rustc_hash::FxHashMap;
-use vm_classfile::{Name, descriptor};
+use vm_classfile::descriptor;
 
 use crate::class::describe;
-use crate::library::{class, error, field, method};
-use crate::memory::owner::{Owner, OwnerRef};
+use crate::library::{error, field, method};
 use crate::memory::strings;
 use crate::thread::monitor;
-use crate::{Class, ClassRef, Handle, JavaResult, Meta, Module, ModuleRef, PackageRef, Root, Thread, events};
-
-pub type LoaderRef = Meta<Loader>;
-
-static LOADERS: Loaders = Loaders {
-    boot: LazyLock::new(|| Loader::create(Owner::permanent(), None)),
-    others: Mutex::new(Vec::new()),
-    created: AtomicU64::new(0),
-};
-
-/// Locks are taken in this order, and none is held across a safepoint: `others` or the loading constraints, a loader's
-/// tables, an owner's holdings. The metaspace and the root pools come last.
-struct Loaders {
-    boot: LazyLock<LoaderRef>,
-    others: Mutex<Vec<LoaderRef>>,
-    created: AtomicU64,
-}
-
-pub struct Loader {
-    object: Option<Root>,
-    pub owner: OwnerRef,
-    /// Never used again, unlike its address. A later loader has a higher one.
-    pub serial: u64,
-    pub unnamed_module: ModuleRef,
-    pub named_modules: Mutex<Vec<ModuleRef>>,
-    /// The classes that it has defined or initiated, but for arrays and hidden classes.
-    dictionary: RwLock<FxHashMap<Name, ClassRef>>,
-    /// Hidden ones too.
-    defined: Mutex<Vec<ClassRef>>,
-    packages: RwLock<FxHashMap<Name, PackageRef>>,
-}
+use crate::{Class, ClassRef, Handle, JavaResult, Loader, Thread, events};
 
 impl Loader {
-    fn create(owner: OwnerRef, object: Option<Handle>) -> LoaderRef {
-        // SAFETY: the module only keeps the pointer.
-        unsafe {
-            let this = owner.reserve::<Loader>(0);
-            this.write(Loader {
-                object: object.map(|object| owner.root(Some(object.object()))),
-                owner,
-                serial: LOADERS.created.fetch_add(1, Relaxed),
-                unnamed_module: Module::create_in(owner, this, None),
-                named_modules: Mutex::default(),
-                dictionary: RwLock::default(),
-                defined: Mutex::default(),
-                packages: RwLock::default(),
-            })
-        }
-    }
-
-    pub fn boot() -> LoaderRef {
-        *LOADERS.boot
-    }
-
-    /// The VM's side of a `java.lang.ClassLoader`; null is the boot loader. There is no safepoint.
-    pub fn of(thread: &Thread, object: Option<Handle>) -> LoaderRef {
-        let Some(object) = object else { return Loader::boot() };
-        // SAFETY: only this function sets the field.
-        let existing = || unsafe { Meta::from_address(object.get(&field::LOADER_ADDRESS)) };
-        existing().unwrap_or_else(|| {
-            let mut loaders = LOADERS.others.lock();
-            existing().unwrap_or_else(|| {
-                let is_built_in =
-                    [&class::PLATFORM_LOADER, &class::APPLICATION_LOADER].iter().any(|known| known.is(&object.class()));
-                let loader =
-                    Loader::create(if is_built_in { Owner::permanent() } else { Owner::create() }, Some(object));
-                object.set(&field::LOADER_OWNER, loader.owner.id());
-                if let Some(module) = object.get_reference(thread, &field::LOADER_UNNAMED_MODULE) {
-                    loader.unnamed_module.bind(module);
-                }
-                object.set(&field::LOADER_ADDRESS, loader.address());
-                loaders.push(loader);
-                loader
-            })
-        })
-    }
-
-    pub fn all() -> Vec<LoaderRef> {
-        std::iter::once(Loader::boot()).chain(LOADERS.others.lock().iter().copied()).collect()
-    }
-
-    pub fn to_ref(&self) -> LoaderRef {
-        // SAFETY: every loader lives in the metaspace.
-        unsafe { Meta::at(std::ptr::from_ref(self) as usize as u32) }
-    }
-
-    #[inline]
-    pub fn is_boot(&self) -> bool {
-        self.object.is_none()
-    }
-
-    fn is_instance_of(&self, class: &crate::library::KnownClass) -> bool {
-        self.object.as_ref().and_then(Root::object).is_some_and(|object| class.is(&Class::of(object)))
-    }
-
-    /// The boot and platform loaders may define `java.*`, and their classes' annotations speak to the VM.
-    pub fn is_privileged(&self) -> bool {
-        self.is_boot() || self.is_instance_of(&class::PLATFORM_LOADER)
-    }
-
-    /// One of those that hold reflection's generated accessors.
-    pub fn is_for_reflection(&self) -> bool {
-        self.is_instance_of(&class::REFLECTION_LOADER)
-    }
-
-    pub fn object(&self, thread: &Thread) -> Option<Handle> {
-        self.object.as_ref()?.get(thread)
-    }
-
-    /// `'app'`, or the loader's class and identity hash.
-    pub fn name_and_id(&self, thread: &Thread) -> String {
-        let Some(object) = self.object(thread) else { return "'bootstrap'".into() };
-        let name = object.get_reference(thread, &field::LOADER_NAME_AND_ID);
-        name.map_or_else(|| object.class().external_name(), |name| strings::to_text(thread, name))
-    }
-
-    /// Neither arrays nor primitive types.
-    pub fn defined_classes(&self) -> Vec<ClassRef> {
-        self.defined.lock().clone()
-    }
-
-    /// Those that it has defined or been asked for, but for arrays and hidden classes.
-    pub fn initiated_classes(&self) -> Vec<ClassRef> {
-        self.dictionary.read().values().copied().collect()
-    }
-
-    /// By internal name. It is never an array.
-    pub fn find_loaded(&self, name: &str) -> Option<ClassRef> {
-        self.dictionary.read().get(name).copied()
-    }
-
     /// By internal name, or an array's descriptor. The boot loader answers `None` for a class that it lacks, and so
     /// does a loader that returns null or a class of another name; other loaders throw.
     pub fn load(&self, thread: &Thread, name: &str) -> JavaResult<Option<ClassRef>> {

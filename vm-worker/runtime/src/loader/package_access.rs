@@ -31,9 +31,10 @@ impl Loader {
         domain: impl Fn() -> Option<Handle>,
     ) -> JavaResult<()> {
         thread.scope(|| {
-            let Some(loader) = self.object(thread).filter(|_| field::SECURITY_MANAGER.is_present()) else {
+            let Some(loader) = self.object(thread) else { return Ok(()) };
+            if !field::SECURITY_MANAGER.is_declared() {
                 return Ok(());
-            };
+            }
             let manager = class::SYSTEM.java_class(thread).get_reference(thread, &field::SECURITY_MANAGER);
             let Some(domain) = manager.and_then(|_| domain()) else { return Ok(()) };
             let class = class.innermost_element();

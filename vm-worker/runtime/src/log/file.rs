@@ -1,8 +1,9 @@
 //! A log file and its archives, `NAME.0` and on. An earlier run's log is archived too, unless there are to be none.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use vm_options::log::Rotation;
 

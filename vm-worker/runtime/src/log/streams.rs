@@ -1,7 +1,8 @@
 //! Lines on the standard streams. `println!` panics on a closed or full stream, and these go on.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use crate::flags;
 

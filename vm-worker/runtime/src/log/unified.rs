@@ -1,7 +1,8 @@
 //! The outputs of `-Xlog`. A line that no output wants costs one load.
 
 use std::fmt::{Display, Write as _};
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;

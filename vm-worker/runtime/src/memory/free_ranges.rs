@@ -103,7 +103,9 @@ mod tests {
                 }
                 assert_eq!(ranges.taken_bytes(), taken.iter().map(Range::len).sum());
             }
-            taken.into_iter().for_each(|range| ranges.give_back(range));
+            for range in taken {
+                ranges.give_back(range);
+            }
             assert_eq!((ranges.fresh(), ranges.largest_freed()), (0..1000, 0));
         }
     }

@@ -8,14 +8,13 @@ use std::ptr::NonNull;
 use vm_heap::{Object, Slot};
 
 use super::mapping::Mapping;
-use crate::Thread;
 
 /// Enough for nearly every thread. One that needs more maps the rest at once.
 const FIRST_SLOTS: usize = 1024;
 const MORE_SLOTS: usize = 8 << 20;
 const SLOT_SIZE: usize = size_of::<Option<Object>>();
 
-pub(crate) struct HandleStack {
+pub struct HandleStack {
     first: Box<[Cell<Option<Object>>; FIRST_SLOTS]>,
     more: OnceCell<Mapping>,
     height: Cell<usize>,
@@ -37,7 +36,7 @@ struct LocalFrame {
 }
 
 impl HandleStack {
-    pub fn new() -> HandleStack {
+    pub(crate) fn new() -> HandleStack {
         let first = Box::new([const { Cell::new(None) }; FIRST_SLOTS]);
         HandleStack {
             first,
@@ -72,20 +71,20 @@ impl HandleStack {
     }
 
     #[inline]
-    pub fn push(&self, object: Object) -> NonNull<Object> {
+    pub(crate) fn push(&self, object: Object) -> NonNull<Object> {
         let slot = self.slot(self.height.get());
         slot.set(Some(object));
         self.height.set(self.height.get() + 1);
         NonNull::from(slot).cast()
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
         // SAFETY: an `Option<Object>` is a word that holds null or an object.
         (0..self.height.get()).map(|index| unsafe { Slot::root(self.slot(index).as_ptr().cast()) })
     }
 
     /// Runs a native method's C function. The frames that it leaves pushed end with it, and it cannot pop its callers'.
-    pub fn in_call_frame<R>(&self, call: impl FnOnce() -> R) -> R {
+    pub(crate) fn in_call_frame<R>(&self, call: impl FnOnce() -> R) -> R {
         let depth = self.frames.borrow().len();
         self.frames.borrow_mut().push(LocalFrame { start: HandleMark(self.height.get()), is_call: true });
         let callers = self.unchecked_call.take();
@@ -94,35 +93,33 @@ impl HandleStack {
         self.frames.borrow_mut().truncate(depth);
         result
     }
-}
 
-impl Thread {
     #[inline]
-    pub(crate) fn handle_mark(&self) -> HandleMark {
-        HandleMark(self.handles.height.get())
+    pub(crate) fn mark(&self) -> HandleMark {
+        HandleMark(self.height.get())
     }
 
     /// # Safety
     /// No handle made since the mark is used again.
     #[inline]
-    pub(crate) unsafe fn release_handles(&self, mark: HandleMark) {
+    pub(crate) unsafe fn release(&self, mark: HandleMark) {
         // C code may have deleted references below the mark.
-        self.handles.height.set(mark.0.min(self.handles.height.get()));
+        self.height.set(mark.0.min(self.height.get()));
     }
 
     /// Whether the address is a slot of this thread's that has not been released. A deleted reference's is too.
-    pub fn has_handle_at(&self, address: usize) -> bool {
-        self.handles.index_of(address).is_some()
+    pub fn contains(&self, address: usize) -> bool {
+        self.index_of(address).is_some()
     }
 
     /// Notes the JNI function after which the running native method must check for an exception. Returns the one before.
     pub fn replace_unchecked_call(&self, function: Option<&'static str>) -> Option<&'static str> {
-        self.handles.unchecked_call.replace(function)
+        self.unchecked_call.replace(function)
     }
 
     /// JNI's `PushLocalFrame`.
     pub fn push_local_frame(&self) {
-        self.handles.frames.borrow_mut().push(LocalFrame { start: self.handle_mark(), is_call: false });
+        self.frames.borrow_mut().push(LocalFrame { start: self.mark(), is_call: false });
     }
 
     /// JNI's `PopLocalFrame`. Does nothing unless the running native method has pushed a frame.
@@ -130,9 +127,9 @@ impl Thread {
     /// # Safety
     /// The frame's handles are not used again.
     pub unsafe fn pop_local_frame(&self) {
-        if let Some(frame) = self.handles.frames.borrow_mut().pop_if(|frame| !frame.is_call) {
+        if let Some(frame) = self.frames.borrow_mut().pop_if(|frame| !frame.is_call) {
             // SAFETY: the handles made since the mark are the frame's.
-            unsafe { self.release_handles(frame.start) };
+            unsafe { self.release(frame.start) };
         }
     }
 
@@ -140,14 +137,13 @@ impl Thread {
     ///
     /// # Safety
     /// The handle is not used again.
-    pub unsafe fn delete_handle(&self, address: usize) {
-        let handles = &self.handles;
-        let Some(index) = handles.index_of(address) else { return };
-        handles.slot(index).set(None);
+    pub unsafe fn delete(&self, address: usize) {
+        let Some(index) = self.index_of(address) else { return };
+        self.slot(index).set(None);
         // A reference made below the newest frame's start would outlive that frame.
-        let floor = handles.frames.borrow().last().map_or(0, |frame| frame.start.0);
-        while handles.height.get() > floor && handles.slot(handles.height.get() - 1).get().is_none() {
-            handles.height.set(handles.height.get() - 1);
+        let floor = self.frames.borrow().last().map_or(0, |frame| frame.start.0);
+        while self.height.get() > floor && self.slot(self.height.get() - 1).get().is_none() {
+            self.height.set(self.height.get() - 1);
         }
     }
 }

@@ -53,11 +53,11 @@ pub(crate) fn has_room_for_class(file_size: usize) -> bool {
     ranges.taken_bytes() <= CAPACITY && (ranges.fresh().len() >= RESERVE || fits_a_gap)
 }
 
-pub(super) fn charge(bytes: usize) {
+pub(crate) fn charge(bytes: usize) {
     SPACE.charged.fetch_add(bytes, Relaxed);
 }
 
-pub(super) fn refund(bytes: usize) {
+pub(crate) fn refund(bytes: usize) {
     SPACE.charged.fetch_sub(bytes, Relaxed);
 }
 
@@ -66,7 +66,7 @@ fn block_size<T>(trailing: usize) -> usize {
 }
 
 /// An allocation of any type.
-pub(super) struct Block {
+pub(crate) struct Block {
     address: u32,
     size: u32,
     drop: unsafe fn(usize),
@@ -126,7 +126,7 @@ impl<T> Meta<T> {
         Meta(unsafe { NonZeroU32::new_unchecked(address) }, PhantomData)
     }
 
-    pub(super) fn block(self, trailing: usize) -> Block {
+    pub(crate) fn block(self, trailing: usize) -> Block {
         // SAFETY: `Block::free` passes the address of a live `T`.
         let drop = |address: usize| unsafe { (address as *mut T).drop_in_place() };
         Block { address: self.address(), size: block_size::<T>(trailing) as u32, drop }

@@ -51,7 +51,8 @@ use std::panic::RefUnwindSafe;
 use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, Scan, layout};
 
-use super::value::load_bits;
+use super::bits::load_bits;
+use crate::memory::handle::assert_holds;
 use crate::{Class, ClassRef, Field, Handle, Meta, Thread};
 
 thread_local! {
@@ -92,11 +93,6 @@ impl Thread {
 #[inline]
 pub(crate) fn assert_safepoint_allowed() {
     debug_assert!(!IS_IN_REGION.get(), "a safepoint may come inside `no_safepoint`");
-}
-
-pub(super) fn assert_holds<T: Primitive>(array_class: &Class) {
-    let fits = array_class.shape.scan == Scan::PrimitiveArray && 1 << array_class.shape.element_shift == size_of::<T>();
-    assert!(fits, "a {array_class} does not hold elements of {} bytes", size_of::<T>());
 }
 
 impl<'a> NoSafepoint<'a> {

@@ -9,7 +9,6 @@ use parking_lot::Mutex;
 use vm_heap::{Object, Slot};
 
 use super::mapping::{CONDITIONAL_ROOTS, STRONG_ROOTS, WEAK_ROOTS};
-use crate::{Handle, Thread};
 
 /// A pool notes this many fresh slots, and two for each that it has, before it drops the repeats.
 const SPARE_NOTES: usize = 1024;
@@ -87,7 +86,7 @@ pub type Root = RootSlot<false>;
 pub type WeakRoot = RootSlot<true>;
 
 impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
-    fn pool(&self) -> &'static Mutex<Pool> {
+    fn own_pool(&self) -> &'static Mutex<Pool> {
         match IS_WEAK {
             true => &POOLS.weak,
             false if CONDITIONAL_ROOTS.contains(&(self.address() as usize)) => &POOLS.conditional,
@@ -99,10 +98,6 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
         RootSlot(if IS_WEAK { &POOLS.weak } else { &POOLS.strong }.lock().take())
     }
 
-    pub fn new(handle: Handle) -> Self {
-        Self::of(handle.object())
-    }
-
     pub fn of(object: Object) -> Self {
         let root = Self::empty();
         root.set(Some(object));
@@ -111,7 +106,7 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
 
     pub fn set(&self, object: Option<Object>) {
         if object.is_some() {
-            self.pool().lock().note_fresh(self.0);
+            self.own_pool().lock().note_fresh(self.0);
         }
         self.0.slot().set(object);
     }
@@ -119,10 +114,6 @@ impl<const IS_WEAK: bool> RootSlot<IS_WEAK> {
     #[inline]
     pub fn object(&self) -> Option<Object> {
         self.0.slot().get()
-    }
-
-    pub fn get(&self, thread: &Thread) -> Option<Handle> {
-        self.object().map(|object| thread.handle(object))
     }
 
     /// For compiled code, which loads from the slot.
@@ -161,7 +152,7 @@ impl Root {
 impl<const IS_WEAK: bool> Drop for RootSlot<IS_WEAK> {
     fn drop(&mut self) {
         self.0.slot().set(None);
-        self.pool().lock().free.push(self.0);
+        self.own_pool().lock().free.push(self.0);
     }
 }
 

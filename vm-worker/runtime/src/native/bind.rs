@@ -7,11 +7,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use vm_classfile::{descriptor, text};
 
-use super::{math, natives};
+use super::natives;
+use crate::kernels::math;
 use crate::library::{error, method};
 use crate::memory::strings;
-use crate::shared_object::{self, SharedObject};
-use crate::{JavaResult, Method, MethodRef, Thread, events};
+use crate::shared_object::SharedObject;
+use crate::{JavaResult, Method, MethodRef, Thread, events, shared_object};
 
 static JAVA_LIBRARY: OnceLock<SharedObject> = OnceLock::new();
 
@@ -81,7 +82,7 @@ fn search_by_name(thread: &Thread, method: &Method, name: &str) -> JavaResult<Op
     let short = format!("Java_{}_{}", mangle(&method.holder.name), mangle(name));
     let long = format!("{short}__{}", mangle(&descriptor::parameters(method.descriptor()).collect::<String>()));
     let names = [short, long];
-    let built_in = JAVA_LIBRARY.get().filter(|_| method.holder.loader.is_boot());
+    let built_in = if method.holder.loader.is_boot() { JAVA_LIBRARY.get() } else { None };
     if let Some(function) = names.iter().find_map(|name| built_in?.symbol(&CString::new(name.as_str()).ok()?)) {
         return Ok(Some(function));
     }

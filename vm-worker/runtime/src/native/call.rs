@@ -4,7 +4,7 @@ use vm_classfile::{BasicType, Hints, Kind};
 use vm_heap::{Object, Slot};
 
 use super::{bind, downcall};
-use crate::arch::Arguments;
+use crate::arch::calls::Arguments;
 use crate::library::foreign::LINK_TO_NATIVE;
 use crate::thread::monitor;
 use crate::{JavaResult, Method, Thread, narrow};

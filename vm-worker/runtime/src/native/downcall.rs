@@ -8,7 +8,8 @@ use vm_classfile::Kind;
 use vm_compiler::foreign::{Signature, Storage};
 use vm_heap::Object;
 
-use crate::arch::foreign::{self, DowncallHeader, Registers, Returned};
+use crate::arch::foreign;
+use crate::arch::foreign::{DowncallHeader, Registers, Returned};
 use crate::library::error;
 use crate::library::foreign::{DOWNCALL_ADDRESS, NATIVE_ENTRY_POINT};
 use crate::{Class, JavaResult, Method, Thread};

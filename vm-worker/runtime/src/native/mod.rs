@@ -5,19 +5,20 @@
 pub(crate) mod bind;
 pub(crate) mod call;
 pub mod downcall;
-pub(crate) mod math;
 mod thunk;
+mod transition;
 pub mod upcall;
 
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
 
+pub use bind::{prefixed_native, register, unregister};
+pub use thunk::{Argument, Entry, Outcome, thunk};
 pub use vm_compiler::foreign::{Signature, Storage};
 
+use crate::Method;
 pub use crate::arch::foreign::{argument_storage, is_float_storage};
-pub use bind::{prefixed_native, register, unregister};
-pub use thunk::{Argument, Entry, Function, Outcome, thunk};
-
-use crate::{Method, Thread};
+use crate::thread::JNI_FUNCTIONS;
 
 /// What the natives crate gives the runtime.
 pub struct Natives {
@@ -30,6 +31,7 @@ pub struct Natives {
 static NATIVES: OnceLock<Natives> = OnceLock::new();
 
 pub(crate) fn install(natives: Natives) {
+    JNI_FUNCTIONS.store(natives.jni_functions, Relaxed);
     assert!(NATIVES.set(natives).is_ok(), "the natives are installed twice");
 }
 
@@ -37,37 +39,12 @@ pub(crate) fn natives() -> &'static Natives {
     NATIVES.get().expect("the natives are installed at start-up")
 }
 
-impl Thread {
-    /// Call before control goes to C code that may block or call back. The thread is safe from here on.
-    #[inline]
-    pub fn leave_vm(&self) {
-        self.in_foreign_code.set(true);
-        self.become_safe();
-    }
+/// The address of a C function.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Function(pub *const ());
 
-    /// Runs C code that is not a native method's, such as an agent's callback.
-    pub fn in_foreign_call<R: Send>(&self, call: impl Fn() -> R) -> R {
-        self.scope(|| {
-            self.handles.in_call_frame(|| {
-                self.leave_vm();
-                let result = call();
-                self.enter_vm();
-                result
-            })
-        })
-    }
-
-    pub fn is_in_foreign_code(&self) -> bool {
-        self.in_foreign_code.get()
-    }
-
-    /// Undoes [`Thread::leave_vm`], and says whether there was anything to undo.
-    #[inline]
-    pub fn enter_vm(&self) -> bool {
-        let was_foreign = self.in_foreign_code.replace(false);
-        if was_foreign {
-            self.become_running();
-        }
-        was_foreign
-    }
-}
+// SAFETY: code is immutable.
+unsafe impl Sync for Function {}
+// SAFETY: code is immutable.
+unsafe impl Send for Function {}

@@ -5,17 +5,8 @@
 
 use vm_heap::Object;
 
+use crate::native::Function;
 use crate::{Class, ClassRef, Handle, JavaResult, Thread, library};
-
-/// The address of a C function.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Function(pub *const ());
-
-// SAFETY: code is immutable.
-unsafe impl Sync for Function {}
-// SAFETY: code is immutable.
-unsafe impl Send for Function {}
 
 /// `Handle` and `ClassRef` throw `NullPointerException` for null. Take a `usize` to get a JNI reference as it is.
 pub trait Argument: Sized {
@@ -189,14 +180,14 @@ macro_rules! entries {
                 {
                     const { assert!(size_of::<F>() == 0, "a thunk has no room for captured state") };
                     let was_foreign = thread.enter_vm();
-                    let mark = thread.handle_mark();
+                    let mark = thread.handles.mark();
                     // SAFETY: `F` has no bytes, C keeps JNI's rules, and no handle outlives the release.
                     let raw = unsafe {
                         let call = || std::mem::zeroed::<F>()(thread, $($Type::from_raw(thread, $argument)?),*);
                         match call() {
-                            Ok(result) => result.into_raw(thread, || thread.release_handles(mark)),
+                            Ok(result) => result.into_raw(thread, || thread.handles.release(mark)),
                             Err(_) => {
-                                thread.release_handles(mark);
+                                thread.handles.release(mark);
                                 R::FAILURE
                             }
                         }

@@ -10,15 +10,17 @@ use vm_classfile::Kind;
 use vm_compiler::foreign::{Signature, Storage};
 use vm_heap::Object;
 
-use crate::arch::foreign::{self, Registers, ReturnBuffer, Returned};
-use crate::jit::cache;
+use crate::arch::foreign;
+use crate::arch::foreign::{Registers, ReturnBuffer, Returned};
+use crate::code::cache;
+use crate::jit::calls;
 use crate::library::field;
 use crate::{Handle, JavaResult, Meta, MethodRef, Root, Thread, exception, interpreter, process};
 
 /// By the address of the stub, which holds the upcall's own.
 static UPCALLS: Mutex<BTreeMap<usize, Box<Upcall>>> = Mutex::new(BTreeMap::new());
 
-pub(crate) struct Upcall {
+struct Upcall {
     handle: Root,
     signature: Signature,
     attach: fn(),
@@ -28,7 +30,8 @@ pub(crate) struct Upcall {
 /// `None` if the code cache is full.
 pub fn make(handle: Handle, signature: Signature, attach: fn()) -> Option<usize> {
     let upcall = Box::new(Upcall { handle: Root::new(handle), signature, attach });
-    let stub = cache::add_stub(&foreign::upcall_stub(&*upcall))?;
+    calls::make_stubs();
+    let stub = cache::add_stub(&foreign::upcall_stub(enter, &*upcall))?;
     UPCALLS.lock().insert(stub, upcall);
     Some(stub)
 }
@@ -43,7 +46,7 @@ pub fn free(stub: usize) -> bool {
 
 /// # Safety
 /// C code has called the upcall's stub with these arguments.
-pub(crate) unsafe extern "C" fn enter(
+unsafe extern "C" fn enter(
     upcall: *const Upcall,
     registers: &Registers,
     stack: *const u64,

@@ -7,7 +7,7 @@ use vm_heap::{Object, Slot};
 
 use super::JavaFrame;
 use crate::arch::FramePointer;
-use crate::jit::code::Code;
+use crate::code::Code;
 use crate::{ClassRef, Meta};
 
 /// It is good until its thread goes on, which is what makes its words safe to read and write.

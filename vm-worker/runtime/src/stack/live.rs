@@ -5,8 +5,10 @@
 
 use vm_classfile::Kind;
 use vm_compiler::output::Role;
+use vm_heap::Object;
 
 use super::{CompiledFrame, JavaFrame, PhysicalFrame, Span, locks, physical_frames};
+use crate::stack::frame::Frame;
 use crate::{Handle, Thread};
 
 #[derive(Clone, Copy)]
@@ -60,4 +62,36 @@ fn recorded(thread: &Thread, frame: CompiledFrame, depth: usize, java: JavaFrame
         };
     }
     values
+}
+
+impl Frame {
+    /// Without the monitors. `None` in a native method, and until a method starts.
+    pub(crate) fn live_values(&self, thread: &Thread) -> Option<LiveValues> {
+        if self.pc.is_null() {
+            return None;
+        }
+        let mut kinds = self.body().frame_at(&self.method(), self.bci())?;
+        kinds.stack.truncate((self.top as usize - Frame::operands(self) as usize) / size_of::<u64>());
+        let read = |start: *mut u64, kinds: &[Option<Kind>]| {
+            let mut slots = vec![LiveSlot::Primitive(0); kinds.len()];
+            for (index, kind) in kinds.iter().enumerate() {
+                // SAFETY: the slot is inside the frame, and holds a value of that kind.
+                unsafe {
+                    let bits = *start.add(index);
+                    match kind {
+                        Some(Kind::Reference) => {
+                            slots[index] =
+                                LiveSlot::Reference(Object::from_bits(bits as usize).map(|it| thread.handle(it)))
+                        }
+                        Some(Kind::Long | Kind::Double) => slots[index + 1] = LiveSlot::Primitive(bits),
+                        Some(_) => slots[index] = LiveSlot::Primitive((bits as u32).into()),
+                        None => {}
+                    }
+                }
+            }
+            slots
+        };
+        let (locals, operands) = (read(self.locals, &kinds.locals), read(Frame::operands(self), &kinds.stack));
+        Some(LiveValues { locals, operands, monitors: Vec::new() })
+    }
 }

@@ -7,9 +7,12 @@
 //! A walk covers a [`Span`]. That of a `&Thread` has the frames of its current Java thread, which may be a virtual one.
 
 mod compiled;
+pub(crate) mod frame;
+mod java_frame;
 pub mod live;
 pub mod locks;
-pub(crate) mod reserve;
+pub(crate) mod memory;
+pub(crate) mod overflow;
 pub(crate) mod roots;
 mod span;
 pub mod trace;
@@ -17,36 +20,15 @@ pub mod verify;
 
 use std::marker::PhantomData;
 
+pub(crate) use compiled::CompiledFrame;
+pub use java_frame::JavaFrame;
 use rustc_hash::FxHashSet;
-use vm_classfile::{Bci, Hints};
+pub use span::Span;
 use vm_compiler::level::Level;
 
 use crate::arch::FramePointer;
-use crate::interpreter::frame::Frame;
-use crate::library::class;
-use crate::{Handle, MethodRef, Thread};
-pub(crate) use compiled::CompiledFrame;
-pub use span::Span;
-
-#[derive(Clone, Copy)]
-pub struct JavaFrame {
-    pub method: MethodRef,
-    /// Zero in a native method.
-    pub bci: Bci,
-    /// That of the code that runs it. A native method counts as interpreted.
-    pub level: Level,
-    pub is_inlined: bool,
-}
-
-impl JavaFrame {
-    /// Whether it belongs to the machinery of reflection or of method handles, which a search for a caller skips.
-    pub fn is_plumbing(&self) -> bool {
-        let holder = self.method.holder;
-        (class::REFLECT_METHOD.is(&holder) && self.method.name() == "invoke")
-            || class::METHOD_ACCESSOR.is_supertype_of(&holder)
-            || self.method.has_hint(Hints::LAMBDA_FORM_COMPILED)
-    }
-}
+use crate::stack::frame::Frame;
+use crate::{Handle, MethodRef, Thread, flags};
 
 #[derive(Clone, Copy)]
 pub(crate) enum PhysicalFrame<'a> {
@@ -140,4 +122,17 @@ pub fn local_object(thread: &Thread, method: MethodRef, slot: u16) -> Option<Han
         _ => None,
     })?;
     frame.objects_in(&[slot]).first().map(|&object| thread.handle(object))
+}
+
+/// `-XX:+DeoptimizeALot`: now and then, makes the thread's newest compiled frames leave. There is no safepoint.
+#[inline]
+pub(crate) fn deoptimize_at_random(thread: &Thread) {
+    const FRAMES: usize = 8;
+    if flags::DEOPTIMIZE_A_LOT.get()
+        && thread.next_random().is_multiple_of(flags::DEOPTIMIZE_A_LOT_INTERVAL.get() as u64)
+    {
+        for frame in compiled_frames(thread).take(FRAMES) {
+            frame.ask_to_leave();
+        }
+    }
 }

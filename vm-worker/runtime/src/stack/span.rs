@@ -2,9 +2,9 @@
 
 use std::ptr;
 
-use crate::continuation::Mount;
-use crate::interpreter::frame::Frame;
+use super::frame::Frame;
 use crate::library::continuations::SCOPE;
+use crate::thread::java_stack::Mount;
 use crate::{Handle, Thread};
 
 /// Consecutive frames. They are good until their thread goes on.

@@ -33,7 +33,9 @@ pub fn fill_in(thread: &Thread, throwable: Handle) -> JavaResult<()> {
     let mut words: Vec<u64> = (callers.filter(is_shown).take(limit.unwrap_or(usize::MAX)))
         .map(|frame| u64::from(frame.method.address()) | u64::from(frame.bci) << BCI_SHIFT)
         .collect();
-    if let Some(first) = words.first_mut().filter(|_| is_thrown_elsewhere) {
+    if let Some(first) = words.first_mut()
+        && is_thrown_elsewhere
+    {
         *first |= THROWN_ELSEWHERE;
     }
     let backtrace = allocate::primitive_array(thread, BasicType::Long, &words)?;

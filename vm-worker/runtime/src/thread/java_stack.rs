@@ -3,18 +3,15 @@
 //! A continuation takes its part of this along when it yields, and brings it to any carrier.
 
 use std::cell::{Cell, RefCell};
-use std::io;
-use std::ptr;
 use std::sync::atomic::AtomicU32;
+use std::{io, ptr};
 
 use vm_heap::Object;
 
-use crate::Root;
-use crate::continuation::{Mount, Pin, Unmounting};
 use crate::events::Start;
-use crate::interpreter::frame::Frame;
-use crate::interpreter::locking::Balance;
-use crate::interpreter::stack_memory::StackMemory;
+use crate::stack::frame::Frame;
+use crate::stack::memory::StackMemory;
+use crate::{Handle, Root};
 
 #[repr(C)]
 pub struct JavaStack {
@@ -76,4 +73,42 @@ impl JavaStack {
     pub(crate) fn virtual_thread_mount(&self) -> Option<Mount> {
         self.mounts.borrow().iter().rfind(|mount| mount.is_virtual_thread).copied()
     }
+}
+
+/// How much more often a frame has locked an object than unlocked it. Never zero, and negative only while a
+/// synchronized method has given up its own lock.
+pub(crate) struct Balance {
+    pub(crate) frame: *mut Frame,
+    pub(crate) object: Root,
+    pub(crate) count: i32,
+}
+
+/// A continuation on a carrier's stack, and what was there before it.
+#[derive(Clone, Copy)]
+pub(crate) struct Mount {
+    pub continuation: Handle,
+    /// The frame of `enterSpecial`, which stack walks do not see. The continuation's frames lie above it.
+    pub entry: *mut Frame,
+    pub is_virtual_thread: bool,
+    /// With the one that runs the continuation.
+    pub(crate) runtime_calls: u32,
+    pub(crate) outer_critical_sections: u32,
+    pub(crate) outer_jni_monitors: usize,
+    pub(crate) outer_lock_balances: usize,
+}
+
+/// Why a continuation cannot yield. The numbers are the library's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pin {
+    CriticalSection = 2,
+    Native = 3,
+    Monitor = 4,
+    /// There was no room for its frames.
+    Exception = 5,
+}
+
+/// The frames are frozen, and those on the stack are on their way out.
+#[derive(Clone, Copy)]
+pub(crate) struct Unmounting {
+    pub(crate) keeps_token: bool,
 }

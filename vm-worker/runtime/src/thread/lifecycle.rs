@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{CURRENT, Peer, Role, Status, Thread, monitor, registry};
+use super::{CURRENT, Peer, Role, Status, monitor, registry};
 use crate::library::{class, error, field, method, threads};
 use crate::memory::{allocate, strings};
+use crate::thread::Thread;
 use crate::{Handle, JavaResult, Root, events, flags, log, process};
 
 /// What the runtime and native code may use beyond the limit that Java code sees.
@@ -103,7 +104,7 @@ fn bind(new: Peer, stack_size: usize) -> Arc<Thread> {
 /// # Safety
 /// That thread's own OS thread has ended, and no other takes it over.
 pub(crate) unsafe fn take_over(orphan: &Peer) -> Arc<Thread> {
-    // SAFETY: the caller's contract.
+    // SAFETY: no other OS thread runs it any more.
     let thread = unsafe { orphan.whole() }.clone();
     occupy(&thread, java_stack_size(0));
     thread
@@ -142,7 +143,7 @@ pub fn detach(thread: &Thread) {
             && method::THREAD_DISPATCH_UNCAUGHT.call(thread, &[java_thread.into(), exception.into()]).is_err()
             && let Some(second) = thread.take_exception()
         {
-            let (class, name) = (second.class(), name_of(thread, java_thread));
+            let (class, name) = (second.class(), threads::name(thread, java_thread));
             log::err(format!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\""));
         }
         for listener in events::THREAD_ENDING.listeners() {
@@ -163,13 +164,6 @@ pub fn detach(thread: &Thread) {
     CURRENT.set(std::ptr::null());
     thread.become_safe();
     registry::remove(thread.id);
-}
-
-pub fn name_of(thread: &Thread, java_thread: Handle) -> String {
-    java_thread
-        .get_reference(thread, &field::THREAD_NAME)
-        .map(|name| strings::to_text(thread, name))
-        .unwrap_or_default()
 }
 
 /// From here on, `isAlive` is true.
@@ -196,15 +190,36 @@ fn retire(thread: &Thread, java_thread: Handle, status: Status) {
     });
 }
 
+/// Runs the constructor of a thread that the VM makes, and enters it in its group. Without a name it gets a number.
+fn construct(
+    thread: &Thread,
+    java_thread: Handle,
+    group: Handle,
+    name: Option<Handle>,
+    is_daemon: bool,
+) -> JavaResult<()> {
+    // On 17 the constructor takes this from the current thread, which may be the one being made.
+    threads::set_priority(thread, java_thread, threads::NORMAL_PRIORITY);
+    let constructor = if name.is_some() { &threads::NAMED_INIT } else { &threads::NUMBERED_INIT };
+    constructor.call(thread, &[java_thread.into(), group.into(), name.into()])?;
+    threads::set_daemon(thread, java_thread, is_daemon);
+    if threads::GROUP_ADD.is_present() {
+        threads::GROUP_ADD.call(thread, &[group.into(), java_thread.into()])?;
+    }
+    Ok(())
+}
+
 /// Gives an attached thread its `java.lang.Thread`. Without a name it gets a number.
 pub fn adopt<'a>(thread: &Thread, group: Handle, name: impl Into<Option<&'a str>>, daemon: bool) -> JavaResult<Handle> {
     let java_thread = allocate::instantiate(thread, &*class::THREAD.load(thread)?)?;
     let name = name.into().map(|name| strings::new(thread, name)).transpose()?;
     thread.set_java_thread(Some(java_thread.object()));
-    threads::construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.set_java_thread(None))?;
+    construct(thread, java_thread, group, name, daemon).inspect_err(|_| thread.set_java_thread(None))?;
     enlist(thread, thread.id, java_thread);
-    for listener in events::THREAD_STARTED.listeners().filter(|_| process::is_booted()) {
-        listener(thread, java_thread, None);
+    if process::is_booted() {
+        for listener in events::THREAD_STARTED.listeners() {
+            listener(thread, java_thread, None);
+        }
     }
     Ok(java_thread)
 }
@@ -222,7 +237,7 @@ pub fn start(thread: &Thread, java_thread: Handle) -> JavaResult<()> {
 /// Starts a daemon in the system group that runs Rust code, which may call Java code.
 pub fn start_daemon(thread: &Thread, name: &str, body: fn(&Thread) -> JavaResult<()>) -> JavaResult<()> {
     let java_thread = allocate::instantiate(thread, &class::THREAD)?;
-    threads::construct(thread, java_thread, system_group(thread), Some(strings::new(thread, name)?), true)?;
+    construct(thread, java_thread, system_group(thread), Some(strings::new(thread, name)?), true)?;
     start_with(thread, java_thread, move |thread, _| body(thread))
 }
 
@@ -251,7 +266,7 @@ pub fn start_with(
         let _ = body(&thread, java_thread);
         detach(&thread);
     };
-    let builder = std::thread::Builder::new().name(name_of(parent, java_thread).replace('\0', ""));
+    let builder = std::thread::Builder::new().name(threads::name(parent, java_thread).replace('\0', ""));
     let start = move || builder.stack_size(stack_size + STACK_RESERVE).spawn(run).map(drop);
     if let Some(held) = &mut *HELD_STARTS.lock() {
         held.push(Box::new(start));

@@ -7,34 +7,40 @@
 //! Locks are taken in this order, and none is held across a safepoint: the safepoint coordinator, the pool of monitors,
 //! a monitor's queues, the registry. Parkers, root pools and the pool of lock tokens come last, and one at a time.
 
-mod fault;
-mod java_stack;
+mod current;
+pub(crate) mod java_stack;
 pub mod lifecycle;
 pub(crate) mod lock_token;
 pub mod monitor;
-pub mod park;
+mod park;
+mod parker;
+mod peer;
 pub mod registry;
 pub mod safepoint;
+pub(crate) mod sampling;
 mod shared;
 
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, RandomState};
-use std::io;
 use std::ops::Deref;
-use std::ptr;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::{io, ptr};
 
 pub use java_stack::JavaStack;
 use parking_lot::Mutex;
+pub use peer::Peer;
 use shared::RootCell;
-pub use shared::{Peer, Shared};
+pub use shared::{Role, Shared};
 use vm_classfile::Name;
 use vm_heap::{Mutator, Object, Slot};
 
-use crate::library::threads;
+use crate::LoaderRef;
 use crate::memory::handle_stack::HandleStack;
 use crate::memory::mapping::Mapping;
-use crate::{Handle, LoaderRef};
+
+/// The address of JNI's function table.
+pub(crate) static JNI_FUNCTIONS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static CURRENT: Cell<*const Thread> = const { Cell::new(ptr::null()) };
@@ -58,21 +64,21 @@ pub struct Thread {
 
     /// Always zero. As an allocation limit, it sends every allocation of compiled code to the runtime.
     pub(crate) no_room: usize,
-    pub(crate) handles: HandleStack,
+    pub handles: HandleStack,
     /// The lowest stack pointer at which Java code may start a call.
     pub(crate) native_stack_limit: Cell<usize>,
     pub(crate) critical_regions: Cell<u32>,
     pub(crate) in_foreign_code: Cell<bool>,
-    pub(crate) contended_monitor: Cell<Option<monitor::MonitorRef>>,
+    /// The object whose lock the thread is blocked on or waiting in.
+    pub(crate) contended: RootCell,
     /// The library's `Object[]` of the scoped values that the current thread has lately read.
     pub(crate) scoped_value_cache: RootCell,
     /// For the next virtual thread that is mounted without a token.
     pub(crate) spare_lock_token: Cell<Option<lock_token::FreeToken>>,
-    pub(crate) freezing_survey: Cell<Option<Box<crate::continuation::Survey>>>,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(LoaderRef, Name)>>,
     pub(crate) pins: Mutex<crate::memory::pins::Pins>,
-    pub(crate) allocation_sampling: crate::jit::sampling::Sampling,
+    pub(crate) allocation_sampling: sampling::Sampling,
     random: Cell<u64>,
     _exit_buffer_memory: Mapping,
 }
@@ -86,13 +92,6 @@ impl Deref for Thread {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Java,
-    /// Reads and allocates objects, but never runs Java code. What would load a class or throw fails quietly.
-    Service,
-}
-
 /// Each OS thread's `RandomState` has keys of its own from the kernel.
 fn random_seed() -> u64 {
     RandomState::new().hash_one(0) | 1
@@ -104,7 +103,7 @@ impl Thread {
         let stack = JavaStack::new(lock_token::of_carrier(id), stack_size)?;
         let exit_buffer_memory = Mapping::anywhere(vm_compiler::abi::EXIT_BUFFER_SLOTS * size_of::<u64>())?;
         Ok(Thread {
-            jni_functions: crate::native::natives().jni_functions,
+            jni_functions: JNI_FUNCTIONS.load(Relaxed),
             mutator: Mutator::default(),
             call_result: Cell::new(0),
             exit_buffer: exit_buffer_memory.start() as *mut u64,
@@ -115,10 +114,9 @@ impl Thread {
             native_stack_limit: Cell::new(0),
             critical_regions: Cell::new(0),
             in_foreign_code: Cell::new(false),
-            contended_monitor: Cell::new(None),
+            contended: RootCell::default(),
             scoped_value_cache: RootCell::default(),
             spare_lock_token: Cell::new(None),
-            freezing_survey: Cell::new(None),
             defining: RefCell::default(),
             pins: Mutex::default(),
             allocation_sampling: Default::default(),
@@ -139,32 +137,6 @@ impl Thread {
         unsafe { CURRENT.get().as_ref() }.map(body)
     }
 
-    pub fn peer(&self) -> Peer {
-        registry::by_id(self.id).expect("an attached thread is registered")
-    }
-
-    /// Makes this the platform thread, and the current one.
-    fn set_java_thread(&self, java_thread: Option<Object>) {
-        self.java_thread.set(java_thread);
-        self.current_thread.set(java_thread);
-    }
-
-    /// The library mounts a virtual thread, or takes up the platform thread again.
-    pub fn set_current_thread(&self, java_thread: Handle) {
-        self.current_thread.set(Some(java_thread.object()));
-        for listener in crate::events::CURRENT_THREAD_CHANGED.listeners() {
-            listener(self);
-        }
-    }
-
-    pub fn scoped_value_cache(&self) -> Option<Handle> {
-        self.scoped_value_cache.get().map(|cache| self.handle(cache))
-    }
-
-    pub fn set_scoped_value_cache(&self, cache: Option<Handle>) {
-        self.scoped_value_cache.set(cache.map(Handle::object));
-    }
-
     #[inline(always)]
     pub(crate) fn lock_token(&self) -> u32 {
         self.stack.lock_token.load(Relaxed)
@@ -172,17 +144,6 @@ impl Thread {
 
     pub(crate) fn set_lock_token(&self, token: u32) {
         self.stack.lock_token.store(token, Relaxed);
-    }
-
-    /// Runs `body` with `Thread.getState` reporting `status`.
-    pub(crate) fn with_status<R>(&self, status: Status, body: impl FnOnce() -> R) -> R {
-        let set = |status: Status| {
-            self.scope(|| self.java_thread(self).map(|thread| threads::set_status(self, thread, status as i32)))
-        };
-        set(status);
-        let result = body();
-        set(Status::Runnable);
-        result
     }
 
     /// An xorshift generator, for identity hashes and stress decisions.
@@ -199,8 +160,24 @@ impl Thread {
     pub(crate) fn own_roots(&self) -> impl Iterator<Item = Slot> {
         // SAFETY: an `Option<Object>` is a word that holds null or an object.
         let exception = unsafe { Slot::root(self.stack.pending_exception.as_ptr().cast()) };
-        let cells = [&self.java_thread, &self.current_thread, &self.scoped_value_cache].map(RootCell::slot);
+        let cells =
+            [&self.java_thread, &self.current_thread, &self.scoped_value_cache, &self.contended].map(RootCell::slot);
         cells.into_iter().chain([exception]).chain(self.handles.slots())
+    }
+
+    pub fn has_virtual_thread_frames(&self) -> bool {
+        self.stack.virtual_thread_mount().is_some()
+    }
+
+    /// Whether what looks like a pending exception is a continuation's way out. No tool should report it.
+    #[inline]
+    pub fn is_unmounting(&self) -> bool {
+        self.stack.unmounting.get().is_some()
+    }
+
+    /// The object whose lock the thread is blocked on or waiting in.
+    pub fn contended_object(&self) -> Option<Object> {
+        self.contended.get()
     }
 }
 

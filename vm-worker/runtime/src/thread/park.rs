@@ -2,51 +2,13 @@
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
-
-use super::{Shared, Status, Thread};
-use crate::library::{error, field};
+use super::{Shared, Status};
+use crate::library::{error, field, threads};
+use crate::thread::Thread;
+use crate::thread::parker::{deadline_after, has_passed};
 use crate::{Handle, JavaResult, Root, events};
-
-/// One permit, which `unpark` gives and `park` takes.
-#[derive(Default)]
-pub(crate) struct Parker {
-    permit: Mutex<bool>,
-    given: Condvar,
-}
-
-impl Parker {
-    fn take_permit(&self) -> bool {
-        std::mem::take(&mut *self.permit.lock())
-    }
-
-    /// May return early for no reason.
-    pub(crate) fn park(&self, deadline: Option<Instant>) {
-        let mut permit = self.permit.lock();
-        match deadline {
-            _ if *permit => {}
-            Some(deadline) => drop(self.given.wait_until(&mut permit, deadline)),
-            None => self.given.wait(&mut permit),
-        }
-        *permit = false;
-    }
-
-    pub(crate) fn unpark(&self) {
-        *self.permit.lock() = true;
-        self.given.notify_one();
-    }
-}
-
-/// `None` for no timeout, and for one too far off to represent.
-pub(crate) fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
-    Instant::now().checked_add(timeout?)
-}
-
-pub(crate) fn has_passed(deadline: Option<Instant>) -> bool {
-    deadline.is_some_and(|deadline| Instant::now() >= deadline)
-}
 
 impl Thread {
     /// `LockSupport.park`.
@@ -90,13 +52,20 @@ impl Thread {
         }
         interrupted
     }
+
+    /// Runs `body` with `Thread.getState` reporting `status`.
+    pub(crate) fn with_status<R>(&self, status: Status, body: impl FnOnce() -> R) -> R {
+        let set = |status: Status| {
+            self.scope(|| self.java_thread(self).map(|thread| threads::set_status(self, thread, status as i32)))
+        };
+        set(status);
+        let result = body();
+        set(Status::Runnable);
+        result
+    }
 }
 
 impl Shared {
-    pub fn unpark(&self) {
-        self.parker.unpark();
-    }
-
     /// Wakes the thread after its `interrupted` field was set.
     pub fn wake_for_interrupt(&self) {
         for listener in events::THREAD_INTERRUPTED.listeners() {

@@ -4,9 +4,10 @@ use std::io;
 
 use parking_lot::RwLock;
 
-use super::{Peer, Role, Thread, lock_token};
+use super::{Peer, Role, lock_token};
 use crate::Handle;
 use crate::library::field;
+use crate::thread::Thread;
 
 static REGISTRY: RwLock<Registry<Peer>> = RwLock::new(Registry::new());
 
@@ -83,6 +84,12 @@ pub fn of(java_thread: Handle) -> Option<Peer> {
     let id = || java_thread.get::<i64>(&field::THREAD_ID_IN_VM) as u32;
     // The second look rules out a thread that ended and whose id was given to another.
     by_id(id()).filter(|thread| thread.id == id())
+}
+
+impl Thread {
+    pub fn peer(&self) -> Peer {
+        by_id(self.id).expect("an attached thread is registered")
+    }
 }
 
 #[cfg(test)]

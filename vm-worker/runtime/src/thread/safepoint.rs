@@ -11,10 +11,10 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Peer, Shared, Thread, registry};
+use super::{Peer, Shared, registry};
 use crate::events::Channel;
-use crate::stack::reserve;
-use crate::{JavaResult, events, process};
+use crate::thread::Thread;
+use crate::{events, process};
 
 /// A thread that goes into native code just as the request is made may not announce it, so the requester looks again.
 const RECHECK: Duration = Duration::from_micros(200);
@@ -197,32 +197,23 @@ impl Thread {
         self.has_faulted.load(Relaxed) || self.asynchronous_exception.lock().is_some()
     }
 
-    /// A poll at a point that can throw, where `Thread.stop` takes effect.
-    pub(crate) fn poll_and_deliver(&self) -> JavaResult<()> {
-        self.check_fault()?;
-        let stop = self.asynchronous_exception.lock().take();
-        self.poll();
-        self.scope(|| stop.as_ref().and_then(|root| root.get(self)).map_or(Ok(()), |stop| Err(self.throw_object(stop))))
-    }
-
-    /// Polls, and throws `StackOverflowError` if the OS stack has no room for another call.
-    #[inline]
-    pub(crate) fn check_stack(&self) -> JavaResult<()> {
-        if crate::arch::stack_pointer() >= self.stack_limit.load(Relaxed) { Ok(()) } else { self.stack_limit_hit() }
-    }
-
-    #[cold]
-    pub(crate) fn stack_limit_hit(&self) -> JavaResult<()> {
-        self.poll_and_deliver()?;
-        reserve::check_native_stack(self)
-    }
-
     pub fn enter_critical_region(&self) {
         self.critical_regions.set(self.critical_regions.get() + 1);
     }
 
     pub fn leave_critical_region(&self) {
         self.critical_regions.set(self.critical_regions.get().saturating_sub(1));
+    }
+
+    /// Whether it is in Java code, or in the VM on behalf of that.
+    pub fn runs_java_now(&self) -> bool {
+        self.can_run_java() && self.is_running() && !self.in_foreign_code.get()
+    }
+
+    /// May be called in a signal handler.
+    pub fn note_fault(&self) {
+        self.has_faulted.store(true, Relaxed);
+        self.request_poll();
     }
 }
 

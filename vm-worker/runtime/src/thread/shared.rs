@@ -1,7 +1,5 @@
-//! What other threads may touch of a [`Thread`] while it runs, and the handle by which they do.
+//! What other threads may touch of a [`Thread`](super::Thread) while it runs.
 
-use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::time::Duration;
@@ -9,10 +7,10 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use vm_heap::{Object, Slot};
 
-use super::park::Parker;
-use super::{Role, Thread, lock_token};
+use super::lock_token;
+use super::parker::Parker;
+use crate::Root;
 use crate::events::Attachments;
-use crate::{Handle, Root};
 
 /// The part of a [`Thread`] that is `Sync`. Both `Thread` and [`Peer`] dereference to it.
 #[repr(C)]
@@ -81,63 +79,14 @@ impl Shared {
         self.os_id.load(Relaxed)
     }
 
-    /// The platform thread's `java.lang.Thread`, as a handle of `reader`, which is running.
-    pub fn java_thread(&self, reader: &Thread) -> Option<Handle> {
-        self.java_thread.get().map(|object| reader.handle(object))
-    }
-
-    /// Likewise the virtual thread that is mounted on it, or else the platform thread.
-    pub fn current_thread(&self, reader: &Thread) -> Option<Handle> {
-        self.current_thread.get().map(|object| reader.handle(object))
-    }
-
     /// That of the platform thread.
     #[inline]
     pub(crate) fn own_lock_token(&self) -> u32 {
         lock_token::of_carrier(self.id)
     }
-}
 
-/// Keeps a thread's memory alive, for use on any thread. The rest of it is reached through
-/// [`StoppedWorld::thread`](super::safepoint::StoppedWorld::thread).
-///
-/// ```compile_fail
-/// fn allocated_by(peer: &vm_runtime::thread::Peer) -> u64 {
-///     peer.mutator.allocated_bytes()
-/// }
-/// ```
-#[derive(Clone)]
-pub struct Peer(Arc<Thread>);
-
-// SAFETY: a peer gives out only the part that is `Sync`, and nothing in a thread must be dropped by its own OS thread.
-unsafe impl Send for Peer {}
-// SAFETY: as above.
-unsafe impl Sync for Peer {}
-
-impl Deref for Peer {
-    type Target = Shared;
-
-    fn deref(&self) -> &Shared {
-        const fn is_sync<T: Sync>() {}
-        const { is_sync::<Shared>() };
-        &self.0.shared
-    }
-}
-
-impl Peer {
-    pub(super) fn new(thread: Thread) -> Peer {
-        #[expect(clippy::arc_with_non_send_sync, reason = "a peer shares only the part that is Sync")]
-        Peer(Arc::new(thread))
-    }
-
-    pub(super) fn lock_token(&self) -> u32 {
-        self.0.stack.lock_token.load(Relaxed)
-    }
-
-    /// # Safety
-    /// While the result is used, no other OS thread runs this one: it is the caller's own, stopped, or not started.
-    pub(crate) unsafe fn whole(&self) -> &Arc<Thread> {
-        &self.0
+    pub fn unpark(&self) {
+        self.parker.unpark();
     }
 }
 
@@ -162,4 +111,18 @@ impl RootCell {
         // SAFETY: the word holds null or an object.
         unsafe { Slot::root(self.0.as_ptr()) }
     }
+}
+
+impl Shared {
+    /// A tool's own state for this thread, made at its first use.
+    pub fn attachment<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
+        self.attachments.get()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Java,
+    /// Reads and allocates objects, but never runs Java code. What would load a class or throw fails quietly.
+    Service,
 }

@@ -6,15 +6,17 @@ use vm_compiler::output::CompileError;
 use vm_compiler::switches::Optimization;
 use vm_compiler::vm::{Level, OsrEntry, Request};
 
-use super::queue::Task;
-use super::{control, log, policy, switches};
-use crate::events::{self, Compilation};
-use crate::interpreter::body::Body;
-use crate::jit::code::{self, Product};
-use crate::jit::facts::{self, Facts};
-use crate::jit::{cache, calls, dependencies};
-use crate::thread::safepoint;
-use crate::{Method, Thread, flags};
+use super::task::Task;
+use super::{log, policy, switches};
+use crate::code::cache;
+use crate::events::Compilation;
+use crate::jit::facts::Facts;
+use crate::jit::product::Product;
+use crate::jit::sweep::sweep;
+use crate::jit::{calls, dependencies, facts};
+use crate::metadata::body::Body;
+use crate::tier::{eligibility, retirement};
+use crate::{Method, Thread, events, flags};
 
 /// A method whose level 4 code has failed this often is compiled without speculation.
 const MAX_SPECULATIVE_RECOMPILATIONS: u32 = 20;
@@ -32,7 +34,7 @@ pub(super) fn run(thread: &Thread, compiler: &mut Compiler, task: &Task) {
         Err(CompileError::Bug(cause)) => panic!("compiler bug in {} at level {}: {cause}", task.method, task.level),
         Err(cause) => {
             log::refused(task, &cause);
-            task.method.tier.lock().refuse(task.level.compiler(), task.osr_bci.is_some());
+            task.method.tier_state().refuse(task.level.compiler(), task.osr_bci.is_some());
             Err(cause.to_string())
         }
     };
@@ -66,7 +68,7 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
         _ => [&flags::TIER3_INVOKE_NOTIFY_FREQ_LOG, &flags::TIER3_BACKEDGE_NOTIFY_FREQ_LOG],
     }
     .map(|log| 1 << log.get());
-    let failures = method.tier.lock().failed_speculations;
+    let failures = method.tier_state().failed_speculations;
     let (mut switches, records_locals) = (switches::switches_for(Some(method)), dependencies::are_locals_observed());
     if records_locals {
         // A local whose allocation was removed would have no object to show.
@@ -78,7 +80,7 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
         osr: osr.transpose()?,
         invocation_interval,
         back_edge_interval,
-        inline: flags::INLINE.get() && (task.level == Level::Optimized || !super::is_redefinition_expected()),
+        inline: flags::INLINE.get() && (task.level == Level::Optimized || !dependencies::is_redefinition_expected()),
         speculate: failures < MAX_SPECULATIVE_RECOMPILATIONS,
         switches,
         records_locals,
@@ -86,7 +88,7 @@ fn request(thread: &Thread, task: &Task) -> Result<Request, CompileError> {
         stress_seed: flags::STRESS_INLINING.get().then(|| policy::stress_draw(&method)),
         log_optimizations: task.level == Level::Optimized && flags::PRINT_OPTIMIZATIONS.get(),
         log_inlining: task.settings.prints_inlining.unwrap_or(flags::PRINT_INLINING.get()),
-        list: task.settings.prints_code.unwrap_or_else(|| control::commands(method).print),
+        list: task.settings.prints_code.unwrap_or_else(|| eligibility::commands(method).print),
     })
 }
 
@@ -95,18 +97,18 @@ fn osr_entry(body: &Body, method: &Method, bci: Bci) -> Option<OsrEntry> {
     if !frame.stack.is_empty() {
         return None;
     }
-    let monitors = locking::held_at(method.code()?, &method.holder.file.pool, bci)?;
+    let monitors = locking::held_at(method.code()?, method.pool(), bci)?;
     Some(OsrEntry { bci: bci.into(), locals: frame.locals, monitors })
 }
 
 fn install(thread: &Thread, product: Product) -> Result<(), &'static str> {
     let start = product.reserve().or_else(|| make_room(thread, &product)).ok_or("the code cache is full")?;
     let code = product.place(start);
-    if dependencies::install(thread, &code, || code.method.tier.lock().install(&code)) {
+    if dependencies::install(thread, &code, || code.method.tier_state().install(&code)) {
         log::installed(&code);
         Ok(())
     } else {
-        super::retire(&code);
+        retirement::retire(&code);
         Err("an assumption stopped holding during the compilation")
     }
 }
@@ -133,18 +135,13 @@ fn make_room(thread: &Thread, product: &Product) -> Option<usize> {
     start
 }
 
-/// Frees the retired code that no frame runs.
-pub fn sweep(thread: &Thread) {
-    safepoint::stop_the_world(thread, code::free_unused);
-}
-
 /// Code that still counts after so many later compilations has stopped getting hotter.
 fn flush_cold_code() {
-    let mut counting: Vec<_> = code::all().into_iter().filter(|code| code.level.has_counters()).collect();
+    let mut counting: Vec<_> = cache::all().into_iter().filter(|code| code.level.has_counters()).collect();
     counting.sort_by_key(|code| code.id);
     for code in &counting[..counting.len() / 2] {
-        super::retire(code);
+        retirement::retire(code);
         code.method.counters().clear();
-        code.method.tier.lock().restart_profiling(&code.method);
+        code.method.tier_state().restart_profiling(&code.method);
     }
 }

@@ -1,47 +1,21 @@
 //! Asks about and steers compilation from outside the policy, for WhiteBox.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use parking_lot::Mutex;
 use vm_classfile::Bci;
-use vm_classfile::bytecode::op::RETURN;
 use vm_compiler::level::{CompilerKind, Level};
-use vm_options::Directives;
 
-use super::directives::{self, Settings};
+pub use super::eligibility::is_compilable;
 use super::queue::BROKER;
+pub use super::state::code;
 use super::thresholds::Trigger;
-use super::{log, policy, switches};
-use crate::jit::code::{self, Code};
+use super::{policy, switches};
+use crate::code::{Code, cache};
 use crate::jit::dependencies;
-use crate::stack::{self, PhysicalFrame};
+use crate::stack::PhysicalFrame;
 use crate::thread::safepoint;
-use crate::{MethodRef, Thread, flags, library, process};
-
-const HUGE_METHOD_BYTES: usize = 8000;
-
-pub(super) fn commands(method: MethodRef) -> Directives {
-    process::options().compile_commands.for_method(&method.holder.name, method.name(), method.descriptor())
-}
-
-/// The answer is kept, since under `-Xcomp` each call of an excluded method asks again.
-fn is_excluded_by_command(method: MethodRef) -> bool {
-    if method.tier.peek(|state| Some(state.is_excluded)) == Some(true) {
-        return true;
-    }
-    let is_excluded = commands(method).excluded;
-    method.tier.lock().is_excluded = is_excluded;
-    is_excluded
-}
-
-/// The code that calls enter, or the best of the method's OSR code.
-pub fn code(method: MethodRef, is_osr: bool) -> Option<Arc<Code>> {
-    method.tier.peek(|state| if is_osr { state.best_osr_code().cloned() } else { state.code.clone() })
-}
+use crate::{MethodRef, Thread, flags, stack};
 
 pub fn is_queued(method: MethodRef) -> bool {
-    method.tier.peek(|state| Some(state.is_queued)).unwrap_or(false)
+    method.read_tier_state(|state| Some(state.is_queued)).unwrap_or(false)
 }
 
 pub fn queue_length(compiler: CompilerKind) -> usize {
@@ -52,25 +26,6 @@ pub fn queue_length(compiler: CompilerKind) -> usize {
 pub fn is_frame_invalidated(thread: &Thread, depth: usize) -> bool {
     let frame = stack::physical_frames(thread).nth(depth);
     matches!(frame, Some(PhysicalFrame::Compiled(frame)) if frame.must_leave())
-}
-
-pub fn is_compilable(method: MethodRef, level: Level, is_osr: bool) -> bool {
-    if level == Level::Interpreted {
-        return false;
-    }
-    let fits =
-        |code: &vm_classfile::Code| code.bytes.len() <= HUGE_METHOD_BYTES || !flags::DONT_COMPILE_HUGE_METHODS.get();
-    let cutoff = u32::try_from(flags::PER_METHOD_RECOMPILATION_CUTOFF.get()).unwrap_or(u32::MAX);
-    let is_refused = method.tier.peek(|state| {
-        Some(state.is_refused(level.compiler(), is_osr) || (level == Level::Optimized && state.recompilations > cutoff))
-    });
-    method.code().is_some_and(fits)
-        && is_refused != Some(true)
-        && !library::has_inspected_locals(&method)
-        && !method.may_misuse_locks()
-        && !directives::settings_for(&method, level.compiler())
-            .is_excluded
-            .unwrap_or_else(|| is_excluded_by_command(method))
 }
 
 fn has_level(level: Level) -> bool {
@@ -86,7 +41,7 @@ pub fn has_intrinsic(method: MethodRef, caller: Option<MethodRef>, level: Level)
 }
 
 pub fn make_not_compilable(method: MethodRef, compiler: CompilerKind, is_osr: bool) {
-    method.tier.lock().refuse(compiler, is_osr);
+    method.tier_state().refuse(compiler, is_osr);
 }
 
 /// Says whether the method is queued now, or has code of that level.
@@ -97,9 +52,9 @@ pub fn enqueue(thread: &Thread, method: MethodRef, level: Level, osr_bci: Option
     // A complete profile needs no more recording.
     let is_needless = level == Level::Profiled
         && policy::highest_level() == Level::Optimized
-        && policy::is_profiled(&method, &method.tier.lock(), Trigger::Calls);
+        && policy::is_profiled(&method, &method.tier_state(), Trigger::Calls);
     let level = if is_needless { Level::Counted } else { level };
-    let has_code = || method.tier.lock().all_code().any(|code| code.osr_bci == osr_bci && code.level == level);
+    let has_code = || method.tier_state().all_code().any(|code| code.osr_bci == osr_bci && code.level == level);
     if !has_code() {
         BROKER.submit(thread, method, level, osr_bci);
     }
@@ -110,7 +65,7 @@ pub fn enqueue(thread: &Thread, method: MethodRef, level: Level, osr_bci: Option
 pub fn deoptimize_method(thread: &Thread, method: MethodRef, is_osr: bool) -> usize {
     let has_inlined =
         |code: &Code| code.scopes.iter().any(|scope| scope.caller.is_some() && scope.method.0 == method.address());
-    let mut codes = code::all();
+    let mut codes = cache::all();
     codes.retain(|code| {
         code.is_in_use() && (code.method == method && code.osr_bci.is_some() == is_osr || has_inlined(code))
     });
@@ -119,7 +74,7 @@ pub fn deoptimize_method(thread: &Thread, method: MethodRef, is_osr: bool) -> us
 }
 
 pub fn deoptimize_all(thread: &Thread) {
-    dependencies::invalidate(thread, &code::all());
+    dependencies::invalidate(thread, &cache::all());
 }
 
 /// Sends every thread's compiled frames to the interpreter, and with `retire` gives up their code. Returns how many
@@ -135,7 +90,7 @@ pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
     if retire {
         dependencies::invalidate(
             thread,
-            &code::all().into_iter().filter(|code| running.contains(&code.id)).collect::<Vec<_>>(),
+            &cache::all().into_iter().filter(|code| running.contains(&code.id)).collect::<Vec<_>>(),
         );
     }
     running.len()
@@ -144,7 +99,7 @@ pub fn deoptimize_frames(thread: &Thread, retire: bool) -> usize {
 /// The method may go to level 4 without more profiling.
 pub fn mark_profiled(method: MethodRef) {
     if method.code().is_some() {
-        let mut state = method.tier.lock();
+        let mut state = method.tier_state();
         state.ensure_profile(&method);
         state.is_profiled = true;
     }
@@ -152,43 +107,17 @@ pub fn mark_profiled(method: MethodRef) {
 
 /// Resets the counters, the profile and the refusals.
 pub fn clear_state(method: MethodRef) {
-    method.tier.lock().clear(&method);
+    method.tier_state().clear(&method);
 }
 
 /// Returns the earlier setting.
 pub fn set_must_inline(method: MethodRef, must: bool) -> bool {
-    std::mem::replace(&mut method.tier.lock().must_inline, must)
+    std::mem::replace(&mut method.tier_state().must_inline, must)
 }
 
 /// Returns the earlier setting.
 pub fn set_must_not_inline(method: MethodRef, must_not: bool) -> bool {
-    std::mem::replace(&mut method.tier.lock().must_not_inline, must_not)
-}
-
-pub(crate) fn forced_inlining(method: MethodRef, compilation: &Settings) -> Option<bool> {
-    if library::has_inspected_locals(&method) || method.may_misuse_locks() {
-        return Some(false);
-    }
-    let demanded =
-        method.tier.peek(|state| (state.must_inline || state.must_not_inline).then_some(!state.must_not_inline));
-    demanded.or_else(|| compilation.inlines(&method)).or_else(|| commands(method).inline)
-}
-
-/// A `blackhole` command that names any but an empty static method draws HotSpot's warning, once.
-pub(crate) fn is_blackhole(method: MethodRef) -> bool {
-    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let requirement = match method.code() {
-        _ if !commands(method).blackhole => return false,
-        _ if method.result_kind().is_some() => "methods with void type",
-        code if code.is_none_or(|code| code.bytes[..] != [RETURN]) || method.takes_lock() => "empty methods",
-        _ if !method.is_static() => "static methods",
-        _ => return true,
-    };
-    let name = format!("{}.{}{}", method.holder, method.name(), method.descriptor());
-    if WARNED.lock().insert(name.clone()) {
-        log::warn(&format!("Blackhole compile option only works for {requirement}: {name}"));
-    }
-    false
+    std::mem::replace(&mut method.tier_state().must_not_inline, must_not)
 }
 
 /// While locked, nothing new is compiled and queued methods stay queued.
@@ -198,7 +127,7 @@ pub fn lock_compilation(is_locked: bool) {
 
 /// Empties the caches of call sites, and every class's cache of interface methods.
 pub fn clear_inline_caches() {
-    code::clear_inline_caches();
+    cache::clear_inline_caches();
     for class in crate::Loader::all().iter().flat_map(|loader| loader.defined_classes()) {
         for entry in &class.interface_cache {
             entry.store(0, std::sync::atomic::Ordering::Relaxed);

@@ -7,9 +7,8 @@ use vm_classfile::Bci;
 use vm_compiler::level::Level;
 use vm_compiler::output::{CompileError, Reason};
 
-use super::queue::Task;
-use crate::jit::cache;
-use crate::jit::code::Code;
+use super::task::Task;
+use crate::code::{Code, cache};
 use crate::{Method, MethodRef, flags, log, process};
 
 fn line(id: u32, method: &Method, level: Level, osr_bci: Option<Bci>, is_blocking: bool, remark: &str) {

@@ -11,13 +11,15 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxBuildHasher;
 use vm_classfile::Bci;
 use vm_classfile::bytecode::Instruction;
-use vm_compiler::level::CompilerKind::{self, Baseline, Optimizing};
-use vm_compiler::level::Level::{self, Counted, Interpreted, Optimized, Plain, Profiled};
+use vm_compiler::level::CompilerKind::{Baseline, Optimizing};
+use vm_compiler::level::Level::{Counted, Interpreted, Optimized, Plain, Profiled};
+use vm_compiler::level::{CompilerKind, Level};
 
 use super::control;
 use super::queue::BROKER;
-use super::state::{Counts, State};
+use super::state::State;
 use super::thresholds::{Thresholds, Trigger};
+use crate::metadata::counters::Counts;
 use crate::{Method, MethodRef, flags};
 
 const COUNTER_HALF_LIFE: Duration = Duration::from_secs(30);
@@ -31,7 +33,7 @@ pub(super) static STRESS_SEED: LazyLock<u64> = LazyLock::new(|| {
 
 /// `None` if the method is to stay as it is.
 pub(super) fn level_for_calls(method: MethodRef) -> Option<Level> {
-    let mut state = method.tier.lock();
+    let mut state = method.tier_state();
     let current = state.level();
     if state.is_queued {
         return None;
@@ -50,7 +52,7 @@ pub(super) fn level_for_calls(method: MethodRef) -> Option<Level> {
 }
 
 pub(super) fn level_for_loop(method: MethodRef, bci: Bci, running: Level) -> Option<Level> {
-    let state = method.tier.lock();
+    let state = method.tier_state();
     if state.is_queued || !flags::USE_ON_STACK_REPLACEMENT.get() {
         return None;
     }

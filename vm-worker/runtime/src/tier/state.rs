@@ -1,7 +1,7 @@
 //! What the tiers keep about one method.
 
-use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::atomic::Ordering::Release;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -13,8 +13,10 @@ use vm_compiler::profile::Profile;
 use vm_compiler::vm::ClassId;
 
 use super::log;
-use crate::jit::code::Code;
-use crate::{Class, Meta, Method, arch};
+use crate::arch::adapter;
+use crate::code::Code;
+use crate::metadata::counters::Counts;
+use crate::{Class, Meta, Method, MethodRef};
 
 static PROFILES: Mutex<Vec<Weak<Profile>>> = Mutex::new(Vec::new());
 
@@ -27,17 +29,6 @@ pub(crate) fn forget_dead_classes() {
         profile.retain_classes(is_alive);
         true
     });
-    super::queue::BROKER.forget_dead_methods();
-}
-
-/// Most methods never get warm, so the state is made on demand. Nothing reaches a safepoint under its lock.
-#[derive(Default)]
-pub(crate) struct MethodState(OnceLock<Box<Mutex<State>>>);
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Counts {
-    pub invocations: u32,
-    pub back_edges: u32,
 }
 
 /// What a compiler will not compile of a method.
@@ -74,34 +65,17 @@ pub(crate) struct State {
     pub(super) last_event: Option<Instant>,
 }
 
-impl Counts {
-    pub fn of(method: &Method) -> Counts {
-        Counts {
-            invocations: method.counters().invocations.load(Relaxed),
-            back_edges: method.counters().back_edges.load(Relaxed),
-        }
-    }
-
-    pub fn since(self, earlier: Counts) -> Counts {
-        Counts {
-            invocations: self.invocations.saturating_sub(earlier.invocations),
-            back_edges: self.back_edges.saturating_sub(earlier.back_edges),
-        }
-    }
-
-    pub fn total(self) -> u64 {
-        u64::from(self.invocations) + u64::from(self.back_edges)
-    }
-}
-
-impl MethodState {
-    pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.get_or_init(Box::default).lock()
+impl Method {
+    /// Nothing reaches a safepoint under the lock.
+    pub(crate) fn tier_state(&self) -> MutexGuard<'_, State> {
+        let state = self.tier_slot.get_or_init(|| Box::new(Mutex::<State>::default()));
+        state.downcast_ref::<Mutex<State>>().expect("only the tiers fill the slot").lock()
     }
 
     /// `None` for a method that has no state yet.
-    pub fn peek<R>(&self, read: impl FnOnce(&State) -> Option<R>) -> Option<R> {
-        read(&self.0.get()?.lock())
+    pub(crate) fn read_tier_state<R>(&self, read: impl FnOnce(&State) -> Option<R>) -> Option<R> {
+        self.tier_slot.get()?;
+        read(&self.tier_state())
     }
 }
 
@@ -177,11 +151,16 @@ impl State {
 
     pub(super) fn remove(&mut self, code: &Arc<Code>) {
         if self.code.take_if(|installed| Arc::ptr_eq(installed, code)).is_some() {
-            code.method.entry.store(arch::interpreter_adapter(), Release);
+            code.method.entry.store(adapter::interpreter_adapter(), Release);
         }
         self.osr_codes.retain(|installed| !Arc::ptr_eq(installed, code));
         if code.mark_retired() {
             log::retired(code);
         }
     }
+}
+
+/// The code that calls enter, or the best of the method's OSR code.
+pub fn code(method: MethodRef, is_osr: bool) -> Option<Arc<Code>> {
+    method.read_tier_state(|state| if is_osr { state.best_osr_code().cloned() } else { state.code.clone() })
 }

@@ -2,8 +2,8 @@
 
 use vm_compiler::level::CompilerKind;
 
-use super::state::Counts;
 use crate::flags;
+use crate::metadata::counters::Counts;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trigger {

@@ -1,6 +1,7 @@
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -194,7 +195,7 @@ public class Continuations {
         Object held = new Object();
         watched = new WeakReference<>(held);
         pause();
-        garbage = held.getClass();
+        Reference.reachabilityFence(held);
     }
 
     static void abandonment() {

@@ -1,9 +1,9 @@
 //! The commands about compiled code. Nothing here reaches a safepoint, so no method is unloaded while it is listed.
 
 use vm_classfile::Bci;
-use vm_runtime::jit::{cache, code};
-use vm_runtime::tier::{self, CompilerKind, Level, UnfinishedTask, directives};
-use vm_runtime::{JavaResult, Method};
+use vm_runtime::code::cache;
+use vm_runtime::tier::{CompilerKind, Level, UnfinishedTask, directives};
+use vm_runtime::{JavaResult, Method, tier};
 
 use super::arguments::{Kind, Parameter};
 use super::command::{Call, Command, Impact};
@@ -31,7 +31,7 @@ pub fn task_line(id: u32, method: &Method, level: Level, osr_bci: Option<Bci>) -
 
 fn code_list(_: &Call) -> JavaResult<String> {
     let mut text = String::new();
-    for code in code::all() {
+    for code in cache::all() {
         // HotSpot's numbers for "in use" and "not entrant".
         let state = if code.is_in_use() { 0 } else { 2 };
         let (method, start, end) = (code.method, code.start, code.start + code.size);

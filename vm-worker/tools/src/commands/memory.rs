@@ -8,7 +8,9 @@ use vm_runtime::{JavaResult, flags, process};
 
 use super::arguments::{Kind, Parameter};
 use super::command::{Call, Command, Impact};
-use crate::heap::{self, Contents, dump};
+use crate::heap::{
+    Contents, dump, {self},
+};
 
 const ALL: Parameter = Parameter::option("-all", Kind::Boolean, "Do not collect first, so weakly held objects stay");
 /// Scripts for HotSpot pass it.

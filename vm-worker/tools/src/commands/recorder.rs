@@ -4,7 +4,7 @@ use vm_classfile::BasicType;
 use vm_runtime::library::KnownClass;
 use vm_runtime::library::recorder_control::{EXECUTE, START_COMMAND};
 use vm_runtime::library::tools::{
-    self as known, CHECK_COMMAND, CONFIGURE_COMMAND, DUMP_COMMAND, STOP_COMMAND, VIEW_COMMAND,
+    CHECK_COMMAND, CONFIGURE_COMMAND, DUMP_COMMAND, STOP_COMMAND, VIEW_COMMAND, {self as known},
 };
 use vm_runtime::memory::{boxing, strings};
 use vm_runtime::{Handle, JavaResult, Thread, Value, exception};
@@ -83,9 +83,10 @@ fn output(thread: &Thread, outcome: JavaResult<Value>) -> JavaResult<String> {
 /// MBean server starts, which must not have to read the recorder's configurations.
 pub(super) fn manual(call: &Call, command: &Command) -> JavaResult<Option<String>> {
     let is_parsed_by_library = matches!(command.parameters, [Parameter { kind: Kind::Line, .. }]);
-    let Some(class) = command.class.filter(|_| is_parsed_by_library && call.source == Source::Attach) else {
+    if !is_parsed_by_library || call.source != Source::Attach {
         return Ok(None);
-    };
+    }
+    let Some(class) = command.class else { return Ok(None) };
     let lines = known::command_help(call.thread, instantiate(call.thread, class)?);
     let Command { name, description, impact, .. } = command;
     Ok(Some(format!("{name}\n{description}\n\nImpact: {impact:?}\n\n{}", output(call.thread, lines)?)))

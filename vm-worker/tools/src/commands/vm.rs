@@ -1,10 +1,10 @@
 //! The commands about the VM as a whole: its version, flags, properties and logs.
 
 use vm_options::log::{LogError, LogRequest};
-use vm_runtime::flags::{self, Origin, SetError, Type};
+use vm_runtime::flags::{Origin, SetError, Type};
 use vm_runtime::library::error;
 use vm_runtime::library::tools::SERIALIZE_PROPERTIES;
-use vm_runtime::{JavaResult, log, process};
+use vm_runtime::{JavaResult, flags, log, process};
 
 use super::arguments::{Kind, Parameter};
 use super::command::{Call, Command, text_from};
@@ -39,7 +39,7 @@ pub(super) const COMMANDS: &[Command] = &[
         "Print the date first",
     )]),
     Command::new("VM.version", "Print the versions of the VM and the JDK.", |_| {
-        Ok(format!("{} version {version}\nJDK {version}\n", vm_natives::VM_NAME, version = process::jdk().version))
+        Ok(format!("{} version {version}\nJDK {version}\n", process::VM_NAME, version = process::jdk().version))
     }),
 ];
 

@@ -1,15 +1,16 @@
 //! Writes a heap dump to a file.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use nix::errno::Errno;
-use vm_runtime::Thread;
-use vm_runtime::inspect;
+use vm_runtime::{Thread, inspect};
 
 use super::{Contents, create_private, records};
 

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use vm_runtime::inspect;
-use vm_runtime::{Class, ClassRef, Thread};
+use vm_runtime::{Class, ClassRef, Thread, inspect};
 
 use super::Contents;
 

@@ -4,7 +4,9 @@
 //! following references from the roots, so every reference that the collector follows must show as one. Those that are
 //! not Java fields are static fields with names in angle brackets, as in HotSpot's dumps.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use rustc_hash::FxHashMap;
 use vm_classfile::BasicType;

@@ -8,7 +8,9 @@ use vm_runtime::memory::metaspace;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, Meta, Method, Root, Thread, WeakRoot, size_of_type};
 
 use super::rules::{Demand, Rule};
-use crate::jni::loans::{self, Damage};
+use crate::jni::loans::{
+    Damage, {self},
+};
 
 /// `JNI_ABORT`, the highest.
 const LAST_RELEASE_MODE: i32 = 2;
@@ -71,7 +73,7 @@ fn resolve(thread: &Thread, reference: usize) -> Result<Option<Handle>, Misuse> 
         return Ok(None);
     }
     let is_weak = WeakRoot::is_at(reference);
-    let is_slot = is_weak || Root::is_at(reference) || thread.has_handle_at(reference);
+    let is_slot = is_weak || Root::is_at(reference) || thread.handles.contains(reference);
     require(is_slot && reference.is_multiple_of(size_of::<usize>()), Misuse::BadReference)?;
     // SAFETY: it is a slot's address. A slot that is not in use holds null.
     let object = unsafe { thread.resolve_reference(reference) };
@@ -106,7 +108,7 @@ impl Checker<'_> {
         match demand {
             Demand::Anything => Ok(()),
             Demand::Reference => resolve(self.thread, argument).map(drop),
-            Demand::Local => self.kind_of_reference(argument, "local", self.thread.has_handle_at(argument)),
+            Demand::Local => self.kind_of_reference(argument, "local", self.thread.handles.contains(argument)),
             Demand::Global => self.kind_of_reference(argument, "global", Root::is_at(argument)),
             Demand::Weak => self.kind_of_reference(argument, "weak global", WeakRoot::is_at(argument)),
             Demand::Object => self.object(argument, Misuse::NullObject).map(drop),

@@ -69,13 +69,13 @@ fn check_sequence(thread: &Thread, rule: &'static Rule) {
     }
     match rule.duty {
         Duty::CleansUp | Duty::LeavesCritical => {}
-        Duty::HandlesException => _ = thread.replace_unchecked_call(None),
+        Duty::HandlesException => _ = thread.handles.replace_unchecked_call(None),
         Duty::None | Duty::CallsJava | Duty::EntersCritical => {
             if thread.check_exception().is_err() {
                 warn(thread, "JNI call made with exception pending");
             }
             let this_call = (rule.duty == Duty::CallsJava).then_some(rule.name.as_str());
-            if let Some(earlier) = thread.replace_unchecked_call(this_call) {
+            if let Some(earlier) = thread.handles.replace_unchecked_call(this_call) {
                 warn(thread, &format!("JNI call made without checking exceptions when required to from {earlier}"));
             }
         }

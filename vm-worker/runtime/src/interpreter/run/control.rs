@@ -7,11 +7,11 @@ use vm_compiler::vm::Dispatch;
 use vm_heap::Object;
 
 use super::registers::{Bits, Break, Operand, Registers, Step};
-use crate::interpreter::frame::Frame;
 use crate::interpreter::{invoke, observe, quicken, slow};
 use crate::link::call::Call;
 use crate::link::select;
-use crate::{Class, Meta, MethodRef, narrow, tier};
+use crate::stack::frame::Frame;
+use crate::{Class, Meta, MethodRef, narrow, tiering};
 
 impl Registers<'_> {
     #[inline(always)]
@@ -61,7 +61,7 @@ impl Registers<'_> {
             let counter = &method.counters().back_edges;
             let count = counter.load(Relaxed).wrapping_add(1);
             counter.store(count, Relaxed);
-            let is_due = count & tier::back_edge_mask() == 0;
+            let is_due = count & tiering::back_edge_mask() == 0;
             if is_due || self.thread.is_poll_requested() {
                 cold_path();
                 self.pc = self.pc.wrapping_offset(distance);
@@ -111,7 +111,7 @@ impl Registers<'_> {
         if let Some(body) = method.body.get()
             && body.has_plain_entry.load(Relaxed)
             && !invoke::is_compiled(&method)
-            && count & tier::invocation_mask() != 0
+            && count & tiering::invocation_mask() != 0
             && Frame::fits(self.thread, arguments, body.max_locals, body.max_stack)
         {
             method.counters().invocations.store(count, Relaxed);

@@ -7,11 +7,10 @@ use vm_classfile::BasicType;
 use vm_heap::{Object, Primitive, layout, reference_size};
 
 use super::registers::{Bits, Operand, Registers, Step};
-use crate::class::describe;
 use crate::interpreter::slow;
-use crate::memory::value::load_bits;
+use crate::memory::bits::load_bits;
 use crate::thread::monitor;
-use crate::{Class, ClassRef, FieldRef, Meta, flags};
+use crate::{Class, ClassRef, FieldRef, Meta, exception, flags};
 
 /// A field or an element that an instruction has named and checked. It is of the type that the instruction uses.
 #[derive(Clone, Copy)]
@@ -129,14 +128,14 @@ impl Registers<'_> {
     }
 
     #[inline(always)]
-    pub fn array_length(&mut self) -> Step {
+    pub fn length_of_array(&mut self) -> Step {
         let array = self.pop_non_null()?;
         self.push(array.array_length() as Bits);
         Ok(())
     }
 
     #[inline(always)]
-    pub fn get<S: Primitive + Into<T>, T: Operand>(&mut self) -> Step {
+    pub fn get_field<S: Primitive + Into<T>, T: Operand>(&mut self) -> Step {
         let place = self.field()?;
         self.push_from::<S, T>(place);
         Ok(())
@@ -150,7 +149,7 @@ impl Registers<'_> {
     }
 
     #[inline(always)]
-    pub fn put<T: Operand, S: Primitive>(&mut self, convert: impl FnOnce(T) -> S) -> Step {
+    pub fn put_field<T: Operand, S: Primitive>(&mut self, convert: impl FnOnce(T) -> S) -> Step {
         let value = convert(self.pop());
         let place = self.field()?;
         self.store(place, value);
@@ -226,7 +225,7 @@ impl Registers<'_> {
         if let Some(class) = self.object(self.peek()).map(Class::of)
             && !class.is_subtype_of(&wanted)
         {
-            return Err(self.throw(|thread| describe::failed_cast(thread, &class, &wanted)));
+            return Err(self.throw(|thread| exception::failed_cast(thread, &class, &wanted)));
         }
         Ok(())
     }

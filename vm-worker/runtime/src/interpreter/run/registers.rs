@@ -4,9 +4,9 @@ use std::hint::cold_path;
 
 use vm_heap::Object;
 
-use crate::interpreter::frame::Frame;
-use crate::interpreter::word::{Cell, Word};
 use crate::interpreter::{slow, unwind};
+use crate::metadata::word::{Cell, Word};
+use crate::stack::frame::Frame;
 use crate::{JavaResult, Thread, Thrown};
 
 /// Why an instruction does not go on in these registers.

@@ -6,39 +6,18 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::inflated::{MonitorRef, Ticket, Waiter, inflate, pause};
-use super::{Owner, is_held, is_inflated, monitor_of, not_owner, try_enter};
-use crate::continuation::{self, Freezer, Pin, Pinning, Suspension};
-use crate::events::{self, Contention, Start, Wait};
+use super::{Owner, is_held, is_inflated, monitor_of, try_enter};
+use crate::continuation::{Freezer, Pin, Suspension};
+use crate::events::{Contention, Pinning, Wait};
 use crate::library::{continuations, error, threads};
-use crate::thread::park::{deadline_after, has_passed};
+use crate::thread::monitor::blocked::{Blocked, Stage};
+use crate::thread::monitor::try_exit;
+use crate::thread::parker::{deadline_after, has_passed};
 use crate::thread::{Status, Thread};
-use crate::{Handle, JavaResult, Root};
+use crate::{Handle, JavaResult, Root, Thrown, continuation, events};
 
 /// The pauses between tries of a thin lock, before it is inflated.
 const THIN_BACK_OFF: [u32; 3] = [8, 32, 128];
-
-/// A user of a monitor that does not own it yet. An unmounted thread keeps this with its frames.
-#[derive(Clone, Copy)]
-pub(crate) struct Blocked {
-    monitor: MonitorRef,
-    ticket: Ticket,
-    start: Start,
-    stage: Stage,
-}
-
-/// `entries` are those beyond the first that `wait` has given up.
-#[derive(Clone, Copy)]
-enum Stage {
-    Entering,
-    Waiting { entries: u32, timeout: Option<Duration> },
-    Reentering { entries: u32, was_notified: bool },
-}
-
-impl Blocked {
-    pub fn object(&self, reader: &Thread) -> Handle {
-        reader.handle(self.monitor.object())
-    }
-}
 
 /// Blocks the carrier if it must.
 pub fn enter(thread: &Thread, object: Handle) {
@@ -133,7 +112,7 @@ fn acquire(thread: &Thread, mut blocked: Blocked, suspension: Option<Suspension>
 
 fn block_carrier(thread: &Thread, monitor: MonitorRef) {
     let token = thread.lock_token();
-    thread.contended_monitor.set(Some(monitor));
+    thread.contended.set(Some(monitor.object()));
     thread.with_status(Status::Blocked, || {
         while let Some(ticket) = monitor.enter_or_queue(token, Waiter::Carrier(thread.peer())) {
             while monitor.is_queued(ticket) {
@@ -144,7 +123,7 @@ fn block_carrier(thread: &Thread, monitor: MonitorRef) {
             }
         }
     });
-    thread.contended_monitor.set(None);
+    thread.contended.set(None);
 }
 
 /// The thread owns the monitor now.
@@ -194,7 +173,7 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
     };
     let deadline = deadline_after(timeout);
     thread.waited_count.fetch_add(1, Relaxed);
-    thread.contended_monitor.set(Some(monitor));
+    thread.contended.set(Some(monitor.object()));
     let status = if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting };
     let woken = continuation::while_pinned(thread, pin.map(|pin| Pinning::new(pin, "Object.wait")), || {
         thread.with_status(status, || {
@@ -206,7 +185,7 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
             (blocked, monitor.leave_queues(blocked.ticket))
         })
     });
-    thread.contended_monitor.set(None);
+    thread.contended.set(None);
     let (blocked, was_waiting) = woken;
     go_on(thread, blocked, was_waiting, None)
 }
@@ -255,4 +234,20 @@ fn mark_notified(notifier: &Thread, waiter: &Waiter) {
         }
         Waiter::Unmounted(root) => continuations::mark_notified(root.get(notifier).expect("a root is strong")),
     }
+}
+
+pub fn exit(thread: &Thread, object: Handle) -> JavaResult<()> {
+    if try_exit(thread, object.object()) { Ok(()) } else { Err(not_owner(thread)) }
+}
+
+/// Runs `body` as a `synchronized` block would.
+pub fn synchronized<R>(thread: &Thread, object: Handle, body: impl FnOnce() -> R) -> R {
+    enter(thread, object);
+    let result = body();
+    try_exit(thread, object.object());
+    result
+}
+
+pub(crate) fn not_owner(thread: &Thread) -> Thrown {
+    thread.throw(&error::ILLEGAL_MONITOR_STATE, "current thread is not owner")
 }

@@ -11,12 +11,14 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 
 use parking_lot::Mutex;
+use vm_compiler::abi::{LOCK_ENTRIES as ENTRIES, LOCK_INFLATED as INFLATED};
 use vm_heap::Object;
 
-use super::{ENTRIES, INFLATED, ONE_ENTRY, TOKEN_MASK, Usage, monitor_in, swap_word, unblocking};
+use super::unblocking;
 use crate::thread::Peer;
+use crate::thread::lock_token::TOKEN_MASK;
 use crate::thread::safepoint::StoppedWorld;
-use crate::{Meta, Root, Thread};
+use crate::{Handle, Meta, Root, Thread};
 
 /// Either bit makes compiled code leave the lock to the runtime.
 const MUST_WAKE: u32 = 1 << 0;
@@ -314,4 +316,26 @@ pub(crate) fn deflate_idle(_: &StoppedWorld) {
         *monitor.queues.lock() = Queues::default();
         spare.push(monitor);
     }
+}
+
+pub(super) const ONE_ENTRY: u32 = 1 << ENTRIES.trailing_zeros();
+
+/// A lock's state, for tools.
+#[derive(Default)]
+pub struct Usage {
+    /// How often its owner has entered it.
+    pub entries: u32,
+    /// The `java.lang.Thread`s that wait to enter it, for the first time or after a notification.
+    pub entering: Vec<Handle>,
+    /// Those that wait for a notification.
+    pub waiting: Vec<Handle>,
+}
+
+pub(super) fn monitor_in(word: u32) -> Option<MonitorRef> {
+    // SAFETY: a word with this bit holds a monitor's address, and monitors are never freed.
+    (word & INFLATED != 0).then(|| unsafe { Meta::at(word - INFLATED) })
+}
+
+pub(super) fn swap_word(object: Object, expected: u32, word: u32) -> bool {
+    object.lock_word().compare_exchange(expected, word, SeqCst, Relaxed).is_ok()
 }

@@ -5,36 +5,29 @@
 //! kinds with one compare-and-swap. Every change is atomic, and any thread may inflate a held lock. Idle monitors are
 //! deflated at each collection.
 
+mod blocked;
 mod blocking;
 mod inflated;
 pub mod unblocking;
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Acquire;
 
-pub(crate) use blocking::{Blocked, enter_or_unmount, resume};
-pub use blocking::{enter, notify, wait};
-pub(crate) use inflated::{MonitorRef, deflate_idle};
-use vm_compiler::abi::{LOCK_ENTRIES as ENTRIES, LOCK_INFLATED as INFLATED};
+pub(crate) use blocked::Blocked;
+pub use blocking::{enter, exit, notify, synchronized, wait};
+pub(crate) use blocking::{enter_or_unmount, not_owner, resume};
+pub use inflated::Usage;
+pub(crate) use inflated::deflate_idle;
+use vm_compiler::abi::LOCK_ENTRIES as ENTRIES;
 use vm_heap::Object;
 
 use super::lock_token::TOKEN_MASK;
-use super::{Peer, Thread, registry};
-use crate::library::error;
-use crate::{Handle, JavaResult, Meta, Thrown};
-
-const ONE_ENTRY: u32 = 1 << ENTRIES.trailing_zeros();
-
-fn monitor_in(word: u32) -> Option<MonitorRef> {
-    // SAFETY: a word with this bit holds a monitor's address, and monitors are never freed.
-    (word & INFLATED != 0).then(|| unsafe { Meta::at(word - INFLATED) })
-}
+use super::{Peer, registry};
+use crate::Handle;
+use crate::thread::Thread;
+use crate::thread::monitor::inflated::{MonitorRef, ONE_ENTRY, monitor_in, swap_word};
 
 fn monitor_of(object: Object) -> Option<MonitorRef> {
     monitor_in(object.lock_word().load(Acquire))
-}
-
-fn swap_word(object: Object, expected: u32, word: u32) -> bool {
-    object.lock_word().compare_exchange(expected, word, SeqCst, Relaxed).is_ok()
 }
 
 pub fn is_inflated(object: Object) -> bool {
@@ -73,17 +66,6 @@ impl Owner {
     }
 }
 
-/// A lock's state, for tools.
-#[derive(Default)]
-pub struct Usage {
-    /// How often its owner has entered it.
-    pub entries: u32,
-    /// The `java.lang.Thread`s that wait to enter it, for the first time or after a notification.
-    pub entering: Vec<Handle>,
-    /// Those that wait for a notification.
-    pub waiting: Vec<Handle>,
-}
-
 pub fn usage(reader: &Thread, object: Object) -> Usage {
     let word = object.lock_word().load(Acquire);
     match monitor_in(word) {
@@ -119,28 +101,5 @@ pub(crate) fn try_exit(thread: &Thread, object: Object) -> bool {
         if swap_word(object, word, if word == token { 0 } else { word - ONE_ENTRY }) {
             return true;
         }
-    }
-}
-
-pub fn exit(thread: &Thread, object: Handle) -> JavaResult<()> {
-    if try_exit(thread, object.object()) { Ok(()) } else { Err(not_owner(thread)) }
-}
-
-/// Runs `body` as a `synchronized` block would.
-pub fn synchronized<R>(thread: &Thread, object: Handle, body: impl FnOnce() -> R) -> R {
-    enter(thread, object);
-    let result = body();
-    try_exit(thread, object.object());
-    result
-}
-
-pub(crate) fn not_owner(thread: &Thread) -> Thrown {
-    thread.throw(&error::ILLEGAL_MONITOR_STATE, "current thread is not owner")
-}
-
-impl Thread {
-    /// The object whose lock the thread is blocked on or waiting in.
-    pub fn contended_object(&self) -> Option<Object> {
-        Some(self.contended_monitor.get()?.object())
     }
 }
