@@ -40,8 +40,8 @@ fn types_and_categories_are_hotspots() {
     assert_eq!(
         own.join(" "),
         "UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters CarryLoopFields UseFullUnrolling \
-         VerifyCompiler PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining Collector GCALot \
-         GCALotInterval VerifyHeap LogJFR"
+         VerifyCompiler PrintOptimizations PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining \
+         Collector GCALot GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary LogJFR"
     );
     assert_eq!(flags::all().map(|flag| flag.name).collect::<HashSet<_>>().len(), flags::all().count());
 }
