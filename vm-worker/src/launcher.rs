@@ -1,8 +1,6 @@
 //! Does what the command line asks in a VM that has started, and then shuts the VM down, as `java` does.
 
-use vm_options::flags::{
-    Flag, Origin, {self},
-};
+use vm_options::flags::{self, Flag, Origin};
 use vm_options::{Action, Main, Options};
 use vm_runtime::library::launcher;
 use vm_runtime::library::launcher::{

@@ -4,9 +4,7 @@ mod fork;
 mod launcher;
 
 use std::fmt::Display;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use vm_options::{Action, HELP, Jdk, Options};

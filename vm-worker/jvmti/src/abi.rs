@@ -6,21 +6,15 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
-use std::ptr::{
-    NonNull, {self},
-};
+use std::ptr::{self, NonNull};
 
 use vm_classfile::text;
 use vm_runtime::native::Function;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, Meta, MethodRef, Thread};
 
 use crate::capabilities::Capabilities;
-use crate::environment::{
-    Environment, {self},
-};
-use crate::error::{
-    Error, Result, require, {self},
-};
+use crate::environment::{self, Environment};
+use crate::error::{self, Error, Result, require};
 
 /// A JNI reference as C has it.
 pub type Reference = usize;

@@ -12,9 +12,7 @@ use vm_runtime::memory::strings;
 use vm_runtime::shared_object::{AGENTS, SharedObject};
 use vm_runtime::{Thread, exception, flags, log, process};
 
-use crate::environment::{
-    Phase, {self},
-};
+use crate::environment::{self, Phase};
 use crate::{abi, events};
 
 /// What JNI's side of the VM lends to agents.

@@ -5,9 +5,7 @@ use vm_classfile::Bci;
 use vm_runtime::{ClassRef, FieldRef, MethodRef, Thread, debug};
 
 use crate::abi::Call;
-use crate::environment::{
-    Environment, {self},
-};
+use crate::environment::{self, Environment};
 use crate::error::{Error, Result, require};
 use crate::events;
 

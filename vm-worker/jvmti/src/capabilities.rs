@@ -6,9 +6,7 @@ use vm_runtime::jit::dependencies;
 use vm_runtime::{Thread, debug, process};
 
 use crate::abi::{Items, Out};
-use crate::environment::{
-    Environment, Phase, {self},
-};
+use crate::environment::{self, Environment, Phase};
 use crate::error::{Error, Result, require};
 
 bitflags::bitflags! {

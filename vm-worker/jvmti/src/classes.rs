@@ -4,9 +4,7 @@ use vm_classfile::AccessFlags;
 use vm_runtime::library::class::CLASS_LOADER;
 use vm_runtime::{ClassRef, Handle, Loader, LoaderRef};
 
-use crate::abi::{
-    Call, Out, Reference, set_optional_text, {self},
-};
+use crate::abi::{self, Call, Out, Reference, set_optional_text};
 use crate::error::{Error, Result, require};
 
 const VERIFIED_AND_PREPARED: i32 = 1 | 2;

@@ -8,15 +8,11 @@ use rustc_hash::FxHashMap;
 use vm_runtime::native::Function;
 use vm_runtime::{MethodRef, Thread, process};
 
-use crate::abi::{
-    Out, {self},
-};
+use crate::abi::{self, Out};
 use crate::breakpoints::Traps;
 use crate::capabilities::Capabilities;
 use crate::error::{Error, Result, require};
-use crate::events::{
-    EVENT_COUNT, {self},
-};
+use crate::events::{self, EVENT_COUNT};
 use crate::table;
 use crate::tags::Tags;
 

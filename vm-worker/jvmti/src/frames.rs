@@ -6,13 +6,9 @@ use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::safepoint;
 use vm_runtime::{Class, Thread, Value, continuation, stack};
 
-use crate::abi::{
-    Call, Items, Out, Reference, {self},
-};
+use crate::abi::{self, Call, Items, Out, Reference};
 use crate::error::{Error, Result, require};
-use crate::target::{
-    Target, {self},
-};
+use crate::target::{self, Target};
 use crate::{environment, events};
 
 #[repr(C)]

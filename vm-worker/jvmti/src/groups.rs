@@ -6,9 +6,7 @@ use vm_runtime::library::{agents, class, field, threads};
 use vm_runtime::memory::strings;
 use vm_runtime::thread::lifecycle;
 
-use crate::abi::{
-    Call, Out, Reference, {self},
-};
+use crate::abi::{self, Call, Out, Reference};
 use crate::error::{Error, Result};
 use crate::target;
 

@@ -12,9 +12,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard, RwLock};
 use rustc_hash::FxHashMap;
 use vm_runtime::Thread;
 
-use crate::abi::{
-    Out, {self},
-};
+use crate::abi::{self, Out};
 use crate::environment::Environment;
 use crate::error::{Error, Result, require};
 use crate::suspension;

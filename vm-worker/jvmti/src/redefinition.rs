@@ -8,9 +8,7 @@ use vm_runtime::events::{ClassBytes, ClassSource};
 use vm_runtime::library::error as exception;
 use vm_runtime::{ClassRef, Thread};
 
-use crate::abi::{
-    Call, Items, Out, Reference, {self},
-};
+use crate::abi::{self, Call, Items, Out, Reference};
 use crate::breakpoints;
 use crate::error::{Error, Result, require};
 use crate::events::loading;

@@ -11,13 +11,9 @@ use parking_lot::{Condvar, Mutex};
 use vm_runtime::thread::{Shared, safepoint};
 use vm_runtime::{Thread, events};
 
-use crate::abi::{
-    Call, Items, Reference, {self},
-};
+use crate::abi::{self, Call, Items, Reference};
 use crate::capabilities::Capabilities;
-use crate::error::{
-    Error, Result, require, {self},
-};
+use crate::error::{self, Error, Result, require};
 use crate::target::Target;
 
 static SUSPENDED: Mutex<Suspended> =

@@ -10,16 +10,10 @@ use vm_runtime::library::jni::SYSTEM_LOADER;
 use vm_runtime::memory::strings;
 use vm_runtime::{Thread, loader, log, process};
 
-use crate::abi::{
-    Call, Items, Out, {self},
-};
+use crate::abi::{self, Call, Items, Out};
 use crate::agents;
-use crate::environment::{
-    Environment, Phase, {self},
-};
-use crate::error::{
-    Error, Result, from_java, require, {self},
-};
+use crate::environment::{self, Environment, Phase};
+use crate::error::{self, Error, Result, from_java, require};
 
 const TOTAL_CPU: i32 = 31;
 const ELAPSED: i32 = 32;

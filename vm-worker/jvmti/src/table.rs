@@ -6,12 +6,8 @@ use vm_runtime::native::Function;
 use vm_runtime::{ClassRef, Handle, MethodRef, Value, process};
 
 use crate::abi::{Call, Out, thunk};
-use crate::capabilities::{
-    Capabilities, {self},
-};
-use crate::environment::{
-    Environment, Phase, {self},
-};
+use crate::capabilities::{self, Capabilities};
+use crate::environment::{self, Environment, Phase};
 use crate::error::Error;
 use crate::target::Target;
 use crate::{

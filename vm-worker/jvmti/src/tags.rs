@@ -12,12 +12,8 @@ use vm_heap::Object;
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{Handle, Thread, WeakRoot};
 
-use crate::abi::{
-    Call, Items, Out, Reference, {self},
-};
-use crate::environment::{
-    Environment, Phase, {self},
-};
+use crate::abi::{self, Call, Items, Out, Reference};
+use crate::environment::{self, Environment, Phase};
 use crate::error::{Error, Result, from_java, require};
 use crate::events::Event;
 

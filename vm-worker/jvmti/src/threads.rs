@@ -5,13 +5,9 @@ use vm_runtime::library::{class, field, threads};
 use vm_runtime::thread::{lifecycle, registry};
 use vm_runtime::{Handle, Thread};
 
-use crate::abi::{
-    Call, Out, Reference, {self},
-};
+use crate::abi::{self, Call, Out, Reference};
 use crate::error::{Error, Result, from_java, require};
-use crate::target::{
-    Target, {self},
-};
+use crate::target::{self, Target};
 
 #[repr(C)]
 pub struct ThreadInfo {

@@ -8,17 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashSet;
 use vm_classfile::bytecode::op;
-use vm_classfile::extend::{
-    Member, {self},
-};
+use vm_classfile::extend::{self, Member};
 use vm_classfile::{AccessFlags, BasicType, ClassFile, Constant};
 use vm_runtime::class::redefine;
 use vm_runtime::class::redefine::Refusal;
 use vm_runtime::events::{ClassBytes, Derivation, OnCreation};
 use vm_runtime::library::error;
-use vm_runtime::library::recorder::{
-    STYLE, {self as known},
-};
+use vm_runtime::library::recorder::{self as known, STYLE};
 use vm_runtime::memory::allocate;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, JavaResult, Loader, LoaderRef, Method, Thread};
 
@@ -78,10 +74,10 @@ fn is_concrete_event(flags: AccessFlags, superclass: Option<ClassRef>) -> bool {
 pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaResult<Option<OnCreation>> {
     let Derivation { loader, superclass, redefined, bytes, parse, .. } = *derivation;
     let file = &mut *derivation.file;
-    let Some(superclass) = superclass else { return Ok(None) };
-    if !is_concrete_event(file.flags, Some(superclass)) {
-        return Ok(None);
-    }
+    let superclass = match superclass {
+        Some(class) if is_concrete_event(file.flags, superclass) => class,
+        _ => return Ok(None),
+    };
     let is_stub = |method: &vm_classfile::MethodInfo| {
         METHODS.iter().any(|stub| method.name == stub.name && method.descriptor == stub.descriptor)
     };
@@ -102,22 +98,29 @@ pub(crate) fn instrument(thread: &Thread, derivation: &mut Derivation) -> JavaRe
     // The library would reflect on the superclasses, which may load the very class that is being defined. So it is
     // shown their members as the class's own, unless only the real class can say what they mean.
     let (fields, settings) = inherited_members(file, &superclass);
-    let needs_real_superclass = loader.is_boot() || hides_a_field(file, &superclass) || is_throttled(&superclass);
+    let registered = redefined.filter(|class| handler(thread, class).is_some());
+    let needs_real_superclass =
+        registered.is_some() || loader.is_boot() || hides_a_field(file, &superclass) || is_throttled(&superclass);
     let lent = if !needs_real_superclass { extend::add_members(&bytes, &fields, &settings) } else { None };
     let shown_superclass = if lent.is_some() { known::BASE_EVENT.load(thread)? } else { superclass };
+    // The upcall for a new class would define a second handler for one that is registered.
+    let (upcall, shown_class) = match registered {
+        Some(class) => (&known::REINSTRUMENT, class),
+        None => (&known::INSTRUMENT, shown_superclass),
+    };
     // The id is written into the code, and must stay the one under which the class was registered.
     let type_id = redefined.map_or_else(constants::new_key, |class| constants::type_id(&class));
     let (own_fields, own_methods) = (file.fields.len(), file.methods.len());
     let mut arguments = vec![
         (type_id as i64).into(),
         true.into(),
-        shown_superclass.java_class(thread).into(),
+        shown_class.java_class(thread).into(),
         allocate::primitive_array(thread, BasicType::Byte, lent.as_ref().unwrap_or(&bytes))?.into(),
     ];
     if STYLE.has_configurations {
         arguments.insert(2, loader.is_boot().into());
     }
-    let instrumented = thread.non_null(known::INSTRUMENT.call(thread, &arguments)?.reference())?;
+    let instrumented = thread.non_null(upcall.call(thread, &arguments)?.reference())?;
     *file = parse(&instrumented.to_vec())?;
     file.fields.truncate(own_fields + added_fields.len());
     file.methods.truncate(own_methods + METHODS.len());

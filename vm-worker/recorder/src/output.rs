@@ -14,13 +14,9 @@ use vm_runtime::Thread;
 use vm_runtime::thread::safepoint;
 
 use super::chunk::{Chunk, Descriptor, Ending, Moment};
-use super::constants::{
-    Pool, {self},
-};
+use super::constants::{self, Pool};
 use super::settings::LIMITS;
-use super::store::{
-    Loss, {self},
-};
+use super::store::{self, Loss};
 use super::{Event, Kind, allocation, buffer, ticks};
 
 static OUTPUT: Mutex<Output> = Mutex::new(Output {

@@ -4,9 +4,7 @@ use vm_runtime::library::error;
 use vm_runtime::{Handle, JavaResult, Thread, events};
 
 use super::{Event, audience, post, update_watches};
-use crate::environment::{
-    Phase, {self},
-};
+use crate::environment::{self, Phase};
 use crate::{abi, tags, target};
 
 /// The flags of `ResourceExhausted`.

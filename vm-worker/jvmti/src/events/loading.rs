@@ -9,9 +9,7 @@ use vm_runtime::{ClassRef, Thread, events};
 use super::{Event, audience, post};
 use crate::abi;
 use crate::capabilities::Capabilities;
-use crate::environment::{
-    Environment, {self},
-};
+use crate::environment::{self, Environment};
 
 pub(super) fn subscribe() {
     events::CLASS_BYTES_READ.subscribe(|thread, source, bytes| {

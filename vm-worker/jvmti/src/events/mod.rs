@@ -11,17 +11,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use parking_lot::Mutex;
 use vm_runtime::{Handle, MethodRef, Thread, debug};
 
-use crate::abi::{
-    Items, Reference, {self},
-};
+use crate::abi::{self, Items, Reference};
 use crate::capabilities::Capabilities;
-use crate::environment::{
-    Environment, Phase, {self},
-};
+use crate::environment::{self, Environment, Phase};
 use crate::error::{Error, Result, require};
-use crate::target::{
-    Target, {self},
-};
+use crate::target::{self, Target};
 
 const FIRST_EVENT: i32 = 50;
 pub const EVENT_COUNT: usize = 39;

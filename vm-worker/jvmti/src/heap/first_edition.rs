@@ -3,13 +3,9 @@
 use vm_runtime::memory::oop::Oop;
 use vm_runtime::{ClassRef, Handle};
 
-use super::graph::{
-    Kind, Next, Source, Visitor, {self},
-};
+use super::graph::{self, Kind, Next, Source, Visitor};
 use super::{Tagged, with_heap};
-use crate::abi::{
-    Call, Parameter, {self},
-};
+use crate::abi::{self, Call, Parameter};
 use crate::error::{Error, Result, require};
 
 const TAGGED: i32 = 1;

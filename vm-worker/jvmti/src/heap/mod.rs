@@ -4,9 +4,7 @@ pub mod first_edition;
 mod graph;
 
 use std::panic::AssertUnwindSafe;
-use std::ptr::{
-    null_mut, {self},
-};
+use std::ptr::{self, null_mut};
 
 use graph::{Kind, Next, Source, Visitor};
 use vm_classfile::BasicType;
@@ -16,9 +14,7 @@ use vm_runtime::library::{class, field};
 use vm_runtime::memory::oop::Oop;
 use vm_runtime::{ClassRef, Handle, Root, inspect};
 
-use crate::abi::{
-    Call, Items, {self},
-};
+use crate::abi::{self, Call, Items};
 use crate::environment::Environment;
 use crate::error::Result;
 

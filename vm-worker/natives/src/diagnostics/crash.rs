@@ -10,9 +10,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use vm_runtime::{flags, process};
 
-use super::crash_file::{
-    Crash, {self},
-};
+use super::crash_file::{self, Crash};
 use crate::arch;
 
 const FAULTS: [(c_int, &str); 5] = [

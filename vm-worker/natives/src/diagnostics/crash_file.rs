@@ -3,12 +3,8 @@
 use std::backtrace::Backtrace;
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::io::{
-    Write, {self},
-};
-use std::path::{
-    PathBuf, {self},
-};
+use std::io::{self, Write};
+use std::path::{self, PathBuf};
 
 use vm_runtime::code::Code;
 use vm_runtime::library::threads;

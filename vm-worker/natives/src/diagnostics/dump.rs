@@ -6,9 +6,7 @@ use vm_runtime::stack::JavaFrame;
 use vm_runtime::thread::Status;
 use vm_runtime::{Class, Handle, Thread, flags, log, process};
 
-use super::snapshot::{
-    Request, Snapshot, {self},
-};
+use super::snapshot::{self, Request, Snapshot};
 
 /// The VM's name, version and mode.
 pub(super) fn vm_description() -> String {

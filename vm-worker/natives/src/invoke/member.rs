@@ -1,8 +1,6 @@
 //! Points a `MemberName` at a method or a field, and reads that back.
 
-use vm_classfile::ReferenceKind::{
-    *, {self},
-};
+use vm_classfile::ReferenceKind::{self, *};
 use vm_classfile::{BasicType, Hints};
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;

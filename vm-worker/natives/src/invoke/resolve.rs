@@ -1,8 +1,6 @@
 //! Resolves a `MemberName` as the instruction of its kind would resolve a reference (JVMS 5.4.3.5).
 
-use vm_classfile::ReferenceKind::{
-    *, {self},
-};
+use vm_classfile::ReferenceKind::{self, *};
 use vm_runtime::library::class::OBJECT;
 use vm_runtime::library::error;
 use vm_runtime::library::reflection::{PUBLIC_LOOKUP_MODE, class, field};

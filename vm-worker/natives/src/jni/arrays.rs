@@ -8,9 +8,7 @@ use vm_runtime::memory::{allocate, arrays};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread};
 
 use super::loans;
-use super::types::{
-    Element, IsCopy, region, {self},
-};
+use super::types::{self, Element, IsCopy, region};
 
 /// The modes of `Release…ArrayElements`: write back and keep the copy, or free it and write nothing.
 const COMMIT: i32 = 1;

@@ -1,8 +1,6 @@
 //! Throwing and catching.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use vm_runtime::library::jni::PRINT_STACK_TRACE;
 use vm_runtime::library::{error, threads};

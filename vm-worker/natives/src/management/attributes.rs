@@ -10,9 +10,7 @@ use vm_runtime::memory::sizing;
 use vm_runtime::thread::lifecycle;
 use vm_runtime::{Handle, JavaResult, Thread, flags, log, process, tier};
 
-use super::memory::{
-    milliseconds, {self},
-};
+use super::memory::{self, milliseconds};
 use super::pools::Pool;
 
 /// Low-memory detection, compilation time, CPU time of this and other threads, held monitors and synchronizers,

@@ -7,9 +7,7 @@ use vm_runtime::memory::allocate;
 use vm_runtime::thread::safepoint;
 use vm_runtime::{Handle, JavaResult, Thread, Value};
 
-use crate::diagnostics::snapshot::{
-    Request, Snapshot, {self},
-};
+use crate::diagnostics::snapshot::{self, Request, Snapshot};
 use crate::stack::elements;
 
 const IN_NATIVE_CODE: i32 = 0x0040_0000;

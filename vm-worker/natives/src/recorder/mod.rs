@@ -15,7 +15,7 @@ use vm_classfile::BasicType;
 use vm_recorder::schema::SCHEMA;
 use vm_recorder::settings::{LIMITS, Setting};
 use vm_recorder::{
-    Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler, stack_filters, {self as recorder},
+    self as recorder, Kind, buffer, constants, encoder, event_classes, exclusion, output, sampler, stack_filters,
 };
 use vm_runtime::library::recorder::METADATA_READER;
 use vm_runtime::library::{class, error, recorder_control as known};

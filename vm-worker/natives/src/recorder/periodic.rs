@@ -3,9 +3,7 @@
 use std::fs;
 
 use parking_lot::Mutex;
-use vm_recorder::{
-    Datum, Event, Fields, Kind, probes, {self as recorder},
-};
+use vm_recorder::{self as recorder, Datum, Event, Fields, Kind, probes};
 use vm_runtime::loader::unload;
 use vm_runtime::memory::sizing;
 use vm_runtime::process::VM_NAME;

@@ -1,8 +1,6 @@
 //! `java.lang.reflect.Array`. A `jvalue` travels as its 64 bits.
 
-use vm_classfile::BasicType::{
-    *, {self},
-};
+use vm_classfile::BasicType::{self, *};
 use vm_runtime::library::error;
 use vm_runtime::memory::{allocate, boxing};
 use vm_runtime::{ClassRef, Handle, JavaResult, Thread, Value, export, narrow};

@@ -7,9 +7,7 @@ use vm_runtime::link::members::{find_field, find_method};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Class, ClassRef, Handle, JavaResult, Thread, export};
 
-use super::members::{
-    entry_in, {self},
-};
+use super::members::{self, entry_in};
 
 export! {
     JVM_GetClassConstantPool => pool_object,

@@ -1,8 +1,6 @@
 //! The conversions that reflection applies to primitive values (JLS 5.1.2).
 
-use vm_classfile::BasicType::{
-    *, {self},
-};
+use vm_classfile::BasicType::{self, *};
 use vm_runtime::library::error;
 use vm_runtime::memory::boxing;
 use vm_runtime::{Handle, JavaResult, Thread, Thrown, Value};

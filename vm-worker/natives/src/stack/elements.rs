@@ -12,9 +12,7 @@ use vm_runtime::{Handle, JavaResult, Method, MethodRef, Thread, continuation, ex
 
 use super::frame_info;
 use crate::declare::native_methods;
-use crate::reflect::{
-    optional_name, {self},
-};
+use crate::reflect::{self, optional_name};
 
 const UNKNOWN_LINE: i32 = -1;
 const NATIVE_LINE: i32 = -2;

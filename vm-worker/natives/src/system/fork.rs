@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use vm_classfile::BasicType;
 use vm_runtime::library::class::SYSTEM;
-use vm_runtime::library::fork::{
-    Content, {self as known},
-};
+use vm_runtime::library::fork::{self as known, Content};
 use vm_runtime::library::system::PROPERTIES_PUT;
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{ClassRef, FieldRef, Handle, JavaResult, Loader, Thread, Value, exception, process};

@@ -2,9 +2,7 @@
 
 use super::image::Image;
 use crate::arch::runs;
-use crate::library::continuations::{
-    CARRIER, CONTINUATION_OF, {self as library},
-};
+use crate::library::continuations::{self as library, CARRIER, CONTINUATION_OF};
 use crate::stack::Span;
 use crate::thread::registry;
 use crate::thread::safepoint::StoppedWorld;

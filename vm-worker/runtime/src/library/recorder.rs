@@ -40,6 +40,7 @@ crate::known_fields! {
 
 crate::known_methods! {
     INSTRUMENT = UPCALLS, "bytesForEagerInstrumentation", "(JZLjava/lang/Class;[B)[B" | "(JZZLjava/lang/Class;[B)[B";
+    REINSTRUMENT = UPCALLS, "onRetransform", "(JZLjava/lang/Class;[B)[B" | "(JZZLjava/lang/Class;[B)[B";
     REGISTER = FLIGHT_RECORDER, "register", "(Ljava/lang/Class;)V";
 }
 

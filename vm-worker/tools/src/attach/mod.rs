@@ -7,12 +7,8 @@
 mod operations;
 mod request;
 
-use std::fs::{
-    Permissions, {self},
-};
-use std::io::{
-    ErrorKind, Write, {self},
-};
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind, Write};
 use std::net::Shutdown;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -27,9 +23,7 @@ use vm_runtime::thread::lifecycle;
 use vm_runtime::{JavaResult, Thread, exception, flags, log};
 
 use self::request::{Request, RequestError};
-use crate::temporary_files::{
-    FOLDER, {self},
-};
+use crate::temporary_files::{self, FOLDER};
 
 /// For a tool to send its request, or to take more of the reply. Other tools wait meanwhile.
 const PATIENCE: Duration = Duration::from_secs(30);

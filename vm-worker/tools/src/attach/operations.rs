@@ -7,12 +7,8 @@ use vm_runtime::library::tools::{SERIALIZE_AGENT_PROPERTIES, SERIALIZE_PROPERTIE
 use vm_runtime::{Thread, Thrown, exception, flags};
 
 use super::request::Request;
-use crate::commands::{
-    FlagError, Source, {self},
-};
-use crate::heap::{
-    Contents, dump, {self},
-};
+use crate::commands::{self, FlagError, Source};
+use crate::heap::{self, Contents, dump};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {

@@ -3,9 +3,7 @@
 use vm_natives::{native_methods, string_array};
 use vm_runtime::library::class;
 use vm_runtime::library::recorder_control::AS_LIST;
-use vm_runtime::library::tools::{
-    ARGUMENT_INFO_INIT, COMMAND_INFO, CommandInfo, {self as known},
-};
+use vm_runtime::library::tools::{self as known, ARGUMENT_INFO_INIT, COMMAND_INFO, CommandInfo};
 use vm_runtime::memory::{allocate, strings};
 use vm_runtime::{Handle, JavaResult, Thread, Value};
 

@@ -8,9 +8,7 @@ use vm_runtime::{JavaResult, flags, process};
 
 use super::arguments::{Kind, Parameter};
 use super::command::{Call, Command, Impact};
-use crate::heap::{
-    Contents, dump, {self},
-};
+use crate::heap::{self, Contents, dump};
 
 const ALL: Parameter = Parameter::option("-all", Kind::Boolean, "Do not collect first, so weakly held objects stay");
 /// Scripts for HotSpot pass it.

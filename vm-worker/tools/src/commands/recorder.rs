@@ -4,7 +4,7 @@ use vm_classfile::BasicType;
 use vm_runtime::library::KnownClass;
 use vm_runtime::library::recorder_control::{EXECUTE, START_COMMAND};
 use vm_runtime::library::tools::{
-    CHECK_COMMAND, CONFIGURE_COMMAND, DUMP_COMMAND, STOP_COMMAND, VIEW_COMMAND, {self as known},
+    self as known, CHECK_COMMAND, CONFIGURE_COMMAND, DUMP_COMMAND, STOP_COMMAND, VIEW_COMMAND,
 };
 use vm_runtime::memory::{boxing, strings};
 use vm_runtime::{Handle, JavaResult, Thread, Value, exception};

@@ -1,9 +1,7 @@
 //! Writes a heap dump to a file.
 
 use std::fs::File;
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 

@@ -4,9 +4,7 @@
 //! following references from the roots, so every reference that the collector follows must show as one. Those that are
 //! not Java fields are static fields with names in angle brackets, as in HotSpot's dumps.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use vm_classfile::BasicType;

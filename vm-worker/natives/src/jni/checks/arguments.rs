@@ -8,9 +8,7 @@ use vm_runtime::memory::metaspace;
 use vm_runtime::{Class, ClassRef, FieldRef, Handle, Meta, Method, Root, Thread, WeakRoot, size_of_type};
 
 use super::rules::{Demand, Rule};
-use crate::jni::loans::{
-    Damage, {self},
-};
+use crate::jni::loans::{self, Damage};
 
 /// `JNI_ABORT`, the highest.
 const LAST_RELEASE_MODE: i32 = 2;
