@@ -28,3 +28,17 @@ tests:
   - id: concatenation-recipes
     summary: Random concatenation recipes agree with a StringBuilder
     main: mlvm.ConcatenationRecipes
+
+  - id: pattern-switches
+    summary: Switches on types, constants and records choose the case that a search of their labels finds
+    library: [../../java, ../../java/21]
+    requires: jdk.version.major >= 21
+    main: mlvm.PatternSwitches
+    tags: [stress]
+
+  - id: generated-call-sites
+    summary: Expressions that the class-file API writes as call sites and dynamic constants give what Java gives
+    library: [../../java, ../../java/25]
+    requires: jdk.version.major >= 25
+    main: mlvm.GeneratedCallSites
+    tags: [stress]
