@@ -46,6 +46,15 @@ fn a_load_leaves_its_loop_in_a_method_that_a_handle_selects() {
 }
 
 #[test]
+fn only_a_check_that_keeps_failing_throws_without_a_stack_trace() {
+    let classes = ["ArrayIndexOutOfBounds", "Arithmetic", "ClassCast", "ArrayStore", "NullPointer"];
+    for (flag, outcome) in [("", "at first false"), ("-XX:-OmitStackTraceInFastThrow", "always true")] {
+        let expected = classes.map(|class| format!("{class}Exception {outcome}\n")).concat();
+        assert_eq!(run(&format!("{flag} FastThrow")).0, expected);
+    }
+}
+
+#[test]
 fn a_thread_dump_shows_the_lock_of_a_removed_object() {
     let (frame, _) = run("-XX:CompileCommand=dontinline,*::dumpIf EliminatedLock");
     assert_eq!(frame, "\t- eliminated <owner is scalar replaced> (a EliminatedLock)\n");

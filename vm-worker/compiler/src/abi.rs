@@ -237,12 +237,19 @@ pub enum RuntimeCall {
     FindBytes,
     FindChars,
     FindBytesInChars,
-    /// `(address, count, checksum) -> i32`, as the library's class of that name keeps its checksum. So is the next.
+    /// `(address, count, checksum) -> i32`, as the library's class of that name keeps its checksum. So are the next two.
     Crc32,
     Crc32c,
-    /// `(address of the state, address of a block)`. So is the next.
+    Adler32,
+    /// `(address of the state, address of a block)`. So are the next two.
     Sha1,
     Sha256,
+    Sha512,
+    /// `(address of bytes, address of text, count of bytes, is URL)`, for whole groups of three bytes.
+    EncodeBase64,
+    /// `(address of text, address of bytes, count, room, is URL) -> i32`: how many bytes the valid groups at the start
+    /// of the text have given.
+    DecodeBase64,
     /// `(address, address, product's address, count, count)`, for the ints of `BigInteger` magnitudes.
     Multiply,
     /// `(address, address, modulus's address, result's address, count, negated inverse: i64)`, likewise.
@@ -294,6 +301,10 @@ impl RuntimeCall {
             | Self::Crc32c
             | Self::Sha1
             | Self::Sha256
+            | Self::Sha512
+            | Self::Adler32
+            | Self::EncodeBase64
+            | Self::DecodeBase64
             | Self::Multiply
             | Self::MontgomeryMultiply
             | Self::CompressBits

@@ -182,6 +182,8 @@ pub trait Vm {
     fn profile_for_recording(&self, method: MethodId) -> Arc<Profile>;
     /// How often code has left to the interpreter at this instruction for this reason.
     fn exit_count(&self, method: MethodId, bci: u32, reason: Reason) -> u32;
+    /// Whether the check that makes this call fails so often that its exception may lack its message and stack trace.
+    fn throws_fast(&self, method: MethodId, bci: u32, call: RuntimeCall) -> bool;
 }
 
 /// Where an OSR compilation starts: a loop header, with an empty operand stack.

@@ -7,8 +7,10 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Random;
 import java.util.function.LongSupplier;
+import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -95,6 +97,23 @@ public final class LibraryKernels {
             digest.update(bytes, RANDOM.nextInt(9), RANDOM.nextInt(90));
             return Arrays.hashCode(digest.digest());
         };
+    }
+
+    /** An odd text has a stray character, and is decoded over itself. */
+    private static long base64() {
+        int style = RANDOM.nextInt(3);
+        byte[] bytes = new byte[RANDOM.nextInt(RANDOM.nextInt(16) == 0 ? 1500 : 40)];
+        RANDOM.nextBytes(bytes);
+        byte[] text = (style == 0 ? Base64.getEncoder() : style == 1 ? Base64.getUrlEncoder() : Base64.getMimeEncoder())
+                .encode(bytes);
+        long hash = Arrays.hashCode(text);
+        Base64.Decoder decoder =
+                style == 0 ? Base64.getDecoder() : style == 1 ? Base64.getUrlDecoder() : Base64.getMimeDecoder();
+        if (!isOdd) {
+            return hash * 31 + Arrays.hashCode(decoder.decode(text));
+        }
+        text[RANDOM.nextInt(text.length)] = (byte) "=+_ \u00ff".charAt(RANDOM.nextInt(5));
+        return hash * 31 + Arrays.hashCode(Arrays.copyOf(text, decoder.decode(text, text)));
     }
 
     private static class Original implements Cloneable {
@@ -189,6 +208,10 @@ public final class LibraryKernels {
         check("encodings", 2000, LibraryKernels::encodings);
         check("CRC-32", 2000, checksums(new CRC32()));
         check("CRC-32C", 2000, checksums(new CRC32C()));
+        check("Adler-32", 2000, checksums(new Adler32()));
+        check("Base64", 3000, LibraryKernels::base64);
+        check("SHA-384", 1500, digests("SHA-384"));
+        check("SHA-512", 1500, digests("SHA-512"));
         check("SHA-1", 1500, digests("SHA-1"));
         check("SHA-256", 1500, digests("SHA-256"));
         check("clones", 2000, () -> (isOdd ? new Original() {} : new Original()).hashOfCopy());

@@ -278,7 +278,8 @@ impl Op {
         use RuntimeCall::*;
         matches!(self, Op::Store(Access { place: Place::Bytes, .. }) | Op::Vector(_))
             || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | FillBytes | Inflate | Encode))
-            || matches!(self, Op::Runtime(Multiply | MontgomeryMultiply | Sha1 | Sha256))
+            || matches!(self, Op::Runtime(Multiply | MontgomeryMultiply | Sha1 | Sha256 | Sha512))
+            || matches!(self, Op::Runtime(EncodeBase64 | DecodeBase64))
             || self.clobbers_heap()
     }
 }

@@ -290,4 +290,8 @@ impl Vm for Mock {
     fn exit_count(&self, method: MethodId, bci: u32, reason: Reason) -> u32 {
         self.history.exit_count(method, bci, reason)
     }
+
+    fn throws_fast(&self, _: MethodId, _: u32, _: RuntimeCall) -> bool {
+        false
+    }
 }

@@ -77,10 +77,11 @@ impl Translator<'_> {
         if self.request.is_debugged {
             return self.leave(Reason::Rare);
         }
+        let (method, bci) = self.position();
         if self.optimizes()
             && let Some(name) = class_thrown_by(call)
             && let Some(class) = self.vm.boot_class(name)
-            && self.is_never_looked_at(class)
+            && (self.is_never_looked_at(class) || self.vm.throws_fast(method, bci, call))
         {
             let blank = self.new_instance(class)?;
             return self.throw(blank);

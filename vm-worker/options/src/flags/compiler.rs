@@ -138,12 +138,18 @@ implemented! {
     USE_CRC32_INTRINSICS: [Diagnostic] bool UseCRC32Intrinsics = true;
     /// Use the intrinsic for CRC-32C.
     USE_CRC32C_INTRINSICS: [Diagnostic] bool UseCRC32CIntrinsics = true;
-    /// Use the intrinsics for SHA-1 and SHA-256.
+    /// Use the intrinsics for SHA-1 and SHA-2.
     USE_SHA: bool UseSHA = true;
     /// Use the intrinsic for SHA-1.
     USE_SHA1_INTRINSICS: [Diagnostic] bool UseSHA1Intrinsics = true;
     /// Use the intrinsic for SHA-256.
     USE_SHA256_INTRINSICS: [Diagnostic] bool UseSHA256Intrinsics = true;
+    /// Use the intrinsic for SHA-384 and SHA-512.
+    USE_SHA512_INTRINSICS: [Diagnostic] bool UseSHA512Intrinsics = true;
+    /// Use the intrinsic for Adler-32.
+    USE_ADLER32_INTRINSICS: [Diagnostic] bool UseAdler32Intrinsics = true;
+    /// Use the intrinsics for Base64.
+    USE_BASE64_INTRINSICS: bool UseBASE64Intrinsics = true;
     /// Use the intrinsic for `BigInteger`'s multiplication.
     USE_MULTIPLY_TO_LEN_INTRINSIC: [Diagnostic] bool UseMultiplyToLenIntrinsic = true;
     /// Use the intrinsic for `BigInteger`'s squaring.

@@ -10,7 +10,7 @@ without_effect! {
         ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true,
         DisplayVMOutputToStdout = false, EliminateAutoBox = true, EnableContended = true,
         ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,
-        MethodFlushing = true, OmitStackTraceInFastThrow = true, OptimizeFill = true, OptimizePtrCompare = true,
+        MethodFlushing = true, OptimizeFill = true, OptimizePtrCompare = true,
         OptimizeStringConcat = true, OptoScheduling = false, ParallelRefProcEnabled = true, PartialPeelLoop = true,
         PreserveFramePointer = false, PrintCommandLineFlags = false,
         PrintTieredEvents = false, PrintVMOptions = false, ProfileInterpreter = true, ReduceBulkZeroing = true,

@@ -32,6 +32,8 @@ implemented! {
     SHOW_CODE_DETAILS_IN_EXCEPTION_MESSAGES: [Manageable] bool ShowCodeDetailsInExceptionMessages = true;
     /// Record a stack trace in each exception.
     STACK_TRACE_IN_THROWABLE: bool StackTraceInThrowable = true;
+    /// Once a check has failed a thousand times, level 4 throws its exception without a message or a stack trace.
+    OMIT_STACK_TRACE_IN_FAST_THROW: bool OmitStackTraceInFastThrow = true;
     /// The most frames in an exception's stack trace. 0 means all.
     MAX_JAVA_STACK_TRACE_DEPTH: intx MaxJavaStackTraceDepth = 1024, 0..=i32::MAX as i64 / 2;
     /// Run virtual threads on continuations. Otherwise each has an OS thread.

@@ -5,7 +5,7 @@ without_effect! {
         DoReserveCopyInSuperWord = true, InlineSynchronizedMethods = true, OptoBundling = false,
         OptoRegScheduling = true, PartialPeelAtUnsignedTests = true, ReassociateInvariants = true,
         SuperWordLoopUnrollAnalysis = true, SuperWordReductions = true, TrapBasedRangeChecks = false,
-        UseBASE64Intrinsics = false, UseDivMod = true, UseFPUForSpilling = true, UseOptoBiasInlining = false,
+        UseDivMod = true, UseFPUForSpilling = true, UseOptoBiasInlining = false,
         UseSSE42Intrinsics = false, UseSubwordForMaxVector = true, UseVectorCmov = false;
     [Product] double: EscapeAnalysisTimeout = 20.0;
     [Product] intx: AliasLevel = 3, BlockLayoutMinDiamondPercentage = 20, C1InlineStackLimit = 5, C1MaxInlineLevel = 9,
@@ -21,9 +21,9 @@ without_effect! {
         InlineNIOCheckIndex = true, InlineReflectionGetCallerClass = true, OptimizeExpensiveOps = true,
         ProfileDynamicTypes = true, SpecialArraysEquals = true, SpecialEncodeISOArray = true,
         SpecialStringCompareTo = true, SpecialStringEquals = true, SpecialStringIndexOf = true,
-        UseAESCTRIntrinsics = false, UseAdler32Intrinsics = false, UseCharacterCompareIntrinsics = false,
+        UseAESCTRIntrinsics = false, UseCharacterCompareIntrinsics = false,
         UseCopySignIntrinsic = false, UseGHASHIntrinsics = false, UseInlineDepthForSpeculativeTypes = true,
-        UseMD5Intrinsics = false, UseMulAddIntrinsic = false, UseSHA3Intrinsics = false, UseSHA512Intrinsics = false,
+        UseMD5Intrinsics = false, UseMulAddIntrinsic = false, UseSHA3Intrinsics = false,
         UseSignumIntrinsic = false, UseVectorMacroLogic = true, VerifyReceiverTypes = false;
     [Diagnostic] intx: ArrayOperationPartialInlineSize = 0, DominatorSearchLimit = 1000,
         EliminateAllocationFieldsLimit = 512;

@@ -1,5 +1,6 @@
 //! The runtime functions that compiled code calls, and their stubs.
 
+use crate::tier::retirement;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -15,7 +16,7 @@ use crate::code::cache;
 use crate::code::cache::{Contents, GRANULE, Segment};
 use crate::continuation::Suspension;
 use crate::jit::sweep;
-use crate::kernels::{digests, hashes, magnitudes, text};
+use crate::kernels::{base64, digests, hashes, magnitudes, text};
 use crate::library::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
@@ -90,13 +91,26 @@ slow_calls! {
         monitor::enter_or_unmount(thread, object, Suspension::CompiledEnter).map(|()| 0)
     }
     MonitorExit(thread, object: Handle) { monitor::exit(thread, object).map(|()| 0) }
-    ThrowNullPointer(thread) { Err(thread.throw_without_message(&error::NULL_POINTER)) }
-    ThrowDivisionByZero(thread) { Err(exception::division_by_zero(thread)) }
+    ThrowNullPointer(thread) {
+        retirement::check_failed(thread, RuntimeCall::ThrowNullPointer);
+        Err(thread.throw_without_message(&error::NULL_POINTER))
+    }
+    ThrowDivisionByZero(thread) {
+        retirement::check_failed(thread, RuntimeCall::ThrowDivisionByZero);
+        Err(exception::division_by_zero(thread))
+    }
     ThrowIndexOutOfBounds(thread, index: i32, length: i32) {
+        retirement::check_failed(thread, RuntimeCall::ThrowIndexOutOfBounds);
         Err(arrays::index_out_of_bounds(thread, index, length as usize))
     }
-    ThrowClassCast(thread, actual: ClassRef, wanted: ClassRef) { Err(exception::failed_cast(thread, &actual, &wanted)) }
-    ThrowArrayStore(thread, class: ClassRef) { Err(thread.throw(&error::ARRAY_STORE, class.external_name())) }
+    ThrowClassCast(thread, actual: ClassRef, wanted: ClassRef) {
+        retirement::check_failed(thread, RuntimeCall::ThrowClassCast);
+        Err(exception::failed_cast(thread, &actual, &wanted))
+    }
+    ThrowArrayStore(thread, class: ClassRef) {
+        retirement::check_failed(thread, RuntimeCall::ThrowArrayStore);
+        Err(thread.throw(&error::ARRAY_STORE, class.external_name()))
+    }
     SelectInterfaceMethod(thread, class: ClassRef, method: MethodRef) {
         select::select(thread, &class, method).map(|selected| selected.address().into())
     }
@@ -216,6 +230,10 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Crc32c => digests::crc32c as *const (),
         RuntimeCall::Sha1 => digests::sha1 as *const (),
         RuntimeCall::Sha256 => digests::sha256 as *const (),
+        RuntimeCall::Sha512 => digests::sha512 as *const (),
+        RuntimeCall::Adler32 => digests::adler32 as *const (),
+        RuntimeCall::EncodeBase64 => base64::encode as *const (),
+        RuntimeCall::DecodeBase64 => base64::decode as *const (),
         RuntimeCall::Multiply => magnitudes::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => magnitudes::montgomery_multiply as *const (),
         RuntimeCall::SetCurrentThread => set_current_thread as *const (),

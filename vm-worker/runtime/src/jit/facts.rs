@@ -423,4 +423,8 @@ impl Vm for Facts<'_> {
     fn exit_count(&self, method: MethodId, bci: u32, reason: Reason) -> u32 {
         self.method_at(method).read_tier_state(|state| state.exits.get(&(bci as Bci, reason)).copied()).unwrap_or(0)
     }
+
+    fn throws_fast(&self, method: MethodId, bci: u32, call: RuntimeCall) -> bool {
+        self.method_at(method).read_tier_state(|state| Some(state.throws_fast(bci as Bci, call))) == Some(true)
+    }
 }

@@ -4,6 +4,7 @@
 //! Compiled code passes the addresses of ranges that it has checked. A range that is written overlaps no other, unless
 //! its function says so.
 
+pub mod base64;
 pub mod digests;
 pub mod hashes;
 pub mod magnitudes;

@@ -31,8 +31,10 @@ pub struct Safepoint {
     pub ended: Duration,
 }
 
+/// Mirrors the coordinator's `is_stopped`, for the fast paths. The stub of downcalls reads it too.
+pub(crate) static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
+
 static COORDINATOR: Coordinator = Coordinator {
-    is_requested: AtomicBool::new(false),
     count: AtomicU64::new(0),
     is_stopped: Mutex::new(false),
     resumed: Condvar::new(),
@@ -40,8 +42,6 @@ static COORDINATOR: Coordinator = Coordinator {
 };
 
 struct Coordinator {
-    /// Mirrors `is_stopped`, for the fast paths.
-    is_requested: AtomicBool,
     /// Of the safepoints that have been reached.
     count: AtomicU64,
     /// From the request until the threads are resumed.
@@ -75,7 +75,7 @@ pub(crate) fn begin() -> StoppedWorld {
     COORDINATOR.resumed.wait_while(&mut is_stopped, |is_stopped| *is_stopped);
     *is_stopped = true;
     let requested = process::uptime();
-    COORDINATOR.is_requested.store(true, SeqCst);
+    IS_REQUESTED.store(true, SeqCst);
     let threads = registry::all();
     for thread in &threads {
         thread.request_poll();
@@ -94,7 +94,7 @@ pub(crate) fn end(StoppedWorld { mut safepoint, .. }: StoppedWorld) {
     safepoint.ended = process::uptime();
     let mut is_stopped = COORDINATOR.is_stopped.lock();
     *is_stopped = false;
-    COORDINATOR.is_requested.store(false, SeqCst);
+    IS_REQUESTED.store(false, SeqCst);
     COORDINATOR.resumed.notify_all();
     drop(is_stopped);
     for listener in SAFEPOINT_ENDED.listeners() {
@@ -144,7 +144,7 @@ impl Thread {
     pub(crate) fn become_safe(&self) {
         if self.critical_regions.get() == 0 {
             self.is_running.store(false, Release);
-            if COORDINATOR.is_requested.load(Relaxed) {
+            if IS_REQUESTED.load(Relaxed) {
                 announce_arrival();
             }
         }
@@ -152,13 +152,13 @@ impl Thread {
 
     #[inline]
     pub(crate) fn become_running(&self) {
-        if !self.is_running.swap(true, SeqCst) && COORDINATOR.is_requested.load(SeqCst) {
+        if !self.is_running.swap(true, SeqCst) && IS_REQUESTED.load(SeqCst) {
             self.wait_for_resumption();
         }
     }
 
     #[cold]
-    fn wait_for_resumption(&self) {
+    pub(crate) fn wait_for_resumption(&self) {
         let mut stopped = COORDINATOR.is_stopped.lock();
         self.is_running.store(false, SeqCst);
         COORDINATOR.arrived.notify_all();
@@ -181,7 +181,7 @@ impl Thread {
         for listener in events::POLLED.listeners() {
             listener(self);
         }
-        if COORDINATOR.is_requested.load(SeqCst) && self.critical_regions.get() == 0 {
+        if IS_REQUESTED.load(SeqCst) && self.critical_regions.get() == 0 {
             self.wait_for_resumption();
         }
         while self.is_suspended.load(SeqCst) && self.critical_regions.get() == 0 {

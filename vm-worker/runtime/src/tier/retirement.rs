@@ -1,7 +1,10 @@
 //! Gives code up: because it has become wrong, or because it keeps leaving to the interpreter.
 
+use crate::stack::{self, JavaFrame};
+use crate::{Thread, flags};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use vm_compiler::abi::RuntimeCall;
 
 use vm_classfile::Bci;
 use vm_compiler::level::Level;
@@ -60,5 +63,29 @@ pub(crate) fn exit_taken(code: &Code, exit: &Exit, is_throwing: bool) {
             // The interpreter keeps no profile, so level 3 must see the new behaviour first.
             state.restart_profiling(&method);
         }
+    }
+}
+
+/// Counts a check that has failed in the newest frame. Level 4 code that could now throw faster is compiled again.
+pub(crate) fn check_failed(thread: &Thread, call: RuntimeCall) {
+    if !flags::OMIT_STACK_TRACE_IN_FAST_THROW.get() {
+        return;
+    }
+    let frame = stack::compiled_frames(thread).next().expect("compiled code has called the runtime");
+    let Some(JavaFrame { method, bci, .. }) = frame.java_frames().next() else { return };
+    let mut counts = method.tier_state();
+    let count = counts.failed_checks.entry((bci, call)).or_default();
+    *count = count.saturating_add(1);
+    let throws_fast = counts.throws_fast(bci, call);
+    drop(counts);
+    if throws_fast && frame.code.level == Level::Optimized {
+        let mut state = frame.code.method.tier_state();
+        let installed = state.all_code().find(|installed| installed.id == frame.code.id);
+        if let Some(installed) = installed {
+            state.remove(&installed);
+            state.recompilations += 1;
+        }
+        // A loop that catches the exception would otherwise stay in this code.
+        frame.ask_to_leave();
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Release;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
+use vm_compiler::abi::RuntimeCall;
 
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
@@ -17,6 +18,9 @@ use crate::arch::adapter;
 use crate::code::Code;
 use crate::metadata::counters::Counts;
 use crate::{Class, Meta, Method, MethodRef};
+
+/// So many failures of a check have their stack traces, which is enough to find the cause of any.
+const FAST_THROW_THRESHOLD: u32 = 1000;
 
 static PROFILES: Mutex<Vec<Weak<Profile>>> = Mutex::new(Vec::new());
 
@@ -55,6 +59,8 @@ pub(crate) struct State {
     pub(super) is_profiled: bool,
     /// By the method in which the exit lies, wherever that was inlined.
     pub exits: FxHashMap<(Bci, Reason), u32>,
+    /// How often each check has failed in compiled code, wherever that was inlined.
+    pub(super) failed_checks: FxHashMap<(Bci, RuntimeCall), u32>,
     /// How often level 4 code was given up, and how often for an exit of its own.
     pub(super) recompilations: u32,
     pub(super) failed_speculations: u32,
@@ -80,6 +86,10 @@ impl Method {
 }
 
 impl State {
+    pub fn throws_fast(&self, bci: Bci, call: RuntimeCall) -> bool {
+        self.failed_checks.get(&(bci, call)).is_some_and(|&count| count >= FAST_THROW_THRESHOLD)
+    }
+
     pub(super) fn level(&self) -> Level {
         self.code.as_ref().map_or(Level::Interpreted, |code| code.level)
     }
@@ -129,6 +139,7 @@ impl State {
         self.restart_profiling(method);
         self.refusals = PerCompiler::default();
         self.exits.clear();
+        self.failed_checks.clear();
         (self.recompilations, self.failed_speculations) = (0, 0);
     }
 

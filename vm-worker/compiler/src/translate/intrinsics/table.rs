@@ -1,6 +1,6 @@
 //! Every intrinsic but `Unsafe`'s accesses: its id, which is HotSpot's where that has one, its method, and its expansion.
 
-use vm_classfile::BasicType::{Byte, Char};
+use vm_classfile::BasicType::{Byte, Char, Int, Long};
 use vm_classfile::MethodInfo;
 
 use super::Expansion;
@@ -324,13 +324,27 @@ intrinsics! {
         _updateBytesCRC32C: "updateBytes" "(I[BII)I" if Speculation =>
             |this, call| this.checksum(call, RuntimeCall::Crc32c),
     }
+    "java/util/zip/Adler32" {
+        _updateBytesAdler32: "updateBytes" "(I[BII)I" if Speculation =>
+            |this, call| this.checksum(call, RuntimeCall::Adler32),
+    }
+    "java/util/Base64$Encoder" {
+        _base64_encodeBlock: "encodeBlock" "([BII[BIZ)V" if Speculation => |this, call| this.encode_base64(call),
+    }
+    "java/util/Base64$Decoder" {
+        _base64_decodeBlock: "decodeBlock" "([BII[BIZZ)I" if Speculation => |this, call| this.decode_base64(call),
+    }
     "sun/security/provider/SHA" {
         _sha_implCompress: "implCompress0" "([BI)V" if Speculation =>
-            |this, call| this.digest_block(call, RuntimeCall::Sha1, 5),
+            |this, call| this.digest_block(call, RuntimeCall::Sha1, Int, 5),
     }
     "sun/security/provider/SHA2" {
         _sha2_implCompress: "implCompress0" "([BI)V" if Speculation =>
-            |this, call| this.digest_block(call, RuntimeCall::Sha256, 8),
+            |this, call| this.digest_block(call, RuntimeCall::Sha256, Int, 8),
+    }
+    "sun/security/provider/SHA5" {
+        _sha5_implCompress: "implCompress0" "([BI)V" if Speculation =>
+            |this, call| this.digest_block(call, RuntimeCall::Sha512, Long, 8),
     }
     "java/math/BigInteger" {
         _multiplyToLen: "implMultiplyToLen" "([II[II[I)[I" if Speculation =>
