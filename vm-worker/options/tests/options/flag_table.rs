@@ -51,7 +51,8 @@ fn values_after_parsing_are_hotspots() {
     let is_sized_by_the_vm = |name: &str| {
         let parts =
             ["HeapSize", "NewSize", "CodeCache", "GC", "CICompilerCount", "MaxMetaspaceSize", "PrintFlagsFinal"];
-        name == "MaxRAM" || parts.iter().any(|part| name.contains(part))
+        // HotSpot turns on the intrinsics that this processor has instructions for.
+        name == "MaxRAM" || name.ends_with("Intrinsics") || parts.iter().any(|part| name.contains(part))
     };
     let _turn = own_flags();
     for line in [
