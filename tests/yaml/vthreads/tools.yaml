@@ -14,3 +14,8 @@ tests:
     main: vthreads.CarrierInfo
     requires: jdk.version.major >= 24
     flags: [-Djdk.virtualThreadScheduler.maxPoolSize=1]
+
+  - id: bound-threads
+    summary: A virtual thread that has an OS thread of its own is not listed as a platform thread
+    main: vthreads.BoundThreads
+    flags: [-XX:+UnlockExperimentalVMOptions, -XX:-VMContinuations]

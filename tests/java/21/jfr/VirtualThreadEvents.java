@@ -21,7 +21,31 @@ public final class VirtualThreadEvents {
         }
     }
 
+    private static final class PinnedWait {
+        static {
+            waitAndContend();
+        }
+    }
+
     private VirtualThreadEvents() {}
+
+    /** The notifier keeps the lock until the waiter has had time to block on it. */
+    private static void waitAndContend() {
+        Object lock = new Object();
+        synchronized (lock) {
+            Thread.ofPlatform().start(() -> {
+                synchronized (lock) {
+                    lock.notify();
+                    LockSupport.parkNanos(20_000_000);
+                }
+            });
+            try {
+                lock.wait(5);
+            } catch (InterruptedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
 
     private static void steps() {
         for (int i = 0; i < 20; i++) {
@@ -52,7 +76,7 @@ public final class VirtualThreadEvents {
         Thread.Builder builder = Thread.ofVirtual().name("worker-", 0);
         List<Thread> threads = List.of(builder.unstarted(VirtualThreadEvents::steps),
                 builder.unstarted(VirtualThreadEvents::steps), builder.unstarted(() -> new Pinning()),
-                builder.unstarted(VirtualThreadEvents::waitInMonitor));
+                builder.unstarted(VirtualThreadEvents::waitInMonitor), builder.unstarted(() -> new PinnedWait()));
         List<RecordedEvent> events = Recordings.during(() -> {
             threads.forEach(Thread::start);
             for (Thread thread : threads) {
@@ -82,6 +106,9 @@ public final class VirtualThreadEvents {
             Check.alike("VM call to " + Pinning.class.getName() + ".<clinit> on stack", pinned.getString("pinnedReason"),
                     "the reason");
             Check.that(!pinned.getThread("carrierThread").isVirtual(), "the carrier is a platform thread");
+            List<RecordedEvent> waitersPins = of(threads.get(4), "jdk.VirtualThreadPinned", events).stream()
+                    .filter(event -> event.getStackTrace().getFrames().get(0).getMethod().getName().startsWith("wait")).toList();
+            Check.alike("Object.wait", Recordings.only("pins in a wait", waitersPins).getString("blockingOperation"), "its operation");
         }
     }
 }

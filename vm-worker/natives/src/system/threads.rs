@@ -56,7 +56,10 @@ fn all_threads(thread: &Thread) -> JavaResult<Handle> {
             (threads.filter(|&other| is_alive(other)).collect::<Vec<_>>(), lifecycle::counts().live)
         });
         if found.len() >= expected {
-            return allocate::array_of(thread, &class::THREAD, found, |other| Ok(Some(other)));
+            // Without continuations, a virtual thread has an OS thread of its own.
+            let platform_threads: Vec<Handle> =
+                found.into_iter().filter(|&other| !threads::is_virtual(other)).collect();
+            return allocate::array_of(thread, &class::THREAD, platform_threads, |other| Ok(Some(other)));
         }
         // A thread that was just started is alive before it has taken up its object.
         yield_now(thread)?;

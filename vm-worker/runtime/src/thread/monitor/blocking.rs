@@ -103,7 +103,9 @@ fn acquire(thread: &Thread, mut blocked: Blocked, suspension: Option<Suspension>
             if !matches!(blocked.stage, Stage::Reentering { was_notified: true, .. }) {
                 thread.blocked_count.fetch_add(1, Relaxed);
             }
-            let pinning = pin.map(|pin| Pinning::new(pin, "Contended monitor enter"));
+            let is_pinned_wait = matches!(blocked.stage, Stage::Reentering { .. }) && suspension.is_none();
+            let pinning =
+                if is_pinned_wait { None } else { pin.map(|pin| Pinning::new(pin, "Contended monitor enter")) };
             continuation::while_pinned(thread, pinning, || block_carrier(thread, monitor));
         }
     }
@@ -175,29 +177,35 @@ pub fn wait(thread: &Thread, object: Handle, timeout: Option<Duration>) -> JavaR
     thread.waited_count.fetch_add(1, Relaxed);
     thread.contended.set(Some(monitor.object()));
     let status = if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting };
-    let woken = continuation::while_pinned(thread, pin.map(|pin| Pinning::new(pin, "Object.wait")), || {
-        thread.with_status(status, || {
+    // One report covers the wait and the entry after it.
+    let entered = continuation::while_pinned(thread, pin.map(|pin| Pinning::new(pin, "Object.wait")), || {
+        let (blocked, was_waiting) = thread.with_status(status, || {
             let blocked = give_up(Waiter::Carrier(thread.peer()));
             while monitor.is_queued(blocked.ticket) && !thread.is_interrupted() && !has_passed(deadline) {
                 thread.blocking(|| thread.alarm.park(deadline));
             }
             // After this no notifier changes the thread's status.
             (blocked, monitor.leave_queues(blocked.ticket))
-        })
-    });
-    thread.contended.set(None);
-    let (blocked, was_waiting) = woken;
-    go_on(thread, blocked, was_waiting, None)
+        });
+        thread.contended.set(None);
+        enter_after_waking(thread, blocked, was_waiting, None)
+    })?;
+    finish(thread, entered, None)
 }
 
 /// Goes on with the `enter` or `wait` in which the thread has unmounted. It may unmount again.
 pub(crate) fn resume(thread: &Thread, blocked: Blocked, suspension: Suspension) -> JavaResult<()> {
     let was_waiting = blocked.monitor.leave_queues(blocked.ticket);
-    thread.scope(|| go_on(thread, blocked, was_waiting, Some(suspension)))
+    thread.scope(|| finish(thread, enter_after_waking(thread, blocked, was_waiting, Some(suspension))?, None))
 }
 
 /// The thread has woken and is in no queue. `was_waiting` says that nobody has notified it.
-fn go_on(thread: &Thread, mut blocked: Blocked, was_waiting: bool, suspension: Option<Suspension>) -> JavaResult<()> {
+fn enter_after_waking(
+    thread: &Thread,
+    mut blocked: Blocked,
+    was_waiting: bool,
+    suspension: Option<Suspension>,
+) -> JavaResult<Blocked> {
     let monitor = blocked.monitor;
     if let Stage::Waiting { entries, timeout } = blocked.stage {
         blocked.stage = Stage::Reentering { entries, was_notified: !was_waiting };
@@ -209,7 +217,7 @@ fn go_on(thread: &Thread, mut blocked: Blocked, was_waiting: bool, suspension: O
     if !monitor.spin(thread.lock_token()) {
         acquire(thread, blocked, suspension)?;
     }
-    finish(thread, blocked, None)
+    Ok(blocked)
 }
 
 /// `Object.notify`, or with `all`, `Object.notifyAll`.
