@@ -27,7 +27,9 @@ static TABLES: &[&[NativeClass]] = &[
 ];
 
 pub fn find(method: &Method) -> Option<Function> {
-    find_in_library(TABLES, method).or_else(|| crate::whitebox::find(method))
+    find_in_library(TABLES, method)
+        .or_else(|| crate::invoke::find_access_mode(method))
+        .or_else(|| crate::whitebox::find(method))
 }
 
 /// Only the classes of the boot and platform loaders get the VM's natives.

@@ -6,8 +6,9 @@ mod resolve;
 use std::sync::atomic::{Ordering, fence};
 
 use vm_runtime::jit::dependencies;
-use vm_runtime::library::error;
-use vm_runtime::{Handle, JavaResult, Thread};
+use vm_runtime::library::{class, error};
+use vm_runtime::native::{Function, thunk};
+use vm_runtime::{Handle, JavaResult, Method, Thread};
 
 use crate::declare::native_methods;
 
@@ -50,6 +51,14 @@ fn set_target(thread: &Thread, _: usize, site: Handle, target: Handle) -> JavaRe
 /// Bytecode never reaches these methods: each call is linked to an adapter.
 fn refuse_reflection(thread: &Thread) -> JavaResult<Handle> {
     Err(thread.throw(&error::UNSUPPORTED_OPERATION, "cannot reflectively invoke MethodHandle"))
+}
+
+/// Likewise for each access mode of `VarHandle`.
+pub(crate) fn find_access_mode(method: &Method) -> Option<Function> {
+    let refuse = |thread: &Thread| -> JavaResult<Handle> {
+        Err(thread.throw(&error::UNSUPPORTED_OPERATION, "VarHandle access mode methods cannot be invoked reflectively"))
+    };
+    class::VAR_HANDLE.is(&method.holder).then(|| thunk(refuse))
 }
 
 fn refuse_foreign_linker(thread: &Thread) -> JavaResult<()> {

@@ -96,7 +96,8 @@ fn define_beside(
     let definition = Definition { name: name.as_deref(), protection_domain, class_data, origin: Some(&origin), hidden };
     // SAFETY: the library keeps the bytes until this returns.
     let class = define::define(thread, neighbour.loader, unsafe { class_file(start, length) }, &definition)?;
-    if class.package != neighbour.package {
+    // The library puts the hidden classes of method handles' proxies in packages of their own.
+    if class.package != neighbour.package && (hidden.is_none() || nest_host.is_some()) {
         return Err(thread.throw(&error::ILLEGAL_ARGUMENT, "Lookup class and defined class are in different packages"));
     }
     if initializes { class.initialize(thread) } else { class.link(thread) }.map(|()| class)

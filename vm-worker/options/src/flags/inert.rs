@@ -12,7 +12,7 @@ without_effect! {
         ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,
         MethodFlushing = true, OptimizeFill = true, OptimizePtrCompare = true,
         OptimizeStringConcat = true, OptoScheduling = false, ParallelRefProcEnabled = true, PartialPeelLoop = true,
-        PreserveFramePointer = false, PrintCommandLineFlags = false,
+        PreserveFramePointer = false, PrintCommandLineFlags = false, ShowMessageBoxOnError = false, VerifyOops = false,
         PrintTieredEvents = false, PrintVMOptions = false, ProfileInterpreter = true, ReduceBulkZeroing = true,
         ReduceFieldZeroing = true, ReduceInitialCardMarks = true, RestrictContended = true,
         ScavengeBeforeFullGC = false, UseAES = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false,

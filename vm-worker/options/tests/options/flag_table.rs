@@ -41,7 +41,8 @@ fn types_and_categories_are_hotspots() {
         own.join(" "),
         "UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters CarryLoopFields UseFullUnrolling \
          VerifyCompiler PrintOptimizations PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining \
-         Collector GCALot GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary LogJFR"
+         Collector GCALot GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary LogJFR \
+         VerifyOops"
     );
     assert_eq!(flags::all().map(|flag| flag.name).collect::<HashSet<_>>().len(), flags::all().count());
 }
