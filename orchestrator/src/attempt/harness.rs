@@ -12,6 +12,7 @@ use crate::catalog::jtreg::*;
 use crate::catalog::{Step, variables};
 use crate::error::{IoContext, Result};
 use crate::jtreg::javac::{Tree, merge_paths};
+use crate::jtreg::locate;
 use crate::jtreg::{NAMES, for_driver, prebuild};
 use crate::process::{CommandLine, search_path, text};
 
@@ -199,10 +200,10 @@ impl<'a> Harness<'a> {
         if let Some((module, (package, _))) = module.as_ref().zip(class.rsplit_once('.')) {
             options
                 .extend([format!("--add-modules={module}"), format!("--add-exports={module}/{package}=ALL-UNNAMED")]);
-            if self.is_in_own_module(action, program) && !self.layout.frameworks.is_empty() {
-                options.push(format!("--module-path={}", search_path(&self.layout.frameworks)));
-                options.extend(["--add-modules=ALL-MODULE-PATH".to_owned()]);
-            }
+        }
+        if self.needs_frameworks_as_modules(action, program) {
+            options.push(format!("--module-path={}", search_path(&self.layout.frameworks)));
+            options.push("--add-modules=ALL-MODULE-PATH".to_owned());
         }
         options.extend(self.layout.preview.then(|| "--enable-preview".to_owned()));
         options.extend(if program.runner == Runner::Driver { for_driver(&cell.flags) } else { cell.flags.clone() });
@@ -227,8 +228,12 @@ impl<'a> Harness<'a> {
         CommandLine { program: cell.vm.launcher.clone(), args, env }
     }
 
-    fn is_in_own_module(&self, action: &Action, program: &Program) -> bool {
-        action.modules.iter().any(|module| !module.is_patch && Some(&module.name) == program.module.as_ref())
+    /// A module of the test's own may require a framework, even if the class that runs is outside it.
+    fn needs_frameworks_as_modules(&self, action: &Action, program: &Program) -> bool {
+        let mut modules = action.modules.iter().filter(|module| !module.is_patch);
+        let own = locate::own_modules(self.layout).classes;
+        !self.layout.frameworks.is_empty()
+            && modules.any(|module| module.parent == own || Some(&module.name) == program.module.as_ref())
     }
 
     /// The boot class path and the class path. Source folders are on them for their resources.

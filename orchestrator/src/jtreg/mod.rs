@@ -14,7 +14,7 @@ mod groups;
 mod java_source;
 pub mod javac;
 mod jdk_jars;
-mod locate;
+pub mod locate;
 mod options;
 pub mod prebuild;
 mod problems;

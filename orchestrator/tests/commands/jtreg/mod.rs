@@ -23,6 +23,17 @@ fn one_test(sandbox: &Sandbox, tags: &str, body: &str) {
     sandbox.write("suite/T.java", format!("/* @test\r\n{tags} */ public class T {{ {main} }}"));
 }
 
+#[test]
+fn a_module_that_requires_testng_resolves_when_a_class_outside_it_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("suite/TEST.ROOT", "");
+    sandbox.write("suite/named/module-info.java", "module named { requires org.testng; }");
+    let check = r#"org.testng.Assert.assertTrue(ModuleLayer.boot().findModule("named").isPresent());"#;
+    let class = format!("public class T {{ @org.testng.annotations.Test public void resolves() {{ {check} }} }}");
+    sandbox.write("suite/T.java", format!("/* @test\n@build named/*\n@run testng T */ {class}"));
+    sandbox.stressctl("run suite --vm hotspot --out run").exits(0);
+}
+
 #[track_caller]
 fn check_verdicts(paths: &str, count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
