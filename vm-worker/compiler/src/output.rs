@@ -135,11 +135,21 @@ pub enum ExitValue {
 #[derive(Clone, Debug)]
 pub struct VirtualObject {
     pub class: ClassId,
-    pub array_length: Option<u32>,
+    pub form: Form,
     /// By offset. The rest is zero.
     pub fields: Vec<(i32, BasicType, ExitValue)>,
     /// How many times the thread has locked it.
     pub locks: u32,
+}
+
+/// How a removed object is made after all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Instance,
+    /// With its length.
+    Array(u32),
+    /// As by `valueOf`: the library's cache may have it. Its one field is the content.
+    Box,
 }
 
 /// How the innermost frame goes on. If an exception is pending, it is thrown at the frame's `bci` instead, and the

@@ -9,6 +9,12 @@ pub enum Optimization {
     LoadElimination,
     FullUnrolling,
     EscapeAnalysis,
+    /// Escape analysis through merges.
+    AllocationMerges,
+    /// Escape analysis of what `Integer.valueOf` and `Long.valueOf` return.
+    BoxElimination,
+    /// An object that does not escape is the same as no other.
+    PointerComparison,
     /// Of objects that do not escape, and between two uses of one lock.
     LockElimination,
     NestedLockElimination,

@@ -74,6 +74,8 @@ pub enum Op {
     Vector(u32),
 
     New(ClassId),
+    /// `object, content`: the object, which `valueOf` of this class has returned for the content. It may be a cached one.
+    Box(ClassId),
     /// `array class, length`.
     NewArray(BasicType),
     /// `object`.
@@ -230,7 +232,7 @@ impl Op {
     pub fn is_removable(self) -> bool {
         match self {
             Op::Load(access) => access.order == Order::Plain,
-            Op::Address | Op::New(_) | Op::Function => true,
+            Op::Address | Op::New(_) | Op::Box(_) | Op::Function => true,
             _ => self.is_pure(),
         }
     }

@@ -4,7 +4,7 @@ use cranelift_entity::entity_impl;
 use vm_classfile::BasicType;
 
 use super::{Graph, Value};
-use crate::output::{Reason, Resume, Role};
+use crate::output::{Form, Reason, Resume, Role};
 use crate::vm::{ClassId, MethodId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,7 +61,7 @@ impl Exit {
 pub struct Virtual {
     pub name: Value,
     pub class: ClassId,
-    pub array_length: Option<u32>,
+    pub form: Form,
     pub fields: Vec<(i32, BasicType, Value)>,
     pub locks: u32,
 }

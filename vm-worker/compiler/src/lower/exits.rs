@@ -135,7 +135,7 @@ impl Describer<'_, '_> {
         let frames = states.into_iter().rev().map(|state| self.frame(state)).collect();
         let objects = exit.objects.iter().map(|object| VirtualObject {
             class: object.class,
-            array_length: object.array_length,
+            form: object.form,
             fields: object
                 .fields
                 .iter()

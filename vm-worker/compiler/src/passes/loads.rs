@@ -115,6 +115,11 @@ impl Loads {
             value,
         };
         match op {
+            Op::Load(access)
+                if Region::of(access).is_some_and(|it| !it.is_element) && is_box(editor.graph, args[0]) =>
+            {
+                return Some(editor.graph.args(args[0])[1]);
+            }
             Op::Load(access) if Region::of(access).is_some() => {
                 let loaded = content(access, value);
                 let Some(known) =
@@ -150,6 +155,11 @@ impl Loads {
         }
         self.known.push(content);
     }
+}
+
+/// Its only field holds its content.
+fn is_box(graph: &Graph, object: Value) -> bool {
+    matches!(graph.op(object), Op::Box(_))
 }
 
 fn may_overlap(graph: &Graph, first: &Content, second: &Content) -> bool {

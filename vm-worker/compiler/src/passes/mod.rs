@@ -32,15 +32,19 @@ use crate::switches::Switches;
 use crate::vm::Vm;
 
 /// A loop around a removed loop, or an object that only a removed object held, is found in the next round.
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 8;
 
 type Verified<T = ()> = Result<T, CompileError>;
 
 pub fn optimize(vm: &dyn Vm, graph: &mut Graph, switches: &Switches, verifies: bool) -> Verified {
     let mut pipeline = Pipeline { vm, graph, switches, verifies };
     pipeline.clean_up()?;
-    if Cfg::new(pipeline.graph).is_reducible {
+    let is_reducible = Cfg::new(pipeline.graph).is_reducible;
+    if is_reducible {
         pipeline.optimize_values()?;
+    }
+    pipeline.run("unwrapping boxes", escape::unwrap_boxes)?;
+    if is_reducible {
         pipeline.optimize_loops()?;
     }
     dead_code::drop_markers(pipeline.graph);

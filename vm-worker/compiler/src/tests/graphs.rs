@@ -101,6 +101,7 @@ samples! {
     cleaning "Cleaning",
     loads "Loads",
     escape "Escape",
+    merges "Merges",
     hoisting "Hoisting",
     predication "Predication",
     guards "Guards",

@@ -42,7 +42,7 @@ impl Translator<'_> {
         })
     }
 
-    /// The first class fills the cache, and a second closes it, so that threads do not keep writing one word.
+    /// Stores the first class. A second makes the call megamorphic, so that threads do not keep writing one word.
     fn note_miss(&mut self, cache: Value, entry: Value, class: Value, method: Value) -> Flow<()> {
         let [empty, closed] = [INLINE_CACHE_EMPTY, INLINE_CACHE_MEGAMORPHIC].map(|state| self.editor.long(state));
         let is_closed = self.editor.test(Relation::Equal, entry, closed);

@@ -31,6 +31,10 @@ final class Escape {
         return box * 2;
     }
 
+    public static boolean compared(int a, Object other) {
+        return new Samples.Point(a, a) == other;
+    }
+
     public static void keptLocked(Samples.Point p) {
         p.shift();
         p.shiftTwice();

@@ -81,6 +81,12 @@ implemented! {
     DO_ESCAPE_ANALYSIS: bool DoEscapeAnalysis = true;
     /// Turning it off is the same as turning off DoEscapeAnalysis.
     ELIMINATE_ALLOCATIONS: bool EliminateAllocations = true;
+    /// Follow such objects through merges and around loops.
+    REDUCE_ALLOCATION_MERGES: [Diagnostic] bool ReduceAllocationMerges = true;
+    /// Remove an `Integer` or a `Long` from `valueOf` that is only unboxed.
+    ELIMINATE_AUTO_BOX: bool EliminateAutoBox = true;
+    /// Remove an object although it is compared with others.
+    OPTIMIZE_PTR_COMPARE: bool OptimizePtrCompare = true;
     /// Drop the locks of objects that do not escape, and keep a lock that is taken again at once.
     ELIMINATE_LOCKS: bool EliminateLocks = true;
     /// An inlined synchronized method does not lock what its caller has locked.

@@ -6,7 +6,7 @@ without_effect! {
     [Product] int: LockingMode = 2;
     [Product] intx: TypeProfileSubTypeCheckCommonThreshold = 50;
     [Diagnostic] bool: DuplicateBackedge = true, EnableX86ECoreOpts = false, InlineSecondarySupersTest = true,
-        LoopMultiversioning = true, MergeStores = true, OptimizeUnstableIf = true, ReduceAllocationMerges = true,
+        LoopMultiversioning = true, MergeStores = true, OptimizeUnstableIf = true,
         StressIncrementalInlining = false, StressMacroExpansion = false, StressUnstableIfTraps = false,
         UseChaCha20Intrinsics = false, UseKNLSetting = false, UseObjectMonitorTable = false,
         UsePoly1305Intrinsics = false, UseSecondarySupersCache = true, UseSecondarySupersTable = true;

@@ -6,12 +6,12 @@
 use vm_classfile::{Bci, Kind};
 use vm_compiler::abi::EXIT_BUFFER_SLOTS;
 use vm_compiler::level::Level;
-use vm_compiler::output::{Exit, ExitFrame, ExitValue, Resume, VirtualObject};
+use vm_compiler::output::{Exit, ExitFrame, ExitValue, Form, Resume, VirtualObject};
 use vm_heap::Object;
 
 use crate::code::Code;
 use crate::interpreter::push::Rebuilt;
-use crate::memory::allocate;
+use crate::memory::{allocate, boxing};
 use crate::stack::frame::Frame;
 use crate::thread::monitor;
 use crate::tier::retirement;
@@ -59,9 +59,17 @@ impl Values<'_> {
         for object in objects {
             // SAFETY: the compiler got the id from a live class.
             let class: ClassRef = unsafe { Meta::at(object.class.0) };
-            self.objects.push(match object.array_length {
-                Some(length) => allocate::array(self.thread, &class, length as i32)?,
-                None => allocate::instance(self.thread, &class)?,
+            self.objects.push(match object.form {
+                Form::Instance => allocate::instance(self.thread, &class)?,
+                Form::Array(length) => allocate::array(self.thread, &class, length as i32)?,
+                Form::Box => {
+                    let (_, basic_type, content) = object.fields[0];
+                    match boxing::cached(self.thread, basic_type, self.bits(content)) {
+                        // Its content is stored again below, which changes nothing.
+                        Some(shared) => shared,
+                        None => allocate::instance(self.thread, &class)?,
+                    }
+                }
             });
         }
         for (object, handle) in objects.iter().zip(&self.objects) {

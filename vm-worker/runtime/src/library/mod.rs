@@ -60,7 +60,9 @@ pub mod class {
         CHARACTER = "java/lang/Character";
         SHORT = "java/lang/Short";
         INTEGER = "java/lang/Integer";
+        INTEGER_CACHE = "java/lang/Integer$IntegerCache";
         LONG = "java/lang/Long";
+        LONG_CACHE = "java/lang/Long$LongCache";
         FLOAT = "java/lang/Float";
         DOUBLE = "java/lang/Double";
     }
@@ -154,6 +156,8 @@ pub mod field {
         MEMBER_METHOD = MEMBER_NAME, "vm.method";
         MEMBER_FIELD = MEMBER_NAME, "vm.field";
         CALL_SITE_TARGET = CALL_SITE, "target";
+        CACHED_INTEGERS = INTEGER_CACHE, "cache";
+        CACHED_LONGS = LONG_CACHE, "cache";
         ADDRESS_SIZE = UNSAFE_CONSTANTS, "ADDRESS_SIZE0";
         PAGE_SIZE = UNSAFE_CONSTANTS, "PAGE_SIZE";
         UNALIGNED_ACCESS = UNSAFE_CONSTANTS, "UNALIGNED_ACCESS";

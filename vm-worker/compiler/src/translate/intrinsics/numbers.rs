@@ -6,6 +6,7 @@ use vm_classfile::{BasicType, Kind};
 use crate::abi::RuntimeCall;
 use crate::graph::{Args, Math, Op, Type, Value};
 use crate::output::Reason;
+use crate::switches::Optimization;
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
 use crate::vm::Constant;
@@ -34,14 +35,19 @@ impl Translator<'_> {
 
     /// The box may come from a cache, which hides what it holds. Once that is known, a box that is only read is dead.
     pub(super) fn box_value(&mut self, call: Call) -> Flow<Option<Value>> {
-        let boxed = self.inline_or_call(call)?;
-        if let Some(boxed) = boxed
-            && self.optimizes()
-        {
-            self.editor.refine(boxed, Type::instance_of_exactly(call.facts.holder));
-            self.boxes.insert(boxed, call.args[0]);
+        let Some(mut boxed) = self.inline_or_call(call)? else { return Ok(None) };
+        if !self.optimizes() {
+            return Ok(Some(boxed));
         }
-        Ok(boxed)
+        let (class, content) = (call.facts.holder, call.args[0]);
+        self.editor.refine(boxed, Type::instance_of_exactly(class));
+        let has_cache = matches!(&*self.vm.class(class).name, "java/lang/Integer" | "java/lang/Long");
+        if has_cache && self.request.switches.allows(Optimization::BoxElimination) {
+            boxed = self.emit(Op::Box(class), Some(Kind::Reference), &[boxed, content]);
+            self.typed(boxed, Type::instance_of_exactly(class));
+        }
+        self.boxes.insert(boxed, content);
+        Ok(Some(boxed))
     }
 
     pub(super) fn divide_unsigned(&mut self, op: Math, call: Call) -> Flow<Option<Value>> {
