@@ -62,7 +62,7 @@ impl Execution<'_> {
         }
     }
 
-    /// From here on the folder's reports speak of this run, even if it is killed.
+    /// Replaces the folder's reports, so that an old result never stands in for this run, even if it is killed.
     fn record_start(&mut self, journal: &mut Journal, host: &str) -> Result<()> {
         let Plan { cells, cases, whole, .. } = &self.plan;
         if self.earlier.is_none() {
