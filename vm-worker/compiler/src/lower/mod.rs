@@ -313,6 +313,13 @@ impl Lowering<'_> {
         self.cursor.ins().load(word, TRUSTED, thread, offset)
     }
 
+    /// A continuation's frames move during a call, so no register may keep a slot's address. Cranelift puts it in one for
+    /// a plain load that becomes another instruction's operand. An atomic load never does that, and is the same `mov`.
+    fn load_from_frame(&mut self, area: ir::StackSlot, offset: i32) -> ir::Value {
+        let address = self.cursor.ins().stack_addr(I64, area, offset);
+        self.cursor.ins().atomic_load(I64, TRUSTED, address)
+    }
+
     fn lower_node(&mut self, value: Value, next: Option<Value>) {
         let op = self.graph.op(value);
         match op {

@@ -66,9 +66,7 @@ impl Lowering<'_> {
     /// Reads a reference without keeping it, for code that does not rejoin the main path.
     pub(super) fn peek(&mut self, value: Value) -> ir::Value {
         let reference = *self.reference(value).expect("a reference that is used is live");
-        reference
-            .register
-            .unwrap_or_else(|| self.cursor.ins().stack_load(I64, I64, self.frame, 8 * reference.slot as i32))
+        reference.register.unwrap_or_else(|| self.load_from_frame(self.frame, 8 * reference.slot as i32))
     }
 
     pub(super) fn fetch(&mut self, value: Value) -> ir::Value {

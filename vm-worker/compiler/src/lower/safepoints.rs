@@ -134,7 +134,7 @@ impl Lowering<'_> {
 
     pub(super) fn load_leave_word(&mut self) -> ir::Value {
         let word = self.leave_word.expect("code with a safepoint has a leave word");
-        self.cursor.ins().stack_load(I64, I64, word, 0)
+        self.load_from_frame(word, 0)
     }
 
     /// Tests for a pending exception, and for the frame's having been asked to leave.

@@ -69,6 +69,8 @@ fn check_tables(compiled: &Compiled) {
         );
     }
     assert!(compiled.sites.iter().flat_map(|site| &site.references).all(|&offset| offset < 0 && offset % 8 == 0));
+    // A continuation's frames move, so no register may hold an address inside one.
+    assert!(!compiled.listing.contains("leaq <offset"), "a frame slot's address is taken");
 }
 
 fn compile_sample(level: Level) {
@@ -82,7 +84,7 @@ fn compile_sample(level: Level) {
         for osr in loop_entries(&vm, method).into_iter().map(Some).chain([None]) {
             // Shown only if the test fails.
             println!("{holder}.{}{} at {:?}", info.name, info.descriptor, osr.as_ref().map(|entry| entry.bci));
-            let request = Request { osr, records_locals: compilations % 5 == 0, ..request(method, level) };
+            let request = Request { osr, records_locals: compilations % 5 == 0, list: true, ..request(method, level) };
             check_tables(&compiler.compile(&vm, &request).unwrap_or_else(|error| panic!("{error}")));
             compilations += 1;
         }
