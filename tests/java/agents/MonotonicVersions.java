@@ -67,10 +67,12 @@ public final class MonotonicVersions {
         Agent.get();
         Stresser stresser = new Stresser(1500);
         stresser.spawn("caller", 2, random -> {
-            // The two classes change together, so what one call has seen binds the next.
-            int oldest = check((int) reflected.invoke(null), announced);
+            // Only what was announced before a call binds it. The two classes change together, so an earlier call does too.
+            int oldest = announced;
+            oldest = check((int) reflected.invoke(null), oldest);
             for (int i = 0; i < 5_000; i++) {
-                oldest = check(Target.fixed(), Math.max(oldest, announced));
+                oldest = Math.max(oldest, announced);
+                oldest = check(Target.fixed(), oldest);
                 oldest = check(TARGET.inherited(), oldest);
                 oldest = check(reference.getAsInt(), oldest);
                 oldest = check((int) FIXED.invokeExact(), oldest);
