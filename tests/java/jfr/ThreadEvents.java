@@ -73,9 +73,10 @@ public final class ThreadEvents {
         RecordedEvent start = Recordings.only("the start", Recordings.named("jdk.ThreadStart", events));
         Check.alike(main, start.getThread("parentThread").getJavaName(), "the parent");
         RecordedEvent sleep = Recordings.only("the sleep", Recordings.named("jdk.ThreadSleep", events));
-        // The VM wrote this event up to JDK 18. The library's own starts below Thread's frames.
-        List<String> sleeper =
-                Runtime.version().feature() < 19 ? List.of("sleep", "waitInEveryWay") : List.of("waitInEveryWay");
+        // The VM writes this event on 17. The library's own starts in Thread's frames on 21, and below them on 25.
+        int release = Runtime.version().feature();
+        List<String> sleeper = release < 19 ? List.of("sleep", "waitInEveryWay")
+                : release < 23 ? List.of("afterSleep", "sleep", "waitInEveryWay") : List.of("waitInEveryWay");
         Check.alike(sleeper, Recordings.callers(sleep, sleeper.size()), "where it slept");
         RecordedEvent park = Recordings.only("the park", Recordings.naming("parkedClass", Lock.class, events));
         Check.alike(Duration.ofMillis(2), park.getDuration("timeout"), "how long it meant to park");

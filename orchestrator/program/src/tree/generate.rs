@@ -227,3 +227,17 @@ impl Generator<'_> {
         block
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Library, Program};
+
+    /// A rule that is drawn once in a thousand programs must not end a night's hunt.
+    #[test]
+    fn every_seed_has_a_source() {
+        let library = Library::new(25, &[]);
+        for seed in 0..5_000 {
+            assert!(Program::generate(seed, &library).source().contains(&format!("Hunt{seed}")));
+        }
+    }
+}

@@ -146,6 +146,8 @@ impl<'a> Generator<'a> {
     pub(super) fn by_rule(&mut self, sort: Sort, height: u32) -> Term {
         match self.choose(sort, height) {
             Some(rule) => self.expand(rule, height),
+            // A statement has no simplest text, but it can be an empty block.
+            None if sort.facts().simplest.is_none() => Term::bare(sort, Form::Block),
             None => self.variable(sort, false).unwrap_or(Term::bare(sort, Form::Simplest)),
         }
     }
