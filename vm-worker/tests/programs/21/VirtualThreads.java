@@ -148,14 +148,18 @@ public class VirtualThreads {
         sleeper.interrupt();
         sleeper.join();
         Object lock = new Object();
+        CountDownLatch beforeLastWait = new CountDownLatch(1);
         Thread waiter = start(() -> {
             synchronized (lock) {
                 Thread.sleep(1);
                 lock.wait(1);
                 System.out.println("holds " + Thread.holdsLock(lock));
+                beforeLastWait.countDown();
                 lock.wait();
             }
         });
+        // On 21, a pinned thread also shows WAITING for a moment while it sleeps.
+        beforeLastWait.await();
         await(waiter, Thread.State.WAITING);
         waiter.interrupt();
         waiter.join();
