@@ -16,11 +16,13 @@ pub struct Compilation<'a> {
     pub was_refused: bool,
 }
 
-/// By class. One may follow a part of a line that a compiler thread was printing.
+/// By class. The VM's own output may come before one on its line, or between it and its line's end.
 pub fn checksums(stdout: &str) -> HashMap<&str, i64> {
-    let lines = stdout.lines().filter_map(|line| line.split_once(" checksum "));
-    let named = lines.filter_map(|(before, sum)| Some((&before[before.rfind(hunt_program::CLASS_PREFIX)?..], sum)));
-    named.filter_map(|(class, sum)| Some((class, sum.parse().ok()?))).collect()
+    static CHECKSUM: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?-u)({}\w+) checksum (-?\d+)", hunt_program::CLASS_PREFIX)).expect("a valid pattern")
+    });
+    let found = CHECKSUM.captures_iter(stdout).map(|captures| captures.extract());
+    found.filter_map(|(_, [class, sum])| Some((class, sum.parse().ok()?))).collect()
 }
 
 pub fn compilations(stdout: &str) -> impl Iterator<Item = Compilation<'_>> {
@@ -46,10 +48,11 @@ mod tests {
             "     32    8  Hunt1 checksum -5",
             "     33    9    b        Hunt2::test3 (9 bytes)   COMPILE SKIPPED: too large",
             "Hunt2 checksum 7",
+            "Hunt3 checksum 9### Excluding compile: java.io.OutputStream::flush",
             "see Other::method for more",
         ]
         .join("\n");
-        assert_eq!(checksums(&stdout), HashMap::from([("Hunt1", -5), ("Hunt2", 7)]));
+        assert_eq!(checksums(&stdout), HashMap::from([("Hunt1", -5), ("Hunt2", 7), ("Hunt3", 9)]));
         let expected = [
             Compilation { method: "Hunt1$A::apply", level: Some(4), was_refused: false },
             Compilation { method: "Hunt2::test3", level: None, was_refused: true },

@@ -13,6 +13,14 @@ tests:
       when: vm.name == "hotspot" & jdk.version.major >= 21 & jdk.version.major <= 25
       signature: the hash before the store
 
+  - id: equals-before-store
+    summary: A store to an array does not move above a comparison of that array
+    main: findings.EqualsBeforeStore
+    known:
+      bug: C2 reorders Arrays.equals and a store
+      when: vm.name == "hotspot" & jdk.version.major <= 25
+      signature: the arrays were equal before the store
+
   - id: narrowed-bit-operation
     summary: A vectorized loop over bytes reverses all 32 bits before it narrows the result
     main: findings.NarrowedBitOperation
