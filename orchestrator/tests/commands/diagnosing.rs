@@ -44,6 +44,15 @@ fn findings_are_grouped_by_culprit_and_known_ones_are_passed_over() {
 }
 
 #[test]
+fn a_failure_of_two_runs_in_three_gets_its_culprit() {
+    let sandbox = Sandbox::new();
+    let fault = format!("if {AT_LEVEL4} && ! has -XX:-DoEscapeAnalysis && (($(count runs) % 3)); then sum=2; fi");
+    pretend(&sandbox, "vm", &fault);
+    sandbox.write("vm.flags", FLAGS);
+    sandbox.stressctl(&HUNT.replace("--batch 3", "--batch 1")).exits(1).says("culprit DoEscapeAnalysis");
+}
+
+#[test]
 fn the_first_of_a_group_is_reduced_and_tried_on_each_build() {
     let sandbox = Sandbox::new();
     pretend(&sandbox, "vm", &format!("if {AT_LEVEL4} && mentions test; then sum=2; fi"));
