@@ -16,7 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 /// How each optimization is turned off. One that others rest on comes after them, so a culprit is the narrowest.
 const SWITCHES: &str = "-MergeStores -OptimizeFill -OptimizeStringConcat -UseVectorCmov -UseVectorMacroLogic \
-    -SuperWordReductions -UseSuperWord -ReduceAllocationMerges -EliminateNestedLocks -EliminateLocks -EliminateAutoBox \
+    -SuperWordReductions -UseSuperWord -ReduceAllocationMerges -PartialEscapeAnalysis -EliminateNestedLocks \
+    -EliminateLocks -EliminateAutoBox \
     -OptimizePtrCompare -EliminateAllocations -DoEscapeAnalysis -CarryLoopFields -UseProfiledLoopPredicate \
     -RangeCheckElimination -UseLoopPredicate -UseLoopInvariantCodeMotion -BoundLoopCounters -DuplicateBackedge \
     -PartialPeelLoop -LoopUnswitching -ReassociateInvariants -SplitIfBlocks -OptimizeUnstableIf ConditionalMoveLimit=0 \

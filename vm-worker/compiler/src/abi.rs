@@ -245,6 +245,11 @@ pub enum RuntimeCall {
     Sha1,
     Sha256,
     Sha512,
+    /// `(address of the round keys, address of a block, address for the result, count of the keys' ints)`. So is the next.
+    EncryptAes,
+    DecryptAes,
+    /// `(address of the state, address of the subkey, address of blocks, count of blocks)`.
+    Ghash,
     /// `(address of bytes, address of text, count of bytes, is URL)`, for whole groups of three bytes.
     EncodeBase64,
     /// `(address of text, address of bytes, count, room, is URL) -> i32`: how many bytes the valid groups at the start
@@ -302,6 +307,9 @@ impl RuntimeCall {
             | Self::Sha1
             | Self::Sha256
             | Self::Sha512
+            | Self::EncryptAes
+            | Self::DecryptAes
+            | Self::Ghash
             | Self::Adler32
             | Self::EncodeBase64
             | Self::DecodeBase64

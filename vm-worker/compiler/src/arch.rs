@@ -16,6 +16,8 @@ pub(crate) enum Extension {
     FusedMultiplyAdd,
     /// Compressing and expanding the bits that a mask selects.
     BitGathering,
+    /// The rounds of AES, and multiplication without carries.
+    Ciphers,
 }
 
 impl Extension {
@@ -24,6 +26,11 @@ impl Extension {
             Extension::Rounding => is_x86_feature_detected!("sse4.1"),
             Extension::FusedMultiplyAdd => is_x86_feature_detected!("fma"),
             Extension::BitGathering => is_x86_feature_detected!("bmi2"),
+            Extension::Ciphers => {
+                is_x86_feature_detected!("aes")
+                    && is_x86_feature_detected!("pclmulqdq")
+                    && is_x86_feature_detected!("ssse3")
+            }
         }
     }
 }

@@ -11,6 +11,8 @@ pub enum Optimization {
     EscapeAnalysis,
     /// Escape analysis through merges.
     AllocationMerges,
+    /// Allocating an object only on the paths on which it escapes.
+    AllocationSinking,
     /// Escape analysis of what `Integer.valueOf` and `Long.valueOf` return.
     BoxElimination,
     /// An object that does not escape is the same as no other.

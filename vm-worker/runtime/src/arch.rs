@@ -9,6 +9,7 @@
 pub(crate) mod adapter;
 pub(crate) mod bits;
 pub(crate) mod calls;
+pub(crate) mod ciphers;
 pub(crate) mod downcall;
 pub(crate) mod foreign;
 pub(crate) mod runs;

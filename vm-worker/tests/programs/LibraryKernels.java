@@ -4,8 +4,10 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Random;
@@ -14,6 +16,10 @@ import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Library methods that optimized code hands to the runtime: first with ordinary arguments, then with odd ones. */
 public final class LibraryKernels {
@@ -116,6 +122,28 @@ public final class LibraryKernels {
         return hash * 31 + Arrays.hashCode(Arrays.copyOf(text, decoder.decode(text, text)));
     }
 
+    /** Each text is encrypted in place, and then decrypted. An odd one is damaged in between. */
+    private static LongSupplier ciphers(String mode) {
+        return () -> {
+            byte[] bytes = new byte[400];
+            RANDOM.nextBytes(bytes);
+            SecretKeySpec key = new SecretKeySpec(bytes, 0, 16 + 8 * RANDOM.nextInt(3), "AES");
+            AlgorithmParameterSpec start =
+                    mode.contains("GCM") ? new GCMParameterSpec(128, bytes, 32, 12) : new IvParameterSpec(bytes, 32, 16);
+            try {
+                Cipher cipher = Cipher.getInstance(mode);
+                cipher.init(Cipher.ENCRYPT_MODE, key, start);
+                int offset = RANDOM.nextInt(9);
+                int length = cipher.doFinal(bytes, offset, 1 + RANDOM.nextInt(350), bytes, offset);
+                bytes[offset + length - 1] ^= (byte) (isOdd ? 1 : 0);
+                cipher.init(Cipher.DECRYPT_MODE, key, start);
+                return Arrays.hashCode(bytes) * 31L + Arrays.hashCode(cipher.doFinal(bytes, offset, length));
+            } catch (GeneralSecurityException e) {
+                return e.getClass().getName().hashCode();
+            }
+        };
+    }
+
     private static class Original implements Cloneable {
         final long number = RANDOM.nextLong();
         volatile byte small = (byte) number;
@@ -214,6 +242,8 @@ public final class LibraryKernels {
         check("SHA-512", 1500, digests("SHA-512"));
         check("SHA-1", 1500, digests("SHA-1"));
         check("SHA-256", 1500, digests("SHA-256"));
+        check("AES in CBC mode", 300, ciphers("AES/CBC/PKCS5Padding"));
+        check("AES in GCM", 500, ciphers("AES/GCM/NoPadding"));
         check("clones", 2000, () -> (isOdd ? new Original() {} : new Original()).hashOfCopy());
         check("reflection", 2000, LibraryKernels::reflection);
         check("copies", 8000, LibraryKernels::copies);

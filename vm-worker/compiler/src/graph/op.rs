@@ -98,6 +98,8 @@ pub enum Op {
     LoopEntry,
     /// Does nothing. It keeps the state at the start of an iteration, for the poll of a strip-mined loop.
     LoopHeader,
+    /// Does nothing. It keeps the state at the start of a less frequent path, for allocations that are moved there.
+    SidePath,
 
     /// The successor's parameters.
     Jump,
@@ -241,9 +243,9 @@ impl Op {
         matches!(self, Op::Test(_) | Op::IsSubtype | Op::InstanceOf { .. })
     }
 
-    /// It only informs the loop passes, which drop it.
+    /// It only informs the passes, which drop it.
     pub fn is_marker(self) -> bool {
-        matches!(self, Op::Assume(_) | Op::LoopEntry | Op::LoopHeader)
+        matches!(self, Op::Assume(_) | Op::LoopEntry | Op::LoopHeader | Op::SidePath)
     }
 
     /// Objects may move while it runs.
@@ -281,7 +283,7 @@ impl Op {
         matches!(self, Op::Store(Access { place: Place::Bytes, .. }) | Op::Vector(_))
             || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | FillBytes | Inflate | Encode))
             || matches!(self, Op::Runtime(Multiply | MontgomeryMultiply | Sha1 | Sha256 | Sha512))
-            || matches!(self, Op::Runtime(EncodeBase64 | DecodeBase64))
+            || matches!(self, Op::Runtime(EncodeBase64 | DecodeBase64 | EncryptAes | DecryptAes | Ghash))
             || self.clobbers_heap()
     }
 }

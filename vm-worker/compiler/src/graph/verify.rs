@@ -143,7 +143,9 @@ impl Verifier<'_> {
             (Op::Box(_), [Reference, Int | Long], Some(Reference)) => true,
             (Op::Lock | Op::Unlock | Op::KeepAlive | Op::Publish | Op::Assume(_), [Reference], None) => true,
             (Op::Guard(_) | Op::Branch | Op::Table(_), [Int], None) => true,
-            (Op::Fence(_) | Op::Poll | Op::StackCheck | Op::LoopEntry | Op::LoopHeader, [], None) => true,
+            (Op::Fence(_) | Op::Poll | Op::StackCheck | Op::LoopEntry | Op::LoopHeader | Op::SidePath, [], None) => {
+                true
+            }
             (Op::Unwind | Op::Exit, [], None) | (Op::Return, [] | [_], None) | (Op::Jump | Op::Blackhole, _, None) => {
                 true
             }
@@ -175,7 +177,7 @@ impl Verifier<'_> {
 
     fn check_frames(&self, value: Value, at: Position) -> Verdict {
         let node = &self.graph.nodes[value];
-        let leaves = matches!(node.op, Op::Guard(_) | Op::Exit | Op::LoopEntry | Op::LoopHeader);
+        let leaves = matches!(node.op, Op::Guard(_) | Op::Exit | Op::LoopEntry | Op::LoopHeader | Op::SidePath);
         require(node.exit.is_some() || !(leaves || node.on_exception == OnException::Exit), "has no exit")?;
         require(node.scope.is_some() || !node.op.is_safepoint(), "is a safepoint that has no scope")?;
         for observed in &node.observed {

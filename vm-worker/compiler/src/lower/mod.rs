@@ -354,7 +354,9 @@ impl Lowering<'_> {
                 self.define(value, word);
             }
             Op::KeepAlive => {}
-            Op::Assume(_) | Op::Box(_) | Op::LoopEntry | Op::LoopHeader => unreachable!("the passes drop {op:?}"),
+            Op::Assume(_) | Op::Box(_) | Op::LoopEntry | Op::LoopHeader | Op::SidePath => {
+                unreachable!("the passes drop {op:?}")
+            }
             _ if op.is_removable() && self.liveness.use_counts[value] == 0 => {}
             _ => {
                 let result = self.access_memory(value).unwrap_or_else(|| self.compute(value));

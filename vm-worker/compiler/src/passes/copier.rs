@@ -1,8 +1,8 @@
-//! Copies the nodes of one iteration of a loop. A copy, and its exit, use the copies that were made before it.
+//! Copies nodes, such as one iteration of a loop. A copy, and its exit, use the copies that were made before it.
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Args, Block, Graph, StateId, Value};
+use crate::graph::{Args, Block, Graph, Node, StateId, Value};
 
 pub struct Copier<'a> {
     pub graph: &'a mut Graph,
@@ -11,7 +11,7 @@ pub struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    /// `renamed` says what stands for each block parameter.
+    /// `renamed` says what stands for each block parameter, or other value.
     pub fn new(graph: &mut Graph, renamed: FxHashMap<Value, Value>) -> Copier<'_> {
         Copier { graph, renamed, states: FxHashMap::default() }
     }
@@ -21,17 +21,31 @@ impl Copier<'_> {
     }
 
     pub fn copy(&mut self, value: Value, into: Block) {
-        let mut node = self.graph.nodes[value].clone();
+        let node = self.renamed_node(value);
         debug_assert!(node.guards.is_none(), "a copy would name the original's guards");
+        let copy = self.graph.append(into, node);
+        self.graph.copy_type(value, copy);
+        self.renamed.insert(value, copy);
+    }
+
+    /// Changes the node itself. Other nodes may share its states, so it gets new ones.
+    pub fn rename_in(&mut self, value: Value) {
+        let mut is_user = false;
+        self.graph.for_each_use(value, |used| is_user |= self.renamed.contains_key(&used));
+        if is_user {
+            self.graph.nodes[value] = self.renamed_node(value);
+        }
+    }
+
+    fn renamed_node(&mut self, value: Value) -> Node {
+        let mut node = self.graph.nodes[value].clone();
         for used in node.own_uses_mut() {
             *used = self.renamed(*used);
         }
         if let Some(exit) = &mut node.exit {
             exit.state = self.copy_state(exit.state);
         }
-        let copy = self.graph.append(into, node);
-        self.graph.copy_type(value, copy);
-        self.renamed.insert(value, copy);
+        node
     }
 
     fn renamed(&self, value: Value) -> Value {

@@ -47,3 +47,14 @@ pub fn drop_markers(graph: &mut Graph) {
         block.nodes.retain(|&value| !graph.nodes[value].op.is_marker());
     }
 }
+
+/// Says whether there were any.
+pub fn drop_side_paths(graph: &mut Graph) -> bool {
+    let mut has_dropped = false;
+    for block in graph.blocks.values_mut() {
+        let before = block.nodes.len();
+        block.nodes.retain(|&value| graph.nodes[value].op != Op::SidePath);
+        has_dropped |= block.nodes.len() < before;
+    }
+    has_dropped
+}

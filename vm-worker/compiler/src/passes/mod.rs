@@ -23,6 +23,8 @@ mod tidy;
 mod unroll;
 mod vectorize;
 
+pub use escape::sinking::MAX_SHARE as MAX_SIDE_PATH_SHARE;
+
 use std::fmt::Display;
 
 use crate::graph::{Cfg, Graph, Loop};
@@ -82,13 +84,25 @@ impl Pipeline<'_> {
         self.simplify()?;
         for _ in 0..ROUNDS {
             let has_changed = self.run_if_on(FullUnrolling, full_unroll::run)?
-                || self.run_if_on(EscapeAnalysis, |graph| escape::run(vm, graph, switches))?;
+                || self.run_if_on(EscapeAnalysis, |graph| escape::run(vm, graph, switches))?
+                || self.sink_allocations()?;
             if !has_changed {
                 break;
             }
             self.simplify()?;
         }
+        if self.run("dropping side paths", dead_code::drop_side_paths)? {
+            self.simplify()?;
+        }
         self.run_if_on(LockElimination, coarsen::run)
+    }
+
+    /// The originals go at once, so that the last round leaves none.
+    fn sink_allocations(&mut self) -> Verified<bool> {
+        let Pipeline { vm, switches, .. } = *self;
+        let comparisons = switches.allows(PointerComparison);
+        Ok(self.run_if_on(AllocationSinking, |graph| escape::sinking::run(vm, graph, comparisons))?
+            && self.run_if_on(EscapeAnalysis, |graph| escape::run(vm, graph, switches))?)
     }
 
     fn optimize_loops(&mut self) -> Verified {

@@ -102,6 +102,7 @@ samples! {
     loads "Loads",
     escape "Escape",
     merges "Merges",
+    sinking "Sinking",
     hoisting "Hoisting",
     predication "Predication",
     guards "Guards",

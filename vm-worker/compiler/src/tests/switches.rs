@@ -20,6 +20,7 @@ fn each_optimization_changes_its_sample() {
         (FullUnrolling, "FullUnrolling"),
         (EscapeAnalysis, "Escape"),
         (AllocationMerges, "Merges"),
+        (AllocationSinking, "Sinking"),
         (BoxElimination, "Merges"),
         (PointerComparison, "Escape"),
         (LockElimination, "Escape"),

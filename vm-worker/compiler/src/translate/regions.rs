@@ -9,6 +9,8 @@ use super::{Flow, MAX_NODES, Stop, Translator, survive, unstructured_locking, un
 use crate::fold::Claim;
 use crate::graph::{Args, Block, Exit, Guard, Node, Op, Range, Type, Value};
 use crate::output::{CompileError, Reason, Resume};
+use crate::passes::MAX_SIDE_PATH_SHARE;
+use crate::switches::Optimization;
 
 /// How many iterations a loop is taken to make when there is no profile.
 const ASSUMED_ITERATIONS: f32 = 10.0;
@@ -180,8 +182,27 @@ impl Translator<'_> {
         self.begin_instruction(start);
         if let Some(written) = &outline.regions[region].written {
             self.open_loop(written);
+        } else if self.is_side_path_of_allocation() {
+            self.retryable(Op::SidePath, None, &[]);
         }
         Ok(())
+    }
+
+    /// Whether a branch has just led here, and a frame holds a new object that comes here seldom enough.
+    fn is_side_path_of_allocation(&self) -> bool {
+        let (graph, switches) = (&*self.editor.graph, &self.request.switches);
+        let sinks = switches.allows(Optimization::EscapeAnalysis) && switches.allows(Optimization::AllocationSinking);
+        let is_arm = self.frequency() < graph.blocks[self.editor.dominators.parent(self.editor.block)].frequency;
+        let comes_seldom = |value| {
+            matches!(graph.op(value), Op::New(_) | Op::NewArray(_))
+                && self.frequency() <= MAX_SIDE_PATH_SHARE * graph.blocks[graph.nodes[value].block].frequency
+        };
+        let mut held = self.activations.iter().flat_map(|activation| activation.frame.slots().flatten());
+        self.optimizes()
+            && sinks
+            && is_arm
+            && graph.blocks[self.editor.block].nodes.is_empty()
+            && held.any(comes_seldom)
     }
 
     fn open_loop(&mut self, written: &[bool]) {

@@ -83,6 +83,8 @@ implemented! {
     ELIMINATE_ALLOCATIONS: bool EliminateAllocations = true;
     /// Follow such objects through merges and around loops.
     REDUCE_ALLOCATION_MERGES: [Diagnostic] bool ReduceAllocationMerges = true;
+    /// Allocate an object only on the less frequent paths on which it escapes.
+    PARTIAL_ESCAPE_ANALYSIS: bool PartialEscapeAnalysis = true;
     /// Remove an `Integer` or a `Long` from `valueOf` that is only unboxed.
     ELIMINATE_AUTO_BOX: bool EliminateAutoBox = true;
     /// Remove an object although it is compared with others.
@@ -152,6 +154,12 @@ implemented! {
     USE_SHA256_INTRINSICS: [Diagnostic] bool UseSHA256Intrinsics = true;
     /// Use the intrinsic for SHA-384 and SHA-512.
     USE_SHA512_INTRINSICS: [Diagnostic] bool UseSHA512Intrinsics = true;
+    /// Use the intrinsics for AES, if the processor has the instructions.
+    USE_AES: bool UseAES = true;
+    /// Turning it off is the same as turning off UseAES.
+    USE_AES_INTRINSICS: [Diagnostic] bool UseAESIntrinsics = true;
+    /// Use the intrinsic for GCM's hash, if the processor has the instructions.
+    USE_GHASH_INTRINSICS: [Diagnostic] bool UseGHASHIntrinsics = true;
     /// Use the intrinsic for Adler-32.
     USE_ADLER32_INTRINSICS: [Diagnostic] bool UseAdler32Intrinsics = true;
     /// Use the intrinsics for Base64.

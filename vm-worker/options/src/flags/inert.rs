@@ -15,7 +15,7 @@ without_effect! {
         PreserveFramePointer = false, PrintCommandLineFlags = false, ShowMessageBoxOnError = false, VerifyOops = false,
         PrintTieredEvents = false, PrintVMOptions = false, ProfileInterpreter = true, ReduceBulkZeroing = true,
         ReduceFieldZeroing = true, ReduceInitialCardMarks = true, RestrictContended = true,
-        ScavengeBeforeFullGC = false, UseAES = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false,
+        ScavengeBeforeFullGC = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false,
         UseBMI2Instructions = false, UseBiasedLocking = false, UseBimorphicInlining = true,
         UseCMoveUnconditionally = false, UseCompressedClassPointers = true, UseCondCardMark = false,
         UseContainerSupport = true, UseCountLeadingZerosInstruction = false, UseCountTrailingZerosInstruction = false,
@@ -48,7 +48,7 @@ without_effect! {
         DebugNonSafepoints = false, DisplayVMOutput = true, FoldStableValues = true, ImplicitNullChecks = true,
         LogCompilation = false, LogVMOutput = false, PrintAssembly = false, PrintIntrinsics = false,
         PrintNMethods = false, PrintOptoAssembly = false, SafepointALot = false, StressCCP = false, StressGCM = false,
-        StressIGVN = false, StressLCM = false, UseAESIntrinsics = false, UseMathExactIntrinsics = true,
+        StressIGVN = false, StressLCM = false, UseMathExactIntrinsics = true,
         UseSwitchProfiling = true, UseUnalignedAccesses = true, VerifyBeforeExit = false, VerifyDuringGC = false,
         VerifyMethodHandles = false;
     [Diagnostic] ccstr: LogFile = "";

@@ -22,7 +22,7 @@ without_effect! {
         ProfileDynamicTypes = true, SpecialArraysEquals = true, SpecialEncodeISOArray = true,
         SpecialStringCompareTo = true, SpecialStringEquals = true, SpecialStringIndexOf = true,
         UseAESCTRIntrinsics = false, UseCharacterCompareIntrinsics = false,
-        UseCopySignIntrinsic = false, UseGHASHIntrinsics = false, UseInlineDepthForSpeculativeTypes = true,
+        UseCopySignIntrinsic = false, UseInlineDepthForSpeculativeTypes = true,
         UseMD5Intrinsics = false, UseMulAddIntrinsic = false, UseSHA3Intrinsics = false,
         UseSignumIntrinsic = false, UseVectorMacroLogic = true, VerifyReceiverTypes = false;
     [Diagnostic] intx: ArrayOperationPartialInlineSize = 0, DominatorSearchLimit = 1000,

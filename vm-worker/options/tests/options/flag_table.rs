@@ -39,7 +39,8 @@ fn types_and_categories_are_hotspots() {
     let own: Vec<_> = own.iter().map(|flag| flag.name).filter(|name| !is_elsewhere(name)).collect();
     assert_eq!(
         own.join(" "),
-        "ReduceAllocationMerges UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters CarryLoopFields \
+        "ReduceAllocationMerges PartialEscapeAnalysis UseGlobalValueNumbering EliminateFieldAccess \
+         BoundLoopCounters CarryLoopFields \
          UseFullUnrolling VerifyCompiler PrintOptimizations PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers \
          StressInlining Collector GCALot GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary \
          LogJFR VerifyOops"

@@ -9,6 +9,7 @@
 mod candidate;
 mod merges;
 mod replacement;
+pub mod sinking;
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;

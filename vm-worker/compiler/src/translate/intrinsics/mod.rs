@@ -50,6 +50,7 @@ fn find(class: &str, info: &MethodInfo, switches: &Switches, may_speculate: impl
         Need::Rounding => Extension::Rounding.is_present(),
         Need::Fma => Extension::FusedMultiplyAdd.is_present(),
         Need::BitGathering => Extension::BitGathering.is_present(),
+        Need::Ciphers => Extension::Ciphers.is_present(),
     };
     (switches.allows_intrinsic(row.id) && row.needs.iter().all(is_met))
         .then_some(Intrinsic::Expand(row.id, row.expansion))

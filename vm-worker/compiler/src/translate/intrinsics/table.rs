@@ -20,6 +20,7 @@ pub enum Need {
     Rounding,
     Fma,
     BitGathering,
+    Ciphers,
 }
 
 pub struct Row {
@@ -48,7 +49,7 @@ macro_rules! intrinsics {
     (@option) => { None };
     (@option $release:literal) => { Some($release) };
     ($($class:literal {$(
-        $id:ident: $name:literal $descriptor:tt $(since $since:literal)? $(until $until:literal)? $(if $need:ident)? =>
+        $id:ident: $name:literal $descriptor:tt $(since $since:literal)? $(until $until:literal)? $(if $need:ident)* =>
             $expansion:expr,
     )*})*) => {
         pub static ROWS: &[Row] = &[$($(Row {
@@ -58,7 +59,7 @@ macro_rules! intrinsics {
             descriptor: $descriptor,
             since: intrinsics!(@option $($since)?),
             until: intrinsics!(@option $($until)?),
-            needs: &[$(Need::$need)?],
+            needs: &[$(Need::$need),*],
             expansion: $expansion,
         },)*)*];
     };
@@ -345,6 +346,15 @@ intrinsics! {
     "sun/security/provider/SHA5" {
         _sha5_implCompress: "implCompress0" "([BI)V" if Speculation =>
             |this, call| this.digest_block(call, RuntimeCall::Sha512, Long, 8),
+    }
+    "com/sun/crypto/provider/AESCrypt" {
+        _aescrypt_encryptBlock: "implEncryptBlock" "([BI[BI)V" if Speculation if Ciphers =>
+            |this, call| this.aes_block(call, RuntimeCall::EncryptAes),
+        _aescrypt_decryptBlock: "implDecryptBlock" "([BI[BI)V" if Speculation if Ciphers =>
+            |this, call| this.aes_block(call, RuntimeCall::DecryptAes),
+    }
+    "com/sun/crypto/provider/GHASH" {
+        _ghash_processBlocks: "processBlocks" "([BII[J[J)V" if Speculation if Ciphers => |this, call| this.ghash(call),
     }
     "java/math/BigInteger" {
         _multiplyToLen: "implMultiplyToLen" "([II[II[I)[I" if Speculation =>
