@@ -48,6 +48,10 @@ pub fn pop(count: usize) {
     stack.truncate(kept);
 }
 
+pub(super) fn are_absent() -> bool {
+    STACK.read().is_empty()
+}
+
 pub(super) fn settings_for(method: &Method, compiler: CompilerKind) -> Settings {
     let stack = STACK.read();
     let mut matching = stack.iter().rev().filter(|it| it.patterns.iter().any(|pattern| matches(pattern, method)));

@@ -28,6 +28,11 @@ fn is_excluded_by_command(method: MethodRef) -> bool {
     is_excluded
 }
 
+/// A quick answer for the policy, which an excluded method would otherwise run at each notification for ever.
+pub(super) fn is_known_to_be_excluded(method: MethodRef) -> bool {
+    method.read_tier_state(|state| Some(state.is_excluded)) == Some(true) && directives::are_absent()
+}
+
 pub fn is_compilable(method: MethodRef, level: Level, is_osr: bool) -> bool {
     if level == Level::Interpreted {
         return false;

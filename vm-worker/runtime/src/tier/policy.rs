@@ -15,10 +15,10 @@ use vm_compiler::level::CompilerKind::{Baseline, Optimizing};
 use vm_compiler::level::Level::{Counted, Interpreted, Optimized, Plain, Profiled};
 use vm_compiler::level::{CompilerKind, Level};
 
-use super::control;
 use super::queue::BROKER;
 use super::state::State;
 use super::thresholds::{Thresholds, Trigger};
+use super::{control, eligibility};
 use crate::metadata::counters::Counts;
 use crate::{Method, MethodRef, flags};
 
@@ -33,6 +33,9 @@ pub(super) static STRESS_SEED: LazyLock<u64> = LazyLock::new(|| {
 
 /// `None` if the method is to stay as it is.
 pub(super) fn level_for_calls(method: MethodRef) -> Option<Level> {
+    if eligibility::is_known_to_be_excluded(method) {
+        return None;
+    }
     let mut state = method.tier_state();
     let current = state.level();
     if state.is_queued {
@@ -52,8 +55,11 @@ pub(super) fn level_for_calls(method: MethodRef) -> Option<Level> {
 }
 
 pub(super) fn level_for_loop(method: MethodRef, bci: Bci, running: Level) -> Option<Level> {
+    if !flags::USE_ON_STACK_REPLACEMENT.get() || eligibility::is_known_to_be_excluded(method) {
+        return None;
+    }
     let state = method.tier_state();
-    if state.is_queued || !flags::USE_ON_STACK_REPLACEMENT.get() {
+    if state.is_queued {
         return None;
     }
     let current = running.max(state.osr_code(bci).map_or(Interpreted, |code| code.level));
@@ -72,7 +78,8 @@ fn possible_level(method: MethodRef, wanted: Level, current: Level, is_osr: bool
 
 fn decay(method: &Method, state: &mut State) {
     if flags::USE_COUNTER_DECAY.get() && state.level() == Interpreted && state.profiling_since.is_none() {
-        let idle = state.last_event.replace(Instant::now()).map_or(Duration::ZERO, |last| last.elapsed());
+        let now = Instant::now();
+        let idle = state.last_event.replace(now).map_or(Duration::ZERO, |last| now - last);
         let halvings = (idle.as_secs() / COUNTER_HALF_LIFE.as_secs()).min(31);
         method.counters().invocations.store(method.counters().invocations.load(Relaxed) >> halvings, Relaxed);
     }
