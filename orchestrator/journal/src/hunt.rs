@@ -83,6 +83,7 @@ pub struct Harvest {
     pub programs: usize,
     pub at_level4: usize,
     pub unstable: usize,
+    pub unjudged: usize,
     pub variants: usize,
     pub mutants: usize,
     pub known: usize,

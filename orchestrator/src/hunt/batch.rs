@@ -225,7 +225,17 @@ impl<'a, 'round> Batch<'a, 'round> {
             verdicts: Vec::new(),
         };
         let (class, name) = (origin.class(), &configuration.name);
-        match (Suspect { origin, checksum, sighting: attempt }).judge(&mut round.lab, round.cell, &self.built).await? {
+        let symptom = attempt.reason.clone().filter(|_| checksum.is_none()).unwrap_or("a wrong result".to_owned());
+        let suspect = Suspect { origin, checksum, sighting: attempt };
+        let judged = suspect.judge(&mut round.lab, round.cell, &self.built).await;
+        if matches!(judged, Err(Halt::Stopped)) {
+            round.record.harvest.unjudged += 1;
+            round
+                .record
+                .notes
+                .push(format!("{class} was not judged. Under {}: {symptom}", configuration.flags.join(" ")));
+        }
+        match judged? {
             Judgement::Found(finding, built) => {
                 let is_new = round.diagnose(*finding, &built).await?;
                 // A known bug must not use up the round.

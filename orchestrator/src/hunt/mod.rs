@@ -47,6 +47,9 @@ pub fn tally(run: &Run) -> String {
     if let known @ 1.. = sum(|it| it.known) {
         line += &format!(", and {known} known");
     }
+    if let unjudged @ 1.. = sum(|it| it.unjudged) {
+        line += &format!("; {} not judged before the stop, which the search's notes name", count(unjudged, "suspect"));
+    }
     for (number, noun) in [(sum(|it| it.variants), "variant"), (sum(|it| it.mutants), "mutant")] {
         if number > 0 {
             line += &format!("; {}", count(number, noun));

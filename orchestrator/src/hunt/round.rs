@@ -62,7 +62,9 @@ pub async fn search(order: &Order, search: &Search, slot: &mut SlotHandle) -> Re
     let (ended, mut record) = (round.play(attempt.seed).await, round.record);
     match ended {
         Ok(()) => {}
-        Err(Halt::Stopped | Halt::OutOfTime) if record.harvest.findings.is_empty() => return Ok(None),
+        Err(Halt::Stopped | Halt::OutOfTime) if record.harvest.findings.is_empty() && record.harvest.unjudged == 0 => {
+            return Ok(None);
+        }
         Err(Halt::Stopped | Halt::OutOfTime) => record.notes.push("the round was cut short".to_owned()),
         Err(Halt::Error(error)) => return Err(error),
         Err(Halt::Unfit(cause) | Halt::Refused(cause)) => {

@@ -11,6 +11,8 @@ pub struct Harvest {
     pub at_level4: usize,
     /// Those that gave different results in the reference itself.
     pub unstable: usize,
+    /// Suspects that were still being run again when the hunt stopped.
+    pub unjudged: usize,
     /// Beside `programs`: those that steering added, and those of the corpus.
     pub variants: usize,
     pub mutants: usize,

@@ -129,6 +129,21 @@ fn an_interrupted_hunt_keeps_its_findings_and_goes_on_where_it_was() {
 }
 
 #[test]
+fn a_suspect_that_a_stop_leaves_unjudged_is_named() {
+    let sandbox = Sandbox::new();
+    let fault = format!(
+        r#"if {AT_LEVEL4}; then sum=2; fi
+        if ! has stressctl.Batch; then echo $$ >"$BOX/pids"; exec sleep 600; fi"#
+    );
+    pretend(&sandbox, "vm", &fault);
+    let runner = sandbox.start(&HUNT.replace("--batch 3", "--batch 1"), "log");
+    wait_until(|| sandbox.read("pids").ends_with('\n'));
+    runner.signal(Signal::SIGINT).exits(130).says("0 findings; 1 suspect not judged");
+    let notes = sandbox.results("run").test("search")["attempts"][0]["notes"].to_string();
+    assert!(notes.contains("was not judged") && notes.contains("a wrong result"), "{notes}");
+}
+
+#[test]
 fn a_vm_that_cannot_be_hunted_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox

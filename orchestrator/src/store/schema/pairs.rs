@@ -126,7 +126,7 @@ stored!(struct catalog::hunt::Culprit as record::hunt::Culprit { name, remedy })
 stored!(struct catalog::hunt::Verdict as record::hunt::Verdict { cell, build, fails });
 stored!(struct catalog::hunt::Configuration as record::hunt::Configuration { name, flags });
 stored!(struct store::Harvest as record::hunt::Harvest {
-    programs, at_level4, unstable, variants, mutants, known, novelties, configurations, findings,
+    programs, at_level4, unstable, unjudged, variants, mutants, known, novelties, configurations, findings,
 });
 stored!(struct store::Finding as record::hunt::Finding { origin, attempts });
 
