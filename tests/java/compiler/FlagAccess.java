@@ -16,6 +16,12 @@ public final class FlagAccess {
         Check.alike(1.5, vm.getVMFlag("CompileThresholdScaling"), "a fraction, found by name");
         Check.alike(false, vm.getBooleanVMFlag("BackgroundCompilation"), "the flag behind -Xbatch");
         Check.same(null, vm.getBooleanVMFlag("TieredStopAtLevel"), "a flag of another type");
+        // Older builds of HotSpot lack the method.
+        if (Runtime.version().feature() >= 25 || System.getProperty("java.vm.name").startsWith("vm-worker")) {
+            Check.that(vm.isDefaultVMFlag("UseLoopPredicate"), "a flag that was not given has its default");
+            Check.that(!vm.isDefaultVMFlag("UseOnStackReplacement"), "a flag that was given has not");
+            Check.that(!vm.isDefaultVMFlag("Nonsense"), "an unknown flag has no default");
+        }
         Check.same(null, vm.getVMFlag("NoSuchFlag"), "an unknown flag");
         vm.setBooleanVMFlag("UseOnStackReplacement", true);
         Check.alike(true, vm.getBooleanVMFlag("UseOnStackReplacement"), "a boolean that was set");

@@ -1,4 +1,6 @@
+import java.lang.reflect.Field;
 import java.util.concurrent.CountDownLatch;
+import jdk.internal.misc.Unsafe;
 
 /** What starts a class's initialization, in which order, and what follows when it fails or another thread waits (JVMS 5.5). */
 public class Initialization {
@@ -8,6 +10,7 @@ public class Initialization {
     }
 
     interface Plain { int MARK = note("Plain"); }
+    interface Constants { String TEXT = "text"; long NUMBER = 10; int MARK = note("Constants"); }
     interface WithDefault { int MARK = note("WithDefault"); default void run() {} }
     interface Extending extends WithDefault { int OWN = note("Extending"); }
 
@@ -87,6 +90,12 @@ public class Initialization {
         step("inherited static", () -> Child.inherited++);
         step("instance", Child::new);
         step("interface field", () -> note("value " + Extending.OWN));
+        Unsafe unsafe = Unsafe.getUnsafe();
+        Field text = Constants.class.getField("TEXT");
+        Field number = Constants.class.getField("NUMBER");
+        step("constants before initialization", () -> note(
+                unsafe.getReference(unsafe.staticFieldBase(text), unsafe.staticFieldOffset(text))
+                        + " " + unsafe.getLong(unsafe.staticFieldBase(number), unsafe.staticFieldOffset(number))));
         step("cycle", () -> note(Ping.value + " " + Pong.value));
         step("failure", () -> Failing.value++);
         step("after failure", () -> Failing.value++);

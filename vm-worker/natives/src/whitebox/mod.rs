@@ -13,7 +13,8 @@ use vm_runtime::library::error;
 use vm_runtime::native::{Function, thunk};
 use vm_runtime::{JavaResult, Method, Thread, flags, stack};
 
-const CLASSES: [&str; 2] = ["jdk/test/whitebox/WhiteBox", "sun/hotspot/WhiteBox"];
+/// The last is the superclass in which our own binding declares what JDK 17 lacks.
+const CLASSES: [&str; 3] = ["jdk/test/whitebox/WhiteBox", "sun/hotspot/WhiteBox", "jdk/test/whitebox/OtherReleases"];
 
 /// Every native method of a binding gets a function.
 pub(crate) fn find(method: &Method) -> Option<Function> {

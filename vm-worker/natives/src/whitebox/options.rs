@@ -8,6 +8,7 @@ use vm_runtime::{Handle, JavaResult, Thread, flags};
 super::declare::whitebox_methods! {
     "isConstantVMFlag" => is_constant,
     "isLockedVMFlag" => is_locked,
+    "isDefaultVMFlag" => is_default,
     "getBooleanVMFlag" => get::<{ Type::Bool as u8 }>,
     "getIntVMFlag" => get::<{ Type::Int as u8 }>,
     "getUintVMFlag" => get::<{ Type::Uint as u8 }>,
@@ -44,6 +45,10 @@ fn is_constant(_: &Thread) -> JavaResult<bool> {
 
 fn is_locked(thread: &Thread, _: usize, name: Option<Handle>) -> JavaResult<bool> {
     Ok(named(thread, name).is_some_and(AnyFlag::is_locked))
+}
+
+fn is_default(thread: &Thread, _: usize, name: Option<Handle>) -> JavaResult<bool> {
+    Ok(named(thread, name).is_some_and(|flag| flag.origin() == Origin::Default))
 }
 
 fn get<const TYPE: u8>(thread: &Thread, _: usize, name: Option<Handle>) -> JavaResult<Option<Handle>> {

@@ -23,12 +23,35 @@ impl Class {
         link::verify::verify(thread, self)?;
         link::agreement::check_overrides(thread, self)?;
         tiering::tiers().add_class(thread, self);
-        if !self.state.linked.swap(true, Release) {
+        if thread.scope(|| self.finish_linking(thread))? {
             for listener in events::CLASS_LINKED.listeners() {
                 listener(thread, self.to_ref());
             }
         }
         Ok(())
+    }
+
+    /// Says whether this thread was the one that did it.
+    ///
+    /// It gives the fields their `ConstantValue`s. JVMS 5.5 leaves that to initialization, but HotSpot does it sooner,
+    /// and the library reads an interface's constants through a `VarHandle` without initializing it.
+    fn finish_linking(&self, thread: &Thread) -> JavaResult<bool> {
+        let mut constants = Vec::new();
+        for field in &self.fields {
+            if let Some(index) = field.info.constant_value {
+                constants.push((field, link::constants::load(thread, self.first(), index)?));
+            }
+        }
+        // A thread that loses the race must not overwrite what the initializer has stored meanwhile.
+        let _phase = self.state.phase.lock();
+        if self.is_linked() {
+            return Ok(false);
+        }
+        for (field, value) in constants {
+            self.java_class(thread).set_value(thread, field, value);
+        }
+        self.state.linked.store(true, Release);
+        Ok(true)
     }
 
     /// Returns once the class is initialized, or at once if this thread is initializing it.
@@ -72,12 +95,6 @@ impl Class {
     }
 
     fn run_initializers(&self, thread: &Thread) -> JavaResult<()> {
-        for field in &self.fields {
-            if let Some(index) = field.info.constant_value {
-                let value = link::constants::load(thread, self.first(), index)?;
-                self.java_class(thread).set_value(thread, field, value);
-            }
-        }
         if !self.is_interface() {
             self.superclass.map_or(Ok(()), |class| class.initialize(thread))?;
             self.initialize_interfaces(thread)?;
