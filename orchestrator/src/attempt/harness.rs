@@ -228,12 +228,16 @@ impl<'a> Harness<'a> {
         CommandLine { program: cell.vm.launcher.clone(), args, env }
     }
 
-    /// A module of the test's own may require a framework, even if the class that runs is outside it.
+    /// A module of the test's own may require a framework, even if the class that runs is outside it. As under jtreg,
+    /// that counts only if the test's folder has nothing but modules.
     fn needs_frameworks_as_modules(&self, action: &Action, program: &Program) -> bool {
         let mut modules = action.modules.iter().filter(|module| !module.is_patch);
         let own = locate::own_modules(self.layout).classes;
         !self.layout.frameworks.is_empty()
-            && modules.any(|module| module.parent == own || Some(&module.name) == program.module.as_ref())
+            && modules.any(|module| {
+                Some(&module.name) == program.module.as_ref()
+                    || module.parent == own && locate::has_only_modules(&self.layout.own.sources)
+            })
     }
 
     /// The boot class path and the class path. Source folders are on them for their resources.

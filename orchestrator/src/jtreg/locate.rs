@@ -67,6 +67,12 @@ pub fn module_kind(folder: &Path) -> Contents {
     }
 }
 
+/// Plain files do not count.
+pub fn has_only_modules(folder: &Path) -> bool {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.filter(|path| path.is_dir()).all(|path| module_kind(&path) == Contents::Modules)
+}
+
 /// The test's own folder as the holder of a module, if it is.
 pub fn own_module(layout: &Layout, module: &str) -> Option<Location> {
     let folder = Some(layout.own.sources.join(module)).filter(|folder| folder.is_dir())?;

@@ -34,6 +34,18 @@ fn a_module_that_requires_testng_resolves_when_a_class_outside_it_runs() {
     sandbox.stressctl("run suite --vm hotspot --out run").exits(0);
 }
 
+#[test]
+fn testng_stays_on_the_class_path_of_a_test_that_has_packages_beside_its_modules() {
+    let sandbox = Sandbox::new();
+    sandbox.write("suite/TEST.ROOT", "");
+    sandbox.write("suite/named/module-info.java", "module named {}");
+    sandbox.write("suite/plain/Helper.java", "package plain; class Helper {}");
+    let check = r#"org.testng.Assert.assertTrue(ModuleLayer.boot().findModule("org.testng").isEmpty());"#;
+    let class = format!("public class T {{ @org.testng.annotations.Test public void resolves() {{ {check} }} }}");
+    sandbox.write("suite/T.java", format!("/* @test\n@build named/*\n@run testng T */ {class}"));
+    sandbox.stressctl("run suite --vm hotspot --out run").exits(0);
+}
+
 #[track_caller]
 fn check_verdicts(paths: &str, count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
