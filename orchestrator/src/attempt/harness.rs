@@ -236,7 +236,7 @@ impl<'a> Harness<'a> {
         !self.layout.frameworks.is_empty()
             && modules.any(|module| {
                 Some(&module.name) == program.module.as_ref()
-                    || module.parent == own && locate::has_only_modules(&self.layout.own.sources)
+                    || module.parent == own && locate::contents(&self.layout.own.sources) == Contents::Modules
             })
     }
 

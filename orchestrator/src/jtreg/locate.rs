@@ -47,9 +47,9 @@ pub fn add_library(layout: &mut Layout, folder: &Folder, jars: &Jars, name: &str
     Ok(())
 }
 
-/// A library holds modules if all of its folders are modules.
-fn contents(library: &Path) -> Contents {
-    let entries = library.read_dir().into_iter().flatten().flatten();
+/// A library, or a test's folder, holds modules if all of its folders are modules.
+pub fn contents(folder: &Path) -> Contents {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
     let mut kinds = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).map(|path| module_kind(&path));
     let first = kinds.next().unwrap_or_default();
     if first != Contents::Packages && kinds.all(|kind| kind == first) { first } else { Contents::Packages }
@@ -65,12 +65,6 @@ pub fn module_kind(folder: &Path) -> Contents {
     } else {
         Contents::Packages
     }
-}
-
-/// Plain files do not count.
-pub fn has_only_modules(folder: &Path) -> bool {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    entries.filter(|path| path.is_dir()).all(|path| module_kind(&path) == Contents::Modules)
 }
 
 /// The test's own folder as the holder of a module, if it is.
