@@ -17,14 +17,13 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// How each optimization is turned off. One that others rest on comes after them, so a culprit is the narrowest.
 const SWITCHES: &str = "-MergeStores -OptimizeFill -OptimizeStringConcat -UseVectorCmov -UseVectorMacroLogic \
     -SuperWordReductions -UseSuperWord -ReduceAllocationMerges -PartialEscapeAnalysis -EliminateNestedLocks \
-    -EliminateLocks -EliminateAutoBox \
-    -OptimizePtrCompare -EliminateAllocations -DoEscapeAnalysis -CarryLoopFields -UseProfiledLoopPredicate \
-    -RangeCheckElimination -UseLoopPredicate -UseLoopInvariantCodeMotion -BoundLoopCounters -DuplicateBackedge \
-    -PartialPeelLoop -LoopUnswitching -ReassociateInvariants -SplitIfBlocks -OptimizeUnstableIf ConditionalMoveLimit=0 \
-    -UseJumpTables -UseDivMod -UseTypeSpeculation -ReduceBulkZeroing -ReduceFieldZeroing -ReduceInitialCardMarks \
-    ArrayCopyLoadStoreMaxElem=0 -UseFullUnrolling LoopMaxUnroll=1 LoopUnrollLimit=0 -EliminateFieldAccess \
-    -UseGlobalValueNumbering -UseCountedLoopSafepoints -OptoRegScheduling -InlineNatives -IncrementalInline \
-    -UseBimorphicInlining -Inline";
+    -EliminateLocks -EliminateAutoBox -OptimizePtrCompare -EliminateAllocations -DoEscapeAnalysis -SkipLoopIterations \
+    -UseLoopPeeling -CarryLoopFields -UseProfiledLoopPredicate -RangeCheckElimination -UseLoopPredicate \
+    -UseLoopInvariantCodeMotion -BoundLoopCounters -DuplicateBackedge -PartialPeelLoop -LoopUnswitching \
+    -ReassociateInvariants -SplitIfBlocks -OptimizeUnstableIf ConditionalMoveLimit=0 -UseJumpTables -UseDivMod \
+    -UseTypeSpeculation -ReduceBulkZeroing -ReduceFieldZeroing -ReduceInitialCardMarks ArrayCopyLoadStoreMaxElem=0 \
+    -UseFullUnrolling LoopMaxUnroll=1 LoopUnrollLimit=0 -EliminateFieldAccess -UseGlobalValueNumbering \
+    -UseCountedLoopSafepoints -OptoRegScheduling -InlineNatives -IncrementalInline -UseBimorphicInlining -Inline";
 
 /// Values that are legal wherever the flag exists. A VM lowers those that its processor lacks.
 const NUMBERS: [(&str, &[u32]); 15] = [

@@ -41,6 +41,9 @@ pub const LEAVE: u64 = 1;
 /// An inline cache is a 64-bit word: one of these two, or a receiver's class below the method that it selects.
 pub const INLINE_CACHE_EMPTY: i64 = 0;
 pub const INLINE_CACHE_MEGAMORPHIC: i64 = 1;
+/// Code is placed at a multiple of this, which is the size of a cache line.
+pub const CODE_ALIGNMENT: u32 = 64;
+pub const CHACHA20_BATCH_BYTES: usize = 512;
 
 /// The addresses and offsets of one running VM.
 #[derive(Clone, Debug)]
@@ -245,9 +248,23 @@ pub enum RuntimeCall {
     Sha1,
     Sha256,
     Sha512,
-    /// `(address of the round keys, address of a block, address for the result, count of the keys' ints)`. So is the next.
+    /// `(address of the round keys, address of blocks, address for the result, count of the keys' ints, byte count)`.
+    /// So is the next.
     EncryptAes,
     DecryptAes,
+    /// Likewise in the mode CBC, with the address of the last encrypted block before the counts. So is the next.
+    EncryptAesChained,
+    DecryptAesChained,
+    /// Likewise with the addresses of the counter and of its encryption, and last how many bytes of that are used up,
+    /// `-> i32`: the same afterwards.
+    AesCounterMode,
+    /// `(address of the state, address for a key stream)`, of [`CHACHA20_BATCH_BYTES`].
+    ChaCha20,
+    /// `(address, count)`. So are the next three.
+    SortInts,
+    SortLongs,
+    SortFloats,
+    SortDoubles,
     /// `(address of the state, address of the subkey, address of blocks, count of blocks)`.
     Ghash,
     /// `(address of bytes, address of text, count of bytes, is URL)`, for whole groups of three bytes.
@@ -309,6 +326,14 @@ impl RuntimeCall {
             | Self::Sha512
             | Self::EncryptAes
             | Self::DecryptAes
+            | Self::EncryptAesChained
+            | Self::DecryptAesChained
+            | Self::AesCounterMode
+            | Self::ChaCha20
+            | Self::SortInts
+            | Self::SortLongs
+            | Self::SortFloats
+            | Self::SortDoubles
             | Self::Ghash
             | Self::Adler32
             | Self::EncodeBase64

@@ -6,9 +6,10 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, CompiledCode, Context, FinalizedRelocTarget};
 
+use crate::abi::CODE_ALIGNMENT;
 use crate::arch;
 use crate::graph::Graph;
-use crate::lower::{Lowered, Stored, lower};
+use crate::lower::{ALIGNED_LOOP, Lowered, STUBS, Stored, lower};
 use crate::output::{CompileError, Compiled, FrameValue, Location, Relocation, Site};
 use crate::vm::{Level, Request, Vm};
 
@@ -27,6 +28,7 @@ fn host_isa(optimization: &str, allocator: &str, verify: bool) -> OwnedTargetIsa
         ("opt_level", optimization),
         ("regalloc_algorithm", allocator),
         ("enable_verifier", if verify { "true" } else { "false" }),
+        ("machine_code_cfg_info", if optimization == "none" { "false" } else { "true" }),
         ("enable_pinned_reg", "true"),
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
@@ -74,11 +76,13 @@ impl Backend {
             other => CompileError::Bug(format!("{other:?}")),
         })?;
         let code = self.context.take_compiled_code().expect("it was just compiled");
+        let padding = padding(&code);
+        let (bytes, relocations) = link(graph, &self.context.func, &code, padding)?;
         Ok(Compiled {
-            code: code.buffer.data().to_vec(),
-            relocations: relocations(&self.context.func, &code)?,
+            code: bytes,
+            relocations,
             scopes: graph.scopes.clone(),
-            sites: sites(&lowered, &code)?,
+            sites: sites(&lowered, &code, padding)?,
             leave_word: lowered.leave_word.map(|slot| frame_offset(&code, slot)),
             exits: lowered.exits,
             listing: code.vcode.unwrap_or_default(),
@@ -87,15 +91,48 @@ impl Backend {
     }
 }
 
-fn relocations(function: &Function, code: &CompiledCode) -> Result<Vec<Relocation>, CompileError> {
-    let relocations = code.buffer.relocs().iter().map(|relocation| match (relocation.kind, &relocation.target) {
-        (arch::CALL_RELOCATION, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
-            let address = function.params.user_named_funcs()[*name].index;
-            Ok(Relocation { offset: relocation.offset, target: i64::from(address) + relocation.addend })
+/// The bytes to put before the code, so that its hottest loop starts early in a cache line. A small loop that crosses
+/// into the next line takes a cycle more for each iteration.
+fn padding(code: &CompiledCode) -> u32 {
+    let marked = code.buffer.get_srclocs_sorted().iter().find(|location| location.loc.bits() == ALIGNED_LOOP);
+    let start = marked.and_then(|branch| code.bb_starts.iter().copied().filter(|&start| start <= branch.start).max());
+    // Cranelift's constants keep their alignment.
+    start.map_or(0, |start| {
+        (start.wrapping_neg() % CODE_ALIGNMENT).next_multiple_of(arch::NO_OPS.len() as u32) % CODE_ALIGNMENT
+    })
+}
+
+/// Puts the vector loops after the code. The calls of stubs are left to the runtime, which knows where the code goes.
+fn link(
+    graph: &Graph,
+    function: &Function,
+    code: &CompiledCode,
+    padding: u32,
+) -> Result<(Vec<u8>, Vec<Relocation>), CompileError> {
+    let (mut bytes, mut relocations) = (arch::NO_OPS.repeat(padding as usize / arch::NO_OPS.len()), Vec::new());
+    bytes.extend(code.buffer.data());
+    arch::patch_prefetches(&mut bytes[padding as usize..], code.buffer.traps())
+        .ok_or_else(|| CompileError::Bug("a prefetch is not the store that was expected".into()))?;
+    for relocation in code.buffer.relocs() {
+        let name = match (relocation.kind, &relocation.target) {
+            (arch::CALL_RELOCATION, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+                &function.params.user_named_funcs()[*name]
+            }
+            (kind, target) => return Err(CompileError::Bug(format!("a relocation of kind {kind} to {target:?}"))),
+        };
+        let offset = padding + relocation.offset;
+        if name.namespace == STUBS {
+            relocations.push(Relocation { offset, target: i64::from(name.index) + relocation.addend });
+            continue;
         }
-        (kind, target) => Err(CompileError::Bug(format!("a relocation of kind {kind} to {target:?}"))),
-    });
-    relocations.collect()
+        let kernel = arch::vector::assemble(&graph.vector_loops[name.index as usize]).expect("the pass has tried it");
+        bytes.resize(bytes.len().next_multiple_of(arch::vector::VECTOR_BYTES as usize), 0);
+        let (offset, entry) = (offset as usize, bytes.len() + kernel.entry);
+        let distance = (entry - offset) as i32 + relocation.addend as i32;
+        bytes[offset..offset + size_of::<i32>()].copy_from_slice(&distance.to_le_bytes());
+        bytes.extend(kernel.bytes);
+    }
+    Ok((bytes, relocations))
 }
 
 /// From the frame pointer.
@@ -104,7 +141,7 @@ fn frame_offset(code: &CompiledCode, slot: StackSlot) -> i32 {
     layout.stackslots[slot].offset as i32 - layout.frame_to_fp_offset as i32
 }
 
-fn sites(lowered: &Lowered, code: &CompiledCode) -> Result<Vec<Site>, CompileError> {
+fn sites(lowered: &Lowered, code: &CompiledCode, padding: u32) -> Result<Vec<Site>, CompileError> {
     let layout = code.buffer.frame_layout().expect("compiled code has a frame");
     if layout.frame_to_fp_offset > MAX_FRAME_SIZE {
         return Err(CompileError::Limit(format!("the frame takes {} bytes", layout.frame_to_fp_offset)));
@@ -129,7 +166,12 @@ fn sites(lowered: &Lowered, code: &CompiledCode) -> Result<Vec<Site>, CompileErr
             kind,
             location: locate(stored),
         });
-        Some(Site { return_offset: call.ret_addr, scope: safepoint.scope, references, values: values.collect() })
+        Some(Site {
+            return_offset: padding + call.ret_addr,
+            scope: safepoint.scope,
+            references,
+            values: values.collect(),
+        })
     });
     Ok(sites.collect())
 }

@@ -7,6 +7,7 @@ pub enum Optimization {
     CounterBounds,
     ValueNumbering,
     LoadElimination,
+    StoreElimination,
     FullUnrolling,
     EscapeAnalysis,
     /// Escape analysis through merges.
@@ -25,8 +26,13 @@ pub enum Optimization {
     LoopPredication,
     RangeCheckElimination,
     FieldCarrying,
+    /// Removing a loop, or starting it at its last iteration.
+    IterationSkipping,
+    Peeling,
+    Unswitching,
     Vectorization,
     Unrolling,
+    Rotation,
 }
 
 /// How often an innermost counted loop of level 4 polls.

@@ -14,7 +14,7 @@ use mmtk::{MMTK, MMTKBuilder, memory_manager};
 use parking_lot::Mutex;
 
 use crate::instance::{Binding, HEAP, Heap, IS_TRACING_ALL, heap, is_young_collection};
-use crate::{Cards, Collection, Host, Mutator, mutator, references, room, sizing, slot, verify};
+use crate::{Cards, Collection, Host, Mutator, affinity, mutator, references, room, sizing, slot, verify};
 
 const GIB: usize = 1 << 30;
 /// A nursery must hold a few threads' buffers.
@@ -172,8 +172,11 @@ pub(crate) fn add_worker(worker: Box<GCWorker<Binding>>) {
 }
 
 pub(crate) fn start_workers() {
-    for worker in std::mem::take(&mut *UNSTARTED_WORKERS.lock()) {
+    let workers = std::mem::take(&mut *UNSTARTED_WORKERS.lock());
+    let count = workers.len();
+    for (index, worker) in workers.into_iter().enumerate() {
         let run = move || {
+            affinity::take_share(index, count);
             memory_manager::start_worker(heap().mmtk, VMWorkerThread(VMThread(worker_marker())), worker);
         };
         let thread = std::thread::Builder::new().name("GC worker".into()).spawn(run);

@@ -2,6 +2,7 @@
 //!
 //! Collections stop the world and move objects. The heap reaches threads and roots only through [`Host`].
 
+mod affinity;
 mod binding;
 mod blocks;
 mod cards;

@@ -17,6 +17,7 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import javax.crypto.Cipher;
+import javax.crypto.spec.ChaCha20ParameterSpec;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -120,6 +121,46 @@ public final class LibraryKernels {
         }
         text[RANDOM.nextInt(text.length)] = (byte) "=+_ \u00ff".charAt(RANDOM.nextInt(5));
         return hash * 31 + Arrays.hashCode(Arrays.copyOf(text, decoder.decode(text, text)));
+    }
+
+    /** One cipher goes on through all the texts, in pieces of any length. A counter carries into its upper half. */
+    private static LongSupplier cipherPieces(String transformation, int keyBytes, int direction) throws GeneralSecurityException {
+        byte[] bytes = new byte[200];
+        RANDOM.nextBytes(bytes);
+        Arrays.fill(bytes, 6, 15, (byte) -1);
+        bytes[14] = (byte) 0xc8;
+        Cipher cipher = Cipher.getInstance(transformation);
+        AlgorithmParameterSpec start = transformation.contains("ECB") ? null
+                : transformation.equals("ChaCha20") ? new ChaCha20ParameterSpec(Arrays.copyOf(bytes, 12), 3)
+                : new IvParameterSpec(bytes, 0, cipher.getBlockSize());
+        cipher.init(direction, new SecretKeySpec(bytes, 32, keyBytes, transformation.split("/")[0]), start);
+        return () -> Arrays.hashCode(cipher.update(bytes, RANDOM.nextInt(9), RANDOM.nextInt(RANDOM.nextBoolean() ? 40 : 190)));
+    }
+
+    private static long sorts() {
+        long[] longs = RANDOM.longs(RANDOM.nextInt(isOdd ? 200 : 12)).toArray();
+        int[] ints = new int[longs.length];
+        float[] floats = new float[longs.length];
+        double[] doubles = new double[longs.length];
+        for (int i = 0; i < longs.length; i++) {
+            ints[i] = (int) longs[i] >> 28;
+            doubles[i] = floats[i] = (float) ints[i] / (longs[i] >> 62);
+        }
+        Arrays.sort(ints, ints.length / 4, ints.length);
+        Arrays.sort(longs);
+        Arrays.sort(floats);
+        Arrays.sort(doubles, 0, doubles.length / 2);
+        return Arrays.deepHashCode(new Object[] {ints, longs, floats, doubles});
+    }
+
+    private static long equalities() {
+        char[] chars = new char[RANDOM.nextInt(20)], others = new char[chars.length + RANDOM.nextInt(9) / 8];
+        if (chars.length > 0 && RANDOM.nextBoolean()) {
+            others[RANDOM.nextInt(chars.length)] = (char) (1 << RANDOM.nextInt(9));
+        }
+        String first = new String(chars), second = new String(others);
+        return (Arrays.equals(chars, isOdd && chars.length == 3 ? null : others) ? 1 : 0) + (first.equals(second) ? 2 : 0)
+                + (Arrays.equals(first.getBytes(StandardCharsets.UTF_8), second.getBytes(StandardCharsets.UTF_8)) ? 4 : 0);
     }
 
     /** Each text is encrypted in place, and then decrypted. An odd one is damaged in between. */
@@ -227,7 +268,7 @@ public final class LibraryKernels {
         System.out.println(name + " " + hash);
     }
 
-    public static void main(String[] args) throws NoSuchAlgorithmException {
+    public static void main(String[] args) throws GeneralSecurityException {
         check("buffer copies", 8000, bufferCopies());
         check("products", 6000, LibraryKernels::products);
         check("powers", 2000, LibraryKernels::powers);
@@ -244,6 +285,15 @@ public final class LibraryKernels {
         check("SHA-256", 1500, digests("SHA-256"));
         check("AES in CBC mode", 300, ciphers("AES/CBC/PKCS5Padding"));
         check("AES in GCM", 500, ciphers("AES/GCM/NoPadding"));
+        for (int direction : new int[] {Cipher.ENCRYPT_MODE, Cipher.DECRYPT_MODE}) {
+            check("AES blocks", 1600, cipherPieces("AES/ECB/NoPadding", 24, direction));
+            check("chained AES blocks", 1600, cipherPieces("AES/CBC/NoPadding", 32, direction));
+        }
+        check("AES with a counter", 1600, cipherPieces("AES/CTR/NoPadding", 16, Cipher.ENCRYPT_MODE));
+        check("DES with a counter", 20, cipherPieces("DES/CTR/NoPadding", 8, Cipher.ENCRYPT_MODE));
+        check("ChaCha20", 1600, cipherPieces("ChaCha20", 32, Cipher.ENCRYPT_MODE));
+        check("sorts", 1600, LibraryKernels::sorts);
+        check("equalities", 3000, LibraryKernels::equalities);
         check("clones", 2000, () -> (isOdd ? new Original() {} : new Original()).hashOfCopy());
         check("reflection", 2000, LibraryKernels::reflection);
         check("copies", 8000, LibraryKernels::copies);

@@ -16,10 +16,17 @@ impl Editor<'_> {
             (Some(left), Some(right)) => Some(self.integer(kind, evaluate(op, kind, left, right)?)),
             (Some(_), None) if matches!(op, Add | Mul | And | Or | Xor) => Some(self.binary(op, right, left)),
             (None, Some(right)) => self.fold_with_constant(op, kind, left, right),
+            _ if op == Rem => self.remainder_from_quotient(Op::Binary(Div), left, right),
             _ if left == right && matches!(op, Sub | Xor) => Some(self.graph.zero(kind)),
             _ if left == right && matches!(op, And | Or) => Some(left),
             _ => None,
         }
+    }
+
+    /// A multiplication is quicker than a second division.
+    fn remainder_from_quotient(&mut self, division: Op, dividend: Value, divisor: Value) -> Option<Value> {
+        let product = self.binary(Mul, self.find(division, &[dividend, divisor])?, divisor);
+        Some(self.binary(Sub, dividend, product))
     }
 
     fn fold_with_constant(&mut self, op: BinaryOp, kind: Kind, left: Value, right: i64) -> Option<Value> {
@@ -48,6 +55,9 @@ impl Editor<'_> {
     }
 
     pub(super) fn fold_math(&mut self, op: Math, kind: Kind, args: &[Value]) -> Option<Value> {
+        if op == Math::UnsignedRemainder {
+            return self.remainder_from_quotient(Op::Math(Math::UnsignedDivide), args[0], args[1]);
+        }
         let first = self.graph.as_integer(args[0])?;
         let unused_bits = if kind == Kind::Int { 32 } else { 0 };
         let result = match op {

@@ -163,6 +163,13 @@ impl Graph {
         value
     }
 
+    /// One that stands for the same variable as `model`.
+    pub fn add_parameter_like(&mut self, block: Block, model: Value) -> Value {
+        let parameter = self.add_parameter(block, self.kind(model));
+        self.copy_type(model, parameter);
+        parameter
+    }
+
     pub fn append(&mut self, block: Block, node: Node) -> Value {
         let value = self.nodes.push(Node { block, ..node });
         self.blocks[block].nodes.push(value);
@@ -172,6 +179,23 @@ impl Graph {
     pub fn jump(&mut self, from: Block, to: Block, args: &[Value]) {
         self.append(from, Node::new(Op::Jump, None, args));
         self.blocks[from].successors = [to].into_iter().collect();
+    }
+
+    /// Puts a new block on one way out of a branch, so that other jumps may lead to the old successor too.
+    pub fn split_edge(&mut self, block: Block, way: usize) -> Block {
+        let successor = self.blocks[block].successors[way];
+        let edge = self.add_block(self.blocks[successor].frequency, self.blocks[successor].cold);
+        self.jump(edge, successor, &[]);
+        self.blocks[block].successors[way] = edge;
+        edge
+    }
+
+    /// Makes a loop's header go on after the loop, and never to its body.
+    pub fn leave_loop_at(&mut self, header: Block, body: Block) {
+        self.remove_nodes(&[header], |_, op| op == Op::LoopHeader);
+        self.blocks[header].nodes.pop();
+        let after = *self.blocks[header].successors.iter().find(|&&it| it != body).expect("the test has two ways");
+        self.jump(header, after, &[]);
     }
 
     pub fn terminator(&self, block: Block) -> Value {
@@ -270,6 +294,13 @@ impl Graph {
         self.types[to] = self.types[from];
         if let Some(shapes) = self.verified_shapes.get(&from).cloned() {
             self.verified_shapes.insert(to, shapes);
+        }
+    }
+
+    /// For a value that is always one that the other might have been.
+    pub fn copy_range(&mut self, from: Value, to: Value) {
+        if let Some(&range) = self.ranges.get(&from) {
+            self.ranges.insert(to, range);
         }
     }
 

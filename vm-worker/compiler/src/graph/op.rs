@@ -284,6 +284,8 @@ impl Op {
             || matches!(self, Op::Runtime(ArrayCopy | CopyBytes | FillBytes | Inflate | Encode))
             || matches!(self, Op::Runtime(Multiply | MontgomeryMultiply | Sha1 | Sha256 | Sha512))
             || matches!(self, Op::Runtime(EncodeBase64 | DecodeBase64 | EncryptAes | DecryptAes | Ghash))
+            || matches!(self, Op::Runtime(EncryptAesChained | DecryptAesChained | AesCounterMode | ChaCha20))
+            || matches!(self, Op::Runtime(SortInts | SortLongs | SortFloats | SortDoubles))
             || self.clobbers_heap()
     }
 }

@@ -149,9 +149,7 @@ impl Verifier<'_> {
             (Op::Unwind | Op::Exit, [], None) | (Op::Return, [] | [_], None) | (Op::Jump | Op::Blackhole, _, None) => {
                 true
             }
-            (Op::Call, [Int, ..], _) | (Op::Function, [Long, ..], Some(_)) | (Op::Vector(_), [Int, Long, ..], _) => {
-                true
-            }
+            (Op::Call, [Int, ..], _) | (Op::Function, [Long, ..], Some(_)) | (Op::Vector(_), [Long, ..], _) => true,
             (Op::Runtime(_), _, _) => true,
             _ => false,
         }

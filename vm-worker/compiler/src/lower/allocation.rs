@@ -12,6 +12,9 @@ use crate::abi::{
 use crate::arch;
 use crate::graph::{Op, Value};
 
+/// The size of a buffer. The next one mostly follows this one, and is zeroed at once: far sooner if it is in the cache.
+const PREFETCH_DISTANCE: i32 = 32 << 10;
+
 impl Lowering<'_> {
     pub(super) fn allocate(&mut self, value: Value) {
         let args = self.operands(value);
@@ -80,6 +83,9 @@ impl Lowering<'_> {
         self.divert_if(overflows, slow);
         self.cursor.ins().store(TRUSTED, end, thread, offsets.allocation_cursor);
         self.cursor.ins().store(TRUSTED, class, object, CLASS_OFFSET);
+        if self.optimizes() {
+            arch::prefetch(&mut self.cursor, end, PREFETCH_DISTANCE);
+        }
         object
     }
 }

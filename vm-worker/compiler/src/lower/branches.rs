@@ -62,7 +62,7 @@ impl Lowering<'_> {
         let graph = self.graph;
         let successors = &graph.blocks[self.block].successors;
         let open = |&successor| {
-            let start = self.new_block(graph.blocks[successor].cold);
+            let start = self.new_block(self.out_of_line.contains(successor));
             self.depart(start, successor, BlockArgs::new());
             start
         };

@@ -2,9 +2,11 @@
 
 mod allocation;
 mod arithmetic;
+mod back_edges;
 mod branches;
 mod constants;
 mod exits;
+mod layout;
 mod liveness;
 mod locks;
 mod memory;
@@ -18,7 +20,7 @@ use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
 use cranelift_codegen::isa::CallConv;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vm_classfile::{BasicType, Kind};
@@ -34,6 +36,11 @@ pub use observed::Stored;
 use references::{Arrival, BlockArgs, Departure, Reference};
 
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+/// The namespaces of the functions that are called directly. A stub goes by its address, and a vector loop by its index.
+pub const STUBS: u32 = 0;
+pub const VECTOR_LOOPS: u32 = 1;
+/// The source location of the branch that ends the first block of the loop to align. No safepoint has this index.
+pub const ALIGNED_LOOP: u32 = 1 << 30;
 
 /// A call that may collect. Its index is its source location in Cranelift.
 pub struct Safepoint {
@@ -60,6 +67,7 @@ struct Lowering<'a> {
     cfg: &'a Cfg,
     /// Empty below level 4.
     loops: Vec<Loop>,
+    out_of_line: EntitySet<Block>,
     liveness: Liveness,
     cursor: FuncCursor<'a>,
     result: Option<Kind>,
@@ -76,6 +84,8 @@ struct Lowering<'a> {
     departures: SecondaryMap<Block, Vec<usize>>,
     waiting: Vec<Option<Departure>>,
     headers: FxHashMap<Block, Arrival>,
+    /// The blocks that jump back to a header.
+    latches: Vec<ir::Block>,
 
     frame: ir::StackSlot,
     frame_slots: u32,
@@ -123,13 +133,17 @@ pub fn lower(
     let (frame, primitives) = (area(0), area(0));
     let mut ops = cfg.order.iter().flat_map(|&block| &graph.blocks[block].nodes).map(|&value| graph.op(value));
     let leave_word = ops.any(|op| op.is_safepoint() || op == Op::MustLeave).then(|| area(8));
+    let is_optimized = request.level == Level::Optimized;
+    let loops = if is_optimized { Loop::find_all(&cfg) } else { Vec::new() };
+    let aligned_header = layout::aligned_header(graph, &loops);
     let mut lowering = Lowering {
         vm,
         abi: vm.abi(),
         request,
         graph,
         cfg: &cfg,
-        loops: if request.level == Level::Optimized { Loop::find_all(&cfg) } else { Vec::new() },
+        out_of_line: layout::out_of_line(graph, &cfg, &loops, is_optimized),
+        loops,
         liveness: Liveness::new(graph, &cfg),
         cursor: FuncCursor::new(function),
         result,
@@ -142,6 +156,7 @@ pub fn lower(
         departures: SecondaryMap::new(),
         waiting: Vec::new(),
         headers: FxHashMap::default(),
+        latches: Vec::new(),
         frame,
         frame_slots: 0,
         primitives,
@@ -158,8 +173,12 @@ pub fn lower(
         lowering.lower_block(block);
     }
     lowering.finish_shared_blocks();
-    let Lowering { safepoints, exits, frame_slots, error, .. } = lowering;
-    if request.level == Level::Optimized {
+    let Lowering { safepoints, exits, frame_slots, headers, latches, error, .. } = lowering;
+    if let Some(last) = aligned_header.and_then(|header| function.layout.last_inst(headers[&header].start)) {
+        function.set_srcloc(last, ir::SourceLoc::new(ALIGNED_LOOP));
+    }
+    if is_optimized {
+        back_edges::shorten(function, &latches);
         constants::anchor(function);
     }
     function.sized_stack_slots[frame].size = 8 * frame_slots;
@@ -214,7 +233,7 @@ impl Lowering<'_> {
             self.references.retain(|reference| self.liveness.is_live_in(block, reference.value));
             incoming.extend(only.arguments.iter().filter_map(BlockArg::as_value));
         } else {
-            let start = self.new_block(data.cold);
+            let start = self.new_block(self.out_of_line.contains(block));
             if block == ENTRY {
                 self.cursor.func.dfg.append_block_param(start, I32);
                 self.cursor.goto_bottom(start);
@@ -254,7 +273,10 @@ impl Lowering<'_> {
         let to = self.graph.blocks[self.block].successors[0];
         let arguments = self.operands(value).into_iter().map(BlockArg::Value).collect();
         match self.headers.get(&to).cloned() {
-            Some(arrival) => self.arrive(&arrival, arguments),
+            Some(arrival) => {
+                self.latches.push(self.current());
+                self.arrive(&arrival, arguments);
+            }
             None => self.depart(self.current(), to, arguments),
         }
     }
@@ -339,13 +361,13 @@ impl Lowering<'_> {
             Op::IsSubtype | Op::InstanceOf { .. } => self.type_test(value, next),
             Op::New(_) | Op::NewArray(_) => self.allocate(value),
             Op::Lock | Op::Unlock => self.lock_or_unlock(value),
-            Op::Poll | Op::StackCheck => self.poll(value),
+            Op::Poll | Op::StackCheck => self.poll(value, next),
             Op::Call => self.call_java(value),
             Op::Runtime(call) => self.call_runtime_node(value, call),
             Op::Function => self.call_function(value),
             Op::RecordType => self.record_type(value),
             Op::Store(access) => self.store(value, access),
-            Op::Vector(index) => self.vector_loop(value, &self.graph.vector_loops[index as usize]),
+            Op::Vector(index) => self.vector_loop(value, index),
             Op::Fence(barrier) => self.fence(barrier),
             Op::Publish => arch::release_fence(&mut self.cursor),
             Op::Blackhole => self.consume(value),

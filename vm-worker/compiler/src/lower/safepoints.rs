@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{self, BlockArg, ExtFuncData, ExternalName, InstBuild
 use cranelift_codegen::isa::CallConv;
 
 use super::references::{Arrival, BlockArgs, Reference};
-use super::{Lowering, Safepoint, TRUSTED, signature, type_of};
+use super::{Lowering, STUBS, Safepoint, TRUSTED, signature, type_of};
 use crate::abi::{CLASS_OFFSET, Convention, RuntimeCall};
 use crate::graph::{OnException, Op, Value};
 
@@ -23,13 +23,23 @@ impl Lowering<'_> {
         self.cursor.ins().call_indirect(signature, target, args)
     }
 
-    /// The function's name is its stub's address.
+    /// One that lies near the code, and has no result.
+    pub(super) fn import_function(
+        &mut self,
+        namespace: u32,
+        index: u32,
+        convention: CallConv,
+        args: &[ir::Value],
+    ) -> ir::FuncRef {
+        let signature = self.import_signature(convention, args, None);
+        let name = self.cursor.func.declare_imported_user_function(UserExternalName::new(namespace, index));
+        let name = ExternalName::user(name);
+        self.cursor.func.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+    }
+
     pub(super) fn call_stub(&mut self, call: RuntimeCall, args: &[ir::Value]) -> ir::Inst {
         let function = self.runtime_functions.get(&call).copied().unwrap_or_else(|| {
-            let signature = self.import_signature(CallConv::PreserveAll, args, None);
-            let name = UserExternalName::new(0, self.vm.runtime_address(call) as u32);
-            let name = ExternalName::user(self.cursor.func.declare_imported_user_function(name));
-            self.cursor.func.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+            self.import_function(STUBS, self.vm.runtime_address(call) as u32, CallConv::PreserveAll, args)
         });
         self.runtime_functions.insert(call, function);
         self.cursor.ins().call(function, args)
@@ -166,13 +176,18 @@ impl Lowering<'_> {
         self.divert_if(must_divert, target);
     }
 
-    /// Gives the block in which the slow path starts. Below level 4, one way to store references serves both paths.
+    /// Gives the block in which the slow path starts.
     pub(super) fn begin_fast_path(&mut self) -> ir::Block {
+        self.prepare_for_slow_path();
+        self.new_block(true)
+    }
+
+    /// Below level 4, one way to store references serves both paths.
+    fn prepare_for_slow_path(&mut self) {
         self.forget_dead(self.time);
         if !self.optimizes() {
             self.spill();
         }
-        self.new_block(true)
     }
 
     /// Emits the slow path, which puts every reference back where the fast path has it, and goes on after both.
@@ -202,8 +217,13 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn poll(&mut self, value: Value) {
-        let slow = self.begin_fast_path();
+    pub(super) fn poll(&mut self, value: Value, next: Option<Value>) {
+        self.prepare_for_slow_path();
+        // With the slow path right after the loop, the poll's own branch can be the way back.
+        let ends_loop = self.optimizes()
+            && next.is_some_and(|next| self.graph.op(next) == Op::Jump)
+            && self.headers.contains_key(&self.graph.blocks[self.block].successors[0]);
+        let slow = if ends_loop { self.next_block() } else { self.new_block(true) };
         let (is_due, call) = if self.graph.op(value) == Op::Poll {
             let limit = self.thread_word(I64, self.abi.thread.stack_limit);
             (self.cursor.ins().icmp_imm_s(IntCC::Equal, limit, -1), RuntimeCall::Poll)

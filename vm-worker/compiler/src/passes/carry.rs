@@ -1,48 +1,70 @@
-//! Passes a field that each iteration of a loop loads and then stores on to the next as a parameter. The store stays.
+//! Keeps a field that a loop both loads and stores in a register. The stores stay.
 //!
-//! The load comes first, the store runs in every iteration, and nothing else in the loop may write such a field or
-//! acquire. So each load but the first reads what the last iteration stored. The first is made before the loop, where its
-//! guards allow it.
+//! The field's object does not change in the loop, each store that may overlap the field is to that object, and nothing
+//! in the loop acquires. So each load reads the last of those stores on its path, or else what the field held before the
+//! loop. That is loaded there, where the guards of one of the loads allow it.
+
+use rustc_hash::FxHashMap;
 
 use super::loads::Region;
-use crate::graph::{Cfg, Graph, Loop, Op, Place, Substitutions, Value};
+use super::reaching::values_at_start;
+use crate::graph::{Block, Cfg, Graph, Loop, Op, Place, Substitutions, Value};
 
-/// The store that gives a load its value in the next iteration. The load's object does not change in the loop.
-fn feeding_store(graph: &Graph, cfg: &Cfg, natural: &Loop, load: Value) -> Option<Value> {
-    let Op::Load(access) = graph.op(load) else { return None };
-    if access.place != Place::Field || !natural.is_innermost {
-        return None;
-    }
-    let region = Region::of(access)?;
-    let may_write = |value: Value| match graph.op(value) {
-        Op::Store(stored) if Region::of(stored) == Some(region) => true,
-        op => op.clobbers_heap(),
-    };
-    let mut relevant = natural.nodes(graph).filter(|&value| value == load || may_write(value));
-    let (first, store) = (relevant.next()?, relevant.next()?);
-    let is_the_same_field = graph.op(store) == Op::Store(access) && graph.args(store)[0] == graph.args(load)[0];
-    let is_alone = first == load && relevant.next().is_none();
-    (is_alone && is_the_same_field && natural.runs_every_iteration(cfg, graph.nodes[store].block)).then_some(store)
-}
+/// More would not stay in registers.
+const MAX_FIELDS: usize = 6;
 
-/// Takes loads whose guards are all outside the loop.
+/// Takes loads whose object is invariant, and whose guards are all outside the loop.
 pub fn run(graph: &mut Graph, cfg: &Cfg, natural: &Loop, loads: &[Value]) {
     let Some(preheader) = natural.preheader else { return };
-    let mut substitutions = Substitutions::default();
+    if !natural.is_innermost || natural.nodes(graph).any(|value| graph.op(value).clobbers_heap()) {
+        return;
+    }
+    let (mut substitutions, mut fields) = (Substitutions::default(), 0);
     for &load in loads {
-        let Some(store) = feeding_store(graph, cfg, natural, load) else { continue };
-        let jump = graph.blocks[preheader].nodes.pop().expect("a preheader ends in a jump");
-        let first = graph.append(preheader, graph.nodes[load].clone());
-        graph.blocks[preheader].nodes.push(jump);
-        graph.nodes[jump].args.push(first);
-        for &latch in &natural.latches {
-            let (jump, stored) = (graph.terminator(latch), graph.args(store)[1]);
-            graph.nodes[jump].args.push(stored);
+        if fields < MAX_FIELDS && substitutions.resolve(load) == load && has_only_own_stores(graph, natural, load) {
+            carry(graph, cfg, natural, preheader, load, &mut substitutions);
+            fields += 1;
         }
-        let parameter = graph.add_parameter(natural.header, graph.kind(load));
-        graph.copy_type(load, parameter);
-        graph.remove_nodes(&natural.blocks, |value, _| value == load);
-        substitutions.insert(load, parameter);
     }
     graph.substitute(&substitutions);
+}
+
+fn has_only_own_stores(graph: &Graph, natural: &Loop, load: Value) -> bool {
+    let Op::Load(access) = graph.op(load) else { return false };
+    let is_harmless = |value| match graph.op(value) {
+        Op::Store(stored) if Region::of(stored) == Region::of(access) => {
+            stored == access && graph.args(value)[0] == graph.args(load)[0]
+        }
+        _ => true,
+    };
+    access.place == Place::Field && Region::of(access).is_some() && natural.nodes(graph).all(is_harmless)
+}
+
+fn carry(graph: &mut Graph, cfg: &Cfg, natural: &Loop, preheader: Block, load: Value, replaced: &mut Substitutions) {
+    let (Op::Load(access), object) = (graph.op(load), graph.args(load)[0]) else { unreachable!("it is a load") };
+    let jump = graph.blocks[preheader].nodes.pop().expect("a preheader ends in a jump");
+    let first = graph.append(preheader, graph.nodes[load].clone());
+    graph.copy_type(load, first);
+    graph.blocks[preheader].nodes.push(jump);
+
+    let mut at_end: FxHashMap<Block, Value> = [(preheader, first)].into_iter().collect();
+    // Those that no store comes before in their own block.
+    let mut early_loads = Vec::new();
+    for value in natural.nodes(graph).filter(|&value| graph.args(value).first() == Some(&object)) {
+        let block = graph.nodes[value].block;
+        if graph.op(value) == Op::Store(access) {
+            at_end.insert(block, graph.args(value)[1]);
+        } else if graph.op(value) == Op::Load(access) {
+            match at_end.get(&block) {
+                Some(&stored) => replaced.insert(value, stored),
+                None => early_loads.push(value),
+            }
+        }
+    }
+    let users: Vec<Block> = early_loads.iter().map(|&value| graph.nodes[value].block).collect();
+    let at_start = values_at_start(graph, cfg, &at_end, &users, load);
+    for (value, block) in early_loads.into_iter().zip(users) {
+        replaced.insert(value, at_start[&block]);
+    }
+    graph.remove_nodes(&natural.blocks, |value, _| replaced.resolve(value) != value);
 }

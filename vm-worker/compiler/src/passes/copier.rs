@@ -10,6 +10,36 @@ pub struct Copier<'a> {
     states: FxHashMap<StateId, StateId>,
 }
 
+/// What stands for each block, and for each of their values.
+pub struct Copies {
+    pub blocks: FxHashMap<Block, Block>,
+    pub values: FxHashMap<Value, Value>,
+}
+
+/// Each block comes after those that dominate it. An edge to any other block leads there from the copy too.
+pub fn copy_blocks(graph: &mut Graph, originals: &[Block], frequency_share: f32) -> Copies {
+    let (mut blocks, mut parameters) = (FxHashMap::default(), FxHashMap::default());
+    for &block in originals {
+        let copy = graph.add_block(graph.blocks[block].frequency * frequency_share, graph.blocks[block].cold);
+        for parameter in graph.blocks[block].parameters.clone() {
+            let new = graph.add_parameter_like(copy, parameter);
+            graph.copy_range(parameter, new);
+            parameters.insert(parameter, new);
+        }
+        blocks.insert(block, copy);
+    }
+    let mut copier = Copier::new(graph, parameters);
+    for &block in originals {
+        let (original, copy) = (copier.graph.blocks[block].clone(), blocks[&block]);
+        for value in original.nodes {
+            copier.copy(value, copy);
+        }
+        copier.graph.blocks[copy].successors =
+            original.successors.iter().map(|to| *blocks.get(to).unwrap_or(to)).collect();
+    }
+    Copies { blocks, values: copier.renamed }
+}
+
 impl Copier<'_> {
     /// `renamed` says what stands for each block parameter, or other value.
     pub fn new(graph: &mut Graph, renamed: FxHashMap<Value, Value>) -> Copier<'_> {
@@ -21,11 +51,13 @@ impl Copier<'_> {
     }
 
     pub fn copy(&mut self, value: Value, into: Block) {
+        // A call's exit has its own result.
+        self.renamed.insert(value, self.graph.nodes.next_key());
         let node = self.renamed_node(value);
         debug_assert!(node.guards.is_none(), "a copy would name the original's guards");
         let copy = self.graph.append(into, node);
         self.graph.copy_type(value, copy);
-        self.renamed.insert(value, copy);
+        self.graph.copy_range(value, copy);
     }
 
     /// Changes the node itself. Other nodes may share its states, so it gets new ones.

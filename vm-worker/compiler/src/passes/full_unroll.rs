@@ -4,17 +4,22 @@
 //! the loop, so only the header's values are used after it. The header therefore stays, as the last test, and nothing
 //! after it changes.
 
-use rustc_hash::FxHashMap;
-
-use super::copier::Copier;
+use super::copier::copy_blocks;
 use super::induction::Counter;
-use crate::graph::{Block, Cfg, Graph, Loop, Op, Value};
+use crate::graph::{Block, Cfg, Graph, Loop, Op, Place, Value};
 
-const MAX_ITERATIONS: usize = 8;
-/// Nodes in all iterations of one loop.
-const MAX_SIZE: usize = 192;
-/// Nodes in the graph, at which it stops growing.
-const BUDGET: usize = 8_000;
+struct Limits {
+    iterations: usize,
+    /// Nodes in all iterations of one loop.
+    size: usize,
+    /// Nodes in the graph, at which it stops growing.
+    budget: usize,
+}
+
+const ORDINARY: Limits = Limits { iterations: 16, size: 192, budget: 8_000 };
+/// With constant indices, escape analysis can remove a small new array.
+const FOR_NEW_ARRAYS: Limits = Limits { iterations: MAX_ITERATIONS, size: 1_200, budget: 40_000 };
+const MAX_ITERATIONS: usize = super::escape::MAX_ARRAY_LENGTH as usize;
 
 /// Says whether any loop was replaced. One around it may be next, once the copies are folded.
 pub fn run(graph: &mut Graph) -> bool {
@@ -40,11 +45,8 @@ fn unroll(graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()> {
     }
     graph.blocks[preheader].successors[0] = next;
     graph.remove_nodes(&[preheader], |_, op| op == Op::LoopEntry);
-    graph.remove_nodes(&[header], |_, op| op == Op::LoopHeader);
     graph.blocks[header].frequency = graph.blocks[preheader].frequency;
-    graph.blocks[header].nodes.pop();
-    let after = *graph.blocks[header].successors.iter().find(|&&it| it != body).expect("the test has two ways");
-    graph.jump(header, after, &[]);
+    graph.leave_loop_at(header, body);
     Some(())
 }
 
@@ -60,39 +62,30 @@ fn constant_iterations(graph: &Graph, counter: &Counter) -> Option<usize> {
 
 /// An iteration that calls or allocates spends little of its time on the loop.
 fn is_worthwhile(graph: &Graph, natural: &Loop, iterations: usize) -> bool {
+    let indexes_new_array = |value: Value| match (graph.op(value), graph.args(value)) {
+        (Op::Load(access) | Op::Store(access), &[array, ..]) if access.place == Place::Element => {
+            matches!(graph.op(array), Op::NewArray(_))
+                && graph.as_integer(graph.args(array)[1]) == Some(iterations as i64)
+        }
+        _ => false,
+    };
+    let limits = if natural.nodes(graph).any(indexes_new_array) { FOR_NEW_ARRAYS } else { ORDINARY };
     !graph.blocks[natural.header].cold
-        && graph.nodes.len() <= BUDGET
-        && natural.nodes(graph).filter(|&value| graph.op(value) != Op::LoopHeader).count() * iterations <= MAX_SIZE
+        && iterations <= limits.iterations
+        && graph.nodes.len() <= limits.budget
+        && natural.nodes(graph).filter(|&value| graph.op(value) != Op::LoopHeader).count() * iterations <= limits.size
         && natural.nodes(graph).map(|value| graph.op(value)).all(|op| op == Op::Poll || !op.is_safepoint())
 }
 
 /// Gives the copy of the header. The copies of the latches go on to `next`.
 fn copy_iteration(graph: &mut Graph, natural: &Loop, body: Block, next: Block, iterations: usize) -> Block {
-    let (mut copies, mut parameters) = (FxHashMap::default(), FxHashMap::default());
-    for &block in &natural.blocks {
-        let copy = graph.add_block(graph.blocks[block].frequency / iterations as f32, graph.blocks[block].cold);
-        for parameter in graph.blocks[block].parameters.clone() {
-            let new = graph.add_parameter(copy, graph.kind(parameter));
-            graph.copy_type(parameter, new);
-            parameters.insert(parameter, new);
-        }
-        copies.insert(block, copy);
+    let copies = copy_blocks(graph, &natural.blocks, 1.0 / iterations as f32).blocks;
+    let header = copies[&natural.header];
+    graph.remove_nodes(&copies.values().copied().collect::<Vec<_>>(), |_, op| matches!(op, Op::Poll | Op::LoopHeader));
+    graph.blocks[header].nodes.pop();
+    graph.jump(header, copies[&body], &[]);
+    for latch in &natural.latches {
+        graph.blocks[copies[latch]].successors[0] = next;
     }
-    let mut copier = Copier::new(graph, parameters);
-    for &block in &natural.blocks {
-        let (original, copy) = (copier.graph.blocks[block].clone(), copies[&block]);
-        for value in original.nodes {
-            if !matches!(copier.graph.op(value), Op::Poll | Op::LoopHeader) {
-                copier.copy(value, copy);
-            }
-        }
-        if block == natural.header {
-            copier.graph.blocks[copy].nodes.pop();
-            copier.graph.jump(copy, copies[&body], &[]);
-        } else {
-            let target = |&to: &Block| if to == natural.header { next } else { copies[&to] };
-            copier.graph.blocks[copy].successors = original.successors.iter().map(target).collect();
-        }
-    }
-    copies[&natural.header]
+    header
 }

@@ -9,6 +9,7 @@ use crate::graph::{Block, Cfg, Graph, Loop, Op, Relation, Value};
 const MAX_STEP: i64 = 1 << 16;
 const MANY_ITERATIONS: f32 = 12.0;
 
+#[derive(Clone, Copy)]
 pub struct Counter {
     pub parameter: Value,
     /// `Int` or `Long`.
@@ -28,8 +29,13 @@ pub struct Counter {
 
 /// Whether the loop usually makes enough iterations to pay for a faster one before it.
 pub fn has_many_iterations(graph: &Graph, natural: &Loop) -> bool {
+    mean_iterations(graph, natural) >= MANY_ITERATIONS
+}
+
+/// By the profile. Zero for a loop without a preheader.
+pub fn mean_iterations(graph: &Graph, natural: &Loop) -> f32 {
     let frequency = |block| graph.blocks[block].frequency;
-    natural.preheader.is_some_and(|preheader| frequency(natural.header) >= MANY_ITERATIONS * frequency(preheader))
+    natural.preheader.map_or(0.0, |preheader| frequency(natural.header) / frequency(preheader).max(f32::MIN_POSITIVE))
 }
 
 /// A value as another one plus a constant.

@@ -5,7 +5,9 @@ mod bounds;
 mod carry;
 mod coarsen;
 mod copier;
+mod counters;
 mod dead_code;
+mod duplicate;
 mod escape;
 mod full_unroll;
 pub mod guards;
@@ -15,12 +17,18 @@ mod int_limit;
 mod loads;
 mod numbering;
 mod parameters;
+mod peel;
 mod predicate;
 mod preheader;
+mod reaching;
+mod rotate;
+mod skip;
+mod stores;
 mod strip_mine;
 mod threading;
 mod tidy;
 mod unroll;
+mod unswitch;
 mod vectorize;
 
 pub use escape::sinking::MAX_SHARE as MAX_SIDE_PATH_SHARE;
@@ -34,7 +42,11 @@ use crate::switches::Switches;
 use crate::vm::Vm;
 
 /// A loop around a removed loop, or an object that only a removed object held, is found in the next round.
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 12;
+/// One for each inlined call through which a result passes to its test.
+const THREADING_ROUNDS: usize = 2;
+/// How often loops may be removed, peeled or unswitched, each time with more to move out of them.
+const LOOP_ROUNDS: usize = 3;
 
 type Verified<T = ()> = Result<T, CompileError>;
 
@@ -79,9 +91,14 @@ impl Pipeline<'_> {
 
     fn optimize_values(&mut self) -> Verified {
         let Pipeline { vm, switches, .. } = *self;
-        self.run_if_on(JumpThreading, threading::run)?;
         self.run_if_on(CounterBounds, |graph| bounds::run(vm, graph))?;
         self.simplify()?;
+        for _ in 0..THREADING_ROUNDS {
+            if !self.run_if_on(JumpThreading, threading::run)? {
+                break;
+            }
+            self.simplify()?;
+        }
         for _ in 0..ROUNDS {
             let has_changed = self.run_if_on(FullUnrolling, full_unroll::run)?
                 || self.run_if_on(EscapeAnalysis, |graph| escape::run(vm, graph, switches))?
@@ -94,6 +111,7 @@ impl Pipeline<'_> {
         if self.run("dropping side paths", dead_code::drop_side_paths)? {
             self.simplify()?;
         }
+        self.run_if_on(StoreElimination, stores::run)?;
         self.run_if_on(LockElimination, coarsen::run)
     }
 
@@ -107,14 +125,23 @@ impl Pipeline<'_> {
 
     fn optimize_loops(&mut self) -> Verified {
         let Pipeline { vm, switches, .. } = *self;
-        let cfg = Cfg::new(self.graph);
-        let loops = Loop::find_all(&cfg);
-        if loops.is_empty() {
-            return Ok(());
-        }
-        self.move_out_of_loops(&cfg, &loops)?;
-        // What only the removed checks needed must not count toward an iteration's size.
-        self.run("dead code elimination", dead_code::run)?;
+        let mut rounds = 0;
+        let (cfg, loops) = loop {
+            let cfg = Cfg::new(self.graph);
+            let loops = Loop::find_all(&cfg);
+            if loops.is_empty() {
+                return Ok(());
+            }
+            self.move_out_of_loops(&cfg, &loops)?;
+            // What only the removed checks needed must not count toward an iteration's size.
+            self.run("removing parameters", parameters::run)?;
+            self.run("dead code elimination", dead_code::run)?;
+            if rounds == LOOP_ROUNDS || !self.restructure_loops(&cfg, &loops)? {
+                break (cfg, loops);
+            }
+            self.simplify()?;
+            rounds += 1;
+        };
         for natural in &loops {
             self.run("strip mining", |graph| strip_mine::run(vm, graph, &cfg, natural, switches.strip_length))?;
         }
@@ -126,7 +153,17 @@ impl Pipeline<'_> {
                 self.run_if_on(Unrolling, |graph| unroll::run(vm, graph, &cfg, natural))?;
             }
         }
-        self.simplify()
+        self.run_if_on(Rotation, rotate::run)?;
+        self.simplify()?;
+        self.run_if_on(StoreElimination, stores::run)
+    }
+
+    /// Says whether anything changed, which leaves `cfg` and `loops` stale.
+    fn restructure_loops(&mut self, cfg: &Cfg, loops: &[Loop]) -> Verified<bool> {
+        let vm = self.vm;
+        Ok(self.run_if_on(IterationSkipping, |graph| skip::run(vm, graph, cfg, loops))?
+            || self.run_if_on(Peeling, |graph| peel::run(vm, graph, cfg, loops))?
+            || self.run_if_on(Unswitching, |graph| unswitch::run(vm, graph, cfg, loops))?)
     }
 
     /// Nodes name their guards only here, where nothing is folded, so no proof goes stale.
@@ -141,6 +178,7 @@ impl Pipeline<'_> {
             }
             if switches.allows(LoopPredication) {
                 self.run_if_on(RangeCheckElimination, |graph| int_limit::run(vm, graph, cfg, natural))?;
+                self.run_if_on(RangeCheckElimination, |graph| counters::run(vm, graph, cfg, natural))?;
                 self.run_if_on(RangeCheckElimination, |graph| alignment::run(vm, graph, cfg, natural))?;
                 self.run_if_on(RangeCheckElimination, |graph| predicate::run(vm, graph, cfg, natural))?;
             }

@@ -36,6 +36,17 @@ impl Preheader {
         Some(Preheader { block, exit: exit.cloned(), failures, has_run_long })
     }
 
+    pub fn speculates(&self) -> bool {
+        self.exit.is_some()
+    }
+
+    /// Lets checks be made in a new preheader, which follows this one with nothing done.
+    pub fn mark_entry(&self, graph: &mut Graph, block: Block) {
+        if let Some(exit) = &self.exit {
+            graph.append(block, Node::new(Op::LoopEntry, None, &[]).with_exit(exit.clone()));
+        }
+    }
+
     /// The exit for a check that the loop might never have made. There is none once a check has failed here.
     pub fn speculative_exit(&self) -> Option<&Exit> {
         if self.failures == 0 { self.exit.as_ref() } else { None }

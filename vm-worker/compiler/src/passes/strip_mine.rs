@@ -74,7 +74,7 @@ fn fits_in_strip(editor: &mut Editor, counter: &Counter, iterations: u32) -> Cla
 
 /// The node with the state at the header, if an iteration that its test has stopped can begin there again.
 fn restart_marker(graph: &Graph, cfg: &Cfg, natural: &Loop, counter: &Counter) -> Option<Value> {
-    let marker = graph.blocks[natural.header].nodes[0];
+    let marker = *graph.blocks[natural.header].nodes.iter().find(|&&value| !graph.op(value).is_pure())?;
     let has_no_effect =
         |op: Op| op.is_removable() || op.is_marker() || matches!(op, Op::Guard(_) | Op::Branch | Op::Jump);
     let is_harmless = |value| has_no_effect(graph.op(value)) || counter.protects(graph, cfg, value);

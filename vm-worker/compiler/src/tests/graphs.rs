@@ -114,4 +114,7 @@ samples! {
     full_unrolling "FullUnrolling",
     unrolling "Unrolling",
     vectors "Vectors",
+    stores "Stores",
+    skipping "Skipping",
+    versions "Versions",
 }

@@ -31,6 +31,11 @@ fn each_optimization_changes_its_sample() {
         (FieldCarrying, "Hoisting"),
         (Vectorization, "Vectors"),
         (Unrolling, "Unrolling"),
+        (Rotation, "Unrolling"),
+        (StoreElimination, "Stores"),
+        (IterationSkipping, "Skipping"),
+        (Peeling, "Versions"),
+        (Unswitching, "Versions"),
     ] {
         let without = Switches { disabled: vec![optimization], ..Switches::default() };
         assert_ne!(graphs_of(sample, &without), graphs_of(sample, &Switches::default()), "{optimization:?}");

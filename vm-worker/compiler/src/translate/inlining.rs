@@ -82,6 +82,9 @@ impl Translator<'_> {
             None if has_hint(call.facts, Hints::FORCE_INLINE) => return Ok("force inline by annotation"),
             None => {}
         }
+        if self.is_vector_operation(call, code) {
+            return Ok("a vector operation");
+        }
         let is_counted =
             |it: &&super::Activation| !has_hint(&it.facts, Hints::FORCE_INLINE | Hints::LAMBDA_FORM_COMPILED);
         if self.activations.iter().filter(is_counted).count() > MAX_DEPTH && code.bytes.len() > TRIVIAL_SIZE {
@@ -92,6 +95,20 @@ impl Translator<'_> {
             return if is_chosen { Ok("inline at random") } else { Err("left out at random") };
         }
         self.weigh(call, code.bytes.len(), nodes)
+    }
+
+    /// The Vector API's Java code makes an array for each result. Only with all of it inlined do those become registers.
+    fn is_vector_operation(&self, call: Call, code: &Code) -> bool {
+        let is_in_package = || {
+            let class = self.vm.class(call.facts.holder).name;
+            class.starts_with("jdk/incubator/vector/") || class.starts_with("jdk/internal/vm/vector/")
+        };
+        call.facts.trusted
+            && self.activations.len() > 1
+            && code.bytes.len() <= HOT_SIZE
+            && call.facts.invocations >= HOT_INVOCATIONS
+            && !self.is_cold()
+            && is_in_package()
     }
 
     fn weigh(&self, call: Call, size: usize, nodes: usize) -> Verdict {

@@ -111,7 +111,17 @@ implemented! {
     RANGE_CHECK_ELIMINATION: bool RangeCheckElimination = true;
     /// Keep a field that a loop updates in a register.
     CARRY_LOOP_FIELDS: bool CarryLoopFields = true;
-    /// Vectorize loops.
+    /// Remove a counted loop that has no effect, and start one at its last iteration if only that has any.
+    SKIP_LOOP_ITERATIONS: bool SkipLoopIterations = true;
+    /// Copy a loop's first iteration before it, if that decides a branch in all the others.
+    USE_LOOP_PEELING: bool UseLoopPeeling = true;
+    /// Make two versions of a loop that branches on a condition which does not change.
+    LOOP_UNSWITCHING: bool LoopUnswitching = true;
+    /// Move a loop's test to its bottom.
+    PARTIAL_PEEL_LOOP: bool PartialPeelLoop = true;
+    /// Drop stores that are overwritten or that put zero into a new object, and the fences of its volatile fields.
+    REDUCE_FIELD_ZEROING: bool ReduceFieldZeroing = true;
+    /// Vectorize loops, if the processor has AVX2.
     USE_SUPER_WORD: bool UseSuperWord = true;
     /// 0 unrolls no loop, not even fully. Other values change nothing.
     LOOP_UNROLL_LIMIT: intx LoopUnrollLimit = 60, COUNT;
@@ -158,6 +168,10 @@ implemented! {
     USE_AES: bool UseAES = true;
     /// Turning it off is the same as turning off UseAES.
     USE_AES_INTRINSICS: [Diagnostic] bool UseAESIntrinsics = true;
+    /// Use the intrinsic for AES in counter mode, which GCM uses too.
+    USE_AES_CTR_INTRINSICS: [Diagnostic] bool UseAESCTRIntrinsics = true;
+    /// Use the intrinsic for ChaCha20, on the library of 21 or later, if the processor has AVX2.
+    USE_CHACHA20_INTRINSICS: [Diagnostic] bool UseChaCha20Intrinsics = true;
     /// Use the intrinsic for GCM's hash, if the processor has the instructions.
     USE_GHASH_INTRINSICS: [Diagnostic] bool UseGHASHIntrinsics = true;
     /// Use the intrinsic for Adler-32.

@@ -9,12 +9,12 @@ without_effect! {
         CICompilerCountPerCPU = true, CITime = false, ClassUnloadingWithConcurrentMark = true,
         ClipInlining = true, CompactStrings = true, CreateCoredumpOnCrash = true,
         DisplayVMOutputToStdout = false, EnableContended = true,
-        ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false, LoopUnswitching = true,
+        ExplicitGCInvokesConcurrent = false, IncrementalInline = true, LogJFR = false,
         MethodFlushing = true, OptimizeFill = true,
-        OptimizeStringConcat = true, OptoScheduling = false, ParallelRefProcEnabled = true, PartialPeelLoop = true,
+        OptimizeStringConcat = true, OptoScheduling = false, ParallelRefProcEnabled = true,
         PreserveFramePointer = false, PrintCommandLineFlags = false, ShowMessageBoxOnError = false, VerifyOops = false,
         PrintTieredEvents = false, PrintVMOptions = false, ProfileInterpreter = true, ReduceBulkZeroing = true,
-        ReduceFieldZeroing = true, ReduceInitialCardMarks = true, RestrictContended = true,
+        ReduceInitialCardMarks = true, RestrictContended = true,
         ScavengeBeforeFullGC = false, UseAdaptiveSizePolicy = true, UseBMI1Instructions = false,
         UseBMI2Instructions = false, UseBiasedLocking = false, UseBimorphicInlining = true,
         UseCMoveUnconditionally = false, UseCompressedClassPointers = true, UseCondCardMark = false,
@@ -23,7 +23,7 @@ without_effect! {
         UseHeavyMonitors = false, UseInlineCaches = true, UseJumpTables = true, UseLargePages = false,
         UseLoopCounter = true, UseNUMA = false, UseOnlyInlinedBimorphic = true,
         UsePopCountInstruction = false, UseProfiledLoopPredicate = true, UseSharedSpaces = false,
-        UseStringDeduplication = false, UseTLAB = true, UseTransparentHugePages = false, UseTypeProfile = true,
+        UseStringDeduplication = false, UseTLAB = true, UseTypeProfile = true,
         UseTypeSpeculation = true, ZeroTLAB = false;
     [Product] ccstr: CompilationMode = "default", NativeMemoryTracking = "off";
     [Product] double: InitialRAMPercentage = 1.5625, MinRAMPercentage = 50.0;

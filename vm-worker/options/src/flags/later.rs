@@ -8,7 +8,7 @@ without_effect! {
     [Diagnostic] bool: DuplicateBackedge = true, EnableX86ECoreOpts = false, InlineSecondarySupersTest = true,
         LoopMultiversioning = true, MergeStores = true, OptimizeUnstableIf = true,
         StressIncrementalInlining = false, StressMacroExpansion = false, StressUnstableIfTraps = false,
-        UseChaCha20Intrinsics = false, UseKNLSetting = false, UseObjectMonitorTable = false,
+        UseKNLSetting = false, UseObjectMonitorTable = false,
         UsePoly1305Intrinsics = false, UseSecondarySupersCache = true, UseSecondarySupersTable = true;
     [Diagnostic] double: MinInlineFrequencyRatio = 0.0085;
     [Diagnostic] uint: AutoVectorizationOverrideProfitability = 1, SuperWordStoreToLoadForwardingFailureDetection = 16,

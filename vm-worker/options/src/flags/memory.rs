@@ -59,6 +59,8 @@ implemented! {
     GC_A_LOT: bool GCALot = false;
     /// Allocations between two of GCALot's collections.
     GC_A_LOT_INTERVAL: intx GCALotInterval = 1000, 1..=i64::MAX;
+    /// Ask the kernel for huge pages for the heap.
+    USE_TRANSPARENT_HUGE_PAGES: bool UseTransparentHugePages = false;
     /// Check the heap at each collection.
     VERIFY_HEAP: bool VerifyHeap = false;
     /// Sets VerifyHeap.

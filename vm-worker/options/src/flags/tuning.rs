@@ -21,7 +21,7 @@ without_effect! {
         InlineNIOCheckIndex = true, InlineReflectionGetCallerClass = true, OptimizeExpensiveOps = true,
         ProfileDynamicTypes = true, SpecialArraysEquals = true, SpecialEncodeISOArray = true,
         SpecialStringCompareTo = true, SpecialStringEquals = true, SpecialStringIndexOf = true,
-        UseAESCTRIntrinsics = false, UseCharacterCompareIntrinsics = false,
+        UseCharacterCompareIntrinsics = false,
         UseCopySignIntrinsic = false, UseInlineDepthForSpeculativeTypes = true,
         UseMD5Intrinsics = false, UseMulAddIntrinsic = false, UseSHA3Intrinsics = false,
         UseSignumIntrinsic = false, UseVectorMacroLogic = true, VerifyReceiverTypes = false;

@@ -39,11 +39,10 @@ fn types_and_categories_are_hotspots() {
     let own: Vec<_> = own.iter().map(|flag| flag.name).filter(|name| !is_elsewhere(name)).collect();
     assert_eq!(
         own.join(" "),
-        "ReduceAllocationMerges PartialEscapeAnalysis UseGlobalValueNumbering EliminateFieldAccess \
-         BoundLoopCounters CarryLoopFields \
-         UseFullUnrolling VerifyCompiler PrintOptimizations PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers \
-         StressInlining Collector GCALot GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary \
-         LogJFR VerifyOops"
+        "ReduceAllocationMerges PartialEscapeAnalysis UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters \
+         CarryLoopFields SkipLoopIterations UseLoopPeeling UseFullUnrolling VerifyCompiler PrintOptimizations PerfMap \
+         DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining Collector GCALot GCALotInterval VerifyHeap \
+         VMContinuations ShowCarrierFrames VerifyLibrary LogJFR VerifyOops"
     );
     assert_eq!(flags::all().map(|flag| flag.name).collect::<HashSet<_>>().len(), flags::all().count());
 }

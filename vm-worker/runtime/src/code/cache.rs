@@ -19,7 +19,7 @@ use crate::memory::mapping::{CODE, Mapping};
 use crate::{arch, flags, process};
 
 /// Every blob starts at a multiple of this.
-pub(crate) const GRANULE: usize = 32;
+pub(crate) const GRANULE: usize = vm_compiler::abi::CODE_ALIGNMENT as usize;
 
 static CACHE: LazyLock<CodeCache> = LazyLock::new(|| {
     CodeCache::new().unwrap_or_else(|cause| process::fail(&format!("Could not reserve the code cache: {cause}")))

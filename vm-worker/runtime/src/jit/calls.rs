@@ -16,7 +16,7 @@ use crate::code::cache;
 use crate::code::cache::{Contents, GRANULE, Segment};
 use crate::continuation::Suspension;
 use crate::jit::sweep;
-use crate::kernels::{base64, digests, hashes, magnitudes, text};
+use crate::kernels::{base64, digests, hashes, magnitudes, sorting, text};
 use crate::library::error;
 use crate::link::select;
 use crate::memory::{allocate, arrays};
@@ -232,9 +232,17 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Sha256 => digests::sha256 as *const (),
         RuntimeCall::Sha512 => digests::sha512 as *const (),
         RuntimeCall::Adler32 => digests::adler32 as *const (),
-        RuntimeCall::EncryptAes => arch::ciphers::encrypt_block as *const (),
-        RuntimeCall::DecryptAes => arch::ciphers::decrypt_block as *const (),
-        RuntimeCall::Ghash => arch::ciphers::ghash as *const (),
+        RuntimeCall::EncryptAes => arch::aes::separately::<false> as *const (),
+        RuntimeCall::DecryptAes => arch::aes::separately::<true> as *const (),
+        RuntimeCall::EncryptAesChained => arch::aes::chained::<false> as *const (),
+        RuntimeCall::DecryptAesChained => arch::aes::chained::<true> as *const (),
+        RuntimeCall::AesCounterMode => arch::aes::counting as *const (),
+        RuntimeCall::Ghash => arch::ghash::ghash as *const (),
+        RuntimeCall::ChaCha20 => arch::chacha20::key_stream as *const (),
+        RuntimeCall::SortInts => sorting::sort::<i32> as *const (),
+        RuntimeCall::SortLongs => sorting::sort::<i64> as *const (),
+        RuntimeCall::SortFloats => sorting::sort::<f32> as *const (),
+        RuntimeCall::SortDoubles => sorting::sort::<f64> as *const (),
         RuntimeCall::EncodeBase64 => base64::encode as *const (),
         RuntimeCall::DecodeBase64 => base64::decode as *const (),
         RuntimeCall::Multiply => magnitudes::multiply as *const (),

@@ -1,25 +1,43 @@
 //! The polynomial hash of strings and arrays: each element is added to 31 times the hash of those before it.
 
+use crate::arch::with_wide_vectors;
+
 /// Sums of every so many elements do not wait for each other, so they become vector code.
 const LANES: usize = 16;
 const BASE: i32 = 31;
+const STRIDE: i32 = BASE.wrapping_pow(LANES as u32);
+/// What each lane counts for in the end.
+const WEIGHTS: [i32; LANES] = {
+    let (mut weights, mut lane) = ([0; LANES], 0);
+    while lane < LANES {
+        weights[lane] = BASE.wrapping_pow((LANES - 1 - lane) as u32);
+        lane += 1;
+    }
+    weights
+};
 
 pub unsafe extern "C" fn hash<T: Copy + Into<i32>>(elements: *const T, count: u32, initial: i32) -> i32 {
     // SAFETY: compiled code has checked the range against the array's length.
     let (chunks, rest) = unsafe { std::slice::from_raw_parts(elements, count as usize) }.as_chunks::<LANES>();
-    let mut hash = initial;
-    if !chunks.is_empty() {
-        let stride = BASE.wrapping_pow(LANES as u32);
-        let mut lanes = [0_i32; LANES];
-        lanes[LANES - 1] = initial;
-        for chunk in chunks {
-            for (lane, &element) in lanes.iter_mut().zip(chunk) {
-                *lane = lane.wrapping_mul(stride).wrapping_add(element.into());
-            }
-        }
-        hash = lanes.into_iter().fold(0, append);
-    }
+    let hash = if chunks.is_empty() {
+        initial
+    } else {
+        with_wide_vectors(
+            #[inline(always)]
+            || hash_chunks(chunks, initial),
+        )
+    };
     rest.iter().map(|&element| element.into()).fold(hash, append)
+}
+
+#[inline(always)]
+fn hash_chunks<T: Copy + Into<i32>>(chunks: &[[T; LANES]], initial: i32) -> i32 {
+    let mut lanes = [0_i32; LANES];
+    lanes[LANES - 1] = initial;
+    for chunk in chunks {
+        lanes = std::array::from_fn(|lane| lanes[lane].wrapping_mul(STRIDE).wrapping_add(chunk[lane].into()));
+    }
+    lanes.into_iter().zip(WEIGHTS).fold(0, |sum, (lane, weight)| sum.wrapping_add(lane.wrapping_mul(weight)))
 }
 
 fn append(hash: i32, element: i32) -> i32 {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 type Scratch = SmallVec<[u64; 256]>;
 
 /// Takes the digits of `words` off the front of the scratch space.
+#[inline(always)]
 fn read_digits<'a>(words: &[u32], scratch: &mut &'a mut [u64]) -> &'a [u64] {
     let digits = scratch.split_off_mut(..words.len().div_ceil(2)).expect("there is room");
     let (odd, pairs) = words.as_rchunks::<2>();
@@ -69,23 +70,59 @@ pub unsafe extern "C" fn multiply(
     }
 }
 
-/// Divides a number of twice the modulus's length by 2 to the power of that length in bits, modulo the modulus.
-fn reduce<'a>(number: &'a mut [u64], modulus: &[u64], negated_inverse: u64) -> &'a [u64] {
-    let length = modulus.len();
-    let mut overflow = false;
-    for place in 0..length {
-        let factor = number[place].wrapping_mul(negated_inverse);
-        let carry = add_multiple(&mut number[place..], modulus, factor);
-        (number[place + length], overflow) = number[place + length].carrying_add(carry, overflow);
+/// A sum of products of digits, in three digits.
+#[derive(Default)]
+struct Column {
+    low: u128,
+    high: u64,
+}
+
+impl Column {
+    #[inline(always)]
+    fn add(&mut self, left: u64, right: u64) {
+        let (low, carry) = self.low.overflowing_add(u128::from(left) * u128::from(right));
+        (self.low, self.high) = (low, self.high + u64::from(carry));
     }
-    let result = &mut number[length..];
-    if overflow || result.iter().rev().ge(modulus.iter().rev()) {
+
+    /// Takes the lowest digit off, which leaves the carry into the next column.
+    #[inline(always)]
+    fn shift(&mut self) -> u64 {
+        let digit = self.low as u64;
+        (self.low, self.high) = (self.low >> 64 | u128::from(self.high) << 64, 0);
+        digit
+    }
+}
+
+/// Divides the product by 2 to the power of the modulus's length in bits, modulo the modulus.
+///
+/// It adds the multiple of the modulus that clears the lower half, column by column. `result` holds that multiple's
+/// digits for as long as a column needs them.
+fn multiply_and_reduce(left: &[u64], right: &[u64], modulus: &[u64], negated_inverse: u64, result: &mut [u64]) {
+    let (length, mut column) = (modulus.len(), Column::default());
+    let (left, right, result) = (&left[..length], &right[..length], &mut result[..length]);
+    for place in 0..length {
+        for index in 0..place {
+            column.add(left[index], right[place - index]);
+            column.add(result[index], modulus[place - index]);
+        }
+        column.add(left[place], right[0]);
+        result[place] = (column.low as u64).wrapping_mul(negated_inverse);
+        column.add(result[place], modulus[0]);
+        column.shift();
+    }
+    for place in 0..length {
+        for index in place + 1..length {
+            column.add(left[index], right[length + place - index]);
+            column.add(result[index], modulus[length + place - index]);
+        }
+        result[place] = column.shift();
+    }
+    if column.low != 0 || result.iter().rev().ge(modulus.iter().rev()) {
         let mut borrow = false;
         for (digit, &subtrahend) in result.iter_mut().zip(modulus) {
             (*digit, borrow) = digit.borrowing_sub(subtrahend, borrow);
         }
     }
-    result
 }
 
 /// The count is even, and the factors are less than the modulus. The result may overlap them.
@@ -99,14 +136,14 @@ pub unsafe extern "C" fn montgomery_multiply(
 ) {
     let count = count as usize;
     let mut scratch = Scratch::new();
-    // Three operands, and a product as long as two.
-    scratch.resize(5 * (count / 2), 0);
+    // Three operands, and the result.
+    scratch.resize(4 * (count / 2), 0);
     let mut rest = &mut scratch[..];
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel. The operands are copied before the result is borrowed.
     unsafe {
         let [left, right, modulus] =
             [left, right, modulus].map(|start| read_digits(from_raw_parts(start, count), &mut rest));
-        multiply_digits(left, right, rest);
-        write_words(reduce(rest, modulus, negated_inverse), from_raw_parts_mut(result, count));
+        multiply_and_reduce(left, right, modulus, negated_inverse, rest);
+        write_words(rest, from_raw_parts_mut(result, count));
     }
 }

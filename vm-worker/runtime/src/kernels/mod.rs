@@ -9,4 +9,5 @@ pub mod digests;
 pub mod hashes;
 pub mod magnitudes;
 pub(crate) mod math;
+pub mod sorting;
 pub mod text;

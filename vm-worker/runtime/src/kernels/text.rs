@@ -2,32 +2,77 @@
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
+use crate::arch::{different_byte, with_wide_vectors};
+
+/// From so many bytes on, wider vectors pay for choosing them.
+const LONG: usize = 96;
+/// Comparing may end early, so it takes more.
+const VERY_LONG: usize = 512;
+
 pub unsafe extern "C" fn mismatch(left: *const u8, right: *const u8, length: usize) -> i64 {
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let [left, right] = [left, right].map(|start| unsafe { from_raw_parts(start, length) });
     let index = match length {
         0..4 => left.iter().zip(right).position(|(left, right)| left != right),
-        4..16 => mismatch_in_chunks::<4>(left, right),
-        _ => mismatch_in_chunks::<16>(left, right),
+        4..8 => mismatch_in_chunks(left, right, different_byte_in_word::<4>),
+        8..16 => mismatch_in_chunks(left, right, different_byte_in_word::<8>),
+        16..VERY_LONG => mismatch_in_chunks(left, right, different_byte),
+        _ => long_mismatch(left, right),
     };
     index.map_or(-1, |index| index as i64)
 }
 
+#[inline(never)]
+fn long_mismatch(left: &[u8], right: &[u8]) -> Option<usize> {
+    mismatch_in_chunks(&left[..LONG], &right[..LONG], different_byte).or_else(|| {
+        let same = with_wide_vectors(
+            #[inline(always)]
+            || equal_prefix(left, right),
+        )
+        .min(left.len() - 16);
+        mismatch_in_chunks(&left[same..], &right[same..], different_byte).map(|index| same + index)
+    })
+}
+
+/// The bytes in the whole chunks before the first that differs.
+#[inline(always)]
+fn equal_prefix(left: &[u8], right: &[u8]) -> usize {
+    const CHUNK: usize = 64;
+    let is_equal = |(left, right): &(&[u8; CHUNK], &[u8; CHUNK])| {
+        left.iter().zip(*right).fold(0, |differences, (left, right)| differences | (left ^ right)) == 0
+    };
+    left.as_chunks().0.iter().zip(right.as_chunks().0).take_while(is_equal).count() * CHUNK
+}
+
+/// Runs `work` with wider vectors if it has so many bytes to go through that they pay.
+#[inline(always)]
+fn sized_for<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
+    if bytes < LONG { work() } else { with_wide_vectors(work) }
+}
+
+#[inline(always)]
+fn different_byte_in_word<const SIZE: usize>(left: &[u8; SIZE], right: &[u8; SIZE]) -> Option<usize> {
+    let [left, right] = [left, right].map(|word| {
+        let mut bytes = [0; size_of::<u64>()];
+        bytes[..SIZE].copy_from_slice(word);
+        u64::from_le_bytes(bytes)
+    });
+    (left != right).then(|| (left ^ right).trailing_zeros() as usize / 8)
+}
+
 /// The slices hold at least one chunk, so the last may overlap the one before it.
 #[inline(always)]
-fn mismatch_in_chunks<const SIZE: usize>(left: &[u8], right: &[u8]) -> Option<usize> {
-    let differing_bits = |left: &[u8; SIZE], right: &[u8; SIZE]| {
-        let [left, right] = [left, right].map(|chunk| {
-            let mut bytes = [0; size_of::<u128>()];
-            bytes[..SIZE].copy_from_slice(chunk);
-            u128::from_le_bytes(bytes)
-        });
-        left ^ right
-    };
-    let mut chunks = left.as_chunks::<SIZE>().0.iter().zip(right.as_chunks::<SIZE>().0);
-    let start = chunks.position(|(left, right)| left != right).map_or(left.len() - SIZE, |chunk| chunk * SIZE);
-    let bits = differing_bits(left[start..].first_chunk()?, right[start..].first_chunk()?);
-    (bits != 0).then(|| start + bits.trailing_zeros() as usize / 8)
+fn mismatch_in_chunks<const SIZE: usize>(
+    left: &[u8],
+    right: &[u8],
+    compare: impl Fn(&[u8; SIZE], &[u8; SIZE]) -> Option<usize>,
+) -> Option<usize> {
+    for (index, (left, right)) in left.as_chunks().0.iter().zip(right.as_chunks().0).enumerate() {
+        if let Some(position) = compare(left, right) {
+            return Some(index * SIZE + position);
+        }
+    }
+    Some(left.len() - SIZE + compare(left.last_chunk()?, right.last_chunk()?)?)
 }
 
 pub unsafe extern "C" fn count_positives(bytes: *const u8, count: u32) -> u32 {
@@ -42,20 +87,32 @@ pub unsafe extern "C" fn count_positives(bytes: *const u8, count: u32) -> u32 {
 pub unsafe extern "C" fn inflate(bytes: *const u8, chars: *mut u16, count: u32) {
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let (bytes, chars) = unsafe { (from_raw_parts(bytes, count as usize), from_raw_parts_mut(chars, count as usize)) };
-    for (char, &byte) in chars.iter_mut().zip(bytes) {
-        *char = byte.into();
-    }
+    sized_for(
+        size_of_val(chars),
+        #[inline(always)]
+        || {
+            for (char, &byte) in chars.iter_mut().zip(bytes) {
+                *char = byte.into();
+            }
+        },
+    );
 }
 
 /// Copies the chars before the first that is above `highest`, and gives their number.
 pub unsafe extern "C" fn encode(chars: *const u16, bytes: *mut u8, count: u32, highest: u32) -> u32 {
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let (chars, bytes) = unsafe { (from_raw_parts(chars, count as usize), from_raw_parts_mut(bytes, count as usize)) };
-    let length = first_char(chars, |char| char > highest as u16).unwrap_or(chars.len());
-    for (byte, &char) in bytes.iter_mut().zip(&chars[..length]) {
-        *byte = char as u8;
-    }
-    length as u32
+    sized_for(
+        size_of_val(chars),
+        #[inline(always)]
+        || {
+            let length = first_char(chars, |char| char > highest as u16).unwrap_or(chars.len());
+            for (byte, &char) in bytes.iter_mut().zip(&chars[..length]) {
+                *byte = char as u8;
+            }
+            length as u32
+        },
+    )
 }
 
 /// It tests whole chunks without a branch, so that they become vector code.
@@ -73,13 +130,19 @@ fn position(found: Option<usize>) -> i32 {
 
 pub unsafe extern "C" fn find_byte(bytes: *const u8, count: u32, wanted: u32) -> i32 {
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
-    position(memchr::memchr(wanted as u8, unsafe { from_raw_parts(bytes, count as usize) }))
+    let found = unsafe { libc::memchr(bytes.cast(), wanted as i32, count as usize) };
+    if found.is_null() { -1 } else { (found.addr() - bytes.addr()) as i32 }
 }
 
 pub unsafe extern "C" fn find_char(chars: *const u16, count: u32, wanted: u32) -> i32 {
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let chars = unsafe { from_raw_parts(chars, count as usize) };
-    position(u16::try_from(wanted).ok().and_then(|wanted| first_char(chars, |char| char == wanted)))
+    let Ok(wanted) = u16::try_from(wanted) else { return -1 };
+    position(sized_for(
+        size_of_val(chars),
+        #[inline(always)]
+        || first_char(chars, |char| char == wanted),
+    ))
 }
 
 pub unsafe extern "C" fn find_bytes(text: *const u8, pattern: *const u8, count: u32, length: u32) -> i32 {
@@ -114,13 +177,14 @@ pub unsafe extern "C" fn find_in_chars<T: Copy + Into<u16>>(
 mod tests {
     #[test]
     fn mismatch_finds_the_first_difference_at_every_length() {
-        for length in 0..50 {
-            let left: Vec<u8> = (0..50).collect();
+        let left: Vec<u8> = (0..700).map(|index| index as u8).collect();
+        for length in (0..50).chain([511, 512, 577, 700]) {
             for first in 0..=length {
-                let right: Vec<u8> = left.iter().map(|&byte| if byte < first { byte } else { byte ^ 0x80 }).collect();
+                let mut right = left.clone();
+                right.iter_mut().skip(first).step_by(3).for_each(|byte| *byte ^= 0x80);
                 // SAFETY: both have at least that length.
-                let found = unsafe { super::mismatch(left.as_ptr(), right.as_ptr(), length.into()) };
-                assert_eq!(found, if first == length { -1 } else { first.into() }, "of {length} bytes");
+                let found = unsafe { super::mismatch(left.as_ptr(), right.as_ptr(), length) };
+                assert_eq!(found, if first == length { -1 } else { first as i64 }, "of {length} bytes");
             }
         }
     }

@@ -54,7 +54,7 @@ pub(crate) fn heap_config(processors: usize) -> Result<Config, String> {
         nursery_bytes: given(flags::MAX_NEW_SIZE.get()).or(given(flags::NEW_SIZE.get())).map(|n| n.min(maximum / 3)),
         compressed_references: flags::USE_COMPRESSED_OOPS.get() && maximum <= MAX_COMPRESSED_HEAP,
         threads: given(flags::PARALLEL_GC_THREADS.get()).unwrap_or(processors.min(MAX_DEFAULT_GC_THREADS)),
-        huge_pages: false,
+        huge_pages: flags::USE_TRANSPARENT_HUGE_PAGES.get(),
         verify: flags::VERIFY_HEAP.get(),
     };
     for (flag, bytes) in [(&flags::MAX_HEAP_SIZE, maximum), (&flags::INITIAL_HEAP_SIZE, config.initial_bytes)] {

@@ -5,6 +5,16 @@ use vm_options::flags::Flag;
 
 use crate::{MethodRef, flags, process};
 
+const AES_INTRINSICS: &[&str] = &[
+    "_aescrypt_encryptBlock",
+    "_aescrypt_decryptBlock",
+    "_electronicCodeBook_encryptAESCrypt",
+    "_electronicCodeBook_decryptAESCrypt",
+    "_cipherBlockChaining_encryptAESCrypt",
+    "_cipherBlockChaining_decryptAESCrypt",
+    "_counterMode_AESCrypt",
+];
+
 /// The flags that stand for some intrinsics.
 static INTRINSIC_FLAGS: &[(&Flag<bool>, &[&str])] = &[
     (&flags::INLINE_ARRAY_COPY, &["_arraycopy", "_copyOf", "_copyOfRange"]),
@@ -16,8 +26,10 @@ static INTRINSIC_FLAGS: &[(&Flag<bool>, &[&str])] = &[
     (&flags::USE_CRC32C_INTRINSICS, &["_updateBytesCRC32C"]),
     (&flags::USE_SHA, &["_sha_implCompress", "_sha2_implCompress", "_sha5_implCompress"]),
     (&flags::USE_SHA512_INTRINSICS, &["_sha5_implCompress"]),
-    (&flags::USE_AES, &["_aescrypt_encryptBlock", "_aescrypt_decryptBlock"]),
-    (&flags::USE_AES_INTRINSICS, &["_aescrypt_encryptBlock", "_aescrypt_decryptBlock"]),
+    (&flags::USE_AES, AES_INTRINSICS),
+    (&flags::USE_AES_INTRINSICS, AES_INTRINSICS),
+    (&flags::USE_AES_CTR_INTRINSICS, &["_counterMode_AESCrypt"]),
+    (&flags::USE_CHACHA20_INTRINSICS, &["_chacha20Block"]),
     (&flags::USE_GHASH_INTRINSICS, &["_ghash_processBlocks"]),
     (&flags::USE_ADLER32_INTRINSICS, &["_updateBytesAdler32"]),
     (&flags::USE_BASE64_INTRINSICS, &["_base64_encodeBlock", "_base64_decodeBlock"]),
@@ -49,6 +61,7 @@ fn disabled_optimizations() -> Vec<Optimization> {
         (CounterBounds, flags::BOUND_LOOP_COUNTERS.get()),
         (ValueNumbering, flags::USE_GLOBAL_VALUE_NUMBERING.get()),
         (LoadElimination, flags::ELIMINATE_FIELD_ACCESS.get()),
+        (StoreElimination, flags::REDUCE_FIELD_ZEROING.get()),
         (FullUnrolling, unrolls && flags::USE_FULL_UNROLLING.get()),
         (EscapeAnalysis, flags::DO_ESCAPE_ANALYSIS.get() && flags::ELIMINATE_ALLOCATIONS.get()),
         (AllocationMerges, flags::REDUCE_ALLOCATION_MERGES.get()),
@@ -61,6 +74,10 @@ fn disabled_optimizations() -> Vec<Optimization> {
         (LoopPredication, flags::USE_LOOP_PREDICATE.get()),
         (RangeCheckElimination, flags::RANGE_CHECK_ELIMINATION.get()),
         (FieldCarrying, flags::CARRY_LOOP_FIELDS.get()),
+        (IterationSkipping, flags::SKIP_LOOP_ITERATIONS.get()),
+        (Peeling, flags::USE_LOOP_PEELING.get()),
+        (Unswitching, flags::LOOP_UNSWITCHING.get()),
+        (Rotation, flags::PARTIAL_PEEL_LOOP.get()),
         (Vectorization, flags::USE_SUPER_WORD.get()),
         (Unrolling, unrolls && flags::LOOP_MAX_UNROLL.get() > 1),
     ];

@@ -7,7 +7,7 @@ use crate::graph::{Graph, Op, Place, Relation, Value};
 use crate::output::Form;
 use crate::vm::{ClassId, Vm};
 
-const MAX_ARRAY_LENGTH: i64 = 16;
+pub const MAX_ARRAY_LENGTH: i64 = 32;
 const MAX_FIELDS: usize = 32;
 
 /// The uses that can be removed with an object, besides its accesses.
@@ -75,7 +75,7 @@ impl Candidate {
         }
         let has_own_identity = self.form != Form::Box;
         match graph.op(user) {
-            Op::KeepAlive | Op::Publish | Op::Assume(_) => true,
+            Op::KeepAlive | Op::Publish | Op::Assume(_) | Op::ArrayLength => true,
             Op::Lock | Op::Unlock => tolerance.locks && has_own_identity,
             Op::Test(Relation::Equal) => tolerance.comparisons && has_own_identity,
             _ => false,

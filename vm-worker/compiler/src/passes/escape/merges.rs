@@ -1,6 +1,6 @@
 //! Lets escape analysis follow objects through merges and around loops.
 //!
-//! A *web* is a set of allocations of one class, and of the parameters that they are passed to, where those parameters
+//! A *web* is a set of allocations of one class and length, and of the parameters that they are passed to, where those parameters
 //! receive nothing else. Each such parameter is then an instance of exactly that class.
 //!
 //! Suppose that no member escapes or is locked, and that one which a jump passes on is passed once and is dead afterwards.
@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::candidate::{Candidate, Tolerance};
 use super::live_region;
-use crate::graph::{Access, Block, Cfg, Graph, Node, Op, Place, Type, Value};
+use crate::abi::ARRAY_BASE_OFFSET;
+use crate::graph::{Access, Args, Block, Cfg, Graph, Node, Op, Place, Type, Value};
 use crate::output::Form;
 use crate::passes::parameters;
 use crate::vm::{Constant, Vm};
@@ -42,7 +43,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, tolerance: Tolerance) -> b
         for &parameter in &web.parameters {
             has_changed |= std::mem::replace(&mut graph.types[parameter], exact) != exact;
             if web.is_removable {
-                split(graph, cfg, parameter, &web.candidate);
+                split(vm, graph, cfg, parameter, &web.candidate);
                 has_changed = true;
             }
         }
@@ -59,8 +60,7 @@ fn inputs<'a>(graph: &'a Graph, cfg: &'a Cfg, parameter: Value) -> impl Iterator
 /// What each parameter always is, if it always is one kind of allocation.
 fn origins(vm: &dyn Vm, graph: &Graph, cfg: &Cfg, parameters: &[Value]) -> FxHashMap<Value, Candidate> {
     let origin = |known: &FxHashMap<Value, Candidate>, value: Value| {
-        let allocation = || Candidate::of(vm, graph, value).filter(|it| !matches!(it.form, Form::Array(_)));
-        known.get(&value).cloned().or_else(allocation)
+        known.get(&value).cloned().or_else(|| Candidate::of(vm, graph, value))
     };
     // A first input comes by a forward edge, so it has been seen. Each guess stands until another input refutes it.
     let mut known = FxHashMap::default();
@@ -146,15 +146,22 @@ impl Webs {
 }
 
 /// Makes the parameter an allocation, and has each jump pass the fields of its object instead.
-fn split(graph: &mut Graph, cfg: &Cfg, parameter: Value, candidate: &Candidate) {
+fn split(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, parameter: Value, candidate: &Candidate) {
     let block = graph.nodes[parameter].block;
-    let access = |&(offset, basic_type)| Access::plain(Place::FinalField, basic_type, offset);
+    let place = |graph: &mut Graph, object: Value, &(offset, basic_type)| -> (Access, Args) {
+        let Form::Array(_) = candidate.form else {
+            return (Access::plain(Place::FinalField, basic_type, offset), [object][..].into());
+        };
+        let index = graph.constant(Constant::Int((offset - ARRAY_BASE_OFFSET) >> vm.abi().size_shift(basic_type)));
+        (Access::plain(Place::Element, basic_type, ARRAY_BASE_OFFSET), [object, index][..].into())
+    };
     let objects: Vec<Value> = inputs(graph, cfg, parameter).collect();
     parameters::retain(graph, cfg, block, |_, _, kept| kept != parameter);
     for (&from, object) in cfg.predecessors[block].iter().zip(objects) {
         let jump = graph.blocks[from].nodes.pop().expect("a predecessor ends in a jump");
         for field in &candidate.fields {
-            let content = graph.append(from, Node::new(Op::Load(access(field)), Some(field.1.kind()), &[object]));
+            let (access, args) = place(graph, object, field);
+            let content = graph.append(from, Node::new(Op::Load(access), Some(field.1.kind()), &args));
             graph.nodes[jump].args.push(content);
         }
         graph.blocks[from].nodes.push(jump);
@@ -168,8 +175,14 @@ fn split(graph: &mut Graph, cfg: &Cfg, parameter: Value, candidate: &Candidate) 
         (node.op, node.args) = (Op::Box(candidate.class), [absent, contents[0]].into_iter().collect());
     } else {
         graph.nodes[parameter].op = Op::New(candidate.class);
+        if let (Form::Array(length), Some((element, _))) = (candidate.form, vm.class(candidate.class).element) {
+            let args = [candidate.class.0, length].map(|number| graph.constant(Constant::Int(number as i32)));
+            (graph.nodes[parameter].op, graph.nodes[parameter].args) = (Op::NewArray(element), args[..].into());
+        }
         for (field, content) in candidate.fields.iter().zip(contents) {
-            graph.append(block, Node::new(Op::Store(access(field)), None, &[parameter, content]));
+            let (access, mut args) = place(graph, parameter, field);
+            args.push(content);
+            graph.append(block, Node::new(Op::Store(access), None, &args));
         }
     }
     graph.blocks[block].nodes.extend(rest);

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::graph::{Block, Cfg, Graph, Op, Substitutions, Value};
 use crate::switches::{Optimization, Switches};
 use crate::vm::Vm;
+pub use candidate::MAX_ARRAY_LENGTH;
 use candidate::{Candidate, Tolerance};
 use replacement::Replacement;
 

@@ -50,6 +50,10 @@ impl Replacement<'_> {
             if matches!(self.graph.op(value), Op::Test(_)) && args.contains(&self.object) {
                 let is_same = Constant::Int((args[0] == args[1]).into());
                 self.substitutions.insert(value, self.graph.constant(is_same));
+            } else if let (Op::ArrayLength, Form::Array(length), true) =
+                (self.graph.op(value), self.candidate.form, args == [self.object])
+            {
+                self.substitutions.insert(value, self.graph.constant(Constant::Int(length as i32)));
             } else if args.first() == Some(&self.object) {
                 locks = locks.wrapping_add_signed(lock_change(self.graph.op(value)));
                 self.replace_access(block, value, contents);

@@ -5,7 +5,7 @@ use vm_classfile::{BasicType, Kind};
 
 use super::kernels::Span;
 use super::objects::{ARRAY, PRIMITIVE};
-use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
+use crate::abi::{ARRAY_BASE_OFFSET, CLASS_OFFSET, RuntimeCall};
 use crate::graph::{Access, Math, Op, Place, Relation, Type, Value};
 use crate::output::Reason;
 use crate::translate::calls::Call;
@@ -13,6 +13,10 @@ use crate::translate::{Flow, Translator};
 
 /// The native method takes a longer one, since it gives up soon after a fault in a mapped file.
 const LONGEST_DIRECT_COPY: i64 = 64 << 10;
+/// A safepoint waits for the kernel, which takes about a millisecond for so many elements.
+const LONGEST_DIRECT_SORT: i32 = 64 << 10;
+const LONGEST_UNROLLED_COPY: i64 = 8;
+const WORD_BYTES: i64 = 8;
 
 impl Translator<'_> {
     pub(super) fn array_copy(&mut self, call: Call) -> Flow<Option<Value>> {
@@ -29,12 +33,33 @@ impl Translator<'_> {
         let [source, destination] = [0, 2].map(|at| self.element_of(args[at]).map(|(element, _)| element));
         if let Some(element) = source.filter(|&element| element != BasicType::Reference && source == destination) {
             let spans = [2, 0].map(|at| Span::of(element, args[at], args[at + 1], args[4]));
+            if let Some(count @ 0..=LONGEST_UNROLLED_COPY) = self.editor.graph.as_integer(args[4]) {
+                return self.copy_each(spans, count);
+            }
             let bytes = self.size_in_bytes(args[4], element);
             return self.kernel(RuntimeCall::CopyBytes, None, &spans, &[bytes]).map(drop);
         }
         let copied = self.emit(Op::Runtime(RuntimeCall::ArrayCopy), Some(Kind::Int), args);
         let was_copied = self.editor.claim(copied);
         self.guard(was_copied, Reason::Intrinsic)
+    }
+
+    /// Escape analysis can see through this. The arrays may be one, so all loads come first.
+    fn copy_each(&mut self, [to, from]: [Span; 2], count: i64) -> Flow<()> {
+        for span in [from, to] {
+            self.guard_inside(span)?;
+        }
+        let element = if from.holds == BasicType::Boolean { BasicType::Byte } else { from.holds };
+        let access = Access::plain(Place::Element, element, ARRAY_BASE_OFFSET);
+        let load = |position| {
+            let index = self.editor.binary_with(BinaryOp::Add, from.start, position);
+            self.emit(Op::Load(access), Some(element.kind()), &[from.array, index])
+        };
+        for (position, value) in (0..).zip((0..count).map(load).collect::<Vec<_>>()) {
+            let index = self.editor.binary_with(BinaryOp::Add, to.start, position);
+            self.emit(Op::Store(access), None, &[to.array, index, value]);
+        }
+        Ok(())
     }
 
     /// `Unsafe.copyMemory0`, whose caller has checked that each side is a primitive array or native memory.
@@ -149,17 +174,60 @@ impl Translator<'_> {
         for &array in call.args {
             self.check_not_null(array)?;
         }
-        let [length, other_length] = [0, 1].map(|index| self.editor.array_length(call.args[index]));
+        self.contents_equal(call.args, BasicType::Byte)
+    }
+
+    /// `Arrays.equals`, speculating that neither is null.
+    pub(super) fn arrays_equal(&mut self, call: Call, element: BasicType) -> Flow<Option<Value>> {
+        for &array in call.args {
+            self.guard_not_null(array)?;
+        }
+        self.contents_equal(call.args, element)
+    }
+
+    fn contents_equal(&mut self, arrays: &[Value], element: BasicType) -> Flow<Option<Value>> {
+        let [length, other_length] = [0, 1].map(|index| self.editor.array_length(arrays[index]));
         let is_as_long = self.editor.test(Relation::Equal, length, other_length);
         let compare = |this: &mut Self| {
-            let (base, bytes) =
-                (this.editor.long(ARRAY_BASE_OFFSET.into()), this.editor.convert(length, BasicType::Long));
-            let (position, zero) =
-                (this.mismatch([&[call.args[0], base], &[call.args[1], base]], bytes), this.editor.long(0));
-            let is_equal = this.editor.test(Relation::Less, position, zero);
-            this.answer(is_equal)
+            let (bytes, two_words) = (this.size_in_bytes(length, element), this.editor.long(2 * WORD_BYTES));
+            let is_long = this.editor.test(Relation::Less, two_words, bytes);
+            let by_kernel = |this: &mut Self| {
+                let (base, zero) = (this.editor.long(ARRAY_BASE_OFFSET.into()), this.editor.long(0));
+                let position = this.mismatch([&[arrays[0], base], &[arrays[1], base]], bytes);
+                let is_equal = this.editor.test(Relation::Less, position, zero);
+                this.answer(is_equal)
+            };
+            this.either(is_long, 0.3, by_kernel, |this| this.short_contents_equal(arrays, bytes))
         };
         self.either(is_as_long, 0.5, compare, |this| Ok(Some(this.editor.boolean(false))))
+    }
+
+    /// Compares the word that ends with the eighth byte and the one that ends with the last. With fewer bytes, both
+    /// begin in the header, at the class and the length, which the two arrays share.
+    fn short_contents_equal(&mut self, arrays: &[Value], bytes: Value) -> Flow<Option<Value>> {
+        const { assert!(ARRAY_BASE_OFFSET - CLASS_OFFSET == WORD_BYTES as i32) };
+        let word = self.editor.long(WORD_BYTES);
+        let first_end = self.editor.pure(Op::Math(Math::Min), Kind::Long, &[bytes, word]);
+        let [first, last] = [first_end, bytes].map(|end| {
+            let [left, right] =
+                [0, 1].map(|at| self.load(Place::Bytes, BasicType::Long, CLASS_OFFSET, &[arrays[at], end]));
+            self.editor.binary(BinaryOp::Xor, left, right)
+        });
+        let differences = self.editor.binary(BinaryOp::Or, first, last);
+        let is_equal = self.editor.is_zero(differences);
+        self.answer(is_equal)
+    }
+
+    /// The `DualPivotQuicksort.sort` that takes a sorter, an array, a depth and a range. A longer range is left to the
+    /// library, which splits it and calls itself.
+    pub(super) fn sort(&mut self, call: Call, element: BasicType, kernel: RuntimeCall) -> Flow<Option<Value>> {
+        let &[_, array, _, start, end] = call.args else { return self.inline_or_call(call) };
+        let (count, limit) = (self.editor.binary(BinaryOp::Sub, end, start), self.editor.int(LONGEST_DIRECT_SORT));
+        let is_short = self.editor.test(Relation::Below, count, limit);
+        let by_kernel = |this: &mut Self| {
+            this.kernel(kernel, None, &[Span::of(element, array, start, count)], &[count]).map(|_| None)
+        };
+        self.either(is_short, 0.9, by_kernel, |this| this.call_directly(call))
     }
 
     /// A negative result is the complement of how many elements are left to compare, so −1 says that none is.

@@ -7,10 +7,11 @@ use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
 use crate::abi::{ARRAY_BASE_OFFSET, RuntimeCall};
-use crate::graph::{Args, Op, Relation, Value};
+use crate::graph::{Access, Args, Op, Place, Relation, Value};
 use crate::output::Reason;
 use crate::translate::calls::Call;
 use crate::translate::{Flow, Translator};
+use crate::vm::ClassId;
 
 /// Some elements of an array.
 #[derive(Clone, Copy)]
@@ -40,7 +41,20 @@ impl Translator<'_> {
         self.guard(holds, Reason::Intrinsic)
     }
 
-    fn guard_inside(&mut self, span: Span) -> Flow<()> {
+    /// A library that lacks the field runs its own code.
+    pub(super) fn library_access(&mut self, class: ClassId, name: &str) -> Flow<Access> {
+        match self.vm.instance_fields(class).into_iter().find(|field| field.name == name) {
+            Some(field) => Ok(Access::plain(Place::Field, field.basic_type, field.offset)),
+            None => self.leave(Reason::Intrinsic),
+        }
+    }
+
+    pub(super) fn library_field(&mut self, class: ClassId, name: &str, object: Value) -> Flow<Value> {
+        let access = self.library_access(class, name)?;
+        Ok(self.emit(Op::Load(access), Some(access.basic_type.kind()), &[object]))
+    }
+
+    pub(super) fn guard_inside(&mut self, span: Span) -> Flow<()> {
         self.guard_not_null(span.array)?;
         let (signs, zero) = (self.editor.binary(BinaryOp::Or, span.start, span.count), self.editor.int(0));
         self.guard_not_less(signs, zero)?;

@@ -1,6 +1,7 @@
 //! Library methods that are replaced by nodes. They are found by class, name and descriptor, and only in the boot loader.
 
 mod arrays;
+mod ciphers;
 mod digests;
 mod foreign;
 mod kernels;
@@ -50,6 +51,7 @@ fn find(class: &str, info: &MethodInfo, switches: &Switches, may_speculate: impl
         Need::Rounding => Extension::Rounding.is_present(),
         Need::Fma => Extension::FusedMultiplyAdd.is_present(),
         Need::BitGathering => Extension::BitGathering.is_present(),
+        Need::WideVectors => Extension::WideVectors.is_present(),
         Need::Ciphers => Extension::Ciphers.is_present(),
     };
     (switches.allows_intrinsic(row.id) && row.needs.iter().all(is_met))

@@ -1,6 +1,6 @@
 //! Every intrinsic but `Unsafe`'s accesses: its id, which is HotSpot's where that has one, its method, and its expansion.
 
-use vm_classfile::BasicType::{Byte, Char, Int, Long};
+use vm_classfile::BasicType::{Byte, Char, Double, Float, Int, Long};
 use vm_classfile::MethodInfo;
 
 use super::Expansion;
@@ -21,6 +21,7 @@ pub enum Need {
     Fma,
     BitGathering,
     Ciphers,
+    WideVectors,
 }
 
 pub struct Row {
@@ -280,6 +281,18 @@ intrinsics! {
             |this, call| this.copy_references(call),
         _copyOfRange: "copyOfRange" "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;" if Speculation =>
             |this, call| this.copy_references(call),
+        _equalsB: "equals" "([B[B)Z" if Speculation => |this, call| this.arrays_equal(call, Byte),
+        _equalsC: "equals" "([C[C)Z" if Speculation => |this, call| this.arrays_equal(call, Char),
+    }
+    "java/util/DualPivotQuicksort" {
+        _sortInts: "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V" if Speculation =>
+            |this, call| this.sort(call, Int, RuntimeCall::SortInts),
+        _sortLongs: "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V" if Speculation =>
+            |this, call| this.sort(call, Long, RuntimeCall::SortLongs),
+        _sortFloats: "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V" if Speculation =>
+            |this, call| this.sort(call, Float, RuntimeCall::SortFloats),
+        _sortDoubles: "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V" if Speculation =>
+            |this, call| this.sort(call, Double, RuntimeCall::SortDoubles),
     }
     "jdk/internal/util/ArraysSupport" {
         _vectorizedHashCode: "vectorizedHashCode" "(Ljava/lang/Object;IIII)I" since 21 if Speculation =>
@@ -352,6 +365,26 @@ intrinsics! {
             |this, call| this.aes_block(call, RuntimeCall::EncryptAes),
         _aescrypt_decryptBlock: "implDecryptBlock" "([BI[BI)V" if Speculation if Ciphers =>
             |this, call| this.aes_block(call, RuntimeCall::DecryptAes),
+    }
+    "com/sun/crypto/provider/ElectronicCodeBook" {
+        _electronicCodeBook_encryptAESCrypt: "implECBEncrypt" "([BII[BI)I" if Speculation if Ciphers =>
+            |this, call| this.aes_mode(call, RuntimeCall::EncryptAes, &[]),
+        _electronicCodeBook_decryptAESCrypt: "implECBDecrypt" "([BII[BI)I" if Speculation if Ciphers =>
+            |this, call| this.aes_mode(call, RuntimeCall::DecryptAes, &[]),
+    }
+    "com/sun/crypto/provider/CipherBlockChaining" {
+        _cipherBlockChaining_encryptAESCrypt: "implEncrypt" "([BII[BI)I" if Speculation if Ciphers =>
+            |this, call| this.aes_mode(call, RuntimeCall::EncryptAesChained, &["r"]),
+        _cipherBlockChaining_decryptAESCrypt: "implDecrypt" "([BII[BI)I" if Speculation if Ciphers =>
+            |this, call| this.aes_mode(call, RuntimeCall::DecryptAesChained, &["r"]),
+    }
+    "com/sun/crypto/provider/CounterMode" {
+        _counterMode_AESCrypt: "implCrypt" "([BII[BI)I" if Speculation if Ciphers =>
+            |this, call| this.aes_mode(call, RuntimeCall::AesCounterMode, &["counter", "encryptedCounter"]),
+    }
+    "com/sun/crypto/provider/ChaCha20Cipher" {
+        _chacha20Block: "implChaCha20Block" "([I[B)I" since 21 if Speculation if WideVectors =>
+            |this, call| this.chacha20(call),
     }
     "com/sun/crypto/provider/GHASH" {
         _ghash_processBlocks: "processBlocks" "([BII[J[J)V" if Speculation if Ciphers => |this, call| this.ghash(call),
