@@ -109,6 +109,12 @@ fn a_blackhole_that_cannot_apply_draws_a_warning() {
 }
 
 #[test]
+fn compile_commands_are_echoed_with_the_rest_of_the_vms_output() {
+    let (stdout, stderr) = run("-XX:+DisplayVMOutputToStderr -XX:CompileCommand=exclude,Absent::* -version");
+    assert!(stdout.is_empty() && stderr.contains("CompileCommand: exclude"), "{stdout}{stderr}");
+}
+
+#[test]
 fn flags_and_commands_turn_an_intrinsic_off() {
     let logging = "-XX:+UnlockDiagnosticVMOptions -XX:+PrintInlining -XX:CompileCommand=compileonly,Consumer*::*";
     for (flags, is_on) in [

@@ -113,7 +113,9 @@ impl Options {
     pub fn announce(&self) {
         // A closed stream must not stop the program.
         _ = self.notices.iter().try_for_each(|line| writeln!(io::stderr(), "{line}"));
-        _ = self.compile_commands.echo().iter().try_for_each(|line| writeln!(io::stdout(), "{line}"));
+        let stream: &mut dyn Write =
+            if crate::flags::DISPLAY_VM_OUTPUT_TO_STDERR.get() { &mut io::stderr() } else { &mut io::stdout() };
+        _ = self.compile_commands.echo().iter().try_for_each(|line| writeln!(stream, "{line}"));
     }
 
     pub fn property(&self, name: &str) -> Option<&str> {

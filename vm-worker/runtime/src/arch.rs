@@ -14,6 +14,7 @@ pub(crate) mod chacha20;
 pub(crate) mod downcall;
 pub(crate) mod foreign;
 pub(crate) mod ghash;
+pub(crate) mod instructions;
 pub(crate) mod runs;
 
 use std::arch::asm;
@@ -76,26 +77,4 @@ impl FramePointer {
         // SAFETY: `call_with_registers` saved it there.
         unsafe { *((self.0 - SAVED_EXIT_FRAME) as *const usize) }
     }
-}
-
-/// Runs `work` with the widest vectors that the processor has. That takes effect on what is inlined into it.
-#[inline(always)]
-pub(crate) fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
-    #[target_feature(enable = "avx2")]
-    fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
-    // SAFETY: the processor has just been found to have the instructions.
-    if is_x86_feature_detected!("avx2") { unsafe { with_avx2(work) } } else { work() }
-}
-
-/// The index of the first byte in which they differ.
-#[inline(always)]
-pub(crate) fn different_byte(left: &[u8; 16], right: &[u8; 16]) -> Option<usize> {
-    use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8};
-    // SAFETY: both have 16 bytes, the loads need no alignment, and every x86-64 has SSE2.
-    let equal = unsafe {
-        _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(left.as_ptr().cast()), _mm_loadu_si128(right.as_ptr().cast())))
-    } as u16;
-    (equal != u16::MAX).then(|| equal.trailing_ones() as usize)
 }

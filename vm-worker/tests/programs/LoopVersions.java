@@ -28,6 +28,8 @@ public final class LoopVersions {
     long storesAtTimes(LoopVersions o, int from, int to, int k) { for (int i = from; i < to; i++) if ((i & 3) == 1) first = i; return 0; }
     long lags(LoopVersions o, int from, int to, int k) { for (int i = from; i < to; i++) { first = k; k = i; } return k; }
     long divides(LoopVersions o, int from, int to, int k) { for (int i = from; i < to; i++) first = k / i + k % i; return 0; }
+    long addsExactly(LoopVersions o, int from, int to, int k) { long sum = 0; for (int i = from; i < to; i++) sum += Math.addExact(i, 7) + Math.addExact(-8, i) + Math.addExact((long) i << 32, 5L << 32); return sum; }
+    long scalesExactly(LoopVersions o, int from, int to, int k) { long sum = 0; for (int i = from; i < to; i++) sum += Math.multiplyExact(i, 0x3fffffff / 29) + Math.multiplyExact(0x100000010L, (long) i); return sum; }
     long unsigned(LoopVersions o, int from, int to, int k) { long sum = 0; for (int i = from; i < to; i++) sum += Integer.divideUnsigned(k, i) ^ Integer.remainderUnsigned(k, i); return sum; }
 
     long reduces(LoopVersions o, int from, int to, int k) { isEmpty = k % 3 != 0; for (int i = from; i < to; i++) { if (isEmpty) { isEmpty = false; second = i; } else { second = second * 3 + numbers[i]; } } return 0; }
@@ -86,6 +88,8 @@ public final class LoopVersions {
         check("storesAtTimes", LoopVersions::storesAtTimes);
         check("lags", LoopVersions::lags);
         check("divides", LoopVersions::divides);
+        check("addsExactly", LoopVersions::addsExactly);
+        check("scalesExactly", LoopVersions::scalesExactly);
         check("unsigned", LoopVersions::unsigned);
         check("reduces", LoopVersions::reduces);
         check("separates", LoopVersions::separates);

@@ -6,6 +6,7 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import javax.management.NotificationEmitter;
@@ -60,6 +61,23 @@ public class MemoryBeans {
         System.out.println("told of the collection and of the threshold");
     }
 
+    /** Each round raises the threshold above the usage and passes it at once, with the bean still exceeding the last. */
+    static void raisedThresholds() throws InterruptedException {
+        MemoryPoolMXBean heap = ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported()).findFirst().get();
+        List<byte[]> kept = new ArrayList<>();
+        for (int round = 1; round <= 3; round++) {
+            System.gc();
+            heap.setUsageThreshold(heap.getUsage().getUsed() + (2 << 20));
+            kept.add(new byte[5 << 20]);
+            System.gc();
+            while (heap.getUsageThresholdCount() < round) {
+                Thread.sleep(5);
+            }
+        }
+        System.out.println("told of " + kept.size() + " thresholds");
+    }
+
     static void options() {
         HotSpotDiagnosticMXBean bean = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         bean.setVMOption("ShowCodeDetailsInExceptionMessages", "false");
@@ -79,6 +97,7 @@ public class MemoryBeans {
     public static void main(String[] args) throws InterruptedException {
         pools();
         notifications();
+        raisedThresholds();
         options();
         ClassLoadingMXBean classes = ManagementFactory.getClassLoadingMXBean();
         long loaded = classes.getTotalLoadedClassCount();

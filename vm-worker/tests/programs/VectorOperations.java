@@ -50,6 +50,9 @@ public final class VectorOperations {
     long floatsToInts(int to, int k) { for (int i = 0; i < to; i++) { n[i] = (int) f[i]; f2[i] = n2[i]; } return 0; }
     long doublesToInts(int to, int k) { for (int i = 0; i < to; i++) { n[i] = (int) d[i]; d2[i] = n2[i] + (double) f[i]; f2[i] = (float) d[i]; s[i] = (short) f[i]; } return 0; }
     long reinterpreted(int to, int k) { for (int i = 0; i < to; i++) f[i] = Float.intBitsToFloat(n[i] >>> 2); return 0; }
+    long signs(int to, int k) { for (int i = 0; i < to; i++) { d2[i] = Math.signum(d[i]); f2[i] = Math.signum(f[i]); } return 0; }
+    long rotations(int to, int k) { for (int i = 0; i < to; i++) { n[i] = Integer.rotateLeft(n[i], k); l[i] = Long.rotateRight(l[i], n2[i]); } return 0; }
+    long shortShifts(int to, int k) { for (int i = 0; i < to; i++) s2[i] = (short) ((s[i] >> k) + (c[i] >>> k) ^ s2[i] + 1 << k); return Arrays.hashCode(s2); }
     long product(int to, int k) { long all = k; for (int i = 0; i < to; i++) all *= l[i] | 1; return all; }
     long common(int to, int k) { for (int i = 0; i < to; i++) k &= n[i] | n2[i] | 0x7ffffff0; return k; }
     long greatest(int to, int k) { long most = k; for (int i = 0; i < to; i++) most = Math.max(Math.max(most, l[i] >> 1), n[i]); return most; }
@@ -115,6 +118,9 @@ public final class VectorOperations {
         all.check("floatsToInts", VectorOperations::floatsToInts);
         all.check("doublesToInts", VectorOperations::doublesToInts);
         all.check("reinterpreted", VectorOperations::reinterpreted);
+        all.check("signs", VectorOperations::signs);
+        all.check("rotations", VectorOperations::rotations);
+        all.check("shortShifts", VectorOperations::shortShifts);
         all.check("product", VectorOperations::product);
         all.check("common", VectorOperations::common);
         all.check("greatest", VectorOperations::greatest);

@@ -46,6 +46,9 @@ fn combine(op: BinaryOp, left: Range, right: Range, whole: Range) -> Option<Rang
     match op {
         BinaryOp::Add => Some(Range(left.0.checked_add(right.0)?, left.1.checked_add(right.1)?)),
         BinaryOp::Sub => Some(Range(left.0.checked_sub(right.1)?, left.1.checked_sub(right.0)?)),
+        BinaryOp::Mul if right.0 == right.1 && right.0 >= 0 => {
+            Some(Range(left.0.checked_mul(right.0)?, left.1.checked_mul(right.0)?))
+        }
         BinaryOp::And => [left, right].iter().filter(|it| it.0 >= 0).map(|it| it.1).min().map(|most| Range(0, most)),
         BinaryOp::Or | BinaryOp::Xor if left.0 >= 0 && right.0 >= 0 => {
             Some(Range(0, i64::MAX >> ((left.1 | right.1).leading_zeros() - 1)))

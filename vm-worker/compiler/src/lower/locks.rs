@@ -3,7 +3,7 @@
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_codegen::ir::{self, BlockArg, InstBuilder};
 
 use super::{Lowering, TRUSTED};
 use crate::abi::{LOCK_ENTRIES, LOCK_INFLATED, LOCK_OFFSET, RuntimeCall};
@@ -46,7 +46,13 @@ impl Lowering<'_> {
         let word = self.cursor.ins().uextend(I64, word);
         let is_inflated = self.cursor.ins().band_imm_u(word, i64::from(LOCK_INFLATED));
         let monitor = self.cursor.ins().iadd_imm_s(word, -i64::from(LOCK_INFLATED));
-        self.cursor.ins().select(is_inflated, monitor, header)
+        // After a branch, unlike a conditional move, the swap need not wait for the load.
+        let (inflated, found) = (self.new_block(true), self.next_block());
+        self.cursor.ins().brif(is_inflated, inflated, &[], found, &[BlockArg::Value(header)]);
+        self.cursor.goto_bottom(inflated);
+        self.cursor.ins().jump(found, &[BlockArg::Value(monitor)]);
+        self.cursor.goto_bottom(found);
+        self.cursor.func.dfg.append_block_param(found, I64)
     }
 
     /// Gives what the word held.

@@ -28,6 +28,8 @@ struct Sensor {
     /// Zero turns it off.
     threshold: usize,
     is_on: bool,
+    /// The threshold was raised above the usage, which may have caught up before the next look.
+    has_fallen_short: bool,
     collections_seen: u64,
 }
 
@@ -53,6 +55,7 @@ pub(super) fn set_sensor(thread: &Thread, pool: Handle, kind: i32, sensor: Handl
         object: Root::new(sensor),
         threshold: 0,
         is_on: false,
+        has_fallen_short: false,
         collections_seen: all_collections(),
     });
     start(thread)
@@ -61,9 +64,13 @@ pub(super) fn set_sensor(thread: &Thread, pool: Handle, kind: i32, sensor: Handl
 /// Returns the earlier threshold.
 pub(super) fn set_threshold(thread: &Thread, pool: Handle, kind: i32, threshold: usize) -> JavaResult<usize> {
     let pool = memory::pool_of(thread, pool)?;
+    let used = pool.usage().used;
     let mut sensors = SENSORS.lock();
-    let sensor = sensors.iter_mut().find(|sensor| (sensor.pool, sensor.kind) == (pool, kind));
-    Ok(sensor.map_or(threshold, |sensor| std::mem::replace(&mut sensor.threshold, threshold)))
+    let Some(sensor) = sensors.iter_mut().find(|sensor| (sensor.pool, sensor.kind) == (pool, kind)) else {
+        return Ok(threshold);
+    };
+    sensor.has_fallen_short |= sensor.is_on && kind == USAGE && used < threshold;
+    Ok(std::mem::replace(&mut sensor.threshold, threshold))
 }
 
 pub(super) fn enable_for_collector(thread: &Thread, bean: Handle, is_enabled: bool) -> JavaResult<()> {
@@ -103,7 +110,8 @@ impl Sensor {
             USAGE_AFTER_COLLECTION if has_collected => self.pool.usage_after_collection()?,
             _ => return None,
         };
-        let is_exceeded = self.threshold > 0 && usage.used >= self.threshold;
+        let is_exceeded =
+            !std::mem::take(&mut self.has_fallen_short) && self.threshold > 0 && usage.used >= self.threshold;
         let was_on = std::mem::replace(&mut self.is_on, is_exceeded);
         // Every collection that leaves too much counts; plain usage counts only as it crosses.
         (is_exceeded != was_on || is_exceeded && self.kind != USAGE).then_some(is_exceeded.then_some(usage))

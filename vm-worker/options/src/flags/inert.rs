@@ -38,7 +38,7 @@ without_effect! {
         Tier23InlineeNotifyFreqLog = 20, Tier2BackEdgeThreshold = 0, Tier2CompileThreshold = 0, TypeProfileWidth = 2,
         UseAVX = 0, UseSSE = 2, VMThreadStackSize = 1024;
     [Product] size_t: CompressedClassSpaceSize = 1024 << 20, G1HeapRegionSize = 0, HeapBaseMinAddress = 2048 << 20,
-        MetaspaceSize = 21 << 20, MinHeapSize = 0, OldSize = 5452592, TLABSize = 0;
+        LargePageSizeInBytes = 0, MetaspaceSize = 21 << 20, MinHeapSize = 0, OldSize = 5452592, TLABSize = 0;
     [Product] uint: ConcGCThreads = 0;
     [Product] uintx: CodeCacheExpansionSize = 65536, GCTimeRatio = 12, InitialTenuringThreshold = 7,
         InitiatingHeapOccupancyPercent = 45, MaxGCPauseMillis = 200, MaxTenuringThreshold = 15, NewRatio = 2,

@@ -12,6 +12,6 @@ without_effect! {
         UsePoly1305Intrinsics = false, UseSecondarySupersCache = true, UseSecondarySupersTable = true;
     [Diagnostic] double: MinInlineFrequencyRatio = 0.0085;
     [Diagnostic] uint: AutoVectorizationOverrideProfitability = 1, SuperWordStoreToLoadForwardingFailureDetection = 16,
-        VerifyConstraintCasts = 0;
+        SuperWordAutomaticAlignment = 1, VerifyConstraintCasts = 0;
     [Experimental] bool: UseAPX = false;
 }

@@ -1,6 +1,6 @@
 //! The polynomial hash of strings and arrays: each element is added to 31 times the hash of those before it.
 
-use crate::arch::with_wide_vectors;
+use crate::arch::instructions::with_wide_vectors;
 
 /// Sums of every so many elements do not wait for each other, so they become vector code.
 const LANES: usize = 16;

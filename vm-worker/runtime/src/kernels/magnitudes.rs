@@ -1,8 +1,11 @@
 //! Multiplies the magnitudes of `BigInteger`s.
 
+use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use smallvec::SmallVec;
+
+use crate::arch::instructions::add_product;
 
 /// Room for magnitudes in 64-bit digits, the least significant first. Java's are 32-bit, the most significant first.
 type Scratch = SmallVec<[u64; 256]>;
@@ -70,54 +73,68 @@ pub unsafe extern "C" fn multiply(
     }
 }
 
-/// A sum of products of digits, in three digits.
+/// A sum of products of digits, the least significant of its own digits first.
 #[derive(Default)]
-struct Column {
-    low: u128,
-    high: u64,
-}
+struct Column([u64; 3]);
 
 impl Column {
+    /// The first digits go upward, and the second ones downward, so all products have one weight.
     #[inline(always)]
-    fn add(&mut self, left: u64, right: u64) {
-        let (low, carry) = self.low.overflowing_add(u128::from(left) * u128::from(right));
-        (self.low, self.high) = (low, self.high + u64::from(carry));
+    fn add_products(&mut self, rising: &[u64], falling: &[u64]) {
+        for (&left, &right) in rising.iter().zip(falling.iter().rev()) {
+            add_product(&mut self.0, left, right);
+        }
+    }
+
+    /// Like `add_products` with the same digits twice. Each product but the middle one comes twice.
+    #[inline(always)]
+    fn add_squares(&mut self, digits: &[u64]) {
+        let (mut half, pairs) = (Column::default(), digits.len() / 2);
+        half.add_products(&digits[..pairs], &digits[digits.len() - pairs..]);
+        for _ in 0..2 {
+            let mut carry = false;
+            for (digit, addend) in self.0.iter_mut().zip(half.0) {
+                (*digit, carry) = digit.carrying_add(addend, carry);
+            }
+        }
+        if digits.len() % 2 == 1 {
+            add_product(&mut self.0, digits[pairs], digits[pairs]);
+        }
     }
 
     /// Takes the lowest digit off, which leaves the carry into the next column.
     #[inline(always)]
     fn shift(&mut self) -> u64 {
-        let digit = self.low as u64;
-        (self.low, self.high) = (self.low >> 64 | u128::from(self.high) << 64, 0);
+        let [digit, middle, high] = self.0;
+        self.0 = [middle, high, 0];
         digit
     }
 }
 
-/// Divides the product by 2 to the power of the modulus's length in bits, modulo the modulus.
+/// Divides the product by 2 to the power of the modulus's length in bits, modulo the modulus. No `right` squares.
 ///
 /// It adds the multiple of the modulus that clears the lower half, column by column. `result` holds that multiple's
 /// digits for as long as a column needs them.
-fn multiply_and_reduce(left: &[u64], right: &[u64], modulus: &[u64], negated_inverse: u64, result: &mut [u64]) {
+fn multiply_and_reduce(left: &[u64], right: Option<&[u64]>, modulus: &[u64], negated_inverse: u64, result: &mut [u64]) {
     let (length, mut column) = (modulus.len(), Column::default());
-    let (left, right, result) = (&left[..length], &right[..length], &mut result[..length]);
+    let result = &mut result[..length];
+    let add_factors = |column: &mut Column, digits: Range<usize>| match right {
+        Some(right) => column.add_products(&left[digits.clone()], &right[digits]),
+        None => column.add_squares(&left[digits]),
+    };
     for place in 0..length {
-        for index in 0..place {
-            column.add(left[index], right[place - index]);
-            column.add(result[index], modulus[place - index]);
-        }
-        column.add(left[place], right[0]);
-        result[place] = (column.low as u64).wrapping_mul(negated_inverse);
-        column.add(result[place], modulus[0]);
+        add_factors(&mut column, 0..place + 1);
+        column.add_products(&result[..place], &modulus[1..place + 1]);
+        result[place] = column.0[0].wrapping_mul(negated_inverse);
+        add_product(&mut column.0, result[place], modulus[0]);
         column.shift();
     }
     for place in 0..length {
-        for index in place + 1..length {
-            column.add(left[index], right[length + place - index]);
-            column.add(result[index], modulus[length + place - index]);
-        }
+        add_factors(&mut column, place + 1..length);
+        column.add_products(&result[place + 1..], &modulus[place + 1..]);
         result[place] = column.shift();
     }
-    if column.low != 0 || result.iter().rev().ge(modulus.iter().rev()) {
+    if column.shift() != 0 || result.iter().rev().ge(modulus.iter().rev()) {
         let mut borrow = false;
         for (digit, &subtrahend) in result.iter_mut().zip(modulus) {
             (*digit, borrow) = digit.borrowing_sub(subtrahend, borrow);
@@ -141,8 +158,9 @@ pub unsafe extern "C" fn montgomery_multiply(
     let mut rest = &mut scratch[..];
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel. The operands are copied before the result is borrowed.
     unsafe {
-        let [left, right, modulus] =
-            [left, right, modulus].map(|start| read_digits(from_raw_parts(start, count), &mut rest));
+        let right = if right == left { None } else { Some(read_digits(from_raw_parts(right, count), &mut rest)) };
+        let left = read_digits(from_raw_parts(left, count), &mut rest);
+        let modulus = read_digits(from_raw_parts(modulus, count), &mut rest);
         multiply_and_reduce(left, right, modulus, negated_inverse, rest);
         write_words(rest, from_raw_parts_mut(result, count));
     }

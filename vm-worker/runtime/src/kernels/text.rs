@@ -2,7 +2,7 @@
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
-use crate::arch::{different_byte, with_wide_vectors};
+use crate::arch::instructions::{different_byte, equal_chars, with_wide_vectors};
 
 /// From so many bytes on, wider vectors pay for choosing them.
 const LONG: usize = 96;
@@ -166,11 +166,22 @@ pub unsafe extern "C" fn find_in_chars<T: Copy + Into<u16>>(
 ) -> i32 {
     // SAFETY: compiled code has checked each range against its array's length, and no object moves in a kernel.
     let (text, pattern) = unsafe { (from_raw_parts(text, count as usize), from_raw_parts(pattern, length as usize)) };
-    let Some(&first) = pattern.first() else { return 0 };
-    let starts = &text[..(text.len() + 1).saturating_sub(pattern.len())];
-    let next_from = |from: usize| first_char(&starts[from..], |char| char == first.into()).map(|index| from + index);
+    let (Some(&first), Some(&last)) = (pattern.first(), pattern.last()) else { return 0 };
+    let Some(ends) = text.get(pattern.len() - 1..) else { return -1 };
     let matches = |&start: &usize| text[start..].iter().zip(pattern).all(|(&char, &wanted)| char == wanted.into());
-    position(std::iter::successors(next_from(0), |&start| next_from(start + 1)).find(matches))
+    // Few places have both the pattern's first char and its last.
+    let (end_chunks, rest) = ends.as_chunks();
+    for (index, (starts, ends)) in text.as_chunks().0.iter().zip(end_chunks).enumerate() {
+        let mut places = equal_chars(starts, first.into()) & equal_chars(ends, last.into());
+        while places != 0 {
+            let start = index * starts.len() + places.trailing_zeros() as usize;
+            if matches(&start) {
+                return start as i32;
+            }
+            places &= places - 1;
+        }
+    }
+    position((ends.len() - rest.len()..ends.len()).find(matches))
 }
 
 #[cfg(test)]

@@ -65,11 +65,20 @@ impl Selector<'_> {
             (Op::Reinterpret, _) => Some(values[0]),
             (Op::Convert(to), _) => self.convert(values[0], from, to),
             (Op::Select, _) if size_of(from) == size_of(self.lane) => Some(self.blend(values[0], values[1], values[2])),
+            (Op::Binary(op), None) if op.is_shift() && self.lane == Short => {
+                Some(self.shift_shorts(op, values[0], values[1]))
+            }
             (Op::Binary(op), Some(distance)) if op.is_shift() => Some(self.shift(op, values[0], distance)),
             (Op::Binary(op), None) if op.is_shift() => self.shift_each(op, values[0], values[1]),
             (Op::Math(op @ (Math::RotateLeft | Math::RotateRight)), Some(distance)) => {
                 let left = if op == Math::RotateLeft { distance } else { (bits - distance) % bits };
                 let (high, low) = (self.shift(Shl, values[0], left), self.shift(Ushr, values[0], (bits - left) % bits));
+                Some(self.binary(VPOR, high, low))
+            }
+            (Op::Math(op @ (Math::RotateLeft | Math::RotateRight)), None) => {
+                let back = self.in_lanes(Int, |this| this.arithmetic(Op::Math(Math::Negate), &values[1..]))?;
+                let [left, right] = if op == Math::RotateLeft { [values[1], back] } else { [back, values[1]] };
+                let (high, low) = (self.shift_each(Shl, values[0], left)?, self.shift_each(Ushr, values[0], right)?);
                 Some(self.binary(VPOR, high, low))
             }
             _ => self.arithmetic(op, &values),
@@ -200,6 +209,18 @@ impl Selector<'_> {
         }
         let own_bits = self.splat(Byte, if op == Shl { 0xff << distance } else { 0xff >> distance });
         self.binary(VPAND, shifted, own_bits)
+    }
+
+    /// All lanes have the same distance. The instruction reads it from the low 64 bits, and takes it beyond 15 too.
+    fn shift_shorts(&mut self, op: BinaryOp, value: Register, distances: Register) -> Register {
+        let first_only = self.constant(Long, |_| 31);
+        let distance = self.binary(VPAND, distances, first_only);
+        let opcode = match op {
+            Ushr => 0xd1,
+            Shr => 0xe1,
+            _ => 0xf1,
+        };
+        self.binary(op_0f(opcode), value, distance)
     }
 
     /// Each lane has its own distance, which is an int.

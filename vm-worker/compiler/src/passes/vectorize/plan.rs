@@ -253,7 +253,10 @@ impl Planner<'_> {
         let loaded = |&arg: &Value| self.steps.get(&arg).and(element_of(self.graph.op(arg)));
         let is_signed = |arg| matches!(loaded(arg), Some(BasicType::Byte | BasicType::Short));
         let bits = 8 * i64::from(size_of(self.int_lane));
-        let is_short_shift = || self.graph.as_integer(args[1]).is_some_and(|distance| (0..bits).contains(&distance));
+        let is_short_shift = || match self.graph.as_integer(args[1]) {
+            Some(distance) => (0..bits).contains(&distance),
+            None => self.int_lane == BasicType::Short && self.natural.is_invariant(self.graph, args[1]),
+        };
         match op {
             Op::Binary(Add | Sub | Mul | And | Or | Xor) | Op::Math(Math::Negate) => Some(op),
             Op::Binary(Shl) if is_short_shift() => Some(op),

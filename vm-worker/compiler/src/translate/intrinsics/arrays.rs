@@ -107,7 +107,16 @@ impl Translator<'_> {
         let available = self.editor.array_length(original);
         let available = self.editor.binary(BinaryOp::Sub, available, start);
         let count = self.editor.pure(Op::Math(Math::Min), Kind::Int, &[available, length]);
-        self.speculate_on_copy(&[original, start, copy, zero, count]).map(|()| Some(copy))
+        let original_class = self.editor.class_of(original);
+        let takes_all = self.editor.is_subtype(original_class, class);
+        // The copy is young, so it needs no barrier.
+        let unchecked = |this: &mut Self| {
+            let spans = [(copy, zero), (original, start)].map(|it| Span::of(BasicType::Reference, it.0, it.1, count));
+            let bytes = this.size_in_bytes(count, BasicType::Reference);
+            this.kernel(RuntimeCall::CopyBytes, None, &spans, &[bytes]).map(|_| None)
+        };
+        let checked = |this: &mut Self| this.speculate_on_copy(&[original, start, copy, zero, count]).map(|()| None);
+        self.either(takes_all, 0.8, unchecked, checked).map(|_| Some(copy))
     }
 
     pub(super) fn clone_array(&mut self, original: Value, element: BasicType) -> Value {

@@ -4,7 +4,7 @@ use vm_classfile::bytecode::BinaryOp;
 use vm_classfile::{BasicType, Kind};
 
 use crate::abi::RuntimeCall;
-use crate::graph::{Args, Math, Op, Type, Value};
+use crate::graph::{Args, Math, Op, Range, Relation, Type, Value};
 use crate::output::Reason;
 use crate::switches::Optimization;
 use crate::translate::calls::Call;
@@ -48,6 +48,36 @@ impl Translator<'_> {
         }
         self.boxes.insert(boxed, content);
         Ok(Some(boxed))
+    }
+
+    /// Without a branch, so that it can be vectorized. Zeros and NaNs stay as they are.
+    pub(super) fn signum(&mut self, call: Call) -> Flow<Option<Value>> {
+        let (value, kind) = (call.args[0], self.editor.graph.kind(call.args[0]));
+        let one =
+            if kind == Kind::Float { Constant::Float(1_f32.to_bits()) } else { Constant::Double(1_f64.to_bits()) };
+        let (one, zero) = (self.editor.graph.constant(one), self.editor.graph.zero(kind));
+        let magnitude = self.editor.pure(Op::Math(Math::Abs), kind, &[value]);
+        let has_sign = self.editor.test(Relation::Less, zero, magnitude);
+        let unit = self.editor.pure(Op::Math(Math::CopySign), kind, &[one, value]);
+        Ok(Some(self.editor.select(has_sign, unit, value)))
+    }
+
+    /// `addExact` or `multiplyExact` by a constant. Its checks are then of a range, which folds or leaves a loop.
+    pub(super) fn compute_exactly(&mut self, op: BinaryOp, call: Call) -> Flow<Option<Value>> {
+        let constant = |at: usize| Some((call.args[1 - at], self.editor.graph.as_integer(call.args[at])?));
+        let Some((value, constant)) = constant(1).or(constant(0)).filter(|it| op == BinaryOp::Add || it.1 > 0) else {
+            return self.inline_or_call(call);
+        };
+        let kind = self.editor.graph.kind(value);
+        let Range(least, greatest) = Range::whole(kind);
+        let bounds = match op {
+            BinaryOp::Add => [least - constant.min(0), greatest - constant.max(0)],
+            _ => [least / constant, greatest / constant],
+        };
+        let [lowest, highest] = bounds.map(|bound| self.editor.integer(kind, bound));
+        self.guard_not_less(value, lowest)?;
+        self.guard_not_less(highest, value)?;
+        Ok(Some(self.editor.binary_with(op, value, constant)))
     }
 
     pub(super) fn divide_unsigned(&mut self, op: Math, call: Call) -> Flow<Option<Value>> {

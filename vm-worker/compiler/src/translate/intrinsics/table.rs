@@ -2,6 +2,7 @@
 
 use vm_classfile::BasicType::{Byte, Char, Double, Float, Int, Long};
 use vm_classfile::MethodInfo;
+use vm_classfile::bytecode::BinaryOp::{Add, Mul};
 
 use super::Expansion;
 use crate::abi::RuntimeCall;
@@ -111,10 +112,11 @@ intrinsics! {
         _isAssignableFrom: "isAssignableFrom" "(Ljava/lang/Class;)Z" =>
             |this, call| this.class_is_assignable_from(call),
         _isInterface: "isInterface" "()Z" => |this, call| this.class_is_interface(call),
-        _isArray: "isArray" "()Z" => |this, call| this.class_is_array(call),
-        _isPrimitive: "isPrimitive" "()Z" => |this, call| this.class_is_primitive(call),
+        _isArray: "isArray" "()Z" if Native => |this, call| this.class_is_array(call),
+        _isPrimitive: "isPrimitive" "()Z" if Native => |this, call| this.class_is_primitive(call),
         _getSuperclass: "getSuperclass" "()Ljava/lang/Class;" => |this, call| this.superclass(call),
-        _getModifiers: "getModifiers" "()I" => |this, call| this.class_word(call, this.vm.abi().class.modifiers),
+        _getModifiers: "getModifiers" "()I" if Native =>
+            |this, call| this.class_word(call, this.vm.abi().class.modifiers),
     }
     "jdk/internal/reflect/Reflection" {
         _getClassAccessFlags: "getClassAccessFlags" "(Ljava/lang/Class;)I" =>
@@ -211,6 +213,12 @@ intrinsics! {
         _dsqrt: "sqrt" "(D)D" => |this, call| this.compute(Op::Math(Math::Sqrt), call),
         _fcopySign: "copySign" "(FF)F" => |this, call| this.compute(Op::Math(Math::CopySign), call),
         _dcopySign: "copySign" "(DD)D" => |this, call| this.compute(Op::Math(Math::CopySign), call),
+        _fsignum: "signum" "(F)F" => |this, call| this.signum(call),
+        _dsignum: "signum" "(D)D" => |this, call| this.signum(call),
+        _addExactI: "addExact" "(II)I" if Speculation => |this, call| this.compute_exactly(Add, call),
+        _addExactL: "addExact" "(JJ)J" if Speculation => |this, call| this.compute_exactly(Add, call),
+        _multiplyExactI: "multiplyExact" "(II)I" if Speculation => |this, call| this.compute_exactly(Mul, call),
+        _multiplyExactL: "multiplyExact" "(JJ)J" if Speculation => |this, call| this.compute_exactly(Mul, call),
         _multiplyHigh: "multiplyHigh" "(JJ)J" => |this, call| this.compute(Op::Math(Math::MultiplyHigh), call),
         _unsignedMultiplyHigh: "unsignedMultiplyHigh" "(JJ)J" since 21 =>
             |this, call| this.compute(Op::Math(Math::UnsignedMultiplyHigh), call),

@@ -48,7 +48,11 @@ pub fn units_in(thread: &Thread, string: Handle, range: Range<usize>) -> Vec<u16
 }
 
 pub fn to_text(thread: &Thread, string: Handle) -> String {
-    text::from_utf16(&to_utf16(thread, string))
+    let ascii = thread.no_safepoint(|token| match contents(string.oop(token)) {
+        Contents { bytes, coder: LATIN1 } if bytes.is_ascii() => str::from_utf8(bytes).ok().map(String::from),
+        _ => None,
+    });
+    ascii.unwrap_or_else(|| text::from_utf16(&to_utf16(thread, string)))
 }
 
 /// `String.intern`. There is no safepoint.
