@@ -1,5 +1,6 @@
 //! `vm-worker`: a Java virtual machine with the command line of `java`.
 
+mod arena;
 mod fork;
 mod launcher;
 
@@ -34,8 +35,9 @@ fn main() -> ExitCode {
         return refuse(error);
     }
     vm_natives::prepare_process();
+    arena::make_room_for_boot();
     launcher::on_main_thread(|| {
-        let thread = boot::start(jdk, options, vm_tools::install());
+        let thread = arena::boot_on_huge_pages(|| boot::start(jdk, options, vm_tools::install()));
         vm_tools::announce(&thread);
         launcher::listen_for_signals(&thread);
         boot::exit(launcher::run(&thread))

@@ -2,7 +2,6 @@
 //!
 //! Between requests the process has one thread, which runs no Java code, so no program leaves anything for the next.
 
-mod arena;
 mod process;
 mod program;
 mod segments;
@@ -20,7 +19,7 @@ use vm_runtime::{boot, fork};
 use self::process::Forked;
 use self::program::Program;
 use self::segments::Segments;
-use crate::launcher;
+use crate::{arena, launcher};
 
 struct Server {
     socket: UnixStream,
@@ -56,6 +55,7 @@ fn boot(request: &Request, jdk: Jdk, first: Program) -> io::Result<Option<(Templ
     template_options.properties.push(("java.class.path".into(), request.warm_up_path.to_string_lossy().into()));
     let warm_up = Main::Class(request.warm_up_class.to_string_lossy().into());
     vm_natives::prepare_process();
+    arena::pad(arena::PADDING);
     let vm = launcher::on_main_thread(|| {
         let mut library = None;
         let template = Template::boot(jdk, template_options, vm_tools::install(), &resources, |thread| {
@@ -65,7 +65,7 @@ fn boot(request: &Request, jdk: Jdk, first: Program) -> io::Result<Option<(Templ
         });
         template.zip(library)
     });
-    launcher::on_main_thread(arena::prepare);
+    launcher::on_main_thread(arena::prepare_to_fork);
     // What start-up prints belongs in the output of every program.
     let is_silent = printed.metadata()?.len() == 0;
     Ok(if is_silent && process::has_one_thread() { vm } else { None })

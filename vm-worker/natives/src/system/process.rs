@@ -9,9 +9,6 @@ use vm_runtime::{boot, events, flags, process};
 use super::{Unused, in_vm, signals};
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
-/// Without it glibc grows a thread's arena page by page, which costs start-up some 1,600 system calls. Every arena
-/// has this much writable memory, and a machine with many CPUs has an arena for each thread.
-const MALLOC_PADDING: i32 = 512 << 10;
 
 /// Sets what Java programs expect of their process. Call it before a second thread starts.
 pub fn prepare_process() {
@@ -19,8 +16,6 @@ pub fn prepare_process() {
     crate::jni::install_agents();
     crate::diagnostics::install_crash_handlers();
     signals::survive_failed_writes();
-    // SAFETY: `mallopt` has no preconditions.
-    unsafe { libc::mallopt(libc::M_TOP_PAD, MALLOC_PADDING) };
     let mut files = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: both calls get a valid structure.
     unsafe {
