@@ -170,7 +170,6 @@ pub(crate) unsafe extern "C" fn chained<const DECRYPTS: bool>(
 
 /// Goes on with the key stream in `stream`, of which `used` bytes are spent, and gives how many are spent in the end.
 #[target_feature(enable = "aes,ssse3")]
-#[expect(clippy::too_many_arguments, reason = "compiled code passes only numbers and addresses")]
 pub(crate) unsafe extern "C" fn counting(
     keys: *const RoundKey,
     input: *const u8,

@@ -46,7 +46,7 @@ pub(crate) unsafe extern "C" fn ghash(
     // SAFETY: compiled code has checked each range against its array's length.
     let (halves, blocks) = unsafe { ([*state, *subkey], from_raw_parts(data, blocks as usize)) };
     let [hash, subkey] = halves.map(|[high, low]| u128::from(high) << 64 | u128::from(low));
-    let (mut hash, key) = (vector(hash), vector(subkey << 1 ^ (subkey >> 127) * MODULUS));
+    let (mut hash, key) = (vector(hash), vector((subkey << 1) ^ ((subkey >> 127) * MODULUS)));
     let reversal = _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     // SAFETY: a block has 16 bytes, and the load needs no alignment.
     let reversed = |block: &[u8; 16]| _mm_shuffle_epi8(unsafe { _mm_loadu_si128(block.as_ptr().cast()) }, reversal);
