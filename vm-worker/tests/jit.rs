@@ -110,7 +110,9 @@ fn a_blackhole_that_cannot_apply_draws_a_warning() {
 
 #[test]
 fn compile_commands_are_echoed_with_the_rest_of_the_vms_output() {
-    let (stdout, stderr) = run("-XX:+DisplayVMOutputToStderr -XX:CompileCommand=exclude,Absent::* -version");
+    let arguments = ["-XX:+DisplayVMOutputToStderr", "-XX:CompileCommand=exclude,Absent::*", "-version"];
+    let output = Command::new(env!("CARGO_BIN_EXE_vm-worker")).args(arguments).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(stdout.is_empty() && stderr.contains("CompileCommand: exclude"), "{stdout}{stderr}");
 }
 
