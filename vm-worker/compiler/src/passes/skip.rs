@@ -6,7 +6,7 @@
 //!
 //! It may also store to places that do not change and that it does not read, or pass on values that the next iteration
 //! does not use. The last iteration overwrites all of those, so the loop starts there. No other thread is owed a sight
-//! of the plain stores before it (JLS 17.4.5).
+//! of the plain stores before it (JLS 17.4.5). A loop with a blackhole stays whole, since a benchmark means to time it.
 
 use vm_classfile::bytecode::BinaryOp::{self, Add, Div, Mul, Sub};
 use vm_classfile::{BasicType, Kind};
@@ -41,8 +41,8 @@ fn skip(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, natural: &Loop) -> Option<()>
     {
         return None;
     }
-    let leaves_trace = growths.contains(&None)
-        || natural.nodes(graph).any(|value| matches!(graph.op(value), Op::Store(_) | Op::Blackhole));
+    let leaves_trace =
+        growths.contains(&None) || natural.nodes(graph).any(|value| matches!(graph.op(value), Op::Store(_)));
     let removed_body = counter.body.filter(|_| !leaves_trace && counter.test == graph.terminator(natural.header));
     if removed_body.is_none() && mean_iterations(graph, natural) < MIN_ITERATIONS {
         return None;
@@ -93,16 +93,16 @@ fn growth(graph: &Graph, natural: &Loop, index: usize) -> Option<(BinaryOp, Valu
 
 fn is_skippable(graph: &Graph, cfg: &Cfg, natural: &Loop, writes: &Writes, value: Value) -> bool {
     let (block, args) = (graph.nodes[value].block, graph.args(value));
-    let repeats_with = |args: &[Value]| {
-        natural.runs_every_iteration(cfg, block) && args.iter().all(|&arg| natural.is_invariant(graph, arg))
-    };
     match graph.op(value) {
         op if op.is_pure() || op.is_marker() => true,
         Op::Poll | Op::KeepAlive | Op::Function => true,
         Op::Jump | Op::Branch | Op::Table(_) => graph.blocks[block].successors.iter().all(|&to| natural.contains(to)),
         Op::Load(access) => !writes.may_change(access),
-        Op::Store(access) => Region::of(access).is_some() && repeats_with(&args[..args.len() - 1]),
-        Op::Blackhole => repeats_with(args),
+        Op::Store(access) => {
+            Region::of(access).is_some()
+                && natural.runs_every_iteration(cfg, block)
+                && args[..args.len() - 1].iter().all(|&arg| natural.is_invariant(graph, arg))
+        }
         _ => false,
     }
 }

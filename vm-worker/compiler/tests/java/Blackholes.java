@@ -5,4 +5,11 @@ final class Blackholes {
     public static void consumed(int x) {
         blackhole(new Samples.Circle(), x * x);
     }
+
+    /** Every iteration is made, although each consumes the same. */
+    public static void repeated(Object object, int count) {
+        for (int i = 0; i < count; i++) {
+            blackhole(object, 7);
+        }
+    }
 }
