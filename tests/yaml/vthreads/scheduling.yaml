@@ -26,6 +26,13 @@ tests:
     whitebox: true
     requires: vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
 
+  - id: retired-on-entry
+    summary: A method yields although its code was thrown away as the interpreter called it
+    main: vthreads.RetiredOnEntry
+    whitebox: true
+    flags: [-Xbatch, -XX:CompileCommand=quiet, "-XX:CompileCommand=exclude,vthreads.RetiredOnEntry::caller"]
+    requires: vm.compMode == "Xmixed" & vm.compiler1.enabled
+
   - id: trace-sampling
     summary: A stack trace is whole whether the thread is mounted, unmounted or in between
     main: vthreads.TraceSampling

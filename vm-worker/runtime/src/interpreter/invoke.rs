@@ -30,10 +30,10 @@ pub(super) unsafe fn enter(thread: &Thread, mut method: MethodRef, arguments: *m
         }
         let method = method.newest();
         match method.behaviour {
-            Behaviour::Bytecode if is_compiled(&method) && !debug::is_watched(thread) => {
-                call_compiled(thread, &method, arguments)
-            }
-            Behaviour::Bytecode => start(thread, method, arguments),
+            Behaviour::Bytecode => match compiled_entry(thread, &method) {
+                Some(entry) => call_compiled(thread, &method, entry, arguments),
+                None => start(thread, method, arguments),
+            },
             Behaviour::Native => call_native(thread, method, arguments),
             _ => {
                 let receiver = thread.non_null(Object::from_bits(*arguments as usize))?;
@@ -62,6 +62,14 @@ pub(super) unsafe fn select_and_enter(
 #[inline(always)]
 pub(super) fn is_compiled(method: &Method) -> bool {
     method.entry.load(Relaxed) != adapter::interpreter_adapter()
+}
+
+/// Another thread may retire the code at any time, so the entry is read once. The adapter must not be called in its
+/// place: a continuation is frozen on the rule that only compiled code calls that.
+#[inline(always)]
+fn compiled_entry(thread: &Thread, method: &Method) -> Option<usize> {
+    let entry = method.entry.load(Acquire);
+    (entry != adapter::interpreter_adapter() && !debug::is_watched(thread)).then_some(entry)
 }
 
 /// Reaches a safepoint only to throw.
@@ -96,7 +104,7 @@ unsafe fn target_of(
     }
 }
 
-unsafe fn call_compiled(thread: &Thread, method: &Method, mut slot: *mut u64) -> JavaResult<()> {
+unsafe fn call_compiled(thread: &Thread, method: &Method, entry: usize, mut slot: *mut u64) -> JavaResult<()> {
     let mut arguments = Arguments::new();
     arguments.push_integer(method.address().into());
     // SAFETY: the contract of `enter`. The code cannot be freed before the call, as there is no safepoint.
@@ -105,7 +113,7 @@ unsafe fn call_compiled(thread: &Thread, method: &Method, mut slot: *mut u64) ->
             arguments.push(kind, *slot);
             slot = slot.add(kind.slots());
         }
-        let bits = arguments.call(thread, method.entry.load(Acquire), method.result_kind());
+        let bits = arguments.call(thread, entry, method.result_kind());
         thread.check_exception()?;
         (*thread.stack.frame.get()).complete(0, method.result_kind(), bits);
     }
@@ -139,9 +147,9 @@ unsafe fn start(thread: &Thread, method: MethodRef, arguments: *mut u64) -> Java
             // Calls poll only this often, which is enough for a recursion that has no loop.
             thread.check_stack()?;
             tiering::tiers().invocation_event(thread, method);
-            if is_compiled(&method) && !debug::is_watched(thread) {
+            if let Some(entry) = compiled_entry(thread, &method) {
                 thread.stack.frame.set((*frame).caller);
-                return call_compiled(thread, &method, arguments);
+                return call_compiled(thread, &method, entry, arguments);
             }
         }
         if body.is_synchronized {
