@@ -23,7 +23,8 @@ const SWITCHES: &str = "-MergeStores -OptimizeFill -OptimizeStringConcat -UseVec
     -ReassociateInvariants -SplitIfBlocks -OptimizeUnstableIf ConditionalMoveLimit=0 -UseJumpTables -UseDivMod \
     -UseTypeSpeculation -ReduceBulkZeroing -ReduceFieldZeroing -ReduceInitialCardMarks ArrayCopyLoadStoreMaxElem=0 \
     -UseFullUnrolling LoopMaxUnroll=1 LoopUnrollLimit=0 -EliminateFieldAccess -UseGlobalValueNumbering \
-    -UseCountedLoopSafepoints -OptoRegScheduling -InlineNatives -IncrementalInline -UseBimorphicInlining -Inline";
+    -UseCountedLoopSafepoints -OptoRegScheduling -InlineNatives -IncrementalInline -UsePolymorphicInlining \
+    -UseBimorphicInlining -Inline";
 
 /// Values that are legal wherever the flag exists. A VM lowers those that its processor lacks.
 const NUMBERS: [(&str, &[u32]); 15] = [

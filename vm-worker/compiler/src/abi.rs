@@ -283,6 +283,8 @@ pub enum RuntimeCall {
     SpinWait,
     /// `() -> i64`.
     NanoTime,
+    /// `() -> i64`.
+    TimeMillis,
     /// `(f32, f32) -> f32`.
     FloatRemainder,
     /// `(f64, f64) -> f64`.
@@ -344,6 +346,7 @@ impl RuntimeCall {
             | Self::ExpandBits
             | Self::SpinWait
             | Self::NanoTime
+            | Self::TimeMillis
             | Self::RecorderTicks
             | Self::SetCurrentThread
             | Self::FloatRemainder

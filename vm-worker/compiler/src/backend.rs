@@ -111,8 +111,8 @@ fn link(
 ) -> Result<(Vec<u8>, Vec<Relocation>), CompileError> {
     let (mut bytes, mut relocations) = (arch::NO_OPS.repeat(padding as usize / arch::NO_OPS.len()), Vec::new());
     bytes.extend(code.buffer.data());
-    arch::patch_prefetches(&mut bytes[padding as usize..], code.buffer.traps())
-        .ok_or_else(|| CompileError::Bug("a prefetch is not the store that was expected".into()))?;
+    arch::patch_stand_ins(&mut bytes[padding as usize..], code.buffer.traps())
+        .ok_or_else(|| CompileError::Bug("a stand-in is not the store that was expected".into()))?;
     for relocation in code.buffer.relocs() {
         let name = match (relocation.kind, &relocation.target) {
             (arch::CALL_RELOCATION, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {

@@ -16,11 +16,12 @@ const ENTRIES: usize = 0;
 /// Stays zero: compiled code reads it as the class of null.
 const NULL_CLASS: usize = 1;
 
-/// A type site has two rows of a class and its count, then the counts of other classes and of nulls.
-const ROWS: usize = 2;
-const OTHERS: usize = 2 * ROWS;
-const NULLS: usize = OTHERS + 1;
-const TYPE_CELLS: usize = NULLS + 1;
+/// A type site has the counts of nulls and of the classes that found no row, then rows of a class and its count.
+const NULLS: usize = 0;
+const OTHERS: usize = 1;
+const FIRST_ROW: usize = 2;
+const ROWS: usize = 8;
+const TYPE_CELLS: usize = FIRST_ROW + 2 * ROWS;
 
 #[derive(Debug)]
 pub struct Profile {
@@ -108,7 +109,8 @@ impl Profile {
 
     pub(crate) fn types(&self, bci: Bci) -> SeenTypes {
         let Some(cells) = self.site(bci) else { return SeenTypes::default() };
-        let rows = cells[..OTHERS].chunks(2).map(|row| (ClassId(row[0].load(Relaxed)), row[1].load(Relaxed)));
+        let rows =
+            cells[FIRST_ROW..TYPE_CELLS].chunks(2).map(|row| (ClassId(row[0].load(Relaxed)), row[1].load(Relaxed)));
         let mut classes: SmallVec<[_; ROWS]> = rows.filter(|&(class, count)| class.0 != 0 && count != 0).collect();
         classes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         SeenTypes { classes, others: cells[OTHERS].load(Relaxed), nulls: cells[NULLS].load(Relaxed) }
@@ -146,7 +148,7 @@ impl Profile {
 
     fn rows(&self) -> impl Iterator<Item = &[AtomicU32]> {
         let sites = self.sites.iter().filter(|site| site.records_types);
-        sites.flat_map(|site| self.cells[site.first_cell as usize..][..OTHERS].chunks(2))
+        sites.flat_map(|site| self.cells[site.first_cell as usize..][FIRST_ROW..TYPE_CELLS].chunks(2))
     }
 }
 
@@ -156,7 +158,7 @@ pub(crate) extern "C" fn record_type(cells: &[AtomicU32; TYPE_CELLS], class: u32
     if class == 0 {
         return bump(&cells[NULLS]);
     }
-    for row in cells[..OTHERS].chunks_exact(2) {
+    for row in cells[FIRST_ROW..].chunks_exact(2) {
         match row[0].load(Relaxed) {
             0 => row[0].store(class, Relaxed),
             recorded if recorded == class => {}

@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Optimization {
+    /// Of a call that has seen more than two classes.
+    PolymorphicInlining,
     JumpThreading,
     ConditionalMoves,
     CounterBounds,

@@ -8,6 +8,7 @@
 
 pub(crate) mod adapter;
 pub(crate) mod aes;
+pub(crate) mod base64;
 pub(crate) mod bits;
 pub(crate) mod calls;
 pub(crate) mod chacha20;

@@ -56,9 +56,15 @@ pub fn exit(status: i32) -> ! {
 fn prepare_process() -> Result<Arc<Thread>, String> {
     mapping::reserve_low_memory().map_err(|cause| format!("Could not reserve memory for metadata: {cause}"))?;
     code::cache::check_size()?;
-    vm_heap::initialize(&sizing::heap_config(sizing::processors())?, &crate::host::Runtime);
+    let processors = sizing::processors();
+    let heap = sizing::heap_config(processors)?;
     native::bind::open_java_library()?;
     loader::open_boot_path()?;
+    // A template must be left with one thread.
+    if processors > 1 && !lifecycle::are_starts_held() {
+        loader::define::read_boot_classes_ahead();
+    }
+    vm_heap::initialize(&heap, &crate::host::Runtime);
     lifecycle::attach(Role::Java).map_err(|cause| format!("Could not make the main thread: {cause}"))
 }
 

@@ -95,9 +95,19 @@ pub fn start_time() -> Duration {
 
 /// `System.nanoTime`. The clock is the one that the JDK's C code compares it with.
 pub extern "C" fn nano_time() -> i64 {
+    read_clock(libc::CLOCK_MONOTONIC)
+}
+
+/// `System.currentTimeMillis`.
+pub extern "C" fn time_millis() -> i64 {
+    read_clock(libc::CLOCK_REALTIME).div_euclid(1_000_000)
+}
+
+/// In nanoseconds.
+fn read_clock(clock: libc::clockid_t) -> i64 {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the clock exists, and `now` is writable.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    // SAFETY: `now` is writable.
+    unsafe { libc::clock_gettime(clock, &mut now) };
     now.tv_sec * 1_000_000_000 + now.tv_nsec
 }
 

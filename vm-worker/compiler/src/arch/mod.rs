@@ -1,12 +1,11 @@
 //! What the compiler knows about x86-64. Cranelift knows the rest.
 
+mod stand_ins;
 pub(crate) mod vector;
 
-use cranelift_codegen::MachTrap;
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::cursor::FuncCursor;
-use cranelift_codegen::ir::types::I8;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, TrapCode, Value};
+pub(crate) use stand_ins::{keep, patch_stand_ins, prefetch};
 
 /// System V passes further integers on the stack.
 pub const INTEGER_ARGUMENT_REGISTERS: usize = 6;
@@ -47,26 +46,3 @@ impl Extension {
 
 /// Keeps all earlier accesses before later stores. Neither x86-64 nor Cranelift moves a store upward.
 pub(crate) fn release_fence(_: &mut FuncCursor) {}
-
-/// Marks the stores that stand in for prefetches, which Cranelift lacks.
-const PREFETCH: TrapCode = TrapCode::unwrap_user(1);
-
-/// Asks for the cache line at this distance, to write to it. The code must go through [`patch_prefetches`].
-pub(crate) fn prefetch(cursor: &mut FuncCursor, address: Value, distance: i32) {
-    let zero = cursor.ins().iconst(I8, 0);
-    cursor.ins().store(MemFlagsData::new().with_trap_code(Some(PREFETCH)), zero, address, distance);
-}
-
-/// Turns each `mov byte [address], 0` into `prefetchw [address]`, which is as long. `None` if one has another form.
-pub(crate) fn patch_prefetches(code: &mut [u8], traps: &[MachTrap]) -> Option<()> {
-    for trap in traps.iter().filter(|trap| trap.code == PREFETCH) {
-        let has_rex_prefix = code[trap.offset as usize] & 0xf0 == 0x40;
-        let store = &mut code[trap.offset as usize + usize::from(has_rex_prefix)..];
-        // The address has a displacement of 32 bits, after an index byte if its form is 4.
-        let [0xc6, form @ 0x80..=0x87, ..] = *store else { return None };
-        let address_end = if form & 7 == 4 { 7 } else { 6 };
-        store.copy_within(2..address_end, 3);
-        store[..3].copy_from_slice(&[0x0f, 0x0d, form | 1 << 3]);
-    }
-    Some(())
-}

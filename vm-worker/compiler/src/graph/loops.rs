@@ -4,6 +4,9 @@ use cranelift_entity::EntitySet;
 
 use super::{Block, Cfg, Graph, Op, Value};
 
+/// The share of the iterations from which a block counts as part of the usual way through a loop.
+const USUAL: f32 = 0.2;
+
 pub struct Loop {
     pub header: Block,
     /// In reverse postorder, inner loops included.
@@ -51,6 +54,19 @@ impl Loop {
 
     pub fn nodes<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = Value> + 'a {
         self.blocks.iter().flat_map(|&block| &graph.blocks[block].nodes).copied()
+    }
+
+    /// The nodes on the usual way, whose arguments are worth a register. None if that way calls, and so spills them.
+    pub fn users_of_registers(&self, graph: &Graph) -> Vec<Value> {
+        let is_usual = |&value: &Value| {
+            let block = &graph.blocks[graph.nodes[value].block];
+            !block.cold && block.frequency >= USUAL * graph.blocks[self.header].frequency
+        };
+        let usual = || self.nodes(graph).filter(is_usual);
+        if usual().any(|value| graph.op(value).always_calls()) {
+            return Vec::new();
+        }
+        usual().filter(|&value| graph.op(value) != Op::Jump).collect()
     }
 
     pub fn runs_every_iteration(&self, cfg: &Cfg, block: Block) -> bool {

@@ -70,6 +70,8 @@ pub enum Op {
     Blackhole,
     /// A long that is not zero once the runtime has asked this frame to leave.
     MustLeave,
+    /// `(object)`: a constant object, as a value that can stay in a register.
+    LoadRoot,
     /// One of the graph's [vector loops](super::vector::VectorLoop).
     Vector(u32),
 
@@ -272,7 +274,7 @@ impl Op {
             Runtime(RuntimeCall::InitializeClass | RuntimeCall::RegisterFinalizer) => true,
             Runtime(RuntimeCall::Downcall | RuntimeCall::CriticalDowncall) => true,
             // Programs that wait with these expect to see other threads' plain stores, as they do on HotSpot.
-            Runtime(RuntimeCall::NanoTime | RuntimeCall::SpinWait) => true,
+            Runtime(RuntimeCall::NanoTime | RuntimeCall::TimeMillis | RuntimeCall::SpinWait) => true,
             _ => false,
         }
     }

@@ -140,7 +140,9 @@ impl Verifier<'_> {
             (Op::Address, [Reference, Long], Some(Long)) | (Op::Count, [Long], Some(Int)) => true,
             (Op::RecordType, [Long, Reference, Long], None) | (Op::MustLeave, [], Some(Long)) => true,
             (Op::New(_), [], Some(Reference)) | (Op::NewArray(_), [Int, Int], Some(Reference)) => true,
-            (Op::Box(_), [Reference, Int | Long], Some(Reference)) => true,
+            (Op::Box(_), [Reference, Int | Long], Some(Reference)) | (Op::LoadRoot, [Reference], Some(Reference)) => {
+                true
+            }
             (Op::Lock | Op::Unlock | Op::KeepAlive | Op::Publish | Op::Assume(_), [Reference], None) => true,
             (Op::Guard(_) | Op::Branch | Op::Table(_), [Int], None) => true,
             (Op::Fence(_) | Op::Poll | Op::StackCheck | Op::LoopEntry | Op::LoopHeader | Op::SidePath, [], None) => {

@@ -8,6 +8,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData};
 use vm_classfile::BasicType;
+use vm_classfile::bytecode::BinaryOp;
 
 use super::{Lowering, TRUSTED, type_of};
 use crate::abi::{ARRAY_LENGTH_OFFSET, CLASS_OFFSET, COMPRESSION_SHIFT, HASH_OFFSET, RuntimeCall};
@@ -16,6 +17,9 @@ use crate::graph::{Access, Barrier, Op, Order, Place, Value};
 
 /// `Unsafe` may be given any offset.
 pub(super) const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+/// The constants in an index that can become part of the address. With any of them, a sum that has wrapped around is
+/// no valid index, since it is negative or the greatest int.
+const DISPLACEMENTS: std::ops::RangeInclusive<i64> = -1..=1 << 16;
 
 impl Lowering<'_> {
     /// `None` if the node does not touch memory.
@@ -54,6 +58,26 @@ impl Lowering<'_> {
         self.cursor.ins().uextend(I64, address)
     }
 
+    /// The `i` and the 1 of `a[i + 1]`, so that the accesses of an unrolled loop share one register. An index with more
+    /// uses than a load and a store is computed anyway.
+    fn split_index(&self, value: Value, access: Access) -> Option<(Value, i32)> {
+        if access.place != Place::Element || !self.optimizes() {
+            return None;
+        }
+        let index = self.graph.args(value)[1];
+        let (Op::Binary(BinaryOp::Add), &[variable, addend]) = (self.graph.op(index), self.graph.args(index)) else {
+            return None;
+        };
+        let addend = self.graph.as_integer(addend)?;
+        (DISPLACEMENTS.contains(&addend) && self.liveness.use_counts[index] <= 2).then_some((variable, addend as i32))
+    }
+
+    /// With the offset that goes with [`address`](Self::address).
+    fn displaced(&self, value: Value, access: Access) -> Access {
+        let Some((_, elements)) = self.split_index(value, access) else { return access };
+        Access { offset: access.offset + (elements << self.abi.size_shift(access.basic_type)), ..access }
+    }
+
     /// Without the access's offset.
     fn address(&mut self, value: Value, access: Access) -> ir::Value {
         let args = self.graph.args(value);
@@ -63,8 +87,13 @@ impl Lowering<'_> {
         let base = self.operand(args[0]);
         let distance = match access.place {
             Place::Element => {
-                let index = self.operand(args[1]);
-                let index = self.cursor.ins().uextend(I64, index);
+                let index = if let Some((variable, _)) = self.split_index(value, access) {
+                    let variable = self.operand(variable);
+                    self.cursor.ins().sextend(I64, variable)
+                } else {
+                    let index = self.operand(args[1]);
+                    self.cursor.ins().uextend(I64, index)
+                };
                 self.cursor.ins().ishl_imm_u(index, i64::from(self.abi.size_shift(access.basic_type)))
             }
             Place::Unsafe | Place::Bytes => self.operand(args[1]),
@@ -105,6 +134,7 @@ impl Lowering<'_> {
     }
 
     fn load(&mut self, value: Value, access: Access) -> ir::Value {
+        let access = self.displaced(value, access);
         let (address, stored) = (self.address(value, access), self.stored_type(access));
         if access.order == Order::Plain && self.is_compressed(access) {
             // A separate extension would cost a move.
@@ -122,7 +152,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store(&mut self, value: Value, access: Access) {
-        let args = self.graph.args(value);
+        let (args, access) = (self.graph.args(value), self.displaced(value, access));
         let stored = args[args.len() - 1];
         let (address, encoded) = (self.address(value, access), self.encode(stored, access));
         if access.order == Order::Volatile {

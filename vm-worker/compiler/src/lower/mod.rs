@@ -375,6 +375,10 @@ impl Lowering<'_> {
                 let word = self.load_leave_word();
                 self.define(value, word);
             }
+            Op::LoadRoot => {
+                let object = self.operands(value)[0];
+                self.define(value, object);
+            }
             Op::KeepAlive => {}
             Op::Assume(_) | Op::Box(_) | Op::LoopEntry | Op::LoopHeader | Op::SidePath => {
                 unreachable!("the passes drop {op:?}")

@@ -1,10 +1,11 @@
 //! Puts values where something other than the code itself sees them: a walk of the stack, or a blackhole.
 
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{self, InstBuilder, StackSlotData, StackSlotKind};
+use cranelift_codegen::ir::{self, InstBuilder};
 use vm_classfile::Kind;
 
 use super::Lowering;
+use crate::arch;
 use crate::graph::{Observed, Op, Value};
 use crate::output::Location;
 use crate::vm::Constant;
@@ -46,12 +47,9 @@ impl Lowering<'_> {
         places
     }
 
-    /// Cranelift drops what no instruction with an effect uses, and a store is the cheapest of those. Each blackhole has
-    /// slots of its own, so that no later store makes this one dead.
     pub(super) fn consume(&mut self, value: Value) {
-        let area = self.cursor.func.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
-        for (slot, &arg) in (0..).zip(self.graph.args(value)) {
-            self.store_in(area, slot, arg);
+        for operand in self.operands(value) {
+            arch::keep(&mut self.cursor, operand);
         }
     }
 

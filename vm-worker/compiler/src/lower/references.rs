@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::liveness::is_tracked;
-use crate::graph::{Block, Loop, Op, Value};
+use crate::graph::{Block, Loop, Value};
 
 pub type BlockArgs = SmallVec<[BlockArg; 8]>;
 
@@ -153,15 +153,7 @@ impl Lowering<'_> {
     fn kept_in_registers(&self, header: Block) -> Vec<Value> {
         let graph = self.graph;
         let Some(natural) = self.loops.iter().find(|it: &&Loop| it.header == header) else { return Vec::new() };
-        let is_frequent = |&value: &Value| {
-            let block = &graph.blocks[graph.nodes[value].block];
-            !block.cold && block.frequency >= 0.2 * graph.blocks[header].frequency
-        };
-        let frequent = || natural.nodes(graph).filter(is_frequent);
-        if frequent().any(|value| graph.op(value).always_calls()) {
-            return Vec::new();
-        }
-        let operands = frequent().filter(|&value| graph.op(value) != Op::Jump).flat_map(|value| graph.args(value));
+        let operands = natural.users_of_registers(graph).into_iter().flat_map(|value| graph.args(value));
         operands.copied().filter(|&value| is_tracked(graph, value)).collect()
     }
 

@@ -3,8 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::copier::{Copier, copy_blocks};
+use super::induction::mean_iterations;
 use super::reaching::values_at_start;
-use crate::graph::{Block, Cfg, Graph, Value};
+use crate::graph::{Block, Cfg, Graph, Loop, Value};
+
+/// Nodes in the whole graph.
+const BUDGET: usize = 8_000;
+const MIN_ITERATIONS: f32 = 8.0;
+
+/// Whether a loop runs long enough to pay for a second version, and has at most so many nodes.
+pub fn is_worth_copying(graph: &Graph, natural: &Loop, max_size: usize) -> bool {
+    natural.is_innermost
+        && !graph.blocks[natural.header].cold
+        && graph.nodes.len() <= BUDGET
+        && mean_iterations(graph, natural) >= MIN_ITERATIONS
+        && natural.nodes(graph).count() <= max_size
+}
 
 /// The graph is not in SSA form from the first [`add`](Self::add) until [`finish`](Self::finish).
 #[derive(Default)]

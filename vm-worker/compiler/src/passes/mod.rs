@@ -21,6 +21,7 @@ mod peel;
 mod predicate;
 mod preheader;
 mod reaching;
+mod root_loads;
 mod rotate;
 mod skip;
 mod stores;
@@ -62,7 +63,8 @@ pub fn optimize(vm: &dyn Vm, graph: &mut Graph, switches: &Switches, verifies: b
         pipeline.optimize_loops()?;
     }
     dead_code::drop_markers(pipeline.graph);
-    pipeline.clean_up()
+    pipeline.clean_up()?;
+    pipeline.run_if_on(InvariantCodeMotion, root_loads::run)
 }
 
 struct Pipeline<'a> {

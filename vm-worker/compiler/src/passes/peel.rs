@@ -4,7 +4,7 @@
 //! a test has shown that it is that constant. The copy is the whole iteration, so nothing else needs to hold.
 
 use super::copier::Copier;
-use super::duplicate::Duplicates;
+use super::duplicate::{Duplicates, is_worth_copying};
 use super::guards::edge_claim;
 use super::induction::mean_iterations;
 use super::preheader::Preheader;
@@ -12,10 +12,8 @@ use crate::graph::{Block, Cfg, Graph, Loop, Op, Relation, Value};
 use crate::output::Reason;
 use crate::vm::Vm;
 
-/// Nodes in the loop, and in the whole graph.
+/// Nodes in the loop.
 const MAX_SIZE: usize = 120;
-const BUDGET: usize = 8_000;
-const MIN_ITERATIONS: f32 = 8.0;
 
 /// Says whether it changed anything.
 pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, loops: &[Loop]) -> bool {
@@ -40,12 +38,7 @@ pub fn run(vm: &dyn Vm, graph: &mut Graph, cfg: &Cfg, loops: &[Loop]) -> bool {
 
 /// The position of such a parameter, and its constant.
 fn settling_flag(graph: &Graph, cfg: &Cfg, natural: &Loop) -> Option<(usize, Value)> {
-    let is_worthwhile = natural.is_innermost
-        && !graph.blocks[natural.header].cold
-        && graph.nodes.len() <= BUDGET
-        && mean_iterations(graph, natural) >= MIN_ITERATIONS
-        && natural.nodes(graph).count() <= MAX_SIZE;
-    if !is_worthwhile {
+    if !is_worth_copying(graph, natural, MAX_SIZE) {
         return None;
     }
     natural.nodes(graph).filter(|&value| graph.op(value) == Op::Branch).find_map(|branch| {

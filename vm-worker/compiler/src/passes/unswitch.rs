@@ -3,16 +3,13 @@
 //! The condition is already computed there, and both versions are the whole loop. Value numbering then finds the branch
 //! decided in each.
 
-use super::duplicate::Duplicates;
-use super::induction::mean_iterations;
+use super::duplicate::{Duplicates, is_worth_copying};
 use super::preheader::Preheader;
 use crate::graph::{Cfg, Graph, Loop, Node, Op, Value};
 use crate::vm::Vm;
 
-/// Nodes in the loop, and in the whole graph.
+/// Nodes in the loop.
 const MAX_SIZE: usize = 160;
-const BUDGET: usize = 8_000;
-const MIN_ITERATIONS: f32 = 8.0;
 /// The share of the iterations that must reach the branch.
 const WORTHWHILE: f32 = 0.4;
 
@@ -42,13 +39,9 @@ fn invariant_condition(graph: &Graph, natural: &Loop) -> Option<Value> {
     let is_frequent = |value: &Value| {
         graph.blocks[graph.nodes[*value].block].frequency >= WORTHWHILE * graph.blocks[natural.header].frequency
     };
-    let is_worthwhile = natural.is_innermost
-        && !graph.blocks[natural.header].cold
-        && graph.nodes.len() <= BUDGET
-        && mean_iterations(graph, natural) >= MIN_ITERATIONS
-        && natural.nodes(graph).count() <= MAX_SIZE
-        && !natural.nodes(graph).filter(is_frequent).any(|value| graph.op(value).always_calls());
-    if !is_worthwhile {
+    if !is_worth_copying(graph, natural, MAX_SIZE)
+        || natural.nodes(graph).filter(is_frequent).any(|value| graph.op(value).always_calls())
+    {
         return None;
     }
     let branches = natural.nodes(graph).filter(is_frequent).filter(|&value| graph.op(value) == Op::Branch);

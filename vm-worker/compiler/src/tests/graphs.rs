@@ -14,11 +14,11 @@ use crate::graph::Cfg;
 use crate::output::Reason;
 use crate::switches::Switches;
 use crate::vm::{Level, MethodId, Request, Vm};
-use crate::{passes, translate};
+use crate::{Compiler, passes, translate};
 
 /// Every loop makes a hundred iterations, or a hundred thousand in a method whose name says that it is long. Every other
 /// branch goes both ways alike, unless a way begins by calling `Samples.never`.
-/// Receivers are squares, unless the method's name says that they are mixed with circles or unprofiled.
+/// Receivers are squares, unless the method's name says that they are mixed with circles, many or unprofiled.
 struct Steady;
 
 impl History for Steady {
@@ -28,7 +28,10 @@ impl History for Steady {
         let is_never = |bci: Bci| {
             vm.linked_call(method, bci.into()).is_some_and(|call| vm.method(call.method).info.name == "never")
         };
-        let class = |name| vm.classes.load(name).unwrap().0;
+        let receivers = |rows: &[(&str, u32)]| {
+            let rows = rows.iter().flat_map(|&(name, count)| [vm.classes.load(name).unwrap().0, count]);
+            [0, 0].into_iter().chain(rows).collect()
+        };
         let iterations = if info.name.contains("Long") { 100_000_000 } else { 100_000 };
         match instruction {
             Instruction::Goto(_) => vec![iterations],
@@ -42,10 +45,13 @@ impl History for Steady {
                     .collect()
             }
             Instruction::Invoke(..) if info.name.contains("Mixed") => {
-                vec![class("Samples$Square"), 600, class("Samples$Circle"), 400]
+                receivers(&[("Samples$Square", 600), ("Samples$Circle", 400)])
+            }
+            Instruction::Invoke(..) if info.name.contains("Many") => {
+                receivers(&["Samples$Square", "Samples$Circle", "Samples$Dot", "Samples$Line"].map(|name| (name, 250)))
             }
             Instruction::Invoke(..) if info.name.contains("Unprofiled") => Vec::new(),
-            Instruction::Invoke(..) => vec![class("Samples$Square"), 1_000],
+            Instruction::Invoke(..) => receivers(&[("Samples$Square", 1_000)]),
             _ => Vec::new(),
         }
     }
@@ -83,6 +89,16 @@ pub fn graphs_of(name: &str, switches: &Switches) -> String {
 fn check(name: &str) {
     let text = graphs_of(name, &Switches::default());
     expect_test::expect_file![format!("{}/tests/graphs/{name}.txt", env!("CARGO_MANIFEST_DIR"))].assert_eq(&text);
+}
+
+#[test]
+fn cranelift_keeps_what_each_blackhole_consumes() {
+    let vm = sample_vm();
+    let mut methods = vm.classes.methods(vm.classes.load("Blackholes").unwrap());
+    let method = methods.find(|&it| vm.classes.method(it).name == "twice").unwrap();
+    let compiled = Compiler::verifying().compile(&vm, &Request { list: true, ..request(method, Level::Optimized) });
+    let listing = compiled.unwrap().listing;
+    assert!(listing.contains("imul"), "{listing}");
 }
 
 macro_rules! samples {

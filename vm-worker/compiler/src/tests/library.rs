@@ -34,7 +34,7 @@ impl History for Arbitrary {
             _ => {
                 let classes = ["java/lang/String", "java/util/ArrayList"].map(|name| vm.boot_class(name).unwrap().0);
                 let first = if matches!(instruction, Instruction::ArrayStore(_)) { 0 } else { count() };
-                vec![classes[0], first, classes[1], first * (count() % 2), 0, count() % 2]
+                vec![count() % 2, 0, classes[0], first, classes[1], first * (count() % 2)]
             }
         }
     }

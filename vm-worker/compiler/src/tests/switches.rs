@@ -12,6 +12,7 @@ use crate::vm::Level;
 #[test]
 fn each_optimization_changes_its_sample() {
     for (optimization, sample) in [
+        (PolymorphicInlining, "Inlining"),
         (JumpThreading, "Branches"),
         (ConditionalMoves, "Branches"),
         (CounterBounds, "Bounds"),

@@ -7,9 +7,11 @@ use super::control::MATURE;
 use super::{Flow, Translator, argument_kinds};
 use crate::graph::{Args, Op, Range, Value};
 use crate::output::{Dependency, Reason};
+use crate::switches::Optimization;
 use crate::vm::{ClassId, Constant, Dispatch, MethodFacts, MethodId};
 
-/// A receiver class is tested for only if it has this share of the calls that get that far.
+/// Unless all targets are leaves, so many classes are tested for, each if it has this share of the calls that get that far.
+const MAX_TESTS: usize = 2;
 const WORTH_A_TEST: f32 = 0.3;
 
 /// A call whose arguments are off the stack, and whose receiver is not null.
@@ -87,8 +89,22 @@ impl Translator<'_> {
                 && [selection.named].into_iter().chain(selection.check).all(|bound| self.vm.is_subtype(class, bound))
         });
         let total = candidates.iter().map(|it| it.1 as f32).sum::<f32>() + seen.others as f32;
-        let is_complete = seen.others == 0 && total >= MATURE as f32 && self.may_speculate(Reason::UnexpectedClass);
-        self.call_by_class(call, selection, &candidates, total, is_complete)
+        let saw_all = seen.others == 0 && total >= MATURE as f32;
+        let tested = if saw_all && self.calls_only_leaves(call, &candidates) {
+            candidates.len()
+        } else {
+            count_frequent(&candidates, total)
+        };
+        let is_complete = saw_all && tested == candidates.len() && self.may_speculate(Reason::UnexpectedClass);
+        self.call_by_class(call, selection, &candidates[..tested], total, is_complete)
+    }
+
+    /// A leaf is about as short as the call that it replaces, and has no call of its own to multiply the copies.
+    fn calls_only_leaves(&self, call: Call, candidates: &[(ClassId, u32)]) -> bool {
+        let has_leaf = |&(class, _): &_| self.vm.select(class, call.method).is_some_and(|it| self.is_leaf(it));
+        self.request.switches.allows(Optimization::PolymorphicInlining)
+            && self.would_inline_leaves()
+            && candidates.iter().all(has_leaf)
     }
 
     fn only_target(&mut self, call: Call, named: ClassId) -> Flow<Option<MethodId>> {
@@ -125,10 +141,7 @@ impl Translator<'_> {
             return self.call_dynamically(call, selection);
         };
         let share = count as f32 / total;
-        let target = match self.vm.select(class, call.method) {
-            Some(target) if share >= WORTH_A_TEST => target,
-            _ => return self.call_dynamically(call, selection),
-        };
+        let Some(target) = self.vm.select(class, call.method) else { return self.call_dynamically(call, selection) };
         let has_class = self.editor.has_class(call.args[0], class);
         if is_complete && rest.is_empty() {
             self.guard(has_class, Reason::UnexpectedClass)?;
@@ -180,4 +193,15 @@ impl Translator<'_> {
         }
         Ok(result)
     }
+}
+
+/// How many of the first classes are worth a test.
+fn count_frequent(candidates: &[(ClassId, u32)], mut total: f32) -> usize {
+    for (index, &(_, count)) in candidates.iter().enumerate() {
+        if index == MAX_TESTS || (count as f32) < WORTH_A_TEST * total {
+            return index;
+        }
+        total -= count as f32;
+    }
+    candidates.len()
 }

@@ -91,6 +91,11 @@ impl Translator<'_> {
             let case = cases.remove(likeliest);
             let wanted = self.editor.int(case.key);
             let matches = self.editor.test(Relation::Equal, key, wanted);
+            // Unlike a branch, a guard can leave a loop.
+            if prunes && case.count > 0 && cases.iter().chain([&default]).all(|other| other.count == 0) {
+                self.guard(matches, Reason::Unreached)?;
+                return self.take_case(case, prunes);
+            }
             let rest = |this: &mut Self| this.select_case(key, cases, default, prunes);
             self.either(matches, likelihood, |this| this.take_case(case, prunes), rest)?;
         } else if cases.len() >= MIN_TABLE_CASES && span <= 4 * cases.len() as i64 {

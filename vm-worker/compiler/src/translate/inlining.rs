@@ -9,7 +9,7 @@ use super::calls::Call;
 use super::control::MATURE;
 use super::{Flow, Translator, has_hint, survive};
 use crate::graph::{Type, Value};
-use crate::vm::Dispatch;
+use crate::vm::{Dispatch, MethodId};
 
 /// Sizes of bytecode: no larger than a call, worth it anywhere, and worth it at a hot site.
 const TRIVIAL_SIZE: usize = 8;
@@ -24,6 +24,8 @@ const BIG_CODE: u32 = 6000;
 const MAX_DEPTH: usize = 15;
 /// Lambda forms and other methods that must be inlined do not count toward `MAX_DEPTH`, only toward this.
 const MAX_FORCED_DEPTH: usize = 80;
+/// A lambda's object calls its body, which may call an accessor.
+const MAX_LEAF_DEPTH: usize = 3;
 const MAX_RECURSION: usize = 1;
 /// A small method spends much of its time on its frame, so it is copied into itself once more.
 const MAX_SMALL_RECURSION: usize = 2;
@@ -130,6 +132,32 @@ impl Translator<'_> {
             _ if self.vm.profile(call.method).is_none() && self.top().profile.is_some() => Err("callee has no profile"),
             _ => Ok("inline (hot)"),
         }
+    }
+
+    pub(super) fn would_inline_leaves(&self) -> bool {
+        self.request.inline
+            && self.frequency() >= HOT_FREQUENCY
+            && self.editor.graph.nodes.len() <= HOT_BUDGET
+            && self.activations.len() + MAX_LEAF_DEPTH <= MAX_DEPTH
+    }
+
+    /// Whether a method is small, has no loop, and calls only methods of that kind, each known without a profile.
+    pub(super) fn is_leaf(&self, method: MethodId) -> bool {
+        self.is_leaf_within(method, MAX_LEAF_DEPTH)
+    }
+
+    fn is_leaf_within(&self, method: MethodId, depth: usize) -> bool {
+        let facts = self.vm.method(method);
+        let Some(code) = &facts.info.code else { return false };
+        let is_plain = |(bci, instruction): (u16, Instruction)| match instruction {
+            Instruction::Invoke(..) => self.vm.linked_call(method, bci.into()).is_some_and(|link| {
+                link.dispatch == Dispatch::Direct && depth > 1 && self.is_leaf_within(link.method, depth - 1)
+            }),
+            _ => instruction.targets().all(|target| target > bci),
+        };
+        code.bytes.len() <= SMALL_SIZE
+            && !facts.info.flags.is_synchronized()
+            && code.instructions().all(|decoded| decoded.is_ok_and(is_plain))
     }
 
     /// So it is under `-Xcomp`, where any call is as likely as any other never to be made.

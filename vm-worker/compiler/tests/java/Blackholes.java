@@ -6,6 +6,12 @@ final class Blackholes {
         blackhole(new Samples.Circle(), x * x);
     }
 
+    /** A later blackhole does not stand in for an earlier one. */
+    public static void twice(int x) {
+        blackhole(null, x * x);
+        blackhole(null, x);
+    }
+
     /** Every iteration is made, although each consumes the same. */
     public static void repeated(Object object, int count) {
         for (int i = 0; i < count; i++) {

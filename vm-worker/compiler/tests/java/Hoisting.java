@@ -1,4 +1,13 @@
 final class Hoisting {
+    public static long constantObject(long n) {
+        long sum = 0;
+        for (long i = 0; i != n; i++) {
+            Samples.sink = null;
+            sum += i;
+        }
+        return sum;
+    }
+
     public static long invariant(Samples.Point p, long n) {
         long sum = 0;
         for (long i = 0; i != n; i++) {

@@ -11,6 +11,10 @@ final class Inlining {
         return shape.area();
     }
 
+    public static int byManyLeaves(Samples.Shape shape) {
+        return shape.area();
+    }
+
     public static int cachedWhenUnprofiled(Samples.Shape shape) {
         return shape.area();
     }

@@ -30,6 +30,22 @@ final class Samples {
         }
     }
 
+    static final class Dot implements Shape {
+        @Override
+        public int area() {
+            return 0;
+        }
+    }
+
+    static final class Line implements Shape {
+        int length;
+
+        @Override
+        public int area() {
+            return Math.abs(length);
+        }
+    }
+
     static class Point {
         int x;
         int y;

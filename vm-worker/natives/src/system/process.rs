@@ -32,7 +32,7 @@ extern "C" fn JVM_NanoTime() -> i64 {
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_CurrentTimeMillis() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
+    process::time_millis()
 }
 
 /// The nanoseconds from a second of the epoch until now, or -1 if that second is too far away.

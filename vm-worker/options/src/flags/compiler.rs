@@ -117,6 +117,8 @@ implemented! {
     USE_LOOP_PEELING: bool UseLoopPeeling = true;
     /// Make two versions of a loop that branches on a condition which does not change.
     LOOP_UNSWITCHING: bool LoopUnswitching = true;
+    /// Inline a call that has seen up to eight classes, if all its targets are short.
+    USE_POLYMORPHIC_INLINING: bool UsePolymorphicInlining = true;
     /// Move a loop's test to its bottom.
     PARTIAL_PEEL_LOOP: bool PartialPeelLoop = true;
     /// Drop stores that are overwritten or that put zero into a new object, and the fences of its volatile fields.
@@ -136,6 +138,8 @@ implemented! {
     /// Check the graph after each pass, and Cranelift's input. A fault is a crash.
     VERIFY_COMPILER: bool VerifyCompiler = false;
 
+    /// Take a `@Stable` field or element for a constant once it is not zero.
+    FOLD_STABLE_VALUES: [Diagnostic] bool FoldStableValues = true;
     /// Use [intrinsics](compiler.md#intrinsics).
     INLINE_NATIVES: [Diagnostic] bool InlineNatives = true;
     /// Intrinsics to turn off, such as `_arraycopy`, joined by commas.

@@ -45,7 +45,7 @@ without_effect! {
         StringTableSize = 65536, SurvivorRatio = 8, TypeProfileLevel = 111;
     [Manageable] uintx: MaxHeapFreeRatio = 70, MinHeapFreeRatio = 40;
     [Diagnostic] bool: AbortVMOnCompilationFailure = false, AggressiveUnboxing = true, CheckIntrinsics = true,
-        DebugNonSafepoints = false, DisplayVMOutput = true, FoldStableValues = true, ImplicitNullChecks = true,
+        DebugNonSafepoints = false, DisplayVMOutput = true, ImplicitNullChecks = true,
         LogCompilation = false, LogVMOutput = false, PrintAssembly = false, PrintIntrinsics = false,
         PrintNMethods = false, PrintOptoAssembly = false, SafepointALot = false, StressCCP = false, StressGCM = false,
         StressIGVN = false, StressLCM = false, UseMathExactIntrinsics = true,

@@ -40,9 +40,10 @@ fn types_and_categories_are_hotspots() {
     assert_eq!(
         own.join(" "),
         "ReduceAllocationMerges PartialEscapeAnalysis UseGlobalValueNumbering EliminateFieldAccess BoundLoopCounters \
-         CarryLoopFields SkipLoopIterations UseLoopPeeling UseFullUnrolling VerifyCompiler UseChaCha20Intrinsics \
-         PrintOptimizations PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers StressInlining Collector GCALot \
-         GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary LogJFR VerifyOops"
+         CarryLoopFields SkipLoopIterations UseLoopPeeling UsePolymorphicInlining UseFullUnrolling VerifyCompiler \
+         UseChaCha20Intrinsics PrintOptimizations PerfMap DeoptimizeALot DeoptimizeALotInterval StressTiers \
+         StressInlining Collector GCALot GCALotInterval VerifyHeap VMContinuations ShowCarrierFrames VerifyLibrary \
+         LogJFR VerifyOops"
     );
     assert_eq!(flags::all().map(|flag| flag.name).collect::<HashSet<_>>().len(), flags::all().count());
 }

@@ -248,6 +248,7 @@ pub(super) fn address_of(call: RuntimeCall) -> usize {
         RuntimeCall::Multiply => magnitudes::multiply as *const (),
         RuntimeCall::MontgomeryMultiply => magnitudes::montgomery_multiply as *const (),
         RuntimeCall::SetCurrentThread => set_current_thread as *const (),
+        RuntimeCall::TimeMillis => process::time_millis as *const (),
         RuntimeCall::NanoTime => process::nano_time as *const (),
         RuntimeCall::RecorderTicks => events::clock::ticks as *const (),
         RuntimeCall::FloatRemainder => remainder::<f32> as *const (),

@@ -32,7 +32,9 @@ use crate::metadata::owner::OwnerRef;
 use crate::native::downcall;
 use crate::tier::directives::Settings;
 use crate::tier::eligibility;
-use crate::{Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, events, library, size_of_type, tier};
+use crate::{
+    Class, ClassRef, Field, Loader, Meta, MethodRef, Root, Thread, events, flags, library, size_of_type, tier,
+};
 
 pub(crate) struct Facts<'a> {
     thread: &'a Thread,
@@ -72,7 +74,7 @@ fn constancy(field: &Field) -> Constancy {
     let is_trusted = field.is_trusted_final() || (holder.loader.is_boot() && library::has_trusted_finals(&holder.name));
     if std::ptr::eq(field, &*field::CALL_SITE_TARGET) {
         Constancy::CallSiteTarget
-    } else if field.info.hints.contains(Hints::STABLE) {
+    } else if field.info.hints.contains(Hints::STABLE) && flags::FOLD_STABLE_VALUES.get() {
         Constancy::Stable { dimensions: descriptor::dimensions(&field.info.descriptor) as u8 }
     } else if field.flags().is_final() && is_trusted && !is_reassigned {
         Constancy::Final

@@ -9,7 +9,7 @@ use crate::class::{build, describe, mirror};
 use crate::events::{ClassBytes, ClassSource, Derivation};
 use crate::library::{error, field, method};
 use crate::link::access;
-use crate::loader::room;
+use crate::loader::{read_ahead, room};
 use crate::metadata::module::package_name;
 use crate::metadata::owner::Owner;
 use crate::{
@@ -196,15 +196,27 @@ fn create(
     Ok(class)
 }
 
-pub(crate) fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
-    let checked =
-        if loader.is_boot() { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
-    let options = ParseOptions {
+/// Starts to parse the classes of start-up on another thread.
+pub(crate) fn read_boot_classes_ahead() {
+    read_ahead::start(parse_options(true));
+}
+
+fn parse_options(is_boot: bool) -> ParseOptions {
+    let checked = if is_boot { &flags::BYTECODE_VERIFICATION_LOCAL } else { &flags::BYTECODE_VERIFICATION_REMOTE };
+    ParseOptions {
         trusted: !checked.get(),
         preview: process::options().enable_preview,
         latest_major: process::jdk().class_file_version(),
+    }
+}
+
+pub(crate) fn parse(thread: &Thread, loader: &Loader, bytes: &[u8], definition: &Definition) -> JavaResult<ClassFile> {
+    let ready = match definition.name {
+        Some(name) if loader.is_boot() => read_ahead::take(name, bytes),
+        _ => None,
     };
-    let mut file = ClassFile::parse_named(bytes, definition.name, options).map_err(|cause| {
+    let parse_now = || ClassFile::parse_named(bytes, definition.name, parse_options(loader.is_boot()));
+    let mut file = ready.map_or_else(parse_now, Ok).map_err(|cause| {
         let class = match cause {
             FormatError::Malformed(_) => &error::CLASS_FORMAT,
             FormatError::UnsupportedVersion(_) => &error::UNSUPPORTED_CLASS_VERSION,

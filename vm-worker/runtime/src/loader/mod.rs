@@ -5,6 +5,7 @@ pub(crate) mod constraints;
 pub mod define;
 mod objects;
 mod package_access;
+mod read_ahead;
 pub(crate) mod room;
 pub mod unload;
 

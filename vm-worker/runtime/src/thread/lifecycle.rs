@@ -286,6 +286,10 @@ pub(crate) fn hold_starts() {
     *HELD_STARTS.lock() = Some(Vec::new());
 }
 
+pub(crate) fn are_starts_held() -> bool {
+    HELD_STARTS.lock().is_some()
+}
+
 /// New threads start at once again, but those that were held go on waiting.
 pub(crate) fn stop_holding_starts() {
     POSTPONED_STARTS.lock().extend(HELD_STARTS.lock().take().into_iter().flatten());

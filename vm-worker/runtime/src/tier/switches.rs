@@ -56,6 +56,7 @@ fn disabled_optimizations() -> Vec<Optimization> {
     use Optimization::*;
     let unrolls = flags::LOOP_UNROLL_LIMIT.get() > 0;
     let settings = [
+        (PolymorphicInlining, flags::USE_POLYMORPHIC_INLINING.get()),
         (JumpThreading, flags::SPLIT_IF_BLOCKS.get()),
         (ConditionalMoves, flags::CONDITIONAL_MOVE_LIMIT.get() > 0),
         (CounterBounds, flags::BOUND_LOOP_COUNTERS.get()),

@@ -78,6 +78,7 @@ intrinsics! {
         _identityHashCode: "identityHashCode" "(Ljava/lang/Object;)I" =>
             |this, call| this.identity_hash_or_zero(call.args[0]),
         _arraycopy: "arraycopy" "(Ljava/lang/Object;ILjava/lang/Object;II)V" => |this, call| this.array_copy(call),
+        _currentTimeMillis: "currentTimeMillis" "()J" => |this, _| this.read_clock(RuntimeCall::TimeMillis),
         _nanoTime: "nanoTime" "()J" => |this, _| this.read_clock(RuntimeCall::NanoTime),
     }
     "jdk/jfr/internal/JVM" {
