@@ -24,14 +24,14 @@ tests:
     summary: Parked frames go on after their code has been thrown away
     main: vthreads.ParkedDeoptimization
     whitebox: true
-    requires: vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
+    requires: jdk.version.major >= 21 & vm.compMode == "Xmixed" & vm.compiler1.enabled & vm.compiler2.enabled
 
   - id: retired-on-entry
     summary: A method yields although its code was thrown away as the interpreter called it
     main: vthreads.RetiredOnEntry
     whitebox: true
     flags: [-Xbatch, -XX:CompileCommand=quiet, "-XX:CompileCommand=exclude,vthreads.RetiredOnEntry::caller"]
-    requires: vm.compMode == "Xmixed" & vm.compiler1.enabled
+    requires: jdk.version.major >= 21 & vm.compMode == "Xmixed" & vm.compiler1.enabled
 
   - id: trace-sampling
     summary: A stack trace is whole whether the thread is mounted, unmounted or in between
