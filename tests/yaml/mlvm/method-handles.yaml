@@ -7,8 +7,11 @@ tests:
     summary: Reflection, handles and invokedynamic cost within an order of magnitude of a direct call
     main: mlvm.InvocationCost
     tags: [indy, timing]
-    # The stress modes send each allocation to the runtime, or keep methods from level 4.
-    requires: vm.compMode != "Xint" & vm.opt.GCALot != true & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
+    # The claim is about level 4: below it, `Method.invoke` walks the stack for its caller, on HotSpot too. The stress
+    # modes send each allocation to the runtime, or keep methods from level 4.
+    requires: >-
+      vm.compMode != "Xint" & (vm.opt.TieredStopAtLevel == null | vm.opt.TieredStopAtLevel == 4)
+      & vm.opt.GCALot != true & vm.opt.DeoptimizeALot != true & vm.opt.StressTiers != true
     resources: {exclusive: true}
 
   - id: combinator-chains
