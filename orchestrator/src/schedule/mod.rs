@@ -38,10 +38,13 @@ pub struct Offer {
 
 /// The key that sorts jobs into the order in which they should be queued.
 ///
-/// Exclusive jobs come first, while the machine is empty anyway. Then the longest, so that the run does not end on one
-/// straggler; a job that has never run may be the longest of all.
+/// Exclusive jobs come first, while the machine is empty anyway. They keep the plan's order, which puts a benchmark's
+/// cells side by side: a ratio of scores taken minutes apart measures the machine's drift. Then come the longest, so
+/// that the run does not end on one straggler; a job that has never run may be the longest of all.
 pub fn priority(demand: &Demand, expected_ms: Option<f64>) -> impl Ord + use<> {
-    Reverse((demand.resources.exclusive, expected_ms.map_or(u64::MAX, |millis| millis as u64)))
+    let exclusive = demand.resources.exclusive;
+    let length = if exclusive { 0 } else { expected_ms.map_or(u64::MAX, |millis| millis as u64) };
+    Reverse((exclusive, length))
 }
 
 impl<J> Scheduler<J> {

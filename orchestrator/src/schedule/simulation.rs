@@ -113,6 +113,20 @@ fn demand(machine: &Machine, resources: Resources) -> Option<Demand> {
 }
 
 #[test]
+fn earlier_durations_reorder_only_jobs_that_share_the_machine() {
+    let durations = [Some(10.0), None, Some(500.0)];
+    let order = |exclusive| {
+        let resources = Resources { cpus: 1, memory: None, exclusive, numa: Numa::Local };
+        let demand = Demand { resources, domains: Vec::new() };
+        let mut jobs = [0, 1, 2];
+        jobs.sort_by_key(|&job| priority(&demand, durations[job]));
+        jobs
+    };
+    assert_eq!(order(false), [1, 2, 0]);
+    assert_eq!(order(true), [0, 1, 2]);
+}
+
+#[test]
 fn every_job_runs_once_within_its_reservation() {
     for seed in 0..200 {
         println!("seed {seed}");
